@@ -1,0 +1,1 @@
+"""What each product offers: memories, pipes, types, instruction forms and their rules."""

@@ -1,0 +1,3 @@
+"""Assemble, replay and debug Ascend kernels."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Turns the text of a trace into a checked program."""

@@ -1,0 +1,1 @@
+"""The `ascsim` command, and all rendering for terminals."""

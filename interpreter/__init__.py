@@ -1,0 +1,1 @@
+"""Replays a program over the cores, memories and pipes of a chip."""
