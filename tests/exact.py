@@ -1,7 +1,7 @@
 """An oracle for conversions, in exact arithmetic and independent of `asc_isa.numerics`.
 
 Floats are rounded by finding the two neighbouring values of the target type and choosing between them. `code_of` and
-`integer_of` take one number of any size. `codes_of` takes an array of doubles and is quick enough for all-input checks.
+`integer_of` take one number of any size. `codes_of` and `integers_of` take arrays and suit all-input checks.
 Codes are one per value, also for the 4-bit types. Compare results with `same_codes`, for which all NaNs are alike.
 """
 
@@ -156,6 +156,22 @@ def integer_of(value, dtype, mode=Rounding.NEAREST_EVEN, saturate=False):
         return 0 if math.isnan(value) else dtype.high if value > 0 else dtype.low
     whole = integral_of(value, mode)
     return min(max(whole, dtype.low), dtype.high) if saturate else dtype.wrap(whole)
+
+
+def integers_of(values, dtype, mode=Rounding.NEAREST_EVEN, saturate=False):
+    """The values of an integer type for an array of values that doubles hold exactly."""
+    with np.errstate(invalid="ignore"):
+        values = np.asarray(values, np.float64)
+    ordinary = np.abs(values) < 2.0**62
+    rest, whole = np.modf(np.where(ordinary, np.abs(values), 0))
+    whole = whole.astype(np.int64)
+    whole += (rest > 0) & _goes_outward(mode, values < 0, rest > 0.5, rest == 0.5, whole % 2 == 1)
+    whole[values < 0] *= -1
+    if saturate:
+        whole = whole.clip(dtype.low, min(dtype.high, 2**62))
+    result = ((whole + 8) % 16 - 8).astype(np.int8) if dtype.packed else whole.astype(dtype.storage)
+    result[~ordinary] = [integer_of(value, dtype, mode, saturate) for value in values[~ordinary].tolist()]
+    return result
 
 
 def codes_in(stored, dtype):

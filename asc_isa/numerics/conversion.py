@@ -5,7 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from asc_isa.dtypes import BF16, BOOL, E8M0, F16, F32, F64, HIF8, I4, DType, Rounding
-from asc_isa.numerics.formats import FORMATS, Array, ascending, pack_nibbles, unpack_nibbles, value_table
+from asc_isa.numerics.formats import (
+    CODE_TABLE_SHIFT,
+    FORMATS,
+    Array,
+    code_table,
+    pack_nibbles,
+    unpack_nibbles,
+    value_table,
+)
 from asc_isa.numerics.rounding import integers_to_double, round_hybrid, round_to_format, round_to_integral
 
 _NUMPY_FLOATS = (F32, F16, F64)
@@ -110,10 +118,14 @@ def _encode_float(values: Array, dtype: DType, rounding: Rounding, saturate: boo
         return values.astype(dtype.storage, copy=False)
     by_cast = dtype in _NUMPY_FLOATS or (dtype is BF16 and single)
     if not (by_cast and rounding is Rounding.NEAREST_EVEN):
-        values = round_to_format(values.astype(np.float64, copy=False), dtype, rounding)
+        values = round_to_format(values, dtype, rounding)
     if dtype in _NUMPY_FLOATS:
         return values.astype(dtype.storage)
-    return _nearest_bfloat16(values.astype(np.float32, copy=False)) if dtype is BF16 else _small_codes(values, dtype)
+    values = values.astype(np.float32, copy=False)
+    if dtype is BF16:
+        return _nearest_bfloat16(values)
+    codes = code_table(dtype).take(values.view(np.uint32) >> CODE_TABLE_SHIFT)
+    return pack_nibbles(codes) if dtype.packed else codes
 
 
 def _nearest_bfloat16(values: Array) -> Array:
@@ -127,15 +139,3 @@ def _nearest_bfloat16(values: Array) -> Array:
     if nan.any():
         rounded[nan] = (bits[nan] >> 16) | 0x40  # quiet, or a payload in the low half would leave an infinity
     return rounded.astype(BF16.storage)
-
-
-def _small_codes(rounded: Array, dtype: DType) -> Array:
-    """The stored codes of values that a type of at most 8 bits holds exactly, or that are not finite."""
-    form = FORMATS[dtype]
-    values, codes_of_values = ascending(dtype)
-    codes = codes_of_values.take(values.searchsorted(rounded), mode="clip")
-    if form.nan is not None:
-        codes[~np.isfinite(rounded) if form.infinity is None else np.isnan(rounded)] = form.nan
-    if dtype is not HIF8 and dtype is not E8M0:  # the others have a sign on zero and NaN too
-        codes |= np.signbit(rounded).view(np.uint8) << (dtype.bits - 1)
-    return pack_nibbles(codes) if dtype.packed else codes

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from asc_isa.dtypes import BF16, E1M2, E2M1, E4M3, E5M2, E8M0, F16, F32, F64, HIF8, DType
 
 Array = NDArray[Any]
+CODE_TABLE_SHIFT = 20  # leaves a float32 three fraction bits, and no type of at most 8 bits has more
 
 
 class Format(NamedTuple):
@@ -93,12 +94,24 @@ def value_table(dtype: DType) -> Array:
 
 
 @cache
-def ascending(dtype: DType) -> tuple[Array, Array]:
-    """The distinct values of a float type of at most 8 bits in rising order, NaN left out, and their codes."""
-    table = value_table(dtype)
-    codes = np.flatnonzero(~np.isnan(table))
-    values, first = np.unique(table[codes], return_index=True)
-    return values.astype(np.float64), codes[first].astype(np.uint8)
+def code_table(dtype: DType) -> Array:
+    """The codes of a float type of at most 8 bits, by the leading bits of a float32 that it holds or is not finite."""
+    values = value_table(dtype)
+    table = np.zeros(1 << (32 - CODE_TABLE_SHIFT), np.uint8)  # 0 is also the code for a -0 that the type lacks
+    positive, negative = table.reshape(2, -1)
+    infinity = 0x7F800000 >> CODE_TABLE_SHIFT
+    nan = FORMATS[dtype].nan or 0
+    positive[infinity:], negative[infinity:] = nan, nan | 0x80
+    codes = np.flatnonzero(~np.isnan(values))
+    table[values[codes].view(np.uint32) >> CODE_TABLE_SHIFT] = codes
+    return table
+
+
+@cache
+def rank_table(dtype: DType) -> Array:
+    """For each code of a float type of at most 8 bits, how many distinct values lie below its own."""
+    values = value_table(dtype)
+    return np.unique(values, return_inverse=True)[1]
 
 
 def unpack_nibbles(packed: Array) -> Array:

@@ -19,7 +19,7 @@ def round_to_integral(values: Array, rounding: Rounding) -> Array:
             return np.asarray(_UFUNCS[rounding](values))
         whole = np.trunc(values)
         rest = np.abs(values - whole)
-        outward = rest >= 0.5 if rounding is Rounding.NEAREST_AWAY else (rest > 0) & (np.fmod(whole, 2) == 0)
+        outward = rest >= 0.5 if rounding is Rounding.NEAREST_AWAY else (rest > 0) & (np.trunc(whole / 2) * 2 == whole)
         return np.asarray(np.copysign(np.abs(whole) + outward, values))
 
 
@@ -31,13 +31,13 @@ def rounded_sum(left: Array, right: Array, rounding: Rounding) -> Array:
     inexact = np.abs(error) > 0
     if rounding is Rounding.NEAREST_EVEN or not inexact.any():
         return np.asarray(nearest)
+    too_large = inexact & (np.signbit(error) != np.signbit(nearest))
+    if rounding in (Rounding.ZERO, Rounding.ODD):
+        truncated = nearest.view(np.int64) - too_large
+        return np.asarray(truncated | inexact if rounding is Rounding.ODD else truncated).view(np.float64)
     other = np.nextafter(nearest, np.copysign(np.inf, error))
-    if rounding is Rounding.ODD:
-        take_other = (nearest.view(np.int64) & 1) == 0
-    elif rounding is Rounding.NEAREST_AWAY:
-        take_other = (other - nearest == 2 * error) & (np.abs(other) > np.abs(nearest))
-    elif rounding is Rounding.ZERO:
-        take_other = np.abs(other) < np.abs(nearest)
+    if rounding is Rounding.NEAREST_AWAY:
+        take_other = (other - nearest == 2 * error) & ~too_large
     else:
         take_other = error > 0 if rounding is Rounding.UP else error < 0
     return np.where(inexact & take_other, other, nearest)
@@ -60,7 +60,7 @@ def _in_steps(values: Array, dtype: DType) -> tuple[Array, Array, Array]:
 
 
 def round_to_format(values: Array, dtype: DType, rounding: Rounding) -> Array:
-    """float64 values rounded to those of a narrower type, with IEEE 754's overflow. The caller silences warnings."""
+    """Floats rounded to the values of a narrower type, with IEEE 754's overflow. The caller silences warnings."""
     steps, step, _ = _in_steps(values, dtype)
     rounded = np.ldexp(round_to_integral(steps, rounding), step)
     limit = FORMATS[dtype].largest
@@ -82,7 +82,9 @@ def round_hybrid(source: Array) -> Array:
     if source.dtype.char == "f":
         width, threshold = 14, source.astype(np.float32, copy=False).view(np.uint32) & 0x3FFF
     elif source.dtype.char == "e":
-        width, threshold = 2, (source.astype(np.float16, copy=False).view(np.uint16) & 1) * 2 + 1
+        bits = source.astype(np.float16, copy=False).view(np.uint16)
+        # A subnormal is normalised first, which shifts a 0 into its last bit.
+        width, threshold = 2, np.where(bits & 0x7C00, bits & 1, 0) * 2 + 1
     else:
         raise NotImplementedError(f"hybrid rounding is defined for half and float sources, not {source.dtype}")
     steps, step, exponent = _in_steps(np.abs(source.astype(np.float64)), HIF8)

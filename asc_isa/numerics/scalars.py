@@ -11,7 +11,7 @@ import numpy as np
 
 from asc_isa.dtypes import BF16, F16, F32, F64, DType
 from asc_isa.numerics.conversion import encode
-from asc_isa.numerics.formats import value_table
+from asc_isa.numerics.formats import FORMATS, largest, value_table
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -41,6 +41,10 @@ def round_to_odd(value: int | float | Fraction) -> float:
 def encode_scalar(value: int | float | Fraction, dtype: DType) -> int:
     """The bits of a float type's nearest value, ties to even, by the rules of `encode`. A 4-bit type gives one code."""
     double = _nearest_double(value) if dtype is F64 else round_to_odd(value)
+    if dtype is BF16 and abs(double) <= largest(BF16):
+        step = max(math.frexp(double)[1] - 1, FORMATS[BF16].least_exponent) - FORMATS[BF16].fraction_bits
+        nearest = math.copysign(math.ldexp(round(math.ldexp(double, -step)), step), double)
+        return encode_scalar(nearest, F32) >> 16
     layout = _STRUCTS.get(dtype)
     if layout is None:
         return int(encode(np.array([double]), dtype)[0])

@@ -48,7 +48,15 @@ def test_integers_wrap_or_clamp(dtype, source):
 @pytest.mark.parametrize("mode", MODES, ids=lambda mode: mode.name)
 def test_every_half_rounds_to_an_integer(mode):
     values = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
-    assert encode(values, I64, mode).tolist() == [exact.integer_of(value, I64, mode) for value in values.tolist()]
+    assert (encode(values, I64, mode) == exact.integers_of(values, I64, mode)).all()
+
+
+@pytest.mark.parametrize("dtype", INTEGERS, ids=str)
+def test_the_oracle_for_arrays_agrees_with_rational_arithmetic(dtype):
+    values = hard_floats(np.float64)[::2]
+    for mode, saturate in zip(MODES, [False, True] * 3):
+        expected = [exact.integer_of(value, dtype, mode, saturate) for value in values.tolist()]
+        assert exact.integers_of(values, dtype, mode, saturate).tolist() == expected
 
 
 @pytest.mark.parametrize("source", [np.float16, np.float32, np.float64])
