@@ -93,6 +93,7 @@ def test_rounding_agrees_with_the_libraries(dtype):
 def test_e8m0_rounds_as_ml_dtypes_does_within_its_range():
     values = ties_and_neighbours(E8M0, np.float32)
     values = values[(values >= 2.0**-126) & (values <= 2.0**127)]
+    values = values[np.frexp(values)[0] != 0.75]  # its releases differ on ties
     assert_codes(encode(values, E8M0), values.astype(ml_dtypes.float8_e8m0fnu).view(np.uint8), E8M0, values)
 
 
