@@ -1,0 +1,80 @@
+"""What PTO's TPRINT prints, on a device and in the CPU simulator."""
+
+from __future__ import annotations
+
+import re
+from math import prod
+
+from ascsim.dumps.source import Source
+from ascsim.dumps.text.cells import NUMBER, Cells, split, stated_dtype, to_tensor
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_HEADER = re.compile(r"\[TPRINT\s|TPRINT\s{1,8}(\d{1,10})x(\d{1,10})\s*$", _FLAGS)
+_TYPE = re.compile(r"Data\sType:\s*(\w{1,40})", _FLAGS)
+_LENGTHS = r"Shape:\s*\[((?:\d{1,10},\s*){1,4}\d{1,10})\]"
+_SHAPE = re.compile(rf"{_LENGTHS}(?:,\s*Valid\s{_LENGTHS})?", _FLAGS)
+_DECORATION = re.compile(r"[-|\s]*|\s*Batch\s*\[[\d,\s]*\]:\s*", _FLAGS)
+_INTEGER_WIDTH = 8
+
+
+def read(source: Source, lines: list[str]) -> list[str]:
+    """Adds the log's records to `source`, and names their formats."""
+    headers = [(index, found) for index, line in enumerate(lines) if (found := _HEADER.search(line))]
+    for (index, header), end in zip(headers, [*(index for index, _ in headers[1:]), len(lines)]):
+        body, ends_file = lines[index + 1 : end], end == len(lines)
+        if header[1]:
+            cells = _read_rows(source, body, (int(header[1]), int(header[2])), ends_file)
+            source.add(to_tensor(source, cells, None, index + 1))
+        else:
+            _add_device_record(source, lines[index], body, index + 1, ends_file)
+    return ["tprint-cpu" if header[1] else "tprint-npu" for _, header in headers]
+
+
+def _add_device_record(source: Source, header: str, body: list[str], line: int, ends_file: bool) -> None:
+    type_name = _TYPE.search(header)
+    start, shapes = next(((n, found) for n, text in enumerate(body, 1) if (found := _SHAPE.search(text))), (0, None))
+    if type_name is None or shapes is None:
+        source.note(f"line {line}: a TPRINT header is cut off or damaged, so its record is not read")
+        return
+    shape, valid = (tuple(map(int, text.split(","))) if text else None for text in shapes.groups())
+    cells = _read_rows(source, body[start:], shape or (), ends_file)
+    source.add(to_tensor(source, cells, stated_dtype(type_name[1], cells), line, valid_shape=valid))
+
+
+def _read_rows(source: Source, lines: list[str], shape: tuple[int, ...], ends_file: bool) -> Cells:
+    count, columns = prod(shape), shape[-1]
+    cells = Cells([], shape, count)
+    before_damage = None  # the number of cells before a skipped line that may have been a row
+    for number, line in enumerate(lines, 1):
+        if _DECORATION.fullmatch(line):
+            continue
+        words = split(source, line.replace("|", " "))
+        numbers = sum(1 for word in words if NUMBER.fullmatch(word))
+        if len(cells.texts) == count:
+            if numbers == len(words) == columns:
+                cells.problems.append("the record is ambiguous: more rows follow than its shape has")
+            break
+        if ends_file and number == len(lines) and len(words) <= columns and all(map(NUMBER.fullmatch, words[:-1])):
+            whole = numbers == columns and not _ends_inside_number(line, (cells.texts or words)[0])
+            cells.texts += words if whole else words[:-1]
+        elif numbers == len(words) == columns:
+            cells.texts += words
+        elif numbers == len(words) < columns and not any(lines[number : number + 2]):
+            cells.texts += words[:-1]
+            break
+        elif before_damage is None and (2 * numbers >= columns or "..." in line):
+            before_damage = len(cells.texts)
+    if len(cells.texts) < count:
+        cells.texts = cells.texts[:before_damage]
+        cells.mark_cut_off()
+    return cells
+
+
+def _ends_inside_number(line: str, model: str) -> bool:
+    """Whether a last line with no line end was cut. Cells have a fixed width and a fixed number of decimals."""
+    last = line.split()[-1]
+    if line[-1].isspace() or last[-1].isalpha():
+        return False
+    if "." in model:
+        return len(last.partition(".")[2]) < len(model.partition(".")[2])
+    return len(line) - len(line[: -len(last)].rstrip()) < _INTEGER_WIDTH + (len(line.split()) > 1)
