@@ -50,15 +50,15 @@ def _evident_encoding(data: bytes) -> str | None:
 
 
 def _decode_otherwise(data: bytes, encoding: str | None, error: UnicodeDecodeError, lenient: bool) -> str:
-    if lenient:
-        # GBK is not tried: after a stray byte it would swallow the ASCII character that follows.
-        return data.decode(encoding or "utf-8", "replace")
     if encoding is None:
         try:
-            return data.decode("gb18030")
+            # GB2312 is the part of GBK in which a stray byte cannot swallow the ASCII character after it.
+            return data.decode("gb2312" if lenient else "gb18030")
         except UnicodeDecodeError:
             pass
     text = data.decode(encoding or "utf-8", "replace")
+    if lenient:
+        return text
     _refuse_binary(text)
     line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
     tried = error.encoding.upper() if encoding else "UTF-8, UTF-16 or GBK"

@@ -9,7 +9,7 @@ from typing import Any
 
 from ascsim.dumps.model import shown
 
-_MAX_STEPS = 4_000_000
+_MAX_STEPS = 1_000_000
 
 
 class PickleError(Exception):

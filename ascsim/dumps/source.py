@@ -18,8 +18,9 @@ RAW_SELECTOR = "format=raw"
 MAX_RANK = 32
 # Smaller files are read, so that they hold no descriptor and may be rewritten.
 _MAP_FROM = 1 << 20
-_BUDGET = 1 << 30
-# More than a record takes in memory: the budget also bounds the time.
+BUDGET = 1 << 30
+# More than a printed value and a record take in memory: the budget also bounds the time.
+CELL_COST = 256
 _RECORD_COST = 8192
 
 
@@ -30,7 +31,7 @@ class Source:
         self.bytes = np.frombuffer(data, np.uint8)
         self.tensors: list[Tensor] = []
         self.problems: list[str] = []
-        self._budget = _BUDGET + len(data)
+        self._budget = BUDGET + len(data)
 
     @classmethod
     def open(cls, path: Path) -> Source:
@@ -64,7 +65,7 @@ class Source:
     def spend(self, size: int, what: str) -> None:
         if not self.afford(size):
             raise self.error(
-                f"{what} would take it past the limit of {_BUDGET >> 30} GiB of memory for one dump",
+                f"{what} would take it past the limit of {BUDGET >> 30} GiB of memory for one dump",
                 "Keep only the part that you need, or save it as a contiguous, uncompressed .npy or .bin",
             )
 
@@ -87,7 +88,7 @@ class Source:
     def padded(self, tensor: Tensor, count: int) -> Tensor:
         """`tensor` with missing cells up to `count`, unless that is absurdly many. Drops a shape that is not met."""
         size = tensor.size or 0
-        if count > size and self.afford(count * 64):
+        if count > size and self.afford((count - size) * 64):
 
             def pad(array: np.ndarray, filler: int = 0) -> np.ndarray:
                 return np.concatenate([array, np.full(count - size, filler, array.dtype)])

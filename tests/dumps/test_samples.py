@@ -52,6 +52,7 @@ SAVED_AS = {
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "tabs": lambda text: text.replace(" ", "\t").encode(),
     "full width": lambda text: text.translate(str.maketrans(",:[]()=", "，：【】（）＝")).encode(),
+    "full width in gbk": lambda text: text.replace(",", "，").encode("gbk"),
     "colour": lambda text: "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in text.splitlines()).encode(),
     "date": prefixed("2026-03-01 09:15:02.{:03} "),
     "comma date": prefixed("2026-03-01 09:15:02,{:03} "),

@@ -78,6 +78,13 @@ def test_absurd_sizes_take_no_memory(read):
     assert (tensor.size, tensor.shape, tensor.cut_off) == (2, None, 2)
 
 
+def test_a_log_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr("ascsim.dumps.source.BUDGET", 100_000)
+    for log in (header(900) + "[" + "1, " * 899 + "1]", (header(1) + "[1]\n") * 50, header(1) + "\n" * 900):
+        with pytest.raises(DumpError, match="past the limit"):
+            read(log)
+
+
 def test_64_bit_integers_are_exact(read):
     dump = read(header(2, "uint64") + f"[{2**64 - 1}, 1]\n" + header(1, "int64") + f"[{-(2**63) + 1}]\n")
     assert [tensor.stored.tolist() for tensor in dump.tensors] == [[2**64 - 1, 1], [-(2**63) + 1]]

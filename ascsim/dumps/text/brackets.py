@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from math import prod
 
-from ascsim.dumps.source import MAX_RANK, Source
+from ascsim.dumps.source import CELL_COST, MAX_RANK, Source
 from ascsim.dumps.text.cells import MISSING, NUMBER, Cells, split
 
 _ELLIPSIS = "..."
@@ -20,9 +21,11 @@ def words_of(source: Source, line: str) -> list[str] | None:
     """The cells of a line that has nothing else. The last may be a piece of one, if the line is cut."""
     if not _ALPHABET.fullmatch(line):
         return None
-    words = [_ELLIPSIS if _ELLIPSIS in word else word for word in split(source, line.translate(_SEPARATORS))]
-    whole = words if _is_finished(line) else words[:-1]
-    return words if all(NUMBER.fullmatch(word) or word in (MISSING, _ELLIPSIS) for word in whole) else None
+    words = split(source, line.translate(_SEPARATORS))
+    if _ELLIPSIS in line:
+        words = [_ELLIPSIS if _ELLIPSIS in word else word for word in words]
+    whole = set(words if _is_finished(line) else words[:-1]) - {MISSING, _ELLIPSIS}
+    return words if all(map(NUMBER.fullmatch, whole)) else None
 
 
 def _is_finished(line: str) -> bool:
@@ -33,6 +36,7 @@ class Body:
     """The list that opens on `lines[start]`, taken as far as it goes. The lines have no space around them."""
 
     def __init__(self, source: Source, lines: Sequence[str], start: int) -> None:
+        self.source = source
         self.rank = len(lines[start]) - len(lines[start].lstrip("["))
         self.lines: list[str] = []
         self.words: list[str] = []
@@ -40,16 +44,16 @@ class Body:
         self.before_damage: int | None = None  # the number of words before a skipped line that had values in it
         self.closed = False
         self.end = len(lines)
-        self._gather(source, lines, start)
+        self._gather(lines, start)
 
-    def _gather(self, source: Source, lines: Sequence[str], start: int) -> None:
+    def _gather(self, lines: Sequence[str], start: int) -> None:
         depth = 0
         broken: list[str] = []  # a line that stops short: the cut, unless the list goes on
         for index in range(start, len(lines)):
             line = lines[index]
             # In a flat list only the first line opens a bracket.
             foreign = self.rank == 1 and index > start and line.startswith("[")
-            words = None if foreign else words_of(source, line)
+            words = None if foreign else words_of(self.source, line)
             change = line.count("[") - line.count("]")
             if words is not None and (line.endswith((",", _ELLIPSIS)) or (depth + change <= 0 and line[-1] == "]")):
                 if broken and self.before_damage is None:
@@ -69,9 +73,14 @@ class Body:
         self.words += broken
 
     @property
+    def elided(self) -> bool:
+        return _ELLIPSIS in self.words
+
+    @property
     def spaced(self) -> bool:
         return any(", " in line for line in self.lines[:1])
 
+    @cached_property
     def shape(self) -> tuple[int, ...] | None:
         """The shape that the brackets spell, if they are closed and regular."""
         if not self.closed or self.rank > MAX_RANK:
@@ -91,16 +100,16 @@ class Body:
         return shape if re.sub(r"[^\[\],]+", "", text) == skeleton else None
 
     def agrees_with(self, count: int | None) -> bool:
-        return count in (None, len(self.words)) and self.shape() is not None
+        return count in (None, len(self.words)) and self.shape is not None
 
     def cells(self, count: int | None, shape: tuple[int, ...] | None) -> Cells:
         """The cells whose places are certain, in a list that should have `count` of them."""
         words = self.words
         cells = Cells(list(words), shape, count)
-        if _ELLIPSIS in words:
+        if self.elided:
             self._elide(cells)
         elif self.closed and self.agrees_with(count):
-            cells.shape = shape or self.shape()
+            cells.shape = shape or self.shape
         elif self.closed or (count is not None and len(words) > count):
             fault = "uneven brackets" if count in (None, len(words)) else f"{len(words)} values instead of {count}"
             kept = min(self.first_line, len(words) if count is None else count)
@@ -115,7 +124,13 @@ class Body:
         tail = self.words[place + 1 :]
         gap = (cells.count or 0) - place - len(tail)
         # What follows a lone gap can be counted from the end.
-        if self.closed and self.rank == 1 and _ELLIPSIS not in tail and 0 <= gap <= 4096:
+        if (
+            self.closed
+            and self.rank == 1
+            and _ELLIPSIS not in tail
+            and gap >= 0
+            and self.source.afford(gap * CELL_COST)
+        ):
             cells.texts[place : place + 1] = [MISSING] * gap
             cells.problems.append(f"the record is partial: '...' stands for {gap} of its {cells.count} values")
         else:

@@ -12,11 +12,12 @@ import numpy as np
 from asc_isa.dtypes import DType, dtype_named
 from ascsim.dumps.model import Tensor, shown
 from ascsim.dumps.precision import Precision
-from ascsim.dumps.source import Source
+from ascsim.dumps.source import BUDGET, CELL_COST, Source
 
 MISSING = "-"
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,400}(?:\.[0-9]{0,400})?(?:e[-+]?[0-9]{1,3})?|inf|nan)", re.IGNORECASE | re.ASCII)
 _INTEGER = re.compile(r"[-+]?[0-9]+")
+_ANY_DIGIT = str.maketrans("23456789", "11111111")
 _FIXED_DECIMALS = ({2}, {4}, {6})  # the %f forms that the tools use
 _LEAST_SIGNIFICANT = 6  # %g, which drops trailing zeros
 
@@ -43,8 +44,14 @@ class Cells:
 
 def split(source: Source, text: str) -> list[str]:
     """The words of a line, which may be a very long one."""
-    source.spend(len(text) * 12, "the number of its values")
-    return text.split()
+    words = text.split(maxsplit=2 * BUDGET // CELL_COST)  # far more than can be paid for
+    source.spend(len(words) * CELL_COST, "the number of its values")
+    return words
+
+
+def lines_with(word: str, lines: Sequence[str]) -> list[int]:
+    """The indexes of the lines that have this word in any case. Far quicker than a pattern, in a long log."""
+    return [index for index, line in enumerate(lines) if word in line.lower()]
 
 
 def stated_dtype(name: str, cells: Cells) -> DType | None:
@@ -100,7 +107,9 @@ def _integers(cells: Cells, dtype: DType | None) -> list[int] | None:
 
 
 def _precision(texts: Sequence[str], significant: bool) -> Precision:
-    finite = [text.lower() for text in texts if text[-1] not in "-fFnN"]
+    # Only the pattern of the digits matters, and a record has few patterns.
+    patterns = set(" ".join(texts).lower().translate(_ANY_DIGIT).split())
+    finite = [text for text in patterns if text[-1] not in "-fn"]
     decimals = {-1 if "e" in text else len(text.partition(".")[2]) for text in finite}
     if not decimals and not significant:  # only infinities and NaNs
         return Precision(6)

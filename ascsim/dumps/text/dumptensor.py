@@ -10,7 +10,7 @@ from math import prod
 from ascsim.dumps.kernel import POSITIONS
 from ascsim.dumps.source import Source
 from ascsim.dumps.text.brackets import Body, words_of
-from ascsim.dumps.text.cells import MISSING, Cells, stated_dtype, to_tensor
+from ascsim.dumps.text.cells import MISSING, Cells, lines_with, stated_dtype, to_tensor
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -65,8 +65,9 @@ def read(source: Source, lines: list[str]) -> list[str]:
 
 def _find_records(source: Source, lines: list[str]) -> list[_Record]:
     """The printed records or, in a log that has only the logger's copies of them, those."""
-    headers = {n: _HEADER.search(line) for n, line in enumerate(lines, 1) if _ANY_HEADER.search(line)}
-    source.spend(len(headers) * 2048, "the number of its records")
+    marked = {index + 1 for word in ("dumptensor", "dumphead") for index in lines_with(word, lines)}
+    source.spend(len(marked) * 2048, "the number of its records")
+    headers = {n: _HEADER.search(lines[n - 1]) for n in marked if _ANY_HEADER.search(lines[n - 1])}
     only_echoes = all(header["echo"] for header in headers.values() if header)
     records: list[_Record] = []
     echoes: list[_Record] = []
@@ -74,7 +75,10 @@ def _find_records(source: Source, lines: list[str]) -> list[_Record]:
     overflowed: set[_Core] = set()
     body: list[str] | None = None
     for number, line in enumerate(lines, 1):
-        if header := headers.get(number):
+        if number not in marked:
+            if body is not None:
+                body.append(line.strip())
+        elif header := headers.get(number):
             own_core = (header["kind"].lower(), int(header["block"])) if header["kind"] else core
             record = _Record(number, header, own_core, [line[header.end() :].strip()])
             if header["echo"] and not only_echoes:
@@ -92,12 +96,8 @@ def _find_records(source: Source, lines: list[str]) -> list[_Record]:
                 overflowed.add(core)
                 name = f"{core[0] or 'block'}{core[1]}"
                 source.note(f"line {number}: core {name} ran out of dump space, so its later records are absent")
-        elif body is not None:
-            echo = _ECHOED_BODY.search(line)
-            if echo is None:
-                body.append(line.strip())
-            elif only_echoes:
-                _add_echoed(source, body, line[echo.end() :].strip(), int(echo[1] or 1))
+        elif only_echoes and body is not None and (echo := _ECHOED_BODY.search(line)):
+            _add_echoed(source, body, line[echo.end() :].strip(), int(echo[1] or 1))
     unmatched = Counter(record.key for record in records)
     for echo_record in echoes:
         unmatched[echo_record.key] -= 1
@@ -121,7 +121,7 @@ def _add(source: Source, record: _Record, after_unfinished: bool) -> bool:
     """Adds the record's tensor, and says whether more of its lines could still come."""
     header, lines = record.header, [line for line in record.lines if line]
     dumped = int(header["size"]) if header["size"] else None
-    note = next(filter(None, map(_SHAPE_NOTE.search, lines)), None)
+    note = next(filter(None, (_SHAPE_NOTE.search(lines[n]) for n in lines_with("dumpsize", lines))), None)
     shape = tuple(int(length) for length in note[1].split(",")) if note else None
     count = prod(shape) if shape else dumped
     body = _find_body(source, lines, count)
@@ -162,10 +162,10 @@ def _add(source: Source, record: _Record, after_unfinished: bool) -> bool:
 def _find_body(source: Source, lines: list[str], count: int | None) -> Body | None:
     bodies: list[Body] = []
     for start, line in enumerate(lines):
-        if line.startswith("[") and (not bodies or start >= bodies[-1].end) and words_of(source, line):
+        if line.startswith("[") and (not bodies or start >= bodies[-1].end) and words_of(source, line[:64]):
             bodies.append(Body(source, lines, start))
             if bodies[-1].agrees_with(count):
                 return bodies[-1]
-            if len(bodies) == _ATTEMPTS or "..." in bodies[-1].words:
+            if len(bodies) == _ATTEMPTS or bodies[-1].elided:
                 break
     return bodies[0] if bodies else None

@@ -10,15 +10,15 @@ from ascsim.dumps.source import Source
 from ascsim.dumps.text import decoded, dumptensor, msdebug, tprint
 from assembler.encodings import decode_text
 
+# Each with something that any of its records has.
+_READERS = {"dump": dumptensor, "tprint": tprint, "{": msdebug}
 _MAX_BYTES = 256 << 20
 _LINE_COST = 256
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\a\x1b\n]{0,512}(?:\a|\x1b\\)|\([AB0])|[\0\x1a]")
 # What Unicode's own normalisation leaves of a Chinese keyboard's or a word processor's punctuation.
 _PUNCTUATION = {"【": "[", "】": "]", "。": ".", "\u2212": "-", "\u200b": "", "\ufeff": ""}
 # How the lines begin that the tools print, so that whatever stands before one was added.
-_ANCHOR = re.compile(
-    r"\[AI[VC] Block \d|opType=|DumpHead:|DumpTensor: ?desc|(?:=== \[)?TPRINT |\(msdebug\)", re.IGNORECASE
-)
+_ANCHOR = re.compile(r"\[ai[vc] block \d|optype=|dumphead:|dumptensor: ?desc|=== \[tprint |tprint |\(msdebug\)")
 _MAX_PREFIX = 200
 _DATE = r"(?:\d{2,4}[-/.]\d\d?[-/.]\d{1,4}[-T_ ]|\d{8}[-T_ ]|(?:[A-Z][a-z]{2} {1,2}){1,2}\d\d? )"
 _TIME = r"\d\d?:\d\d:\d\d(?:[.,:]\d{1,9}){0,2}(?:Z| ?\+\d\d:?\d\d|-\d\d:?\d\d| [AP]M| UTC| CST)?"
@@ -33,7 +33,8 @@ def read(source: Source) -> Dump:
     text = _plain(source, decode_text(source.data[:], lenient=True))
     source.spend(text.count("\n") * _LINE_COST, "the number of its lines")
     lines = _without_prefixes(text.split("\n"))
-    formats = [name for reader in (dumptensor, tprint, msdebug) for name in reader.read(source, lines)]
+    lower = text.lower()
+    formats = [name for word, reader in _READERS.items() if word in lower for name in reader.read(source, lines)]
     formats = formats or decoded.read(source, lines)
     if not formats:
         raise source.damaged(
@@ -61,7 +62,9 @@ def _plain(source: Source, text: str) -> str:
 
 def _without_prefixes(lines: list[str]) -> list[str]:
     """Takes off the timestamp, or any other prefix, that a logger put before each line."""
-    anchors = [(found.start(), n) for n, line in enumerate(lines) if (found := _ANCHOR.search(line, 0, _MAX_PREFIX))]
+    anchors = [
+        (found.start(), n) for n, line in enumerate(lines) if (found := _ANCHOR.search(line[:_MAX_PREFIX].lower()))
+    ]
     learned = _learn_prefix(lines, *min(anchors)) if anchors else _SECONDS
     result = []
     for line in lines:

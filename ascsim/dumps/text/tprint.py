@@ -6,7 +6,7 @@ import re
 from math import prod
 
 from ascsim.dumps.source import Source
-from ascsim.dumps.text.cells import NUMBER, Cells, split, stated_dtype, to_tensor
+from ascsim.dumps.text.cells import NUMBER, Cells, lines_with, split, stated_dtype, to_tensor
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _HEADER = re.compile(r"\[TPRINT\s|TPRINT\s{1,8}(\d{1,10})x(\d{1,10})\s*$", _FLAGS)
@@ -19,7 +19,9 @@ _INTEGER_WIDTH = 8
 
 def read(source: Source, lines: list[str]) -> list[str]:
     """Adds the log's records to `source`, and names their formats."""
-    headers = [(index, found) for index, line in enumerate(lines) if (found := _HEADER.search(line))]
+    marked = lines_with("tprint", lines)
+    source.spend(len(marked) * 2048, "the number of its records")
+    headers = [(index, found) for index in marked if (found := _HEADER.search(lines[index]))]
     for (index, header), end in zip(headers, [*(index for index, _ in headers[1:]), len(lines)]):
         body, ends_file = lines[index + 1 : end], end == len(lines)
         if header[1]:
