@@ -1,0 +1,1 @@
+"""The declarations of the instructions, by family."""

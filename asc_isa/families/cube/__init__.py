@@ -1,0 +1,1 @@
+"""The cube unit and the copies around it."""

@@ -1,0 +1,1 @@
+"""The 950's register instructions."""

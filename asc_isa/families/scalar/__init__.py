@@ -1,0 +1,1 @@
+"""The scalar unit's bit operations, conversions and atomics."""

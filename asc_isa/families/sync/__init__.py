@@ -1,0 +1,1 @@
+"""Events, barriers, locks and the flags between cores."""

@@ -1,0 +1,1 @@
+"""Start-up, system registers, atomic modes and caches."""

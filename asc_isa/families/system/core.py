@@ -1,0 +1,12 @@
+"""Start-up, and a core's place in its launch."""
+
+from asc_isa.dtypes import I64
+from asc_isa.instruction import Form, Instruction
+
+INIT = Instruction("asc_init", "Select normal mask mode and a full mask, and switch atomics off.")
+
+_NUMBER = [Form(returns=I64)]
+BLOCK_IDX = Instruction("asc_get_block_idx", "The number of this core's block.", _NUMBER)
+BLOCK_NUM = Instruction("asc_get_block_num", "The number of blocks in the launch.", _NUMBER)
+SUB_BLOCK_IDX = Instruction("asc_get_sub_block_id", "Which of its block's vector cores this is.", _NUMBER)
+SUB_BLOCK_NUM = Instruction("asc_get_sub_block_num", "How many cores of this kind a block has.", _NUMBER)

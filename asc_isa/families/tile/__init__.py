@@ -1,0 +1,1 @@
+"""PTO's tile instructions."""

@@ -1,0 +1,22 @@
+"""The mask that selects the lanes of a repeat form."""
+
+from asc_isa.dtypes import U64
+from asc_isa.instruction import Form, Instruction
+from asc_isa.params import Param
+from asc_isa.products import A2_A3, Unit
+
+SET_VECTOR_MASK = Instruction(
+    "asc_set_vector_mask",
+    "Set the mask: one bit per lane, `mask0` lowest, or in counter mode the number of elements in `mask0`.",
+    [Form((Param("mask1", U64, bit_mask=True), Param("mask0", U64, bit_mask=True)))],
+    products=A2_A3,
+    unit=Unit.VECTOR,
+    notes=["A count form overwrites it with its count, and selects normal mode."],
+)
+SET_MASK_MODE = Instruction(
+    "asc_set_mask_",
+    "Select counter mode, where the mask is a number of elements and `repeat` is ignored, or normal mode.",
+    variants={"count": True, "norm": False},
+    products=A2_A3,
+    unit=Unit.VECTOR,
+)

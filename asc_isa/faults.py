@@ -1,0 +1,60 @@
+"""What is wrong with a call or a line, before anyone knows which line that is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+ERROR, WARNING, NOTE = "error", "warning", "note"
+
+Span = tuple[int, int]  # start and end, as offsets into the text of a statement
+
+
+class Fault(Exception):
+    """Raised where it stops the work, and passed as a value where it does not. A report makes it a finding."""
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        *,
+        operand: str | None = None,
+        span: Span | None = None,
+        found: str = "",
+        help: str | None = None,
+        severity: str = ERROR,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message  # the rule that was broken
+        self.operand = operand  # the parameter whose operand is marked, if no span is given
+        self.span = span
+        self.found = found  # shown under the mark: "found 17, but uint16_t has 16 bits"
+        self.help = help  # a way out
+        self.severity = severity
+
+    def at(self, span: Span | None) -> Fault:
+        """Marks this span, unless a narrower place is already known."""
+        if self.span is None and self.operand is None:
+            self.span = span
+        return self
+
+
+class NotYetKnown(Exception):
+    """The assembler asked for a value that depends on a variable: the check waits until the call runs."""
+
+
+def not_simulated(what: str, *, operand: str | None = None, help: str | None = None) -> Fault:
+    return Fault("not-simulated", f"ascsim does not model {what}", operand=operand, help=help)
+
+
+def disputed(message: str, *, operand: str | None = None, found: str = "") -> Fault:
+    """A note that the result rests on a point where the vendor's sources disagree; it says which reading we took."""
+    return Fault("disputed", message, operand=operand, found=found, severity=NOTE)
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
+    import difflib
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
+    return f"did you mean `{by_lower_case[nearest[0]]}`?" if nearest else None

@@ -1,0 +1,198 @@
+"""How an instruction is declared, how a declaration unfolds into overloads, and what a call of one is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from asc_isa.dtypes import DType
+from asc_isa.faults import ERROR, Fault, NotYetKnown
+from asc_isa.params import Location, Param, PointerType, RegisterType, TileType, ViewType, fill_in
+from asc_isa.products import EVERY_PRODUCT, Pipe, Product, Space, Unit
+from asc_isa.rules import Rule
+
+Types = Sequence[DType | tuple[DType, ...]]  # one entry per overload: what T, or (T, U, ...), stands for
+
+
+class Form(NamedTuple):
+    """One list of parameters. What it leaves as None is the instruction's."""
+
+    params: tuple[Param, ...] = ()
+    tag: str = ""  # tells the meaning which form was called
+    suffix: str = ""  # ends the name
+    returns: Any = None  # the result's type; a register result reaches the meaning as the operand `result`
+    sync: bool = False  # followed by a barrier on all pipes
+    products: tuple[Product, ...] | None = None
+    types: Types | None = None
+    pipe: Pipe | None = None
+    rules: tuple[Rule, ...] = ()  # checked before the instruction's own
+    deprecated: str | None = None  # what to use instead; a call gets a note
+    refused: str | None = None  # what we do not model about it; a call gets `not-simulated`
+
+    def synced(self) -> Form:
+        return self._replace(suffix=self.suffix + "_sync", sync=True)
+
+
+class Instruction:
+    """One meaning under one or more names: `name`, then a key of `variants`, then a form's suffix."""
+
+    def __init__(
+        self,
+        name: str,
+        summary: str,
+        forms: Iterable[Form] = (Form(),),
+        *,
+        pipe: Pipe = Pipe.S,
+        products: tuple[Product, ...] = EVERY_PRODUCT,
+        types: Types = ((),),
+        variants: Mapping[str, Any] | None = None,
+        rules: Iterable[Rule] = (),
+        notes: Iterable[str] = (),
+        unit: Unit | None = None,
+        deprecated: str | None = None,
+        refused: str | None = None,
+        callable_by_name: bool = True,
+        rebinds: Callable[[Call], dict[str, Any]] | None = None,
+    ) -> None:
+        self.name = name
+        self.summary = summary
+        self.forms = tuple(forms)
+        self.pipe = pipe
+        self.products = products
+        self.types = types
+        self.variants = variants or {"": None}  # the meaning finds the value in `call.variant`
+        self.rules = tuple(rules)
+        self.notes = tuple(notes)  # for `ascsim isa` and the reference
+        self.unit = unit  # the only kind of core that runs it, where its pipe and operands do not tell
+        self.deprecated = deprecated
+        self.refused = refused  # refuses the name, whatever the operands
+        self.callable_by_name = callable_by_name  # False for what the language writes as an assignment
+        # For a call that only redefines tiles or views: their new values, which the assembler follows too.
+        self.rebinds = rebinds
+        self.module = ""  # below `asc_isa.families`; its meaning is at the same place below `interpreter.meanings`
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        suffixes = dict.fromkeys(form.suffix for form in self.forms)
+        return tuple(self.name + variant + suffix for variant in self.variants for suffix in suffixes)
+
+    def overloads(self, name: str | None = None) -> Iterator[Overload]:
+        """All of them, or those with this name."""
+        for infix, variant in self.variants.items():
+            for form in self.forms:
+                full_name = self.name + infix + form.suffix
+                if name in (None, full_name):
+                    for types in self.types if form.types is None else form.types:
+                        yield Overload(full_name, self, form, variant, types if isinstance(types, tuple) else (types,))
+
+    def __repr__(self) -> str:
+        return self.names[0]
+
+
+class Overload:
+    """One C signature."""
+
+    def __init__(self, name: str, instruction: Instruction, form: Form, variant: Any, types: tuple[DType, ...]) -> None:
+        self.name = name
+        self.instruction = instruction
+        self.form = form
+        self.variant = variant
+        self.types = types
+        self.products = form.products or instruction.products
+        self.pipe = form.pipe or instruction.pipe
+        self.rules = form.rules + instruction.rules
+        self.deprecated = form.deprecated or instruction.deprecated
+        self.refused = form.refused or instruction.refused
+        self.returns = fill_in(form.returns, types)
+
+    @cached_property
+    def params(self) -> tuple[Param, ...]:
+        return tuple(param.bound(self.types) for param in self.form.params)
+
+    @cached_property
+    def moving(self) -> str | None:
+        """The operand in global memory whose offset is lifted out, so that one bound call serves every offset.
+
+        Rules and the meaning see it at offset 0, and regions built from it are moved when the call runs. A parameter
+        whose true address matters to them is declared `pinned`.
+        """
+        for param in self.params:
+            is_global = isinstance(param.type, ViewType) or (
+                isinstance(param.type, PointerType) and param.type.space is Space.GM
+            )
+            if is_global and not (param.pinned or param.updated or param.multiple):
+                return param.name
+        return None
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        """The kind of core that runs it; on the other kind the vendor's code compiles it to nothing."""
+        if self.instruction.unit:
+            return self.instruction.unit
+        if self.pipe in (Pipe.M, Pipe.MTE1, Pipe.FIX):
+            return Unit.CUBE
+        units = {_unit_of(param.type) for param in self.params}
+        if self.pipe is Pipe.V or Unit.VECTOR in units:
+            return Unit.VECTOR
+        return Unit.CUBE if Unit.CUBE in units else None
+
+    def __str__(self) -> str:
+        returns = f"{self.returns} " if self.returns else ""
+        return f"{returns}{self.name}({', '.join(map(str, self.params))})"
+
+
+def _unit_of(type_: Any) -> Unit | None:
+    if isinstance(type_, PointerType):
+        return type_.space.unit
+    if isinstance(type_, TileType) and type_.location:
+        return Unit.VECTOR if type_.location is Location.VEC else Unit.CUBE
+    return Unit.VECTOR if isinstance(type_, RegisterType) else None
+
+
+class Call:
+    """An overload with the values of its operands; `Param` says what they look like."""
+
+    __slots__ = ("operands", "overload", "product")
+
+    def __init__(self, overload: Overload, product: Product, operands: dict[str, Any]) -> None:
+        self.overload = overload
+        self.product = product
+        self.operands = operands
+
+    def __getitem__(self, name: str) -> Any:
+        value = self.operands[name]
+        if value is NotYetKnown:
+            raise NotYetKnown
+        return value
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.operands
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self.operands else default
+
+    @property
+    def dtype(self) -> DType:
+        """What T stands for."""
+        return self.overload.types[0]
+
+    @property
+    def tag(self) -> str:
+        return self.overload.form.tag
+
+    @property
+    def variant(self) -> Any:
+        return self.overload.variant
+
+    def faults(self) -> Iterator[Fault]:
+        """The rules that it breaks, up to the first error: a later rule may assume that the earlier ones hold."""
+        for rule in self.overload.rules:
+            try:
+                breach = rule.check(self) if rule.check else None
+            except NotYetKnown:
+                return
+            if breach:
+                yield rule.broken(*breach)
+                if rule.severity == ERROR:
+                    return

@@ -1,0 +1,195 @@
+"""The types of operands, and the parameters that take them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from asc_isa.dtypes import BOOL, I4, U8, DType, dtype_named
+from asc_isa.enums import ConfigType, EnumType
+from asc_isa.named import Named
+from asc_isa.products import BLOCK, QUALIFIERS, VL, Space
+
+
+class Generic(Named):
+    """Stands for one column of an instruction's `types`."""
+
+    T = 0
+    U = 1
+    V = 2
+    W = 3
+
+    def __str__(self) -> str:
+        return self.name
+
+
+T, U, V, W = Generic
+Element = DType | Generic
+
+
+class PointerType(NamedTuple):
+    space: Space
+    dtype: Any  # an Element; a pointer to void takes any
+
+    def __str__(self) -> str:
+        return f"{QUALIFIERS.get(self.space, self.space)} {self.dtype}*"
+
+
+class RegisterType(NamedTuple):
+    dtype: Any  # an Element
+    size: int = VL
+    special: str = ""  # the C name of a register that is not a vector of `dtype`
+
+    def __str__(self) -> str:
+        return self.special or f"vector_{'int4x2_t' if self.dtype is I4 else self.dtype}"
+
+
+MASK_REGISTER = RegisterType(U8, VL // 8, "vector_bool")
+LOAD_UNALIGN = RegisterType(U8, BLOCK, "vector_load_unalign")
+STORE_UNALIGN = RegisterType(U8, BLOCK, "vector_store_unalign")
+
+
+class Opaque(Named):
+    """Types that hold a number, but that no number converts to."""
+
+    ADDRESS_REGISTER = "addr_reg"  # a byte offset; like a variable, it is read when the call is issued
+
+
+ADDRESS_REGISTER = Opaque.ADDRESS_REGISTER
+
+
+class ArrayType(NamedTuple):
+    element: Any
+    length: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.element}[{self.length or ''}]"
+
+
+class Location(Named):
+    """Where a tile lives: PTO's TileType."""
+
+    VEC = "Vec"
+    MAT = "Mat"
+    LEFT = "Left"
+    RIGHT = "Right"
+    ACC = "Acc"
+    BIAS = "Bias"
+    SCALING = "Scaling"
+    SCALE_LEFT = "ScaleLeft"
+    SCALE_RIGHT = "ScaleRight"
+
+
+class TileType(NamedTuple):
+    location: Location | None  # None takes any
+    dtype: Any = None  # an Element; None takes any
+
+    def __str__(self) -> str:
+        return f"Tile<{self.location or 'any'}, {self.dtype or 'any'}>"
+
+
+class ViewType(NamedTuple):
+    dtype: Any = None  # an Element; None takes any
+
+    def __str__(self) -> str:
+        return f"GlobalTensor<{self.dtype or 'any'}>"
+
+
+Type = DType | Generic | PointerType | RegisterType | Opaque | EnumType | ConfigType | ArrayType | TileType | ViewType
+
+
+class Default(Named):
+    """Defaults that are not values."""
+
+    REQUIRED = "required"
+    LOOP_PASSES = "the pass numbers of the enclosing loops"  # as many as the array takes, outermost first
+
+
+class Param(NamedTuple):
+    """One parameter of a form.
+
+    A meaning or a rule gets its operand as: an int (integers, bool, configs, addr_reg), a `Scalar` (floats), a
+    member's name (enums), a `Pointer` (pointers and registers), a `Tile`, a `View`, or a tuple of these.
+    """
+
+    name: str
+    type: Any  # a Type
+    low: int | None = None  # the documented range, where it is narrower than the type's
+    high: int | None = None
+    multiple: int | None = None  # of an integer, or of an address: there, the memory's alignment by default
+    default: Any = Default.REQUIRED
+    option: bool = False  # given only by name: a template argument in C++
+    updated: bool = False  # a reference that the call changes: takes a variable, or a value whose update is dropped
+    written: bool = False  # a register that the call writes, and so a reference in C
+    bit_mask: bool = False  # takes -1 and ~0 for all ones
+    pinned: bool = False  # see `Overload.moving`
+    window_of: str | None = None  # for a view: the tile whose valid size `m[r0, c0]` has
+
+    def bound(self, types: tuple[DType, ...]) -> Param:
+        """This parameter with the generic types filled in."""
+        filled = fill_in(self.type, types)
+        return self if filled is self.type else self._replace(type=filled)
+
+    def __str__(self) -> str:
+        default = "" if self.default is Default.REQUIRED else f" = {self.default}"
+        return f"{self.type}{'&' if self.updated or self.written else ''} {self.name}{default}"
+
+
+def fill_in(type_: Any, types: tuple[Any, ...]) -> Any:
+    if isinstance(type_, Generic):
+        return types[type_.value]
+    if isinstance(type_, ArrayType):
+        return type_._replace(element=fill_in(type_.element, types))
+    if isinstance(type_, (PointerType, RegisterType, TileType, ViewType)) and isinstance(type_.dtype, Generic):
+        return type_._replace(dtype=types[type_.dtype.value])
+    return type_
+
+
+def pointer(name: str, space: Space, dtype: Element = T, **details: Any) -> Param:
+    return Param(name, PointerType(space, dtype), **details)
+
+
+def ub(name: str, dtype: Element = T, **details: Any) -> Param:
+    return pointer(name, Space.UB, dtype, **details)
+
+
+def gm(name: str, dtype: Element = T, **details: Any) -> Param:
+    return pointer(name, Space.GM, dtype, **details)
+
+
+def vector(name: str, dtype: Element = T, *, written: bool = False) -> Param:
+    return Param(name, RegisterType(dtype), written=written)
+
+
+def mask(name: str = "mask", *, written: bool = False) -> Param:
+    return Param(name, MASK_REGISTER, written=written)
+
+
+def flag(name: str) -> Param:
+    return Param(name, BOOL)
+
+
+def tile(name: str, location: Location | None = Location.VEC, dtype: Element | None = T, **details: Any) -> Param:
+    return Param(name, TileType(location, dtype), **details)
+
+
+def view(name: str, dtype: Element | None = None, *, window_of: str | None = None, **details: Any) -> Param:
+    return Param(name, ViewType(dtype), window_of=window_of, **details)
+
+
+def option(name: str, type_: Any, default: Any, **details: Any) -> Param:
+    return Param(name, type_, default=default, option=True, **details)
+
+
+_SPECIAL_REGISTERS: dict[str, RegisterType | Opaque] = {
+    **{register.special: register for register in (MASK_REGISTER, LOAD_UNALIGN, STORE_UNALIGN)},
+    "addr_reg": ADDRESS_REGISTER,
+    "iter_reg": ADDRESS_REGISTER,
+}
+
+
+def register_type_named(name: str) -> RegisterType | Opaque | None:
+    name = name.lower()
+    if name in _SPECIAL_REGISTERS:
+        return _SPECIAL_REGISTERS[name]
+    dtype = dtype_named(name.removeprefix("vector_")) if name.startswith("vector_") else None
+    return RegisterType(dtype) if dtype and dtype.name != "void" else None

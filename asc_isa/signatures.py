@@ -1,0 +1,43 @@
+"""Overloads as a person reads them: folded back over their element types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from asc_isa.dtypes import DType
+from asc_isa.instruction import Overload
+from asc_isa.params import Generic
+
+
+class Signature(NamedTuple):
+    first: Overload
+    types: list[tuple[DType, ...]]
+
+    @property
+    def prototype(self) -> str:
+        overload = self.first
+        if len(self.types) == 1:
+            return str(overload)
+        returns = f"{overload.form.returns} " if overload.form.returns else ""
+        return f"{returns}{overload.name}({', '.join(map(str, overload.form.params))})"
+
+    @property
+    def where(self) -> str:
+        """`T is half, float`, or nothing where there is one type."""
+        if len(self.types) == 1:
+            return ""
+        letters = [generic.name for generic in Generic][: len(self.types[0])]
+        if len(letters) == 1:
+            return f"T is {', '.join(str(dtype) for (dtype,) in self.types)}"
+        return f"({', '.join(letters)}) is {', '.join(map(str, self.types))}"
+
+    def __str__(self) -> str:
+        return f"{self.prototype}, where {self.where}" if self.where else self.prototype
+
+
+def signatures(overloads: Iterable[Overload]) -> list[Signature]:
+    folded: dict[tuple[str, int], Signature] = {}
+    for overload in overloads:
+        folded.setdefault((overload.name, id(overload.form)), Signature(overload, [])).types.append(overload.types)
+    return list(folded.values())
