@@ -1,0 +1,324 @@
+"""Reads a trace, whole or a line at a time, and sends each statement to the streams of the cores that it is for."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from asc_isa.faults import Fault
+from asc_isa.products import Product, product_named
+from assembler import loops
+from assembler.builder import Builder, Options
+from assembler.launches import Launches
+from assembler.lexer import NUMBER, STRING, Lexer, Line
+from assembler.loops import Nest, TooLong
+from assembler.parser import Parser
+from assembler.program import Program
+from assembler.source import Origin, Source
+from assembler.statements import assemble_statement, is_declaration
+
+FORMAT_VERSION = 1
+_PIECE = 1 << 20  # characters that are split into lines at a time
+
+
+class _Open:
+    """An `.if` or `.vf` outside every loop. Its lines are assembled as they come."""
+
+    def __init__(self, header: Line, before: list[Builder], endings: list[Callable[[], None]]) -> None:
+        self.header = header
+        self.before = before  # the builders that were active
+        self.endings = endings
+        self.has_else = False
+
+
+class Assembler:
+    """`program` grows with each `feed`; its findings are in `program.report`."""
+
+    def __init__(self, name: str, product: Product, options: Options, mixed: frozenset[int] = frozenset()) -> None:
+        self.program = Program(Source(name), product)
+        self.launches = Launches(self.program, options, mixed)
+        self.named_product: Product | None = None  # by a `.product` line
+        self.product_line = 0
+        self.product_fault: Fault | None = None
+        self.gave_up = False  # on a text that no later line could make sense of
+        self._limits = options.limits
+        self._lexer = Lexer(options.limits)
+        self._active = [self.launches.outer]
+        self._open: list[_Open] = []
+        self._nests: list[Nest] = []
+        self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
+
+    def feed(self, text: str) -> None:
+        """Takes one or more whole lines."""
+        source = self.program.source
+        number = source.line_count
+        lines = iter(source.add(text))
+        while not self.gave_up:
+            if len(self._active) == 1 and self._lexer.idle and not self._nests:
+                number, line = self._feed_known_shapes(self._active[0], lines, number)
+            else:
+                number, line = number + 1, next(lines, None)
+            if line is None:
+                break
+            self._feed_line(number, line)
+
+    def _feed_known_shapes(self, builder: Builder, lines: Iterator[str], number: int) -> tuple[int, str | None]:
+        """The loop that nearly every line of a long trace takes. Returns the first line that it cannot."""
+        block, shapes = builder.block, builder.shapes
+        add_statement, add_line, add_shift = block.statements.append, block.lines.append, block.shifts.append
+        plain, lifted, before = shapes.plain.get, shapes.lifted.get, len(block.statements)
+        unknown = None
+        for number, text in enumerate(lines, number + 1):  # noqa: B020
+            statement = plain(text)
+            if statement is not None:
+                add_shift(0)
+            else:
+                head, plus, tail = text.rpartition("+ ")
+                digits, comma, rest = tail.partition(",")
+                shape = lifted((head + plus, comma + rest))
+                if shape is None or shape.recheck or not digits.isdecimal() or digits < "1" or len(digits) > 15:
+                    unknown = text
+                    break
+                statement = shape.statement
+                add_shift((int(digits) - shape.literal) * shape.scale)
+            add_statement(statement)
+            add_line(number)
+        self.program.line_count += len(block.statements) - before
+        return number, unknown
+
+    def _feed_line(self, number: int, text: str) -> None:
+        is_whole = self._lexer.idle
+        if is_whole and text in self._origins:
+            return self.program.source.set_origin(number, self._origins[text])
+        active = self._active
+        if is_whole and not self._nests and active:
+            active = [builder for builder in active if not _reuse_shape(builder, number, text)]
+            if not active:
+                return
+        lines = self._lexer.feed(number, text)
+        is_whole = is_whole and self._lexer.idle and len(lines) == 1
+        for line in lines:
+            self._statement(line, active if is_whole else self._active, text if is_whole else None)
+
+    def _statement(self, line: Line, builders: list[Builder], text: str | None) -> None:
+        directive = line.directive
+        try:
+            if directive in ("for", "if", "vf", "else", "end"):
+                self._block_directive(line, directive)
+            elif directive in ("core", "launch", "host", "product", "ascsim"):
+                self._section_directive(line, directive)
+            elif directive == "loc":
+                self._loc(line, text)
+            elif self._nests:
+                self._collect(line)
+            else:
+                for builder in builders:
+                    self._assemble(builder, line, text)
+        except Fault as fault:
+            self.program.report.add(fault, line.number)
+
+    def _assemble(self, builder: Builder, line: Line, text: str | None) -> None:
+        before, report = len(builder.block.statements), self.program.report
+        shape = assemble_statement(builder, line)
+        is_one_call = shape and len(builder.block.statements) == before + 1
+        if shape and text and is_one_call and not report.mentions(line.number):
+            builder.shapes.add(text, *shape)
+        elif builder is self.launches.outer and builder.expressions.used_position and is_declaration(builder, line):
+            self.launches.per_core_lines.append(line)
+
+    def _collect(self, item: Line | Nest) -> None:
+        nest = self._nests[-1]
+        (nest.lines if nest.otherwise is None else nest.otherwise).append(item)
+
+    def _block_directive(self, line: Line, directive: str) -> None:
+        if directive in ("else", "end"):
+            (self._else if directive == "else" else self._end)()
+            return _parser(line).end()
+        if len(self._nests) + len(self._open) >= self._limits.nesting:
+            self.gave_up = True
+            raise self._limits.exceeded("nesting")
+        if self._nests or directive == "for":
+            nest = Nest(line)
+            if self._nests:
+                self._collect(nest)
+            self._nests.append(nest)
+        elif directive == "vf":
+            self._open.append(_Open(line, self._active, [loops.start_vector_function(b, line) for b in self._active]))
+        else:
+            self._open.append(_Open(line, self._active, []))
+            self._active = [b for b in self._active if loops.condition_of(b, line).evaluate(b.slots)]
+
+    def _else(self) -> None:
+        if self._nests and self._nests[-1].header.directive == "if" and self._nests[-1].otherwise is None:
+            self._nests[-1].otherwise = []
+        elif not self._nests and self._open and self._open[-1].header.directive == "if" and not self._open[-1].has_else:
+            self._open[-1].has_else = True
+            self._active = [builder for builder in self._open[-1].before if builder not in self._active]
+        else:
+            raise Fault("syntax", "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
+
+    def _end(self) -> None:
+        if self._nests:
+            nest = self._nests.pop()
+            try:
+                for builder in self._active if not self._nests else ():
+                    loops.assemble_nest(builder, nest)
+            except TooLong as too_long:
+                self.program.report.add(too_long.fault, too_long.line)
+        elif self._open:
+            closed = self._open.pop()
+            self._active = closed.before
+            for end in closed.endings:
+                end()
+        else:
+            raise Fault("syntax", "this `.end` closes nothing", help="only `.for`, `.if` and `.vf` need one")
+
+    def _section_directive(self, line: Line, directive: str) -> None:
+        if self._nests or any(block.header.directive == "vf" for block in self._open):
+            inside = (self._nests or self._open)[-1].header
+            way_out = f"close the `.{inside.directive}` of line {inside.number} with `.end` first"
+            raise Fault("syntax", f"`.{directive}` cannot stand inside a `.for` or `.vf`", help=way_out)
+        if not self._active:
+            return
+        if directive == "ascsim":
+            return self._version(line)
+        if directive == "product":
+            return self._product(line)
+        if any(block.before != self._active and not block.has_else for block in self._open):
+            raise Fault("syntax", f"`.{directive}` cannot stand in an `.if` that only some cores take")
+        self._active = self.launches.switch(line, directive)
+        for block in self._open:
+            block.before = self._active
+
+    def _version(self, line: Line) -> None:
+        parser = _parser(line)
+        token = parser.token
+        if token.kind != NUMBER or not token.text.isdecimal() or len(token.text) > 9 or not int(token.text):
+            raise parser.unexpected("the format's version", f"write `.ascsim {FORMAT_VERSION}`")
+        if int(parser.take().text) > FORMAT_VERSION:
+            self.gave_up = True
+            message = f"this trace is in format version {token.text}, and this ascsim reads up to {FORMAT_VERSION}"
+            raise Fault("file", message, span=token[2:], help="upgrade ascsim")
+        parser.end()
+
+    def _product(self, line: Line) -> None:
+        parser = _parser(line)
+        words = line.tokens[2:-1]
+        if not words:
+            raise parser.unexpected("a product", "write `.product a2`, `a3` or `950`")
+        span = (words[0].start, words[-1].end)
+        try:
+            product = product_named(" ".join(token.text for token in words).replace(" - ", "-"))
+        except Fault as fault:
+            self.product_line, self.product_fault = line.number, fault.at(span)
+            return
+        if self.named_product not in (None, product):
+            raise Fault("syntax", f"line {self.product_line} has already chosen {self.named_product}", span=span)
+        self.named_product, self.product_line = product, line.number
+
+    def _loc(self, line: Line, text: str | None) -> None:
+        parser, usage = _parser(line), 'write `.loc "add.asc" 41`'
+        if parser.token.kind != STRING:
+            raise parser.unexpected("a file name", usage)
+        file = parser.unary().value
+        parser.accept(",")
+        if parser.token.kind != NUMBER or not isinstance(number := parser.unary().value[1], int):
+            raise parser.unexpected("a line number", usage)
+        parser.end(usage)
+        self.program.source.set_origin(line.number, Origin(file, number))
+        if text:
+            self._origins[text] = Origin(file, number)
+
+    def finish(self) -> Program:
+        if self.gave_up:
+            return self.program
+        for line in self._lexer.finish():
+            self._statement(line, self._active, None)
+        while self._nests or self._open:
+            header = (self._nests or self._open)[-1].header
+            fault = Fault("syntax", f"this `.{header.directive}` is never closed", help="add `.end` after its lines")
+            self.program.report.add(fault, header.number)
+            self._end()
+        if self.program.line_count > self._limits.lines:
+            self.program.report.add(self._limits.exceeded("lines", f"found {self.program.line_count:,}"), 0)
+        return self.program
+
+
+def _parser(line: Line) -> Parser:
+    if line.fault:
+        raise line.fault
+    parser = Parser(line, lambda name: False)
+    parser.at = 2
+    return parser
+
+
+def _reuse_shape(builder: Builder, number: int, text: str) -> bool:
+    found = builder.shapes.find(text)
+    if found:
+        shape, shift = found
+        builder.block.append(shape.statement, number, shift)
+        builder.program.line_count += 1
+        if shape.recheck:
+            builder.attempt(shape.recheck, number)
+    return found is not None
+
+
+@contextmanager
+def paused_collector() -> Iterator[None]:
+    """Long traces make many objects and no garbage, so Python's collector would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start, size = 0, 4096  # a short first piece, so that a `.product` line is seen before much work is done
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield text[start:end]
+        start, size = end, _PIECE
+
+
+def _assemble_for(text: str, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:
+    """Starts again if the text names another product, or shows late that a launch has both kinds of core."""
+    mixed: frozenset[int] = frozenset()
+    while True:
+        assembler = Assembler(name, product, options, mixed)
+        for piece in _pieces(text):
+            assembler.feed(piece)
+            if may_switch and assembler.named_product not in (None, product):
+                break
+        assembler.finish()
+        if may_switch and assembler.named_product not in (None, product):
+            assert assembler.named_product is not None
+            product = assembler.named_product
+        elif assembler.launches.found_mixed_late - mixed:
+            mixed |= assembler.launches.found_mixed_late
+        else:
+            return assembler
+
+
+def assemble(text: str, name: str, product: Product | None, options: Options) -> Program:
+    """Without `product`, takes the trace's own, or else the first that supports every line."""
+    with paused_collector():
+        if product:
+            return _assemble_for(text, name, product, options, may_switch=False).program
+        attempts = []
+        for candidate in Product:
+            assembler = _assemble_for(text, name, candidate, options, may_switch=True)
+            program = assembler.program
+            if assembler.product_fault:  # any other finding would be about a product that nobody asked for
+                program = Program(program.source, candidate)
+                program.report.add(assembler.product_fault, assembler.product_line)
+            if assembler.product_line:
+                return program
+            program.product_was_chosen = True
+            attempts.append((sum(f.code == "unsupported-product" for f in program.report.findings), program))
+            if not attempts[-1][0]:
+                break
+        return min(attempts, key=lambda attempt: attempt[0])[1]

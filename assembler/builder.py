@@ -1,0 +1,207 @@
+"""The state of assembling one stream: its names and slots, and the block that statements go to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from asc_isa.dtypes import I64
+from asc_isa.faults import Fault, Span
+from asc_isa.values import Buffer
+from assembler.data import Loader
+from assembler.expr import Expr, Slots, Unset, constant, in_slot
+from assembler.expressions import Expressions, is_builtin
+from assembler.layout import Layout
+from assembler.lexer import Token
+from assembler.limits import Limits
+from assembler.parser import Node, type_named
+from assembler.program import Position, Program, Statement, Stream
+from assembler.scope import Scope, Silenced, Symbol
+from assembler.shapes import ShapeCache
+
+Rehearsal = Callable[[], None]
+
+
+class Options(NamedTuple):
+    load: Loader
+    limits: Limits = Limits()
+    given: frozenset[str] = frozenset()  # global buffers whose data the run supplies
+
+
+class Shared:
+    """What all streams of a trace have in common."""
+
+    def __init__(self, program: Program, options: Options) -> None:
+        self.program = program
+        self.options = options
+        self.scope = Scope()  # of global memory
+        self.layout = Layout(program.product)
+        self.caches: list[ShapeCache] = []
+
+
+class Body:
+    """The rehearsals of a loop's or a branch's statements, which check its later passes without parsing them again."""
+
+    def __init__(self) -> None:
+        self.rehearsals: list[tuple[Rehearsal, int]] = []
+        self.checks_passes = False  # False while they only keep slots up to date, and so can be skipped
+
+
+class Builder:
+    def __init__(
+        self,
+        shared: Shared,
+        stream: Stream,
+        outer: Builder | None,
+        issue: Callable[[Builder, Node], Expr],
+        load: Callable[[Builder, Expr, Span], Expr],
+    ) -> None:
+        self.shared = shared
+        self.program = shared.program
+        self.product = shared.program.product
+        self.limits = shared.options.limits
+        self.layout: Layout = Layout(self.product, outer.layout if outer else None)
+        self.slots: Slots = list(outer.slots) if outer else []
+        self._position_scope = Scope(outer.scope if outer else shared.scope)
+        self._outer = outer
+        self.expressions = Expressions(
+            Scope(self._position_scope),
+            self.limits,
+            lambda node: issue(self, node),
+            lambda p, span: load(self, p, span),
+        )
+        self.line = 0
+        self.section: object = object()
+        self.loop_slots: tuple[int, ...] = ()
+        self.body: Body | None = None  # None outside loops
+        self.in_varying_branch = False
+        self.in_vector_function = False
+        self.is_host = False
+        self._caches = (ShapeCache(), ShapeCache())
+        shared.caches += self._caches
+        self.begin(stream)
+
+    def begin(self, stream: Stream) -> None:
+        self.stream = stream
+        self.block = stream.block
+        self.first_call = 0  # its line
+        stream.buffers = self.layout.buffers
+        stream.scope = self.scope
+        stream.slot_count = len(self.slots)
+        self.section = object()
+        self._name_position(stream.position)
+        self.forget_shapes()
+
+    def _name_position(self, position: Position) -> None:
+        for name in ("block_idx", "block_num", "sub_block_idx"):
+            if self._outer and name in self._outer.scope.symbols:
+                continue  # the trace has a name of its own
+            value = constant(I64, getattr(position, name))
+            self._position_scope.symbols[name] = Symbol(0, _always(value), per_core=True)
+
+    def forget_position(self) -> None:
+        self._position_scope.symbols = dict.fromkeys(self._position_scope.symbols, Symbol(0, None))
+
+    @property
+    def scope(self) -> Scope:
+        return self.expressions.scope
+
+    @property
+    def shapes(self) -> ShapeCache:
+        return self._caches[self.in_vector_function]
+
+    def forget_shapes(self) -> None:
+        for cache in self._caches:
+            cache.clear()
+
+    def is_declared(self, name: str) -> bool:
+        return self.scope.find(name) is not None
+
+    def new_slot(self) -> int:
+        self.slots.append(None)
+        self.stream.slot_count = len(self.slots)
+        return len(self.slots) - 1
+
+    def declare(self, name: Token, read: Callable[[Span], Expr] | None, buffer: Buffer | None = None) -> None:
+        self.check_undeclared(name)
+        if self.is_declared(name.text) or is_builtin(name.text) or type_named(name.text):
+            self.forget_shapes()  # lines that were seen may mean something else now
+        self.scope.symbols[name.text] = Symbol(self.line, read, buffer, self.section, self.expressions.used_position)
+
+    def declare_value(self, name: Token, value: Expr, buffer: Buffer | None = None) -> None:
+        self.declare(name, _always(value), buffer)
+
+    def declare_slot(self, name: Token, type_: Any, slot: int, runtime: bool, buffer: Buffer | None = None) -> None:
+        """A variable, if only a run knows its value; else a loop's constant, a tile or a view."""
+
+        def read(span: Span) -> Expr:
+            expr = slot_reader(name.text, type_, slot, runtime, span)
+            expr.slot = slot, type_
+            return expr
+
+        self.declare(name, read, buffer)
+
+    def check_undeclared(self, name: Token) -> None:
+        earlier = self.scope.symbols.get(name.text)
+        if earlier and earlier.section is not self.section:
+            return
+        earlier = earlier or (self.shared.scope.symbols.get(name.text) if self.body is None else None)
+        if earlier and earlier.read:
+            message = f"`{name.text}` is already declared, on line {earlier.line}"
+            raise Fault("syntax", message, span=name[2:], help="give this one another name")
+
+    def emit(self, statement: Statement, rehearsal: Rehearsal | None = None, checks: bool = True) -> None:
+        """Appends a statement. Its rehearsal, what the assembler can do of it, runs now and in every later pass."""
+        self.block.append(statement, self.line)
+        self.program.line_count += 1
+        if rehearsal:
+            if self.body is not None:
+                self.body.rehearsals.append((rehearsal, self.line))
+                self.body.checks_passes |= checks
+            rehearsal()
+
+    def report(self, fault: Fault) -> None:
+        self.program.report.add(fault, self.line)
+
+    def attempt(self, work: Callable[[], Any], line: int) -> bool:
+        """Does the work of a line, and reports what is wrong with it."""
+        self.line = line
+        try:
+            work()
+        except Fault as fault:
+            self.program.report.add(fault, line)
+        except RecursionError:
+            way_out = "split it, with `.const` names for its parts"
+            self.program.report.add(Fault("limit", "this expression is too long or too deep", help=way_out), line)
+        except Silenced:
+            pass
+        else:
+            return True
+        return False
+
+    @contextmanager
+    def inside(self, **state: Any) -> Iterator[None]:
+        """Sets attributes (and `scope`) for the lines of a loop or a branch."""
+        scope, self.expressions.scope = self.scope, state.pop("scope")
+        before = {name: getattr(self, name) for name in state}
+        vars(self).update(state)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+            self.expressions.scope = scope
+
+
+def _always(value: Expr) -> Callable[[Span], Expr]:
+    return lambda span: value
+
+
+def slot_reader(name: str, type_: Any, slot: int, runtime: bool, span: Span) -> Expr:
+    if not runtime:
+        way_out = "the `.if` that declares it was not taken in this pass"
+    elif str(type_).endswith("*"):
+        way_out = f"point it at a buffer, or declare the buffer itself: `{str(type_)[:-1]} {name}[512];`"
+    else:
+        way_out = f"give it a value first: `{name} = ...`"
+    return in_slot(type_, slot, runtime, lambda: Unset(name, slot, type_, span, way_out))

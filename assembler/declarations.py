@@ -1,0 +1,376 @@
+"""Assembles declarations, as directives and as C spells them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+from asc_isa.dtypes import VOID, DType
+from asc_isa.enums import ConfigType
+from asc_isa.faults import Fault, Span, did_you_mean
+from asc_isa.params import ADDRESS_REGISTER, Location, Param, PointerType, RegisterType, TileType, ViewType
+from asc_isa.products import Space
+from asc_isa.tiles import TILE_OPTIONS, VIEW_OPTIONS, make_tile, make_view
+from asc_isa.values import Buffer
+from assembler import calls, operands
+from assembler.arithmetic import Untyped, integer
+from assembler.builder import Builder, slot_reader
+from assembler.data import Contents, compile_data, zeros
+from assembler.expr import Expr, apply, constant, moved, parts
+from assembler.expressions import array_of
+from assembler.lexer import NAME, Line, Token
+from assembler.parser import IGNORED_QUALIFIERS, SPACE_OF_QUALIFIER, Node, Operand, Parser
+from assembler.program import Fill, Global
+from assembler.scope import Symbol
+
+SPACE_OF_DIRECTIVE = {space.name.lower(): space for space in SPACE_OF_QUALIFIER.values()}
+_LONGEST_VALUE_ARRAY = 1024
+
+
+def declared_names(line: Line) -> list[str]:
+    """The names that a faulty line seems to have meant to declare."""
+    names, depth, wanted = [], 0, True
+    for token, after in zip(line.tokens, line.tokens[1:]):
+        depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
+        wanted |= not depth and token.text == ","
+        if wanted and not depth and token.kind == NAME and after.kind != NAME and after.text != "*":
+            names.append(token.text)
+            wanted = False
+    return names
+
+
+def const(builder: Builder, parser: Parser) -> None:
+    name = parser.name()
+    parser.expect("=", "write `.const NAME = VALUE`")
+    node = parser.expression()
+    parser.end()
+    _declare_constant(builder, name, builder.expressions.known(node, "a `.const`"), node.span)
+
+
+def _declare_constant(builder: Builder, name: Token, value: Expr, span: Span) -> None:
+    if value.type is Untyped.FIELDS:
+        raise Fault("syntax", "`{...}` has no type of its own", span=span, help="declare a `.var` of the config's type")
+    if value.constant and not builder.in_varying_branch:
+        return builder.declare_value(name, value)
+    if isinstance(value.type, PointerType) and parts(value)[0].constant and not builder.in_varying_branch:
+        base, offset = parts(value)
+        slot = builder.new_slot()
+        builder.declare_value(name, moved(base, slot_reader(name.text, offset.type, slot, False, span)))
+        return calls.set_slot(builder, slot, offset, True)
+    if value.items is not None:
+        return builder.declare_value(name, value)
+    slot = _followed_slot(builder, name, value.type)
+    calls.set_slot(builder, slot, value, True)
+
+
+def _followed_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
+    """Both branches of an `.if` in a loop may declare a name, and then share its slot."""
+    earlier = builder.scope.symbols.get(name.text)
+    shared = earlier.read(name[2:]) if earlier and earlier.read and builder.in_varying_branch else None
+    if shared and (shared.slot is None or shared.runtime or type(shared.type) is not type(type_)):
+        raise Fault("syntax", f"`{name.text}` is already declared as something else", span=name[2:])
+    if shared and getattr(shared.type, "is_float", shared.type) != getattr(type_, "is_float", type_):
+        raise Fault("syntax", f"`{name.text}` is {shared.type} in the other branch", span=name[2:])
+    slot = shared.slot[0] if shared and shared.slot else builder.new_slot()
+    builder.declare_slot(name, type_, slot, False, buffer)
+    return slot
+
+
+def _element_type(parser: Parser) -> DType:
+    start = parser.token.start
+    dtype = parser.type()
+    if not isinstance(dtype, DType) or dtype is VOID:
+        raise Fault("syntax", "expected an element type", span=parser.span_from(start), found=f"found {dtype}")
+    return dtype
+
+
+def _shape(builder: Builder, parser: Parser) -> tuple[tuple[int, ...], Span]:
+    start, nodes = parser.token.start, []
+    parser.expect("[", "give the number of elements, as in `x[128]`")
+    nodes += parser.separated(parser.expression, "]")
+    while parser.accept("["):
+        nodes += parser.separated(parser.expression, "]")
+    shape = tuple(builder.expressions.fixed_integer(node, "a size") for node in nodes)
+    span = parser.span_from(start)
+    if not shape or min(shape) < 1 or len(shape) > 32:
+        raise Fault("range", "a size must be at least 1", span=span, found=f"found {list(shape)}")
+    return shape, span
+
+
+def _contents(builder: Builder, node: Node | None, dtype: DType, count: int) -> Contents | None:
+    if node is None:
+        return None
+    is_empty = node.kind == "fields" and not node.children
+    data = (
+        zeros(dtype, node.span)
+        if is_empty
+        else compile_data(node, dtype, builder.expressions, builder.shared.options.load)
+    )
+    if not data.arguments.constant:
+        message = "the data of a declaration is there before any pipe starts, so it must be constant"
+        raise Fault("syntax", message, span=node.span, help="write it with a call instead")
+    return data.contents([], count)
+
+
+def buffer(builder: Builder, parser: Parser, space: Space) -> None:
+    _buffers(builder, parser, space, _element_type(parser))
+
+
+def _buffers(builder: Builder, parser: Parser, space: Space, dtype: DType, as_in_c: bool = False) -> None:
+    def one() -> None:
+        name = parser.name()
+        shape, _ = _shape(builder, parser)
+        address = builder.expressions.fixed_integer(parser.expression(), "an address") if parser.accept("@") else None
+        data = parser.expression() if parser.accept("=") else None
+        if as_in_c and data and data.kind == "list" and not data.value and len(data.children) < prod(shape):
+            padding = Node("number", (dtype, 0), (), data.span)  # C fills the rest with zeros
+            data = data._replace(value=True, children=(*data.children, padding))
+        if space is Space.GM:
+            return _global(builder, name, dtype, shape, address, data)
+        declared = _place(builder, name, space, dtype, shape, address)
+        builder.declare_value(name, constant(PointerType(space, dtype), declared.pointer), declared)
+        if contents := _contents(builder, data, dtype, declared.count):
+            builder.stream.fills.append(Fill(declared.pointer, contents, builder.line))
+
+    if not parser.separated(one, ""):
+        raise parser.unexpected("a name")
+
+
+def _place(
+    builder: Builder, name: Token, space: Space, dtype: DType, shape: tuple[int, ...], address: int | None
+) -> Buffer:
+    if builder.is_host:
+        raise Fault("syntax", "the host has only global memory", span=name[2:], help="start a `.launch` first")
+    builder.check_undeclared(name)
+    earlier = builder.scope.find(name.text)
+    if earlier and earlier.buffer and (name.text in builder.scope.symbols or earlier.line == builder.line):
+        builder.layout.drop(earlier.buffer)  # it is replaced
+    return builder.layout.place(name.text, space, dtype, shape, address, builder.line, name[2:])
+
+
+def _global(
+    builder: Builder, name: Token, dtype: DType, shape: tuple[int, ...], address: int | None, data: Node | None
+) -> None:
+    shared, program = builder.shared, builder.program
+    earlier = shared.scope.symbols.get(name.text)
+    if builder.expressions.used_position and builder.stream.position.unit:
+        raise Fault("syntax", "global memory is declared once, so it cannot depend on the core", span=name[2:])
+    if earlier and earlier.line == builder.line and builder.stream.position.unit:
+        return  # another core of the range has been here
+    if (known := builder.scope.find(name.text)) and known.read and known.line:
+        raise Fault("syntax", f"`{name.text}` is already declared, on line {known.line}", span=name[2:])
+    total = prod(shape) * dtype.size + sum(other.size for other in shared.layout.buffers)
+    if total > builder.limits.gm_bytes:
+        raise builder.limits.exceeded("gm_bytes", f"found {total:,}").at(name[2:])
+    declared = shared.layout.place(name.text, Space.GM, dtype, shape, address, builder.line, name[2:])
+    value = constant(PointerType(Space.GM, dtype), declared.pointer)
+    shared.scope.symbols[name.text] = Symbol(builder.line, lambda span: value, declared)
+    for cache in shared.caches:
+        cache.clear()  # the name may shadow an enum
+    contents = None if name.text in shared.options.given else _contents(builder, data, dtype, declared.count)
+    program.globals[name.text] = Global(declared, contents, address is not None)
+
+
+def register(builder: Builder, parser: Parser) -> None:
+    start = parser.token.start
+    type_ = parser.type()
+    if not (isinstance(type_, RegisterType) or type_ is ADDRESS_REGISTER):
+        way_out = f"write vector_{type_} for a register, or `.var` for a scalar"
+        raise Fault("syntax", "expected a register type", span=parser.span_from(start), help=way_out)
+    _variables(builder, parser, type_)
+
+
+def variable(builder: Builder, parser: Parser) -> None:
+    _variables(builder, parser, parser.type())
+
+
+def c_declaration(builder: Builder, parser: Parser) -> None:
+    qualifiers = set()
+    while parser.token.text in IGNORED_QUALIFIERS and parser.peek().kind == NAME:
+        qualifiers.add(parser.take().text)
+    start = parser.at
+    type_ = None if parser.accept("auto") else parser.type()
+    space = next(
+        (SPACE_OF_QUALIFIER[t.text] for t in parser.tokens[start : parser.at] if t.text in SPACE_OF_QUALIFIER), None
+    )
+    if space and isinstance(type_, DType):
+        return _buffers(builder, parser, space, type_, as_in_c=True)
+    is_constant = bool(qualifiers & {"const", "constexpr"}) and not isinstance(type_, PointerType)
+    _variables(builder, parser, type_, is_constant)
+
+
+def _variables(builder: Builder, parser: Parser, type_: Any, is_constant: bool = False) -> None:
+    def one() -> None:
+        if isinstance(type_, PointerType):
+            parser.accept("*")
+        name = parser.name()
+        if parser.token.text == "[":
+            _value_array(builder, parser, name, type_)
+        elif isinstance(type_, RegisterType):
+            _register(builder, parser, name, type_)
+        else:
+            _variable(builder, parser, name, type_, is_constant)
+
+    if type_ is VOID or not parser.separated(one, ""):
+        raise parser.unexpected("a type and a name")
+
+
+def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType) -> None:
+    value = calls.new_register(name.text, type_, builder.line)
+    builder.declare_value(name, value, value.value.buffer)
+    if not parser.accept("="):
+        return
+    if calls.starts_call(builder, parser):
+        return calls.assign_rest(builder, parser, name)
+    node = inner = parser.expression()
+    while inner.kind == "cast":
+        inner = inner.children[0]
+    if inner.kind == "name" and isinstance(builder.expressions(inner).type, RegisterType):
+        calls.assign_value(builder, value, Node("name", name.text, (), name[2:]), builder.expressions(node), node.span)
+    elif contents := _contents(builder, node, type_.dtype, value.value.buffer.count):
+        builder.stream.fills.append(Fill(value.value, contents, builder.line))
+
+
+def _variable(builder: Builder, parser: Parser, name: Token, type_: Any, is_constant: bool) -> None:
+    value, span = None, name[2:]
+    if parser.accept("=") or parser.token.text == "{":
+        node = calls.parse_call(parser) if calls.starts_call(builder, parser) else parser.expression()
+        if node.kind == "list" and len(node.children) == 1:
+            node = node.children[0]
+            node = Node("cast", type_, (node,), node.span) if isinstance(type_, ConfigType) else node
+        is_zero = node.kind == "fields" and not node.children and isinstance(type_, DType)
+        value, span = constant(type_, 0) if is_zero else builder.expressions(node), node.span
+    elif isinstance(type_, ConfigType):
+        value = constant(type_, type_.default)
+    if type_ is None and value is None:
+        raise parser.unexpected("`=`", "`auto` takes its type from a value")
+    if value and (type_ is None or (isinstance(type_, PointerType) and type_.space is None)):
+        type_ = value.type if type_ is None else type_._replace(space=getattr(value.type, "space", Space.GM))
+    elif isinstance(type_, PointerType) and type_.space is None:
+        type_ = type_._replace(space=Space.GM)
+    if value and isinstance(type_, RegisterType):
+        return builder.declare_value(name, value)
+    if value and type_ is ADDRESS_REGISTER and isinstance(value.type, DType):
+        value = apply(type_, int, integer(value, span))
+    value = operands.assigned(value, name.text, type_, builder.product, span) if value else None
+    if value and is_constant and not value.runtime:
+        return _declare_constant(builder, name, value, span)
+    slot = builder.new_slot()
+    builder.declare_slot(name, type_, slot, True)
+    calls.set_slot(builder, slot, value or constant(type_, None), False)
+
+
+def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> None:
+    """`uint64_t mask[2] = {a, b};`: variables that can be passed as one array operand."""
+    shape: tuple[int, ...] | None = None
+    if parser.peek().text == "]":
+        parser.at += 2
+    else:
+        shape, _ = _shape(builder, parser)
+    node = parser.expression() if parser.accept("=") else None
+    values = builder.expressions(node).items if node and node.kind in ("list", "fields") else []
+    length = prod(shape) if shape else len(values)
+    if type_ is None or isinstance(type_, RegisterType) or length > _LONGEST_VALUE_ARRAY or len(values) > length:
+        way_out = f"an array in memory needs its qualifier, as in `__ubuf__ half {name.text}[128];`"
+        raise Fault("syntax", "this is no small array of scalars or pointers", span=name[2:], help=way_out)
+    items = []
+    for position in range(length):
+        slot = builder.new_slot()
+        items.append(slot_reader(f"{name.text}[{position}]", type_, slot, True, name[2:]))
+        items[-1].slot = slot, type_
+        if node and (position < len(values) or isinstance(type_, DType)):
+            value = values[position] if position < len(values) else constant(type_, 0)
+            calls.set_slot(builder, slot, operands.assigned(value, name.text, type_, builder.product, node.span), False)
+    builder.declare_value(name, array_of(items))
+
+
+def option_values(builder: Builder, given: Sequence[Operand], params: Sequence[Param]) -> Expr:
+    """The `name=value` options of a directive, as one dictionary."""
+    values = {param.name: constant(None, param.default) for param in params}
+    seen = set()
+    for option in given:
+        param = next((param for param in params if param.name == (option.name or "").lower()), None)
+        if param is None:
+            way_out = did_you_mean(option.name or "", values) or f"the options are {', '.join(values)}"
+            raise Fault("unknown-name", f"there is no option `{option.name}` here", span=option.span, help=way_out)
+        if param.name in seen:
+            raise Fault("syntax", f"`{param.name}` is given twice", span=option.span)
+        seen.add(param.name)
+        value = builder.expressions(option.node)
+        if operands.rank(value, param.type) is None:
+            choices = ", ".join(getattr(param.type, "values", ()))
+            way_out = f"use {choices}" if choices else ""
+            raise Fault("syntax", f"`{param.name}` must be {param.type}", span=option.span, help=way_out)
+        values[param.name] = operands.convert(value, param, builder.product, option.span)
+    return apply(None, lambda *chosen: dict(zip(values, chosen)), *values.values())
+
+
+def _marking(function: Any, spans: dict[str | None, Span], otherwise: Span) -> Any:
+    """Makes a fault that names a part of a declaration mark that part."""
+
+    def marked(*arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except Fault as fault:
+            fault.span = fault.span or spans.get(fault.operand, otherwise)
+            raise
+
+    return marked
+
+
+def tile(builder: Builder, parser: Parser) -> None:
+    word = parser.name("a location")
+    location = next((location for location in Location if location.value.lower() == word.text.lower()), None)
+    if location is None:
+        choices = [location.value for location in Location]
+        way_out = did_you_mean(word.text, choices) or f"use {', '.join(choices)}"
+        raise Fault("unknown-name", f"`{word.text}` is no location of a tile", span=word[2:], help=way_out)
+    dtype, name = _element_type(parser), parser.name()
+    shape, shape_span = _shape(builder, parser)
+    given = parser.options()
+    address_node = parser.expression() if parser.accept("@") else None
+    given += parser.options()
+    data = parser.expression() if parser.accept("=") else None
+    parser.end()
+    spans = {option.name: option.span for option in given}
+    spans["shape"] = shape_span
+    make = _marking(lambda options: make_tile(builder.product, location, dtype, shape, options), spans, name[2:])
+    # The size comes from the constant options: only the valid region and the address may vary.
+    fixed = option_values(builder, [option for option in given if option.name != "valid"], TILE_OPTIONS)
+    if not fixed.constant:
+        raise Fault("syntax", "only a tile's address and valid region can vary", span=name[2:])
+    size = make(fixed.value).size
+    address = builder.expressions.integer(address_node) if address_node else None
+    storage_shape = shape if size == prod(shape) * dtype.size else (size // dtype.size,)
+    if address is None or address.constant:
+        space = make(fixed.value).pointer.space
+        declared = _place(builder, name, space, dtype, storage_shape, address.value if address else None)
+    else:
+        declared = Buffer(name.text, make(fixed.value).pointer.space, dtype, storage_shape, 0, builder.line)
+    type_ = TileType(location, dtype)
+    value = apply(
+        type_,
+        lambda options: make(options)._replace(pointer=declared.pointer),
+        option_values(builder, given, TILE_OPTIONS),
+    )
+    if address and not address.constant:
+        value = apply(type_, lambda made, at: made.at(at), value, address)
+    if data and not value.constant:
+        raise Fault("syntax", "a tile with data needs a constant address and valid region", span=data.span)
+    calls.set_slot(builder, _followed_slot(builder, name, type_, declared), value, True)
+    if data and (contents := _contents(builder, data, dtype, prod(value.value.stored_valid))):
+        builder.stream.fills.append(Fill(value.value, contents, builder.line))
+
+
+def view(builder: Builder, parser: Parser) -> None:
+    name = parser.name()
+    parser.expect("=", "write `.view NAME = POINTER shape=[...]`")
+    node, given = parser.expression(), parser.options()
+    parser.end()
+    pointer = builder.expressions(node)
+    if not (isinstance(pointer.type, PointerType) and pointer.type.space is Space.GM):
+        raise Fault("constraint", "a view looks at global memory", span=node.span, found=f"found {pointer.type}")
+    make = _marking(make_view, {option.name: option.span for option in given}, name[2:])
+    value = apply(ViewType(pointer.type.dtype), make, pointer, option_values(builder, given, VIEW_OPTIONS))
+    calls.set_slot(builder, _followed_slot(builder, name, value.type), value, True)

@@ -1,0 +1,203 @@
+"""Assembles a `.for` with all that it holds. Each line is resolved once, and checked again in every pass."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from asc_isa.dtypes import I32
+from asc_isa.faults import Fault, NotYetKnown
+from asc_isa.products import ONLY_950
+from assembler.arithmetic import integer, truth
+from assembler.builder import Body, Builder
+from assembler.expr import Expr, apply, constant
+from assembler.lexer import NAME, Line
+from assembler.program import Block, Branch, Loop, VectorFunctionStart
+from assembler.scope import Scope, Silenced, Symbol
+from assembler.statements import assemble_statement, parser_for
+
+
+class Nest:
+    """The lines of a `.for`, or of an `.if` or `.vf` inside one."""
+
+    def __init__(self, header: Line) -> None:
+        self.header = header
+        self.lines: list[Line | Nest] = []
+        self.otherwise: list[Line | Nest] | None = None
+
+
+def assemble_nest(builder: Builder, nest: Nest) -> None:
+    handler = {"for": _loop, "if": _branch, "vf": _vector_function}[nest.header.directive or ""]
+    builder.attempt(partial(handler, builder, nest), nest.header.number)
+
+
+def _assemble_all(builder: Builder, lines: list[Line | Nest]) -> None:
+    for line in lines:
+        if isinstance(line, Nest):
+            assemble_nest(builder, line)
+        else:
+            assemble_statement(builder, line)
+
+
+class _LazyBody(Body):
+    """Lines that no pass reaches are never resolved, just as the branch that an `.if` does not choose."""
+
+    def __init__(self, builder: Builder, lines: list[Line | Nest], block: Block, **state: Any) -> None:
+        super().__init__()
+        self._builder, self._block = builder, block
+        self._lines: list[Line | Nest] | None = lines
+        self._state = {
+            "scope": builder.scope,
+            "loop_slots": builder.loop_slots,
+            "in_vector_function": builder.in_vector_function,
+            "in_varying_branch": False,
+            "section": object(),
+            **state,
+        }
+
+    def rehearse(self) -> None:
+        builder = self._builder
+        if self._lines is not None:
+            lines, self._lines = self._lines, None
+            with builder.inside(block=self._block, body=self, **self._state):
+                _assemble_all(builder, lines)
+            return
+        builder.program.line_count += len(self._block.statements)
+        for rehearsal, line in self.rehearsals:
+            builder.attempt(rehearsal, line)
+
+
+def _passes(builder: Builder, header: Line) -> Expr:
+    parser = parser_for(builder, header)
+    usage = "write `.for i in 0..N`, or `.for i in 0..N step S`"
+    parser.name("the name of the counter")
+    if not parser.accept_word("in"):
+        raise parser.unexpected("`in`", usage)
+    nodes = [parser.expression()]
+    parser.expect("..", usage)
+    nodes.append(parser.expression())
+    if parser.accept_word("step"):
+        nodes.append(parser.expression())
+    parser.end(usage)
+    bounds = [integer(builder.expressions.known(node, "the range of a loop"), node.span) for node in nodes]
+
+    def passes(start: int, stop: int, step: int = 1) -> range:
+        if not step:
+            raise Fault("range", "the step of a loop cannot be 0", span=nodes[2].span)
+        if (stop - start) // step > builder.limits.lines:
+            raise builder.limits.exceeded("lines", f"the loop has {(stop - start) // step:,} passes")
+        return range(start, stop, step)
+
+    return apply(None, passes, *bounds)
+
+
+def _loop(builder: Builder, nest: Nest) -> None:
+    slots, program, name = builder.slots, builder.program, nest.header.tokens[min(2, len(nest.header.tokens) - 1)]
+    scope = Scope(builder.scope)
+    try:
+        passes = _passes(builder, nest.header)
+    except (Fault, Silenced):
+        scope.symbols[name.text] = Symbol(builder.line, None)  # the lines that do not use it can still be checked
+        _LazyBody(builder, nest.lines, Block(), scope=scope).rehearse()
+        raise
+    slot = builder.new_slot()
+    builder.new_slot()
+    with builder.inside(scope=scope, body=Body()):
+        builder.declare_slot(name._replace(kind=NAME), I32, slot, False)
+    loop = Loop(slot, passes)
+    body = _LazyBody(builder, nest.lines, loop.body, scope=scope, loop_slots=(*builder.loop_slots, slot))
+    enclosing = builder.body
+
+    def rehearse() -> None:
+        try:
+            counters = passes.evaluate(slots)
+        except NotYetKnown:
+            return
+        for number, counter in enumerate(counters):
+            before = program.line_count
+            slots[slot], slots[slot + 1] = counter, number
+            body.rehearse()
+            program.line_count += 1
+            to_come = (len(counters) - number - 1) * (program.line_count - before)
+            if program.line_count + (0 if number else to_come) > builder.limits.lines:
+                found = f"this loop brings them to about {program.line_count + to_come:,}"
+                program.line_count = before
+                body.checks_passes = False
+                raise TooLong(builder.limits.exceeded("lines", found), nest.header.number)
+            if not body.checks_passes:
+                program.line_count += to_come
+                break
+        if enclosing is not None:
+            enclosing.checks_passes |= body.checks_passes
+
+    builder.line = nest.header.number
+    builder.emit(loop, rehearse, checks=not passes.constant)
+
+
+class TooLong(Exception):
+    """Ends the checking of every enclosing loop too."""
+
+    def __init__(self, fault: Fault, line: int) -> None:
+        self.fault = fault
+        self.line = line
+
+
+def condition_of(builder: Builder, header: Line) -> Expr:
+    """A faulty condition is reported and counts as true, so that the names in its branch still get declared."""
+    condition = constant(I32, 1)
+
+    def work() -> None:
+        nonlocal condition
+        parser = parser_for(builder, header)
+        node = parser.expression()
+        parser.end()
+        known = truth(builder.expressions.known(node, "the condition of an `.if`"), node.span)
+        known.evaluate(builder.slots)
+        condition = known
+
+    builder.attempt(work, header.number)
+    return condition
+
+
+def _branch(builder: Builder, nest: Nest) -> None:
+    condition = condition_of(builder, nest.header)
+    if condition.constant:
+        return _assemble_all(builder, nest.lines if condition.value else nest.otherwise or [])
+    branch = Branch(condition)
+    then = _LazyBody(builder, nest.lines, branch.then, in_varying_branch=True)
+    otherwise = _LazyBody(builder, nest.otherwise or [], branch.otherwise, in_varying_branch=True)
+
+    def rehearse() -> None:
+        try:
+            (then if condition.evaluate(builder.slots) else otherwise).rehearse()
+        except NotYetKnown:
+            return
+
+    builder.emit(branch, rehearse)
+
+
+def start_vector_function(builder: Builder, header: Line) -> Callable[[], None]:
+    """Returns what ends it."""
+    before = builder.in_vector_function, builder.section
+
+    def work() -> None:
+        parser_for(builder, header).end()
+        if builder.product not in ONLY_950:
+            raise Fault("unsupported-product", f"only the 950 has vector functions, not {builder.product}")
+        if builder.in_vector_function:
+            raise Fault("syntax", "one `.vf` cannot hold another", help="close the first with `.end`")
+        builder.emit(VectorFunctionStart())
+
+    def end() -> None:
+        builder.in_vector_function, builder.section = before
+
+    builder.attempt(work, header.number)
+    builder.in_vector_function, builder.section = True, object()
+    return end
+
+
+def _vector_function(builder: Builder, nest: Nest) -> None:
+    end = start_vector_function(builder, nest.header)
+    _assemble_all(builder, nest.lines)
+    end()

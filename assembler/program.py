@@ -1,0 +1,227 @@
+"""A checked program: launches of cores, each with a stream of statements. Loops stay loops."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from asc_isa.faults import ERROR, Fault, NotYetKnown, Span
+from asc_isa.instruction import Call, Overload
+from asc_isa.products import Product, Unit
+from asc_isa.tiles import Tile
+from asc_isa.values import Buffer, Pointer
+from assembler.data import Contents, Data
+from assembler.expr import Expr, Slots
+from assembler.findings import Report
+from assembler.places import Place
+from assembler.scope import Scope
+from assembler.source import Source
+
+MOST_CACHED_CALLS = 8192  # per statement
+
+
+class Statement:
+    """Lines of the same shape share one, so it does not know its line."""
+
+    span: Span | None = None
+
+
+class Block:
+    """Statements in order. Each has its line, and a number of bytes to add to its call's moving operand."""
+
+    __slots__ = ("lines", "shifts", "statements")
+
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
+        self.lines = array("I")
+        self.shifts = array("q")
+
+    def append(self, statement: Statement, line: int, shift: int = 0) -> None:
+        self.statements.append(statement)
+        self.lines.append(line)
+        self.shifts.append(shift)
+
+
+class Target(NamedTuple):
+    """A slot that a call's result, or an operand that it updates, goes to."""
+
+    slot: int
+    convert: Callable[[Any], Any]
+    followed: bool = False  # a tile or a view, whose value the assembler follows
+
+
+class CallStatement(Statement):
+    def __init__(
+        self,
+        overload: Overload,
+        product: Product,
+        operands: dict[str, Expr],
+        shift: Expr,
+        targets: dict[str, Target],
+        in_vector_function: bool,
+    ) -> None:
+        self.overload = overload
+        self.product = product
+        self.fixed = {name: expr.value for name, expr in operands.items() if expr.constant}
+        self.varying = {name: expr for name, expr in operands.items() if not expr.constant}
+        self.shift = shift  # the offset of `overload.moving`, in bytes
+        self.targets = targets
+        self.in_vector_function = in_vector_function
+        self.spans: dict[str, Span] = {}
+        self.lifted: tuple[int, int] | None = None  # where the literal that lines may differ in ends, and their length
+        self._calls: dict[tuple[Any, ...], tuple[Call, list[Fault]]] = {}
+
+    def call(self, values: tuple[Any, ...]) -> tuple[Call, list[Fault]]:
+        """The call for these values of the varying operands, with the warnings of its rules. An error is raised."""
+        if values not in self._calls:
+            call = Call(self.overload, self.product, {**self.fixed, **dict(zip(self.varying, values))})
+            faults = list(call.faults())
+            if faults and faults[-1].severity == ERROR:
+                raise faults[-1]
+            if len(self._calls) >= MOST_CACHED_CALLS:
+                self._calls.clear()
+            self._calls[values] = call, faults
+        return self._calls[values]
+
+    def known_values(self, slots: Slots) -> tuple[Any, ...]:
+        """The varying operands as far as the assembler knows them."""
+        values = []
+        for expr in self.varying.values():
+            try:
+                values.append(NotYetKnown if expr.runtime else expr.evaluate(slots))
+            except NotYetKnown:
+                values.append(NotYetKnown)
+        return tuple(values)
+
+    def span_of(self, fault: Fault, text: str) -> Span | None:
+        """What to mark in `text`, one of the lines that have this statement's shape."""
+        span = fault.span or self.spans.get(fault.operand or "") or self.span
+        if span is None or self.lifted is None:
+            return span
+        literal_end, length = self.lifted
+        start, end = (at + len(text) - length if at >= literal_end else at for at in span)
+        return start, end
+
+
+class Assign(Statement):
+    def __init__(self, slot: int, value: Expr) -> None:
+        self.slot = slot
+        self.value = value
+
+
+class Loop(Statement):
+    def __init__(self, slot: int, passes: Expr) -> None:
+        self.slot = slot  # holds the counter; the next slot holds the number of the pass
+        self.passes = passes  # gives a range
+        self.body = Block()
+
+
+class Branch(Statement):
+    """An `.if` whose condition differs from pass to pass."""
+
+    def __init__(self, condition: Expr) -> None:
+        self.condition = condition
+        self.then = Block()
+        self.otherwise = Block()
+
+
+class VectorFunctionStart(Statement):
+    pass
+
+
+class Tolerance(NamedTuple):
+    """With all three None, the comparison is bit for bit."""
+
+    rtol: float | None = None
+    atol: float | None = None
+    ulp: int | None = None
+
+
+class Expect(Statement):
+    def __init__(self, place: Place, data: Data, tolerance: Tolerance) -> None:
+        self.place = place
+        self.data = data
+        self.tolerance = tolerance
+
+
+class Print(Statement):
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+
+class Set(Statement):
+    def __init__(self, place: Place, data: Data) -> None:
+        self.place = place
+        self.data = data
+
+
+class Assume(Statement):
+    def __init__(self, condition: Expr) -> None:
+        self.condition = condition
+
+
+class Fill(NamedTuple):
+    """The data of a declaration."""
+
+    target: Pointer | Tile
+    contents: Contents
+    line: int
+
+
+class Position(NamedTuple):
+    """A core's place in its launch."""
+
+    unit: Unit | None  # None for the core of a trace without `.core`, which is both kinds
+    number: int = 0
+    block_idx: int = 0
+    block_num: int = 1
+    sub_block_idx: int = 0
+    sub_block_num: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.unit} core {self.number}" if self.unit else "the core"
+
+
+class Stream:
+    """What one core does in one launch. It grows while lines are fed, and may be run as it grows."""
+
+    def __init__(self, position: Position, fills: list[Fill], buffers: list[Buffer]) -> None:
+        self.position = position
+        self.block = Block()
+        self.fills = fills
+        self.buffers = buffers  # on chip
+        self.slot_count = 0
+        self.scope = Scope()  # its names, for places that are written outside the trace
+
+
+class Launch:
+    """A launch, or what stands under `.host`.
+
+    `outer` has the lines outside every `.core`. It runs first, on a core of both kinds, and the other cores start
+    from copies of its slots.
+    """
+
+    def __init__(self, name: str, line: int, outer: Stream, is_host: bool = False) -> None:
+        self.name = name
+        self.line = line
+        self.outer = outer
+        self.is_host = is_host
+        self.cores: dict[tuple[Unit, int], Stream] = {}
+
+
+class Global(NamedTuple):
+    buffer: Buffer
+    contents: Contents | None
+    placed: bool  # with `@`
+
+
+class Program:
+    def __init__(self, source: Source, product: Product) -> None:
+        self.source = source
+        self.product = product
+        self.product_was_chosen = False  # neither the trace nor the caller named one
+        self.report = Report(source, str(product))
+        self.globals: dict[str, Global] = {}
+        self.launches: list[Launch] = []
+        self.line_count = 0  # as executed: every pass and core counts

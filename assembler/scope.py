@@ -1,0 +1,41 @@
+"""The names that a trace declares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from asc_isa.faults import Span
+from asc_isa.values import Buffer
+from assembler.expr import Expr
+
+
+class Silenced(Exception):
+    """A line uses a name whose declaration failed. That has been reported; a second error would only follow on."""
+
+
+class Symbol(NamedTuple):
+    line: int
+    read: Callable[[Span], Expr] | None  # its value where it is used; None if its declaration failed
+    buffer: Buffer | None = None
+    section: object = None  # a declaration in another section (a launch, a `.vf`, a branch) may replace it
+    per_core: bool = False  # it is `block_idx` or the like, or was computed from one
+
+
+class Scope:
+    def __init__(self, parent: Scope | None = None) -> None:
+        self.parent = parent
+        self.symbols: dict[str, Symbol] = {}
+
+    def find(self, name: str) -> Symbol | None:
+        scope: Scope | None = self
+        while scope is not None:
+            if name in scope.symbols:
+                return scope.symbols[name]
+            scope = scope.parent
+        return None
+
+    def names(self) -> Iterator[str]:
+        yield from self.symbols
+        if self.parent:
+            yield from self.parent.names()

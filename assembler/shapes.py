@@ -1,0 +1,53 @@
+"""The line-shape cache: a line that was seen before, but for its offset into global memory, is not parsed again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from assembler.program import CallStatement
+
+_MOST_SHAPES = 1 << 16
+_DECIMAL = re.compile(r"(?<![\w.])(?:[1-9]\d{0,14}|0)(?![\w.'])")
+
+
+class Shape(NamedTuple):
+    statement: CallStatement
+    recheck: Callable[[], None] | None  # for a call on tiles, which may have changed since
+    scale: int = 0  # bytes that the moving operand goes for each unit of the literal
+    literal: int = 0  # as the statement was first written
+
+
+class ShapeCache:
+    def __init__(self) -> None:
+        self.plain: dict[str, CallStatement] = {}  # whole lines that need no second look
+        self.rechecked: dict[str, Shape] = {}
+        self.lifted: dict[tuple[str, str], Shape] = {}  # by the text before and after the literal
+
+    def clear(self) -> None:
+        self.plain.clear()
+        self.rechecked.clear()
+        self.lifted.clear()
+
+    def add(self, text: str, shape: Shape, literal_span: tuple[int, int] | None) -> None:
+        if len(self.plain) + len(self.rechecked) + len(self.lifted) > _MOST_SHAPES:
+            self.clear()
+        if literal_span and _DECIMAL.fullmatch(text[literal_span[0] : literal_span[1]]):
+            shape.statement.lifted = literal_span[1], len(text)
+            self.lifted[text[: literal_span[0]], text[literal_span[1] :]] = shape
+        elif shape.recheck:
+            self.rechecked[text] = shape
+        else:
+            self.plain[text] = shape.statement
+
+    def find(self, text: str) -> tuple[Shape, int] | None:
+        """The shape of a line, and the bytes to add to its moving operand."""
+        if text in self.plain:
+            return Shape(self.plain[text], None), 0
+        if text in self.rechecked:
+            return self.rechecked[text], 0
+        for match in _DECIMAL.finditer(text) if self.lifted else ():
+            if shape := self.lifted.get((text[: match.start()], text[match.end() :])):
+                return shape, (int(match[0]) - shape.literal) * shape.scale
+        return None
