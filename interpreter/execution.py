@@ -1,0 +1,350 @@
+"""The one path by which calls touch memory. Bounds, races, definedness and authorship are all checked here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from asc_isa.faults import ERROR, WARNING, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe, Product, Space
+from asc_isa.values import Scalar
+from assembler.program import CallStatement
+from interpreter import data_cache, shortcuts
+from interpreter.access import Access
+from interpreter.effects import Action, Control, Hazard, Plan, Staged
+from interpreter.races import Race, Side
+from interpreter.regions import Region
+from interpreter.shadow import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Cell, Manner, Stamp
+from interpreter.taint import (
+    CLEAN,
+    Cause,
+    Condition,
+    Note,
+    Spreader,
+    condition_of,
+    defined_part,
+    is_clean,
+    listed,
+    propagate,
+)
+
+if TYPE_CHECKING:
+    from interpreter.core import Core
+
+_MOST_STAGED_PLANS = 512
+
+
+class Stop(Exception):
+    """An error that ends the run has been reported."""
+
+
+class Ticket(NamedTuple):
+    """One issue of a call."""
+
+    line: int
+    shift: int
+    issued: int  # a tick; the parts of one call share it
+    stale: tuple[Note, ...] = ()
+
+
+class Executed(NamedTuple):
+    """What `Machine.watchers` are told after each plan."""
+
+    bound: BoundPlan
+    stamp: Stamp
+    starts: list[int]  # of `bound.accesses`
+    inputs: list[Array]  # copies, as they were read
+
+
+def _usual_hazard(pipe: Pipe, product: Product, in_vector_function: bool) -> Hazard:
+    if pipe is Pipe.V and product is Product.A950:
+        return Hazard.STORE_LOAD if in_vector_function else Hazard.NONE
+    return {Pipe.S: Hazard.NONE, Pipe.M: Hazard.NONE, Pipe.V: Hazard.ANY}.get(pipe, Hazard.TARGETS)
+
+
+class BoundPlan:
+    """A plan on one core. `issue` is its action: it takes a shortcut while there is provably nothing to report."""
+
+    def __init__(self, core: Core, statement: CallStatement, plan: Plan, pipe: Pipe | None = None) -> None:
+        self.core = core
+        self.machine = core.machine
+        self.report = core.machine.report
+        self.statement = statement
+        self.plan = plan
+        self.pipe = core.pipes[plan.pipe or pipe or statement.overload.pipe]
+        self.reads = [self._access(region, False) for region in plan.reads]
+        self.writes = [self._access(region, True) for region in (*plan.writes, *plan.scratch)]
+        self.accesses = self.reads + self.writes
+        hazard = plan.hazard or _usual_hazard(self.pipe.pipe, statement.product, statement.in_vector_function)
+        self.manners = [self._manner(access, hazard) for access in self.accesses]
+        self.cells: list[Cell] = []  # of its last execution
+        self.clean_in = -1  # the machine's epoch in which its on-chip regions were found clean and in bounds
+        self.shortcut: Action | None = None
+
+    def _access(self, region: Region, writes: bool) -> Access:
+        pointer = region.pointer
+        moves = (
+            pointer.space is Space.GM
+            and pointer.operand is not None
+            and pointer.operand == self.statement.overload.moving
+        )
+        return Access(region, self.core.memory_of(pointer, region.peer), writes, moves)
+
+    def _manner(self, access: Access, hazard: Hazard) -> Manner | None:
+        region, plan = access.region, self.plan
+        is_updated = plan.atomic and any(region is written for written in plan.writes)
+        if region.footprint is None or (is_updated and not access.writes):
+            return None
+        kind = ATOMIC if is_updated else WRITE if access.writes else READ
+        return Manner(
+            region.footprint, kind, self.pipe, Hazard.NONE if region.pointer.space is Space.REGISTER else hazard
+        )
+
+    def action(self) -> Action:
+        return shortcuts.action_for(self)
+
+    def issue(self, line: int, shift: int) -> None:
+        self.submit(Ticket(line, shift, self.machine.next_tick()))
+
+    def submit(self, ticket: Ticket) -> None:
+        self.pipe.submit(partial(self.execute, ticket), ticket.line, ticket.issued)
+
+    def complain(self, fault: Fault, stamp: Stamp, related: Iterable[Note] = ()) -> None:
+        self.machine.complain(fault, stamp[LINE], self.statement, [*related, *stamp[STALE]])
+
+    def _check(self, fault: Fault | None, stamp: Stamp) -> None:
+        if fault:
+            self.complain(fault, stamp)
+            if fault.severity == ERROR:
+                raise Stop
+
+    def begin(self, ticket: Ticket) -> tuple[Stamp, list[int], bool]:
+        """Checks the bounds. Returns the stamp, where each access starts, and whether all are inside their buffers."""
+        stamp = (self.machine.next_tick(), ticket.line, self, ticket.issued, ticket.stale)
+        starts = [access.base + ticket.shift * access.moves for access in self.accesses]
+        faults = [access.bounds_fault(start) for access, start in zip(self.accesses, starts)]
+        for fault in faults:
+            self._check(fault, stamp)
+        return stamp, starts, not any(faults)
+
+    def conditions(self, starts: list[int], line: int) -> list[Condition]:
+        if not self.machine.checks:
+            return [CLEAN] * len(self.reads)
+        return [condition_of(access, start, self.machine.causes, line) for access, start in zip(self.reads, starts)]
+
+    def execute(self, ticket: Ticket) -> None:
+        machine, plan = self.machine, self.plan
+        stamp, starts, in_bounds = self.begin(ticket)
+        inputs = [access.read(start) for access, start in zip(self.reads, starts)]
+        conditions = self.conditions(starts, ticket.line)
+        if plan.inspect:
+            self._check(plan.inspect(*map(defined_part, inputs, conditions)), stamp)
+        outputs = self._compute(inputs)
+        outcomes = [CLEAN] * len(outputs)
+        clean = all(map(is_clean, conditions))
+        if outputs and not clean:
+            outcomes = propagate(Spreader(plan, inputs, outputs), conditions, machine.causes)
+        seen = [values.copy() for values in inputs] if machine.watchers else inputs
+        if plan.result:
+            self._deliver(outputs.pop(), outcomes.pop(), stamp, conditions, starts)
+        new_cells, races = self._record(stamp, starts)
+        same_values = self._write(outputs, starts, races)
+        for race, same in zip(races, same_values):
+            race.report(same)
+        if machine.checks:
+            self._leave_conditions(outcomes, stamp, starts, conditions)
+            self._follow_data_cache(stamp, starts)
+        for memory, cell in new_cells if not races else ():
+            machine.epoch += memory.shadow.retire_covered(cell)
+        if clean and in_bounds and not ticket.stale:
+            self.clean_in = machine.epoch
+        for watcher in tuple(machine.watchers):
+            watcher(Executed(self, stamp, starts, seen))
+
+    def _compute(self, inputs: list[Array]) -> list[Array]:
+        plan = self.plan
+        kinds = [(access.storage, access.region.shape) for access in self.writes[: len(plan.writes)]]
+        if plan.result:
+            kinds.append((np.dtype(plan.result.storage), (1,)))
+        results = listed(plan.compute(*inputs)) if plan.compute else inputs[: len(kinds)]
+        outputs = []
+        for (storage, shape), result in zip(kinds, results, strict=bool(kinds)):
+            assert result.dtype == storage, f"{self.statement.overload.name} gave {result.dtype} for {storage}"
+            result = result if result.shape == shape else np.broadcast_to(result, shape)
+            outputs.append(result.copy() if len(kinds) > 1 else result)  # it may be a view of what is written first
+        return outputs
+
+    def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Any, Cell]], list[Race]]:
+        """Enters the accesses in their memories' shadows. Returns the cells that are new, and the races."""
+        cells, new, races = [], [], []
+        for access, manner, start in zip(self.accesses, self.manners, starts):
+            if manner:
+                cell = access.memory.shadow.cell(manner, start)
+                cells.append(cell)
+                unordered = cell.unordered(self.pipe.clock)
+                races += [Race(Side(cell, stamp), Side(*other)) for other in unordered]
+                if cell.stamp is NEVER and not unordered:
+                    new.append((access.memory, cell))
+        keeps_lines = self.core.blocked or len(self.machine.cores) > 1
+        for cell in cells:
+            if keeps_lines:
+                cell.touch(stamp)
+            else:
+                cell.stamp = stamp
+        self.cells = cells
+        return new, [race for race in races if race.is_real()]
+
+    def _write(self, outputs: list[Array], starts: list[int], races: list[Race]) -> list[bool]:
+        """Returns, for each race, whether it is between two writes of the same values."""
+        contested = [(race.later.access.memory, race.shared_bytes()) if race.both_write else None for race in races]
+        before: list[Any] = [None if place is None else place[0].data[place[1]] for place in contested]
+        for access, start, values in zip(self.writes, starts[len(self.reads) :], outputs):
+            access.memory.make_writable()
+            access.write(start, values)
+        return [
+            place is not None and np.array_equal(old, place[0].data[place[1]]) for place, old in zip(contested, before)
+        ]
+
+    def _leave_conditions(
+        self, outcomes: list[Condition], stamp: Stamp, starts: list[int], read: list[Condition]
+    ) -> None:
+        machine, stale = self.machine, stamp[STALE]
+        for access in self.writes[len(outcomes) :]:
+            note = (stamp[LINE], "this call uses it as scratch space, and leaves it undefined")
+            shape = access.region.shape
+            outcomes.append(
+                Condition(np.full(shape, -1).astype(access.bits), np.full(shape, machine.causes.mark(Cause(note))))
+            )
+        for region in self.plan.passed_over if stale else ():
+            self._mark_passed_over(region, stale)
+        for access, start, (missing, marks) in zip(self.writes, starts[len(self.reads) :], outcomes):
+            if access.region.footprint is None:
+                continue
+            if missing is not None and access.region.enabled is not None:
+                missing = missing * access.region.enabled
+            if missing is not None and access.memory.space is Space.GM and missing.any():
+                self._warn_of_undefined(access, start, Condition(missing, marks), stamp, read, starts)
+            if stale:
+                marks = machine.causes.with_stale(marks, stale, access.region.shape)
+            is_dirty = missing is not None or marks is not None
+            if is_dirty and access.memory.space is not Space.GM:
+                machine.epoch += 1  # shortcuts through these bytes must look again
+            access.set_condition(start, missing, marks)
+
+    def _mark_passed_over(self, region: Region, stale: tuple[Note, ...]) -> None:
+        if region.footprint is None:
+            return
+        memory, buffer = self.core.memory_of(region.pointer), region.pointer.buffer
+        offsets = region.footprint.bytes() + region.pointer.address
+        offsets = offsets[(offsets >= 0) & (offsets < min(memory.size, buffer.end if buffer else memory.size))]
+        marks = memory.expect_spots()
+        marks[offsets] = self.machine.causes.with_stale(marks[offsets], stale, offsets.shape)
+        self.machine.epoch += 1
+
+    def _unwritten(self, conditions: list[Condition], starts: list[int], line: int) -> str:
+        """Says which of the undefined elements that this call reads it is the first to read."""
+        causes = self.machine.causes
+        for access, start, (missing, marks) in zip(self.reads, starts, conditions):
+            if missing is not None and marks is not None:
+                fresh = [mark for mark in np.unique(marks) if (causes[mark].first_read or (0,))[0] == line]
+                if fresh:
+                    return f"nothing has written {access.describe_lanes(start, np.isin(marks, fresh))}"
+        return "it comes from bytes that nothing wrote"
+
+    def _warn_of_undefined(
+        self, access: Access, start: int, written: Condition, stamp: Stamp, read: list[Condition], starts: list[int]
+    ) -> None:
+        if self.report.has(stamp[LINE], "undefined", WARNING):
+            return
+        assert written.missing is not None
+        undefined = written.missing != 0
+        way_out = "copy only what was computed, or fill the rest first"
+        fault = Fault(
+            "undefined",
+            f"this call puts undefined data into {access.describe_lanes(start, undefined)}",
+            operand=next((a.region.pointer.operand for a, c in zip(self.reads, read) if c.missing is not None), None),
+            found=self._unwritten(read, starts, stamp[LINE]),
+            help=f"{way_out}; an atomic update needs a defined target too" if self.plan.atomic else way_out,
+            severity=WARNING,
+        )
+        self.complain(fault, stamp, self.machine.causes.notes(written.marks, undefined, stamp[LINE]))
+
+    def _deliver(
+        self, result: Array, outcome: Condition, stamp: Stamp, read: list[Condition], starts: list[int]
+    ) -> None:
+        dtype = self.plan.result
+        assert dtype is not None and self.pipe.pipe is Pipe.S, "only the scalar unit has results"
+        if outcome.missing is not None:
+            found = self._unwritten(read, starts, stamp[LINE])
+            fault = Fault(
+                "undefined", "undefined data reaches a scalar", found=found, help="write it before reading it"
+            )
+            self.complain(fault, stamp, self.machine.causes.notes(outcome.marks, outcome.missing != 0, stamp[LINE]))
+        value = Scalar(dtype, int(result.view(f"<u{dtype.size}")[0])) if dtype.is_float else int(result[0])
+        self.core.assign(self.statement.targets["result"], value)
+
+    def _follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
+        for access, start in zip(self.accesses, starts):
+            if access.memory.space is Space.GM and access.region.footprint:
+                if access.writes and self.plan.cached and len(self.machine.cores) > 1:
+                    data_cache.note_store(self.core, access, start, stamp)
+                elif not access.writes and access.memory.cached_stores:
+                    data_cache.check_read(self.core, access, start, stamp)
+
+
+class BoundStage:
+    """A `Staged` effect on one core."""
+
+    def __init__(self, core: Core, statement: CallStatement, staged: Staged) -> None:
+        self._then = staged.then
+        self.controls = BoundPlan(core, statement, Plan(staged.controls, [], pipe=staged.pipe))
+        self._plans: dict[tuple[bytes, ...], list[BoundPlan]] = {}
+
+    def action(self) -> Action:
+        return shortcuts.staged_action(self.controls, self._plans, self.issue)
+
+    def issue(self, line: int, shift: int) -> None:
+        self.submit(Ticket(line, shift, self.controls.machine.next_tick()))
+
+    def submit(self, ticket: Ticket) -> None:
+        self.controls.pipe.submit(partial(self.execute, ticket), ticket.line, ticket.issued)
+
+    def execute(self, ticket: Ticket) -> None:
+        controls = self.controls
+        stamp, starts, _ = controls.begin(ticket)
+        conditions = controls.conditions(starts, ticket.line)
+        values = [defined_part(a.read(start), c).copy() for a, start, c in zip(controls.reads, starts, conditions)]
+        controls.execute(ticket)
+        is_defined = all(condition.missing is None for condition in conditions)
+        key = tuple(array.tobytes() for array in values)
+        plans = self._plans.get(key) if is_defined else None
+        if plans is None:
+            given = [self._control(*each, stamp) for each in zip(controls.reads, values, conditions)]
+            try:
+                made = self._then(*given)
+                parts: Sequence[Plan] = [made] if isinstance(made, Plan) else made
+                plans = [BoundPlan(controls.core, controls.statement, plan, controls.pipe.pipe) for plan in parts]
+            except Fault as fault:
+                controls.complain(fault, stamp)
+                raise Stop from None
+            if len(self._plans) >= _MOST_STAGED_PLANS:
+                self._plans.clear()
+            if is_defined:
+                self._plans[key] = plans
+        for plan in plans:
+            plan.execute(ticket)
+
+    def _control(self, access: Access, values: Array, condition: Condition, stamp: Stamp) -> Control:
+        def complain(undefined: Array) -> None:
+            name = access.region.pointer.operand
+            message = f"undefined data in `{name}` decides which bytes this call touches"
+            fault = Fault("undefined", message, operand=name, help="set it before this call")
+            notes = self.controls.machine.causes.notes(condition.marks, undefined, stamp[LINE])
+            self.controls.complain(fault, stamp, notes)
+
+        missing = np.zeros(values.shape, access.bits) if condition.missing is None else condition.missing
+        return Control(values, ~missing, complain)

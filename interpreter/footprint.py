@@ -1,0 +1,102 @@
+"""The exact set of bytes that an access touches, relative to where it starts."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+from math import prod
+
+import numpy as np
+
+from asc_isa.numerics import Array
+
+
+class Footprint:
+    """Runs of `length` bytes at the given offsets. Equal patterns are mostly one object, so overlaps can be cached."""
+
+    def __init__(self, length: int, axes: tuple[tuple[int, int], ...] = (), offsets: Array | None = None) -> None:
+        self.length = length
+        self._axes = axes  # (extent, stride) of each axis that repeats the run
+        self._offsets = offsets
+        self.dense = not axes and offsets is None
+        if offsets is None:
+            self.low = sum(min(0, (extent - 1) * stride) for extent, stride in axes)
+            self.high = sum(max(0, (extent - 1) * stride) for extent, stride in axes) + length
+        else:
+            self.low, self.high = int(offsets.min()), int(offsets.max()) + length
+
+    @cached_property
+    def runs(self) -> tuple[Array, Array]:
+        """The starts and ends of its bytes, sorted and merged."""
+        starts = np.sort(strided_offsets(self._axes).ravel() if self._offsets is None else self._offsets)
+        ends = starts + self.length
+        begins_run = np.concatenate(([True], starts[1:] > ends[:-1]))
+        return starts[begins_run], ends[np.concatenate((begins_run[1:], [True]))]
+
+    @cached_property
+    def repeats_bytes(self) -> bool:
+        if self.dense:
+            return False
+        count = prod(extent for extent, _ in self._axes) if self._offsets is None else len(self._offsets)
+        starts, ends = self.runs
+        return int((ends - starts).sum()) < count * self.length
+
+    def covers(self, offsets: Array) -> Array:
+        """Which of these bytes it touches."""
+        starts, ends = self.runs
+        run = np.searchsorted(starts, offsets, side="right") - 1
+        return (run >= 0) & (offsets < ends[run])
+
+    def bytes(self) -> Array:
+        starts, ends = self.runs
+        lengths = ends - starts
+        return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+
+
+def strided_offsets(axes: tuple[tuple[int, int], ...]) -> Array:
+    offsets = np.zeros((), np.int64)
+    for extent, stride in axes:
+        offsets = np.add.outer(offsets, np.arange(extent, dtype=np.int64) * stride)
+    return offsets
+
+
+@lru_cache(maxsize=8192)
+def _interned(length: int, axes: tuple[tuple[int, int], ...]) -> Footprint:
+    return Footprint(length, axes)
+
+
+def dense(length: int) -> Footprint:
+    return _interned(length, ())
+
+
+@lru_cache(maxsize=8192)
+def strided(size: int, shape: tuple[int, ...], strides: tuple[int, ...]) -> Footprint:
+    axes = sorted(((extent, stride) for extent, stride in zip(shape, strides) if extent > 1), key=lambda a: -a[1])
+    while axes and axes[-1][1] == size:
+        size *= axes.pop()[0]
+    return _interned(size, tuple(axes))
+
+
+def scattered(size: int, offsets: Array) -> Footprint:
+    if len(offsets) > 1024:
+        return Footprint(size, offsets=offsets)
+    return _small_scattered(size, offsets.astype(np.int64, copy=False).tobytes())
+
+
+@lru_cache(maxsize=2048)
+def _small_scattered(size: int, offsets: bytes) -> Footprint:
+    return Footprint(size, offsets=np.frombuffer(offsets, np.int64))
+
+
+def overlap(first: Footprint, second: Footprint, ahead: int) -> bool:
+    """Whether they share a byte, with `second` starting `ahead` bytes after `first`."""
+    if first.high <= second.low + ahead or second.high + ahead <= first.low:
+        return False
+    return (first.dense and second.dense) or _runs_overlap(first, second, ahead)
+
+
+@lru_cache(maxsize=16384)
+def _runs_overlap(first: Footprint, second: Footprint, ahead: int) -> bool:
+    (starts, ends), (other_starts, other_ends) = first.runs, second.runs
+    begun = np.searchsorted(starts, other_ends + ahead, side="left")
+    ended = np.searchsorted(ends, other_starts + ahead, side="right")
+    return bool((begun > ended).any())

@@ -1,0 +1,188 @@
+"""The chip: global memory, and the cores of the current launch, which take turns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from asc_isa.dtypes import DType
+from asc_isa.enums import EnumType
+from asc_isa.faults import Fault
+from asc_isa.numerics import Array
+from asc_isa.params import Opaque
+from asc_isa.values import Scalar
+from assembler.assemble import paused_collector
+from assembler.expr import Slots, Unset
+from assembler.places import Selection
+from assembler.program import CallStatement, Launch, Program, Statement, Stream
+from interpreter import endings, observers
+from interpreter.binding import ENTERED, bind
+from interpreter.core import Core
+from interpreter.execution import Executed, Stop
+from interpreter.memory import GlobalMemory
+from interpreter.observers import Printed
+from interpreter.taint import Causes, Note
+
+_CHECKED_FOR = {"race", "undefined", "unmatched-event", "stale-state", "stale-cache"}  # what --no-checks leaves out
+
+
+class Machine:
+    """Runs a program. One that is still being assembled can be run as far as it goes, again and again."""
+
+    def __init__(self, program: Program, inputs: Mapping[str, Array] | None = None, checks: bool = True) -> None:
+        self.program = program
+        self.product = program.product
+        self.report = program.report.copy()
+        self.checks = checks
+        self.gm = GlobalMemory(checks)
+        self.cores: list[Core] = []  # of the current launch
+        self.kernel_cores: list[Core] = []  # of the latest launch that is not the host's
+        self.outer: Core | None = None  # runs the lines outside every `.core`
+        self.launch_index = 0
+        self.tick = 0
+        self.epoch = 0  # grows whenever what a shortcut relies on may have changed
+        self.causes = Causes()
+        self.signals: dict[Any, Any] = {}  # the state of flags that several cores of the launch share
+        self.printed: list[Printed] = []
+        self.watchers: list[Callable[[Executed], None]] = []  # while there are any, no plan takes a shortcut
+        self.comparisons_held = 0
+        self.stopped = False  # by an error
+        self.line = 0  # where it was interrupted
+        self._inputs = inputs or {}
+        self._globals_done = 0
+        self._outer_slots: Slots = []
+
+    def next_tick(self) -> int:
+        self.tick += 1
+        return self.tick
+
+    def complain(
+        self,
+        fault: Fault,
+        line: int,
+        statement: Statement | None = None,
+        related: Iterable[Note] = (),
+        comparison: Any = None,
+    ) -> None:
+        if not self.checks and fault.code in _CHECKED_FOR and not isinstance(fault, Unset):
+            return
+        if line and self.report.has(line, fault.code, fault.severity):
+            return
+        if isinstance(statement, CallStatement):
+            span = statement.span_of(fault, self.program.source.line(line))
+        else:
+            span = fault.span or (statement.span if statement else None)
+        self.report.add(fault, line, span, related, comparison)
+
+    def run(self, is_complete: bool = True) -> None:
+        """Runs all that the program holds. Unless it `is_complete`, its last launch is left open for more lines."""
+        with paused_collector(), np.errstate(all="ignore"):
+            try:
+                self._declare_globals()
+                launches = self.program.launches
+                while not self.stopped and self.launch_index < len(launches):
+                    self._advance_launch(launches[self.launch_index])
+                    if self.launch_index == len(launches) - 1 and not is_complete:
+                        break
+                    self._end_launch()
+            except Stop:
+                self.stopped = True
+
+    def _declare_globals(self) -> None:
+        new = list(islice(self.program.globals.values(), self._globals_done, None))
+        self._globals_done += len(new)
+        self.gm.add([each.buffer for each in new], {each.buffer for each in new if each.placed})
+        for buffer, contents, _ in new:
+            stored = self._inputs.get(buffer.name, contents.stored if contents else None)
+            if stored is not None:
+                whole = Selection(buffer.pointer, buffer.dtype, range(buffer.count))
+                observers.give(self, None, whole, stored, buffer.line)
+
+    def _advance_launch(self, launch: Launch) -> None:
+        if self.outer is None:
+            self.outer = Core(self, 0, launch.outer, self._outer_slots)
+            self.cores = [self.outer]
+            self.kernel_cores = self.kernel_cores if launch.is_host else self.cores
+        if self.cores == [self.outer]:
+            self._take_turns()
+            if launch.cores:
+                self.cores = self.kernel_cores = []
+        for stream in islice(launch.cores.values(), len(self.cores), None):
+            self.cores.append(Core(self, len(self.cores), stream, list(self._outer_slots)))
+        if launch.cores:
+            self._take_turns()
+
+    def _take_turns(self) -> None:
+        for core in self.cores:
+            self._catch_up(core, core.stream)
+        while any([self._turn(core) for core in self.cores]):  # noqa: C419
+            pass
+
+    def _catch_up(self, core: Core, stream: Stream) -> None:
+        """Takes in the declarations that the stream has gained."""
+        core.slots += [None] * (stream.slot_count - len(core.slots))
+        for target, contents, line in stream.fills[core.fills_done :]:
+            whole = Selection(target, target.dtype, range(len(contents.stored)))
+            observers.give(self, core, whole, contents.stored, line)
+        core.fills_done = len(stream.fills)
+
+    def _turn(self, core: Core) -> bool:
+        """Lets a core issue until it ends, is stalled, or has blocked a pipe. Returns whether it did anything."""
+        progressed = core.drain()
+        frames, actions, slots = core.frames, core.actions, core.slots
+        while not core.scalar.queue:
+            frame = frames[-1]
+            block, at, outcome = frame.block, frame.at, None
+            statements, lines, shifts = block.statements, block.lines, block.shifts
+            try:
+                for at in range(frame.at, len(statements)):
+                    statement = statements[at]
+                    try:
+                        action = actions[statement]
+                    except KeyError:
+                        action = actions[statement] = bind(core, statement)
+                    if outcome := action(lines[at], shifts[at]):
+                        break
+            except Fault as fault:
+                frame.at = at
+                self._recover(core, fault, lines[at], statements[at])
+                continue
+            except BaseException:
+                frame.at, self.line = at, lines[min(at, len(lines) - 1)]
+                raise
+            progressed |= frame.at < len(statements)
+            frame.at = at + 1 if outcome else len(statements)
+            if outcome is ENTERED:
+                continue
+            if outcome:
+                break
+            if frame.loop and frame.number + 1 < len(frame.counters):
+                frame.at, frame.number = 0, frame.number + 1
+                slots[frame.loop.slot], slots[frame.loop.slot + 1] = frame.counters[frame.number], frame.number
+            elif len(frames) > 1:
+                frames.pop()
+            else:
+                break
+        return progressed
+
+    def _recover(self, core: Core, fault: Fault, line: int, statement: Statement) -> None:
+        """Reports a fault of issuing. Only after a number that was never set can the run go on, with 0."""
+        self.complain(fault, line, statement)
+        if not isinstance(fault, Unset) or not isinstance(fault.type, (DType, EnumType, Opaque)):
+            raise Stop
+        core.slots[fault.slot] = Scalar(fault.type, 0) if isinstance(fault.type, DType) and fault.type.is_float else 0
+
+    def _end_launch(self) -> None:
+        if any(core.blocked for core in self.cores):
+            endings.report_deadlock(self.cores)
+            raise Stop
+        for core in self.cores:
+            endings.report_leftovers(core)
+        for memory in self.gm.stretches:
+            memory.shadow.settle()
+            memory.cached_stores.clear()
+        self.cores, self.outer, self.signals = [], None, {}
+        self.launch_index += 1

@@ -1,0 +1,1 @@
+"""The meanings of `asc_isa.families.cube`."""

@@ -1,0 +1,23 @@
+from asc_isa.families.system.assignments import REGISTER_COPY, SCALAR_LOAD, SCALAR_STORE
+from asc_isa.instruction import Call
+from assembler.data import stored_scalar
+from interpreter import regions
+from interpreter.effects import Flow, Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+
+
+@meaning(SCALAR_LOAD)
+def load(call: Call, issue: Issue) -> Plan:
+    return Plan([regions.dense(call["src"], 1)], [], lambda element: element, Flow.LANES, result=call.dtype)
+
+
+@meaning(SCALAR_STORE)
+def store(call: Call, issue: Issue) -> Plan:
+    value = stored_scalar(call["value"], call.dtype)
+    return Plan([], [regions.dense(call["dst"], 1)], lambda: value, cached=True)
+
+
+@meaning(REGISTER_COPY)
+def copy_register(call: Call, issue: Issue) -> Plan:
+    return Plan([regions.register(call["src"])], [regions.register(call["dst"])])

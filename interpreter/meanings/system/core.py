@@ -1,0 +1,18 @@
+from asc_isa.families.system.core import BLOCK_IDX, BLOCK_NUM, INIT, SUB_BLOCK_IDX, SUB_BLOCK_NUM
+from asc_isa.instruction import Call
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.settings import ALL_LANES, ATOMIC_MODE, COUNTER_MODE, MASK, Mask
+
+
+@meaning(INIT)
+def init(call: Call, issue: Issue) -> None:
+    issue.set(MASK, Mask(ALL_LANES))
+    issue.set(COUNTER_MODE, False)
+    issue.set(ATOMIC_MODE, None)
+
+
+meaning(BLOCK_IDX)(lambda call, issue: issue.result(issue.position.block_idx))
+meaning(BLOCK_NUM)(lambda call, issue: issue.result(issue.position.block_num))
+meaning(SUB_BLOCK_IDX)(lambda call, issue: issue.result(issue.position.sub_block_idx))
+meaning(SUB_BLOCK_NUM)(lambda call, issue: issue.result(issue.position.sub_block_num))

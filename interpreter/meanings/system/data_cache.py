@@ -1,0 +1,15 @@
+from asc_isa.families.system.data_cache import FLUSH_ALL, FLUSH_LINE, FLUSH_OTHERS, FLUSH_UB_LINE
+from asc_isa.instruction import Call
+from interpreter import data_cache
+from interpreter.effects import Signal
+from interpreter.issue import Issue
+from interpreter.meanings import meaning, no_effect
+
+
+@meaning(FLUSH_LINE, FLUSH_ALL)
+def flush(call: Call, issue: Issue) -> Signal:
+    address = call["dst"].address if "dst" in call else None
+    return Signal(lambda core: lambda line, shift: data_cache.flush(core, address))
+
+
+no_effect(FLUSH_UB_LINE, FLUSH_OTHERS)

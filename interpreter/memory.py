@@ -1,0 +1,98 @@
+"""The bytes of a memory, which of their bits are defined, and who has touched them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import Any
+
+import numpy as np
+
+from asc_isa.faults import Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Space
+from asc_isa.values import Buffer, Pointer
+from interpreter.shadow import Shadow
+
+
+class Memory:
+    """An on-chip memory, a register, or a stretch of global memory that starts at `base`."""
+
+    def __init__(self, space: Space, size: int, checks: bool, base: int = 0) -> None:
+        self.space = space
+        self.size = size
+        self.base = base
+        self.buffers: list[Buffer] = []
+        self.data: Array = np.zeros(size, np.uint8)
+        self.bytes = self.data.data  # the same as a memoryview, which slices faster
+        self.known: Array = np.zeros(size, np.uint8)  # a bit for each defined bit of `data`
+        self.marks: Array | None = None  # for each byte an index into `Machine.causes`; made when first needed
+        self.spotless = False  # all is defined and unmarked, and `known` is not kept up
+        self.cached_stores: dict[int, Any] = {}  # see `interpreter.data_cache`
+        self.shadow = Shadow(16 if space is Space.GM else 12, checks)
+
+    def adopt(self, data: Array) -> None:
+        """Takes defined data for all its bytes. An input is not copied unless the kernel writes to it."""
+        self.data = data.view()
+        self.data.flags.writeable = False
+        self.bytes = self.data.data
+        self.spotless = True
+
+    def make_writable(self) -> None:
+        if not self.data.flags.writeable:
+            self.data = self.data.copy()
+            self.bytes = self.data.data
+
+    def expect_spots(self) -> Array:
+        """Prepares for undefined or marked bytes, and returns the marks."""
+        if self.spotless:
+            self.known[:] = 0xFF
+            self.spotless = False
+        if self.marks is None:
+            self.marks = np.zeros(self.size, np.int32)
+        return self.marks
+
+
+class GlobalMemory:
+    """Exists only where buffers are declared. Those placed with `@` that touch share one stretch."""
+
+    def __init__(self, checks: bool) -> None:
+        self._checks = checks
+        self.stretches: list[Memory] = []  # by address
+        self._of_buffer: dict[Buffer, Memory] = {}
+
+    def add(self, buffers: list[Buffer], placed: set[Buffer]) -> None:
+        groups: list[list[Buffer]] = []
+        for buffer in sorted(buffers, key=lambda buffer: buffer.address):
+            end = max(other.end for other in groups[-1]) if groups else -1
+            if buffer.address < end or (buffer.address == end and buffer in placed):
+                groups[-1].append(buffer)
+            else:
+                groups.append([buffer])
+        for group in groups:
+            base, end = group[0].address, max(buffer.end for buffer in group)
+            memory = self._holding(base)
+            if memory is None or end > memory.base + memory.size:
+                memory = Memory(Space.GM, end - base, self._checks, base)
+                self.stretches.insert(bisect_right(self.stretches, base, key=lambda other: other.base), memory)
+            memory.buffers += group
+            self._of_buffer.update(dict.fromkeys(group, memory))
+
+    def _holding(self, address: int) -> Memory | None:
+        at = bisect_right(self.stretches, address, key=lambda memory: memory.base)
+        return (
+            self.stretches[at - 1]
+            if at and address < self.stretches[at - 1].base + self.stretches[at - 1].size
+            else None
+        )
+
+    def of(self, pointer: Pointer) -> Memory:
+        memory = self._of_buffer[pointer.buffer] if pointer.buffer else self._holding(pointer.address)
+        if memory is None:
+            raise Fault(
+                "out-of-bounds",
+                "global memory exists only where a buffer is declared",
+                operand=pointer.operand,
+                found=f"none holds address {pointer.address:#x}",
+                help="declare one there with `.gm TYPE NAME[N] @ ADDRESS`",
+            )
+        return memory

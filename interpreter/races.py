@@ -1,0 +1,131 @@
+"""Decides whether two accesses that nothing orders are a race, and explains it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asc_isa.faults import ERROR, WARNING, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe, Space
+from interpreter.access import Access
+from interpreter.effects import Hazard
+from interpreter.shadow import ISSUED, LINE, PLAN, READ, STALE, WRITE, Cell, Stamp
+
+
+class Side(NamedTuple):
+    cell: Cell
+    stamp: Stamp
+
+    @property
+    def pipe(self) -> Pipe:
+        return self.cell.manner.pipe.pipe
+
+    @property
+    def kind(self) -> str:
+        return self.cell.manner.kind
+
+    @property
+    def access(self) -> Access:
+        """Its plan's access of this cell."""
+        plan = self.stamp[PLAN]
+        return next(access for access, manner in zip(plan.accesses, plan.manners) if manner == self.cell.manner)
+
+    def where(self) -> str:
+        position = self.cell.manner.pipe.core.position
+        return f"{self.pipe} of {position}" if position.unit else str(self.pipe)
+
+
+class Race:
+    """`later` is the call that gets the finding: the one issued later, or between cores the higher line."""
+
+    def __init__(self, one: Side, other: Side) -> None:
+        self.one_core = one.cell.manner.pipe.core is other.cell.manner.pipe.core
+        if self.one_core:
+            self.earlier, self.later = sorted((one, other), key=lambda side: side.stamp[ISSUED])
+        else:
+            self.earlier, self.later = sorted((one, other), key=_line_then_core)
+        self.one_pipe = self.one_core and one.pipe is other.pipe
+        self.both_write = one.kind == other.kind == WRITE
+
+    def is_real(self) -> bool:
+        earlier, later = self.earlier, self.later
+        if not self.one_core:
+            return True
+        if earlier.stamp[ISSUED] == later.stamp[ISSUED]:
+            return False  # two parts of one call
+        if earlier.pipe is Pipe.S and earlier.kind == READ:
+            return False  # the scalar unit has its value before it issues the next call
+        if self.one_pipe and later.cell.manner.hazard is Hazard.STORE_LOAD:
+            return not _shares_register(earlier, later)
+        return True
+
+    def severity(self) -> str:
+        """But for two writes of the same values, which are a warning too."""
+        is_mild = self.later.cell.manner.hazard is not Hazard.TARGETS if self.one_pipe else self.earlier.pipe is Pipe.S
+        return WARNING if self.one_core and is_mild else ERROR
+
+    def shared_bytes(self) -> Array:
+        one, other = self.earlier.cell, self.later.cell
+        if one.manner.footprint.dense:
+            offsets = np.arange(max(one.low, other.low), min(one.high, other.high))
+        else:
+            offsets = one.manner.footprint.bytes() + one.start
+        return offsets[other.manner.footprint.covers(offsets - other.start)]
+
+    def report(self, same_values: bool) -> None:
+        earlier, later = self.earlier, self.later
+        severity = WARNING if same_values else self.severity()
+        if later.stamp[PLAN].report.has(later.stamp[LINE], "race", severity):
+            return
+        shared = self.shared_bytes()
+        low, high = int(shared[0]), int(shared[-1]) + 1
+        part = "" if high - low == len(shared) else f"{len(shared)} bytes of "
+        elements, their_elements = (part + side.access.describe(low, high) for side in (later, earlier))
+        message = (
+            f"{later.where()} {later.kind} {elements} while line {earlier.stamp[LINE]} may still be "
+            f"{_PARTICIPLES[earlier.kind]} it on {earlier.where()}"
+        )
+        found = "both write the same values, but nothing orders them" if same_values else "nothing orders the two"
+        fault = Fault(
+            "race",
+            message,
+            operand=later.access.region.pointer.operand,
+            found=found,
+            help=self._fix(),
+            severity=severity,
+        )
+        other = (earlier.stamp[LINE], f"{earlier.where()} {earlier.kind} {their_elements} here")
+        later.stamp[PLAN].complain(fault, later.stamp, [other, *earlier.stamp[STALE]])
+
+    def _fix(self) -> str:
+        source, target = self.earlier.pipe, self.later.pipe
+        first, second = self.earlier.stamp[LINE], self.later.stamp[LINE]
+        if not self.one_core:
+            is_mixed = len({side.cell.manner.pipe.core.position.unit for side in (self.earlier, self.later)}) > 1
+            scope = "block" if is_mixed else "inter"
+            atomics = ", update it atomically" if self.both_write else ""
+            return (
+                f"give each core its own range{atomics}, or order the cores: `asc_sync_{scope}_arrive {source}, 0` "
+                f"after the access that must come first, and `asc_sync_{scope}_wait {target}, 0` before the other"
+            )
+        if self.one_pipe:
+            is_register = self.later.cell.manner.hazard is Hazard.STORE_LOAD
+            return f"put `{'asc_mem_bar VST_VLD' if is_register else f'asc_sync_pipe {target}'}` before line {second}"
+        event = f"{source}, {target}, EVENT_ID0"
+        return f"put `asc_sync_notify {event}` after line {first}, and `asc_sync_wait {event}` before line {second}"
+
+
+_PARTICIPLES = {"reads": "reading", "writes": "writing", "updates": "updating"}
+
+
+def _line_then_core(side: Side) -> tuple[int, int, int]:
+    core = side.cell.manner.pipe.core
+    return side.stamp[LINE], core.position.number, core.index
+
+
+def _shares_register(store: Side, load: Side) -> bool:
+    """The chip keeps a store and a load in order when they go through the same register."""
+    stored = {r.pointer.buffer for r in store.stamp[PLAN].plan.reads if r.pointer.space is Space.REGISTER}
+    return any(region.pointer.buffer in stored for region in load.stamp[PLAN].plan.writes)

@@ -1,0 +1,186 @@
+"""Runs a bound plan again at the cost of its arithmetic, while `execution` would provably have nothing to report.
+
+That holds when the plan's last full execution found its on-chip regions in bounds and clean, nothing undefined has
+been written on chip since, no pipe is blocked, and every access is ordered. Anything else takes the full path.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from asc_isa.products import Space
+from interpreter.access import Access
+from interpreter.effects import Action
+from interpreter.taint import listed
+
+if TYPE_CHECKING:
+    from interpreter.execution import BoundPlan
+
+
+def action_for(bound: BoundPlan) -> Action:
+    if bound.shortcut is None:
+        plan = bound.plan
+        outside = [access for access in bound.accesses if access.memory.space is Space.GM]
+        is_own = all(a in outside or bound.core.owns(a.memory) for a in bound.accesses)
+        if plan.result or plan.scratch or plan.cached or not is_own or None in bound.manners or len(outside) > 1:
+            bound.shortcut = bound.issue
+        else:
+            bound.shortcut = _through_global_memory(bound, outside[0]) if outside else _on_chip(bound)
+    return bound.shortcut
+
+
+def _on_chip(bound: BoundPlan) -> Action:
+    machine, core, pipe, inspect = bound.machine, bound.core, bound.pipe, bound.plan.inspect
+    kernel: Any = None
+
+    def run(line: int, shift: int) -> None:
+        nonlocal kernel
+        if bound.clean_in != machine.epoch or core.blocked or machine.watchers:
+            return bound.issue(line, shift)
+        clock, cells = pipe.clock, bound.cells
+        for cell in cells:
+            for other in cell.local:
+                if other.stamp[0] > clock[other.pipe]:
+                    return bound.issue(line, shift)
+            if cell.foreign and cell.unordered(clock):
+                return bound.issue(line, shift)
+        if inspect and inspect(*[access.read(access.base) for access in bound.reads]):
+            return bound.issue(line, shift)
+        machine.tick = tick = machine.tick + 1
+        stamp = (tick, line, bound, tick, ())
+        for cell in cells:
+            cell.stamp = stamp
+        if kernel is None:
+            kernel = _kernel(bound)
+        kernel()
+
+    return run
+
+
+def _kernel(bound: BoundPlan) -> Callable[[], Any]:
+    compute = bound.plan.compute
+    views = [access.view(access.memory.data, access.base, access.storage) for access in bound.accesses]
+    if len(bound.writes) != 1 or any(view is None for view in views):
+        return partial(_move_data, bound, None, 0)
+    sources, target = views[:-1], views[-1]
+    assert target is not None
+    if compute is None:
+        return partial(target.__setitem__, ..., sources[0])
+    if isinstance(compute, np.ufunc):
+        return partial(compute, *sources, target)
+    return lambda: target.__setitem__(..., compute(*sources))
+
+
+def _move_data(bound: BoundPlan, outside: Access | None, start: int) -> None:
+    inputs = [access.read(start if access is outside else access.base) for access in bound.reads]
+    outputs = listed(bound.plan.compute(*inputs)) if bound.plan.compute else inputs
+    for access, values in zip(
+        bound.writes, [output.copy() for output in outputs] if len(bound.writes) > 1 else outputs
+    ):
+        access.write(start if access is outside else access.base, values)
+
+
+def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
+    machine, core, pipe, memory = bound.machine, bound.core, bound.pipe, outside.memory
+    position = bound.accesses.index(outside)
+    manner, admit = bound.manners[position], memory.shadow.admit
+    if bound.plan.inspect or manner is None:
+        return bound.issue
+    base, moves, lowest, highest, writes = outside.base, outside.moves, outside.lowest, outside.highest, outside.writes
+    checks = machine.checks
+    move: Any = None
+    seen: Any = None
+    cells: list[Any] = []
+
+    def run(line: int, shift: int) -> None:
+        nonlocal move, seen, cells
+        start = base + shift if moves else base
+        if bound.clean_in != machine.epoch or core.blocked or machine.watchers or not lowest <= start <= highest:
+            return bound.issue(line, shift)
+        if seen is not bound.cells:
+            seen = bound.cells
+            cells, move = seen[:position] + seen[position + 1 :], move or _mover(bound, outside)
+        clock = pipe.clock
+        for cell in cells:
+            for other in cell.local:
+                if other.stamp[0] > clock[other.pipe]:
+                    return bound.issue(line, shift)
+            if cell.foreign and cell.unordered(clock):
+                return bound.issue(line, shift)
+        if not writes and checks and (memory.cached_stores or not (memory.spotless or _is_clean(outside, start))):
+            return bound.issue(line, shift)
+        machine.tick = tick = machine.tick + 1
+        stamp = (tick, line, bound, tick, ())
+        if not admit(manner, start, stamp, clock):
+            return bound.issue(line, shift)
+        for cell in cells:
+            cell.stamp = stamp
+        move(start)
+
+    return run
+
+
+def _is_clean(access: Access, start: int) -> bool:
+    return access.missing(start) is None and access.marks(start) is None
+
+
+def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
+    """Moves the data of a plan, given where its access to global memory starts."""
+    memory, checks = outside.memory, bound.machine.checks
+
+    def general(start: int) -> None:
+        _move_data(bound, outside, start)
+        if outside.writes and checks:
+            outside.set_condition(start, None, None)
+
+    if bound.plan.compute or len(bound.accesses) != 2 or not _are_alike_runs(*bound.accesses):
+        return general
+    inside = bound.accesses[not outside.writes]
+    assert inside.region.footprint is not None
+    size = inside.region.footprint.length
+    on_chip = inside.memory.bytes[inside.base : inside.base + size]
+    known, defined = memory.known.data, b"\xff" * size
+
+    def copy_in(start: int) -> None:
+        on_chip[:] = memory.bytes[start : start + size]
+
+    def copy_out(start: int) -> None:
+        memory.bytes[start : start + size] = on_chip
+        if memory.marks is not None:
+            outside.set_condition(start, None, None)
+        elif checks and not memory.spotless:
+            known[start : start + size] = defined
+
+    return copy_out if outside.writes else copy_in
+
+
+def _are_alike_runs(source: Access, target: Access) -> bool:
+    one, other = source.region, target.region
+    if not (one.footprint and one.footprint.dense and one.footprint is other.footprint and one.shape == other.shape):
+        return False
+    return (
+        one.strides is not None
+        and other.strides is not None
+        and all(extent == 1 or a == b for extent, a, b in zip(one.shape, one.strides, other.strides))
+    )
+
+
+def staged_action(controls: BoundPlan, plans: dict[tuple[bytes, ...], list[BoundPlan]], issue: Action) -> Action:
+    """Under a mask register that held the same before, goes straight to the plan that was made then."""
+    if any(access.memory.space is not Space.REGISTER or access.offsets is not None for access in controls.reads):
+        return issue
+    machine, core, read_controls = controls.machine, controls.core, action_for(controls)
+    views = [access.read(access.base) for access in controls.reads]
+
+    def run(line: int, shift: int) -> Any:
+        made = plans.get(tuple([view.tobytes() for view in views]))
+        if controls.clean_in != machine.epoch or core.blocked or machine.watchers or made is None or len(made) != 1:
+            return issue(line, shift)
+        read_controls(line, shift)
+        return action_for(made[0])(line, shift)
+
+    return run

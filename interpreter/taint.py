@@ -1,0 +1,178 @@
+"""Follows undefined bits, and values that stale state had a hand in, from a plan's reads to its writes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asc_isa.numerics import Array
+from interpreter.access import Access
+from interpreter.effects import Flow, Plan
+
+Note = tuple[int, str]  # a line, and what it has to do with a finding
+
+# Zero, NaN or -1, a large and a very negative float, and one near 1; then each read gets random bits of its own.
+_FILLERS = (0x00, 0xFF, 0x7B, 0xF7, 0x3C)
+_MOST_CAUSES_TOLD_APART = 6
+
+
+class Cause(NamedTuple):
+    """What a mark on some bytes stands for."""
+
+    first_read: Note | None = None  # where bytes that nothing wrote were first read
+    stale: tuple[Note, ...] = ()  # the state left behind that wrote them, or kept them from being written
+
+
+class Causes:
+    def __init__(self) -> None:
+        self._causes = [Cause()]
+        self._marks = {Cause(): 0}
+
+    def __getitem__(self, mark: int) -> Cause:
+        return self._causes[mark]
+
+    def mark(self, cause: Cause) -> int:
+        if cause not in self._marks:
+            self._marks[cause] = len(self._causes)
+            self._causes.append(cause)
+        return self._marks[cause]
+
+    def with_stale(self, marks: Array | None, stale: tuple[Note, ...], shape: tuple[int, ...]) -> Array:
+        if marks is None:
+            return np.broadcast_to(np.int32(self.mark(Cause(None, stale))), shape)
+        distinct, inverse = np.unique(marks, return_inverse=True)
+        changed = [
+            self.mark(Cause(self[m].first_read, tuple(dict.fromkeys(stale + self[m].stale))[:4])) for m in distinct
+        ]
+        return np.array(changed, np.int32)[inverse].reshape(marks.shape)
+
+    def notes(self, marks: Array | None, chosen: Array, line: int = 0) -> list[Note]:
+        """What explains the chosen elements, for a finding at `line`."""
+        causes = [self[mark] for mark in np.unique(marks[chosen])[:8]] if marks is not None else []
+        first_reads = [cause.first_read for cause in causes if cause.first_read and cause.first_read[0] != line]
+        return first_reads + [note for cause in causes for note in cause.stale]
+
+
+class Condition(NamedTuple):
+    """Of the elements of a region. Either is None where it would be all zeros."""
+
+    missing: Array | None = None  # the undefined bits
+    marks: Array | None = None
+
+
+CLEAN = Condition()
+
+
+def is_clean(condition: Condition) -> bool:
+    return condition.missing is None and condition.marks is None
+
+
+def condition_of(access: Access, start: int, causes: Causes, line: int) -> Condition:
+    """Undefined elements that nobody has read before are marked as first read on this line."""
+    missing, marks = access.missing(start), access.marks(start)
+    if missing is None:
+        return Condition(None, marks)
+    undefined = missing != 0
+    marks = np.zeros(missing.shape, np.int32) if marks is None else marks
+    for mark in np.unique(marks[undefined]):
+        if causes[mark].first_read is None:
+            fresh = undefined & (marks == mark)
+            note = (line, f"first read here: nothing had written {access.describe_lanes(start, fresh)}")
+            marks[fresh] = causes.mark(Cause(note, causes[mark].stale))
+    return Condition(missing, marks)
+
+
+def defined_part(values: Array, condition: Condition) -> Array:
+    """With undefined bits as zeros."""
+    missing = condition.missing
+    return values if missing is None else (values.view(missing.dtype) & ~missing).view(values.dtype)
+
+
+class Spreader:
+    """Finds the output bits of one execution that depend on given input bits. `outputs` have their regions' shapes."""
+
+    def __init__(self, plan: Plan, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
+        self._plan = plan
+        self.inputs = inputs
+        self._outputs = [_bits(output) for output in outputs]
+
+    def __call__(self, bits: Sequence[Array | None]) -> list[Array]:
+        plan = self._plan
+        if plan.compute is None or callable(plan.flow):
+            given = [np.zeros_like(_bits(values)) if b is None else b for values, b in zip(self.inputs, bits)]
+            spread = listed(plan.flow(*given)) if plan.compute and callable(plan.flow) else given
+            return [np.broadcast_to(s, out.shape).astype(out.dtype) for s, out in zip(spread, self._outputs)]
+        if plan.flow is Flow.LANES:
+            lanes: Any = False
+            for chosen in bits:
+                lanes = lanes if chosen is None else lanes | (chosen != 0)
+            return [_whole(np.broadcast_to(lanes, output.shape), output.dtype) for output in self._outputs]
+        changed = self._changed_by_fillers(bits)
+        return changed if plan.flow is Flow.BITS else [_whole(bits != 0, bits.dtype) for bits in changed]
+
+    def _changed_by_fillers(self, bits: Sequence[Array | None]) -> list[Array]:
+        assert self._plan.compute is not None
+        changed = [np.zeros_like(output) for output in self._outputs]
+        for attempt in range(len(_FILLERS) + 2):
+            filled = [
+                values if chosen is None else _filled(values, chosen, attempt, position)
+                for position, (values, chosen) in enumerate(zip(self.inputs, bits))
+            ]
+            for difference, output, other in zip(changed, self._outputs, listed(self._plan.compute(*filled))):
+                difference |= output ^ _bits(np.asarray(other))
+        return changed
+
+
+def listed(results: Any) -> Sequence[Any]:
+    return results if isinstance(results, (tuple, list)) else (results,)
+
+
+def _bits(values: Array) -> Array:
+    return values.view(f"<u{values.itemsize}")
+
+
+def _whole(elements: Array, dtype: Any) -> Array:
+    return elements * ~dtype.type(0)
+
+
+def _filled(values: Array, chosen: Array, attempt: int, position: int) -> Array:
+    if attempt < len(_FILLERS):
+        filler = np.frombuffer(bytes([_FILLERS[attempt]]) * values.itemsize, chosen.dtype)[0]
+    else:
+        count = np.arange(1, values.size + 1, dtype=np.uint64) + np.uint64(attempt * 7919 + position * 104729)
+        mixed = count * np.uint64(0x9E3779B97F4A7C15)
+        filler = (mixed ^ (mixed >> np.uint64(29))).astype(chosen.dtype).reshape(values.shape)
+    return (_bits(values) & ~chosen | filler & chosen).view(values.dtype)
+
+
+def propagate(spread: Spreader, conditions: Sequence[Condition], causes: Causes) -> list[Condition]:
+    """The conditions of a plan's outputs, given that some of its inputs are not clean."""
+    present = sorted({int(m) for c in conditions if c.marks is not None for m in np.unique(c.marks)} - {0})
+    undefined = [mark for mark in present if causes[mark].first_read]
+    missing: list[Any] = spread([c.missing for c in conditions]) if undefined else []
+    marks: list[Any] = [(bits != 0) * np.int32(undefined[0]) for bits in missing]
+    stale_only = [mark for mark in present if not causes[mark].first_read]
+    for mark in (undefined[1:] + stale_only)[:_MOST_CAUSES_TOLD_APART]:
+        is_undefined = mark in undefined
+        reached = spread([_marked_bits(c, mark, is_undefined, like) for c, like in zip(conditions, spread.inputs)])
+        marks = marks or [np.zeros(bits.shape, np.int32) for bits in reached]
+        for position, bits in enumerate(reached):
+            was_undefined = missing[position] != 0 if missing else False
+            marks[position] = np.where((bits != 0) & (was_undefined == is_undefined), np.int32(mark), marks[position])
+    return [
+        Condition(_unless_zero(missing[position]) if missing else None, _unless_zero(marked))
+        for position, marked in enumerate(marks)
+    ]
+
+
+def _marked_bits(condition: Condition, mark: int, is_undefined: bool, like: Array) -> Array | None:
+    if condition.marks is None or (is_undefined and condition.missing is None):
+        return None
+    chosen = _whole(condition.marks == mark, _bits(like).dtype)
+    return chosen & condition.missing if is_undefined else chosen
+
+
+def _unless_zero(array: Array) -> Array | None:
+    return array if np.count_nonzero(array) else None
