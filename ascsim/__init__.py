@@ -1,3 +1,37 @@
-"""Assemble, replay and debug Ascend kernels."""
+"""Assemble, replay and debug Ascend kernels. See docs/commands.md.
+
+Names are imported when first used, so that `ascsim --help` needs no NumPy.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ascsim.running import Result, check, run
+    from ascsim.traces import AssemblyError
+    from assembler.findings import Finding
+    from assembler.limits import Limits
 
 __version__ = "0.1.0"
+__all__ = ["AssemblyError", "Finding", "Limits", "Result", "check", "run"]
+
+_HOMES = {
+    "AssemblyError": "ascsim.traces",
+    "Finding": "assembler.findings",
+    "Limits": "assembler.limits",
+    "Result": "ascsim.running",
+    "check": "ascsim.running",
+    "run": "ascsim.running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ascsim' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

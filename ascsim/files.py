@@ -1,0 +1,51 @@
+"""Reading and replacing the user's files."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from asc_isa.faults import Fault
+from assembler.encodings import decode_text
+
+
+def read_text(path: Path) -> str:
+    """The text of a trace, however it was saved. A pipe is fine; a device, which may never end, is not."""
+    try:
+        mode = path.stat().st_mode
+        if not (stat.S_ISREG(mode) or stat.S_ISFIFO(mode)):
+            kind = "a folder" if stat.S_ISDIR(mode) else "not a regular file"
+            raise Fault("file", f"cannot read {path}: it is {kind}", help="name a trace, such as add.asm")
+        return decode_text(path.read_bytes())
+    except OSError as error:
+        raise Fault("file", f"cannot read {path}: {error.strerror}", help="check the path") from None
+    except ValueError as error:
+        raise Fault("file", f"cannot read {path} as a trace: {error}", help="a trace is a text file") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    try:
+        if path.exists() and not path.is_file():
+            with path.open("wb") as stream:  # a pipe or a device is written, not replaced
+                yield stream
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.part")
+        try:
+            with draft.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror or error}") from None

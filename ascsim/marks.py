@@ -1,0 +1,65 @@
+"""A trace as a test: its errors and warnings must be exactly its `#~ CODE` marks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from asc_isa.faults import NOTE, Fault
+from ascsim.files import read_text
+from ascsim.running import run
+from ascsim.traces import AssemblyError, finding_of
+from assembler.findings import Finding
+from assembler.lexer import Lexer
+from assembler.limits import Limits
+
+_MARK = re.compile(r"#~\s*([\w-]+)")
+
+
+class Verdict(NamedTuple):
+    missing: list[tuple[int, str]]  # marks that no finding answers: the line and the code
+    unexpected: list[Finding]
+
+    @property
+    def passed(self) -> bool:
+        return not (self.missing or self.unexpected)
+
+
+def marks_of(text: str, limits: Limits) -> set[tuple[int, str]]:
+    """A mark on a later line of a statement counts for its first, where its findings are."""
+    if "#~" not in text:
+        return set()
+    lexer, marks, first = Lexer(limits), set(), 0
+    for number, line in enumerate(text.split("\n"), 1):
+        was_idle = lexer.idle
+        done = lexer.feed(number, line)
+        first = done[-1].number if done else number if was_idle else first
+        marks |= {(first, code.lower()) for code in _MARK.findall(line)}
+    return marks
+
+
+def judge(
+    trace: Path | None, text: str | None = None, product: str | None = None, limits: Limits | None = None
+) -> Verdict:
+    """A mark may also ask for a note, but a note needs none."""
+    try:
+        text = read_text(trace) if text is None and trace else text or ""
+        findings = run(trace, product, text=text, limits=limits).findings
+    except Fault as fault:
+        return Verdict([], [finding_of(fault, str(trace))])
+    except AssemblyError as error:
+        findings = error.findings
+    marks = marks_of(text or "", limits or Limits())
+    missing = sorted(marks - {(finding.line, finding.code) for finding in findings})
+    return Verdict(missing, [f for f in findings if f.severity != NOTE and (f.line, f.code) not in marks])
+
+
+def traces_under(paths: Iterable[Path]) -> list[Path]:
+    """The files themselves, and the `.asm` files below the folders."""
+    return [
+        trace
+        for path in paths
+        for trace in (sorted(p for p in path.rglob("*") if p.suffix.lower() == ".asm") if path.is_dir() else [path])
+    ]

@@ -1,0 +1,83 @@
+"""Files and arrays as the contents of a buffer."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from asc_isa.dtypes import DType
+from asc_isa.faults import Fault
+from asc_isa.numerics import Array, dtype_of_numpy, encode, to_numpy
+from ascsim.files import replacing
+from assembler.data import Contents, Loader
+
+
+def _holds_codes(given: DType | None, wanted: DType) -> bool:
+    """Whether `given` is the unsigned type in which NumPy users keep a type that NumPy lacks."""
+    lacks_type = wanted.packed or (wanted.is_float and wanted.storage[-2] == "u")
+    return lacks_type and given is not None and given.storage == wanted.storage and not given.is_float
+
+
+def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None = None) -> Contents:
+    from ascsim.dumps import DumpError, read_tensor
+
+    try:
+        tensor = read_tensor(spec, dtype, base)
+    except DumpError as error:
+        raise Fault("file", str(error)) from None
+    if tensor.dtype is not dtype and not _holds_codes(tensor.dtype, dtype):
+        way_out = f"declare the buffer as {tensor.dtype}, or save the data as {dtype}"
+        raise Fault("file", f"{spec} holds {tensor.dtype}, not {dtype}", help=way_out)
+    if len(tensor.stored) != count:
+        found = f"{len(tensor.stored)} elements of {dtype} ({tensor.stored.nbytes} bytes)"
+        raise Fault("file", f"{spec} holds {found}, not {count}", help="change the buffer's size, or the file")
+    if tensor.missing is not None:
+        found = "; ".join(tensor.problems)
+        raise Fault("file", f"{spec} has no value for {int(tensor.missing.sum())} elements", found=found)
+    return Contents(tensor.stored, tensor)
+
+
+def loader(base: Path) -> Loader:
+    """For the `file()` of a trace in this folder."""
+    loaded: dict[tuple[str, DType, int], Contents] = {}
+
+    def load(spec: str, dtype: DType, count: int) -> Contents:
+        if (spec, dtype, count) not in loaded:
+            loaded[spec, dtype, count] = file_contents(spec, dtype, count, base)
+        return loaded[spec, dtype, count]
+
+    return load
+
+
+def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
+    """An array, a list, bytes or a file, which the caller gave for a buffer."""
+    if isinstance(value, (str, Path)):
+        return file_contents(value, dtype, count)
+    is_bytes = isinstance(value, (bytes, bytearray, memoryview))
+    array = np.frombuffer(value, np.uint8) if is_bytes else np.asarray(value)
+    if is_bytes and array.size == count * dtype.size:
+        return Contents(array.view(dtype.storage))
+    if is_bytes or array.size != count:
+        found = f"{array.size} bytes" if is_bytes else f"{array.size} elements"
+        raise Fault("file", f"the data for `{name}` has {found}, but `{name}` is {count} elements of {dtype}")
+    if isinstance(value, (list, tuple)) and array.dtype.kind in "biuf" and not dtype.packed:
+        stored = encode(array.reshape(-1).astype(np.uint8) if array.dtype == bool else array.reshape(-1), dtype)
+        if dtype.is_float or np.array_equal(stored, array.reshape(-1)):
+            return Contents(stored)
+        raise Fault("range", f"the data for `{name}` does not fit {dtype}")
+    given = dtype_of_numpy(array.dtype)
+    if given is not dtype and not _holds_codes(given, dtype):
+        wanted = to_numpy(np.zeros(0, dtype.storage), dtype).dtype
+        raise Fault("file", f"the data for `{name}` is {array.dtype}, not {dtype}", help=f"convert it to {wanted}")
+    return Contents(np.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view(dtype.storage))
+
+
+def save(path: Path, stored: Array, dtype: DType) -> None:
+    """As NumPy's format if the name ends in .npy, where types that it lacks are unsigned codes; else raw."""
+    with replacing(path) as stream:
+        if path.suffix.lower() == ".npy":
+            np.save(stream, stored.view(bool) if dtype.name == "bool" else stored)
+        else:
+            stream.write(stored.reshape(-1).view(np.uint8).data)

@@ -1,0 +1,59 @@
+"""Opens a trace and assembles it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from asc_isa.faults import ERROR, Fault
+from asc_isa.products import product_named
+from ascsim.files import read_text
+from ascsim.tensors import loader
+from assembler.assemble import assemble
+from assembler.builder import Options
+from assembler.findings import Finding
+from assembler.limits import Limits
+from assembler.program import Program
+
+Trace = str | os.PathLike[str]
+
+
+class AssemblyError(Exception):
+    """The trace, or an input of its run, cannot be used. `findings` says why."""
+
+    def __init__(self, findings: Sequence[Finding], product: str | None = None) -> None:
+        super().__init__(list(findings), product)
+        self.findings = list(findings)
+        self.product = product
+
+    def __str__(self) -> str:
+        errors = [finding for finding in self.findings if finding.severity == ERROR]
+        lines = [f"{finding}\n  help: {finding.help}" if finding.help else str(finding) for finding in errors[:10]]
+        return "\n".join(lines + [f"and {len(errors) - 10} more"] * (len(errors) > 10))
+
+
+def finding_of(fault: Fault, file: str) -> Finding:
+    """A finding about a file or an argument as a whole."""
+    return Finding(fault.code, fault.severity, file, 0, fault.message, found=fault.found, help=fault.help)
+
+
+def open_program(
+    trace: Trace | None,
+    text: str | None = None,
+    product: str | int | None = None,
+    given: Iterable[str] = (),
+    limits: Limits | None = None,
+) -> Program:
+    """Raises only if there is nothing to assemble. With `text`, `trace` gives only the name and the folder."""
+    if trace is None and text is None:
+        raise TypeError("give the path of a trace, or its text as text=")
+    name = "<trace>" if trace is None else os.fspath(trace)
+    try:
+        if text is None and "\n" in name:
+            raise Fault("file", "this looks like the text of a trace, not its path", help="pass it as text=")
+        chosen = None if product is None else product_named(str(product))
+        text = read_text(Path(name)) if text is None else text.replace("\r\n", "\n")
+    except Fault as fault:
+        raise AssemblyError([finding_of(fault, name.partition("\n")[0])]) from None
+    return assemble(text, name, chosen, Options(loader(Path(name).parent), limits or Limits(), frozenset(given)))

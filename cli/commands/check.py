@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from cli import options
+from cli.findings import STYLES, show_findings, tally
+from cli.screen import OK, UNUSABLE, Screen, counted, print_json
+
+if TYPE_CHECKING:
+    from assembler.findings import Finding
+    from assembler.limits import Limits
+
+
+@click.command("check")
+@click.argument("traces", metavar="TRACE...", nargs=-1, required=True, type=click.Path())
+@click.option("--product", metavar="P", help="a2, a3, 950 or all; overrides each trace's `.product`.")
+@options.as_json
+@options.limits
+def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits: Limits) -> None:
+    """Assemble traces and report their errors, without running them."""
+    from asc_isa.faults import ERROR
+    from asc_isa.products import Product
+    from ascsim.traces import AssemblyError, open_program
+
+    wanted = [str(each) for each in Product] if (product or "").lower() == "all" else [product]
+    findings: list[Finding] = []
+    verdicts: list[tuple[str, str | None, list[Finding]]] = []
+    for trace in traces:
+        for each in wanted:
+            try:
+                program = open_program(trace, None, each, (), limits)
+            except AssemblyError as error:
+                findings += error.findings
+                verdicts.append((trace, None, error.findings))
+                break
+            findings += program.report.findings
+            verdicts.append((trace, str(program.product), program.report.findings))
+    ok = not any(finding.severity == ERROR for finding in findings)
+    if as_json:
+        only = verdicts[0][1] if len(verdicts) == 1 else None
+        print_json({"ok": ok, "product": only, "findings": [finding.to_json() for finding in findings]})
+        raise SystemExit(OK if ok else UNUSABLE)
+    screen = Screen()
+    show_findings(screen, list({(f.file, f.line, f.code, f.message): f for f in findings}.values()))
+    for trace, checked, found in verdicts:
+        failed = any(finding.severity == ERROR for finding in found)
+        verdict = ("failed", STYLES["error"]) if failed else ("ok", "bold green")
+        screen.line(verdict, f": {trace}", f" on {checked}" if checked else "", f"; {tally(found)}" if found else "")
+    if len(traces) > 1:
+        screen.line(f"checked {counted(len(traces), 'trace')}")
+    raise SystemExit(OK if ok else UNUSABLE)

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from cli import options
+from cli.findings import refuse
+from cli.screen import Screen, counted, print_json
+
+if TYPE_CHECKING:
+    from asc_isa.reference import Entry
+
+
+@click.command("isa")
+@click.argument("name", required=False)
+@click.option("--product", metavar="P", help="Only what this product has: a2, a3 or 950.")
+@options.as_json
+def command(name: str | None, product: str | None, as_json: bool) -> None:
+    """List the instructions, or show one's forms and rules."""
+    from asc_isa import reference
+    from asc_isa.faults import Fault
+    from asc_isa.products import product_named
+    from ascsim.traces import finding_of
+
+    try:
+        chosen = product_named(product) if product else None
+        entries = reference.entries_named(name, chosen) if name else reference.entries(chosen)
+    except Fault as fault:
+        raise refuse([finding_of(fault, "ascsim isa")], None, as_json) from None
+    screen = Screen()
+    if name and as_json:
+        print_json(reference.detailed_json(entries))
+    elif name:
+        for entry in entries:
+            _show(screen, entry)
+    elif as_json:
+        print_json(reference.listing(entries))
+    else:
+        rows = [[row["name"], " ".join(row["products"]), row["summary"]] for row in reference.listing(entries)]
+        screen.table([["name", "products", "what it does"], *rows])
+        screen.line(f"{counted(len(rows), 'name')}; `ascsim isa NAME` shows the forms and rules of one")
+
+
+def _show(screen: Screen, entry: Entry) -> None:
+    screen.line((entry.name, "bold"), f" on {', '.join(entry.products)}")
+    screen.line(f"  {entry.summary}")
+    for signature, remarks in entry.forms:
+        screen.line("  ", (signature.prototype, "cyan"))
+        screen.line(f"      {'; '.join(remarks)}")
+    for code, text in entry.rules:
+        screen.line("  ", (f"[{code}]", "yellow"), f" {text}")
+    for note in entry.notes:
+        screen.line(f"  {note}")
+    screen.line()

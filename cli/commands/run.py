@@ -1,0 +1,97 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cli import options
+from cli.findings import STYLES, refuse, show_findings, tally
+from cli.screen import FOUND_ERROR, OK, Screen, counted, print_json
+
+if TYPE_CHECKING:
+    from ascsim.running import Result
+    from assembler.limits import Limits
+    from interpreter.machine import Machine
+
+
+@click.command("run")
+@click.argument("trace", type=click.Path())
+@options.product
+@options.named_files("--load", "Give a global buffer the data in this file.")
+@options.named_files("--save", "Write a global buffer to this file: .npy, or else raw bytes.")
+@options.named_files("--expect", "Compare a global buffer with this file.")
+@click.option("--print", "places", multiple=True, metavar="PLACE", help="Show this place at the end, as in z[0:8].")
+@click.option("--no-checks", is_flag=True, help="Do not look for races, undefined data or stale state.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.as_json
+@options.limits
+def command(
+    trace: str,
+    product: str | None,
+    load: dict[str, str],
+    save: dict[str, str],
+    expect: dict[str, str],
+    places: tuple[str, ...],
+    no_checks: bool,
+    strict: bool,
+    as_json: bool,
+    limits: Limits,
+) -> None:
+    """Assemble a trace, replay it, and report what is wrong."""
+    from asc_isa.faults import Fault
+    from ascsim import running
+    from ascsim.places import final_places, print_places
+    from ascsim.traces import AssemblyError, open_program
+    from assembler.program import Tolerance
+
+    try:
+        program = open_program(trace, None, product, load, limits)
+        machine = running.prepare(program, load, checks=not no_checks)
+        expected = running.contents_by_name(program, expect)
+        try:
+            for name in save:
+                running.global_buffer(program, name)
+            watched = final_places(program, places)
+        except Fault as fault:
+            program.report.add(fault, 0)
+        running.refuse_errors(program)
+    except AssemblyError as error:
+        raise refuse(error.findings, error.product, as_json) from None
+    try:
+        machine.run()
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"at {trace}:{machine.line}") from None
+    running.check_outputs(machine, expected, Tolerance())
+    print_places(machine, watched)
+    result = running.Result(machine, strict)
+    try:
+        for name, file in save.items() if result.finished else ():
+            result.save(name, Path(file))
+    except OSError as error:
+        machine.report.add(Fault("file", str(error), help="any file of that name is unchanged"), 0)
+        raise refuse(result.findings, result.product, as_json) from None
+    _show(machine, result, as_json, unsaved=bool(save) and not result.finished)
+    raise SystemExit(OK if result.ok else FOUND_ERROR)
+
+
+def _show(machine: Machine, result: Result, as_json: bool, unsaved: bool) -> None:
+    from cli.values import printed_json, show_printed
+
+    if as_json:
+        return print_json({**result.to_json(), "printed": [printed_json(printed) for printed in machine.printed]})
+    screen, program = Screen(), machine.program
+    for printed in machine.printed:
+        show_printed(screen, printed)
+    show_findings(screen, result.findings)
+    chosen = " (the first product that supports every line)" if program.product_was_chosen else ""
+    cores = max(len(launch.cores) for launch in program.launches)
+    parts = [
+        f"ran on {result.product}{chosen}" + (f", {counted(cores, 'core')}" if cores > 1 else ""),
+        "" if result.finished else "stopped before the end" + ", so nothing was saved" * unsaved,
+        f"{counted(machine.comparisons_held, 'comparison')} held" if machine.comparisons_held else "",
+        "" if machine.checks else "checks off",
+        tally(result.findings),
+    ]
+    verdict = ("ok", "bold green") if result.ok else ("failed", STYLES["error"])
+    screen.line(verdict, ": ", "; ".join(filter(None, parts)))

@@ -1,0 +1,49 @@
+"""The `ascsim` command."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+
+import click
+
+import ascsim
+from cli import commands
+
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is called or listed."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(file[:-3] for file in os.listdir(commands.__path__[0]) if file[0] != "_" and file.endswith(".py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+            ctx.exit(CLOSED_PIPE)
+        except KeyboardInterrupt as interrupt:
+            click.echo(f"\ninterrupted {interrupt}".rstrip(), err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(ascsim.__version__, prog_name="ascsim", message="%(prog)s %(version)s")
+def main() -> None:
+    """Assemble, replay and debug Ascend kernels, with no device and no toolkit.
+
+    Exit status: 0 no error; 1 the run or comparison found one; 2 the input could not be used.
+    """

@@ -1,0 +1,56 @@
+"""Renders the elements of a place."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from asc_isa.dtypes import DType
+from asc_isa.numerics import decode, encode_scalar
+from cli.screen import Screen
+from interpreter.observers import Printed
+
+_MOST_SHOWN = 1024
+
+
+def number_text(value: float, dtype: DType) -> str:
+    """The shortest text that gives the same element again."""
+    if not dtype.is_float or dtype.packed:
+        return str(value)
+    if value != value or abs(value) == float("inf") or (value == int(value) and abs(value) < 1e9):
+        return f"{value:.0f}"
+    bits = encode_scalar(value, dtype)
+    return next(text for digits in range(4, 18) if encode_scalar(float(text := f"{value:.{digits}g}"), dtype) == bits)
+
+
+def values_of(printed: Printed, limit: int | None = None) -> list[Any]:
+    """None for an undefined element. A packed type gives its bytes."""
+    stored = printed.stored[:limit]
+    values = (stored if printed.dtype.packed else decode(stored, printed.dtype)).tolist()
+    return values if printed.undefined is None else [None if u else v for v, u in zip(values, printed.undefined)]
+
+
+def printed_json(printed: Printed) -> dict[str, Any]:
+    core = str(printed.position) if printed.position.unit else None
+    return {
+        "line": printed.line,
+        "core": core,
+        "name": printed.name,
+        "dtype": str(printed.dtype),
+        "values": values_of(printed),
+    }
+
+
+def show_printed(screen: Screen, printed: Printed) -> None:
+    indices, count = printed.indices, len(printed.indices)
+    where = "".join(
+        [f", line {printed.line}" * bool(printed.line), f", {printed.position}" * bool(printed.position.unit)]
+    )
+    screen.line((printed.name, "bold"), f": {count} x {printed.dtype}{where}")
+    cells = ["?" if value is None else number_text(value, printed.dtype) for value in values_of(printed, _MOST_SHOWN)]
+    widest = max(map(len, cells), default=1)
+    per_row = 16 if widest <= 5 else 8 if widest <= 12 else 4
+    for start in range(0, len(cells), per_row):
+        label = f"[{indices[start]}]".rjust(len(str(indices[len(cells) - 1])) + 4)
+        screen.line((label, "dim"), *(f" {cell:>{widest}}" for cell in cells[start : start + per_row]))
+    if count > len(cells):
+        screen.line(f"  and {count - len(cells):,} more: print a slice, or use --json")

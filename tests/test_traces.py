@@ -1,0 +1,17 @@
+"""Every .asm file among the tests and the examples passes against its marks."""
+
+from pathlib import Path
+
+import pytest
+from harness import assert_passes
+
+from ascsim.marks import judge, traces_under
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.mark.parametrize(
+    "trace", traces_under([ROOT / "tests", ROOT / "traces"]), ids=lambda p: str(p.relative_to(ROOT))
+)
+def test_trace(trace):
+    assert_passes(judge(trace))
