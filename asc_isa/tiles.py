@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from asc_isa.dtypes import I64, DType
 from asc_isa.faults import Fault
+from asc_isa.fractals import FRACTAL_ROWS, Fractals, laid_out, left_layout
 from asc_isa.params import ArrayType, Location, option
 from asc_isa.products import BLOCK, Product, Space
 from asc_isa.tile_enums import GLOBAL_LAYOUT, PAD_VALUE, TILE_LAYOUT
@@ -23,7 +24,6 @@ SPACE_OF = {
     Location.SCALE_LEFT: Space.SCALE_A,
     Location.SCALE_RIGHT: Space.SCALE_B,
 }
-FRACTAL_ROWS = 16
 
 # What may follow the shape in `.tile` and the pointer in `.view`.
 TILE_OPTIONS = (
@@ -61,23 +61,18 @@ class Tile(NamedTuple):
         return self.valid
 
     @property
+    def fractals(self) -> Fractals:
+        across = FRACTAL_ROWS if self.location is Location.ACC else None
+        return laid_out(self.layout, self.rows, self.cols, self.dtype.size, across)
+
+    @property
     def box(self) -> tuple[int, int]:
         """Rows and columns of one fractal; a plain layout is a single box."""
-        if self.layout in ("ND", "DN"):
-            return self.rows, self.cols
-        across = FRACTAL_ROWS if self.location is Location.ACC else BLOCK // self.dtype.size
-        return (FRACTAL_ROWS, across) if self.layout[1] == "Z" else (across, FRACTAL_ROWS)
+        return self.fractals.box
 
     def offset(self, row: Any, col: Any) -> Any:
         """The byte offset of an element; `row` and `col` may be arrays."""
-        box_rows, box_cols = self.box
-        box_row, box_col, row, col = row // box_rows, col // box_cols, row % box_rows, col % box_cols
-        if self.layout[0] == "Z":
-            box = box_row * (self.cols // box_cols) + box_col
-        else:
-            box = box_col * (self.rows // box_rows) + box_row
-        inside = row * box_cols + col if self.layout in ("ND", "NZ", "ZZ") else col * box_rows + row
-        return (box * box_rows * box_cols + inside) * self.dtype.size
+        return self.fractals.offset(row, col)
 
     def at(self, address: int) -> Tile:
         assert self.pointer.buffer is not None
@@ -113,7 +108,7 @@ def make_tile(
 
 def _natural_layout(product: Product, location: Location) -> str:
     if location is Location.LEFT:
-        return "NZ" if product is Product.A950 else "ZZ"
+        return left_layout(product)
     return {Location.RIGHT: "ZN", Location.ACC: "NZ"}.get(location, "ND")
 
 

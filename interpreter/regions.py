@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 
 from asc_isa.dtypes import DType
+from asc_isa.fractals import Fractals
 from asc_isa.numerics import Array
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
@@ -89,6 +90,11 @@ def register(pointer: Pointer, dtype: DType | None = None) -> Region:
     """A whole register, as lanes of its own type or of `dtype`."""
     assert pointer.buffer is not None
     return dense(pointer, pointer.buffer.size // (dtype or pointer.dtype).size, dtype)
+
+
+def of_fractals(pointer: Pointer, fractals: Fractals, rows: int, cols: int, dtype: DType | None = None) -> Region:
+    """The whole fractals that cover a matrix, on the four axes of `Fractals.covering`."""
+    return strided(pointer, *fractals.covering(rows, cols), dtype)
 
 
 def of_tile(tile: Tile, shape: tuple[int, int] | None = None, corner: tuple[int, int] = (0, 0)) -> Region:
