@@ -1,0 +1,70 @@
+"""The arithmetic of the fixpipe, through which every accumulator leaves L0C."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asc_isa.dtypes import F32, HIF8, I16, DType, Rounding
+from asc_isa.numerics import Array, encode
+from asc_isa.products import Product
+
+SCALE_BITS = 0xFFFFE000  # the hardware keeps a float's sign, its exponent and 10 bits of its fraction
+_SHIFT_AT, _SHIFTS_AT, _OFFSET_AT, _SIGNED_AT = 32, 36, 37, 46
+
+
+def scale_of(words: Array | int) -> Array:
+    """The float in the low half of each quantisation or ReLU word."""
+    return np.asarray((np.asarray(words, np.uint64) & np.uint64(SCALE_BITS)).astype(np.uint32)).view(np.float32)
+
+
+def _field(words: Array, at: int, width: int) -> Array:
+    return np.asarray((words >> np.uint64(at)) & np.uint64((1 << width) - 1)).astype(np.int32)
+
+
+class Fixpipe(NamedTuple):
+    """One conversion of float or int32 accumulators. It works lane by lane, so its plans have `Flow.LANES`."""
+
+    product: Product
+    target: DType
+    relu: bool = False
+    hybrid: bool = False  # hifloat8 rounds by the hybrid rule, and not ties away from zero
+
+    def __call__(self, values: Array, words: Array | int | None = None, slopes: Array | int | None = None) -> Array:
+        """The stored results. `words` are quantisation words that broadcast to `values`: without them it is a cast.
+
+        `slopes` are the words of a leaky ReLU, whose floats scale the negative values instead.
+        """
+        with np.errstate(all="ignore"):
+            if words is None:
+                if slopes is not None:
+                    values = np.where(values < 0, values.astype(np.float32) * scale_of(slopes), values)
+                return encode(np.maximum(values, 0) if self.relu else values, self.target)
+            words = np.asarray(words, np.uint64)
+            values = self._shifted(values, words).astype(np.float32, copy=False)
+            if self.relu:
+                values = np.maximum(values, 0)
+            scales = scale_of(words) if slopes is None else np.where(values < 0, scale_of(slopes), scale_of(words))
+            scaled = values * scales
+            return self._floats(scaled) if self.target.is_float else _bytes(scaled, words).view(self.target.storage)
+
+    def _shifted(self, values: Array, words: Array) -> Array:
+        """On A2 and A3, a word can ask for int32 to be shifted right into an int16 first."""
+        shifts = _field(words, _SHIFTS_AT, 1)
+        if values.dtype.kind == "f" or self.product is Product.A950 or not shifts.any():
+            return values
+        return np.where(shifts, encode(values >> (_field(words, _SHIFT_AT, 4) + 1), I16, saturate=True), values)
+
+    def _floats(self, scaled: Array) -> Array:
+        if self.target is HIF8:
+            return encode(scaled, HIF8, Rounding.HYBRID if self.hybrid else Rounding.NEAREST_AWAY, saturate=True)
+        return encode(scaled, self.target, saturate=self.target is not F32)
+
+
+def _bytes(scaled: Array, words: Array) -> Array:
+    """Rounds to 9 bits, adds the offset, and saturates: the word, and not the pointer, says to int8 or to uint8."""
+    offset = (_field(words, _OFFSET_AT, 9) ^ 256) - 256
+    low = -128 * _field(words, _SIGNED_AT, 1)
+    whole = np.nan_to_num(np.clip(np.rint(scaled), -256, 255)).astype(np.int32)
+    return np.asarray(np.clip(whole + offset, low, low + 255)).astype(np.uint8)
