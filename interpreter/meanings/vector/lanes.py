@@ -11,10 +11,11 @@ from asc_isa.dtypes import I16, DType
 from asc_isa.families.vector.forms import COUNT, REPEATS_DO_NOT_OVERLAP
 from asc_isa.faults import WARNING, Fault
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array, decode, encode
+from asc_isa.numerics import Array
 from asc_isa.params import PointerType
 from asc_isa.products import BLOCK, VL
 from interpreter import footprint, regions
+from interpreter.arithmetic import on_values
 from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
@@ -136,13 +137,6 @@ def _one_repeat(lanes: Lanes, name: str, repeat: int) -> Region:
     return Lanes(Call(call.overload, call.product, {**call.operands, name: moved}), 1, lanes.width, enabled).region(
         name
     )
-
-
-def on_values(function: Callable[..., Array], dtype: DType) -> Callable[..., Array]:
-    """Makes a function of values work on stored arrays. Narrow floats are computed as float and rounded to even."""
-    if not dtype.is_float or dtype.bits >= 32:
-        return function
-    return lambda *arrays: encode(function(*(decode(array, dtype) for array in arrays)), dtype)
 
 
 def elementwise(instruction: Instruction, function: Callable[..., Array], **options: Any) -> None:

@@ -1,0 +1,168 @@
+"""The chip's arithmetic, which the vector unit, the 950's registers and PTO's tiles share.
+
+Functions take decoded values (integers, or float32 for every float type up to float), keep their NumPy type, and
+reduce along the last axis. `on_values` makes one work on stored arrays. NumPy's add, subtract, multiply and
+comparisons are the chip's already. The caller silences floating-point warnings.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from asc_isa.dtypes import DType
+from asc_isa.numerics import Array, decode, encode
+
+Function = Callable[..., Array]
+
+
+def on_values(function: Function, dtype: DType, saturate: bool = False) -> Function:
+    """Makes a function of values work on stored arrays. Narrow floats are computed as float and rounded to even.
+
+    `saturate` is the saturation mode: integers of up to 32 bits clamp, narrow floats clamp and turn NaN into 0, and
+    float has no such mode.
+    """
+    if dtype.is_float and dtype.bits < 32:
+        return lambda *arrays: encode(function(*(decode(a, dtype) for a in arrays)), dtype, saturate=saturate)
+    if saturate and not dtype.is_float and dtype.bits <= 32:
+        return lambda *arrays: encode(function(*(a.astype(np.int64) for a in arrays)), dtype, saturate=True)
+    return function
+
+
+def _bits(values: Array) -> Array:
+    return values.view(f"<i{values.itemsize}")
+
+
+def _settle_ties(result: Array, a: Array, b: Array, combine: np.ufunc) -> Array:
+    """Of two equal values NumPy returns either, which matters only for zeros: their sign bits are combined."""
+    if result.dtype.kind != "f" or result.all():
+        return result
+    a, b = np.asarray(a, result.dtype), np.asarray(b, result.dtype)
+    return np.where(a == b, combine(_bits(a), _bits(b)).view(result.dtype), result)
+
+
+def maximum(a: Array, b: Array) -> Array:
+    """NaN if either is, and +0 is greater than -0."""
+    return _settle_ties(np.maximum(a, b), a, b, np.bitwise_and)
+
+
+def minimum(a: Array, b: Array) -> Array:
+    """NaN if either is, and -0 is less than +0."""
+    return _settle_ties(np.minimum(a, b), a, b, np.bitwise_or)
+
+
+def relu(values: Array) -> Array:
+    """NaN stays NaN, and -0 gives +0."""
+    zero = values.dtype.type(0)
+    return np.maximum(values, zero) + zero
+
+
+def leaky_relu(values: Array, slope: Array) -> Array:
+    """The sign bit chooses, so -0 is multiplied and +0 is not."""
+    return np.where(np.signbit(values), values * slope, values)
+
+
+def absolute(values: Array) -> Array:
+    """The least value of an integer type wraps to itself."""
+    return np.abs(values)
+
+
+def divide(a: Array, b: Array) -> Array:
+    """Integers truncate, as in C, and give all ones for a divisor of 0."""
+    if a.dtype.kind == "f":
+        return a / b
+    return np.where(b == 0, ~a.dtype.type(0), (a - np.fmod(a, b)) // b)
+
+
+def sqrt(values: Array) -> Array:
+    return np.sqrt(values)
+
+
+def reciprocal(values: Array) -> Array:
+    return np.reciprocal(values)
+
+
+def through_double(function: Function) -> Function:
+    """For what the chip only approximates. NumPy's float32 routines differ between processors; this rounds well."""
+    return lambda values: function(values.astype(np.float64)).astype(values.dtype)
+
+
+rsqrt = through_double(lambda values: 1 / np.sqrt(values))
+exp = through_double(np.exp)
+log = through_double(np.log)
+
+
+def _distance(values: Array, distance: Any) -> Array:
+    """In the type of `values`. A negative one counts as too large."""
+    width = 8 * values.itemsize
+    if isinstance(distance, int):
+        return np.array(distance if 0 <= distance < width else width, values.dtype)
+    return np.where((distance < 0) | (distance > width), width, distance).astype(values.dtype)
+
+
+def shift_left(values: Array, distance: Any) -> Array:
+    """By one distance or one per lane. High bits fall off, the sign among them; the width or more gives 0."""
+    return values << _distance(values, distance)
+
+
+def shift_right(values: Array, distance: Any) -> Array:
+    """Arithmetic for signed types and logical for unsigned ones; the width or more leaves only the sign."""
+    return values >> _distance(values, distance)
+
+
+def shift_right_rounding(values: Array, distance: int) -> Array:
+    """Adds the last bit that was shifted out, so ties go up."""
+    return shift_right(values, distance) + (shift_right(values, distance - 1) & 1) if distance else values
+
+
+def pairwise(combine: Function, lanes: Array) -> Array:
+    """Reduces as the hardware's tree does: neighbours first, then neighbouring results. An odd one out moves up.
+
+    For a sum, pass stored lanes and `on_values(np.add, dtype)`, which rounds at every level.
+    """
+    while lanes.shape[-1] > 1:
+        paired = combine(lanes[..., :-1:2], lanes[..., 1::2])
+        lanes = np.concatenate([paired, lanes[..., -1:]], -1) if lanes.shape[-1] % 2 else paired
+    return lanes[..., 0]
+
+
+def _first_extreme(values: Array, enabled: Array | None, greatest: bool) -> Array:
+    keys = values
+    if values.dtype.kind == "f":
+        bits = _bits(values)
+        most = np.iinfo(bits.dtype).max
+        keys = np.where(np.isnan(values), most if greatest else -most, np.where(bits < 0, bits ^ most, bits))
+    keys = keys if greatest else ~keys
+    if enabled is None:
+        return keys.argmax(-1)
+    best = keys.max(-1, keepdims=True, where=enabled, initial=np.iinfo(keys.dtype).min)
+    return ((keys == best) & enabled).argmax(-1)
+
+
+def arg_max(values: Array, enabled: Array | None = None) -> Array:
+    """The first enabled lane that holds NaN, or else the greatest value, with +0 above -0. 0 if none is enabled."""
+    return _first_extreme(values, enabled, True)
+
+
+def arg_min(values: Array, enabled: Array | None = None) -> Array:
+    """The first enabled lane that holds NaN, or else the least value, with -0 below +0. 0 if none is enabled."""
+    return _first_extreme(values, enabled, False)
+
+
+def at_lane(lanes: Array, index: Array) -> Array:
+    """The element of each row that `arg_max` or `arg_min` chose."""
+    return np.take_along_axis(lanes, index[..., None], -1)[..., 0]
+
+
+def greatest(values: Array) -> Array:
+    """`maximum` over the last axis."""
+    result = values.max(-1)
+    return result if result.all() else at_lane(values, arg_max(values))
+
+
+def least(values: Array) -> Array:
+    """`minimum` over the last axis."""
+    result = values.min(-1)
+    return result if result.all() else at_lane(values, arg_min(values))
