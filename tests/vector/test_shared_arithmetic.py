@@ -54,7 +54,8 @@ def test_the_tree_rounds_and_saturates_at_every_level():
     assert arithmetic.pairwise(add, np.array([2048, 1, 1, 1, 2], np.float16)) == 2052
     lanes = np.array([60000, 60000, -30000, 100], np.float16)
     assert arithmetic.pairwise(add, lanes) == INF
-    assert arithmetic.pairwise(arithmetic.on_values(np.add, F16, saturate=True), lanes) == np.float16(35604)
+    # The vendor's figure, 35604, is before rounding: -29900 becomes -29904, and 35600 is a tie.
+    assert arithmetic.pairwise(arithmetic.on_values(np.add, F16, saturate=True), lanes) == 35584
 
 
 def test_integers_saturate_only_in_that_mode():
