@@ -3,7 +3,11 @@
 from asc_isa.dtypes import I64
 from asc_isa.instruction import Form, Instruction
 
-INIT = Instruction("asc_init", "Select normal mask mode and a full mask, and switch atomics off.")
+INIT = Instruction(
+    "asc_init",
+    "Select normal mask mode and a full mask, and switch atomics off.",
+    notes=["It does nothing on a cube core, and resets neither the other control bits nor the loop mode of copies."],
+)
 
 _NUMBER = [Form(returns=I64)]
 BLOCK_IDX = Instruction("asc_get_block_idx", "The number of this core's block.", _NUMBER)

@@ -1,5 +1,6 @@
 from asc_isa.families.system.core import BLOCK_IDX, BLOCK_NUM, INIT, SUB_BLOCK_IDX, SUB_BLOCK_NUM
 from asc_isa.instruction import Call
+from asc_isa.products import Unit
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.settings import ALL_LANES, ATOMIC_MODE, COUNTER_MODE, MASK, Mask
@@ -7,6 +8,8 @@ from interpreter.settings import ALL_LANES, ATOMIC_MODE, COUNTER_MODE, MASK, Mas
 
 @meaning(INIT)
 def init(call: Call, issue: Issue) -> None:
+    if issue.position.unit is Unit.CUBE:
+        return
     issue.set(MASK, Mask(ALL_LANES))
     issue.set(COUNTER_MODE, False)
     issue.set(ATOMIC_MODE, None)

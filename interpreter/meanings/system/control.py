@@ -1,0 +1,50 @@
+from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32
+from asc_isa.families.system.atomic_modes import AtomicMode
+from asc_isa.families.system.control import ATOMIC_FIELDS, CONTROL_AT_LAUNCH, GET_CTRL, SET_CTRL, ControlBit
+from asc_isa.faults import not_simulated
+from asc_isa.instruction import Call
+from asc_isa.products import Product
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.settings import ATOMIC_MODE, COUNTER_MODE, CTRL
+
+_ATOMIC_TYPES = (None, F32, F16, I16, I32, I8, BF16)  # by their codes
+_ATOMIC_OPERATIONS = ("add", "max", "min")
+_TYPE_AT, _OPERATION_AT = 6, 9
+_KEPT_ELSEWHERE = 0b11111 << _TYPE_AT | 1 << ControlBit.COUNTER_MODE
+
+_UNMODELLED = {ControlBit.CACHED_UB_LOADS}
+# Bit 3 is set at launch, but the vendor's own code clears it freely.
+_MAY_CHANGE = sum(1 << bit for bit in ControlBit if bit not in _UNMODELLED) | 1 << 3
+
+
+def _implied(product: Product) -> int:
+    """A2 and A3 have no bit 60, and behave as if it were set."""
+    return 0 if product is Product.A950 else 1 << ControlBit.GLOBAL_SATURATION
+
+
+@meaning(GET_CTRL)
+def get_control(call: Call, issue: Issue) -> None:
+    word = issue.get(CTRL) & ~_implied(call.product) | issue.get(COUNTER_MODE) << ControlBit.COUNTER_MODE
+    if mode := issue.get(ATOMIC_MODE):
+        word |= _ATOMIC_TYPES.index(mode.dtype) << _TYPE_AT | _ATOMIC_OPERATIONS.index(mode.operation) << _OPERATION_AT
+    issue.result(word)
+
+
+def _atomic_mode(word: int) -> AtomicMode | None:
+    type_code, operation_code = word >> _TYPE_AT & 7, word >> _OPERATION_AT & 3
+    if type_code >= len(_ATOMIC_TYPES) or operation_code >= len(_ATOMIC_OPERATIONS):
+        raise ATOMIC_FIELDS.broken("config", f"found type {type_code} and operation {operation_code}")
+    dtype = _ATOMIC_TYPES[type_code]
+    return AtomicMode(_ATOMIC_OPERATIONS[operation_code], dtype) if dtype else None
+
+
+@meaning(SET_CTRL)
+def set_control(call: Call, issue: Issue) -> None:
+    word = call["config"] & ~_KEPT_ELSEWHERE | _implied(call.product)
+    if unknown := (word ^ CONTROL_AT_LAUNCH) & ~_MAY_CHANGE:
+        what = f"bit {unknown.bit_length() - 1} of the control register"
+        raise not_simulated(what, operand="config", help="leave that bit as `asc_get_ctrl` gives it")
+    issue.set(CTRL, word)
+    issue.set(ATOMIC_MODE, _atomic_mode(call["config"]))
+    issue.set(COUNTER_MODE, bool(call["config"] >> ControlBit.COUNTER_MODE & 1))
