@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from asc_isa.faults import ERROR, Fault
@@ -44,6 +44,7 @@ def open_program(
     product: str | int | None = None,
     given: Iterable[str] = (),
     limits: Limits | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Program:
     """Raises only if there is nothing to assemble. With `text`, `trace` gives only the name and the folder."""
     if trace is None and text is None:
@@ -56,4 +57,5 @@ def open_program(
         text = read_text(Path(name)) if text is None else text.replace("\r\n", "\n")
     except Fault as fault:
         raise AssemblyError([finding_of(fault, name.partition("\n")[0])]) from None
-    return assemble(text, name, chosen, Options(loader(Path(name).parent), limits or Limits(), frozenset(given)))
+    options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given), progress)
+    return assemble(text, name, chosen, options)

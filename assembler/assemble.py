@@ -289,8 +289,12 @@ def _assemble_for(text: str, name: str, product: Product, options: Options, may_
     mixed: frozenset[int] = frozenset()
     while True:
         assembler = Assembler(name, product, options, mixed)
+        done = 0
         for piece in _pieces(text):
             assembler.feed(piece)
+            done += len(piece)
+            if options.progress:
+                options.progress(done, len(text))
             if may_switch and assembler.named_product not in (None, product):
                 break
         assembler.finish()

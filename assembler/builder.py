@@ -27,6 +27,7 @@ class Options(NamedTuple):
     load: Loader
     limits: Limits = Limits()
     given: frozenset[str] = frozenset()  # global buffers whose data the run supplies
+    progress: Callable[[int, int], None] | None = None  # is told how many characters of how many are assembled
 
 
 class Shared:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any
@@ -19,6 +20,7 @@ from assembler.expr import Slots, Unset
 from assembler.places import Selection
 from assembler.program import CallStatement, Launch, Program, Statement, Stream
 from interpreter import endings, observers
+from interpreter.access import Access
 from interpreter.binding import ENTERED, bind
 from interpreter.core import Core
 from interpreter.execution import Executed, Stop
@@ -27,6 +29,12 @@ from interpreter.observers import Printed
 from interpreter.taint import Causes, Note
 
 _CHECKED_FOR = {"race", "undefined", "unmatched-event", "stale-state", "stale-cache"}  # what --no-checks leaves out
+
+Halts = Callable[[Core, Statement, int], bool]  # asked before a core issues the statement on a line: pause here?
+
+
+class _Paused(Exception):
+    pass
 
 
 class Machine:
@@ -48,10 +56,17 @@ class Machine:
         self.signals: dict[Any, Any] = {}  # the state of flags that several cores of the launch share
         self.printed: list[Printed] = []
         self.watchers: list[Callable[[Executed], None]] = []  # while there are any, no plan takes a shortcut
+        self.gift_watchers: list[Callable[[Access, int], None]] = []  # see each `observers.give`, and its line
         self.comparisons_held = 0
         self.stopped = False  # by an error
-        self.line = 0  # where it was interrupted
-        self._inputs = inputs or {}
+        self.line = 0  # where it was paused or interrupted
+        self.steps = 0  # statements issued
+        self.paused_core: Core | None = None  # while it is paused, the core that issues next
+        self.inputs = inputs or {}
+        self._until = 0
+        self._halts: Halts | None = None
+        self._whose_turn = 0
+        self._round_progressed = False
         self._globals_done = 0
         self._outer_slots: Slots = []
 
@@ -77,26 +92,39 @@ class Machine:
             span = fault.span or (statement.span if statement else None)
         self.report.add(fault, line, span, related, comparison)
 
-    def run(self, is_complete: bool = True) -> None:
-        """Runs all that the program holds. Unless it `is_complete`, its last launch is left open for more lines."""
+    @property
+    def has_ended(self) -> bool:
+        return self.stopped or self.launch_index == len(self.program.launches)
+
+    def run(self, is_complete: bool = True, until: int = sys.maxsize, halts: Halts | None = None) -> None:
+        """Runs all that the program holds. Unless it `is_complete`, its last launch is left open for more lines.
+
+        It pauses right before a statement once `steps` has reached `until`, or if `halts` says so. The next `run`
+        goes on from there, in exactly the order of one that never paused.
+        """
+        self._until, self._halts = until, halts
         with paused_collector(), np.errstate(all="ignore"):
             try:
                 self._declare_globals()
                 launches = self.program.launches
-                while not self.stopped and self.launch_index < len(launches):
+                while not self.has_ended:
                     self._advance_launch(launches[self.launch_index])
                     if self.launch_index == len(launches) - 1 and not is_complete:
                         break
                     self._end_launch()
             except Stop:
                 self.stopped = True
+            except _Paused:
+                pass
+            finally:
+                self._halts = None
 
     def _declare_globals(self) -> None:
         new = list(islice(self.program.globals.values(), self._globals_done, None))
         self._globals_done += len(new)
         self.gm.add([each.buffer for each in new], {each.buffer for each in new if each.placed})
         for buffer, contents, _ in new:
-            stored = self._inputs.get(buffer.name, contents.stored if contents else None)
+            stored = self.inputs.get(buffer.name, contents.stored if contents else None)
             if stored is not None:
                 whole = Selection(buffer.pointer, buffer.dtype, range(buffer.count))
                 observers.give(self, None, whole, stored, buffer.line)
@@ -116,10 +144,16 @@ class Machine:
             self._take_turns()
 
     def _take_turns(self) -> None:
+        """Goes round the cores until a whole round has done nothing."""
         for core in self.cores:
             self._catch_up(core, core.stream)
-        while any([self._turn(core) for core in self.cores]):  # noqa: C419
-            pass
+        while True:
+            while self._whose_turn < len(self.cores):
+                self._turn(self.cores[self._whose_turn])
+                self._whose_turn += 1
+            progressed, self._round_progressed, self._whose_turn = self._round_progressed, False, 0
+            if not progressed:
+                return
 
     def _catch_up(self, core: Core, stream: Stream) -> None:
         """Takes in the declarations that the stream has gained."""
@@ -129,36 +163,49 @@ class Machine:
             observers.give(self, core, whole, contents.stored, line)
         core.fills_done = len(stream.fills)
 
-    def _turn(self, core: Core) -> bool:
-        """Lets a core issue until it ends, is stalled, or has blocked a pipe. Returns whether it did anything."""
-        progressed = core.drain()
-        frames, actions, slots = core.frames, core.actions, core.slots
+    def _turn(self, core: Core) -> None:
+        """Lets a core issue until it ends, is stalled, or has blocked a pipe."""
+        if self.paused_core is None:
+            self._round_progressed |= core.drain()
+        self.paused_core = None
+        frames, actions, slots, until, halts = core.frames, core.actions, core.slots, self._until, self._halts
+        is_retry = False
         while not core.scalar.queue:
             frame = frames[-1]
-            block, at, outcome = frame.block, frame.at, None
+            block, first, outcome = frame.block, frame.at, None
             statements, lines, shifts = block.statements, block.lines, block.shifts
-            try:
-                for at in range(frame.at, len(statements)):
-                    statement = statements[at]
-                    try:
-                        action = actions[statement]
-                    except KeyError:
-                        action = actions[statement] = bind(core, statement)
-                    if outcome := action(lines[at], shifts[at]):
-                        break
-            except Fault as fault:
-                frame.at = at
-                self._recover(core, fault, lines[at], statements[at])
-                continue
-            except BaseException:
-                frame.at, self.line = at, lines[min(at, len(lines) - 1)]
-                raise
-            progressed |= frame.at < len(statements)
-            frame.at = at + 1 if outcome else len(statements)
+            end = len(statements)
+            if first < end:
+                allowed = until - self.steps
+                if allowed <= 0 or (halts and not is_retry and halts(core, statements[first], lines[first])):
+                    self.paused_core, self.line = core, lines[first]
+                    raise _Paused
+                at, is_retry, self._round_progressed = first, False, True
+                try:
+                    for at in range(first, first + 1 if halts else end if end - first < allowed else first + allowed):
+                        statement = statements[at]
+                        try:
+                            action = actions[statement]
+                        except KeyError:
+                            action = actions[statement] = bind(core, statement)
+                        if outcome := action(lines[at], shifts[at]):
+                            break
+                except BaseException as error:
+                    frame.at, self.line = at, lines[at]
+                    self.steps += at + 1 - first
+                    if not isinstance(error, Fault):
+                        raise
+                    self._recover(core, error, lines[at], statements[at])
+                    self.steps, is_retry = self.steps - 1, True
+                    continue
+                frame.at = at + 1
+                self.steps += at + 1 - first
             if outcome is ENTERED:
                 continue
             if outcome:
                 break
+            if frame.at < end:
+                continue
             if frame.loop and frame.number + 1 < len(frame.counters):
                 frame.at, frame.number = 0, frame.number + 1
                 slots[frame.loop.slot], slots[frame.loop.slot + 1] = frame.counters[frame.number], frame.number
@@ -166,7 +213,6 @@ class Machine:
                 frames.pop()
             else:
                 break
-        return progressed
 
     def _recover(self, core: Core, fault: Fault, line: int, statement: Statement) -> None:
         """Reports a fault of issuing. Only after a number that was never set can the run go on, with 0."""

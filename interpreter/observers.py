@@ -154,6 +154,8 @@ def give(machine: Machine, core: Core | None, selection: Selection, stored: Arra
         memory.spotless |= covers_all and memory.marks is None and memory.space is Space.GM
         access.set_condition(access.base, None, None)
     memory.shadow.record_settled(touched, access.base, (machine.next_tick(), line, None, 0, ()))
+    for watcher in machine.gift_watchers:
+        watcher(access, line)
 
 
 def check_expectation(

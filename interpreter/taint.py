@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -112,17 +112,29 @@ class Spreader:
         changed = self._changed_by_fillers(bits)
         return changed if plan.flow is Flow.BITS else [_whole(bits != 0, bits.dtype) for bits in changed]
 
+    def reaches(self, bits: Sequence[Array | None], output: int, wanted: Array) -> bool:
+        """Whether any of the `wanted` bits of one output depends on these."""
+        if self._plan.compute is None or self._plan.flow not in (Flow.ELEMENTS, Flow.BITS):
+            return bool((self(bits)[output] & wanted).any())
+        return any((differences[output] & wanted).any() for differences in self._differences(bits))
+
     def _changed_by_fillers(self, bits: Sequence[Array | None]) -> list[Array]:
-        assert self._plan.compute is not None
         changed = [np.zeros_like(output) for output in self._outputs]
+        for differences in self._differences(bits):
+            for so_far, difference in zip(changed, differences):
+                so_far |= difference
+        return changed
+
+    def _differences(self, bits: Sequence[Array | None]) -> Iterator[list[Array]]:
+        """For each filler, the bits of each output that it changes."""
+        assert self._plan.compute is not None
         for attempt in range(len(_FILLERS) + 2):
             filled = [
                 values if chosen is None else _filled(values, chosen, attempt, position)
                 for position, (values, chosen) in enumerate(zip(self.inputs, bits))
             ]
-            for difference, output, other in zip(changed, self._outputs, listed(self._plan.compute(*filled))):
-                difference |= output ^ _bits(np.asarray(other))
-        return changed
+            others = listed(self._plan.compute(*filled))
+            yield [output ^ _bits(np.asarray(other)) for output, other in zip(self._outputs, others)]
 
 
 def listed(results: Any) -> Sequence[Any]:

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import pytest
+
+from ascsim.running import prepare
+from ascsim.traces import open_program
+
+CONFORMANCE = Path(__file__).parent.parent / "conformance"
+TRACES = sorted([*(CONFORMANCE / "core").glob("*.asm"), *(CONFORMANCE / "findings").glob("*.asm")])
+
+
+def outcome(program, drive):
+    machine, order = prepare(program, {}), []
+    machine.watchers.append(lambda executed: order.append((executed.bound.core.index, executed.stamp[:2])))
+    drive(machine)
+    memory = [stretch.data.tobytes() for stretch in machine.gm.stretches]
+    return order, memory, [finding.to_json() for finding in machine.report.findings], machine.steps
+
+
+def in_threes(machine):
+    while not machine.has_ended:
+        goal = machine.steps + 3
+        machine.run(until=goal)
+        assert machine.has_ended or machine.steps == goal
+
+
+def halting_everywhere(machine):
+    while not machine.has_ended:
+        machine.run(halts=lambda *_, start=machine.steps: machine.steps > start)
+
+
+@pytest.mark.parametrize("drive", [in_threes, halting_everywhere])
+def test_pauses_change_neither_the_order_nor_the_findings(drive):
+    programs = [program for path in TRACES if not (program := open_program(path)).report.errors]
+    assert len(programs) > 10
+    for program in programs:
+        assert outcome(program, drive) == outcome(program, lambda machine: machine.run()), program.source.name
