@@ -57,6 +57,7 @@ class Machine:
         self.printed: list[Printed] = []
         self.watchers: list[Callable[[Executed], None]] = []  # while there are any, no plan takes a shortcut
         self.gift_watchers: list[Callable[[Access, int], None]] = []  # see each `observers.give`, and its line
+        self.on_dump: observers.DumpListener | None = None
         self.comparisons_held = 0
         self.stopped = False  # by an error
         self.line = 0  # where it was paused or interrupted

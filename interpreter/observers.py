@@ -103,6 +103,10 @@ class Sight:
         return notes
 
 
+# Told the core, line, desc and memory of an `asc_dump` as it is issued. What it returns is shown the elements.
+DumpListener = Callable[["Core", int, int, Space], Callable[[Sight], None]]
+
+
 def _mixed(chosen: Array, new: Array | None, old: Array | None, dtype: type) -> Array | None:
     mixed: Array = np.where(chosen, 0 if new is None else new, 0 if old is None else old).astype(dtype)
     return mixed if mixed.any() else None

@@ -1,0 +1,40 @@
+from functools import partial
+
+from asc_isa.families.system.dump import DUMP
+from asc_isa.instruction import Call
+from assembler.places import Selection
+from interpreter import observers
+from interpreter.core import Core
+from interpreter.effects import Action, Signal
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+
+
+@meaning(DUMP)
+def dump(call: Call, issue: Issue) -> Signal | None:
+    # The device writes no record for an empty dump.
+    return Signal(partial(_bind, call)) if call["dump_size"] else None
+
+
+def _bind(call: Call, core: Core) -> Action:
+    machine, source = core.machine, call["input"]
+    selection = Selection(source, call.dtype, range(call["dump_size"]))
+
+    def act(line: int, shift: int) -> None:
+        access = observers.access_to(machine, core, selection)
+        if access and (overrun := access.bounds_fault(access.base)):
+            machine.complain(overrun, line)
+        if machine.on_dump:
+            observers.observe(core, *_named(selection), machine.on_dump(core, line, call["desc"], source.space))
+
+    return act
+
+
+def _named(selection: Selection) -> tuple[str, Selection]:
+    """Counts from the start of the buffer where it can, so that findings give the indices that the kernel uses."""
+    source, dtype, indices = selection
+    buffer = source.buffer
+    if buffer is None or buffer.dtype.size != dtype.size or (source.address - buffer.address) % dtype.size:
+        return f"({source.space} at {source.address:#x})", selection
+    first = (source.address - buffer.address) // dtype.size
+    return buffer.name, Selection(source.plus(-first), dtype, range(first, first + len(indices)))
