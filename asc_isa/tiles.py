@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any, NamedTuple
 
-from asc_isa.dtypes import I64, DType
+from asc_isa.dtypes import BF16, BOOL, F16, F32, I64, U8, U16, DType
 from asc_isa.faults import Fault
-from asc_isa.fractals import FRACTAL_ROWS, Fractals, laid_out, left_layout
-from asc_isa.params import ArrayType, Location, option
+from asc_isa.fractals import FRACTAL, Fractals, laid_out, left_layout
+from asc_isa.params import ArrayType, Location, T, option
 from asc_isa.products import BLOCK, Product, Space
-from asc_isa.tile_enums import GLOBAL_LAYOUT, PAD_VALUE, TILE_LAYOUT
-from asc_isa.values import Pointer, View, moved_to
+from asc_isa.tile_enums import COMPACT_MODE, GLOBAL_LAYOUT, PAD_VALUE, TILE_LAYOUT
+from asc_isa.values import Pointer, Scalar, View, moved_to
 
 SPACE_OF = {
     Location.VEC: Space.UB,
@@ -25,11 +26,53 @@ SPACE_OF = {
     Location.SCALE_RIGHT: Space.SCALE_B,
 }
 
-# What may follow the shape in `.tile` and the pointer in `.view`.
+PLAIN = ("ND", "DN")
+CONV_RANKS = {"NC1HWC0": (5,), "NDC1HWC0": (6,), "FRACTAL_Z": (4, 5), "FRACTAL_Z_3D": (4, 5)}
+ACC_FRACTAL, MX_FRACTAL = 1024, 32  # bytes, as `fractal=` gives them
+_ACROSS = {ACC_FRACTAL: 16, MX_FRACTAL: 2}
+_NATURAL_FRACTAL = {Location.ACC: ACC_FRACTAL, Location.SCALE_LEFT: MX_FRACTAL, Location.SCALE_RIGHT: MX_FRACTAL}
+_NATURAL_LAYOUT = {Location.RIGHT: "ZN", Location.ACC: "NZ", Location.SCALE_LEFT: "ZZ", Location.SCALE_RIGHT: "NN"}
+_INFINITY = {F16: 0x7C00, BF16: 0x7F80, F32: 0x7F800000}
+
+
+class Conv(NamedTuple):
+    """What PTO's ConvTile has beyond a tile: its shape, and the convolution that TIMG2COL reads it for."""
+
+    shape: tuple[int, ...]
+    fmap_h: int = 0
+    fmap_w: int = 0
+    pad_list: tuple[int, ...] = (0, 0, 0, 0)  # left, right, top, bottom
+    filter_h: int = 1
+    filter_w: int = 1
+    dilation_h: int = 1
+    dilation_w: int = 1
+    stride_h: int = 1
+    stride_w: int = 1
+    channel_size: int = 0
+    transpose: int = 0
+    repeat_stride: int = 0
+    repeat_time: int = 1
+    repeat_mode: int = 0
+    dst_stride: int = 0
+    dst_mposition: int = 0
+
+
+# What may follow the shape in `.tile`. The fields can vary, and be set later: `t.valid = [r, c]`.
 TILE_OPTIONS = (
-    option("valid", ArrayType(I64, 2), None),
     option("layout", TILE_LAYOUT, None),
     option("pad", PAD_VALUE, "Null"),
+    option("fractal", U16, None),
+    option("compact", COMPACT_MODE, "Null"),
+)
+TILE_FIELDS = (
+    option("valid", ArrayType(I64, 2), None),
+    option("pad_value", T, None),
+    option("pad_list", ArrayType(U8, 4), None),
+    *(option(name, BOOL, None) for name in ("k_aligned", "transpose")),
+    *(option(f"{name}_{side}", U16, None) for name in ("fmap", "filter") for side in "hw"),
+    *(option(f"{name}_{side}", U8, None) for name in ("dilation", "stride") for side in "hw"),
+    *(option(name, U16, None) for name in ("channel_size", "repeat_stride", "dst_stride", "dst_mposition")),
+    *(option(name, U8, None) for name in ("repeat_time", "repeat_mode")),
 )
 VIEW_OPTIONS = (
     option("shape", ArrayType(I64), None),
@@ -38,14 +81,26 @@ VIEW_OPTIONS = (
 )
 
 
+def byte_count(dtype: DType, values: int) -> int:
+    """PTO's shapes and strides count the values of a 4-bit type, not its bytes."""
+    return (values + 1) // 2 if dtype.packed else values * dtype.size
+
+
 class Tile(NamedTuple):
+    """PTO's Tile, or with `conv` its ConvTile, whose rows are the 32-byte runs of its last dimension."""
+
     pointer: Pointer
     location: Location
     rows: int
     cols: int
     valid: tuple[int, int]
     layout: str
-    pad: str
+    pad: str = "Null"  # or "Custom", with `custom_pad`
+    fractal: int = FRACTAL
+    compact: str = "Null"
+    custom_pad: int = 0  # bits
+    k_aligned: bool = False
+    conv: Conv | None = None
 
     @property
     def dtype(self) -> DType:
@@ -53,26 +108,61 @@ class Tile(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.rows * self.cols * self.dtype.size
+        """Its bytes. Some vector instructions take each column of a 4-bit tile for a byte, so UB has room for that."""
+        count = self.rows * self.cols
+        return count * self.dtype.size if self.location is Location.VEC else byte_count(self.dtype, count)
+
+    @property
+    def runs_along_rows(self) -> bool:
+        """Whether neighbours in memory are neighbours in a row."""
+        return self.layout not in ("DN", "ZN", "NN")
+
+    def stored(self, rows: int, cols: int) -> tuple[int, int]:
+        """A shape or a corner, in stored elements: a 4-bit type packs two neighbours into one."""
+        if not self.dtype.packed:
+            return rows, cols
+        return (rows, (cols + 1) // 2) if self.runs_along_rows else ((rows + 1) // 2, cols)
 
     @property
     def stored_valid(self) -> tuple[int, int]:
         """The shape of the valid region's stored elements: what DATA and `.expect` count."""
-        return self.valid
+        return self.stored(*self.valid)
 
     @property
     def fractals(self) -> Fractals:
-        across = FRACTAL_ROWS if self.location is Location.ACC else None
-        return laid_out(self.layout, self.rows, self.cols, self.dtype.size, across)
+        """Where its stored elements lie. A compact tile of the cube unit has only the fractals that are valid."""
+        is_compact = self.compact == "Normal" and self.location not in (Location.VEC, Location.MAT)
+        rows, cols = self.stored_valid if is_compact else self.stored(self.rows, self.cols)
+        if self.conv or (self.rows == 1 and self.runs_along_rows):
+            return laid_out("ND", rows, cols, self.dtype.size)
+        whole = laid_out(self.layout, rows, cols, self.dtype.size, _ACROSS.get(self.fractal))
+        if self.layout == "NZ" and not is_compact:  # in UB, a column of fractals may end in a part of one
+            return whole._replace(between=(whole.between[0], rows * whole.inside[0]))
+        return whole
 
     @property
     def box(self) -> tuple[int, int]:
         """Rows and columns of one fractal; a plain layout is a single box."""
         return self.fractals.box
 
+    @property
+    def pad_bits(self) -> int:
+        """The element that it is padded with. PTO has no least or greatest value of 64-bit types and small floats."""
+        dtype = self.dtype
+        if self.pad == "Custom":
+            return self.custom_pad
+        if self.pad in ("Max", "Min") and dtype in _INFINITY:
+            return _INFINITY[dtype] | (self.pad == "Min") << (dtype.bits - 1)
+        if self.pad in ("Max", "Min") and not dtype.is_float and 8 <= dtype.bits <= 32:
+            return (dtype.high if self.pad == "Max" else dtype.low) % (1 << dtype.bits)
+        return 0
+
     def offset(self, row: Any, col: Any) -> Any:
-        """The byte offset of an element; `row` and `col` may be arrays."""
+        """The byte offset of a stored element; `row` and `col` may be arrays."""
         return self.fractals.offset(row, col)
+
+    def cast(self, dtype: DType) -> Tile:
+        return self._replace(pointer=self.pointer.cast(dtype))
 
     def at(self, address: int) -> Tile:
         assert self.pointer.buffer is not None
@@ -84,32 +174,56 @@ class Tile(NamedTuple):
             raise Fault("range", "the valid region must lie inside the tile", operand="valid", found=found)
         return self._replace(valid=valid)
 
+    def with_field(self, name: str, value: Any) -> Tile:
+        """Sets one of `TILE_FIELDS`."""
+        if name == "pad_value":
+            bits = value.bits if isinstance(value, Scalar) else value % (1 << self.dtype.bits)
+            return self._replace(pad="Custom", custom_pad=bits)
+        if (name in Conv._fields) != bool(self.conv):
+            way_out = f"a convolution tile has one of the layouts {', '.join(CONV_RANKS)}"
+            raise Fault("constraint", f"a tile with layout {self.layout} has no `{name}`", operand=name, help=way_out)
+        if self.conv:
+            return self._replace(conv=self.conv._replace(**{name: value}))
+        return self.with_valid(value) if name == "valid" else self._replace(k_aligned=bool(value))
+
 
 def make_tile(
     product: Product, location: Location, dtype: DType, shape: tuple[int, ...], options: Mapping[str, Any]
 ) -> Tile:
     """The tile that a `.tile` line declares, at address 0; it is refused if PTO's `Tile` type would be."""
-    if len(shape) != 2:
-        raise Fault("syntax", "a tile has two dimensions", operand="shape", help="write NAME[ROWS, COLS]")
-    rows, cols = shape
-    layout = options["layout"] or _natural_layout(product, location)
-    tile = Tile(Pointer(SPACE_OF[location], dtype, 0), location, rows, cols, (rows, cols), layout, options["pad"])
-    if layout in ("ND", "DN"):
-        line, length = ("row", cols * dtype.size) if layout == "ND" else ("column", rows * dtype.size)
+    natural = left_layout(product) if location is Location.LEFT else _NATURAL_LAYOUT.get(location, "ND")
+    layout, pointer = options["layout"] or natural, Pointer(SPACE_OF[location], dtype, 0)
+    if len(shape) not in CONV_RANKS.get(layout, (2,)):
+        ranks = " or ".join(map(str, CONV_RANKS.get(layout, (2,))))
+        way_out = "the last one spans 32 bytes" if layout in CONV_RANKS else "write NAME[ROWS, COLS]"
+        raise Fault("syntax", f"a tile with layout {layout} has {ranks} dimensions", operand="shape", help=way_out)
+    fractal = _NATURAL_FRACTAL.get(location, FRACTAL) if options["fractal"] is None else options["fractal"]
+    if fractal not in (FRACTAL, ACC_FRACTAL, MX_FRACTAL):
+        raise Fault("range", "`fractal` must be 512, 1024 or 32", operand="fractal", found=f"found {fractal}")
+    rows, cols = prod(shape[:-1]), shape[-1]
+    tile = Tile(pointer, location, rows, cols, (rows, cols), layout, options["pad"], fractal, options["compact"])
+    if layout in CONV_RANKS:
+        return tile._replace(conv=Conv(shape))
+    _check_shape(tile)
+    return tile
+
+
+def _check_shape(tile: Tile) -> None:
+    way_out = "pad the tile, and give its real size with valid=[R, C]"
+    layout, size = tile.layout, tile.dtype.size
+    if layout in PLAIN:
+        line, length = ("row", tile.cols * size) if layout == "ND" else ("column", tile.rows * size)
         if length % BLOCK:
             message = f"a {line} of a tile with layout {layout} must be a multiple of 32 bytes"
-            way_out = "pad the tile, and give its real size with valid=[R, C]"
             raise Fault("alignment", message, operand="shape", found=f"found {length} bytes", help=way_out)
-    elif rows % tile.box[0] or cols % tile.box[1]:
+        if tile.fractal == FRACTAL:
+            return
+    inner = "N" if layout in PLAIN else layout[1]
+    rows, cols = laid_out("N" + inner, 1, 1, size, _ACROSS.get(tile.fractal)).box
+    any_rows = tile.location is Location.VEC or tile.fractal == MX_FRACTAL or tile.rows == 1
+    if tile.cols % cols or (tile.rows % rows and not any_rows):
         message = f"a tile with layout {layout} must consist of whole fractals"
-        raise Fault("alignment", message, operand="shape", found=f"a fractal is {list(tile.box)}")
-    return tile.with_valid(options["valid"] or (rows, cols))
-
-
-def _natural_layout(product: Product, location: Location) -> str:
-    if location is Location.LEFT:
-        return left_layout(product)
-    return {Location.RIGHT: "ZN", Location.ACC: "NZ"}.get(location, "ND")
+        raise Fault("alignment", message, operand="shape", found=f"a fractal is [{rows}, {cols}]", help=way_out)
 
 
 def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
@@ -133,7 +247,7 @@ def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
 
 def dense_strides(shape: tuple[int, ...], layout: str) -> tuple[int, ...]:
     strides, step = [0] * 5, 1
-    for axis in (3, 4, 2, 1, 0) if layout.endswith("DN") else (4, 3, 2, 1, 0):
+    for axis in (3, 4, 2, 1, 0) if layout == "DN" else (4, 3, 2, 1, 0):
         strides[axis] = step
         step *= shape[axis]
     return tuple(strides)

@@ -10,10 +10,11 @@ from asc_isa.dtypes import I64
 from asc_isa.families.system.assignments import REGISTER_COPY, SCALAR_LOAD, SCALAR_STORE
 from asc_isa.faults import NOTE, Fault, NotYetKnown, Span
 from asc_isa.instruction import Instruction
-from asc_isa.params import ArrayType, Default, Param, PointerType, RegisterType, TileType, ViewType
+from asc_isa.params import Default, Param, PointerType, RegisterType, TileType, ViewType
 from asc_isa.products import Space
+from asc_isa.tiles import TILE_FIELDS, Tile
 from asc_isa.values import Buffer, Pointer, View
-from assembler import arithmetic, operands, overloads
+from assembler import operands, overloads
 from assembler.builder import Builder, Rehearsal, slot_reader
 from assembler.expr import ZERO, Expr, apply, constant, parts
 from assembler.expressions import FUNCTIONS, array_of
@@ -322,18 +323,21 @@ def assign_value(builder: Builder, target: Expr, left: Node, value: Expr, span: 
 
 def _store_field(builder: Builder, left: Node, value: Expr, span: Span) -> None:
     owner = builder.expressions(left.children[0])
-    if not (isinstance(owner.type, TileType) and left.value == "valid" and owner.slot):
+    field = next((field for field in TILE_FIELDS if field.name == left.value), None)
+    if not (isinstance(owner.type, TileType) and field and owner.slot):
         changed = operands.with_field(owner, left.value, value, (left.span[0], span[1]))
         return assign_value(builder, owner, left.children[0], changed, span)
-    if operands.rank(value, ArrayType(I64, 2)) is None:
-        raise Fault("syntax", "the valid region is two numbers", span=span, help="write t.valid = [ROWS, COLS]")
+    field = field.bound((owner.type.dtype,))
+    if operands.rank(value, field.type) is None:
+        way_out = "write t.valid = [ROWS, COLS]" if field.name == "valid" else None
+        raise Fault("syntax", f"`{field.name}` must be {field.type}", span=span, help=way_out)
 
-    def resized(tile: Any, rows: int, cols: int) -> Any:
+    def with_field(tile: Tile, new: Any) -> Tile:
         try:
-            return tile.with_valid((rows, cols))
+            return tile.with_field(left.value, new)
         except Fault as fault:
             fault.span = span
             raise
 
-    sizes = [arithmetic.integer(item, span) for item in value.items]
-    set_slot(builder, owner.slot[0], apply(owner.type, resized, owner, *sizes), True)
+    converted = operands.convert(value, field, builder.product, span)
+    set_slot(builder, owner.slot[0], apply(owner.type, with_field, owner, converted), True)

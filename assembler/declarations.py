@@ -9,9 +9,8 @@ from typing import Any
 from asc_isa.dtypes import VOID, DType
 from asc_isa.enums import ConfigType
 from asc_isa.faults import Fault, Span, did_you_mean
-from asc_isa.params import ADDRESS_REGISTER, Location, Param, PointerType, RegisterType, TileType, ViewType
+from asc_isa.params import ADDRESS_REGISTER, Param, PointerType, RegisterType
 from asc_isa.products import Space
-from asc_isa.tiles import TILE_OPTIONS, VIEW_OPTIONS, make_tile, make_view
 from asc_isa.values import Buffer
 from assembler import calls, operands
 from assembler.arithmetic import Untyped, integer
@@ -60,11 +59,11 @@ def _declare_constant(builder: Builder, name: Token, value: Expr, span: Span) ->
         return calls.set_slot(builder, slot, offset, True)
     if value.items is not None:
         return builder.declare_value(name, value)
-    slot = _followed_slot(builder, name, value.type)
+    slot = followed_slot(builder, name, value.type)
     calls.set_slot(builder, slot, value, True)
 
 
-def _followed_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
+def followed_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
     """Both branches of an `.if` in a loop may declare a name, and then share its slot."""
     earlier = builder.scope.symbols.get(name.text)
     shared = earlier.read(name[2:]) if earlier and earlier.read and builder.in_varying_branch else None
@@ -77,7 +76,7 @@ def _followed_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | N
     return slot
 
 
-def _element_type(parser: Parser) -> DType:
+def element_type(parser: Parser) -> DType:
     start = parser.token.start
     dtype = parser.type()
     if not isinstance(dtype, DType) or dtype is VOID:
@@ -85,7 +84,7 @@ def _element_type(parser: Parser) -> DType:
     return dtype
 
 
-def _shape(builder: Builder, parser: Parser) -> tuple[tuple[int, ...], Span]:
+def dimensions(builder: Builder, parser: Parser) -> tuple[tuple[int, ...], Span]:
     start, nodes = parser.token.start, []
     parser.expect("[", "give the number of elements, as in `x[128]`")
     nodes += parser.separated(parser.expression, "]")
@@ -98,7 +97,7 @@ def _shape(builder: Builder, parser: Parser) -> tuple[tuple[int, ...], Span]:
     return shape, span
 
 
-def _contents(builder: Builder, node: Node | None, dtype: DType, count: int) -> Contents | None:
+def data_contents(builder: Builder, node: Node | None, dtype: DType, count: int) -> Contents | None:
     if node is None:
         return None
     is_empty = node.kind == "fields" and not node.children
@@ -114,13 +113,13 @@ def _contents(builder: Builder, node: Node | None, dtype: DType, count: int) -> 
 
 
 def buffer(builder: Builder, parser: Parser, space: Space) -> None:
-    _buffers(builder, parser, space, _element_type(parser))
+    _buffers(builder, parser, space, element_type(parser))
 
 
 def _buffers(builder: Builder, parser: Parser, space: Space, dtype: DType, as_in_c: bool = False) -> None:
     def one() -> None:
         name = parser.name()
-        shape, _ = _shape(builder, parser)
+        shape, _ = dimensions(builder, parser)
         address = builder.expressions.fixed_integer(parser.expression(), "an address") if parser.accept("@") else None
         data = parser.expression() if parser.accept("=") else None
         if as_in_c and data and data.kind == "list" and not data.value and len(data.children) < prod(shape):
@@ -128,16 +127,16 @@ def _buffers(builder: Builder, parser: Parser, space: Space, dtype: DType, as_in
             data = data._replace(value=True, children=(*data.children, padding))
         if space is Space.GM:
             return _global(builder, name, dtype, shape, address, data)
-        declared = _place(builder, name, space, dtype, shape, address)
+        declared = place(builder, name, space, dtype, shape, address)
         builder.declare_value(name, constant(PointerType(space, dtype), declared.pointer), declared)
-        if contents := _contents(builder, data, dtype, declared.count):
+        if contents := data_contents(builder, data, dtype, declared.count):
             builder.stream.fills.append(Fill(declared.pointer, contents, builder.line))
 
     if not parser.separated(one, ""):
         raise parser.unexpected("a name")
 
 
-def _place(
+def place(
     builder: Builder, name: Token, space: Space, dtype: DType, shape: tuple[int, ...], address: int | None
 ) -> Buffer:
     if builder.is_host:
@@ -168,7 +167,7 @@ def _global(
     shared.scope.symbols[name.text] = Symbol(builder.line, lambda span: value, declared)
     for cache in shared.caches:
         cache.clear()  # the name may shadow an enum
-    contents = None if name.text in shared.options.given else _contents(builder, data, dtype, declared.count)
+    contents = None if name.text in shared.options.given else data_contents(builder, data, dtype, declared.count)
     program.globals[name.text] = Global(declared, contents, address is not None)
 
 
@@ -228,7 +227,7 @@ def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType
         inner = inner.children[0]
     if inner.kind == "name" and isinstance(builder.expressions(inner).type, RegisterType):
         calls.assign_value(builder, value, Node("name", name.text, (), name[2:]), builder.expressions(node), node.span)
-    elif contents := _contents(builder, node, type_.dtype, value.value.buffer.count):
+    elif contents := data_contents(builder, node, type_.dtype, value.value.buffer.count):
         builder.stream.fills.append(Fill(value.value, contents, builder.line))
 
 
@@ -267,7 +266,7 @@ def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> N
     if parser.peek().text == "]":
         parser.at += 2
     else:
-        shape, _ = _shape(builder, parser)
+        shape, _ = dimensions(builder, parser)
     node = parser.expression() if parser.accept("=") else None
     values = builder.expressions(node).items if node and node.kind in ("list", "fields") else []
     length = prod(shape) if shape else len(values)
@@ -304,73 +303,3 @@ def option_values(builder: Builder, given: Sequence[Operand], params: Sequence[P
             raise Fault("syntax", f"`{param.name}` must be {param.type}", span=option.span, help=way_out)
         values[param.name] = operands.convert(value, param, builder.product, option.span)
     return apply(None, lambda *chosen: dict(zip(values, chosen)), *values.values())
-
-
-def _marking(function: Any, spans: dict[str | None, Span], otherwise: Span) -> Any:
-    """Makes a fault that names a part of a declaration mark that part."""
-
-    def marked(*arguments: Any) -> Any:
-        try:
-            return function(*arguments)
-        except Fault as fault:
-            fault.span = fault.span or spans.get(fault.operand, otherwise)
-            raise
-
-    return marked
-
-
-def tile(builder: Builder, parser: Parser) -> None:
-    word = parser.name("a location")
-    location = next((location for location in Location if location.value.lower() == word.text.lower()), None)
-    if location is None:
-        choices = [location.value for location in Location]
-        way_out = did_you_mean(word.text, choices) or f"use {', '.join(choices)}"
-        raise Fault("unknown-name", f"`{word.text}` is no location of a tile", span=word[2:], help=way_out)
-    dtype, name = _element_type(parser), parser.name()
-    shape, shape_span = _shape(builder, parser)
-    given = parser.options()
-    address_node = parser.expression() if parser.accept("@") else None
-    given += parser.options()
-    data = parser.expression() if parser.accept("=") else None
-    parser.end()
-    spans = {option.name: option.span for option in given}
-    spans["shape"] = shape_span
-    make = _marking(lambda options: make_tile(builder.product, location, dtype, shape, options), spans, name[2:])
-    # The size comes from the constant options: only the valid region and the address may vary.
-    fixed = option_values(builder, [option for option in given if option.name != "valid"], TILE_OPTIONS)
-    if not fixed.constant:
-        raise Fault("syntax", "only a tile's address and valid region can vary", span=name[2:])
-    size = make(fixed.value).size
-    address = builder.expressions.integer(address_node) if address_node else None
-    storage_shape = shape if size == prod(shape) * dtype.size else (size // dtype.size,)
-    if address is None or address.constant:
-        space = make(fixed.value).pointer.space
-        declared = _place(builder, name, space, dtype, storage_shape, address.value if address else None)
-    else:
-        declared = Buffer(name.text, make(fixed.value).pointer.space, dtype, storage_shape, 0, builder.line)
-    type_ = TileType(location, dtype)
-    value = apply(
-        type_,
-        lambda options: make(options)._replace(pointer=declared.pointer),
-        option_values(builder, given, TILE_OPTIONS),
-    )
-    if address and not address.constant:
-        value = apply(type_, lambda made, at: made.at(at), value, address)
-    if data and not value.constant:
-        raise Fault("syntax", "a tile with data needs a constant address and valid region", span=data.span)
-    calls.set_slot(builder, _followed_slot(builder, name, type_, declared), value, True)
-    if data and (contents := _contents(builder, data, dtype, prod(value.value.stored_valid))):
-        builder.stream.fills.append(Fill(value.value, contents, builder.line))
-
-
-def view(builder: Builder, parser: Parser) -> None:
-    name = parser.name()
-    parser.expect("=", "write `.view NAME = POINTER shape=[...]`")
-    node, given = parser.expression(), parser.options()
-    parser.end()
-    pointer = builder.expressions(node)
-    if not (isinstance(pointer.type, PointerType) and pointer.type.space is Space.GM):
-        raise Fault("constraint", "a view looks at global memory", span=node.span, found=f"found {pointer.type}")
-    make = _marking(make_view, {option.name: option.span for option in given}, name[2:])
-    value = apply(ViewType(pointer.type.dtype), make, pointer, option_values(builder, given, VIEW_OPTIONS))
-    calls.set_slot(builder, _followed_slot(builder, name, value.type), value, True)

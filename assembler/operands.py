@@ -9,7 +9,7 @@ from asc_isa.enums import ConfigType, EnumType
 from asc_isa.faults import Fault, Span
 from asc_isa.params import ArrayType, Param, PointerType, RegisterType, TileType, ViewType
 from asc_isa.products import MEMORIES, Product, Space
-from asc_isa.tiles import Tile
+from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import Pointer, View
 from assembler import arithmetic
 from assembler.arithmetic import Untyped, integer, is_float, is_integer
@@ -168,6 +168,7 @@ def _view(expr: Expr, window: Expr | None, span: Span) -> tuple[Expr, Expr]:
     type_ = ViewType(matrix.type.dtype)
     if isinstance(matrix.type, PointerType):
         rows, cols = base.value.buffer.shape
+        cols *= 2 if type_.dtype.packed else 1  # a view counts values, and a buffer bytes
         base = constant(type_, View(base.value, (1, 1, 1, rows, cols), (rows * cols,) * 3 + (cols, 1)))
     if expr.type is not Untyped.WINDOW:
         return base, offset
@@ -185,7 +186,10 @@ def _view(expr: Expr, window: Expr | None, span: Span) -> tuple[Expr, Expr]:
             found = f"{height} x {width} at [{row}, {col}] of {rows} x {cols}"
             way_out = "move the corner, or shrink the tile's valid region with `t.valid = [r, c]`"
             raise Fault("out-of-bounds", "the window leaves its matrix", span=span, found=found, help=way_out)
-        return start + (row * view.strides[3] + col * view.strides[4]) * view.dtype.size
+        values = row * view.strides[3] + col * view.strides[4]
+        if view.dtype.packed and values % 2:
+            raise Fault("alignment", "a window of a 4-bit type must start at a whole byte", span=span)
+        return start + byte_count(view.dtype, values)
 
     return apply(type_, shaped, base, window), apply(I64, corner, base, window, *expr.items[1:], offset)
 

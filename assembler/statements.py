@@ -9,7 +9,7 @@ from functools import partial
 from asc_isa.dtypes import F64, U64
 from asc_isa.faults import Fault, NotYetKnown, Span, did_you_mean
 from asc_isa.params import option
-from assembler import calls, declarations
+from assembler import calls, declarations, tile_declarations
 from assembler.arithmetic import truth
 from assembler.builder import Builder
 from assembler.data import Data, compile_data
@@ -203,7 +203,7 @@ _DECLARATIONS: dict[str, _Handler] = {
     **{name: partial(declarations.buffer, space=space) for name, space in declarations.SPACE_OF_DIRECTIVE.items()},
     "reg": declarations.register,
     "var": declarations.variable,
-    "tile": declarations.tile,
-    "view": declarations.view,
+    "tile": tile_declarations.tile,
+    "view": tile_declarations.view,
 }
 _OTHERS: dict[str, _Handler] = {"expect": _expect, "print": _print, "set": _set, "assume": _assume}

@@ -100,8 +100,8 @@ def of_fractals(pointer: Pointer, fractals: Fractals, rows: int, cols: int, dtyp
 def of_tile(tile: Tile, shape: tuple[int, int] | None = None, corner: tuple[int, int] = (0, 0)) -> Region:
     """Rows and columns of a tile, whatever its layout: by default its valid region."""
     rows, cols = shape or tile.stored_valid
-    size = tile.dtype.size
+    fractals = tile.fractals
     if tile.layout in ("ND", "DN"):
-        strides = (tile.cols * size, size) if tile.layout == "ND" else (size, tile.rows * size)
-        return strided(tile.pointer.plus_bytes(corner[0] * strides[0] + corner[1] * strides[1]), (rows, cols), strides)
-    return indexed(tile.pointer, tile.offset(corner[0] + np.arange(rows)[:, None], corner[1] + np.arange(cols)))
+        start = corner[0] * fractals.inside[0] + corner[1] * fractals.inside[1]
+        return strided(tile.pointer.plus_bytes(start), (rows, cols), fractals.inside)
+    return indexed(tile.pointer, fractals.offset(corner[0] + np.arange(rows)[:, None], corner[1] + np.arange(cols)))

@@ -1,0 +1,96 @@
+"""Assembles `.tile` and `.view`."""
+
+from __future__ import annotations
+
+from functools import partial
+from math import prod
+from typing import Any
+
+from asc_isa.faults import Fault, Span, did_you_mean
+from asc_isa.params import Location, PointerType, TileType, ViewType
+from asc_isa.products import Space
+from asc_isa.tiles import TILE_FIELDS, TILE_OPTIONS, VIEW_OPTIONS, Tile, make_tile, make_view
+from asc_isa.values import Buffer
+from assembler import calls
+from assembler.builder import Builder
+from assembler.declarations import data_contents, dimensions, element_type, followed_slot, option_values, place
+from assembler.expr import apply
+from assembler.parser import Parser
+from assembler.program import Fill
+
+
+def _marking(function: Any, spans: dict[str | None, Span], otherwise: Span) -> Any:
+    """Makes a fault that names a part of a declaration mark that part."""
+
+    def marked(*arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except Fault as fault:
+            fault.span = fault.span or spans.get(fault.operand, otherwise)
+            raise
+
+    return marked
+
+
+def _location(parser: Parser) -> Location:
+    word = parser.name("a location")
+    location = next((location for location in Location if location.value.lower() == word.text.lower()), None)
+    if location is None:
+        choices = [location.value for location in Location]
+        way_out = did_you_mean(word.text, choices) or f"use {', '.join(choices)}"
+        raise Fault("unknown-name", f"`{word.text}` is no location of a tile", span=word[2:], help=way_out)
+    return location
+
+
+def _with_fields(made: Tile, options: dict[str, Any]) -> Tile:
+    for field in TILE_FIELDS:
+        if options[field.name] is not None:
+            made = made.with_field(field.name, options[field.name])
+    return made
+
+
+def tile(builder: Builder, parser: Parser) -> None:
+    location, dtype, name = _location(parser), element_type(parser), parser.name()
+    shape, shape_span = dimensions(builder, parser)
+    given = parser.options()
+    address_node = parser.expression() if parser.accept("@") else None
+    given += parser.options()
+    data = parser.expression() if parser.accept("=") else None
+    parser.end()
+    spans = {**{option.name: option.span for option in given}, "shape": shape_span}
+    options = option_values(builder, given, [param.bound((dtype,)) for param in TILE_OPTIONS + TILE_FIELDS])
+    fields = {field.name for field in TILE_FIELDS}
+    fixed = option_values(builder, [o for o in given if (o.name or "").lower() not in fields], TILE_OPTIONS)
+    if not fixed.constant:
+        raise Fault("syntax", "a tile's layout, pad, fractal and compact mode cannot vary", span=name[2:])
+    made = _marking(make_tile, spans, name[2:])(builder.product, location, dtype, shape, fixed.value)
+    address = builder.expressions.integer(address_node) if address_node else None
+    storage_shape = shape if made.size == prod(shape) * dtype.size else (made.size // dtype.size,)
+    if address is None or address.constant:
+        declared = place(builder, name, made.pointer.space, dtype, storage_shape, address.value if address else None)
+    else:
+        declared = Buffer(name.text, made.pointer.space, dtype, storage_shape, 0, builder.line)
+    type_ = TileType(location, dtype)
+    value = apply(
+        type_, _marking(partial(_with_fields, made._replace(pointer=declared.pointer)), spans, name[2:]), options
+    )
+    if address and not address.constant:
+        value = apply(type_, Tile.at, value, address)
+    if data and not value.constant:
+        raise Fault("syntax", "a tile with data needs a constant address and valid region", span=data.span)
+    calls.set_slot(builder, followed_slot(builder, name, type_, declared), value, True)
+    if data and (contents := data_contents(builder, data, dtype, prod(value.value.stored_valid))):
+        builder.stream.fills.append(Fill(value.value, contents, builder.line))
+
+
+def view(builder: Builder, parser: Parser) -> None:
+    name = parser.name()
+    parser.expect("=", "write `.view NAME = POINTER shape=[...]`")
+    node, given = parser.expression(), parser.options()
+    parser.end()
+    pointer = builder.expressions(node)
+    if not (isinstance(pointer.type, PointerType) and pointer.type.space is Space.GM):
+        raise Fault("constraint", "a view looks at global memory", span=node.span, found=f"found {pointer.type}")
+    make = _marking(make_view, {option.name: option.span for option in given}, name[2:])
+    value = apply(ViewType(pointer.type.dtype), make, pointer, option_values(builder, given, VIEW_OPTIONS))
+    calls.set_slot(builder, followed_slot(builder, name, value.type), value, True)

@@ -1,0 +1,58 @@
+import pytest
+from harness import only_finding, passes
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "Vec half t[17, 32] layout=NZ compact=RowPlusOne",
+        "Vec float t[8, 1] layout=DN",
+        "Left half t[1, 256]",
+        "Mat fp8_e8m0_t t[3, 2] layout=ZZ fractal=32",
+        "Mat float t[16, 16] layout=NZ fractal=1024",
+        "ScaleRight fp8_e8m0_t t[2, 16]",
+        "Left fp4x2_e2m1_t t[256, 512]",
+        "Vec half t[1, 16] pad_value=-1.5",
+        "Mat half t[1, 2, 3, 4, 16] layout=NC1HWC0 fmap_h=3 fmap_w=4 pad_list=[1, 1, 0, 0]",
+    ],
+)
+def test_what_the_tile_type_accepts(declaration):
+    passes(f".tile {declaration}", "950")
+
+
+@pytest.mark.parametrize(
+    ("declaration", "code"),
+    [
+        ("Vec half t[4, 10]", "alignment"),
+        ("Vec half t[10, 16] layout=DN", "alignment"),
+        ("Vec half t[16, 24] layout=NZ", "alignment"),
+        ("Vec float t[1, 8] fractal=1024", "alignment"),
+        ("Mat half t[17, 32] layout=NZ", "alignment"),
+        ("Right int8_t t[16, 32]", "alignment"),
+        ("Acc float t[16, 8]", "alignment"),
+        ("ScaleLeft fp8_e8m0_t t[16, 3]", "alignment"),
+        ("Vec half t[16, 16] fractal=256", "range"),
+        ("Vec half t[16, 16] valid=[17, 16]", "range"),
+        ("Vec half t[16, 16] fmap_h=3", "constraint"),
+        ("Vec half t[16]", "syntax"),
+        ("Mat half t[16, 16] layout=NC1HWC0", "syntax"),
+    ],
+)
+def test_what_the_tile_type_refuses(declaration, code):
+    assert only_finding(f".tile {declaration}", "950").code == code
+
+
+def test_a_spare_row_moves_the_next_column_of_fractals():
+    passes("""
+        .tile Vec int16_t t[17, 32] @ 0 layout=NZ = iota(0)
+        .ub int16_t flat[17 * 32] @ 0
+        .expect flat[17 * 16 : 18 * 16] = iota(16)
+    """)
+
+
+def test_a_compact_tile_has_only_its_valid_fractals():
+    passes("""
+        .tile Acc float t[64, 32] @ 0 valid=[16, 32] compact=Normal = iota(0)
+        .l0c float flat[512] @ 0
+        .expect flat[256:272] = iota(16)
+    """)
