@@ -26,6 +26,15 @@ class Flow(Named):
     BITS = "as ELEMENTS, but bit by bit: for pure moves, and for outputs that pack a lane into a bit or a nibble"
 
 
+class Steered(NamedTuple):
+    """A flow that depends on values too, as under a mask register.
+
+    `spread` gets the list of the reads and the list of their undefined bits, and returns those of each write.
+    """
+
+    spread: Callable[[Sequence[Array], Sequence[Array]], Any]
+
+
 class Hazard(Named):
     """Which dependent calls of one pipe need a barrier between them."""
 
@@ -47,7 +56,7 @@ class Plan(NamedTuple):
     writes: Sequence[Region]
     compute: Callable[..., Any] | None = None
     # Or a function like `compute`, from the undefined bits of each read to those of each write (unsigned arrays).
-    flow: Flow | Callable[..., Any] = Flow.ELEMENTS
+    flow: Flow | Steered | Callable[..., Any] = Flow.ELEMENTS
     # Sees the reads, with undefined bits as zeros, before they are computed on. An error stops the run.
     inspect: Callable[..., Fault | None] | None = None
     result: DType | None = None  # on PIPE_S only: `compute` returns one more element, the call's result

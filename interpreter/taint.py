@@ -9,7 +9,7 @@ import numpy as np
 
 from asc_isa.numerics import Array
 from interpreter.access import Access
-from interpreter.effects import Flow, Plan
+from interpreter.effects import Flow, Plan, Steered
 
 Note = tuple[int, str]  # a line, and what it has to do with a finding
 
@@ -100,9 +100,12 @@ class Spreader:
 
     def __call__(self, bits: Sequence[Array | None]) -> list[Array]:
         plan = self._plan
-        if plan.compute is None or callable(plan.flow):
+        if plan.compute is None or not isinstance(plan.flow, Flow):
             given = [np.zeros_like(_bits(values)) if b is None else b for values, b in zip(self.inputs, bits)]
-            spread = listed(plan.flow(*given)) if plan.compute and callable(plan.flow) else given
+            if isinstance(plan.flow, Steered):
+                spread = listed(plan.flow.spread(self.inputs, given))
+            else:
+                spread = listed(plan.flow(*given)) if plan.compute and callable(plan.flow) else given
             return [np.broadcast_to(s, out.shape).astype(out.dtype) for s, out in zip(spread, self._outputs)]
         if plan.flow is Flow.LANES:
             lanes: Any = False
