@@ -88,6 +88,7 @@ class Report:
         self.source = source
         self.product = product
         self.errors = 0
+        self.added: list[Finding] = []  # in the order of adding, with those that a graver one has replaced
         self._last_line = 0
         self._findings: dict[tuple[int | str, str], Finding] = {}
 
@@ -141,6 +142,7 @@ class Report:
             excerpt,
             comparison,
         )
+        self.added.append(self._findings[key])
 
     def _excerpt(self, line: int, span: Span | None) -> Excerpt:
         text = self.source.line(line)

@@ -58,6 +58,7 @@ class Executed(NamedTuple):
     stamp: Stamp
     starts: list[int]  # of `bound.accesses`
     inputs: list[Array]  # copies, as they were read
+    conditions: list[Condition]  # of the inputs
 
 
 def _usual_hazard(pipe: Pipe, product: Product, in_vector_function: bool) -> Hazard:
@@ -163,7 +164,7 @@ class BoundPlan:
         if clean and in_bounds and not ticket.stale:
             self.clean_in = machine.epoch
         for watcher in tuple(machine.watchers):
-            watcher(Executed(self, stamp, starts, seen))
+            watcher(Executed(self, stamp, starts, seen, conditions))
 
     def _compute(self, inputs: list[Array]) -> list[Array]:
         plan = self.plan

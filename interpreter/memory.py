@@ -28,7 +28,10 @@ class Memory:
         self.marks: Array | None = None  # for each byte an index into `Machine.causes`; made when first needed
         self.spotless = False  # all is defined and unmarked, and `known` is not kept up
         self.cached_stores: dict[int, Any] = {}  # see `interpreter.data_cache`
-        self.shadow = Shadow(16 if space is Space.GM else 12, checks)
+        self.start_shadow(checks)
+
+    def start_shadow(self, checks: bool) -> None:
+        self.shadow = Shadow(16 if self.space is Space.GM else 12, checks)
 
     def adopt(self, data: Array) -> None:
         """Takes defined data for all its bytes. An input is not copied unless the kernel writes to it."""
