@@ -70,6 +70,18 @@ VA_REGISTER = EnumType("ub_addr8_t", " ".join(f"VA{i}" for i in range(8)))
 _CACHED = "NORMAL_FIRST_VICTIM NORMAL_LAST_VICTIM NORMAL_PERSISTENT"
 LOAD_CACHE_MODE = EnumType("asc_load_l2_cache_mode", f"{_CACHED} NOTALLOC_KEEP=4 NOTALLOC_CLEAN NOTALLOC_DROP")
 STORE_CACHE_MODE = EnumType("asc_store_l2_cache_mode", f"{_CACHED} NOTALLOC_CLEAN=4")
+# Calls take these two as integers, so they have the compiler's numbers. A leading V means a word for each column.
+QUANT_MODE = EnumType(
+    "QuantMode_t",
+    "NoQuant F322F16 VQF322HIF8_PRE QF322HIF8_PRE VQF322HIF8_PRE_HYBRID QF322HIF8_PRE_HYBRID VREQ8=8 REQ8 VDEQF16 "
+    "DEQF16 VQF322FP8_PRE QF322FP8_PRE VQF322F32_PRE QF322F32_PRE F322BF16 VREQ4=21 REQ4 VQF322B8_PRE QF322B8_PRE "
+    "VQF322S4_PRE QF322S4_PRE VDEQS16 DEQS16 VQF322F16_PRE=31 QF322F16_PRE VQF322BF16_PRE QF322BF16_PRE "
+    "VQS322BF16_PRE QS322BF16_PRE",
+)
+QUANT_POST_MODE = EnumType(
+    "QuantMode_post",
+    "NoConv " + " ".join(f"{v}Q{s}162{d}_POST" for d in ("B8", "S4", "S16") for s in "SF" for v in ("V", "")),
+)
 
 # Width is lowest, as the hardware has it: early versions of the vendor's union had it and height swapped.
 FMATRIX_CONFIG = ConfigType(
