@@ -49,6 +49,11 @@ class Assembler:
         self._nests: list[Nest] = []
         self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
 
+    @property
+    def builders(self) -> list[Builder]:
+        """Those that the next line goes to."""
+        return self._active
+
     def feed(self, text: str) -> None:
         """Takes one or more whole lines."""
         source = self.program.source

@@ -74,6 +74,7 @@ class Finding:
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
+        place += f" ({self.source.file}:{self.source.line})" if self.source else ""
         return f"{place}: {self.severity}[{self.code}]: {self.to_json()['message']}"
 
 

@@ -117,7 +117,7 @@ class Lexer:
     def _starts_statement(self, plain: str) -> bool:
         """Keeps a forgotten bracket from swallowing the rest of the file."""
         if re.match(r"\s*\.[a-zA-Z]", plain):
-            return self._open[-1].text != "{"
+            return self._open[-1].text != "{" or not re.match(r"\s*\.\w+\s*=", plain)
         if re.match(r"\s*[^\W\d]", plain):
             return _ends_operand(self._tokens[-1]) or bool(re.match(r"\s*asc_\w+\s+\w", plain))
         return False
@@ -144,6 +144,8 @@ class Lexer:
         return None
 
     def _bracket(self, token: Token) -> None:
+        if token.text == "{" and not self._open and [t.text for t in self._tokens[-2:-1]] in ([], [")"], ["else"]):
+            return  # a block of C, which the parser explains: the lines in it are statements of their own
         if token.text in _CLOSERS:
             self._open.append(token)
             if len(self._open) > self._limits.nesting:

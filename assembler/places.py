@@ -39,12 +39,13 @@ def compile_place(node: Node, expressions: Expressions) -> Place:
     while (inner.kind == "cast" and retyped is None) or (inner.kind == "index" and subscript is None):
         if inner.kind == "index":
             subscript = inner
-        elif isinstance(inner.value, PointerType) and inner.value.space and inner.children[0].kind == "number":
-            break  # a raw address
         else:
             retyped = inner.value
         inner = inner.children[0]
+    is_pointer = isinstance(retyped, PointerType)
     holder = expressions(inner)
+    if is_pointer and arithmetic.is_integer(holder.type):  # a raw address
+        holder = expressions(Node("cast", retyped, (inner,), span))
     name = inner.value if inner.kind == "name" else "the place"
     type_ = holder.type
     if not isinstance(type_, (PointerType, RegisterType, TileType)):

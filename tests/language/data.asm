@@ -1,0 +1,30 @@
+.product a2
+.gm int8_t wrapped[4] = iota(126)
+.expect wrapped = [126, 127, -128, -127]
+.gm int32_t halves[4] = iota(0.5)
+.expect halves = [0, 2, 2, 4]
+.gm uint64_t large[2] = iota(0xffffffffffffffff)
+.expect large = [0xffffffffffffffff, 0]
+.gm half rounded[4] = iota(2047)
+.expect rounded = [2047, 2048, 2048, 2050]
+.gm float tenths[11] = iota(0, 0.1)
+.expect tenths[3:11:7] = [0.3, 1]
+.gm int16_t rows[2, 3] = [[1, 2, 3], [4, 5, 6]]
+.expect rows[1, 0] = 4
+.expect rows[::2] = [1, 3, 5]
+.expect rows[4:] = [5, 6]
+.expect rows + 5 = 6
+.gm uint16_t rest[5] = [1, 2, 0...]
+.expect rest = hex("0100 0200 000000000000")
+.expect (uint8_t*)rest[0:3] = [1, 0, 2]
+.gm float16 special[3] = [nan, -inf, bits(1)]
+.expect special = [bits(0xfe05), bits(0xfc00), 5.96e-8]
+.gm int4b_t packed[2] = iota(0x21)
+.expect (uint8_t*)packed = [0x21, 0x22]
+.gm float8_e4m3_t narrow[2] = [448, -0.5]
+.expect narrow = hex("7eb0")
+# SplitMix64 from seed 0 starts 0xe220a8397b1dcdaf, 0x6e789e6aa1b965f4, 0x06c45d188009454f.
+.gm uint8_t drawn[3] = random(0, 0, 256)
+.expect drawn = [0xaf, 0xf4, 0x4f]
+.gm float unit[2] = random(0, 0, 1)
+.expect unit = [0xe220a8 / 16777216.0, (0x6e789e6a >> 7) / 33554432.0]
