@@ -10,17 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ascsim.running import Result, check, run
+    from ascsim.scripting.recorder import Recorder
     from ascsim.traces import AssemblyError
     from assembler.findings import Finding
     from assembler.limits import Limits
 
 __version__ = "0.1.0"
-__all__ = ["AssemblyError", "Finding", "Limits", "Result", "check", "run"]
+__all__ = ["AssemblyError", "Finding", "Limits", "Recorder", "Result", "check", "run"]
 
 _HOMES = {
     "AssemblyError": "ascsim.traces",
     "Finding": "assembler.findings",
     "Limits": "assembler.limits",
+    "Recorder": "ascsim.scripting.recorder",
     "Result": "ascsim.running",
     "check": "ascsim.running",
     "run": "ascsim.running",

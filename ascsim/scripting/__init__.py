@@ -1,0 +1,1 @@
+"""Writing a kernel in Python: `ascsim.Recorder`."""

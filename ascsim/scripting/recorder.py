@@ -1,0 +1,307 @@
+"""Builds a trace from Python calls, checking each as it is made."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from asc_isa import registry
+from asc_isa.dtypes import DType
+from asc_isa.faults import ERROR, Fault
+from asc_isa.numerics import Array
+from asc_isa.params import RegisterType, register_type_named
+from asc_isa.products import product_named
+from asc_isa.values import Scalar
+from ascsim import tensors
+from ascsim.files import replacing
+from ascsim.running import Result, prepare
+from ascsim.scripting.handles import Handle, element_type, spelt, word
+from ascsim.scripting.methods import InstructionMethod
+from ascsim.traces import AssemblyError, Trace, finding_of
+from assembler.assemble import FORMAT_VERSION, Assembler, assemble
+from assembler.builder import Builder, Options
+from assembler.data import Contents
+from assembler.places import place_in
+from assembler.program import CallStatement
+from interpreter.machine import Machine
+
+Shape = int | Sequence[int]
+
+_HERE = os.path.dirname(__file__)
+_POSITION = {
+    "asc_get_block_idx": "block_idx",
+    "asc_get_block_num": "block_num",
+    "asc_get_sub_block_id": "sub_block_idx",
+}
+
+
+def _buffer_method(memory: str) -> Any:
+    def declare(
+        self: Recorder,
+        name: str,
+        data: Any = None,
+        dtype: Any = None,
+        shape: Shape | None = None,
+        *,
+        address: int | None = None,
+    ) -> Handle:
+        return self._buffer(memory, name, data, dtype, shape, address)
+
+    declare.__name__ = memory
+    declare.__doc__ = f"Declares a buffer in {memory.upper()}. An array as `data` gives the type and the shape."
+    return declare
+
+
+class Recorder:
+    """Writes a kernel in Python: every instruction is a method. See docs/recording.md.
+
+    A call that does not assemble raises `AssemblyError` and is left out. What only running can find is in the
+    findings of `run()`, with the Python line as their `source`.
+    """
+
+    def __init__(self, product: str = "a2") -> None:
+        try:
+            self._product = product_named(str(product))
+        except Fault as fault:
+            raise AssemblyError([finding_of(fault, "<recorder>")]) from None
+        self._lines = [f".ascsim {FORMAT_VERSION}", f".product {self._product}"]
+        self._arrays: dict[str, Any] = {}  # by the name that `file()` has until the trace is saved
+        self._files: dict[str, tuple[Array, DType]] = {}
+        self._location = ""
+        self._made_names = 0
+        self._restart()
+
+    gm, ub, l1, l0a, l0b, l0c, bt, fb = map(_buffer_method, ("gm", "ub", "l1", "l0a", "l0b", "l0c", "bt", "fb"))
+
+    def reg(self, name: str, dtype: Any, data: Any = None) -> Handle:
+        """Declares a register: of an element type, or "vector_bool", "addr_reg" and the like."""
+        type_ = (isinstance(dtype, str) and register_type_named(dtype)) or RegisterType(element_type(dtype))
+        return self._declared(f".reg {type_} {word(name)}{self._data(name, data)}", name)
+
+    def var(self, name: str, dtype: Any, value: Any = None) -> Handle:
+        """Declares a scalar or a config; with `dtype="auto"`, a variable of the value's type, such as a pointer."""
+        initial = "" if value is None else f" = {spelt(value)}"
+        if isinstance(dtype, str) and dtype == "auto":
+            return self._declared(f"auto {word(name)}{initial};", name, getattr(value, "_is_pointer", False))
+        is_config = isinstance(dtype, str) and dtype.endswith("_config")
+        return self._declared(f".var {word(dtype) if is_config else element_type(dtype)} {word(name)}{initial}", name)
+
+    def tile(
+        self,
+        name: str,
+        location: str = "Vec",
+        dtype: Any = None,
+        shape: Shape | None = None,
+        data: Any = None,
+        *,
+        address: int | None = None,
+        **options: Any,
+    ) -> Handle:
+        """Declares a PTO tile. The options are those of `.tile`: `valid`, `layout`, `pad`."""
+        head = f".tile {word(location)} {_declarator(name, data, dtype, shape, address)}"
+        return self._declared(head + _options(options) + self._data(name, data), name)
+
+    def view(self, name: str, pointer: Handle, shape: Sequence[int], **options: Any) -> Handle:
+        """Declares a PTO GlobalTensor. The options are those of `.view`: `stride`, `layout`."""
+        return self._declared(f".view {word(name)} = {spelt(pointer)}{_options({'shape': shape, **options})}", name)
+
+    def core(self, kind: str = "vector", number: int = 0) -> None:
+        """The calls that follow go to this core. In a launch of both kinds, name a cube core first."""
+        self._emit(f".core {word(kind)} {int(number)}")
+
+    def cores(self, count: int, kind: str = "vector") -> Iterator[int]:
+        """`for i in k.cores(8):` records the loop's body on each of these cores."""
+        self._emit(f".core {word(kind)} 0..{int(count)}")
+        for number in range(count):
+            self.core(kind, number)
+            yield number
+
+    def launch(self, name: str | None = None, blocks: int | None = None) -> None:
+        """Starts another kernel: on-chip state is undefined again."""
+        self._emit(f".launch {word(name) if name else ''}".rstrip() + _options({"blocks": blocks}))
+
+    def host(self) -> None:
+        """Every core has finished; what follows works on global memory."""
+        self._emit(".host")
+
+    @contextmanager
+    def vf(self) -> Iterator[None]:
+        """`with k.vf():` is one vector function of the 950."""
+        self._emit(".vf")
+        try:
+            yield
+        finally:
+            self._emit(".end")
+
+    def set(self, place: Handle, data: Any) -> None:
+        """The host writes global memory."""
+        self._emit(f".set {spelt(place)}{self._data('set', data)}")
+
+    def expect(
+        self, place: Handle, data: Any, *, rtol: float | None = None, atol: float | None = None, ulp: int | None = None
+    ) -> None:
+        """Compares when the trace runs: bit for bit, unless a tolerance is given."""
+        tolerances = _options({"rtol": rtol, "atol": atol, "ulp": ulp})
+        self._emit(f".expect {spelt(place)}{self._data('expected', data)}{tolerances}")
+
+    def print(self, place: Handle) -> None:
+        self._emit(f".print {spelt(place)}")
+
+    @property
+    def text(self) -> str:
+        """The trace so far. Its data files get their final names when it is saved."""
+        return "\n".join(self._lines) + "\n"
+
+    def run(self, inputs: Mapping[str, Any] | None = None, *, checks: bool = True, strict: bool = False) -> Result:
+        """Replays the trace so far, as `ascsim.run` does."""
+        inputs = inputs or {}
+        program = assemble(self.text, "<recorder>", self._product, Options(self._load, given=frozenset(inputs)))
+        machine = prepare(program, inputs, checks)
+        machine.run()
+        return Result(machine, strict)
+
+    def save(self, path: Trace) -> None:
+        """Writes the trace, and its data as .npy files beside it."""
+        path = Path(path)
+        stem = path.stem.replace("\\", "\\\\").replace('"', '\\"')
+        for name, (stored, dtype) in self._files.items():
+            tensors.save(path.with_name(f"{path.stem}.{name}"), stored, dtype)
+        with replacing(path) as stream:
+            stream.write(self.text.replace(' = file("', f' = file("{stem}.').encode())
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def _restart(self) -> None:
+        self._assembler = Assembler("<recorder>", self._product, Options(self._load))
+        self._assembler.feed(self.text)
+        self._machine: Machine | None = None
+
+    def _load(self, name: str, dtype: DType, count: int) -> Contents:
+        if name not in self._files:
+            stored = tensors.contents_of(self._arrays[name], name.removesuffix(".npy"), dtype, count).stored
+            self._files[name] = stored.copy(), dtype  # the caller may go on to change the array
+        return Contents(self._files[name][0])
+
+    def _emit(self, line: str) -> None:
+        frame = sys._getframe(1)
+        while frame.f_back and (
+            frame.f_code.co_filename.startswith(_HERE) or frame.f_globals["__name__"] == "contextlib"
+        ):
+            frame = frame.f_back
+        file = os.path.basename(frame.f_code.co_filename).replace('"', "'")
+        location = f'.loc "{file}" {frame.f_lineno}'
+        lines = [line] if location == self._location else [location, line]
+        assembler, report = self._assembler, self._assembler.program.report
+        assembler.feed("\n".join(lines))
+        if assembler.launches.found_mixed_late:
+            message = "a cube core after a vector core would change that core's `block_idx`"
+            report.add(
+                Fault("constraint", message, help="record a cube core first"), assembler.program.source.line_count
+            )
+        if report.errors:
+            errors = [finding for finding in report.findings if finding.severity == ERROR]
+            self._restart()
+            raise AssemblyError(errors, str(self._product))
+        self._lines += lines
+        self._location = "" if line == ".host" else location
+
+    def _declared(self, line: str, name: str, is_pointer: bool = False) -> Handle:
+        self._emit(line)
+        return Handle(self, name, is_pointer)
+
+    def _buffer(
+        self, memory: str, name: str, data: Any, dtype: Any, shape: Shape | None, address: int | None
+    ) -> Handle:
+        return self._declared(
+            f".{memory} {_declarator(name, data, dtype, shape, address)}{self._data(name, data)}", name, True
+        )
+
+    def _data(self, name: str, data: Any) -> str:
+        if data is None:
+            return ""
+        if isinstance(data, (int, float, np.generic, Handle)):
+            return f" = {spelt(data)}"
+        taken = {file.lower() for file in self._arrays}
+        file = next(f for n in range(len(taken) + 1) if (f := f"{name}{f'.{n}' * bool(n)}.npy").lower() not in taken)
+        self._arrays[file] = data
+        return f' = file("{file}")'
+
+    @property
+    def _builder(self) -> Builder:
+        return self._assembler.builders[-1]
+
+    def _new_name(self, stem: str) -> str:
+        while self._builder.is_declared(f"{stem}{self._made_names}"):
+            self._made_names += 1
+        return f"{stem}{self._made_names}"
+
+    def _call(self, name: str, operands: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        """Returns a handle to the result, if the instruction has one."""
+        if name in _POSITION and not (operands or named):
+            return getattr(self._builder.stream.position, _POSITION[name])
+        given = [*map(spelt, operands), *(f"{key.rstrip('_')}={spelt(v)}" for key, v in named.items() if v is not None)]
+        returns = {o.returns for o in registry.overloads_named(name) if self._product in o.products}
+        if returns <= {None}:
+            return self._emit(f"{name} {', '.join(given)}".rstrip())
+        if None not in returns:
+            return self._captured(f"{name}({', '.join(given)})")
+        self._emit(f"{name} {', '.join(given)}")
+        last = self._builder.block.statements[-1]
+        if isinstance(last, CallStatement) and last.overload.returns:  # only resolving it could tell
+            self._lines.pop()
+            self._restart()
+            return self._captured(f"{name}({', '.join(given)})")
+
+    def _captured(self, expression: str) -> Handle:
+        name = self._new_name("r")
+        self._emit(f"auto {name} = {expression};")
+        symbol = self._builder.scope.symbols[name]
+        return Handle(self, name, bool(symbol.read and str(symbol.read((0, 0)).type).endswith("*")))
+
+    def _is_register(self, text: str) -> bool:
+        symbol = self._builder.scope.find(text.rpartition(")")[2])
+        return bool(symbol and symbol.read and isinstance(symbol.read((0, 0)).type, RegisterType))
+
+    def _value_of(self, expression: str) -> int | float:
+        """Runs the kernel so far. The trace keeps what Python relied on as an `.assume`."""
+        name = self._captured(expression)._text
+        self._machine = machine = self._machine or Machine(self._assembler.program)
+        machine.run(is_complete=False)
+        if machine.stopped:
+            raise AssemblyError([f for f in machine.report.findings if f.severity == ERROR], str(self._product))
+        core = next(core for core in machine.cores if core.stream is self._builder.stream)
+        if not core.has_issued_all or core.scalar.queue:
+            raise RuntimeError(f"`{expression}` is not known yet: {core.position} waits for calls that come later")
+        held = place_in(self._builder.scope, name).selection.evaluate(core.slots).holder
+        value = float(held) if isinstance(held, Scalar) else held
+        self._emit(f".assume {name} == {value!r}" if value == value else f".assume {name} != {name}")
+        return value
+
+
+def _declarator(name: str, data: Any, dtype: Any, shape: Shape | None, address: int | None) -> str:
+    array = np.asarray(data) if isinstance(data, (np.ndarray, list, tuple)) else None
+    if dtype is None and isinstance(data, (np.ndarray, np.generic)):
+        dtype = data.dtype
+    shape = (array.shape or 1) if shape is None and array is not None else shape
+    if dtype is None or shape is None:
+        raise TypeError(f"`{name}` needs an array as its data, or else `dtype` and `shape`")
+    extents = [shape] if isinstance(shape, (int, np.integer)) else shape
+    placed = "" if address is None else f" @ {int(address)}"
+    return f"{element_type(dtype)} {word(name)}[{', '.join(str(int(extent)) for extent in extents)}]{placed}"
+
+
+def _options(options: Mapping[str, Any]) -> str:
+    return "".join(f" {word(name)}={spelt(value)}" for name, value in options.items() if value is not None)
+
+
+for _name in registry.names():
+    if _name.isidentifier():
+        setattr(Recorder, _name, InstructionMethod(_name))
