@@ -170,7 +170,8 @@ class Access:
 
     def describe_lanes(self, start: int, chosen: Array) -> str:
         offsets = self.region.element_offsets()[self._enabled_only(chosen)] + start
-        return self.describe(int(offsets.min()), int(offsets.max()) + self.region.dtype.size)
+        low, high = int(offsets.min()), int(offsets.max()) + self.region.dtype.size
+        return "parts of " * (len(offsets) * self.region.dtype.size < high - low) + self.describe(low, high)
 
 
 def describe_bytes(memory: Memory, buffer: Buffer | None, low: int, high: int) -> str:

@@ -54,7 +54,7 @@ def report_deadlock(cores: Sequence[Core]) -> None:
                 "signal it first; the pipes and the id must be the same on both",
             )
         fault = Fault("deadlock", f"{_where(pipe)} waits for ever for {awaited.describe()}", found=found, help=way_out)
-        pipe.core.machine.complain(fault, line, None, notes)
+        pipe.core.machine.complain(fault, line, None, notes if len(blocked) > 1 else notes[1:])
 
 
 def report_leftovers(core: Core) -> None:

@@ -1,0 +1,37 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+from asc_isa import registry
+from asc_isa.params import Default
+from interpreter.meanings import meaning_of
+
+ROOT = Path(__file__).parent.parent
+LAYERS = ["asc_isa", "assembler", "interpreter", "ascsim", "cli"]
+
+
+@pytest.mark.parametrize("package", LAYERS[:-1])
+def test_imports_run_one_way(package):
+    above = set(LAYERS[LAYERS.index(package) + 1 :])
+    for path in (ROOT / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            modules = [node.module] if isinstance(node, ast.ImportFrom) else []
+            modules += [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            assert not above & {module.split(".")[0] for module in modules if module}, path
+
+
+def test_every_instruction_has_a_meaning():
+    for instruction in registry.instructions():
+        if not (instruction.rebinds or all(overload.refused for overload in instruction.overloads())):
+            assert callable(meaning_of(instruction))
+
+
+def test_no_two_overloads_take_the_same_operands():
+    seen = set()
+    for instruction in registry.instructions():
+        for overload in instruction.overloads() if not instruction.refused else ():
+            required = tuple(str(param.type) for param in overload.params if param.default is Default.REQUIRED)
+            for product in overload.products:
+                assert (overload.name, product, required) not in seen, overload
+                seen.add((overload.name, product, required))
