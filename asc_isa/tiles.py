@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from math import prod
 from typing import Any, NamedTuple
 
-from asc_isa.dtypes import BF16, BOOL, F16, F32, I64, U8, U16, DType
+from asc_isa.dtypes import BF16, BOOL, F16, F32, I32, I64, U8, U16, DType
 from asc_isa.faults import Fault
 from asc_isa.fractals import FRACTAL, Fractals, laid_out, left_layout
 from asc_isa.params import ArrayType, Location, T, option
@@ -240,13 +240,18 @@ def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
     padding = 5 - len(shape)
     shape = (1,) * padding + shape
     if strides is None:
-        return View(pointer, shape, dense_strides(shape, layout), layout)
+        return View(pointer, shape, dense_strides(shape, layout, pointer.dtype), layout)
     span = max(extent * stride for extent, stride in zip(shape[padding:], strides))
     return View(pointer, shape, (span,) * padding + strides, layout)
 
 
-def dense_strides(shape: tuple[int, ...], layout: str) -> tuple[int, ...]:
-    strides, step = [0] * 5, 1
+def implied_channels(dtype: DType) -> int:
+    """C0 of an NDC1HWC0 view, whose five dimensions leave it out."""
+    return 16 if dtype is I32 else BLOCK // dtype.size
+
+
+def dense_strides(shape: tuple[int, ...], layout: str, dtype: DType) -> tuple[int, ...]:
+    strides, step = [0] * 5, implied_channels(dtype) if layout == "NDC1HWC0" else 1
     for axis in (3, 4, 2, 1, 0) if layout == "DN" else (4, 3, 2, 1, 0):
         strides[axis] = step
         step *= shape[axis]

@@ -1,0 +1,48 @@
+"""How a view and a tile of one layout correspond: runs of neighbouring elements, as the copy engines take them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from asc_isa.faults import disputed
+from asc_isa.products import BLOCK
+from asc_isa.tiles import Tile, byte_count
+from asc_isa.values import View
+from interpreter.issue import Issue
+
+
+class Bursts(NamedTuple):
+    counts: tuple[int, ...]
+    in_view: tuple[int, ...]  # strides, in bytes
+    in_tile: tuple[int, ...]
+    length: int  # in stored elements
+
+
+def bursts(tile: Tile, view: View, issue: Issue) -> Bursts:
+    """The view gives the number of runs and their strides, and the tile's valid region their length."""
+    dtype, (s0, s1, s2, _, s4) = tile.dtype, view.shape
+    strides = [byte_count(dtype, stride) for stride in view.strides]
+    if tile.layout == "NZ":
+        column = tile.rows * BLOCK
+        check_contiguous(view, (2, 3, 4), issue)
+        length = tile.valid[0] * BLOCK // dtype.size
+        return Bursts((s0, s1), (strides[0], strides[1]), (s1 * tile.rows * byte_count(dtype, s4), column), length)
+    along, across = (4, 3) if tile.layout == "ND" else (3, 4)
+    check_contiguous(view, (along,), issue)
+    line, lines = byte_count(dtype, (tile.rows, tile.cols)[along - 3]), view.shape[across]
+    return Bursts(
+        (s0, s1, s2, lines),
+        (*strides[:3], strides[across]),
+        (s1 * s2 * lines * line, s2 * lines * line, lines * line, line),
+        tile.stored_valid[along - 3],
+    )
+
+
+def check_contiguous(view: View, axes: tuple[int, ...], issue: Issue, step: int = 1) -> None:
+    """Notes where the device takes these axes, outermost first, for one dense run though the view says otherwise."""
+    for axis in reversed(axes):
+        if view.shape[axis] > 1 and view.strides[axis] != step:
+            message = "PTO's pages go by a view's strides, but its device code takes this one as dense, and so do we"
+            found = f"dimension {axis} has stride {view.strides[axis]}, and is taken at {step}"
+            return issue.report(disputed(message, operand=view.pointer.operand, found=found))
+        step *= view.shape[axis]
