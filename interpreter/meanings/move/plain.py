@@ -1,32 +1,31 @@
-from asc_isa.dtypes import U8
-from asc_isa.families.move.plain import GAPS, GM_TO_UB, UB_TO_GM, WHOLE
+from asc_isa.families.move.bursts import STRIDES, in_blocks
+from asc_isa.families.move.plain import GM_TO_UB, UB_TO_GM, UB_TO_L1, UB_TO_UB
 from asc_isa.instruction import Call
-from asc_isa.products import BLOCK
-from interpreter import regions
-from interpreter.atomics import atomically
-from interpreter.effects import Plan
+from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.regions import Region
-from interpreter.settings import ATOMIC_MODE
+from interpreter.meanings.move.bursts import Bursts, Padding, copy_in, copy_out, region
+from interpreter.meanings.move.loops import Axis
 
 
-def _bursts(call: Call, side: str) -> Region:
-    if call.tag == WHOLE:
-        return regions.dense(call[side], call["size"], U8)
-    if call.tag == GAPS:
-        length = call["len_burst"] * BLOCK
-        stride = length + call[f"{side}_gap"] * BLOCK
-    else:
-        length, stride = call["len_burst"], call[f"{side}_stride"]
-    return regions.strided(call[side], (call["n_burst"], length), (stride, 1), U8)
+def _bursts(call: Call) -> Bursts:
+    if call.tag == STRIDES:
+        return Bursts(call["n_burst"], call["len_burst"], call["src_stride"], call["dst_stride"])
+    return Bursts(*in_blocks(call, "src"), in_blocks(call, "dst")[2])
 
 
 @meaning(GM_TO_UB)
-def copy_in(call: Call, issue: Issue) -> Plan:
-    return Plan([_bursts(call, "src")], [_bursts(call, "dst")])
+def plain_in(call: Call, issue: Issue) -> list[Effect]:
+    return copy_in(call, issue, _bursts(call), Padding())
 
 
 @meaning(UB_TO_GM)
-def copy_out(call: Call, issue: Issue) -> Plan:
-    return atomically(Plan([_bursts(call, "src")], [_bursts(call, "dst")]), issue.get(ATOMIC_MODE))
+def plain_out(call: Call, issue: Issue) -> Plan:
+    return copy_out(call, issue, _bursts(call))
+
+
+@meaning(UB_TO_UB, UB_TO_L1)
+def on_chip(call: Call, issue: Issue) -> Plan:
+    number, length, *strides = _bursts(call)
+    source, target = (region(call, side, [Axis(number, *strides)], length) for side in ("src", "dst"))
+    return Plan([source], [target])

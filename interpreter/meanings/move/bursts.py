@@ -1,0 +1,130 @@
+"""The one driver of the plain and the padded copies between global memory and UB."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from asc_isa.dtypes import UNSIGNED_OF_SIZE, DType
+from asc_isa.families.move.bursts import PASSES_OVERLAP, TARGETS_OVERLAP
+from asc_isa.families.move.loops import INWARD, OUTWARD
+from asc_isa.faults import ERROR, Fault, not_simulated
+from asc_isa.instruction import Call
+from asc_isa.named import Named
+from asc_isa.numerics import Array
+from asc_isa.products import BLOCK, MEMORIES, Space
+from asc_isa.rules import Rule
+from asc_isa.values import Scalar
+from interpreter import regions
+from interpreter.atomics import atomically
+from interpreter.effects import Effect, Flow, Plan
+from interpreter.issue import Issue
+from interpreter.meanings.move.loops import Axis, loop_axes
+from interpreter.regions import Region
+from interpreter.settings import ATOMIC_MODE, saturates_floats
+
+# Only a copy that names the same bytes over and over can pass these.
+_MOST_RUNS, _MOST_BYTES = 1 << 22, 1 << 26
+
+
+class Bursts(NamedTuple):
+    """In bytes; the strides are from start to start."""
+
+    number: int
+    length: int
+    src_stride: int = 0
+    dst_stride: int = 0
+
+
+class Fill(Named):
+    """What fills a burst up, if not the bits of a constant."""
+
+    FIRST_ELEMENT = "the burst's first element"
+    UNDEFINED = "undefined"
+
+
+class Padding(NamedTuple):
+    size: int = 1  # of an element
+    left: int = 0  # elements
+    right: int = 0
+    fill: Fill | int = Fill.FIRST_ELEMENT
+
+
+def whole_blocks(length: int) -> int:
+    return -(-length // BLOCK) * BLOCK
+
+
+def bits_of(value: int | Scalar, dtype: DType) -> int:
+    return value.bits if isinstance(value, Scalar) else value % (1 << dtype.bits)
+
+
+def region(call: Call, side: str, axes: Sequence[Axis], length: int, size: int = 1, skip: int = 0) -> Region:
+    """Runs of `length` bytes, from `skip` bytes on, as unsigned elements of this size."""
+    axes = [axis for axis in axes if axis.extent != 1]
+    shape, strides = (axis.extent for axis in axes), (getattr(axis, side) for axis in axes)
+    pointer, dtype = call[side].plus_bytes(skip), UNSIGNED_OF_SIZE[size]
+    return regions.strided(pointer, (*shape, length // size), (*strides, size), dtype)
+
+
+def fits_ub(call: Call, in_ub: Region) -> bool:
+    """If not, the run stops at the bounds check, and nothing should be worked out for so large a copy."""
+    return in_ub.footprint is not None and in_ub.footprint.high <= MEMORIES[call.product][Space.UB].size
+
+
+def check_target(issue: Issue, target: Region, rule: Rule) -> bool:
+    """Reports a target that names a byte twice, and returns whether it does."""
+    assert target.footprint is not None
+    size = prod(target.shape) * target.dtype.size
+    if size > _MOST_BYTES or size // target.footprint.length > _MOST_RUNS:
+        message = f"one copy may move {_MOST_BYTES >> 20} MiB, in {_MOST_RUNS:,} pieces"
+        raise Fault("limit", message, found=f"found {size:,} bytes", help="check the counts and the loop sizes")
+    if not target.footprint.repeats_bytes:
+        return False
+    fault = rule.broken("dst", "the chip does not say which write stays", "check the target's strides")
+    if fault.severity == ERROR:
+        raise fault
+    issue.report(fault)
+    return True
+
+
+def copy_in(call: Call, issue: Issue, bursts: Bursts, padding: Padding) -> list[Effect]:
+    loops, size, fill = loop_axes(call, issue, INWARD), padding.size, padding.fill
+    axes = [*loops, Axis(bursts.number, bursts.src_stride, bursts.dst_stride)]
+    is_compact = bursts.number > 1 and bursts.dst_stride == bursts.length
+    length = bursts.length * bursts.number if is_compact else bursts.length
+    width = whole_blocks(length + (padding.left + padding.right) * size) if length and bursts.number else 0
+    source = region(call, "src", axes, bursts.length, size)
+    data = region(call, "dst", axes, bursts.length, size, padding.left * size)
+    rows = region(call, "dst", loops if is_compact else axes, width, size)
+    if not fits_ub(call, rows):
+        return [Plan([], [], scratch=[rows])]
+    check_target(issue, rows, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
+    if width == length:
+        return [Plan([source], [data])]
+    if fill is Fill.UNDEFINED or (is_compact and fill is Fill.FIRST_ELEMENT):
+        return [Plan([], [], scratch=[rows]), Plan([source], [data])]
+    inside = slice(padding.left, padding.left + length // size)
+    constant = None if isinstance(fill, Fill) else fill % (1 << 8 * size)
+
+    def pad(values: Array) -> Array:
+        values = values.reshape(*values.shape[: -2 if is_compact else -1], -1)
+        padded = np.empty((*values.shape[:-1], width // size), values.dtype)
+        padded[...] = values[..., :1] if constant is None else constant
+        padded[..., inside] = values
+        return padded
+
+    return [Plan([source], [rows], pad, Flow.BITS)]
+
+
+def copy_out(call: Call, issue: Issue, bursts: Bursts) -> Plan:
+    loops, mode = loop_axes(call, issue, OUTWARD), issue.get(ATOMIC_MODE)
+    axes = [*loops, Axis(bursts.number, bursts.src_stride, bursts.dst_stride)]
+    # In the atomic mode's elements, so that one undefined byte spoils all of its sum.
+    size = mode.dtype.size if mode and bursts.length % mode.dtype.size == 0 else 1
+    source, target = (region(call, side, axes, bursts.length, size) for side in ("src", "dst"))
+    if fits_ub(call, source) and check_target(issue, target, PASSES_OVERLAP if loops else TARGETS_OVERLAP) and mode:
+        raise not_simulated("an atomic copy whose bursts overlap", operand="dst", help="make one copy for each burst")
+    return atomically(Plan([source], [target]), mode, saturate=bool(mode) and saturates_floats(issue))
