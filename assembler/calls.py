@@ -59,6 +59,8 @@ def call_statement(builder: Builder, node: Node, target: Expr | None = None) -> 
     """Emits a call. Returns its shape, and the literal that lines of that shape may differ in."""
     match = _resolve(builder, node)
     statement, recheck, _ = _emit(builder, match, node.span, target)
+    if target is None:
+        statement.targets.pop("result", None)  # nothing takes it, so it may be undefined
     moving = match.arguments.get(match.overload.moving or "")
     for operand in node.children:
         if moving and operand.span == moving.span and (literal := _offset_literal(operand.node)):

@@ -110,7 +110,7 @@ class Core:
         self.signals: dict[
             Any, Any
         ] = {}  # events, flags, locks and the like, by their own keys; each has `leftovers()`
-        self.dirty_lines: dict[int, list[Any]] = {}  # see `interpreter.data_cache`
+        self.dirty_lines: dict[int, dict[int, Any]] = {}  # see `interpreter.data_cache`
         self.observers: list[Any] = []  # those that wait for queued calls; see `interpreter.observers`
         self.actions: dict[Any, Any] = {}  # by statement; only a cache
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from asc_isa.families.system.data_cache import CACHE_LINE
-from asc_isa.faults import WARNING, Fault
+from asc_isa.faults import WARNING, Fault, not_simulated
 from interpreter.access import Access
 from interpreter.clocks import FOREIGN, SCALAR, foreign_tick
 from interpreter.shadow import LINE, PLAN, TICK, Stamp
@@ -29,16 +29,33 @@ class CachedStore:
 
 def note_store(core: Core, access: Access, start: int, stamp: Stamp) -> None:
     store = CachedStore(core, stamp, (start + access.memory.base) // CACHE_LINE)
-    access.memory.cached_stores[start] = store
-    core.dirty_lines.setdefault(store.cache_line, []).append(store)
+    if len(core.machine.cores) > 1:
+        access.memory.cached_stores[start] = store
+    core.dirty_lines.setdefault(store.cache_line, {})[start] = store
 
 
 def flush(core: Core, address: int | None) -> None:
     """Writes back the cache line that holds `address`, or all."""
     tick = core.machine.next_tick()
     for cache_line in list(core.dirty_lines) if address is None else [address // CACHE_LINE]:
-        for store in core.dirty_lines.pop(cache_line, ()):
+        for store in core.dirty_lines.pop(cache_line, {}).values():
             store.flushed_at = tick
+
+
+def discard(core: Core) -> None:
+    """A chip loses the stores that it has not happened to write back, and nobody can tell which those are."""
+    for stores in core.dirty_lines.values():
+        what = f"`asc_dci` while the store of line {next(iter(stores.values())).stamp[LINE]} may still be in the cache"
+        raise not_simulated(what, help="write it back first, with `asc_dcci_entire_out`")
+
+
+def check_bypass(core: Core, access: Access, start: int, stamp: Stamp) -> None:
+    """Warns where a scalar write passes by the cache that holds an earlier store of this core to the same place."""
+    if store := core.dirty_lines.get((start + access.memory.base) // CACHE_LINE, {}).get(start):
+        message = "this store may still be in the data cache when a later call passes by the cache"
+        fault = Fault("stale-cache", message, help="call `asc_dcci_single` on it in between", severity=WARNING)
+        later = f"this call goes straight to {access.describe(start, start + 1)}"
+        store.stamp[PLAN].complain(fault, store.stamp, [(stamp[LINE], later)])
 
 
 def check_read(core: Core, access: Access, start: int, stamp: Stamp) -> None:

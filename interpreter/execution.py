@@ -279,6 +279,8 @@ class BoundPlan:
     ) -> None:
         dtype = self.plan.result
         assert dtype is not None and self.pipe.pipe is Pipe.S, "only the scalar unit has results"
+        if "result" not in self.statement.targets:
+            return
         if outcome.missing is not None:
             found = self._unwritten(read, starts, stamp[LINE])
             fault = Fault(
@@ -291,8 +293,10 @@ class BoundPlan:
     def _follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
         for access, start in zip(self.accesses, starts):
             if access.memory.space is Space.GM and access.region.footprint:
-                if access.writes and self.plan.cached and len(self.machine.cores) > 1:
+                if access.writes and self.plan.cached:
                     data_cache.note_store(self.core, access, start, stamp)
+                elif access.writes and self.pipe.pipe is Pipe.S:
+                    data_cache.check_bypass(self.core, access, start, stamp)
                 elif not access.writes and access.memory.cached_stores:
                     data_cache.check_read(self.core, access, start, stamp)
 

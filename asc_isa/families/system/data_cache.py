@@ -1,9 +1,9 @@
-"""Writing back the scalar unit's data cache."""
+"""The scalar unit's data cache, and hints for it and for the instruction cache."""
 
-from asc_isa.dtypes import VOID
+from asc_isa.dtypes import I64, U64, VOID
 from asc_isa.instruction import Form, Instruction
-from asc_isa.params import gm, ub
-from asc_isa.products import A2_A3
+from asc_isa.params import Param, gm, ub
+from asc_isa.products import A2_A3, ONLY_950
 
 CACHE_LINE = 64
 _NO_EFFECT = ["It has no effect on values: ascsim caches only the scalar unit's plain stores to global memory."]
@@ -29,4 +29,28 @@ FLUSH_OTHERS = Instruction(
     "Write back and invalidate the cache lines of UB, or those of atomic stores.",
     [Form(suffix="ub", products=A2_A3), Form(suffix="atomic")],
     notes=_NO_EFFECT,
+)
+DISCARD_ALL = Instruction(
+    "asc_dci",
+    "Invalidate the whole data cache without writing it back.",
+    products=ONLY_950,
+    notes=["It has no effect on values once every scalar store is written back; before that it is `not-simulated`."],
+)
+
+_HINT = ["It is a hint, and has no effect on values."]
+
+PRELOAD_DATA = Instruction(
+    "asc_datacache_preload",
+    "Load the line at `offset` bytes past `address` into the data cache.",
+    [Form((gm("address", U64), Param("offset", I64)))],
+    notes=_HINT,
+)
+PRELOAD_CODE = Instruction(
+    "asc_icache_preload",
+    "Load code into the instruction cache; write the address as `(__gm__ void*)asc_get_program_counter()`.",
+    [Form((gm("addr", VOID), Param("prefetch_len", I64)))],
+    notes=_HINT,
+)
+PRELOAD_STATUS = Instruction(
+    "asc_get_icache_preload_status", "Whether a preload of code is under way: always 0 in ascsim.", [Form(returns=I64)]
 )

@@ -1,0 +1,45 @@
+import numpy as np
+
+from asc_isa.families.scalar import uncached
+from asc_isa.instruction import Call
+from assembler.data import stored_scalar
+from interpreter import regions
+from interpreter.arithmetic import Function, maximum, minimum
+from interpreter.effects import Flow, Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+
+# From what memory holds, and the operands in their order.
+_UPDATES: dict[str, Function] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "max": maximum,
+    "min": minimum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+    "inc": lambda held, last: np.where(held >= last, np.zeros_like(held), held + np.ones_like(held)),
+    "dec": lambda held, last: np.where((held == 0) | (held > last), last, held - np.ones_like(held)),
+    "exch": lambda held, new: new,
+    "cas": lambda held, expected, new: new if held[0] == expected[0] else held,
+}
+
+
+@meaning(
+    uncached.ATOMIC_ARITHMETIC,
+    uncached.ATOMIC_LOGIC,
+    uncached.ATOMIC_COUNT,
+    uncached.ATOMIC_EXCHANGE,
+    uncached.ATOMIC_COMPARE_EXCHANGE,
+)
+def atomic(call: Call, issue: Issue) -> Plan:
+    cell, update = regions.dense(call["address"], 1), _UPDATES[call.variant]
+    operands = [stored_scalar(call[param.name], call.dtype).reshape(1) for param in call.overload.params[1:]]
+    flow = Flow.ELEMENTS if call.variant == "exch" else Flow.LANES
+    return Plan([cell], [cell], lambda held: (update(held, *operands), held), flow, result=call.dtype, atomic=True)
+
+
+@meaning(uncached.STORE_UNCACHED)
+def store(call: Call, issue: Issue) -> Plan:
+    value = stored_scalar(call["value"], call.dtype)
+    return Plan([], [regions.dense(call["addr"], 1)], lambda: value)
