@@ -12,6 +12,7 @@ from cli.screen import FOUND_ERROR, OK, Screen, counted, print_json
 if TYPE_CHECKING:
     from ascsim.running import Result
     from assembler.limits import Limits
+    from cli.replay import Replay
     from interpreter.machine import Machine
 
 
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 @options.named_files("--save", "Write a global buffer to this file: .npy, or else raw bytes.")
 @options.named_files("--expect", "Compare a global buffer with this file.")
 @click.option("--print", "places", multiple=True, metavar="PLACE", help="Show this place at the end, as in z[0:8].")
+@click.option("--why", multiple=True, metavar="PLACE", help="Show the lines that produced this element, as in z[5].")
+@click.option(
+    "--log", is_flag=True, help="Show each executed line and what it changed; with --json, on standard error."
+)
 @click.option("--no-checks", is_flag=True, help="Do not look for races, undefined data or stale state.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.as_json
@@ -33,6 +38,8 @@ def command(
     save: dict[str, str],
     expect: dict[str, str],
     places: tuple[str, ...],
+    why: tuple[str, ...],
+    log: bool,
     no_checks: bool,
     strict: bool,
     as_json: bool,
@@ -44,24 +51,25 @@ def command(
     from ascsim.places import final_places, print_places
     from ascsim.traces import AssemblyError, open_program
     from assembler.program import Tolerance
+    from cli.progress import Progress
+    from cli.replay import Replay
 
     try:
-        program = open_program(trace, None, product, load, limits)
+        with Progress() as progress:
+            program = open_program(trace, None, product, load, limits, progress.assembling)
         machine = running.prepare(program, load, checks=not no_checks)
         expected = running.contents_by_name(program, expect)
         try:
             for name in save:
                 running.global_buffer(program, name)
             watched = final_places(program, places)
+            replay = Replay(machine, log, why, as_json)
         except Fault as fault:
             program.report.add(fault, 0)
         running.refuse_errors(program)
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json) from None
-    try:
-        machine.run()
-    except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"at {trace}:{machine.line}") from None
+    replay.run()
     running.check_outputs(machine, expected, Tolerance())
     print_places(machine, watched)
     result = running.Result(machine, strict)
@@ -71,18 +79,21 @@ def command(
     except OSError as error:
         machine.report.add(Fault("file", str(error), help="any file of that name is unchanged"), 0)
         raise refuse(result.findings, result.product, as_json) from None
-    _show(machine, result, as_json, unsaved=bool(save) and not result.finished)
+    _show(machine, replay, result, as_json, unsaved=bool(save) and not result.finished)
     raise SystemExit(OK if result.ok else FOUND_ERROR)
 
 
-def _show(machine: Machine, result: Result, as_json: bool, unsaved: bool) -> None:
+def _show(machine: Machine, replay: Replay, result: Result, as_json: bool, unsaved: bool) -> None:
     from cli.values import printed_json, show_printed
 
     if as_json:
-        return print_json({**result.to_json(), "printed": [printed_json(printed) for printed in machine.printed]})
+        return print_json(
+            {**result.to_json(), **replay.to_json(), "printed": [printed_json(printed) for printed in machine.printed]}
+        )
     screen, program = Screen(), machine.program
     for printed in machine.printed:
         show_printed(screen, printed)
+    replay.show(screen)
     show_findings(screen, result.findings)
     chosen = " (the first product that supports every line)" if program.product_was_chosen else ""
     cores = max(len(launch.cores) for launch in program.launches)

@@ -1,0 +1,95 @@
+"""Replays a run backwards, a window of steps at a time, as the writes that it made."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from ascsim.debugging.variables import numbers_read, slots_set
+from assembler.program import Statement
+from interpreter.access import Access
+from interpreter.core import Core
+from interpreter.execution import Executed
+from interpreter.history import History, memories
+from interpreter.memory import Memory
+from interpreter.shadow import ISSUED
+
+_MOST_BYTES = 64 << 20
+_LEAD_IN = 128  # steps before a window in which issues are noted, for the calls that are still queued in it
+
+
+class Issued(NamedTuple):
+    step: int
+    core: Core
+    statement: Statement
+    line: int
+    tick: int
+    numbers: dict[int, Any]  # see `numbers_read`
+
+
+class Ran(NamedTuple):
+    step: int
+    executed: Executed
+    issue: Issued | None  # None if that was long before
+
+
+class Given(NamedTuple):
+    step: int
+    access: Access
+    line: int
+
+
+class Tape:
+    """The events of the steps after `first`, up to `last`. It keeps fewer steps if they hold much data."""
+
+    def __init__(self, history: History, first: int, last: int) -> None:
+        self.events: deque[Issued | Ran | Given] = deque()
+        self.first = first
+        self._machine = history.machine
+        self._issues: list[Issued] = []
+        self._keys: dict[Memory, Hashable] = {}
+        self._step = self._bytes = 0
+        start = first - _LEAD_IN
+        if start < 0:
+            history.go_before(-1)
+        else:
+            history.go_to(start)
+        history.forward(last, witness=self)
+
+    def key_of(self, memory: Memory) -> Hashable:
+        if memory not in self._keys:
+            self._keys.update({each: key for key, each in memories(self._machine).items()})
+        return self._keys[memory]
+
+    def issuing(self, core: Core, statement: Statement, line: int) -> None:
+        self._step = self._machine.steps + 1
+        issue = Issued(self._step, core, statement, line, self._machine.tick, numbers_read(statement, core))
+        self._issues.append(issue)
+        if slots_set(statement):
+            self._keep(issue)
+
+    def executed(self, executed: Executed) -> None:
+        for access in executed.bound.accesses:
+            self.key_of(access.memory)  # while its core is still there
+        at = bisect_left(self._issues, executed.stamp[ISSUED], key=lambda issue: issue.tick)
+        self._keep(Ran(self._step, executed, self._issues[at - 1] if at else None))
+
+    def given(self, access: Access, line: int) -> None:
+        self.key_of(access.memory)
+        self._keep(Given(self._step, access, line))
+
+    def _keep(self, event: Issued | Ran | Given) -> None:
+        if event.step <= self.first:
+            return
+        self.events.append(event)
+        self._bytes += _size(event)
+        while self._bytes > _MOST_BYTES and self.first + 1 < event.step:
+            self.first = self.events[0].step if self.events[0].step < event.step else event.step - 1
+            while self.events[0].step <= self.first:
+                self._bytes -= _size(self.events.popleft())
+
+
+def _size(event: Issued | Ran | Given) -> int:
+    return sum(values.nbytes for values in event.executed.inputs) if isinstance(event, Ran) else 0

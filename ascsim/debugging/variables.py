@@ -1,0 +1,74 @@
+"""Which variables a statement reads and sets, and what they are called."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from asc_isa.dtypes import DType
+from asc_isa.faults import Fault
+from assembler.expr import Expr, Slots
+from assembler.program import Assign, CallStatement, Statement, Stream
+from interpreter.core import Core
+
+_ASSIGNED = re.compile(r"(\w+)(?:\.\w+)?\s*[-+*/%&|^<>]*=(?!=)")
+
+
+class Variable(NamedTuple):
+    name: str
+    value: Any
+
+
+class _Spy(list[Any]):
+    def __init__(self, slots: Slots) -> None:
+        super().__init__(slots)
+        self.seen: dict[int, Any] = {}
+
+    def __getitem__(self, slot: Any) -> Any:
+        self.seen[slot] = value = super().__getitem__(slot)
+        return value
+
+
+def slots_read(exprs: list[Expr], slots: Slots) -> dict[int, Any]:
+    """With their values."""
+    spy = _Spy(slots if exprs else [])
+    for expr in exprs:
+        with contextlib.suppress(Fault):  # the run reports it
+            expr.evaluate(spy)
+    return spy.seen
+
+
+def numbers_read(statement: Statement, core: Core) -> dict[int, Any]:
+    """The slots behind the numbers that a statement takes from variables: not addresses, nor the counters of loops."""
+    operands: list[Expr] = [statement.value] if isinstance(statement, Assign) else []
+    if isinstance(statement, CallStatement):
+        operands = list(statement.varying.values())
+    read = slots_read([expr for expr in operands if expr.runtime and isinstance(expr.type, DType)], core.slots)
+    for frame in core.frames if read else ():
+        for counter in (frame.loop.slot, frame.loop.slot + 1) if frame.loop else ():
+            read.pop(counter, None)
+    return read
+
+
+def slots_set(statement: Statement) -> dict[int, str]:
+    """With the parameter that each was passed as."""
+    if isinstance(statement, CallStatement):
+        return {target.slot: param for param, target in statement.targets.items()}
+    return {statement.slot: "result"} if isinstance(statement, Assign) else {}
+
+
+def named_slots(stream: Stream) -> Iterator[tuple[str, int]]:
+    for name in dict.fromkeys(stream.scope.names()):
+        symbol = stream.scope.find(name)
+        with contextlib.suppress(Fault):
+            if symbol and symbol.read and (slot := symbol.read((0, 0)).slot):
+                yield name, slot[0]
+
+
+def name_of(core: Core, statement: Statement, line: int, slot: int) -> str:
+    """Of a variable that this statement sets. Those that are local to a loop are known only from the line's text."""
+    if isinstance(statement, Assign) and (match := _ASSIGNED.search(core.machine.program.source.line(line))):
+        return match[1]
+    return next((name for name, other in named_slots(core.stream) if other == slot), slots_set(statement)[slot])

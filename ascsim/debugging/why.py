@@ -1,0 +1,292 @@
+"""Follows elements back through the lines that made them, to the inputs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asc_isa.faults import Fault
+from asc_isa.numerics import Array
+from ascsim.debugging.chains import GIVEN, NOT_FOLLOWED, UNWRITTEN, End, Fold, Link, Making
+from ascsim.debugging.elements import Bytes, Elements, held_by, tile_of
+from ascsim.debugging.influence import Influence
+from ascsim.debugging.tape import Given, Issued, Ran, Tape
+from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_read, slots_set
+from assembler.places import Place
+from assembler.program import Statement, Stream
+from interpreter.access import Access
+from interpreter.core import Core
+from interpreter.execution import Executed
+from interpreter.history import History, memories
+from interpreter.observers import access_to
+from interpreter.shadow import LINE
+
+_MOST_MAKINGS = 40
+_MOST_MAKINGS_PER_LINK = 2
+_DEEPEST = 16
+_MOST_BYTES_ASKED = 1 << 20
+_MOST_STEPS = 200_000  # that are looked at; those in which nothing of interest is written are mostly skipped
+_FIRST_WINDOW, _LONGEST_WINDOW = 256, 8192
+
+
+class _Path(NamedTuple):
+    """Where an answer goes, and the statements between it and the question."""
+
+    target: Link | Fold
+    above: tuple[Statement, ...] = ()
+
+
+@dataclass(eq=False)
+class _WantedBytes:
+    path: _Path
+    held: Bytes  # those whose writer is still to be found
+
+
+class _WantedVariable(NamedTuple):
+    path: _Path
+    stream: Stream
+    slot: int
+    value: Any
+    before: int  # a step
+
+
+def why(history: History, core: Core | None, place: Place) -> Link:
+    """Explains a place as it is now. The history is left at some earlier step."""
+    machine, tracer = history.machine, _Tracer(history)
+    slots = core.slots if core else []
+    selection = place.selection.evaluate(slots)
+    access = access_to(machine, core, selection)
+    if access is None:
+        link = Link(Variable(place.name, selection.holder))
+        read = slots_read([place.selection], slots)
+        if core is None or len(read) != 1:
+            raise Fault("syntax", "this is no single variable", help="ask for a variable, or an element as in z[5]")
+        ((slot, value),) = read.items()
+        tracer.variables.append(_WantedVariable(_Path(link), core.stream, slot, value, history.step + 1))
+    elif not 0 < len(selection.indices) * selection.dtype.size <= _MOST_BYTES_ASKED:
+        found = f"found {len(selection.indices):,} elements"
+        raise Fault("limit", "`why` takes from one element up to 1 MiB", found=found, help="ask for one, as in z[5]")
+    else:
+        held = held_by(access, access.base, core, machine.checks)
+        held = held._replace(pointer=held.pointer.cast(selection.dtype))
+        link = Link(held.elements())
+        key = next(key for key, memory in memories(machine).items() if memory is access.memory)
+        tracer.bytes[key].append(_WantedBytes(_Path(link), held))
+    tracer.trace()
+    _drop_temporaries(link)
+    return link
+
+
+def _drop_temporaries(link: Link) -> None:
+    """A load inside an expression goes through a variable that the user never wrote."""
+    for _, making in link.makings:
+        sources = []
+        for source in making.sources:
+            _drop_temporaries(source)
+            is_temporary = isinstance(source.what, Variable) and [m.line for _, m in source.makings] == [making.line]
+            sources += source.makings[0][1].sources if is_temporary else [source]
+        making.sources = sources
+
+
+class _Tracer:
+    def __init__(self, history: History) -> None:
+        self.bytes: dict[Hashable, list[_WantedBytes]] = defaultdict(list)
+        self.variables: list[_WantedVariable] = []
+        self._history = history
+        self._influence = Influence()
+        self._makings = 0
+        self._fold_ends: dict[tuple[Any, ...], list[Bytes]] = defaultdict(list)
+        self._made: dict[Hashable, Making] = {}  # of the event at hand, by what is asked of it
+        self._counted: set[Fold] = set()  # likewise
+
+    def trace(self) -> None:
+        history = self._history
+        last, window, left = history.step, _FIRST_WINDOW, _MOST_STEPS
+        while (last := self._next_of_interest(last)) >= 0 and left > 0:
+            tape = Tape(history, max(last - window, -1), last)
+            while tape.events:
+                self._undo(tape, tape.events.pop())
+            left -= last - tape.first
+            last, window = tape.first, min(2 * window, _LONGEST_WINDOW)
+        kind = UNWRITTEN if last < 0 else NOT_FOLLOWED
+        for wanted in [wanted for wants in self.bytes.values() for wanted in wants]:
+            self._end(wanted.path, kind, 0, wanted.held)
+        for variable in self.variables:
+            variable.path.target.ends.append(End(kind, 0, Variable("a variable", variable.value)))
+        for (fold, kind, line, *_), parts in self._fold_ends.items():
+            fold.ends.append(End(kind, line, _joined(parts).elements()))
+
+    def _next_of_interest(self, last: int) -> int:
+        """The latest step, up to `last`, that may have written something wanted."""
+        latest = last if self.variables else -1
+        for key, wants in self.bytes.items():
+            if wants and latest < last:
+                offsets = np.concatenate([wanted.held.offsets for wanted in wants])
+                latest = max(latest, self._history.last_write(key, offsets))
+        return min(latest, last)
+
+    def _undo(self, tape: Tape, event: Issued | Ran | Given) -> None:
+        self._made, self._counted = {}, set()
+        if isinstance(event, Given):
+            for path, held in self._take_bytes(tape, event.access, event.access.base):
+                self._end(path, GIVEN, event.line, held)
+        elif isinstance(event, Ran):
+            self._undo_plan(tape, event)
+        else:
+            for slot in slots_set(event.statement):
+                for path, variable in self._take_variable(event, slot):
+                    if below := self._descend(path, variable, event, event.step, slot):
+                        self._want_numbers(below, event)
+
+    def _undo_plan(self, tape: Tape, event: Ran) -> None:
+        bound, stamp, starts = event.executed[:3]
+        issue = event.issue or Issued(event.step, bound.core, bound.statement, stamp[LINE], 0, {})
+        asked: list[tuple[_Below, int, Array]] = []
+        for output in reversed(range(len(bound.writes))):
+            access, start = bound.writes[output], starts[len(bound.reads) + output]
+            for path, held in self._take_bytes(tape, access, start):
+                below = self._descend(path, held, issue, event.step, (output, held.offsets.tobytes()))
+                if below and output < len(bound.plan.writes):
+                    asked.append((below, output, _bits_at(access, start, held.offsets)))
+        if bound.plan.result and "result" in bound.statement.targets:
+            slot, all_bits = (
+                bound.statement.targets["result"].slot,
+                np.full(1, -1).astype(f"<u{bound.plan.result.size}"),
+            )
+            for path, variable in self._take_variable(issue, slot):
+                if below := self._descend(path, variable, issue, event.step, slot):
+                    asked.append((below, len(bound.plan.writes), all_bits))
+        for below, output, wanted in asked:
+            self._history.between()
+            sources, is_exact = self._influence.sources(bound.plan, event.executed.inputs, output, wanted)
+            below.into.is_exact &= is_exact
+            for position, bits in enumerate(sources):
+                if bits is not None and (read := _read_bytes(event.executed, position, bits)):
+                    key = tape.key_of(read.memory)
+                    self.bytes[key].append(_WantedBytes(below.path_for(read), read))
+            self._want_numbers(below, issue)
+            if event.issue is None and numbers_read(bound.statement, bound.core):
+                what = Variable("its variables", None)
+                below.path_for(what).target.ends.append(End(NOT_FOLLOWED, 0, what))
+
+    def _take_bytes(self, tape: Tape, access: Access, start: int) -> list[tuple[_Path, Bytes]]:
+        """The wanted bytes that this access wrote, which are then wanted no more. A fold's come as one."""
+        touched, key = access.region.footprint, tape.key_of(access.memory)
+        if touched is None or not self.bytes.get(key):
+            return []
+        taken: dict[Link | Fold, tuple[_Path, list[Bytes]]] = {}
+        for wanted in self.bytes[key]:
+            offsets = wanted.held.offsets
+            if offsets[0] < start + touched.high and start + touched.low <= offsets[-1]:
+                hit = touched.covers(offsets - start)
+                if hit.any():
+                    taken.setdefault(wanted.path.target, (wanted.path, []))[1].append(wanted.held.part(hit))
+                    wanted.held = wanted.held.part(~hit)
+        if taken:
+            self.bytes[key] = [wanted for wanted in self.bytes[key] if len(wanted.held.offsets)]
+        return [(path, _joined(parts)) for path, parts in taken.values()]
+
+    def _take_variable(self, issue: Issued, slot: int) -> Iterator[tuple[_Path, Variable]]:
+        stream = issue.core.stream
+        is_outer = any(stream is launch.outer for launch in self._history.machine.program.launches)
+        taken = [
+            each
+            for each in self.variables
+            if each.slot == slot and issue.step < each.before and (is_outer or each.stream is stream)
+        ]
+        self.variables = [each for each in self.variables if not any(each is other for other in taken)]
+        for each in {each.path.target: each for each in taken}.values():
+            variable = Variable(name_of(issue.core, issue.statement, issue.line, slot), each.value)
+            if isinstance(each.path.target, Link) and each.path.above:
+                each.path.target.what = variable
+            yield each.path, variable
+
+    def _want_numbers(self, below: _Below, issue: Issued) -> None:
+        for slot, value in issue.numbers.items():
+            path = below.path_for(Variable("a variable", value))
+            self.variables.append(_WantedVariable(path, issue.core.stream, slot, value, issue.step))
+
+    def _descend(self, path: _Path, what: Bytes | Variable, issue: Issued, step: int, asked: Hashable) -> _Below | None:
+        """Enters an execution in the chain. Returns where its sources go, unless they have been followed already."""
+        target = path.target
+        if isinstance(target, Link):
+            has_room = len(target.makings) < _MOST_MAKINGS_PER_LINK and target.fold is None
+            if has_room and asked in self._made:
+                target.makings.append((_shown(what), self._made[asked]))
+                return None
+            is_new = issue.statement not in path.above
+            if has_room and is_new and len(path.above) < _DEEPEST and self._makings < _MOST_MAKINGS:
+                making = self._made[asked] = Making(issue.line, step, issue.core.position)
+                target.makings.append((_shown(what), making))
+                self._makings += 1
+                return _Below(making, (*path.above, issue.statement))
+            target.fold = target.fold or Fold()
+            target = target.fold
+        target.executions += target not in self._counted
+        self._counted.add(target)
+        target.lines.add(issue.line)
+        return _Below(target, ())
+
+    def _end(self, path: _Path, kind: str, line: int, held: Bytes) -> None:
+        if isinstance(path.target, Link):
+            path.target.ends.append(End(kind, line, held.elements()))
+        else:
+            self._fold_ends[path.target, kind, line, held.pointer.space, held.pointer.buffer].append(held)
+
+
+class _Below(NamedTuple):
+    into: Making | Fold
+    above: tuple[Statement, ...]
+
+    def path_for(self, source: Bytes | Variable) -> _Path:
+        if isinstance(self.into, Fold):
+            return _Path(self.into)
+        self.into.sources.append(link := Link(_shown(source)))
+        return _Path(link, self.above)
+
+
+def _shown(what: Bytes | Variable) -> Elements | Variable:
+    return what.elements() if isinstance(what, Bytes) else what
+
+
+def _joined(parts: list[Bytes]) -> Bytes:
+    offsets, data, missing = (np.concatenate(each) for each in zip(*((p.offsets, p.data, p.missing) for p in parts)))
+    joined = parts[0]._replace(offsets=offsets, data=data, missing=missing)
+    return joined.part(np.unique(offsets, return_index=True)[1])
+
+
+def _lanes(access: Access) -> Any:
+    """Picks the enabled elements out of the flattened region."""
+    return slice(None) if access.region.enabled is None else np.flatnonzero(access.region.enabled)
+
+
+def _bits_at(access: Access, start: int, offsets: Array) -> Array:
+    """The bits of a written region that ended up in these bytes: of two for one byte, the last."""
+    placed = access.byte_offsets(start)
+    hits = np.flatnonzero(np.isin(placed, offsets))[::-1]
+    enabled = np.zeros(placed.shape, np.uint8)
+    enabled.flat[hits[np.unique(placed.flat[hits], return_index=True)[1]]] = 0xFF
+    bits = np.zeros(access.region.shape, access.bits)
+    bits.reshape(-1)[_lanes(access)] = enabled.view(access.bits)[:, 0]
+    return bits
+
+
+def _read_bytes(executed: Executed, position: int, bits: Array) -> Bytes | None:
+    access = executed.bound.reads[position]
+    if access.region.footprint is None:
+        return None
+
+    def by_byte(array: Array) -> Array:
+        return np.ascontiguousarray(array.reshape(-1)[_lanes(access)]).view(np.uint8)
+
+    chosen, missing = np.flatnonzero(by_byte(bits)), executed.conditions[position].missing
+    offsets = access.byte_offsets(executed.starts[position]).reshape(-1)[chosen]
+    data = by_byte(executed.inputs[position])[chosen]
+    undefined = np.zeros(len(chosen), bool) if missing is None else by_byte(missing)[chosen] != 0
+    pointer = access.region.pointer
+    read = Bytes(access.memory, pointer, tile_of(executed.bound.core, pointer), offsets, data, undefined)
+    return _joined([read]) if len(chosen) else None

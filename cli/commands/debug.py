@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from cli import options
+from cli.findings import refuse
+
+if TYPE_CHECKING:
+    from assembler.limits import Limits
+
+
+@click.command("debug")
+@click.argument("trace", type=click.Path())
+@options.product
+@options.named_files("--load", "Give a global buffer the data in this file.")
+@options.limits
+def command(trace: str, product: str | None, load: dict[str, str], limits: Limits) -> None:
+    """Step through a trace in both directions, and ask where a value came from.
+
+    Commands are read from the terminal or from standard input; `help` lists them.
+    """
+    from ascsim import running
+    from ascsim.traces import AssemblyError, open_program
+    from cli.debugger.prompt import converse
+    from cli.progress import Progress
+
+    try:
+        with Progress() as progress:
+            program = open_program(trace, None, product, load, limits, progress.assembling)
+        machine = running.prepare(program, load)
+    except AssemblyError as error:
+        raise refuse(error.findings, error.product, as_json=False) from None
+    raise SystemExit(converse(machine))

@@ -1,0 +1,1 @@
+"""The prompt of `ascsim debug`, its commands, and what they show."""

@@ -1,0 +1,85 @@
+"""Runs a machine for `ascsim run`: with a progress bar, and with `--log` and `--why`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from asc_isa.faults import Fault
+from ascsim.places import final_places
+from assembler.assemble import paused_collector
+from cli.progress import Progress
+from cli.screen import Screen
+from interpreter.machine import Machine
+from interpreter.slices import slices
+
+if TYPE_CHECKING:
+    from ascsim.debugging.chains import Link
+
+
+class Replay:
+    def __init__(self, machine: Machine, log: bool, why: Sequence[str], as_json: bool) -> None:
+        """Raises a `Fault` for a place that cannot be used."""
+        self._machine = machine
+        self._log = (sys.stderr if as_json else sys.stdout) if log else None
+        self._asked = [final_places(machine.program, [text])[0] for text in why]
+        self._answers: list[Link] = []
+
+    def run(self) -> None:
+        machine = self._machine
+        with Progress(wanted=not (self._log and self._log.isatty())) as progress, paused_collector():
+
+            def show_progress() -> None:
+                progress.running(machine.steps, machine.program.line_count)
+
+            try:
+                if self._log or self._asked:
+                    self._run_with_history(show_progress)
+                else:
+                    for _ in slices(machine):
+                        show_progress()
+            except KeyboardInterrupt:
+                source = machine.program.source
+                origin = source.origin(machine.line)
+                where = f"at {source.name}:{machine.line}" + (f" (from {origin.file}:{origin.line})" if origin else "")
+                done = f"after {machine.steps:,} of about {machine.program.line_count:,} lines"
+                raise KeyboardInterrupt(f"{where}, {done}" if machine.line else "before the first line") from None
+
+    def _run_with_history(self, show_progress: Callable[[], None]) -> None:
+        from ascsim.debugging.journal import Journal
+        from ascsim.debugging.why import why
+        from cli.chains import show_entry
+        from interpreter.history import History, Spacing
+
+        machine = self._machine
+        history = History(machine, Spacing() if self._asked else Spacing(seconds=float("inf")))
+        history.between = show_progress
+        journal = Journal(partial(show_entry, Screen(self._log), machine.program.source)) if self._log else None
+        history.forward(witness=journal)
+        if journal:
+            journal.flush()
+        for stream, place in self._asked:
+            core = next((core for core in machine.kernel_cores if core.stream is stream), None)
+            try:
+                if core is None and not (place.is_global and place.selection.constant):
+                    raise Fault("constraint", f"the run stopped before the core that has `{place.name}` began")
+                self._answers.append(why(history, core, place))
+            except Fault as fault:
+                machine.report.add(fault, 0)
+            history.go_to(history.furthest)
+
+    def to_json(self) -> dict[str, Any]:
+        if not self._asked:
+            return {}
+        from cli.chains import why_json
+
+        return {"why": [why_json(self._machine.program.source, link) for link in self._answers]}
+
+    def show(self, screen: Screen) -> None:
+        for link in self._answers:
+            from cli.chains import show_why
+
+            show_why(screen, self._machine.program.source, link)
+            screen.line()

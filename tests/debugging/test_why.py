@@ -1,0 +1,153 @@
+import json
+from textwrap import dedent
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from asc_isa.dtypes import F32
+from asc_isa.products import Space
+from asc_isa.values import Pointer
+from ascsim.debugging.influence import Influence
+from cli.main import main
+from interpreter import regions
+from interpreter.effects import Plan
+
+
+@pytest.fixture
+def why(tmp_path):
+    def ask(text, place, *flags):
+        (tmp_path / "k.asm").write_text(dedent(text).lstrip("\n"))
+        result = CliRunner().invoke(main, ["run", str(tmp_path / "k.asm"), "--json", "--why", place, *flags])
+        return json.loads(result.stdout)["why"][0]
+
+    return ask
+
+
+def ends(node):
+    """Where the chain stops, and why."""
+    below = [*node.get("from", ()), *node.get("reads", ())]
+    return {end for each in below for end in ends(each)} if below else {(node["kind"], node["place"], node["line"])}
+
+
+def spine(link):
+    """Place, first value and line, down the first source of each line."""
+    origin = link["from"][0]
+    return [
+        (link["place"], link["values"][0], origin.get("line")),
+        *(spine(origin["reads"][0]) if "reads" in origin else ()),
+    ]
+
+
+ADD = """
+    .gm float x[128] = iota(1)
+    .gm float z[128]
+    .ub float a[64]
+    .ub float b[64] = 10
+    .for i in 0..2
+      .loc "add.asc" 7
+      asc_copy_gm2ub_sync a, x + 64 * i, 256
+      .loc "add.asc" 8
+      asc_add_sync a, a, b, 64
+      asc_copy_ub2gm_sync z + 64 - 64 * i, a, 256
+    .end
+"""
+
+
+@pytest.mark.parametrize("flags", [(), ("--log",), ("--no-checks",)])
+def test_follows_the_right_pass_through_a_reused_buffer(why, flags):
+    answer = why(ADD, "z[70]", *flags)
+    assert spine(answer) == [("z[70]", 17, 10), ("a[6]", 17, 9), ("a[6]", 7, 7), ("x[6]", 7, 1)]
+    assert ends(answer) == {("input", "x[6]", 1), ("input", "b[6]", 4)}
+    assert answer["from"][0]["source"] == {"file": "add.asc", "line": 8}
+
+
+def test_crosses_launches_and_sees_the_hosts_writes(why):
+    text = """
+        .gm float x[16] = iota(1)
+        .gm float y[16]
+        .gm float z[16]
+        .core vector 0..2
+        .ub float a[8]
+        asc_copy_gm2ub_sync a, x + 8 * block_idx, 32
+        asc_copy_ub2gm_sync y + 8 * block_idx, a, 32
+        .host
+        .set y[10] = 99
+        .launch
+        .ub float b[16]
+        asc_copy_gm2ub_sync b, y, 64
+        asc_copy_ub2gm_sync z, b, 64
+    """
+    assert ends(why(text, "z[9:11]")) == {("input", "x[9]", 1), ("input", "y[10]", 9)}
+
+
+def test_a_queued_call_reads_what_was_there_when_it_ran(why):
+    text = """
+        .gm float x[64] = iota(1)
+        .ub float a[64] = 0
+        .ub float b[64]
+        asc_sync_wait PIPE_MTE2, PIPE_V, EVENT_ID0
+        asc_add b, a, a, 64
+        asc_copy_gm2ub a, x, 256
+        asc_sync_notify PIPE_MTE2, PIPE_V, EVENT_ID0
+    """
+    answer = why(text, "b[2]")
+    assert spine(answer) == [("b[2]", 6, 5), ("a[2]", 3, 6), ("x[2]", 3, 1)]
+    assert answer["from"][0]["reads"][1]["from"][0]["kind"] == "repeated"
+
+
+def test_ends_at_bytes_that_nothing_wrote(why):
+    answer = why(ADD.replace("x + 64 * i, 256", "x + 64 * i, 128"), "z[127]")
+    assert answer["values"] == [None]
+    assert ends(answer) == {("unwritten", "a[63]", 0), ("input", "b[63]", 4)}
+
+
+def test_goes_through_variables(why):
+    text = """
+        .gm float x[8] = iota(1)
+        .gm float z[8]
+        .var float s
+        .var float t
+        s = x[2]
+        t = s * 2
+        s = x[5]
+        z[0] = t
+    """
+    assert spine(why(text, "z[0]")) == [("z[0]", 6, 8), ("t", 6, 6), ("s", 3, 5), ("x[2]", 3, 1)]
+    assert spine(why(text, "s")) == [("s", 6, 7), ("x[5]", 6, 1)]
+
+
+def test_folds_a_long_accumulation(why):
+    text = """
+        .gm float x[400, 8] = 1
+        .ub float a[8]
+        .ub float sum[8] = 0
+        .for i in 0..400
+          asc_copy_gm2ub_sync a, x + 8 * i, 32
+          asc_add_sync sum, sum, a, 8
+        .end
+    """
+    earlier, latest = why(text, "sum[3]")["from"][0]["reads"]
+    (fold,) = earlier["from"]
+    assert (earlier["values"], fold["executions"], fold["lines"], fold["exact"]) == ([399], 2 * 399, [5, 6], True)
+    assert ends(fold) == {("input", "x[3:3188:8]", 1), ("input", "sum[3]", 3)}
+    assert ends(latest) == {("input", "x[3195]", 1)}
+
+
+def sources(compute, inputs, shape, element):
+    wanted = np.zeros(shape, np.uint32)
+    wanted[element] = 0xFFFFFFFF
+    plan = Plan([], [regions.dense(Pointer(Space.UB, F32, 0), shape)], compute)
+    found, is_exact = Influence().sources(plan, inputs, 0, wanted)
+    assert is_exact
+    return [np.argwhere(bits).tolist() for bits in found]
+
+
+def test_perturbing_finds_the_row_and_the_column_of_a_product():
+    a, b = np.random.default_rng(0).random((2, 16, 16), np.float32)
+    assert sources(np.matmul, [a, b], (16, 16), (3, 5)) == [[[3, k] for k in range(16)], [[k, 5] for k in range(16)]]
+
+
+def test_perturbing_finds_a_diagonal():
+    a = np.random.default_rng(0).random((8, 8), np.float32)
+    assert sources(lambda m: m.diagonal().sum(keepdims=True), [a], (1,), 0) == [[[k, k] for k in range(8)]]
