@@ -115,10 +115,11 @@ def _loop(builder: Builder, nest: Nest) -> None:
         except NotYetKnown:
             return
         for number, counter in enumerate(counters):
-            before = program.line_count
+            before, passes_before = program.line_count, program.pass_count
             slots[slot], slots[slot + 1] = counter, number
             body.rehearse()
             program.line_count += 1
+            program.pass_count += 1
             to_come = (len(counters) - number - 1) * (program.line_count - before)
             if program.line_count + (0 if number else to_come) > builder.limits.lines:
                 found = f"this loop brings them to about {program.line_count + to_come:,}"
@@ -127,6 +128,7 @@ def _loop(builder: Builder, nest: Nest) -> None:
                 raise TooLong(builder.limits.exceeded("lines", found), nest.header.number)
             if not body.checks_passes:
                 program.line_count += to_come
+                program.pass_count += (len(counters) - number - 1) * (program.pass_count - passes_before)
                 break
         if enclosing is not None:
             enclosing.checks_passes |= body.checks_passes

@@ -225,3 +225,9 @@ class Program:
         self.globals: dict[str, Global] = {}
         self.launches: list[Launch] = []
         self.line_count = 0  # as executed: every pass and core counts
+        self.pass_count = 0  # of those, the `.end` of each pass
+
+    @property
+    def step_count(self) -> int:
+        """The statements that a run issues; less where an error stops it."""
+        return self.line_count - self.pass_count

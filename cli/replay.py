@@ -32,7 +32,7 @@ class Replay:
         with Progress(wanted=not (self._log and self._log.isatty())) as progress, paused_collector():
 
             def show_progress() -> None:
-                progress.running(machine.steps, machine.program.line_count)
+                progress.running(machine.steps, machine.program.step_count)
 
             try:
                 if self._log or self._asked:
@@ -44,7 +44,7 @@ class Replay:
                 source = machine.program.source
                 origin = source.origin(machine.line)
                 where = f"at {source.name}:{machine.line}" + (f" (from {origin.file}:{origin.line})" if origin else "")
-                done = f"after {machine.steps:,} of about {machine.program.line_count:,} lines"
+                done = f"after {machine.steps:,} of about {machine.program.step_count:,} lines"
                 raise KeyboardInterrupt(f"{where}, {done}" if machine.line else "before the first line") from None
 
     def _run_with_history(self, show_progress: Callable[[], None]) -> None:

@@ -30,6 +30,7 @@ _MOST_MAKINGS_PER_LINK = 2
 _DEEPEST = 16
 _MOST_BYTES_ASKED = 1 << 20
 _MOST_STEPS = 200_000  # that are looked at; those in which nothing of interest is written are mostly skipped
+_MOST_EXECUTIONS = 20_000  # that are followed
 _FIRST_WINDOW, _LONGEST_WINDOW = 256, 8192
 
 
@@ -98,7 +99,7 @@ class _Tracer:
         self.variables: list[_WantedVariable] = []
         self._history = history
         self._influence = Influence()
-        self._makings = 0
+        self._makings = self._executions = 0
         self._fold_ends: dict[tuple[Any, ...], list[Bytes]] = defaultdict(list)
         self._made: dict[Hashable, Making] = {}  # of the event at hand, by what is asked of it
         self._counted: set[Fold] = set()  # likewise
@@ -106,7 +107,7 @@ class _Tracer:
     def trace(self) -> None:
         history = self._history
         last, window, left = history.step, _FIRST_WINDOW, _MOST_STEPS
-        while (last := self._next_of_interest(last)) >= 0 and left > 0:
+        while (last := self._next_of_interest(last)) >= 0 and left > 0 and self._executions < _MOST_EXECUTIONS:
             tape = Tape(history, max(last - window, -1), last)
             while tape.events:
                 self._undo(tape, tape.events.pop())
@@ -213,6 +214,7 @@ class _Tracer:
     def _descend(self, path: _Path, what: Bytes | Variable, issue: Issued, step: int, asked: Hashable) -> _Below | None:
         """Enters an execution in the chain. Returns where its sources go, unless they have been followed already."""
         target = path.target
+        self._executions += 1
         if isinstance(target, Link):
             has_room = len(target.makings) < _MOST_MAKINGS_PER_LINK and target.fold is None
             if has_room and asked in self._made:

@@ -91,7 +91,7 @@ def _pausable(history: History, progress: Progress) -> Iterator[None]:
     pressed: list[int] = []
 
     def between() -> None:
-        progress.running(history.step, history.machine.program.line_count)
+        progress.running(history.step, history.machine.program.step_count)
         if pressed:
             raise KeyboardInterrupt
 

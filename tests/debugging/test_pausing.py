@@ -29,6 +29,13 @@ def halting_everywhere(machine):
         machine.run(halts=lambda *_, start=machine.steps: machine.steps > start)
 
 
+def test_the_program_knows_how_many_steps_it_takes():
+    text = ".core vector 0..2\n.for i in 0..5\n.for j in 0..3\nasc_sync\n.end\nasc_sync\n.end"
+    machine = prepare(open_program(None, text), {})
+    machine.run()
+    assert machine.steps == machine.program.step_count == 2 * (1 + 5 * (1 + 3 + 1))
+
+
 @pytest.mark.parametrize("drive", [in_threes, halting_everywhere])
 def test_pauses_change_neither_the_order_nor_the_findings(drive):
     programs = [program for path in TRACES if not (program := open_program(path)).report.errors]
