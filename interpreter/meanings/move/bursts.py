@@ -15,7 +15,7 @@ from asc_isa.faults import ERROR, Fault, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.named import Named
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, MEMORIES, Space
+from asc_isa.products import BLOCK, MEMORIES
 from asc_isa.rules import Rule
 from asc_isa.values import Scalar
 from interpreter import regions
@@ -69,9 +69,10 @@ def region(call: Call, side: str, axes: Sequence[Axis], length: int, size: int =
     return regions.strided(pointer, (*shape, length // size), (*strides, size), dtype)
 
 
-def fits_ub(call: Call, in_ub: Region) -> bool:
+def fits_on_chip(call: Call, on_chip: Region) -> bool:
     """If not, the run stops at the bounds check, and nothing should be worked out for so large a copy."""
-    return in_ub.footprint is not None and in_ub.footprint.high <= MEMORIES[call.product][Space.UB].size
+    size = MEMORIES[call.product][on_chip.pointer.space].size
+    return on_chip.footprint is not None and on_chip.footprint.high <= size
 
 
 def check_target(issue: Issue, target: Region, rule: Rule) -> bool:
@@ -83,15 +84,15 @@ def check_target(issue: Issue, target: Region, rule: Rule) -> bool:
         raise Fault("limit", message, found=f"found {size:,} bytes", help="check the counts and the loop sizes")
     if not target.footprint.repeats_bytes:
         return False
-    fault = rule.broken("dst", "the chip does not say which write stays", "check the target's strides")
+    fault = rule.broken(target.pointer.operand, "the chip does not say which write stays", "check the target's strides")
     if fault.severity == ERROR:
         raise fault
     issue.report(fault)
     return True
 
 
-def copy_in(call: Call, issue: Issue, bursts: Bursts, padding: Padding) -> list[Effect]:
-    loops, size, fill = loop_axes(call, issue, INWARD), padding.size, padding.fill
+def copy_in(call: Call, issue: Issue, bursts: Bursts, padding: Padding, way: str = INWARD) -> list[Effect]:
+    loops, size, fill = loop_axes(call, issue, way), padding.size, padding.fill
     axes = [*loops, Axis(bursts.number, bursts.src_stride, bursts.dst_stride)]
     is_compact = bursts.number > 1 and bursts.dst_stride == bursts.length
     length = bursts.length * bursts.number if is_compact else bursts.length
@@ -99,7 +100,7 @@ def copy_in(call: Call, issue: Issue, bursts: Bursts, padding: Padding) -> list[
     source = region(call, "src", axes, bursts.length, size)
     data = region(call, "dst", axes, bursts.length, size, padding.left * size)
     rows = region(call, "dst", loops if is_compact else axes, width, size)
-    if not fits_ub(call, rows):
+    if not fits_on_chip(call, rows):
         return [Plan([], [], scratch=[rows])]
     check_target(issue, rows, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
     if width == length:
@@ -125,6 +126,10 @@ def copy_out(call: Call, issue: Issue, bursts: Bursts) -> Plan:
     # In the atomic mode's elements, so that one undefined byte spoils all of its sum.
     size = mode.dtype.size if mode and bursts.length % mode.dtype.size == 0 else 1
     source, target = (region(call, side, axes, bursts.length, size) for side in ("src", "dst"))
-    if fits_ub(call, source) and check_target(issue, target, PASSES_OVERLAP if loops else TARGETS_OVERLAP) and mode:
+    if (
+        fits_on_chip(call, source)
+        and check_target(issue, target, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
+        and mode
+    ):
         raise not_simulated("an atomic copy whose bursts overlap", operand="dst", help="make one copy for each burst")
     return atomically(Plan([source], [target]), mode, saturate=bool(mode) and saturates_floats(issue))

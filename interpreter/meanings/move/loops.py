@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from asc_isa.families.move.loops import INWARD, OUTWARD, SET_LOOP_SIZES, SET_LOOP_STRIDES
+from asc_isa.families.move.loops import SET_LOOP_SIZES, SET_LOOP_STRIDES, WAYS
 from asc_isa.instruction import Call
 from asc_isa.products import Product
 from interpreter.issue import Issue, Setting
@@ -23,16 +23,16 @@ def _stale(sizes: tuple[int, int]) -> str | None:
     return None if sizes == _ONCE else f"the loop mode of {sizes[0]} by {sizes[1]} passes that was set here"
 
 
-_SIZES = {way: Setting(f"{way} loop sizes", _ONCE, _stale) for way in (INWARD, OUTWARD)}
-_STRIDES = {f"{way} {n}": Setting(f"{way} loop {n} strides", (0, 0)) for way in (INWARD, OUTWARD) for n in (1, 2)}
+_SIZES = {way: Setting(f"{way} loop sizes", _ONCE, _stale) for way in WAYS}
+_STRIDES = {f"{way} {n}": Setting(f"{way} loop {n} strides", (0, 0)) for way in WAYS for n in (1, 2)}
 
 
-@meaning(SET_LOOP_SIZES)
+@meaning(*SET_LOOP_SIZES)
 def set_sizes(call: Call, issue: Issue) -> None:
     issue.set(_SIZES[call.tag], (call["loop1_size"], call["loop2_size"]))
 
 
-@meaning(SET_LOOP_STRIDES)
+@meaning(*SET_LOOP_STRIDES)
 def set_strides(call: Call, issue: Issue) -> None:
     src, dst = (call[param.name] for param in call.overload.params)
     issue.set(_STRIDES[call.tag], (src, dst))

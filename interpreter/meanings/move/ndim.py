@@ -21,7 +21,7 @@ from interpreter import regions
 from interpreter.effects import Effect, Flow, Plan
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning, no_effect
-from interpreter.meanings.move.bursts import bits_of, check_target, fits_ub
+from interpreter.meanings.move.bursts import bits_of, check_target, fits_on_chip
 
 _STRIDES = [Setting(f"strides of dimension {n}", (0, 0)) for n in DIMENSIONS]
 _PAD_COUNTS = Setting("pad counts of the dimensions", 0)
@@ -65,7 +65,7 @@ def copy(call: Call, issue: Issue) -> list[Effect]:
     src_steps, dst_steps = (tuple(stride * dtype.size for stride in each) for each in (src_strides, dst_strides))
     source = regions.strided(call["src"], shape, src_steps, dtype)
     target = regions.strided(call["dst"], padded, dst_steps, dtype)
-    if fits_ub(call, target):
+    if fits_on_chip(call, target):
         check_target(issue, target, TARGETS_OVERLAP)
     if padded == shape:
         return [Plan([source], [target])]
