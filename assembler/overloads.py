@@ -84,6 +84,9 @@ def _best(viable: list[Match], arguments: Sequence[Argument], span: Span) -> Mat
         return one.ranks != other.ranks and all((a or 0) <= (b or 0) for a, b in zip(one.ranks, other.ranks))
 
     best = [match for match in viable if not any(beats(other, match) for other in viable)]
+    if len(best) > 1:
+        # A pointer to void takes any element type, so scalars of exactly a form's types still tell that form apart.
+        best = [match for match in best if _has_exact_scalars(match)] or best
     if len(best) == 1:
         return best[0]
     message = f"this call of `{best[0].overload.name}` is ambiguous"
@@ -95,6 +98,10 @@ def _best(viable: list[Match], arguments: Sequence[Argument], span: Span) -> Mat
             way_out = f"choose one with a cast: {casts}"
             raise Fault("no-overload", message, span=argument.span, found=found, help=way_out)
     raise Fault("no-overload", message, span=span, help="name the operands, as in `count=128`")
+
+
+def _has_exact_scalars(match: Match) -> bool:
+    return not any(r for a, r in zip(match.arguments.values(), match.ranks) if not isinstance(a.expr.type, PointerType))
 
 
 def _type_at(match: Match, position: int) -> object:
