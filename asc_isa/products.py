@@ -42,6 +42,7 @@ class Space(Named):
     FB = "FB"
     SCALE_A = "L0A's scale buffer"
     SCALE_B = "L0B's scale buffer"
+    SPARSE_INDICES = "L0B's index buffer"
     REGISTER = "a register"
 
     @property
@@ -99,8 +100,9 @@ def _memories(ub: int, l0c: int, bt: int, fb: int) -> dict[Space, MemorySpec]:
 
 
 _MX_SCALES = MemorySpec(4 * KIB, 32, 32)
+_ON_A2 = {**_memories(ub=192, l0c=128, bt=1, fb=2), Space.SPARSE_INDICES: MemorySpec(16 * KIB, 128, 128)}
 MEMORIES = {
-    **dict.fromkeys(A2_A3, _memories(ub=192, l0c=128, bt=1, fb=2)),
+    **dict.fromkeys(A2_A3, _ON_A2),
     Product.A950: {**_memories(ub=256, l0c=256, bt=4, fb=4), Space.SCALE_A: _MX_SCALES, Space.SCALE_B: _MX_SCALES},
 }
 GM_PLACEMENT = 512

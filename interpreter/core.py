@@ -48,6 +48,7 @@ class PipeState:
         self.index = PIPE_INDEX[pipe]
         self.clock: Clock = clocks.at_tick(0)
         self.queue: deque[Queued] = deque()
+        self.flagged = 0  # on PIPE_M and PIPE_FIX: the tick up to which unit flags say that the other is done with L0C
 
     def submit(self, attempt: Callable[[], Any], line: int, issued: int, awaited: Awaited | None = None) -> None:
         if self.queue or attempt():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import F32, HIF8, I16, DType, Rounding
+from asc_isa.dtypes import F16, HIF8, I16, DType, Rounding
 from asc_isa.numerics import Array, encode
 from asc_isa.products import Product
 
@@ -30,6 +30,7 @@ class Fixpipe(NamedTuple):
     target: DType
     relu: bool = False
     hybrid: bool = False  # hifloat8 rounds by the hybrid rule, and not ties away from zero
+    saturate: bool = False  # a narrow float's overflow gives its greatest value, and NaN gives 0
 
     def __call__(self, values: Array, words: Array | int | None = None, slopes: Array | int | None = None) -> Array:
         """The stored results. `words` are quantisation words that broadcast to `values`: without them it is a cast.
@@ -40,14 +41,18 @@ class Fixpipe(NamedTuple):
             if words is None:
                 if slopes is not None:
                     values = np.where(values < 0, values.astype(np.float32) * scale_of(slopes), values)
-                return encode(np.maximum(values, 0) if self.relu else values, self.target)
+                values = np.maximum(values, 0) if self.relu else values
+                return self._floats(values, self.saturate) if self.target.is_float else encode(values, self.target)
+            saturate = self.saturate or (self.target is F16 and values.dtype.kind == "i")  # DEQF16 always does
             words = np.asarray(words, np.uint64)
             values = self._shifted(values, words).astype(np.float32, copy=False)
             if self.relu:
                 values = np.maximum(values, 0)
             scales = scale_of(words) if slopes is None else np.where(values < 0, scale_of(slopes), scale_of(words))
             scaled = values * scales
-            return self._floats(scaled) if self.target.is_float else _bytes(scaled, words).view(self.target.storage)
+            if self.target.is_float:
+                return self._floats(scaled, saturate)
+            return _bytes(scaled, words).view(self.target.storage)
 
     def _shifted(self, values: Array, words: Array) -> Array:
         """On A2 and A3, a word can ask for int32 to be shifted right into an int16 first."""
@@ -56,10 +61,10 @@ class Fixpipe(NamedTuple):
             return values
         return np.where(shifts, encode(values >> (_field(words, _SHIFT_AT, 4) + 1), I16, saturate=True), values)
 
-    def _floats(self, scaled: Array) -> Array:
+    def _floats(self, scaled: Array, saturate: bool) -> Array:
         if self.target is HIF8:
-            return encode(scaled, HIF8, Rounding.HYBRID if self.hybrid else Rounding.NEAREST_AWAY, saturate=True)
-        return encode(scaled, self.target, saturate=self.target is not F32)
+            return encode(scaled, HIF8, Rounding.HYBRID if self.hybrid else Rounding.NEAREST_AWAY, saturate)
+        return encode(scaled, self.target, saturate=saturate)
 
 
 def _bytes(scaled: Array, words: Array) -> Array:

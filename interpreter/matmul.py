@@ -15,7 +15,7 @@ from asc_isa.dtypes import E4M3, E5M2, E8M0, F32, HIF8, I32, U8, DType, Rounding
 from asc_isa.families.system.control import ControlBit
 from asc_isa.fractals import FRACTAL_ROWS, boxes, laid_out, left_layout
 from asc_isa.numerics import Array, decode, encode, unpack_nibbles
-from asc_isa.products import BLOCK, Product
+from asc_isa.products import BLOCK, Product, Space
 from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.effects import Flow, Hazard, Plan
@@ -53,6 +53,16 @@ def to_hf32(values: Array, product: Product, rounding: Rounding) -> Array:
     if rounding is Rounding.NEAREST_EVEN:
         nudge = nudge - 1 + (bits >> dropped & 1)
     return np.where(np.isnan(values), values, ((bits + nudge) >> dropped << dropped).view(np.float32))
+
+
+def scales_of(matrix: Pointer) -> Pointer:
+    """Where the MX scales of a matrix in L0A or L0B lie."""
+    return Pointer(Space.SCALE_A if matrix.space is Space.L0A else Space.SCALE_B, E8M0, matrix.address // 16)
+
+
+def indices_of(matrix: Pointer) -> Pointer:
+    """Where the indices of a sparse matrix in L0B lie."""
+    return Pointer(Space.SPARSE_INDICES, U8, matrix.address // 4)
 
 
 def accumulator(pointer: Pointer, m: int, n: int) -> Region:

@@ -11,7 +11,7 @@ from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
 from interpreter.access import Access
 from interpreter.effects import Hazard
-from interpreter.shadow import ISSUED, LINE, PLAN, READ, STALE, WRITE, Cell, Stamp
+from interpreter.shadow import ISSUED, LINE, PLAN, READ, STALE, TICK, WRITE, Cell, Stamp
 
 
 class Side(NamedTuple):
@@ -57,6 +57,9 @@ class Race:
             return False  # two parts of one call
         if earlier.pipe is Pipe.S and earlier.kind == READ:
             return False  # the scalar unit has its value before it issues the next call
+        if {earlier.pipe, later.pipe} == {Pipe.M, Pipe.FIX}:
+            first, second = sorted((earlier, later), key=lambda side: side.stamp[TICK])
+            return first.stamp[TICK] > second.cell.manner.pipe.flagged
         if self.one_pipe and later.cell.manner.hazard is Hazard.STORE_LOAD:
             return not _shares_register(earlier, later)
         return True

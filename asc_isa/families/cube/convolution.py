@@ -2,10 +2,10 @@
 
 from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I16, I32, U8, U16, U32, U64
 from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG
-from asc_isa.families.cube.forms import EVERYWHERE, FLOAT8, INT16, numbers, with_sync
+from asc_isa.families.cube.forms import EVERYWHERE, FLOAT8, INT16, numbers, setter, with_sync
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Param, T, pointer
-from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space, Unit
+from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
 
 MAP_SIZE = Rule("range", "the height and the width of the feature map must be 1 to 32767")
@@ -84,35 +84,45 @@ def _load(target: Space, on_a2: Types, a2_rules: tuple[Rule, ...]) -> Instructio
 IMG2COL_TO_L0A = _load(Space.L0A, (I4, *EVERYWHERE), (_transposable,))
 IMG2COL_TO_L0B = _load(Space.L0B, (F16, BF16, I32, U32, F32), ())
 
-SET_FMATRIX = Instruction(
+SET_FMATRIX = setter(
     "asc_set_l13d_fmatrix",
     "Give the 3D loads the height, the width and the four paddings of their feature map.",
-    [Form((Param("config", FMATRIX_CONFIG),))],
+    Param("config", FMATRIX_CONFIG),
     variants={"": 0, "_b": 1},
-    unit=Unit.CUBE,
     notes=[
         "`_b` sets a second register, which a load picks with `f_matrix_ctrl=true`.",
         "The width is in bits 0-15 and the height in bits 16-31. Both are checked at the load that uses them.",
     ],
 )
-SET_PADDING = Instruction(
+SET_PADDING = setter(
     "asc_set_l13d_padding",
     "Set the value with which the 3D loads pad their feature map.",
-    [Form((Param("config", T),))],
+    Param("config", T),
     types=(U64, F16, I16, U16),
-    unit=Unit.CUBE,
     notes=["The `uint64_t` form is for 8-bit maps: it shifts `config` left by 8 bits and repeats its low byte."],
 )
-SET_REPEAT = Instruction(
+SET_REPEAT = setter(
     "asc_set_l13d_rpt",
     "Make each 3D load take `rpt_time` parts, `rpt_stride` fractals apart: downwards in mode 0, across in mode 1.",
-    [Form((Param("config", LOAD3D_CONFIG),))],
-    unit=Unit.CUBE,
+    Param("config", LOAD3D_CONFIG),
     notes=[
         "The parts form one matrix. With `rpt_time` 0 a load copies nothing.",
         "On the 950, bits 32-47 are the distance between the result's columns of fractals, and bits 48-63 its first "
         "row of fractals.",
     ],
+)
+SET_PADDING_B = setter(
+    "asc_set_l12l0_padding_val",
+    "Set the bits with which the 3D loads pad under `f_matrix_ctrl=true`.",
+    Param("config", U64),
+    products=ONLY_950,
+    notes=["A 16-bit map takes bits 0-15, and so does an 8-bit one: make the two bytes the same."],
+)
+SET_REPEAT_B = setter(
+    "asc_set_l3d_rpt_b",
+    "Set the repeat word, as `asc_set_l13d_rpt` does, for the 3D loads under `f_matrix_ctrl=true`.",
+    Param("config", U64),
+    products=ONLY_950,
 )
 
 
@@ -121,11 +131,10 @@ def _boundary(call: Call) -> Breach | None:
     return Breach("value", f"found {call['value']}") if 0 < call["value"] < 1024 else None
 
 
-SET_BOUNDARY = Instruction(
+SET_BOUNDARY = setter(
     "asc_set_l13d_size",
     "Make the 3D loads go on at the start of L1 when they reach byte `value`.",
-    [Form((Param("value", U64),))],
+    Param("value", U64),
     products=A2_A3,
-    unit=Unit.CUBE,
     rules=[_boundary],
 )

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from asc_isa.dtypes import BF16, E1M2, E2M1, E4M3, E5M2, F16, F32, HIF8, I4, I8, I16, I32, U8, U16, U32
-from asc_isa.instruction import Form
+from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Param
+from asc_isa.products import Unit
+from asc_isa.rules import Rule, one_of
 
 EVERYWHERE = (I8, U8, F16, BF16, I32, U32, F32)  # the types that nearly every copy of every product takes
 FLOAT8 = (E4M3, E5M2, HIF8)
@@ -21,3 +23,20 @@ def numbers(type_: Any, names: str, **details: Any) -> tuple[Param, ...]:
 
 def with_sync(forms: Iterable[Form]) -> list[Form]:
     return [each for form in forms for each in (form, form.synced())]
+
+
+def unit_flag(name: str) -> Rule:
+    return one_of(name, 0, 2, 3)
+
+
+def setter(name: str, summary: str, *params: Param, **details: Any) -> Instruction:
+    """A call that writes a configuration register of the cube core."""
+    return Instruction(name, summary, [Form(params)], unit=Unit.CUBE, **details)
+
+
+CACHE_MODE = one_of("l2_cache_ctl", 0, 1, 2, 4)
+PAIRED_CORES = Rule("constraint", "only a cube core has a second vector core to copy to")
+UNIT_FLAG_NOTE = (
+    "With a unit flag of 2 or 3, a product waits until its fractals of L0C are free, and a copy out of L0C until they "
+    "are full; 3 then flips them. That orders the two without an event."
+)

@@ -1,4 +1,4 @@
-"""The 950's loop mode, which repeats each copy between global memory and UB, or padded copy to L1, in two nested loops."""
+"""The 950's loop mode, which repeats each copy between global memory and UB, or padded copy to L1, in two loops."""
 
 from asc_isa.dtypes import U32, U64
 from asc_isa.families.move.padded import MOST_IN_GM, MOST_IN_UB

@@ -24,7 +24,8 @@ CACHE_HINT = "The L2 cache mode has no effect on values."
 _TYPES_950 = (*PAD_TYPES, HIF8, E5M2, E4M3)
 _SIZE = Param("size", U32, high=MOST_IN_UB)
 _BURSTS = (Param("n_burst", U16, high=MOST_BURSTS), Param("len_burst", U32, high=MOST_IN_UB))
-_PADS = (Param("left_padding_num", U8), Param("right_padding_num", U8))
+_PAD_NAMES = ("left_padding_num", "right_padding_num")
+_PADS = tuple(Param(name, U8) for name in _PAD_NAMES)
 
 
 def with_cache_mode(form: Form, enum: EnumType, old_name: str = "l2_cache_mode") -> list[Form]:
@@ -33,30 +34,37 @@ def with_cache_mode(form: Form, enum: EnumType, old_name: str = "l2_cache_mode")
     return [form, form._replace(params=params, deprecated=f"the form that takes an `{enum}`")]
 
 
-@rule("range", "the padding on each side must be at most 32 bytes")
-def _short_pads(call: Call) -> Breach | None:
-    most = BLOCK // call.dtype.size
-    for name in (param.name for param in _PADS):
-        if call.get(name, 0) > most:
-            return Breach(name, f"found {call[name]} {call.dtype}", f"use 0 to {most}")
-    return None
+def short_pads(*pads: str) -> Rule:
+    @rule("range", "the padding on each side must be at most 32 bytes")
+    def check(call: Call) -> Breach | None:
+        most = BLOCK // call.dtype.size
+        for name in pads:
+            if call.get(name, 0) > most:
+                return Breach(name, f"found {call[name]} {call.dtype}", f"use 0 to {most}")
+        return None
+
+    return check
 
 
 @rule("alignment", "the length must be a whole number of elements")
-def _whole_elements(call: Call) -> Breach | None:
+def whole_elements(call: Call) -> Breach | None:
     name = "size" if call.tag == WHOLE else "len_burst"
     if call[name] % call.dtype.size:
         return Breach(name, f"found {call[name]} bytes of {call.dtype}", f"multiply by sizeof({call.dtype})")
     return None
 
 
-@rule("constraint", "bursts that follow each other with no gap, `dst_stride` = `len_burst`, take no padding")
-def _compact_has_no_pads(call: Call) -> Breach | None:
-    if call["n_burst"] > 1 and call["dst_stride"] == call["len_burst"]:
-        for name in (param.name for param in _PADS):
-            if call[name]:
-                return Breach(name, f"found {call[name]}", "use a `dst_stride` of whole blocks that holds the padding")
-    return None
+def compact_has_no_pads(stride: str, *pads: str) -> Rule:
+    @rule("constraint", f"bursts that follow each other with no gap, `{stride}` = `len_burst`, take no padding")
+    def check(call: Call) -> Breach | None:
+        if call["n_burst"] > 1 and call[stride] == call["len_burst"]:
+            for name in pads:
+                if call[name]:
+                    way_out = f"use a `{stride}` of whole blocks that holds the padding"
+                    return Breach(name, f"found {call[name]}", way_out)
+        return None
+
+    return check
 
 
 @rule("disputed", "on the 950 an older page wants whole blocks in `size`; ascsim takes any, as newer ones do", NOTE)
@@ -101,12 +109,12 @@ GM_TO_UB_PADDED = Instruction(
                 Param("src_stride", U64, high=MOST_IN_GM),
                 Param("dst_stride", U32),
             ),
-            rules=(aligned_stride("dst_stride"), _compact_has_no_pads),
+            rules=(aligned_stride("dst_stride"), compact_has_no_pads("dst_stride", *_PAD_NAMES)),
         ),
         LOAD_CACHE_MODE,
     ),
     pipe=Pipe.MTE2,
-    rules=[_short_pads, _whole_elements],
+    rules=[short_pads(*_PAD_NAMES), whole_elements],
     notes=[
         *_UNITS,
         "With padding on either side, or `enable_constant_pad`, the fill is the value of `asc_set_copy_pad_val`, "
@@ -132,7 +140,7 @@ UB_TO_GM_PADDED = Instruction(
         STORE_CACHE_MODE,
     ),
     pipe=Pipe.MTE3,
-    rules=[_short_pads],
+    rules=[short_pads(*_PAD_NAMES)],
     notes=[*_UNITS, "No source says what padding does in this direction: any but 0 is `not-simulated`."],
 )
 

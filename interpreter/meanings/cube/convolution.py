@@ -6,9 +6,11 @@ from asc_isa.families.cube.convolution import (
     SET_BOUNDARY,
     SET_FMATRIX,
     SET_PADDING,
+    SET_PADDING_B,
     SET_REPEAT,
+    SET_REPEAT_B,
 )
-from asc_isa.faults import disputed
+from asc_isa.faults import disputed, not_simulated
 from asc_isa.fractals import FRACTAL_ROWS
 from asc_isa.instruction import Call
 from asc_isa.products import Product, Space
@@ -19,6 +21,7 @@ from interpreter.meanings import meaning
 
 meaning(SET_FMATRIX)(lambda call, issue: issue.set(FMATRIX[call.variant], call["config"]))
 meaning(SET_REPEAT)(lambda call, issue: issue.set(REPEAT[0], call["config"]))
+meaning(SET_REPEAT_B)(lambda call, issue: issue.set(REPEAT[1], call["config"]))
 meaning(SET_BOUNDARY)(lambda call, issue: issue.set(BOUNDARY, call["value"]))
 
 
@@ -34,6 +37,13 @@ def set_padding(call: Call, issue: Issue) -> None:
         )
         issue.report(disputed(message, operand="config", found="pass a `half` or a `uint16_t` for a 16-bit map"))
     issue.set(PADDING[0], value << 8 | value & 0xFF)
+
+
+@meaning(SET_PADDING_B)
+def set_second_padding(call: Call, issue: Issue) -> None:
+    if call["config"] >> 32 & 3:
+        raise not_simulated("padding by channel, which no source describes", operand="config", help="clear bits 32-33")
+    issue.set(PADDING[1], call["config"])
 
 
 @meaning(IMG2COL_TO_L0A, IMG2COL_TO_L0B)

@@ -1,0 +1,49 @@
+from asc_isa.dtypes import F32, I8, Rounding
+from asc_isa.families.cube.products import MMAD, MMAD_INT4, MMAD_MX, MMAD_SPARSE, SET_HF32_ROUNDING, SET_MODE
+from asc_isa.families.system.control import ControlBit
+from asc_isa.faults import disputed, not_simulated
+from asc_isa.instruction import Call
+from asc_isa.products import Pipe, Space
+from asc_isa.values import Pointer
+from interpreter.effects import Effects
+from interpreter.issue import Issue
+from interpreter.matmul import Matmul, current_mode, indices_of, scales_of
+from interpreter.meanings import meaning
+from interpreter.settings import set_control_bit
+from interpreter.unit_flags import under_unit_flag
+
+meaning(*SET_MODE)(lambda call, issue: set_control_bit(issue, *call.variant))
+meaning(SET_HF32_ROUNDING)(lambda call, issue: set_control_bit(issue, ControlBit.HF32_TOWARDS_ZERO, bool(call["mode"])))
+
+
+@meaning(MMAD, MMAD_INT4, MMAD_MX, MMAD_SPARSE)
+def multiply(call: Call, issue: Issue) -> Effects:
+    c, a, b, m, k, n = (call[param.name] for param in call.overload.params[:6])
+    if call.get("is_weight_offset"):
+        raise not_simulated("weight offsets, which no source describes", operand="is_weight_offset", help="use false")
+    if not (m and k and n):
+        return None
+    instruction, mode = call.overload.instruction, current_mode(issue)
+    if mode.hf32 is Rounding.NEAREST_AWAY and a.dtype is F32:
+        issue.report(
+            disputed("HF32 rounds ties away from zero, as PTO's device test expects; the page says towards it")
+        )
+    if mode.hif8 and a.dtype is I8:
+        issue.report(disputed("int8 operands stay integers, though the example of `asc_enable_hif8` converts them"))
+    start = Pointer(Space.BT, c.dtype, 0) if call["c_matrix_source"] else c
+    plan = Matmul(
+        call.product,
+        c,
+        a,
+        b,
+        m,
+        k,
+        n,
+        start=None if call["c_matrix_init_val"] else start,
+        mode=mode,
+        gemv=m == 1 and not call.get("disable_gemv") and instruction is not MMAD_SPARSE,
+        k_aligned=bool(call.get("k_direction_align")),
+        scales=(scales_of(a), scales_of(b)) if instruction is MMAD_MX else None,
+        indices=indices_of(b) if instruction is MMAD_SPARSE else None,
+    ).plan()
+    return under_unit_flag(call["unit_flag"], Pipe.M, plan.writes, [plan])
