@@ -1,6 +1,8 @@
 import numpy as np
 
-from asc_isa.families.reg.masks import CREATE_MASK, UPDATE_ADDRESS
+from asc_isa.dtypes import U8
+from asc_isa.families.reg.masks import CREATE_MASK, FROM_VECTOR, FROM_VECTOR_MASK, UPDATE_ADDRESS, UPDATE_MASK
+from asc_isa.faults import WARNING, Fault
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import VL
@@ -8,17 +10,12 @@ from interpreter import regions
 from interpreter.effects import Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
+from interpreter.meanings.reg.lanes import lanes_of, mask_of, moving, packed
+from interpreter.settings import ALL_LANES, MASK
 
 
-def mask_of(lanes: Array, width: int) -> Array:
-    """A mask has a bit for each byte of a register; a lane goes by that of its first byte."""
-    bits = np.zeros(VL, bool)
-    bits[::width] = lanes
-    return np.packbits(bits, bitorder="little")
-
-
-def lanes_of(mask: Array, width: int) -> Array:
-    return np.unpackbits(mask, axis=-1, bitorder="little")[..., ::width].astype(bool)
+def _returning(call: Call, mask: Array) -> Plan:
+    return Plan([], [regions.register(call["result"])], lambda: mask)
 
 
 def _pattern(name: str, count: int) -> Array:
@@ -31,11 +28,39 @@ def _pattern(name: str, count: int) -> Array:
 
 @meaning(CREATE_MASK)
 def create_mask(call: Call, issue: Issue) -> Plan:
-    made = mask_of(_pattern(call["pat_mode"], VL // call.variant), call.variant)
-    return Plan([], [regions.register(call["result"])], lambda: made)
+    return _returning(call, mask_of(_pattern(call["pat_mode"], VL // call.variant), call.variant))
 
 
-@meaning(UPDATE_ADDRESS)
+@meaning(UPDATE_MASK)
+def update_mask(call: Call, issue: Issue) -> Plan:
+    count = VL // call.variant
+    issue.update("value", max(call["value"] - count, 0))
+    return _returning(call, mask_of(np.arange(count) < call["value"], call.variant))
+
+
+def _each_bit_a_lane(bits: Array, width: int) -> Array:
+    return packed(lanes_of(bits, 1).repeat(width, -1))
+
+
+@meaning(FROM_VECTOR_MASK)
+def from_vector_mask(call: Call, issue: Issue) -> Plan:
+    mask = issue.get(MASK)
+    if mask is None:
+        message = "this call reads a mask that nothing has set; ascsim enables all lanes"
+        way_out = "call `asc_init` first"
+        issue.report(Fault("undefined", message, help=way_out, severity=WARNING))
+    bits = np.frombuffer((ALL_LANES if mask is None else mask.bits).to_bytes(16, "little"), np.uint8)
+    return _returning(call, _each_bit_a_lane(bits[: VL // call.variant // 8], call.variant))
+
+
+@meaning(FROM_VECTOR)
+def from_vector(call: Call, issue: Issue) -> Plan:
+    size, width = VL // call.dtype.bits, call.dtype.size
+    part = regions.dense(call["src"].plus_bytes(call["part"] * size), size, U8)
+    return moving([part], [regions.register(call["dst"])], lambda bits: _each_bit_a_lane(bits, width))
+
+
+@meaning(*UPDATE_ADDRESS)
 def update_address(call: Call, issue: Issue) -> None:
     strides = [call[param.name] for param in call.overload.params if not param.option]
     issue.result(sum(stride * number for stride, number in zip(strides, call["index"])) * call.variant)

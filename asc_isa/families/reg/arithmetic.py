@@ -1,0 +1,98 @@
+"""Arithmetic, lane by lane."""
+
+from asc_isa.dtypes import BF16, E4M3, E5M2, E8M0, F16, F32, I8, I16, I32, U8, U32, Rounding
+from asc_isa.families.reg.forms import (
+    FLOATS,
+    NUMBERS,
+    ONE_SOURCE,
+    TWO_SOURCES,
+    WITH_SCALAR,
+    distinct,
+    dst,
+    dst_mask,
+    register_instruction,
+    without,
+    zeroing,
+)
+from asc_isa.instruction import Form
+from asc_isa.params import Param, T, mask, vector
+
+_SIGNED = (I8, I16, I32, F16, F32)
+_FROM_16_BITS = without(NUMBERS, I8, U8)
+_FLUSHES = "Subnormal operands and results count as 0. The chip may be 1 ulp off."
+_FUSED = "The result is rounded once."
+
+ADD = zeroing("asc_add", "Add.", TWO_SOURCES, NUMBERS)
+ADD_SCALAR = zeroing("asc_add_scalar", "Add `value`.", WITH_SCALAR, NUMBERS)
+SUB = zeroing("asc_sub", "Subtract `src1` from `src0`.", TWO_SOURCES, NUMBERS)
+MUL = zeroing("asc_mul", "Multiply.", TWO_SOURCES, _FROM_16_BITS)
+MUL_SCALAR = zeroing("asc_mul_scalar", "Multiply by `value`.", WITH_SCALAR, without(_FROM_16_BITS, BF16))
+DIV = zeroing("asc_div", "Divide; integers truncate.", TWO_SOURCES, without(_FROM_16_BITS, BF16), _FLUSHES)
+MAX = zeroing("asc_max", "Take the greater; NaN wins, and +0 is above -0.", TWO_SOURCES, NUMBERS)
+MAX_SCALAR = zeroing("asc_max_scalar", "Take the greater of each lane and `value`.", WITH_SCALAR, NUMBERS)
+MIN = zeroing("asc_min", "Take the lesser; NaN wins, and -0 is below +0.", TWO_SOURCES, NUMBERS)
+MIN_SCALAR = zeroing("asc_min_scalar", "Take the lesser of each lane and `value`.", WITH_SCALAR, without(NUMBERS, BF16))
+ABS = zeroing("asc_abs", "Take the absolute value; an integer type's least value stays.", ONE_SOURCE, _SIGNED)
+NEG = zeroing("asc_neg", "Negate.", ONE_SOURCE, _SIGNED)
+ABS_SUB = zeroing("asc_abs_sub", "Take the absolute value of the difference.", TWO_SOURCES, FLOATS)
+RELU = zeroing("asc_relu", "Replace negative values by 0.", ONE_SOURCE, (F16, I32, F32))
+LEAKY_RELU = zeroing("asc_leakyrelu", "Multiply negative values by `value`.", WITH_SCALAR, FLOATS)
+PRELU = zeroing("asc_prelu", "Multiply the negative values of `src0` by `src1`.", TWO_SOURCES, FLOATS)
+EXP = zeroing("asc_exp", "Raise e to each lane.", ONE_SOURCE, FLOATS, _FLUSHES)
+LN = zeroing("asc_ln", "Take the natural logarithm.", ONE_SOURCE, FLOATS, _FLUSHES)
+SQRT = zeroing("asc_sqrt", "Take the square root.", ONE_SOURCE, FLOATS, _FLUSHES)
+AXPY = zeroing("asc_axpy", "Compute `src * value + dst`.", WITH_SCALAR, FLOATS, _FUSED)
+MADD = zeroing("asc_madd", "Compute `dst * src0 + src1`.", TWO_SOURCES, FLOATS, _FUSED)
+
+TO_INTEGRAL = tuple(
+    zeroing(name, f"Round to a whole number, {mode.value}.", ONE_SOURCE, (F16, BF16, F32), variants={"": mode})
+    for name, mode in (
+        ("asc_rint", Rounding.NEAREST_EVEN),
+        ("asc_round", Rounding.NEAREST_AWAY),
+        ("asc_floor", Rounding.DOWN),
+        ("asc_ceil", Rounding.UP),
+        ("asc_trunc", Rounding.ZERO),
+    )
+)
+
+MULL = zeroing(
+    "asc_mull",
+    "Multiply to 64 bits: the low half into `dst0`, and the high half into `dst1`.",
+    Form((dst(name="dst0"), dst(name="dst1"), vector("src0"), vector("src1"), mask())),
+    (I32, U32),
+    rules=[distinct("dst0", "dst1")],
+)
+
+_CARRIED = (dst_mask("carry"), dst(), vector("src0"), vector("src1"))
+WITH_CARRY = tuple(
+    register_instruction(
+        name,
+        summary,
+        [Form((*_CARRIED, mask())), Form((*_CARRIED, mask("carry_src"), mask()), suffix="c")],
+        types=(U32, I32),
+        variants={"": subtracts},
+        notes=["Lanes count as unsigned, and never saturate. Lanes that `mask` disables become 0, with no carry."],
+    )
+    for name, subtracts, summary in (
+        ("asc_add", False, "Add, with `carry_src` if given, and set `carry` where the sum overflows."),
+        ("asc_sub", True, "Compute `src0 + ~src1 + carry_src`, which is 1 if not given: `carry` means no borrow."),
+    )
+)
+
+_BROADCAST = (*NUMBERS, E5M2, E4M3)
+DUPLICATE = zeroing("asc_duplicate", "Fill the lanes with lane 0 of `src`.", ONE_SOURCE, _BROADCAST)
+DUPLICATE_SCALAR = register_instruction(
+    "asc_duplicate_scalar",
+    "Fill the lanes with `value`; those that a `mask` disables become 0.",
+    [
+        Form((dst(), Param("value", T), mask()), types=_BROADCAST),
+        Form((dst(), Param("value", T)), types=(*_BROADCAST, E8M0)),
+    ],
+)
+ARANGE = register_instruction(
+    "asc_arange",
+    "Count up from `value`, starting at lane 0 or, for `_descend`, at the last lane. Integers wrap.",
+    [Form((dst(), Param("value", T)))],
+    types=_SIGNED,
+    variants={"": 1, "_descend": -1},
+)

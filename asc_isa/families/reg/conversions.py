@@ -1,0 +1,130 @@
+"""Conversions between element types."""
+
+from typing import NamedTuple
+
+from asc_isa.dtypes import (
+    BF16,
+    E1M2,
+    E2M1,
+    E4M3,
+    E5M2,
+    F16,
+    F32,
+    HIF8,
+    I4,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    DType,
+    Rounding,
+)
+from asc_isa.families.reg.forms import ZEROING, distinct, dst, register_instruction, zeroing
+from asc_isa.instruction import Form, Instruction
+from asc_isa.params import Param, U, mask, vector
+
+
+class Conversion(NamedTuple):
+    rounding: Rounding
+    saturates: bool
+    part: int  # which of the narrow elements that share the bytes of a wide one
+
+
+_SPELLINGS = {BF16: "bfloat16", HIF8: "hif8", E4M3: "e4m3", E5M2: "e5m2", E2M1: "e2m1x2", E1M2: "e1m2x2", I4: "int4x2"}
+_PARTS = ("", "_v2", "_v3", "_v4")
+_EXACT = {"": Rounding.NEAREST_EVEN}
+_NEAREST = {"_rn": Rounding.NEAREST_EVEN}
+_FIVE = {**_NEAREST, "_rna": Rounding.NEAREST_AWAY, "_rd": Rounding.DOWN, "_ru": Rounding.UP, "_rz": Rounding.ZERO}
+_HIF8 = {"_rna": Rounding.NEAREST_AWAY, "_rh": Rounding.HYBRID}
+
+_MASKED_BY_SOURCE = "`mask` has the width of `src`."
+
+
+def _placement(source: DType, target: DType, parts: int) -> str:
+    narrow = source if source.bits < target.bits else target
+    unit = "byte" if narrow.packed else "lane"
+    which = f"{unit} 0 of every {parts}, or {'1 for `_v2`' if parts == 2 else '1 to 3 for `_v2` to `_v4`'}"
+    where = f"It reads {which}." if narrow is source else f"It fills {which}; the others become 0."
+    return f"{where} A byte goes with two wide lanes, under one mask bit." if narrow.packed else where
+
+
+def _conversions(
+    source: DType, targets: tuple[DType, ...], roundings: dict[str, Rounding] = _EXACT, *, sat: bool = False
+) -> tuple[Instruction, ...]:
+    made = []
+    for target in targets:
+        parts = max(source.bits, target.bits) // min(source.bits, target.bits)
+        variants = {
+            infix + "_sat" * saturates + _PARTS[part]: Conversion(rounding, saturates, part)
+            for infix, rounding in roundings.items()
+            for saturates in (False, True)[: 1 + sat]
+            for part in range(parts)
+        }
+        notes = [_MASKED_BY_SOURCE, _placement(source, target, parts)] if parts > 1 else []
+        if sat:
+            notes.append("`_sat` clamps to the type's finite values and turns NaN into 0. See also `asc_set_ctrl`.")
+        name = "2".join(_SPELLINGS.get(dtype, dtype.name.removesuffix("_t")) for dtype in (source, target))
+        form = Form((dst(U), vector("src"), mask()))
+        summary = f"Convert {source} to {target}."
+        made.append(zeroing(f"asc_{name}", summary, form, [(source, target)], *notes, variants=variants))
+    return tuple(made)
+
+
+CONVERSIONS = (
+    *_conversions(F32, (F16,), {**_FIVE, "_ro": Rounding.ODD}, sat=True),
+    *_conversions(F32, (BF16, I16, I32, I64), _FIVE, sat=True),
+    *_conversions(F32, (E4M3, E5M2), _NEAREST, sat=True),
+    *_conversions(F32, (HIF8,), _HIF8, sat=True),
+    *_conversions(F16, (F32,)),
+    *_conversions(F16, (BF16, I32), _FIVE),
+    *_conversions(F16, (I4, I8, U8, I16), _FIVE, sat=True),
+    *_conversions(F16, (HIF8,), _HIF8, sat=True),
+    *_conversions(BF16, (F32,)),
+    *_conversions(BF16, (F16, I32), _FIVE, sat=True),
+    *_conversions(BF16, (E2M1, E1M2), _FIVE),
+    *_conversions(HIF8, (F16, F32)),
+    *_conversions(E4M3, (F32,)),
+    *_conversions(E5M2, (F32,)),
+    *_conversions(E2M1, (BF16,)),
+    *_conversions(E1M2, (BF16,)),
+    *_conversions(I4, (I16, F16, BF16)),
+    *_conversions(I8, (I16, I32, F16)),
+    *_conversions(U8, (U16, U32, F16)),
+    *_conversions(I16, (I32, U32, F32)),
+    *_conversions(I16, (U8,), sat=True),
+    *_conversions(I16, (F16,), _FIVE),
+    *_conversions(U16, (U32,)),
+    *_conversions(U16, (U8,), sat=True),
+    *_conversions(I32, (I64,)),
+    *_conversions(I32, (U8, I16, U16), sat=True),
+    *_conversions(I32, (F32,), _FIVE),
+    *_conversions(U32, (U8, I16, U16), sat=True),
+    *_conversions(I64, (I32,), sat=True),
+    *_conversions(I64, (F32,), _FIVE),
+)
+
+MULTIPLY_TO_HALF = zeroing(
+    "asc_muls",
+    "Multiply by `value`, and convert to half, with ties away from zero.",
+    Form((dst(U), vector("src"), Param("value", F32), mask())),
+    [(F32, F16)],
+    _MASKED_BY_SOURCE,
+    _placement(F32, F16, 2),
+    variants={suffix: Conversion(Rounding.NEAREST_AWAY, False, part) for part, suffix in enumerate(_PARTS[:2])},
+    rules=[distinct("dst", "src")],
+)
+
+_EXP_SUB = (dst(F32), vector("src0"), vector("src1"), mask())
+EXP_SUB = register_instruction(
+    "asc_exp_sub",
+    "Raise e to `src0 - src1`, in float. Of half, it reads the even lanes, or the odd ones for `_v2`.",
+    [
+        Form(_EXP_SUB, types=(F32,)),
+        Form(_EXP_SUB, types=(F16,), rules=(distinct("dst", "src0"), distinct("dst", "src1"))),
+    ],
+    variants={"": 0, "_v2": 1},
+    notes=[ZEROING, "`mask` has the width of the sources."],
+)

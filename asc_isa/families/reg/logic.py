@@ -1,0 +1,91 @@
+"""Bitwise operations, shifts, comparisons and selection."""
+
+import operator
+
+from asc_isa.dtypes import BF16, E4M3, E5M2, HIF8, I8, I16, I32, U8, U16, U32
+from asc_isa.families.reg.forms import (
+    INTEGERS,
+    NUMBERS,
+    ONE_SOURCE,
+    TWO_SOURCES,
+    ZEROING,
+    dst,
+    dst_mask,
+    register_instruction,
+    without,
+    zeroing,
+)
+from asc_isa.instruction import Form, Instruction, Types
+from asc_isa.params import Param, T, U, mask, vector
+from asc_isa.rules import Rule
+
+ON_MASKS = "on masks"  # the tag of a form that works bit by bit on mask registers
+_ONE_MASK = Form((dst_mask(), mask("src"), mask()), ON_MASKS)
+_TWO_MASKS = Form((dst_mask(), mask("src0"), mask("src1"), mask()), ON_MASKS)
+
+
+def _bitwise(name: str, summary: str, types: Types, form: Form = TWO_SOURCES) -> Instruction:
+    forms = [form._replace(types=types), _TWO_MASKS if form is TWO_SOURCES else _ONE_MASK]
+    return register_instruction(name, summary, forms, notes=[f"{ZEROING} Of mask registers, every bit is a lane."])
+
+
+AND = _bitwise("asc_and", "Keep the bits that both have.", (*NUMBERS, E5M2, E4M3))
+OR = _bitwise("asc_or", "Keep the bits that either has.", without(NUMBERS, BF16))
+XOR = _bitwise("asc_xor", "Keep the bits that just one has.", INTEGERS)
+NOT = _bitwise("asc_not", "Invert every bit.", without(NUMBERS, BF16), ONE_SOURCE)
+
+SELECT = register_instruction(
+    "asc_select",
+    "Take `src0` in the enabled lanes, and `src1` in the others.",
+    [TWO_SOURCES._replace(types=(*NUMBERS, E5M2, E4M3, HIF8)), _TWO_MASKS],
+)
+COPY = register_instruction(
+    "asc_copy", "Copy the enabled lanes; the others keep what `dst` held.", [ONE_SOURCE], types=NUMBERS
+)
+COPY_MASK = register_instruction(
+    "asc_copy",
+    "Copy a mask; bits that a `mask` disables become 0.",
+    [_ONE_MASK, Form((dst_mask(), mask("src")), ON_MASKS)],
+)
+
+DISTANCE_IS_NOT_NEGATIVE = Rule("range", "the distances in the enabled lanes of `src1` must not be negative")
+_SHIFTS = (
+    Form(
+        (dst(), vector("src0"), vector("src1", U), mask()),
+        types=[(I8, I8), (U8, I8), (I16, I16), (U16, I16), (I32, I32), (U32, I32)],
+        rules=(DISTANCE_IS_NOT_NEGATIVE,),
+    ),
+    Form((dst(), vector("src"), Param("value", I16, low=0), mask()), suffix="_scalar", types=INTEGERS),
+)
+SHIFT_LEFT = register_instruction(
+    "asc_shiftleft",
+    "Shift left by a distance for each lane, or by `value`. A signed type keeps its sign bit.",
+    _SHIFTS,
+    notes=[ZEROING, "A distance above the width gives 0."],
+)
+SHIFT_RIGHT = register_instruction(
+    "asc_shiftright",
+    "Shift right by a distance for each lane, or by `value`. A signed type shifts in its sign bit.",
+    _SHIFTS,
+    notes=[ZEROING],
+)
+
+COMPARE = tuple(
+    zeroing(
+        f"asc_{relation.__name__}{suffix}",
+        f"Set the mask bit of each lane where `{first.name} {symbol} {second.name}`.",
+        Form((dst_mask(), first, second, mask())),
+        without(NUMBERS, BF16) if relation is operator.ne and not suffix else NUMBERS,
+        "NaN is unequal to everything, and the two zeros are equal.",
+        variants={"": relation},
+    )
+    for relation, symbol in (
+        (operator.eq, "=="),
+        (operator.ne, "!="),
+        (operator.lt, "<"),
+        (operator.le, "<="),
+        (operator.gt, ">"),
+        (operator.ge, ">="),
+    )
+    for suffix, first, second in (("", vector("src0"), vector("src1")), ("_scalar", vector("src"), Param("value", T)))
+)

@@ -1,0 +1,172 @@
+from collections.abc import Callable
+
+import numpy as np
+
+from asc_isa.dtypes import F16, U32, DType
+from asc_isa.families.reg import arithmetic as declared
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call, Instruction
+from asc_isa.numerics import Array, decode, encode, fused_multiply_add, round_to_integral
+from asc_isa.products import VL
+from assembler.data import stored_scalar
+from interpreter import arithmetic, regions
+from interpreter.arithmetic import on_values
+from interpreter.effects import Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.reg.lanes import (
+    Function,
+    Watch,
+    any_undefined,
+    lanes_of,
+    mask_of,
+    saturates_half,
+    sources,
+    under_mask,
+)
+from interpreter.settings import saturates_integers
+
+_EXACT_IN_HALF = (np.add, np.subtract, np.multiply)  # NumPy computes these in float too, and rounds once
+
+
+def _lanewise(call: Call, issue: Issue, function: Function, *watches: Watch, clamps_integers: bool = False) -> Plan:
+    """`dst = function(values)`, where the values are those of the sources and then of any scalar."""
+    dtype = call.dtype
+    saturates = saturates_half(dtype, issue) if dtype.is_float else clamps_integers and saturates_integers(issue)
+    if saturates and dtype is U32 and function is np.multiply:
+        function = _unsigned_product
+    is_direct = dtype is F16 and function in _EXACT_IN_HALF and not saturates
+    stored = function if is_direct else on_values(function, dtype, saturates)
+    if "value" not in call:
+        return under_mask(call, sources(call), stored, watches=watches)
+    value = stored_scalar(call["value"], dtype)
+    return under_mask(call, sources(call), lambda src: stored(src, value))
+
+
+def _unsigned_product(a: Array, b: Array) -> Array:
+    """Of two uint32_t values, which may be past the greatest int64_t."""
+    return (a * b).view(np.uint64)
+
+
+def _elementwise(function: Function, *instructions: Instruction, clamps_integers: bool = False) -> None:
+    meaning(*instructions)(lambda call, issue: _lanewise(call, issue, function, clamps_integers=clamps_integers))
+
+
+_elementwise(np.add, declared.ADD, declared.ADD_SCALAR, clamps_integers=True)
+_elementwise(np.subtract, declared.SUB, clamps_integers=True)
+_elementwise(np.multiply, declared.MUL, declared.MUL_SCALAR, clamps_integers=True)
+_elementwise(arithmetic.maximum, declared.MAX, declared.MAX_SCALAR)
+_elementwise(arithmetic.minimum, declared.MIN, declared.MIN_SCALAR)
+_elementwise(arithmetic.absolute, declared.ABS)
+_elementwise(np.negative, declared.NEG)
+_elementwise(lambda a, b: np.abs(a - b), declared.ABS_SUB)
+_elementwise(arithmetic.relu, declared.RELU)
+_elementwise(arithmetic.leaky_relu, declared.LEAKY_RELU, declared.PRELU)
+
+
+def _flusher(dtype: DType) -> Callable[[Array], Array]:
+    """Turns the type's subnormal values into zeros of their sign."""
+    least_normal = np.float32(np.finfo(dtype.storage).tiny)
+    return lambda values: values * (np.abs(values) >= least_normal)
+
+
+@meaning(declared.EXP)
+def exp(call: Call, issue: Issue) -> Plan:
+    flushed = _flusher(call.dtype)
+    return _lanewise(call, issue, lambda values: flushed(arithmetic.exp(values)))
+
+
+@meaning(declared.LN, declared.SQRT)
+def log_or_root(call: Call, issue: Issue) -> Plan:
+    flushed = _flusher(call.dtype)
+    function = arithmetic.log if call.overload.instruction is declared.LN else arithmetic.sqrt
+    return _lanewise(call, issue, lambda values: function(flushed(values)))
+
+
+_BY_ZERO = Watch(
+    lambda a, b: b == 0,
+    lambda a, b: disputed(
+        "an integer is divided by 0: ascsim gives all ones, but the vendor's table of results has only floats",
+        operand="src1",
+    ),
+)
+
+
+@meaning(declared.DIV)
+def divide(call: Call, issue: Issue) -> Plan:
+    if not call.dtype.is_float:
+        return _lanewise(call, issue, arithmetic.divide, _BY_ZERO)
+    flushed = _flusher(call.dtype)
+    return _lanewise(call, issue, lambda a, b: flushed(flushed(a) / flushed(b)))
+
+
+@meaning(*declared.TO_INTEGRAL)
+def to_integral(call: Call, issue: Issue) -> Plan:
+    rounding = call.variant
+    return _lanewise(call, issue, lambda values: round_to_integral(values, rounding))
+
+
+@meaning(declared.AXPY, declared.MADD)
+def multiply_add(call: Call, issue: Issue) -> Plan:
+    dtype, saturates = call.dtype, saturates_half(call.dtype, issue)
+
+    def fused(a: Array, b: Array, c: Array) -> Array:
+        result = fused_multiply_add(decode(a, dtype), decode(b, dtype), decode(c, dtype), dtype)
+        return encode(result, dtype, saturate=True) if saturates else result
+
+    reads = [regions.register(call["dst"]), *sources(call)]
+    if "value" not in call:
+        return under_mask(call, reads, fused)
+    value = stored_scalar(call["value"], dtype)
+    return under_mask(call, reads, lambda dst, src: fused(src, value, dst))
+
+
+@meaning(declared.MULL)
+def multiply_long(call: Call, issue: Issue) -> Plan:
+    return under_mask(
+        call,
+        sources(call),
+        lambda a, b: a.astype(np.int64) * b,
+        writes=[regions.register(call[name], U32) for name in ("dst0", "dst1")],
+        place=lambda product: (product.astype(np.uint32), (product >> 32).astype(np.uint32)),
+    )
+
+
+@meaning(*declared.WITH_CARRY)
+def add_with_carry(call: Call, issue: Issue) -> Plan:
+    subtracts = call.variant
+
+    def total(a: Array, b: Array, carry: Array | None = None) -> Array:
+        return a.astype(np.int64) + (~b if subtracts else b) + (subtracts if carry is None else lanes_of(carry, 4))
+
+    reads = [regions.register(call[name], U32) for name in ("src0", "src1")]
+    return under_mask(
+        call,
+        reads + sources(call)[2:],
+        total,
+        writes=[regions.register(call["carry"]), regions.register(call["dst"], U32)],
+        place=lambda total: (mask_of(total >> 32, 4), total.astype(np.uint32)),
+        spread=lambda values, missing: any_undefined(values, [*missing[:2], *(lanes_of(m, 4) for m in missing[2:])]),
+    )
+
+
+@meaning(declared.DUPLICATE)
+def duplicate(call: Call, issue: Issue) -> Plan:
+    first = regions.dense(call["src"], 1)
+    return under_mask(call, [first], lambda lane: lane, spread=lambda values, missing: missing[0])
+
+
+@meaning(declared.DUPLICATE_SCALAR)
+def duplicate_scalar(call: Call, issue: Issue) -> Plan:
+    value = stored_scalar(call["value"], call.dtype)
+    if "mask" in call:
+        return under_mask(call, [], lambda: value)
+    return Plan([], [regions.register(call["dst"])], lambda: value)
+
+
+@meaning(declared.ARANGE)
+def count_up(call: Call, issue: Issue) -> Plan:
+    dtype = call.dtype
+    start = decode(stored_scalar(call["value"], dtype), dtype)
+    lanes = encode(start + np.arange(VL // dtype.size).astype(start.dtype)[:: call.variant], dtype)
+    return Plan([], [regions.register(call["dst"])], lambda: lanes)

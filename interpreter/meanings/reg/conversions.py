@@ -1,0 +1,132 @@
+"""A conversion works on slots as wide as its wider type. A slot holds one element, or one pair of 4-bit values."""
+
+import numpy as np
+
+from asc_isa.dtypes import BF16, E4M3, E5M2, F16, F32, I16, U32, UNSIGNED_OF_SIZE, DType, Rounding
+from asc_isa.families.reg.conversions import CONVERSIONS, EXP_SUB, MULTIPLY_TO_HALF
+from asc_isa.families.system.control import ControlBit
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, convert, decode, largest
+from asc_isa.products import VL
+from assembler.data import stored_scalar
+from interpreter import arithmetic, regions
+from interpreter.effects import Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.reg.lanes import Function, Watch, under_mask, unsigned
+from interpreter.regions import Region
+from interpreter.settings import control_bit, forced_cast_saturation
+
+
+def _slot_size(source: DType, target: DType) -> int:
+    return max(source.size, target.size) * (2 if source.packed or target.packed else 1)
+
+
+def _part_of(call: Call, name: str, slot: int, part: int) -> Region:
+    """One of the elements in each slot of a register."""
+    return regions.strided(call[name].plus(part), (VL // slot,), (slot,))
+
+
+def _converting(call: Call, function: Function, watches: list[Watch]) -> Plan:
+    """`function` turns stored source elements into stored target elements."""
+    (source, target), part = call.overload.types, call.variant.part
+    slot, element = _slot_size(source, target), UNSIGNED_OF_SIZE[target.size]
+    in_slots = UNSIGNED_OF_SIZE[slot].storage
+    if source.bits <= target.bits:
+        read, first = _part_of(call, "src", slot, part), part * source.size
+        if not source.packed:
+            return under_mask(call, [read], function, width=slot, first=first, watches=watches)
+        writes = [regions.register(call["dst"], U32)]
+        return under_mask(
+            call, [read], lambda pairs: function(pairs).view(in_slots), width=slot, first=first, writes=writes
+        )
+    shift = np.array(part * 8 * target.size, in_slots)
+
+    def place(elements: Array) -> Array:
+        return (elements.astype(element.storage, copy=False).astype(in_slots) << shift).view(element.storage)
+
+    return under_mask(
+        call,
+        [regions.register(call["src"], U32 if target.packed else None)],
+        lambda slots: unsigned(function(slots)),
+        width=slot,
+        writes=[regions.register(call["dst"], element)],
+        place=place,
+        watches=watches,
+    )
+
+
+def _converter(call: Call, saturates: bool, keeps_nan: bool) -> Function:
+    (source, target), rounding = call.overload.types, call.variant.rounding
+
+    def converted(stored: Array) -> Array:
+        return convert(stored.view(source.storage), source, target, rounding, saturates)
+
+    def keeping_nan(stored: Array) -> Array:
+        return np.where(np.isnan(stored), convert(stored, source, target, rounding), converted(stored))
+
+    return keeping_nan if keeps_nan and saturates else converted
+
+
+def _left_to_control_register(call: Call, ours: Function, theirs: Function) -> Watch:
+    source, target = call.overload.types
+    high = largest(target) if target.is_float else target.high
+    middle = 0 if target.signed else high / 2
+
+    def differs(stored: Array) -> Array:
+        values = decode(stored.view(source.storage), source)
+        if np.abs(values - np.float64(middle) if middle or not source.is_float else values).max() <= high - middle:
+            return np.zeros((), bool)
+        return unsigned(ours(stored)) != unsigned(theirs(stored))
+
+    verb = "saturates" if call.variant.saturates else "does not saturate"
+    message = (
+        f"a value does not fit {target}: ascsim {verb}, as this name says, "
+        "but the vendor's table lets the control register decide otherwise while its bit 60 is set"
+    )
+    return Watch(differs, lambda stored: disputed(message, operand="src"))
+
+
+def _conversion(call: Call, issue: Issue) -> tuple[Function, list[Watch]]:
+    """The conversion, as its name and the control register make it."""
+    (source, target), named = call.overload.types, call.variant.saturates
+    if not any(variant.saturates for variant in call.overload.instruction.variants.values()):
+        # Widening a negative integer gives 0. Of the others without a `_sat` name, only halves can be out of range.
+        follows = (source is F16 and target is BF16) or call.overload.instruction is MULTIPLY_TO_HALF
+        forced = follows and forced_cast_saturation(issue, to_integer=False)
+        return _converter(call, bool(forced) or (source, target) == (I16, U32), False), []
+    forced = forced_cast_saturation(issue, to_integer=not target.is_float)
+    keeps_nan = target in (E4M3, E5M2) and control_bit(issue, ControlBit.KEEP_FP8_NAN)
+    function = _converter(call, named if forced is None else forced, keeps_nan)
+    at_launch = not target.is_float  # what the control register then asks for
+    if forced is None and named != at_launch and control_bit(issue, ControlBit.GLOBAL_SATURATION):
+        return function, [_left_to_control_register(call, function, _converter(call, at_launch, keeps_nan))]
+    return function, []
+
+
+@meaning(*CONVERSIONS)
+def convert_lanes(call: Call, issue: Issue) -> Plan:
+    if call.overload.types == (BF16, F16) and call.variant.rounding is Rounding.NEAREST_EVEN:
+        message = "ascsim rounds to nearest, as the page says, but the vendor's code for this name rounds upwards"
+        issue.report(disputed(message))
+    return _converting(call, *_conversion(call, issue))
+
+
+@meaning(MULTIPLY_TO_HALF)
+def multiply_to_half(call: Call, issue: Issue) -> Plan:
+    value, (to_half, _) = stored_scalar(call["value"], F32), _conversion(call, issue)
+    return _converting(call, lambda lanes: to_half(lanes * value), [])
+
+
+@meaning(EXP_SUB)
+def exp_of_difference(call: Call, issue: Issue) -> Plan:
+    dtype = call.dtype
+    part = call.variant if dtype is F16 else 0
+    return under_mask(
+        call,
+        [_part_of(call, name, F32.size, part) for name in ("src0", "src1")],
+        lambda a, b: arithmetic.exp(decode(a, dtype) - decode(b, dtype)),
+        width=F32.size,
+        first=part * dtype.size,
+    )

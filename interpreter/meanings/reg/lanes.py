@@ -1,0 +1,175 @@
+"""Mask registers as lanes, and the driver of everything that computes lane by lane under one.
+
+Every function here and in the meanings works along the last axis, so that many passes of a loop can be stacked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asc_isa.dtypes import F16, DType
+from asc_isa.faults import Fault
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from asc_isa.params import MASK_REGISTER, RegisterType
+from asc_isa.products import VL
+from interpreter import regions
+from interpreter.effects import Control, Plan, Steered
+from interpreter.issue import Issue
+from interpreter.regions import Region
+from interpreter.settings import saturates_floats
+
+Function = Callable[..., Any]
+Spread = Callable[[Sequence[Array], Sequence[Array]], Array]
+
+
+def lanes_of(mask: Array, width: int, first: int = 0) -> Array:
+    """A mask has a bit for each byte of a register; a lane goes by that of its first byte."""
+    return np.unpackbits(mask, axis=-1, bitorder="little")[..., first::width].view(bool)
+
+
+def packed(bits: Array) -> Array:
+    return np.packbits(bits, axis=-1, bitorder="little")
+
+
+def mask_of(lanes: Array, width: int) -> Array:
+    """The mask with the first bit of each lane that is not zero."""
+    return packed(lanes.astype(bool, copy=False).astype(f"<u{width}", order="C").view(np.uint8))
+
+
+@cache
+def mask_reader(width: int, first: int = 0) -> Callable[[Array], Array | None]:
+    """Gives the enabled lanes of a mask, or None for all. Kernels use few masks, many times over."""
+
+    def unless_all(mask: Array) -> Array | None:
+        lanes = lanes_of(mask, width, first)
+        return None if lanes.all() else lanes
+
+    known = lru_cache(maxsize=1024)(lambda key: unless_all(np.frombuffer(key, np.uint8)))
+    return lambda mask: known(mask.tobytes()) if mask.ndim == 1 else unless_all(mask)
+
+
+def required_lanes(mask: Control, width: int, count: int | None = None) -> Array:
+    """The lanes, or the first `count`, of a mask that decides which bytes are touched."""
+    return lanes_of(mask.require(mask_of(np.arange(VL // width) < (count or VL), width)), width)[:count]
+
+
+def zeroed(values: Array, enabled: Array | None) -> Array:
+    return values if enabled is None else np.where(enabled, values, values.dtype.type(0))
+
+
+def whole(lanes: Array) -> Array:
+    """All bits of the chosen lanes, whatever integer type they are then cast to."""
+    return -lanes.astype(np.int64)
+
+
+def unsigned(values: Array) -> Array:
+    return values.view(f"<u{values.itemsize}")
+
+
+def padded(values: Array, count: int) -> Array:
+    """With zeros behind them, up to `count` lanes."""
+    lanes = np.zeros((*values.shape[:-1], count), values.dtype)
+    lanes[..., : values.shape[-1]] = values
+    return lanes
+
+
+def joined(*parts: Array) -> Array:
+    return np.concatenate(parts, axis=-1)
+
+
+def interleaved(even: Array, odd: Array) -> Array:
+    both = np.stack(np.broadcast_arrays(even, odd), axis=-1)
+    return both.reshape(*both.shape[:-2], -1)
+
+
+def widened(values: Array, size: int) -> Array:
+    """Each element followed by zeros, up to `size` bytes."""
+    return unsigned(values).astype(f"<u{size}", order="C").view(values.dtype)
+
+
+def moving(reads: Sequence[Region], writes: Sequence[Region], move: Function) -> Plan:
+    """For a function that only moves bits and adds zeros: undefined bits take the same way."""
+    return Plan(reads, writes, move, move)
+
+
+def sources(call: Call) -> list[Region]:
+    """The registers that a call reads as data, in the order of its parameters."""
+    return [
+        regions.register(call[param.name])
+        for param in call.overload.params
+        if isinstance(param.type, RegisterType) and not param.written and param.name != "mask"
+    ]
+
+
+def is_mask(call: Call, name: str) -> bool:
+    return any(param.name == name and param.type is MASK_REGISTER for param in call.overload.params)
+
+
+def saturates_half(dtype: DType, issue: Issue) -> bool:
+    """Of the float types, only half computes in the saturation mode."""
+    return dtype is F16 and saturates_floats(issue)
+
+
+def any_undefined(values: Sequence[Array], missing: Sequence[Array]) -> Array:
+    """A lane is undefined if any bit of that lane is, in any source."""
+    lanes: Any = np.False_
+    for bits in missing:
+        lanes = lanes | (bits != 0)
+    return whole(lanes)
+
+
+class Watch(NamedTuple):
+    """Something to report if it happens in an enabled lane. Both get the sources; `fault` only that lane's."""
+
+    happens: Callable[..., Array]
+    fault: Callable[..., Fault]
+
+
+def under_mask(
+    call: Call,
+    reads: Sequence[Region],
+    function: Function,
+    *,
+    width: int | None = None,
+    first: int = 0,
+    writes: Sequence[Region] | None = None,
+    place: Function | None = None,
+    spread: Spread = any_undefined,
+    watches: Sequence[Watch] = (),
+) -> Plan:
+    """Writes `function(reads)`, with zeros in the lanes that `mask` disables, to `dst` or to `writes`.
+
+    Lanes are `width` bytes apart, and go by mask bit `first` of those. `place` moves the bits of the lanes to the
+    writes, where these are laid out otherwise. `spread` gives the undefined bits of the enabled lanes.
+    """
+    size = width or call.dtype.size
+    enabled_in = mask_reader(size, first)
+
+    def compute(mask: Array, *values: Array) -> Array:
+        enabled = enabled_in(mask)
+        return function(*values) if enabled is None else zeroed(function(*values), enabled)
+
+    def flow(values: Sequence[Array], missing: Sequence[Array]) -> Any:
+        bits = zeroed(spread(values[1:], missing[1:]).astype(np.int64), enabled_in(values[0]))
+        bits = bits | whole(lanes_of(missing[0], size, first))
+        return place(bits) if place else bits
+
+    def inspect(mask: Array, *values: Array) -> Fault | None:
+        for watch in watches:
+            lanes = watch.happens(*values)
+            if np.count_nonzero(lanes) and (lanes := zeroed(lanes, enabled_in(mask))).any():
+                return watch.fault(*(np.broadcast_to(source, lanes.shape)[lanes][:1] for source in values))
+        return None
+
+    return Plan(
+        [regions.register(call["mask"]), *reads],
+        writes or [regions.register(call["dst"])],
+        compute if place is None else lambda *values: place(compute(*values)),
+        Steered(flow),
+        inspect if watches else None,
+    )

@@ -1,0 +1,68 @@
+from collections.abc import Callable
+
+import numpy as np
+
+from asc_isa.families.reg import loads
+from asc_isa.instruction import Call, Instruction
+from asc_isa.params import MASK_REGISTER
+from asc_isa.products import BLOCK, VL
+from interpreter import regions
+from interpreter.effects import Control, Plan, Staged
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.reg.addressing import address
+from interpreter.meanings.reg.lanes import Function, lanes_of, moving, packed, required_lanes, widened
+
+_BLOCKS = VL // BLOCK
+
+
+def _rearranging(instructions: tuple[Instruction, ...], size: int, move: Function | None = None) -> None:
+    """These load `size` bytes, and `move` makes the registers' lanes of them."""
+
+    @meaning(*instructions)
+    def load(call: Call, issue: Issue) -> Plan:
+        targets = [regions.register(call[param.name]) for param in call.overload.params if param.written]
+        dtype = targets[0].dtype
+        source = regions.dense(address(call, issue, "src"), size // dtype.size, dtype)
+        return moving([source], targets, move) if move else Plan([source], targets)
+
+
+_rearranging(loads.LOAD, VL)
+_rearranging(loads.DOWNSAMPLE, 2 * VL, lambda lanes: lanes[..., ::2])
+_rearranging(loads.UPSAMPLE, VL // 2, lambda lanes: lanes.repeat(2, -1))
+_rearranging(loads.UNPACK, VL // 2, lambda lanes: widened(lanes, 2 * lanes.itemsize))
+_rearranging(loads.UNPACK4, VL // 4, lambda lanes: widened(lanes, 4))
+_rearranging((loads.DEINTERLEAVE,), 2 * VL, lambda lanes: (lanes[..., ::2], lanes[..., 1::2]))
+_rearranging((loads.MASK,), MASK_REGISTER.size)
+_rearranging((loads.MASK_UPSAMPLE,), MASK_REGISTER.size // 2, lambda mask: packed(lanes_of(mask, 1).repeat(2, -1)))
+_rearranging((loads.MASK_DOWNSAMPLE,), 2 * MASK_REGISTER.size, lambda mask: packed(lanes_of(mask, 2)))
+
+
+def _broadcasting(instructions: tuple[Instruction, ...], shape: Callable[[int], tuple[int, int]]) -> None:
+    """These load elements in a shape that broadcasts to (blocks, lanes of a block)."""
+
+    @meaning(*instructions)
+    def load(call: Call, issue: Issue) -> Plan:
+        lanes = BLOCK // call.dtype.size
+        source = regions.dense(address(call, issue, "src"), shape(lanes))
+        return Plan([source], [regions.dense(call["dst"], (_BLOCKS, lanes))])
+
+
+_broadcasting(loads.BROADCAST_ELEMENT, lambda lanes: (1, 1))
+_broadcasting(loads.BROADCAST_BLOCK, lambda lanes: (1, lanes))
+_broadcasting(loads.ELEMENTS_TO_BLOCKS, lambda lanes: (_BLOCKS, 1))
+
+
+@meaning(loads.BLOCKS)
+def load_blocks(call: Call, issue: Issue) -> Staged:
+    size = call.dtype.size
+    start, shape = address(call, issue, "src"), (_BLOCKS, BLOCK // size)
+    target = regions.dense(call["dst"], shape)
+
+    def under(mask: Control) -> Plan:
+        blocks = required_lanes(mask, size).reshape(shape).max(-1, keepdims=True)
+        if not blocks.any():  # unlike other accesses, this one may then point anywhere
+            return Plan([], [target], lambda: np.zeros((), call.dtype.storage))
+        return Plan([regions.strided(start, shape, (call["block_stride"] * BLOCK, size), enabled=blocks)], [target])
+
+    return Staged([regions.register(call["mask"])], under)

@@ -1,0 +1,136 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
+from asc_isa.families.reg import logic
+from asc_isa.families.reg.logic import DISTANCE_IS_NOT_NEGATIVE, ON_MASKS
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call, Instruction
+from asc_isa.numerics import Array, decode
+from assembler.data import stored_scalar
+from interpreter import arithmetic, regions
+from interpreter.effects import Plan, Steered
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.reg.lanes import (
+    Function,
+    Spread,
+    Watch,
+    lanes_of,
+    mask_of,
+    mask_reader,
+    sources,
+    under_mask,
+    whole,
+)
+from interpreter.regions import Region
+
+
+def _as_bits(call: Call) -> tuple[list[Region], Region]:
+    """The sources and `dst`, as unsigned lanes."""
+    dtype = U8 if call.tag == ON_MASKS else UNSIGNED_OF_SIZE[call.dtype.size]
+    return [regions.register(source.pointer, dtype) for source in sources(call)], regions.register(call["dst"], dtype)
+
+
+def _spread_of_and(values: Sequence[Array], missing: Sequence[Array]) -> Array:
+    """A defined 0 on either side settles a bit."""
+    return (missing[0] | missing[1]) & (values[0] | missing[0]) & (values[1] | missing[1])
+
+
+def _spread_of_or(values: Sequence[Array], missing: Sequence[Array]) -> Array:
+    return _spread_of_and([~values[0], ~values[1]], missing)
+
+
+def _bitwise(instruction: Instruction, function: Function, spread: Spread) -> None:
+    def flow_of_masks(values: Sequence[Array], missing: Sequence[Array]) -> Array:
+        return _spread_of_and([values[0], function(*values[1:])], [missing[0], spread(values[1:], missing[1:])])
+
+    @meaning(instruction)
+    def bitwise(call: Call, issue: Issue) -> Plan:
+        reads, dst = _as_bits(call)
+        if "mask" not in call:
+            return Plan(reads, [dst])
+        if call.tag != ON_MASKS:
+            return under_mask(call, reads, function, writes=[dst], spread=spread)
+        reads.insert(0, regions.register(call["mask"]))
+        return Plan(reads, [dst], lambda mask, *masks: mask & function(*masks), Steered(flow_of_masks))
+
+
+_bitwise(logic.AND, np.bitwise_and, _spread_of_and)
+_bitwise(logic.OR, np.bitwise_or, _spread_of_or)
+_bitwise(logic.XOR, np.bitwise_xor, lambda values, missing: missing[0] | missing[1])
+_bitwise(logic.NOT, np.invert, lambda values, missing: missing[0])
+_bitwise(logic.COPY_MASK, lambda bits: bits, lambda values, missing: missing[0])
+
+
+@meaning(logic.SELECT, logic.COPY)
+def select(call: Call, issue: Issue) -> Plan:
+    reads, dst = [regions.register(call["mask"]), *sources(call)], regions.register(call["dst"])
+    if call.tag == ON_MASKS:
+        return Plan(
+            reads,
+            [dst],
+            lambda mask, a, b: a & mask | b & ~mask,
+            Steered(lambda values, missing: missing[1] & values[0] | missing[2] & ~values[0] | missing[0]),
+        )
+    width = call.dtype.size
+    enabled_in = mask_reader(width)
+
+    def choose(mask: Array, chosen: Array, other: Array) -> Array:
+        enabled = enabled_in(mask)
+        return chosen if enabled is None else np.where(enabled, chosen, other)
+
+    def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
+        return choose(values[0], *missing[1:]) | whole(lanes_of(missing[0], width))
+
+    merged = [dst] if call.overload.instruction is logic.COPY else []
+    return Plan(reads + merged, [dst], choose, Steered(flow))
+
+
+def _shift_left_keeping_sign(values: Array, distance: Array | int) -> Array:
+    shifted = arithmetic.shift_left(values, distance)
+    if values.dtype.kind == "u":
+        return shifted
+    limits = np.iinfo(values.dtype)
+    return shifted & limits.max | (values & limits.min) * (distance <= limits.bits)
+
+
+_NEGATIVE_DISTANCE = Watch(
+    lambda values, distance: distance < 0,
+    lambda value, distance: DISTANCE_IS_NOT_NEGATIVE.broken(
+        "src1", f"found {distance[0]}", "shift the other way in those lanes, under a mask"
+    ),
+)
+
+
+@meaning(logic.SHIFT_LEFT, logic.SHIFT_RIGHT)
+def shift(call: Call, issue: Issue) -> Plan:
+    is_left = call.overload.instruction is logic.SHIFT_LEFT
+    function: Function = _shift_left_keeping_sign if is_left else arithmetic.shift_right
+    scalar = (call["value"],) if "value" in call else ()
+    watches = [] if scalar else [_NEGATIVE_DISTANCE]
+    if is_left and call.dtype.signed:
+        message = (
+            "a signed shift would change the sign bit: ascsim keeps the sign, as the page says, "
+            "but PTO's device tests expect the bits to wrap"
+        )
+        watches.append(
+            Watch(
+                lambda *lanes: function(*lanes, *scalar) != arithmetic.shift_left(*lanes, *scalar),
+                lambda value, distance=scalar: disputed(message, found=f"{value[0]} << {distance[0]}"),
+            )
+        )
+    return under_mask(call, sources(call), lambda *lanes: function(*lanes, *scalar), watches=watches)
+
+
+@meaning(*logic.COMPARE)
+def compare(call: Call, issue: Issue) -> Plan:
+    dtype, relation = call.dtype, call.variant
+    scalar = (decode(stored_scalar(call["value"], dtype), dtype),) if "value" in call else ()
+    return under_mask(
+        call,
+        sources(call),
+        lambda *lanes: relation(*[decode(stored, dtype) for stored in lanes], *scalar),
+        place=lambda holds: mask_of(holds, dtype.size),
+    )

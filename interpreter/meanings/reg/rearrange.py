@@ -1,0 +1,91 @@
+import numpy as np
+
+from asc_isa.dtypes import UNSIGNED_OF_SIZE
+from asc_isa.families.reg.forms import WIDTHS
+from asc_isa.families.reg.rearrange import DEINTERLEAVE, INTERLEAVE, PACK, UNPACK, UNSQUEEZE
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from asc_isa.products import VL
+from interpreter import regions
+from interpreter.effects import Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.reg.lanes import (
+    interleaved,
+    is_mask,
+    joined,
+    lanes_of,
+    mask_of,
+    moving,
+    packed,
+    sources,
+    whole,
+)
+
+
+def _interleave(a: Array, b: Array) -> list[Array]:
+    both, half = interleaved(a, b), a.shape[-1]
+    return [both[..., :half], both[..., half:]]
+
+
+def _deinterleave(a: Array, b: Array) -> list[Array]:
+    both = joined(*np.broadcast_arrays(a, b))
+    return [both[..., ::2], both[..., 1::2]]
+
+
+@meaning(INTERLEAVE, DEINTERLEAVE)
+def shuffle(call: Call, issue: Issue) -> Plan:
+    move = _interleave if call.overload.instruction is INTERLEAVE else _deinterleave
+    targets = [regions.register(call[name]) for name in ("dst0", "dst1")]
+    if not is_mask(call, "dst0"):
+        return moving(sources(call), targets, move)
+    group = f"<u{WIDTHS[call.overload.form.suffix]}"  # with a byte for each bit, a group is one element
+
+    def move_groups(*masks: Array) -> list[Array]:
+        moved = move(*(lanes_of(mask, 1).view(group) for mask in masks))
+        return [packed(np.ascontiguousarray(groups).view(np.uint8)) for groups in moved]
+
+    return moving(sources(call), targets, move_groups)
+
+
+@meaning(*PACK)
+def pack(call: Call, issue: Issue) -> Plan:
+    dst, order, of_masks = regions.register(call["dst"]), -1 if call.variant else 1, is_mask(call, "dst")
+    size = dst.dtype.size
+    low_halves = regions.strided(call["src"], (VL // size // 2,), (2 * size,), dst.dtype)
+
+    def move(lanes: Array) -> Array:
+        half = packed(lanes_of(lanes, 2)) if of_masks else lanes
+        return joined(*(half, np.zeros_like(half))[::order])
+
+    return moving(sources(call) if of_masks else [low_halves], [dst], move)
+
+
+@meaning(UNPACK)
+def unpack(call: Call, issue: Issue) -> Plan:
+    src = call["src"]
+    count = src.buffer.size // src.dtype.size // 2
+    half = regions.dense(src.plus(call.variant * count), count)
+    if is_mask(call, "dst"):
+        return moving([half], [regions.register(call["dst"])], lambda bits: mask_of(lanes_of(bits, 1), 2))
+    wide = UNSIGNED_OF_SIZE[2 * src.dtype.size]
+    # An undefined sign bit spreads as the sign does.
+    return moving(
+        [half], [regions.register(call["dst"], wide)], lambda x: x.view(src.dtype.storage).astype(wide.storage)
+    )
+
+
+@meaning(UNSQUEEZE)
+def unsqueeze(call: Call, issue: Issue) -> Plan:
+    dtype = call.dtype
+
+    def below(mask: Array) -> Array:
+        lanes = lanes_of(mask, dtype.size)
+        return lanes.cumsum(-1) - lanes
+
+    return Plan(
+        [regions.register(call["mask"])],
+        [regions.register(call["dst"])],
+        lambda mask: below(mask).astype(dtype.storage),
+        lambda missing: whole(below(missing) != 0),
+    )
