@@ -111,3 +111,8 @@ def test_discarding_the_cache_needs_the_stores_written_back():
 )
 def test_refusals(product, call, code):
     assert [finding.code for finding in findings(call, product)] == [code]
+
+
+def test_the_older_name_of_the_squeeze_status():
+    finding = only_finding(".var int64_t n = 1\nasc_clear_ar_spr\nasc_sync\nn = asc_get_ar_spr()\n.expect n = 0")
+    assert (finding.code, finding.severity) == ("deprecated", "note")

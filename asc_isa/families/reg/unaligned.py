@@ -188,9 +188,12 @@ CLEAR_COUNT = register_instruction(
     "asc_clear_ar_spr", "Set the AR register, which counts squeezed bytes, to 0.", [Form()]
 )
 GET_COUNT = Instruction(
-    "asc_get_squeeze_status",
+    "asc_get_",
     "Read the AR register: the bytes that `asc_squeeze_with_status` kept since `asc_clear_ar_spr`.",
-    [Form(returns=I64)],
+    [
+        Form(suffix="squeeze_status", returns=I64),
+        Form(suffix="ar_spr", returns=I64, deprecated="`asc_get_squeeze_status`"),
+    ],
     products=ONLY_950,
     unit=Unit.VECTOR,
     notes=["PIPE_V writes it, so this call needs an event from there."],
