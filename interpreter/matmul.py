@@ -37,7 +37,7 @@ class Mode(NamedTuple):
 
 
 def current_mode(issue: Issue) -> Mode:
-    ties = Rounding.NEAREST_AWAY if control_bit(issue, ControlBit.HF32_TOWARDS_ZERO) else Rounding.NEAREST_EVEN
+    ties = Rounding.NEAREST_AWAY if control_bit(issue, ControlBit.HF32_TIES_AWAY) else Rounding.NEAREST_EVEN
     return Mode(
         ties if control_bit(issue, ControlBit.HF32) else None,
         control_bit(issue, ControlBit.FP8_IS_HIF8),

@@ -13,7 +13,7 @@ class ControlBit(IntEnum):
 
     FP8_IS_HIF8 = 45  # in a matrix product
     HF32 = 46
-    HF32_TOWARDS_ZERO = 47
+    HF32_TIES_AWAY = 47
     KEEP_INFINITY = 48  # with a 0, narrow floats saturate and NaN becomes 0
     CACHED_UB_LOADS = 49
     KEEP_FP8_NAN = 50  # in a conversion that saturates

@@ -13,7 +13,7 @@ from interpreter.settings import set_control_bit
 from interpreter.unit_flags import under_unit_flag
 
 meaning(*SET_MODE)(lambda call, issue: set_control_bit(issue, *call.variant))
-meaning(SET_HF32_ROUNDING)(lambda call, issue: set_control_bit(issue, ControlBit.HF32_TOWARDS_ZERO, bool(call["mode"])))
+meaning(SET_HF32_ROUNDING)(lambda call, issue: set_control_bit(issue, ControlBit.HF32_TIES_AWAY, bool(call["mode"])))
 
 
 @meaning(MMAD, MMAD_INT4, MMAD_MX, MMAD_SPARSE)
