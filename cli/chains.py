@@ -123,9 +123,23 @@ class _Tree:
         if making in self._shown:
             return
         self._shown.add(making)
-        for number, link in enumerate(making.sources, 1):
-            is_only = len(making.sources) == 1
-            self.link(link, *((margin, margin) if is_only else _branch(margin, number == len(making.sources))))
+        long = [link for link in making.sources if not self._is_short(link)]
+        short = [link for link in making.sources if link not in long]
+        for link in short:  # such as the mask that every line of a vector function reads
+            first, _ = _branch(margin, not long and link is short[-1])
+            made = link.makings[0][1]
+            note = "  (see above)" * bool(made.sources)
+            self._line(
+                first, *what_pieces(link.what), ", from ", *line_pieces(self._source, made.line), (note, "yellow")
+            )
+        for link in long:
+            self.link(link, *((margin, margin) if len(long) == 1 else _branch(margin, link is long[-1])))
+
+    def _is_short(self, link: Link) -> bool:
+        """Whether one line says all about it."""
+        if len(link.makings) != 1 or link.ends or link.fold:
+            return False
+        return link.makings[0][1] in self._shown or not link.makings[0][1].sources
 
     def _fold(self, fold: Fold, first: str, margin: str) -> None:
         self._line(first, (_fold_text(fold) + ", from:" * bool(fold.ends), "cyan"))

@@ -200,8 +200,8 @@ def _why(debugger: Debugger, text: str) -> None:
 def _list(debugger: Debugger, text: str) -> None:
     """Show the trace around the next line, or around LINE.
     Given again, it shows the lines that follow."""
-    core, count = debugger.session.core, debugger.source.line_count
-    here = (core and views.next_line(core)) or debugger.session.machine.line or count
+    machine, core, count = debugger.session.machine, debugger.session.core, debugger.source.line_count
+    here = (core and views.next_line(core)) or (count if machine.has_ended else machine.line)
     line = _number(text, "line", debugger.listed_to + _LISTED_AROUND + 1 if debugger.listed_to else here)
     if line - _LISTED_AROUND > count:
         raise Fault("range", f"the trace ends with line {count:,}", help="give a line, as in `list 1`")
