@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from asc_isa.faults import Fault
 from asc_isa.products import Product, product_named
@@ -14,7 +15,8 @@ from assembler.launches import Launches
 from assembler.lexer import NUMBER, STRING, Lexer, Line
 from assembler.loops import Nest, TooLong
 from assembler.parser import Parser
-from assembler.program import Program
+from assembler.program import Loop, Program
+from assembler.shapes import SeenLoop
 from assembler.source import Origin, Source
 from assembler.statements import assemble_statement, is_declaration
 
@@ -48,6 +50,7 @@ class Assembler:
         self._open: list[_Open] = []
         self._nests: list[Nest] = []
         self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
+        self._whole_lines: dict[str, Line] = {}  # those that open and close blocks, which recur
 
     @property
     def builders(self) -> list[Builder]:
@@ -57,11 +60,15 @@ class Assembler:
     def feed(self, text: str) -> None:
         """Takes one or more whole lines."""
         source = self.program.source
-        number = source.line_count
-        lines = iter(source.add(text))
+        number = before = source.line_count
+        piece = source.add(text)
+        lines = iter(piece)
         while not self.gave_up:
             if len(self._active) == 1 and self._lexer.idle and not self._nests:
                 number, line = self._feed_known_shapes(self._active[0], lines, number)
+                if line and (skipped := self._reuse_loop(self._active[0], piece, number - before - 1, number)):
+                    number += len(list(islice(lines, skipped)))
+                    continue
             else:
                 number, line = number + 1, next(lines, None)
             if line is None:
@@ -92,10 +99,35 @@ class Assembler:
         self.program.line_count += len(block.statements) - before
         return number, unknown
 
+    def _reuse_loop(self, builder: Builder, piece: list[str], at: int, number: int) -> int:
+        """If a loop that was seen before starts at this line, appends it and returns how many more lines it has."""
+        for seen in builder.shapes.loops.get(piece[at], ()):
+            if piece[at : at + len(seen.lines)] == seen.lines:
+                builder.block.append(seen.loop.again(number - seen.number), number)
+                self.program.line_count += seen.line_count
+                for distance, origin in seen.origins:
+                    self.program.source.set_origin(number + distance, origin)
+                return len(seen.lines) - 1
+        return 0
+
+    def _assemble_loop(self, builder: Builder, nest: Nest, last: int) -> None:
+        program, first = self.program, nest.header.number
+        before, count, had_findings = len(builder.block.statements), program.line_count, len(program.report)
+        loops.assemble_nest(builder, nest)
+        made = builder.block.statements[before:]
+        if len(made) == 1 and isinstance(loop := made[0], Loop) and len(program.report) == had_findings:
+            texts = [program.source.line(number) for number in range(first, last + 1)]
+            is_alone = all(text in self._whole_lines for text in texts[:1] + texts[-1:])
+            if last and is_alone and loops.is_reusable(builder, nest, loop):
+                origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
+                builder.shapes.add_loop(SeenLoop(texts, first, loop, program.line_count - count, origins))
+
     def _feed_line(self, number: int, text: str) -> None:
         is_whole = self._lexer.idle
         if is_whole and text in self._origins:
             return self.program.source.set_origin(number, self._origins[text])
+        if is_whole and text in self._whole_lines:
+            return self._statement(self._whole_lines[text]._replace(number=number), self._active, text)
         active = self._active
         if is_whole and not self._nests and active:
             active = [builder for builder in active if not _reuse_shape(builder, number, text)]
@@ -103,6 +135,8 @@ class Assembler:
                 return
         lines = self._lexer.feed(number, text)
         is_whole = is_whole and self._lexer.idle and len(lines) == 1
+        if is_whole and lines[0].directive in ("for", "vf", "end") and not lines[0].fault:
+            self._whole_lines[text] = lines[0]
         for line in lines:
             self._statement(line, active if is_whole else self._active, text if is_whole else None)
 
@@ -138,7 +172,10 @@ class Assembler:
 
     def _block_directive(self, line: Line, directive: str) -> None:
         if directive in ("else", "end"):
-            (self._else if directive == "else" else self._end)()
+            if directive == "else":
+                self._else()
+            else:
+                self._end(line.number)
             return _parser(line).end()
         if len(self._nests) + len(self._open) >= self._limits.nesting:
             self.gave_up = True
@@ -163,12 +200,12 @@ class Assembler:
         else:
             raise Fault("syntax", "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
 
-    def _end(self) -> None:
+    def _end(self, number: int = 0) -> None:
         if self._nests:
             nest = self._nests.pop()
             try:
                 for builder in self._active if not self._nests else ():
-                    loops.assemble_nest(builder, nest)
+                    self._assemble_loop(builder, nest, number)
             except TooLong as too_long:
                 self.program.report.add(too_long.fault, too_long.line)
         elif self._open:

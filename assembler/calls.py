@@ -222,9 +222,7 @@ def _target(builder: Builder, variable: Expr, given: Any, span: Span) -> Target:
         return Target(slot, lambda value: value, followed=True)
     if isinstance(declared, PointerType) and isinstance(given, PointerType):
         given = declared
-    converted = operands.assigned(
-        Expr(given, lambda held: held[0], True), "the variable", declared, builder.product, span
-    )
+    converted = operands.assigned(Expr(given, lambda held: held[0]), "the variable", declared, builder.product, span)
     return Target(slot, lambda value: converted.evaluate([value]))
 
 

@@ -10,14 +10,32 @@ from asc_isa.faults import Fault, NotYetKnown, Span
 
 Slots = list[Any]  # a slot holds None until it is set, and `NotYetKnown` while assembling if only a run can tell
 
+_NO_SLOTS: frozenset[int] = frozenset()
+
 
 class Expr:
-    __slots__ = ("base", "constant", "evaluate", "items", "member", "offset", "runtime", "slot", "type", "value")
+    __slots__ = (
+        "base",
+        "constant",
+        "evaluate",
+        "items",
+        "member",
+        "offset",
+        "runtime",
+        "slot",
+        "type",
+        "uses",
+        "value",
+    )
 
-    def __init__(self, type_: Any, evaluate: Callable[[Slots], Any], runtime: bool = False) -> None:
+    def __init__(self, type_: Any, evaluate: Callable[[Slots], Any], *operands: Expr) -> None:
         self.type = type_
         self.evaluate = evaluate
-        self.runtime = runtime  # it uses a variable, so the assembler cannot know it
+        self.runtime = False  # it uses a variable, so the assembler cannot know it
+        self.uses = _NO_SLOTS  # the slots that it reads
+        for operand in operands:
+            self.runtime |= operand.runtime
+            self.uses = self.uses | operand.uses if self.uses else operand.uses
         self.constant = False
         self.value: Any = None  # if it is constant
         self.slot: tuple[int, Any] | None = None  # if it can be assigned to: the slot and its declared type
@@ -40,18 +58,17 @@ def apply(type_: Any, function: Callable[..., Any], *operands: Expr) -> Expr:
     """`function` of the operands' values, computed at once if they are all constant."""
     if all(operand.constant for operand in operands):
         return constant(type_, function(*(operand.value for operand in operands)))
-    runtime = any(operand.runtime for operand in operands)
     evaluators = [operand.evaluate for operand in operands]
     if len(operands) == 1:
         (only,) = evaluators
-        return Expr(type_, lambda slots: function(only(slots)), runtime)
+        return Expr(type_, lambda slots: function(only(slots)), *operands)
     if len(operands) == 2:
         left, right = evaluators
         if operands[1].constant:
             fixed = operands[1].value
-            return Expr(type_, lambda slots: function(left(slots), fixed), runtime)
-        return Expr(type_, lambda slots: function(left(slots), right(slots)), runtime)
-    return Expr(type_, lambda slots: function(*[evaluate(slots) for evaluate in evaluators]), runtime)
+            return Expr(type_, lambda slots: function(left(slots), fixed), *operands)
+        return Expr(type_, lambda slots: function(left(slots), right(slots)), *operands)
+    return Expr(type_, lambda slots: function(*[evaluate(slots) for evaluate in evaluators]), *operands)
 
 
 def parts(pointer: Expr) -> tuple[Expr, Expr]:
@@ -84,4 +101,6 @@ def in_slot(type_: Any, slot: int, runtime: bool, unset: Callable[[], Fault]) ->
             raise NotYetKnown
         return value
 
-    return Expr(type_, read, runtime)
+    expr = Expr(type_, read)
+    expr.runtime, expr.uses = runtime, frozenset([slot])
+    return expr

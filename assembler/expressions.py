@@ -151,8 +151,7 @@ class Expressions:
         if type_ != no.type:
             type_ = arithmetic.common_type(number(yes, span).type, number(no, span).type)
         holds, first, second = condition.evaluate, yes.evaluate, no.evaluate
-        runtime = condition.runtime or yes.runtime or no.runtime
-        return Expr(type_, lambda slots: first(slots) if holds(slots) else second(slots), runtime)
+        return Expr(type_, lambda slots: first(slots) if holds(slots) else second(slots), condition, yes, no)
 
     def _cast(self, node: Node) -> Expr:
         target, operand, span = node.value, self(node.children[0]), node.span
@@ -254,8 +253,8 @@ class Expressions:
             return base.items[position]
         is_global = isinstance(base.type, PointerType) and base.type.space is Space.GM
         if len(indices) == 2 and (is_global or isinstance(base.type, ViewType)):
-            window = Expr(Untyped.WINDOW, lambda slots: None, runtime=True)
-            window.items = (base, *map(self.integer, indices))
+            window = Expr(Untyped.WINDOW, lambda slots: None)
+            window.items, window.runtime = (base, *map(self.integer, indices)), True
             return window
         return self._loaded(self.element(node, base), node.span)
 

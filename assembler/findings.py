@@ -98,6 +98,9 @@ class Report:
         """In the order of their lines, and then those that have none."""
         return sorted(self._findings.values(), key=lambda finding: (not finding.line, finding.line))
 
+    def __len__(self) -> int:
+        return len(self._findings)
+
     def copy(self) -> Report:
         report = Report(self.source, self.product)
         report.errors, report._findings = self.errors, dict(self._findings)
@@ -106,6 +109,9 @@ class Report:
     def mentions(self, line: int) -> bool:
         """Whether the latest warning or error is about this line."""
         return self._last_line == line
+
+    def has_code(self, code: str) -> bool:
+        return any(key[1] == code for key in self._findings)
 
     def has(self, line: int, code: str, severity: str = ERROR) -> bool:
         """Whether another such finding would be dropped, so that nobody need work out its details."""

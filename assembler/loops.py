@@ -11,11 +11,11 @@ from asc_isa.faults import Fault, NotYetKnown
 from asc_isa.products import ONLY_950
 from assembler.arithmetic import integer, truth
 from assembler.builder import Body, Builder
-from assembler.expr import Expr, apply, constant
+from assembler.expr import Expr, Slots, apply, constant
 from assembler.lexer import NAME, Line
-from assembler.program import Block, Branch, Loop, VectorFunctionStart
+from assembler.program import Assign, Block, Branch, CallStatement, Loop, VectorFunctionStart
 from assembler.scope import Scope, Silenced, Symbol
-from assembler.statements import assemble_statement, parser_for
+from assembler.statements import assemble_statement, is_declaration, parser_for
 
 
 class Nest:
@@ -109,7 +109,23 @@ def _loop(builder: Builder, nest: Nest) -> None:
     body = _LazyBody(builder, nest.lines, loop.body, scope=scope, loop_slots=(*builder.loop_slots, slot))
     enclosing = builder.body
 
+    outer_slots: list[int] = []
+    rehearsed: dict[tuple[Any, ...], int] = {}  # how many lines it came to, by the values of those slots
+
     def rehearse() -> None:
+        """An inner loop that sees the same values as in an earlier pass needs no second look."""
+        key, before = tuple([slots[each] for each in outer_slots]), program.line_count
+        if key in rehearsed:
+            program.line_count += rehearsed[key]
+            return
+        rehearse_passes()
+        if enclosing is not None and body.checks_passes and not _sets_outer_tile(loop, slots):
+            if outer_slots != (now := loop.outer_slots()):  # a branch was resolved
+                outer_slots[:] = now
+                rehearsed.clear()
+            rehearsed[tuple([slots[each] for each in outer_slots])] = program.line_count - before
+
+    def rehearse_passes() -> None:
         try:
             counters = passes.evaluate(slots)
         except NotYetKnown:
@@ -135,6 +151,21 @@ def _loop(builder: Builder, nest: Nest) -> None:
 
     builder.line = nest.header.number
     builder.emit(loop, rehearse, checks=not passes.constant)
+
+
+def _sets_outer_tile(loop: Loop, slots: Slots) -> bool:
+    """Or any other outer slot that the assembler follows."""
+    changed = [statement.slot for statement in loop.walk() if isinstance(statement, Assign)]
+    changed += [t.slot for each in loop.walk() if isinstance(each, CallStatement) for t in each.targets.values()]
+    return any(slot < loop.slot and slots[slot] is not None for slot in changed)
+
+
+def is_reusable(builder: Builder, nest: Nest, loop: Loop) -> bool:
+    """Whether the same lines further down would assemble to the same statements, and pass the same checks."""
+    for line in nest.lines:
+        if isinstance(line, Nest) or (is_declaration(builder, line) and line.directive not in ("const", "var")):
+            return False
+    return all(builder.slots[slot] is None for slot in loop.outer_slots())
 
 
 class TooLong(Exception):

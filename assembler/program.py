@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from asc_isa.faults import ERROR, Fault, NotYetKnown, Span
@@ -25,6 +25,19 @@ class Statement:
     """Lines of the same shape share one, so it does not know its line."""
 
     span: Span | None = None
+
+    def exprs(self) -> Iterable[Expr]:
+        return ()
+
+    def blocks(self) -> Iterable[Block]:
+        return ()
+
+    def walk(self) -> Iterator[Statement]:
+        """Itself and all that it holds."""
+        yield self
+        for block in self.blocks():
+            for statement in block.statements:
+                yield from statement.walk()
 
 
 class Block:
@@ -72,6 +85,9 @@ class CallStatement(Statement):
         self.lifted: tuple[int, int] | None = None  # where the literal that lines may differ in ends, and their length
         self._calls: dict[tuple[Any, ...], tuple[Call, list[Fault]]] = {}
 
+    def exprs(self) -> Iterable[Expr]:
+        return (*self.varying.values(), self.shift)
+
     def call(self, values: tuple[Any, ...]) -> tuple[Call, list[Fault]]:
         """The call for these values of the varying operands, with the warnings of its rules. An error is raised."""
         if values not in self._calls:
@@ -109,12 +125,33 @@ class Assign(Statement):
         self.slot = slot
         self.value = value
 
+    def exprs(self) -> Iterable[Expr]:
+        return (self.value,)
+
 
 class Loop(Statement):
     def __init__(self, slot: int, passes: Expr) -> None:
         self.slot = slot  # holds the counter; the next slot holds the number of the pass
         self.passes = passes  # gives a range
         self.body = Block()
+        self.original = self  # the first of the loops with the same text, which share their statements
+
+    def exprs(self) -> Iterable[Expr]:
+        return (self.passes,)
+
+    def blocks(self) -> Iterable[Block]:
+        return (self.body,)
+
+    def outer_slots(self) -> list[int]:
+        """Those that it reads and that were declared before it."""
+        return sorted({slot for each in self.walk() for expr in each.exprs() for slot in expr.uses if slot < self.slot})
+
+    def again(self, further: int) -> Loop:
+        """The same loop, written this many lines further down. It must hold no block."""
+        loop = Loop(self.slot, self.passes)
+        loop.original, loop.body.statements, loop.body.shifts = self, self.body.statements, self.body.shifts
+        loop.body.lines = array("I", [line + further for line in self.body.lines])
+        return loop
 
 
 class Branch(Statement):
@@ -124,6 +161,12 @@ class Branch(Statement):
         self.condition = condition
         self.then = Block()
         self.otherwise = Block()
+
+    def exprs(self) -> Iterable[Expr]:
+        return (self.condition,)
+
+    def blocks(self) -> Iterable[Block]:
+        return self.then, self.otherwise
 
 
 class VectorFunctionStart(Statement):
@@ -144,10 +187,16 @@ class Expect(Statement):
         self.data = data
         self.tolerance = tolerance
 
+    def exprs(self) -> Iterable[Expr]:
+        return self.place.selection, self.data.arguments
+
 
 class Print(Statement):
     def __init__(self, place: Place) -> None:
         self.place = place
+
+    def exprs(self) -> Iterable[Expr]:
+        return (self.place.selection,)
 
 
 class Set(Statement):
@@ -155,10 +204,16 @@ class Set(Statement):
         self.place = place
         self.data = data
 
+    def exprs(self) -> Iterable[Expr]:
+        return self.place.selection, self.data.arguments
+
 
 class Assume(Statement):
     def __init__(self, condition: Expr) -> None:
         self.condition = condition
+
+    def exprs(self) -> Iterable[Expr]:
+        return (self.condition,)
 
 
 class Fill(NamedTuple):

@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from assembler.program import CallStatement
+from assembler.program import CallStatement, Loop
+from assembler.source import Origin
 
 _MOST_SHAPES = 1 << 16
+_MOST_LOOPS_ALIKE = 16
 _DECIMAL = re.compile(r"(?<![\w.])(?:[1-9]\d{0,14}|0)(?![\w.'])")
 
 
@@ -19,16 +21,26 @@ class Shape(NamedTuple):
     literal: int = 0  # as the statement was first written
 
 
+class SeenLoop(NamedTuple):
+    lines: list[str]  # from its `.for` to its `.end`
+    number: int  # of the first
+    loop: Loop
+    line_count: int  # as executed
+    origins: list[tuple[int, Origin]]  # its `.loc` lines, by their distance from the first
+
+
 class ShapeCache:
     def __init__(self) -> None:
         self.plain: dict[str, CallStatement] = {}  # whole lines that need no second look
         self.rechecked: dict[str, Shape] = {}
         self.lifted: dict[tuple[str, str], Shape] = {}  # by the text before and after the literal
+        self.loops: dict[str, list[SeenLoop]] = {}  # by their first line
 
     def clear(self) -> None:
         self.plain.clear()
         self.rechecked.clear()
         self.lifted.clear()
+        self.loops.clear()
 
     def add(self, text: str, shape: Shape, literal_span: tuple[int, int] | None) -> None:
         if len(self.plain) + len(self.rechecked) + len(self.lifted) > _MOST_SHAPES:
@@ -40,6 +52,10 @@ class ShapeCache:
             self.rechecked[text] = shape
         else:
             self.plain[text] = shape.statement
+
+    def add_loop(self, seen: SeenLoop) -> None:
+        alike = self.loops.setdefault(seen.lines[0], [])
+        alike[:] = [seen, *alike[:_MOST_LOOPS_ALIKE]]
 
     def find(self, text: str) -> tuple[Shape, int] | None:
         """The shape of a line, and the bytes to add to its moving operand."""

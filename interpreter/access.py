@@ -143,6 +143,9 @@ class Access:
         marks = self._in_shape(self.memory.marks[self.byte_offsets(start)].max(axis=1), 0)
         return marks if np.count_nonzero(marks) else None
 
+    def is_clean(self, start: int) -> bool:
+        return self.missing(start) is None and self.marks(start) is None
+
     def byte_offsets(self, start: int) -> Array:
         """(enabled elements, bytes of one)."""
         return (self.region.element_offsets() + start)[:, None] + np.arange(self.region.dtype.size)

@@ -19,7 +19,7 @@ from assembler.program import (
     Statement,
     VectorFunctionStart,
 )
-from interpreter import observers
+from interpreter import batching, observers
 from interpreter.core import Core, Frame
 from interpreter.effects import Action, Effect, Plan, Signal
 from interpreter.execution import BoundPlan, BoundStage, Stop, Ticket
@@ -187,8 +187,11 @@ def _loop(core: Core, loop: Loop) -> Action:
     def enter(line: int, shift: int) -> bool:
         counters = loop.passes.evaluate(core.slots)
         if counters and loop.body.statements:
-            core.slots[loop.slot : loop.slot + 2] = counters[0], 0
-            core.frames.append(Frame(loop.body, loop, counters))
+            frame = Frame(loop.body, loop, counters)
+            if core.machine.batching and len(counters) >= batching.FEWEST_PASSES:
+                frame.number = batching.run_first_passes(core, loop, counters)
+            core.slots[loop.slot : loop.slot + 2] = counters[frame.number], frame.number
+            core.frames.append(frame)
         return ENTERED
 
     return enter

@@ -113,6 +113,7 @@ class Core:
         ] = {}  # events, flags, locks and the like, by their own keys; each has `leftovers()`
         self.dirty_lines: dict[int, dict[int, Any]] = {}  # see `interpreter.data_cache`
         self.observers: list[Any] = []  # those that wait for queued calls; see `interpreter.observers`
+        self.batches: dict[Any, Any] = {}  # by loop; only a cache
         self.actions: dict[Any, Any] = {}  # by statement; only a cache
 
     @property

@@ -41,6 +41,8 @@ class Machine:
     """Runs a program. One that is still being assembled can be run as far as it goes, again and again."""
 
     def __init__(self, program: Program, inputs: Mapping[str, Array] | None = None, checks: bool = True) -> None:
+        self.batching = False  # whether passes of register loops may run at once: see `interpreter.batching`
+        self.has_batched = False
         self.program = program
         self.product = program.product
         self.report = program.report.copy()
@@ -119,6 +121,10 @@ class Machine:
                 pass
             finally:
                 self._halts = None
+        if self.has_batched and self.has_ended and (self.stopped or self.report.has_code("race")):
+            # A batch is one access where its passes are many, so only a run without them words such findings right.
+            Machine.__init__(self, self.program, self.inputs, self.checks)
+            self.run(is_complete, until)
 
     def _declare_globals(self) -> None:
         new = list(islice(self.program.globals.values(), self._globals_done, None))

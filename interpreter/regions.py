@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import prod
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from asc_isa.dtypes import DType
 from asc_isa.fractals import Fractals
 from asc_isa.numerics import Array
+from asc_isa.products import Space
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from interpreter import footprint as footprints
@@ -63,7 +65,12 @@ def dense(pointer: Pointer, shape: int | tuple[int, ...], dtype: DType | None = 
     """Elements that follow each other, row by row."""
     dtype = dtype or pointer.dtype
     shape = (shape,) if isinstance(shape, int) else shape
-    return Region(pointer, dtype, shape, tuple(prod(shape[axis + 1 :]) * dtype.size for axis in range(len(shape))))
+    return Region(pointer, dtype, shape, _dense_strides(shape, dtype.size))
+
+
+@lru_cache(maxsize=1024)
+def _dense_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
+    return tuple(prod(shape[axis + 1 :]) * size for axis in range(len(shape)))
 
 
 def strided(
@@ -105,3 +112,12 @@ def of_tile(tile: Tile, shape: tuple[int, int] | None = None, corner: tuple[int,
         start = corner[0] * fractals.inside[0] + corner[1] * fractals.inside[1]
         return strided(tile.pointer.plus_bytes(start), (rows, cols), fractals.inside)
     return indexed(tile.pointer, fractals.offset(corner[0] + np.arange(rows)[:, None], corner[1] + np.arange(cols)))
+
+
+def is_whole_register(region: Region) -> bool:
+    """Whether it is all of a register, in order."""
+    pointer = region.pointer
+    if pointer.space is not Space.REGISTER or pointer.buffer is None or pointer.address:
+        return False
+    is_in_order = region.strides == _dense_strides(region.shape, region.dtype.size)
+    return is_in_order and prod(region.shape) * region.dtype.size == pointer.buffer.size

@@ -111,7 +111,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
                     return bound.issue(line, shift)
             if cell.foreign and cell.unordered(clock):
                 return bound.issue(line, shift)
-        if not writes and checks and (memory.cached_stores or not (memory.spotless or _is_clean(outside, start))):
+        if not writes and checks and (memory.cached_stores or not (memory.spotless or outside.is_clean(start))):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         stamp = (tick, line, bound, tick, ())
@@ -122,10 +122,6 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         move(start)
 
     return run
-
-
-def _is_clean(access: Access, start: int) -> bool:
-    return access.missing(start) is None and access.marks(start) is None
 
 
 def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:

@@ -1,0 +1,210 @@
+"""Runs the independent passes of a register loop as one NumPy call per line.
+
+The meanings are asked for each pass's plan as usual, and the plans of a line are stacked. The last pass always runs
+on its own, and leaves the registers as the loop would. A loop that is not provably independent, or that could have
+anything to report, runs pass by pass.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from asc_isa.numerics import Array
+from asc_isa.products import Space
+from asc_isa.values import Buffer
+from assembler.program import CallStatement, Loop
+from interpreter import regions
+from interpreter.access import Access
+from interpreter.core import Core
+from interpreter.effects import Plan
+from interpreter.execution import BoundPlan
+from interpreter.passes import Passes, Unbatchable, plan_passes
+from interpreter.regions import Region
+from interpreter.taint import listed
+
+FEWEST_PASSES = 4
+_MOST_BATCHES = 256  # of one loop
+
+
+def _in_register(region: Region) -> Buffer | None:
+    return region.pointer.buffer if region.pointer.space is Space.REGISTER else None
+
+
+def _stacked(alike: Sequence[Region]) -> Region:
+    """Regions of UB that differ only in their address, with a leading axis of passes."""
+    first = alike[0]
+    shifts = np.array([region.pointer.address for region in alike]) - first.pointer.address
+    step = int(shifts[1])
+    if first.strides is not None and np.array_equal(shifts, np.arange(len(alike)) * step):
+        return regions.strided(first.pointer, (len(alike), *first.shape), (step, *first.strides), first.dtype)
+    offsets = np.zeros(first.shape, np.int64)
+    offsets[... if first.enabled is None else first.enabled] = first.element_offsets().reshape(
+        first.shape if first.enabled is None else -1
+    )
+    return regions.indexed(first.pointer, np.add.outer(shifts, offsets), first.dtype, first.enabled)
+
+
+class _Line:
+    """One statement over all passes. A register that the loop writes is a row of bytes for each pass."""
+
+    def __init__(self, core: Core, position: int, statement: CallStatement, plans: Sequence[Plan]) -> None:
+        self.position = position  # in the loop's body
+        self.plan = plan = plans[0]
+        self.count = len(plans)
+        reads = [r if _in_register(r) else _stacked([p.reads[i] for p in plans]) for i, r in enumerate(plan.reads)]
+        writes = [r if _in_register(r) else _stacked([p.writes[i] for p in plans]) for i, r in enumerate(plan.writes)]
+        self.bound = BoundPlan(core, statement, plan._replace(reads=reads, writes=writes))
+        self.reads = [(access, _in_register(access.region)) for access in self.bound.reads]
+        self.writes = [(access, _in_register(access.region)) for access in self.bound.writes]
+        self.in_ub = [
+            (access, manner)
+            for access, manner in zip(self.bound.accesses, self.bound.manners)
+            if manner and not _in_register(access.region)
+        ]
+        if any(access.bounds_fault(access.base) for access in self.bound.accesses):
+            raise Unbatchable
+        self.constants: list[Array] | None = None
+        if not plan.reads:
+            made = [listed(each.compute()) for each in plans if each.compute]
+            self.constants = [
+                np.stack([np.broadcast_to(outputs[i], region.shape) for outputs in made])
+                for i, region in enumerate(plan.writes)
+            ]
+
+    def run(self, registers: dict[Buffer, Array], stores: list[tuple[Access, Array]]) -> bool:
+        """Returns False, having changed nothing outside its arguments, if a pass has something to report."""
+        plan, count, inputs = self.plan, self.count, []
+        for access, register in self.reads:
+            if register in registers:
+                inputs.append(_lanes(registers[register], access.region))
+            else:
+                values = access.read(access.base)
+                inputs.append(np.broadcast_to(values, (count, *values.shape)) if register else values)
+        if plan.inspect and plan.inspect(*inputs):
+            return False
+        outputs = self.constants or (listed(plan.compute(*inputs)) if plan.compute else inputs)
+        for (access, register), values in zip(self.writes, outputs):
+            if register is None:
+                stores.append((access, values))
+                continue
+            shape = (count, *access.region.shape)
+            values = values if values.shape == shape else np.broadcast_to(values, shape)
+            registers[register] = np.ascontiguousarray(values).reshape(count, -1).view(np.uint8)
+        return True
+
+
+def _lanes(rows: Array, region: Region) -> Array:
+    """What a region of a register holds in each pass."""
+    if regions.is_whole_register(region):
+        return rows.view(region.dtype.storage).reshape(len(rows), *region.shape)
+    offsets = region.element_offsets()[:, None] + np.arange(region.dtype.size) + region.pointer.address
+    elements = np.ascontiguousarray(rows[:, offsets.ravel()]).view(region.dtype.storage)
+    if region.enabled is None:
+        return elements.reshape(len(rows), *region.shape)
+    lanes = np.zeros((len(rows), *region.shape), elements.dtype)
+    lanes[:, region.enabled] = elements
+    return lanes
+
+
+class Batch:
+    def __init__(self, core: Core, passes: Passes) -> None:
+        self.core = core
+        self.passes = passes
+        self.lines = [_Line(core, position, *each) for position, each in passes.plans.items()]
+        self.in_place = self._check_independent()
+        written = {register for line in self.lines for _, register in line.writes}
+        reads = [(access, register) for line in self.lines for access, register in line.reads]
+        self.inputs = [access for access, register in reads if register is None or register not in written]
+        self.inputs += [access for access, _ in passes.controls]
+        self.cells: list[list[Any]] = []
+        self.clean_in = -1
+
+    def _check_independent(self) -> bool:
+        """No pass may touch what another writes, nor read back its own store. Returns whether any works in place."""
+        accesses = [(line, access) for line in self.lines for access, _ in line.in_ub]
+        if not any(access.writes for _, access in accesses):
+            return False
+        writer = np.full(accesses[0][1].memory.size, -1, np.int32)  # of each byte: the pass, then the line
+        in_place, lines = False, len(self.lines)
+        for line, access in sorted(accesses, key=lambda each: not each[1].writes):
+            offsets = access.byte_offsets(access.base).reshape(line.count, -1)
+            turn = np.arange(line.count, dtype=np.int32)[:, None] * lines + self.lines.index(line)
+            earlier = writer[offsets]
+            if access.writes:
+                writer[offsets] = turn
+                if (earlier >= 0).any() or (writer[offsets] != turn).any():
+                    raise Unbatchable
+            elif (earlier >= 0).any():
+                in_place = True
+                if ((earlier >= 0) & ((earlier // lines != turn // lines) | (earlier < turn))).any():
+                    raise Unbatchable
+        return in_place
+
+    def applies(self) -> bool:
+        """Whether the settings and the masks of its stores are still those that it was planned for."""
+        passes = self.passes
+        if not passes.asked.items() <= self.core.settings.items():
+            return False
+        return all(access.read(access.base).tobytes() == held for access, held in passes.controls)
+
+    def run(self, line_numbers: Sequence[int]) -> bool:
+        machine = self.core.machine
+        is_current = self.clean_in == machine.epoch
+        if not is_current:
+            if machine.checks and not all(access.is_clean(access.base) for access in self.inputs):
+                return False
+            self.cells = [[a.memory.shadow.cell(manner, a.base) for a, manner in line.in_ub] for line in self.lines]
+        if any(cell.unordered(line.bound.pipe.clock) for line, cells in zip(self.lines, self.cells) for cell in cells):
+            return False
+        registers: dict[Buffer, Array] = {}
+        stores: list[tuple[Access, Array]] = []
+        if not all(line.run(registers, stores) for line in self.lines):
+            return False
+        for access, values in [(access, values.copy()) for access, values in stores] if self.in_place else stores:
+            access.write(access.base, values)
+            if machine.checks and not is_current:
+                access.set_condition(access.base, None, None)
+        for line, cells in zip(self.lines, self.cells):
+            tick = machine.next_tick()
+            for cell in cells:
+                cell.stamp = (tick, line_numbers[line.position], line.bound, tick, ())
+        self.clean_in = machine.epoch
+        return True
+
+
+class _Batches:
+    """Those of one loop on one core."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.outer_slots = loop.outer_slots()
+        self.known: dict[tuple[Any, ...], list[Batch]] = {}
+        self.failures = 0  # in a row
+
+
+def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
+    """Runs as many passes at once as it can, and returns how many that was."""
+    batches = core.batches.get(loop.original) or core.batches.setdefault(loop.original, _Batches(loop))
+    if core.blocked or core.machine.watchers or batches.failures > 2:
+        return 0
+    key = (counters, *[core.slots[slot] for slot in batches.outer_slots])
+    batch = next((batch for batch in batches.known.get(key, ()) if batch.applies()), None)
+    if batch is None:
+        try:
+            batch = Batch(core, plan_passes(core, loop, counters))
+        except Unbatchable:
+            batches.failures += 1
+            return 0
+        if len(batches.known) >= _MOST_BATCHES:
+            batches.known.clear()
+        batches.known[key] = [batch, *batches.known.get(key, [])[:3]]
+        batches.failures = 0
+    if not batch.run(loop.body.lines):
+        return 0
+    for slot, value in batch.passes.slots.items():
+        core.slots[slot] = value
+    core.machine.has_batched = True
+    core.machine.steps += batch.passes.count * len(loop.body.statements)
+    return batch.passes.count

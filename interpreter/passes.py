@@ -1,0 +1,197 @@
+"""Asks the meanings what the passes of a register loop would do, without running any."""
+
+from __future__ import annotations
+
+from functools import partial
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asc_isa.faults import Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe, Product, Space, Unit
+from asc_isa.values import Buffer
+from assembler.program import Assign, CallStatement, Loop
+from interpreter import regions
+from interpreter.access import Access
+from interpreter.core import Core
+from interpreter.effects import Control, Effects, Plan, Staged
+from interpreter.issue import Issue, Setting
+from interpreter.meanings import meaning_of
+from interpreter.regions import Region
+from interpreter.taint import listed
+
+_MOST_PASSES = 4096
+
+
+class Unbatchable(Exception):
+    pass
+
+
+class Passes(NamedTuple):
+    """The first `count` passes of a loop, which are alike and carry no register from one to the next."""
+
+    count: int
+    plans: dict[int, tuple[CallStatement, list[Plan]]]  # by position in the body
+    slots: dict[int, Any]  # those that they set, as they leave them
+    asked: dict[Setting[Any], Any]
+    controls: list[tuple[Access, bytes]]  # registers from before the loop that decide what they touch
+
+
+class _Planner:
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.slots = list(core.slots)
+        self.changed: dict[int, Any] = {}
+        self.asked: dict[Setting[Any], Any] = {}
+        self.controls: dict[Buffer, tuple[Access, bytes]] = {}
+        self._issued: dict[tuple[CallStatement, tuple[Any, ...]], tuple[Effects, Issue]] = {}
+
+    def one_pass(self, loop: Loop, counter: int, number: int) -> dict[int, Plan]:
+        self.slots[loop.slot : loop.slot + 2] = counter, number
+        plans, made = {}, dict[Any, Plan]()  # `made`: the plan that has written each register in this pass
+        for position, statement in enumerate(loop.body.statements):
+            if isinstance(statement, Assign):
+                self._set(statement.slot, statement.value.evaluate(self.slots))
+            elif not isinstance(statement, CallStatement):
+                raise Unbatchable
+            elif plan := self._issue(statement, made):
+                plans[position] = plan
+                made.update((region.pointer.buffer, plan) for region in plan.writes)
+        return plans
+
+    def _set(self, slot: int, value: Any) -> None:
+        self.slots[slot] = self.changed[slot] = value
+
+    def _issue(self, statement: CallStatement, made: dict[Any, Plan]) -> Plan | None:
+        overload = statement.overload
+        if overload.pipe is not Pipe.V or overload.form.sync or overload.instruction.rebinds:
+            raise Unbatchable
+        key = statement, tuple([expr.evaluate(self.slots) for expr in statement.varying.values()])
+        if key not in self._issued:
+            call, warnings = statement.call(key[1])
+            issue = Issue(self.core.position, self.core.setting)
+            self._issued[key] = meaning_of(overload.instruction)(call, issue), issue
+            is_stale = any(setting.stale and setting.stale(value) for setting, value in issue.asked.items())
+            if warnings or issue.faults or issue.changed or is_stale:
+                raise Unbatchable
+            self.asked.update(issue.asked)
+        effects, issue = self._issued[key]
+        for name, value in issue.updated.items():
+            if target := statement.targets.get(name):
+                self._set(target.slot, target.convert(value))
+        plan: Any = effects
+        if isinstance(effects, Staged):
+            plan = effects.then(*(self._control(region, made) for region in effects.controls))
+        if plan is not None and not (isinstance(plan, Plan) and _is_plain(plan)):
+            raise Unbatchable
+        return plan
+
+    def _control(self, region: Region, made: dict[Any, Plan]) -> Control:
+        """A register that was set before the loop, or in this pass from scalars alone."""
+        register = region.pointer.buffer
+        if not regions.is_whole_register(region) or register is None:
+            raise Unbatchable
+        if plan := made.get(register):
+            if plan.reads or not plan.compute or len(plan.writes) != 1:
+                raise Unbatchable
+            held = np.broadcast_to(listed(plan.compute())[0], plan.writes[0].shape).tobytes()
+        else:
+            if register not in self.controls:
+                access = Access(region, self.core.memory_of(region.pointer))
+                self.controls[register] = access, access.read(access.base).tobytes()
+            held = self.controls[register][1]
+        values = np.frombuffer(held, region.dtype.storage).reshape(region.shape)
+        return Control(values, _all_known(region), _never_called)
+
+
+def _all_known(region: Region) -> Array:
+    return np.frombuffer(b"\xff" * 256, f"<u{region.dtype.size}", int(np.prod(region.shape))).reshape(region.shape)
+
+
+def _never_called(undefined: Array) -> None:
+    raise Unbatchable
+
+
+def _is_plain(plan: Plan) -> bool:
+    if plan.scratch or plan.result or plan.atomic or plan.pipe not in (None, Pipe.V):
+        return False
+    for region in (*plan.reads, *plan.writes):
+        if region.footprint is None or region.pointer.space not in (Space.UB, Space.REGISTER):
+            return False
+    return all(region.pointer.space is Space.UB or regions.is_whole_register(region) for region in plan.writes)
+
+
+def _carries_register(plans: dict[int, Plan], controls: set[Buffer]) -> bool:
+    """Whether a pass reads a register as an earlier pass left it."""
+    in_loop = {r.pointer.buffer for plan in plans.values() for r in plan.writes if r.pointer.space is Space.REGISTER}
+    pending = set(in_loop)
+    for plan in plans.values():
+        if any(r.pointer.buffer in pending for r in plan.reads if r.pointer.space is Space.REGISTER):
+            return True
+        pending -= {region.pointer.buffer for region in plan.writes}
+    return bool(in_loop & controls)
+
+
+def _same_function(one: Any, other: Any) -> bool:
+    """Whether two closures or values are provably the same."""
+    if one is other or type(one) is not type(other):
+        return one is other
+    if isinstance(one, FunctionType):
+        held = [[cell.cell_contents for cell in each.__closure__ or ()] for each in (one, other)]
+        return one.__code__ is other.__code__ and _same_function(
+            (*held[0], one.__defaults__), (*held[1], other.__defaults__)
+        )
+    if isinstance(one, partial):
+        return _same_function(*((each.func, each.args, tuple(each.keywords.items())) for each in (one, other)))
+    if isinstance(one, (tuple, list)):
+        return len(one) == len(other) and all(map(_same_function, one, other))
+    if isinstance(one, (np.ndarray, np.generic)):
+        return (one.dtype, one.shape, one.tobytes()) == (other.dtype, other.shape, other.tobytes())
+    return isinstance(one, (int, str, bytes, slice)) and one == other
+
+
+def _same_but_for_address(one: Region, other: Region) -> bool:
+    a, b = one.pointer, other.pointer
+    if (a.buffer, one.dtype, one.shape, one.strides) != (b.buffer, other.dtype, other.shape, other.strides):
+        return False
+    if a.space is Space.REGISTER and a.address != b.address:
+        return False
+    return one.strides is not None or _same_function((one.offsets, one.enabled), (other.offsets, other.enabled))
+
+
+def _alike(one: Plan, other: Plan) -> bool:
+    if one is other:
+        return True
+    if (len(one.reads), len(one.writes)) != (len(other.reads), len(other.writes)):
+        return False
+    if not all(map(_same_but_for_address, (*one.reads, *one.writes), (*other.reads, *other.writes))):
+        return False
+    return not one.reads or (_same_function(one.compute, other.compute) and _same_function(one.inspect, other.inspect))
+
+
+def plan_passes(core: Core, loop: Loop, counters: range) -> Passes:
+    if core.machine.product is not Product.A950 or core.position.unit is Unit.CUBE:
+        raise Unbatchable
+    planner, count, slots = _Planner(core), 0, dict[int, Any]()
+    plans: dict[int, list[Plan]] = {}
+    for number, counter in enumerate(counters[:-1][:_MOST_PASSES]):
+        try:
+            this = planner.one_pass(loop, counter, number)
+        except (Fault, Unbatchable):
+            break  # that pass runs on its own, and reports what it must
+        if not number:
+            plans = {position: [] for position in this}
+            if _carries_register(this, set(planner.controls)):
+                break
+        elif this.keys() != plans.keys() or not all(_alike(plans[at][0], plan) for at, plan in this.items()):
+            break
+        for position, plan in this.items():
+            plans[position].append(plan)
+        count, slots = number + 1, dict(planner.changed)
+    if count < 2:
+        raise Unbatchable
+    statements: Any = loop.body.statements
+    by_position = {position: (statements[position], each) for position, each in plans.items()}
+    return Passes(count, by_position, slots, planner.asked, list(planner.controls.values()))
