@@ -1,79 +1,105 @@
-"""Times ascsim against the same NumPy calls with no interpreter: `python benchmarks/run.py`."""
+"""Prints the figures of docs/performance.md: `python benchmarks/run.py [table] [scaling] [long] [startup]`."""
 
 from __future__ import annotations
 
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin, and would count as CPU time
+
+import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import workloads
+from workloads import Workload
 
 import ascsim
 
-N = 4 << 20
-STEP = 256
-ROUNDS = 7
+ROUNDS = 9
 
 
-def flat_add(step: int) -> str:
-    """Twelve lines a step: the vendor's pipelined add, unrolled."""
-    lines = [".product a2", *(f".gm float {name}[{N}]" for name in "xyz")]
-    lines += [*(f".ub float {name}l[{step}]" for name in "xyz"), "asc_init"]
-    lines += ["asc_sync_notify PIPE_V, PIPE_MTE2, EVENT_ID0", "asc_sync_notify PIPE_MTE3, PIPE_V, EVENT_ID0"]
-    for at in range(0, N, step):
-        lines += [
-            "asc_sync_wait PIPE_V, PIPE_MTE2, EVENT_ID0",
-            f"asc_copy_gm2ub xl, x + {at}, {4 * step}",
-            f"asc_copy_gm2ub yl, y + {at}, {4 * step}",
-            "asc_sync_notify PIPE_MTE2, PIPE_V, EVENT_ID0",
-            "asc_sync_wait PIPE_MTE2, PIPE_V, EVENT_ID0",
-            "asc_sync_wait PIPE_MTE3, PIPE_V, EVENT_ID0",
-            f"asc_add zl, xl, yl, {step}",
-            "asc_sync_notify PIPE_V, PIPE_MTE2, EVENT_ID0",
-            "asc_sync_notify PIPE_V, PIPE_MTE3, EVENT_ID0",
-            "asc_sync_wait PIPE_V, PIPE_MTE3, EVENT_ID0",
-            f"asc_copy_ub2gm z + {at}, zl, {4 * step}",
-            "asc_sync_notify PIPE_MTE3, PIPE_V, EVENT_ID0",
-        ]
-    lines += ["asc_sync_wait PIPE_V, PIPE_MTE2, EVENT_ID0", "asc_sync_wait PIPE_MTE3, PIPE_V, EVENT_ID0"]
-    return "\n".join(lines) + "\n"
+def write(workload: Workload, folder: str) -> Path:
+    trace = Path(folder, "workload.asm")
+    with trace.open("w") as stream:
+        stream.writelines(f"{line}\n" for line in workload.lines())
+    return trace
 
 
-def add_floor(x: np.ndarray, y: np.ndarray, step: int) -> np.ndarray:
-    z = np.zeros(N, np.float32)
-    xl, yl, zl = (np.zeros(step, np.float32) for _ in range(3))
-    for at in range(0, N, step):
-        xl[:] = x[at : at + step]
-        yl[:] = y[at : at + step]
-        np.add(xl, yl, out=zl)
-        z[at : at + step] = zl
-    return z
+def simulate(workload: Workload, trace: Path, checks: bool) -> np.ndarray:
+    result = ascsim.run(trace, inputs=workload.inputs, checks=checks)
+    assert not result.findings, result
+    return result["z"]
 
 
-def cpu_time(work: Callable[[], np.ndarray], expected: np.ndarray) -> float:
-    start = time.process_time()
-    result = work()
-    elapsed = time.process_time() - start
-    assert np.array_equal(result, expected)
-    return elapsed
+def best_times(workload: Workload, folder: str, rounds: int = ROUNDS) -> np.ndarray:
+    """CPU seconds of the floor, and of `ascsim.run` with the checks off and on. Every result is verified."""
+    trace, expected = write(workload, folder), workload.floor()
+
+    def cpu_time(work: Callable[[], np.ndarray]) -> float:
+        start = time.process_time()
+        result = work()
+        elapsed = time.process_time() - start
+        assert np.allclose(result, expected, rtol=workload.rtol, atol=0)
+        return elapsed
+
+    runs = [workload.floor, *(partial(simulate, workload, trace, checks) for checks in (False, True))]
+    return np.min([[cpu_time(run) for run in runs] for _ in range(rounds)], axis=0)
 
 
-def main() -> None:
-    x, y = np.random.default_rng(0).random((2, N), np.float32)
-    with tempfile.TemporaryDirectory() as folder:
-        trace = Path(folder, "add.asm")
-        trace.write_text(flat_add(STEP))
+def table(folder: str) -> None:
+    print(f"{'workload':40} {'floor':>8} {'checks off':>11} {'checks on':>11}")
+    adds = [partial(workloads.add, step=256), partial(workloads.add, step=8192)]
+    for make in (*adds, partial(workloads.add, step=8192, registers=True), workloads.softmax, workloads.matmul):
+        workload = make()
+        floor, unchecked, checked = best_times(workload, folder)
+        print(f"{workload.name:40} {floor * 1e3:5.1f} ms {unchecked / floor:10.1f}x {checked / floor:10.1f}x")
 
-        def simulate(checks: bool) -> np.ndarray:
-            result = ascsim.run(trace, inputs={"x": x, "y": y}, checks=checks)
-            assert not result.findings
-            return result["z"]
 
-        runs = [lambda: add_floor(x, y, STEP), lambda: simulate(False), lambda: simulate(True)]
-        floor, unchecked, checked = np.min([[cpu_time(run, x + y) for run in runs] for _ in range(ROUNDS)], axis=0)
-    print(f"floor {floor * 1e3:.0f} ms; checks off {unchecked / floor:.1f}x; checks on {checked / floor:.1f}x")
+def scaling(folder: str) -> None:
+    add = workloads.add
+    for name, small, large in [
+        ("ten times the lines", add(1 << 20), add(1 << 20, sweeps=10)),
+        ("ten times the lines and data", add(1 << 20), add(10 << 20)),
+        ("ten times the data a line", add(800 << 10, step=800), add(8000 << 10, step=8000)),
+        ("64 cores for 8, same work", add(cores=8), add(cores=64)),
+    ]:
+        before, after = (best_times(workload, folder, 3)[2] for workload in (small, large))
+        print(f"{name:40} {before * 1e3:6.0f} ms to {after * 1e3:6.0f} ms: {after / before:.1f}x")
+
+
+def long(folder: str) -> None:
+    """Ten million lines through the command, so that the peak memory is that of one run."""
+    workload = workloads.add(sweeps=51)
+    trace, loads = write(workload, folder), []
+    for name, array in {**workload.inputs, "z": workload.inputs["x"] + workload.inputs["y"]}.items():
+        np.save(Path(folder, f"{name}.npy"), array)
+        loads += ["--expect" if name == "z" else "--load", f"{name}={Path(folder, name)}.npy"]
+    start = time.perf_counter()
+    subprocess.run(["ascsim", "run", "--strict", str(trace), *loads], check=True)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"{sum(1 for _ in trace.open()):,} lines: {time.perf_counter() - start:.1f} s, {peak:.0f} MiB at the peak")
+
+
+def startup(folder: str) -> None:
+    def wall_time(*command: str) -> float:
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
+    trace = str(Path(__file__).parent.parent / "traces" / "add.asm")
+    commands = [(sys.executable, "-c", "import numpy"), ("ascsim", "run", trace)]
+    numpy, run = np.min([[wall_time(*command) for command in commands] for _ in range(15)], axis=0)
+    print(f"ascsim run add.asm: {run * 1e3:.0f} ms, {run / numpy:.1f}x the {numpy * 1e3:.0f} ms of importing NumPy")
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (table, scaling, long, startup)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or ["table"]:
+            parts[name](scratch)

@@ -206,5 +206,5 @@ def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
     for slot, value in batch.passes.slots.items():
         core.slots[slot] = value
     core.machine.has_batched = True
-    core.machine.steps += batch.passes.count * len(loop.body.statements)
-    return batch.passes.count
+    core.machine.steps += batch.passes.number * len(loop.body.statements)
+    return batch.passes.number

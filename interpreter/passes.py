@@ -30,9 +30,9 @@ class Unbatchable(Exception):
 
 
 class Passes(NamedTuple):
-    """The first `count` passes of a loop, which are alike and carry no register from one to the next."""
+    """The first `number` passes of a loop, which are alike and carry no register from one to the next."""
 
-    count: int
+    number: int
     plans: dict[int, tuple[CallStatement, list[Plan]]]  # by position in the body
     slots: dict[int, Any]  # those that they set, as they leave them
     asked: dict[Setting[Any], Any]
