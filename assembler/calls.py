@@ -15,6 +15,7 @@ from asc_isa.products import Space
 from asc_isa.tiles import TILE_FIELDS, Tile
 from asc_isa.values import Buffer, Pointer, View
 from assembler import operands, overloads
+from assembler.arithmetic import Untyped
 from assembler.builder import Builder, Rehearsal, slot_reader
 from assembler.expr import ZERO, Expr, apply, constant, parts
 from assembler.expressions import FUNCTIONS, array_of
@@ -62,16 +63,22 @@ def call_statement(builder: Builder, node: Node, target: Expr | None = None) -> 
     if target is None:
         statement.targets.pop("result", None)  # nothing takes it, so it may be undefined
     moving = match.arguments.get(match.overload.moving or "")
-    for operand in node.children:
-        if moving and operand.span == moving.span and (literal := _offset_literal(operand.node)):
-            return Shape(statement, recheck, moving.expr.type.dtype.size, literal.value[1]), literal.span
+    operand = next((operand.node for operand in node.children if moving and operand.span == moving.span), None)
+    if moving and operand and (operand.kind, operand.value) == ("binary", "+") and _is_literal(operand.children[1]):
+        literal, type_ = operand.children[1], moving.expr.type
+        if not (isinstance(type_, ViewType) and type_.dtype.packed):
+            return Shape(statement, recheck, type_.dtype.size, literal.value[1]), literal.span
+    if moving and operand and moving.expr.type is Untyped.WINDOW and not statement.shift.runtime:
+        _, row, col = operand.children
+        if _is_literal(row) and _is_literal(col):
+            window = _converted(builder, match, node.span)[match.overload.moving or ""]
+            mover = operands.window_mover(window, builder.slots)
+            return Shape(statement, recheck, window=mover), (row.span[0], col.span[1])
     return Shape(statement, recheck), None
 
 
-def _offset_literal(node: Node) -> Node | None:
-    """The n of `pointer + n`."""
-    is_sum = node.kind == "binary" and node.value == "+" and node.children[1].kind == "number"
-    return node.children[1] if is_sum and isinstance(node.children[1].value[1], int) else None
+def _is_literal(node: Node) -> bool:
+    return node.kind == "number" and isinstance(node.value[1], int)
 
 
 def nested_call(builder: Builder, node: Node) -> Expr:
@@ -230,13 +237,20 @@ def _rehearsal(builder: Builder, statement: CallStatement) -> Rehearsal:
     slots, rebinds = builder.slots, statement.overload.instruction.rebinds
     followed = {name: target.slot for name, target in statement.targets.items() if target.followed}
 
+    passed_on = None  # the tiles that it last passed with
+
     def rehearse() -> None:
+        nonlocal passed_on
+        tiles = statement.tiles_in(slots) if statement.tiles_in and not followed else None
+        if tiles is not None and tiles == passed_on:
+            return
         try:
             call, warnings = statement.call(statement.known_values(slots))
         except Fault as fault:
             raise _located(builder, statement, fault) from None
         for warning in warnings:
             builder.report(_located(builder, statement, warning))
+        passed_on = None if warnings else tiles
         for name, slot in followed.items():
             try:
                 slots[slot] = rebinds(call)[name] if rebinds else NotYetKnown

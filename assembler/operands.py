@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from asc_isa.dtypes import BOOL, F32, F64, I32, I64, U64, VOID, DType
 from asc_isa.enums import ConfigType, EnumType
-from asc_isa.faults import Fault, Span
+from asc_isa.faults import Fault, NotYetKnown, Span
 from asc_isa.params import ArrayType, Param, PointerType, RegisterType, TileType, ViewType
 from asc_isa.products import MEMORIES, Product, Space
 from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import Pointer, View
 from assembler import arithmetic
 from assembler.arithmetic import Untyped, integer, is_float, is_integer
-from assembler.expr import Expr, apply, constant, moved, parts
+from assembler.expr import Expr, Slots, apply, constant, moved, parts
 from assembler.expressions import array_of, check_field
 
 EXACT, PROMOTION, CONVERSION = range(3)
@@ -161,6 +163,20 @@ def with_field(word: Expr, name: str, value: Expr, span: Span) -> Expr:
     return apply(config, lambda old, new: config.put(old, name, new), word, checked)
 
 
+def window_mover(converted: Expr, slots: Slots) -> Callable[[int, int], int | None]:
+    """For a window: how many bytes further another corner lies, or None unless both are known to be in bounds."""
+    corner = parts(converted)[1]
+    view, tile, start = (item.evaluate for item in corner.items)
+
+    def distance(row: int, col: int) -> int | None:
+        try:
+            return corner_offset(None, view(slots), tile(slots), row, col, start(slots)) - corner.evaluate(slots)
+        except (Fault, NotYetKnown):
+            return None
+
+    return distance
+
+
 def _view(expr: Expr, window: Expr | None, span: Span) -> tuple[Expr, Expr]:
     """A view at its base, and the offset from there."""
     matrix = expr.items[0] if expr.type is Untyped.WINDOW else expr
@@ -180,18 +196,21 @@ def _view(expr: Expr, window: Expr | None, span: Span) -> tuple[Expr, Expr]:
             raise Fault("constraint", "only a two-dimensional ND or DN view has windows", span=span)
         return view._replace(shape=(1, 1, 1, *tile.valid))
 
-    def corner(view: View, tile: Tile, row: int, col: int, start: int) -> int:
-        (rows, cols), (height, width) = view.shape[3:], tile.valid
-        if not (0 <= row <= rows - height and 0 <= col <= cols - width):
-            found = f"{height} x {width} at [{row}, {col}] of {rows} x {cols}"
-            way_out = "move the corner, or shrink the tile's valid region with `t.valid = [r, c]`"
-            raise Fault("out-of-bounds", "the window leaves its matrix", span=span, found=found, help=way_out)
-        values = row * view.strides[3] + col * view.strides[4]
-        if view.dtype.packed and values % 2:
-            raise Fault("alignment", "a window of a 4-bit type must start at a whole byte", span=span)
-        return start + byte_count(view.dtype, values)
+    corner = apply(I64, partial(corner_offset, span), base, window, *expr.items[1:], offset)
+    corner.items = base, window, offset
+    return apply(type_, shaped, base, window), corner
 
-    return apply(type_, shaped, base, window), apply(I64, corner, base, window, *expr.items[1:], offset)
+
+def corner_offset(span: Span | None, view: View, tile: Tile, row: int, col: int, start: int) -> int:
+    (rows, cols), (height, width) = view.shape[3:], tile.valid
+    if not (0 <= row <= rows - height and 0 <= col <= cols - width):
+        found = f"{height} x {width} at [{row}, {col}] of {rows} x {cols}"
+        way_out = "move the corner, or shrink the tile's valid region with `t.valid = [r, c]`"
+        raise Fault("out-of-bounds", "the window leaves its matrix", span=span, found=found, help=way_out)
+    values = row * view.strides[3] + col * view.strides[4]
+    if view.dtype.packed and values % 2:
+        raise Fault("alignment", "a window of a 4-bit type must start at a whole byte", span=span)
+    return start + byte_count(view.dtype, values)
 
 
 def assigned(expr: Expr, name: str, type_: Any, product: Product, span: Span) -> Expr:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from asc_isa.faults import ERROR, Fault, NotYetKnown, Span
 from asc_isa.instruction import Call, Overload
+from asc_isa.params import TileType, ViewType
 from asc_isa.products import Product, Unit
 from asc_isa.tiles import Tile
 from asc_isa.values import Buffer, Pointer
@@ -81,6 +83,11 @@ class CallStatement(Statement):
         self.shift = shift  # the offset of `overload.moving`, in bytes
         self.targets = targets
         self.in_vector_function = in_vector_function
+        # If only tiles and views vary, gets them from the slots: while they stay the same, so does the call.
+        self.tiles_in: Callable[[Slots], Any] | None = None
+        used = {slot for expr in self.varying.values() for slot in expr.uses}
+        if used and all(isinstance(expr.type, (TileType, ViewType)) for expr in self.varying.values()):
+            self.tiles_in = itemgetter(*used)
         self.spans: dict[str, Span] = {}
         self.lifted: tuple[int, int] | None = None  # where the literal that lines may differ in ends, and their length
         self._calls: dict[tuple[Any, ...], tuple[Call, list[Fault]]] = {}

@@ -11,7 +11,9 @@ from assembler.source import Origin
 
 _MOST_SHAPES = 1 << 16
 _MOST_LOOPS_ALIKE = 16
-_DECIMAL = re.compile(r"(?<![\w.])(?:[1-9]\d{0,14}|0)(?![\w.'])")
+_NUMBER = r"(?<![\w.])([1-9]\d{0,14}|0)(?![\w.'])"
+_DECIMAL = re.compile(_NUMBER)
+_CORNER = re.compile(f"{_NUMBER}, ?{_NUMBER}")
 
 
 class Shape(NamedTuple):
@@ -19,6 +21,7 @@ class Shape(NamedTuple):
     recheck: Callable[[], None] | None  # for a call on tiles, which may have changed since
     scale: int = 0  # bytes that the moving operand goes for each unit of the literal
     literal: int = 0  # as the statement was first written
+    window: Callable[[int, int], int | None] | None = None  # instead, the bytes that it goes for another corner
 
 
 class SeenLoop(NamedTuple):
@@ -34,20 +37,23 @@ class ShapeCache:
         self.plain: dict[str, CallStatement] = {}  # whole lines that need no second look
         self.rechecked: dict[str, Shape] = {}
         self.lifted: dict[tuple[str, str], Shape] = {}  # by the text before and after the literal
+        self.windows: dict[tuple[str, str], Shape] = {}  # by the text before and after the corner
         self.loops: dict[str, list[SeenLoop]] = {}  # by their first line
 
     def clear(self) -> None:
         self.plain.clear()
         self.rechecked.clear()
         self.lifted.clear()
+        self.windows.clear()
         self.loops.clear()
 
     def add(self, text: str, shape: Shape, literal_span: tuple[int, int] | None) -> None:
-        if len(self.plain) + len(self.rechecked) + len(self.lifted) > _MOST_SHAPES:
+        if len(self.plain) + len(self.rechecked) + len(self.lifted) + len(self.windows) > _MOST_SHAPES:
             self.clear()
-        if literal_span and _DECIMAL.fullmatch(text[literal_span[0] : literal_span[1]]):
+        pattern, shapes = (_CORNER, self.windows) if shape.window else (_DECIMAL, self.lifted)
+        if literal_span and pattern.fullmatch(text[literal_span[0] : literal_span[1]]):
             shape.statement.lifted = literal_span[1], len(text)
-            self.lifted[text[: literal_span[0]], text[literal_span[1] :]] = shape
+            shapes[text[: literal_span[0]], text[literal_span[1] :]] = shape
         elif shape.recheck:
             self.rechecked[text] = shape
         else:
@@ -63,6 +69,10 @@ class ShapeCache:
             return Shape(self.plain[text], None), 0
         if text in self.rechecked:
             return self.rechecked[text], 0
+        for match in _CORNER.finditer(text) if self.windows else ():
+            shape = self.windows.get((text[: match.start()], text[match.end() :]))
+            if shape and shape.window and (shift := shape.window(int(match[1]), int(match[2]))) is not None:
+                return shape, shift
         for match in _DECIMAL.finditer(text) if self.lifted else ():
             if shape := self.lifted.get((text[: match.start()], text[match.end() :])):
                 return shape, (int(match[0]) - shape.literal) * shape.scale

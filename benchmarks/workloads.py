@@ -77,7 +77,13 @@ def add(count: int = 4 << 20, step: int = 256, registers: bool = False, cores: i
 
 def softmax(rows: int = 4096, cols: int = 1024, height: int = 16) -> Workload:
     x = np.random.default_rng(0).standard_normal((rows, cols), np.float32)
-    calls = ["TROWMAX top, t, tmp", "TROWEXPANDSUB t, t, top", "TEXP t, t", "TROWSUM top, t, tmp", "TROWEXPANDDIV t, t, top"]
+    calls = [
+        "TROWMAX top, t, tmp",
+        "TROWEXPANDSUB t, t, top",
+        "TEXP t, t",
+        "TROWSUM top, t, tmp",
+        "TROWEXPANDDIV t, t, top",
+    ]
 
     def lines() -> Iterator[str]:
         yield from (".product a2", f".gm float x[{rows}, {cols}]", f".gm float z[{rows}, {cols}]")
@@ -107,7 +113,11 @@ def matmul(size: int = 1024, tile: int = 128) -> Workload:
     corners = range(0, size, tile)
 
     def lines() -> Iterator[str]:
-        yield from (".product a2", *(f".gm half {name}[{size}, {size}]" for name in "ab"), f".gm float z[{size}, {size}]")
+        yield from (
+            ".product a2",
+            *(f".gm half {name}[{size}, {size}]" for name in "ab"),
+            f".gm float z[{size}, {size}]",
+        )
         yield from (f".tile Mat half {name}1[{tile}, {tile}] layout=NZ" for name in "ab")
         yield from (f".tile {kind}[{tile}, {tile}]" for kind in ("Left half a0", "Right half b0", "Acc float acc"))
         for i in corners:

@@ -128,7 +128,8 @@ class Access:
 
     def missing(self, start: int) -> Array | None:
         """The undefined bits of each element, or None if there are none."""
-        if self.memory.spotless:
+        memory, touched = self.memory, self.region.footprint
+        if memory.spotless or (touched and memory.marks is None and start + touched.high <= memory.defined_below):
             return None
         missing = ~self.get(self.memory.known, start, self.bits, disabled=(1 << 8 * self.bits.itemsize) - 1)
         return missing if np.count_nonzero(missing) else None
@@ -157,6 +158,8 @@ class Access:
             return
         if missing is not None or marks is not None:
             memory.expect_spots()
+        elif touched.dense and memory.marks is None and memory.space is Space.GM:
+            return memory.define(start, start + touched.length)
         self.put(memory.known, start, self.bits, ~(self.bits.type(0) if missing is None else missing))
         if memory.marks is None:
             return

@@ -44,13 +44,20 @@ def _call_action(core: Core, statement: CallStatement) -> Action:
         evaluators = [expr.evaluate for expr in statement.varying.values()]
         actions: dict[tuple[Any, ...], Action] = {}
 
+        tiles_in = statement.tiles_in
+        last_tiles: Any = ()
+        chosen: Any = None
+
         def action(line: int, shift: int) -> Any:
-            values = tuple([evaluate(slots) for evaluate in evaluators])
-            chosen = actions.get(values)
-            if chosen is None:
-                if len(actions) >= MOST_CACHED_CALLS:
-                    actions.clear()
-                chosen = actions[values] = _under_settings(core, statement, values)
+            nonlocal last_tiles, chosen
+            if tiles_in is None or tiles_in(slots) != last_tiles:
+                values = tuple([evaluate(slots) for evaluate in evaluators])
+                found = actions.get(values)
+                if found is None:
+                    if len(actions) >= MOST_CACHED_CALLS:
+                        actions.clear()
+                    found = actions[values] = _under_settings(core, statement, values)
+                chosen, last_tiles = found, tiles_in and tiles_in(slots)
             return chosen(line, shift)
 
     if offset.constant and not offset.value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,9 @@ class Memory:
         self.size = size
         self.base = base
         self.buffers: list[Buffer] = []
-        self.data: Array = np.zeros(size, np.uint8)
-        self.bytes = self.data.data  # the same as a memoryview, which slices faster
-        self.known: Array = np.zeros(size, np.uint8)  # a bit for each defined bit of `data`
+        self.defined_below = 0  # all bytes below have been written, though `known` may not have been told yet
+        self._known: Array | None = None
+        self._told_below = 0
         self.marks: Array | None = None  # for each byte an index into `Machine.causes`; made when first needed
         self.spotless = False  # all is defined and unmarked, and `known` is not kept up
         self.cached_stores: dict[int, Any] = {}  # see `interpreter.data_cache`
@@ -32,6 +33,33 @@ class Memory:
 
     def start_shadow(self, checks: bool) -> None:
         self.shadow = Shadow(16 if self.space is Space.GM else 12, checks)
+
+    @cached_property
+    def data(self) -> Array:
+        return np.zeros(self.size, np.uint8)
+
+    @cached_property
+    def bytes(self) -> memoryview:
+        """The same, as a memoryview, which slices faster."""
+        return self.data.data
+
+    @property
+    def known(self) -> Array:
+        """A bit for each defined bit of `data`."""
+        if self._known is None:
+            self._known = np.zeros(self.size, np.uint8)
+        if self._told_below < self.defined_below:
+            self._known[self._told_below : self.defined_below] = 0xFF
+            self._told_below = self.defined_below
+        return self._known
+
+    def define(self, start: int, end: int) -> None:
+        """For a memory without marks. A kernel that fills it from the start never needs `known` at all."""
+        if start == self.defined_below:
+            self.defined_below = end
+            self.spotless |= end == self.size
+        elif not self.spotless:
+            self.known[start:end] = 0xFF
 
     def adopt(self, data: Array) -> None:
         """Takes defined data for all its bytes. An input is not copied unless the kernel writes to it."""

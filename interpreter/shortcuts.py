@@ -139,7 +139,6 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
     assert inside.region.footprint is not None
     size = inside.region.footprint.length
     on_chip = inside.memory.bytes[inside.base : inside.base + size]
-    known, defined = memory.known.data, b"\xff" * size
 
     def copy_in(start: int) -> None:
         on_chip[:] = memory.bytes[start : start + size]
@@ -148,8 +147,8 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
         memory.bytes[start : start + size] = on_chip
         if memory.marks is not None:
             outside.set_condition(start, None, None)
-        elif checks and not memory.spotless:
-            known[start : start + size] = defined
+        elif checks:
+            memory.define(start, start + size)
 
     return copy_out if outside.writes else copy_in
 
