@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from asc_isa.faults import Fault
 from assembler.encodings import decode_text
+from assembler.source import FIRST_PIECE, PIECE, Text
+
+_LONG_FILE = 32 << 20
 
 
 def read_text(path: Path) -> str:
@@ -25,6 +29,28 @@ def read_text(path: Path) -> str:
         raise Fault("file", f"cannot read {path}: {error.strerror}", help="check the path") from None
     except ValueError as error:
         raise Fault("file", f"cannot read {path} as a trace: {error}", help="a trace is a text file") from None
+
+
+def open_text(path: Path) -> Text:
+    """As `read_text`, but a long file is never in memory as a whole, unless it is UTF-16."""
+    with suppress(OSError):
+        if path.is_file() and (size := path.stat().st_size) > _LONG_FILE:
+            with path.open("rb") as stream:
+                if b"\0" not in stream.read(FIRST_PIECE):
+                    return Text(partial(_pieces, path), size)
+    return Text.of(read_text(path))
+
+
+def _pieces(path: Path) -> Iterator[str]:
+    try:
+        with path.open("rb") as stream:
+            size = FIRST_PIECE
+            while data := stream.read(size) + stream.readline():
+                yield decode_text(data)
+                size = PIECE
+    except (OSError, ValueError) as error:
+        read_text(path)  # words the error, with the line's number in the whole file
+        raise Fault("file", f"cannot read {path} as a trace: {error}") from None
 
 
 @contextmanager

@@ -150,6 +150,7 @@ def run(
     """
     inputs = inputs or {}
     machine = prepare(open_program(trace, text, product, inputs, limits), inputs, checks)
+    machine.batching = True
     machine.run()
     return Result(machine, strict)
 

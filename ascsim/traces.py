@@ -8,7 +8,7 @@ from pathlib import Path
 
 from asc_isa.faults import ERROR, Fault
 from asc_isa.products import product_named
-from ascsim.files import read_text
+from ascsim.files import open_text
 from ascsim.tensors import loader
 from assembler.assemble import assemble
 from assembler.builder import Options
@@ -54,8 +54,8 @@ def open_program(
         if text is None and "\n" in name:
             raise Fault("file", "this looks like the text of a trace, not its path", help="pass it as text=")
         chosen = None if product is None else product_named(str(product))
-        text = read_text(Path(name)) if text is None else text.replace("\r\n", "\n")
+        whole = open_text(Path(name)) if text is None else text.replace("\r\n", "\n")
+        options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given), progress)
+        return assemble(whole, name, chosen, options)
     except Fault as fault:
         raise AssemblyError([finding_of(fault, name.partition("\n")[0])]) from None
-    options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given), progress)
-    return assemble(text, name, chosen, options)

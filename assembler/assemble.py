@@ -17,11 +17,10 @@ from assembler.loops import Nest, TooLong
 from assembler.parser import Parser
 from assembler.program import Loop, Program
 from assembler.shapes import SeenLoop
-from assembler.source import Origin, Source
+from assembler.source import Origin, Source, Text
 from assembler.statements import assemble_statement, is_declaration
 
 FORMAT_VERSION = 1
-_PIECE = 1 << 20  # characters that are split into lines at a time
 
 
 class _Open:
@@ -105,6 +104,7 @@ class Assembler:
             if piece[at : at + len(seen.lines)] == seen.lines:
                 builder.block.append(seen.loop.again(number - seen.number), number)
                 self.program.line_count += seen.line_count
+                self.program.pass_count += seen.pass_count
                 for distance, origin in seen.origins:
                     self.program.source.set_origin(number + distance, origin)
                 return len(seen.lines) - 1
@@ -112,7 +112,8 @@ class Assembler:
 
     def _assemble_loop(self, builder: Builder, nest: Nest, last: int) -> None:
         program, first = self.program, nest.header.number
-        before, count, had_findings = len(builder.block.statements), program.line_count, len(program.report)
+        before, had_findings = len(builder.block.statements), len(program.report)
+        lines, passes = program.line_count, program.pass_count
         loops.assemble_nest(builder, nest)
         made = builder.block.statements[before:]
         if len(made) == 1 and isinstance(loop := made[0], Loop) and len(program.report) == had_findings:
@@ -120,7 +121,9 @@ class Assembler:
             is_alone = all(text in self._whole_lines for text in texts[:1] + texts[-1:])
             if last and is_alone and loops.is_reusable(builder, nest, loop):
                 origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
-                builder.shapes.add_loop(SeenLoop(texts, first, loop, program.line_count - count, origins))
+                builder.shapes.add_loop(
+                    SeenLoop(texts, first, loop, program.line_count - lines, program.pass_count - passes, origins)
+                )
 
     def _feed_line(self, number: int, text: str) -> None:
         is_whole = self._lexer.idle
@@ -318,25 +321,17 @@ def paused_collector() -> Iterator[None]:
             gc.enable()
 
 
-def _pieces(text: str) -> Iterator[str]:
-    start, size = 0, 4096  # a short first piece, so that a `.product` line is seen before much work is done
-    while start < len(text):
-        end = text.find("\n", start + size) + 1 or len(text)
-        yield text[start:end]
-        start, size = end, _PIECE
-
-
-def _assemble_for(text: str, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:
+def _assemble_for(text: Text, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:
     """Starts again if the text names another product, or shows late that a launch has both kinds of core."""
     mixed: frozenset[int] = frozenset()
     while True:
         assembler = Assembler(name, product, options, mixed)
         done = 0
-        for piece in _pieces(text):
+        for piece in text.pieces():
             assembler.feed(piece)
             done += len(piece)
             if options.progress:
-                options.progress(done, len(text))
+                options.progress(done, text.size)
             if may_switch and assembler.named_product not in (None, product):
                 break
         assembler.finish()
@@ -349,8 +344,9 @@ def _assemble_for(text: str, name: str, product: Product, options: Options, may_
             return assembler
 
 
-def assemble(text: str, name: str, product: Product | None, options: Options) -> Program:
+def assemble(text: str | Text, name: str, product: Product | None, options: Options) -> Program:
     """Without `product`, takes the trace's own, or else the first that supports every line."""
+    text = Text.of(text) if isinstance(text, str) else text
     with paused_collector():
         if product:
             return _assemble_for(text, name, product, options, may_switch=False).program

@@ -110,20 +110,24 @@ def _loop(builder: Builder, nest: Nest) -> None:
     enclosing = builder.body
 
     outer_slots: list[int] = []
-    rehearsed: dict[tuple[Any, ...], int] = {}  # how many lines it came to, by the values of those slots
+    rehearsed: dict[
+        tuple[Any, ...], tuple[int, int]
+    ] = {}  # the lines and passes it came to, by the values of those slots
 
     def rehearse() -> None:
         """An inner loop that sees the same values as in an earlier pass needs no second look."""
-        key, before = tuple([slots[each] for each in outer_slots]), program.line_count
+        key, lines, passes_before = tuple([slots[each] for each in outer_slots]), program.line_count, program.pass_count
         if key in rehearsed:
-            program.line_count += rehearsed[key]
+            program.line_count += rehearsed[key][0]
+            program.pass_count += rehearsed[key][1]
             return
         rehearse_passes()
         if enclosing is not None and body.checks_passes and not _sets_outer_tile(loop, slots):
             if outer_slots != (now := loop.outer_slots()):  # a branch was resolved
                 outer_slots[:] = now
                 rehearsed.clear()
-            rehearsed[tuple([slots[each] for each in outer_slots])] = program.line_count - before
+            key = tuple([slots[each] for each in outer_slots])
+            rehearsed[key] = program.line_count - lines, program.pass_count - passes_before
 
     def rehearse_passes() -> None:
         try:

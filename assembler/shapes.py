@@ -28,7 +28,8 @@ class SeenLoop(NamedTuple):
     lines: list[str]  # from its `.for` to its `.end`
     number: int  # of the first
     loop: Loop
-    line_count: int  # as executed
+    line_count: int  # what it adds to those of the program
+    pass_count: int
     origins: list[tuple[int, Origin]]  # its `.loc` lines, by their distance from the first
 
 

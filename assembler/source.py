@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import zlib
 from array import array
 from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+FIRST_PIECE = 4096  # short, so that a `.product` line is seen before much work is done
+PIECE = 1 << 20
+_MOST_KEPT_PLAIN = 32 << 20
 
 
 class Origin(NamedTuple):
@@ -14,13 +20,32 @@ class Origin(NamedTuple):
     line: int
 
 
+class Text(NamedTuple):
+    """A text that can be read again and again, in pieces of whole lines."""
+
+    pieces: Callable[[], Iterator[str]]
+    size: int
+
+    @staticmethod
+    def of(text: str) -> Text:
+        def pieces() -> Iterator[str]:
+            start, size = 0, FIRST_PIECE
+            while start < len(text):
+                end = text.find("\n", start + size) + 1 or len(text)
+                yield text[start:end]
+                start, size = end, PIECE
+
+        return Text(pieces, len(text))
+
+
 class Source:
-    """Keeps the text in the pieces that it came in: a list of ten million lines would take a gigabyte."""
+    """Keeps the text in the pieces that it came in, compressed if it is long, as with ten million lines."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.line_count = 0
-        self._pieces: list[str] = []
+        self._size = 0
+        self._pieces: list[str | bytes] = []
         self._first_lines: list[int] = []
         self._last_split: tuple[int, list[str]] = (-1, [])
         self._origin_lines = array("q")
@@ -29,7 +54,9 @@ class Source:
     def add(self, piece: str) -> list[str]:
         """Appends whole lines, and returns them."""
         lines = piece.removesuffix("\n").split("\n")
-        self._pieces.append(piece)
+        self._size += len(piece)
+        is_kept_plain = self._size <= _MOST_KEPT_PLAIN or len(piece) < FIRST_PIECE
+        self._pieces.append(piece if is_kept_plain else zlib.compress(piece.encode(errors="replace"), 1))
         self._first_lines.append(self.line_count + 1)
         self.line_count += len(lines)
         return lines
@@ -39,7 +66,8 @@ class Source:
             return ""
         piece = bisect_right(self._first_lines, number) - 1
         if self._last_split[0] != piece:
-            self._last_split = piece, self._pieces[piece].split("\n")
+            kept = self._pieces[piece]
+            self._last_split = piece, (kept if isinstance(kept, str) else zlib.decompress(kept).decode()).split("\n")
         return self._last_split[1][number - self._first_lines[piece]]
 
     def set_origin(self, number: int, origin: Origin | None) -> None:

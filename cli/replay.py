@@ -38,6 +38,7 @@ class Replay:
                 if self._log or self._asked:
                     self._run_with_history(show_progress)
                 else:
+                    machine.batching = True
                     for _ in slices(machine):
                         show_progress()
             except KeyboardInterrupt:
