@@ -239,6 +239,12 @@ def test_shifts(dtype):
             check(f"asc_shift{name}{operand}, m", {"d": np.array(results, a.dtype)}, a=a, by=by, m=m)
 
 
+def test_a_negative_distance_shifts_the_other_way_with_a_note():
+    given = {"a": _filled(I8, -16, 16, -16, 16), "by": _filled(I8, -2, -2, -128, -9), "m": ALL}
+    assert check("asc_shiftleft d, a, by, m", {"d": _filled(I8, -4, 4, -1, 0)}, **given) == ["disputed"]
+    assert check("asc_shiftright d, a, by, m", {"d": _filled(I8, -64, 64, 0, 0)}, **given) == ["disputed"]
+
+
 def test_a_signed_shift_keeps_its_sign_as_in_the_vendors_example():
     a, by, shifted = (_filled(U16, *bits).view(np.int16) for bits in ([0xAAAA], [1, 3], [0xD554, 0xD550]))
     assert check("asc_shiftleft d, a, by, m", {"d": shifted}, a=a, by=by, m=ALL) == ["disputed"]
@@ -249,7 +255,6 @@ def test_a_signed_shift_keeps_its_sign_as_in_the_vendors_example():
     ("line", "code"),
     [
         ("asc_shiftleft_scalar v, v, -1, m", "range"),
-        ("asc_shiftright v, v, v, m", "range"),
         ("asc_mull v, v, v, v, m", "overlap"),
         ("asc_intlv v, v, v, v", "overlap"),
         ("asc_deintlv_b8 m, m, m, m", "overlap"),

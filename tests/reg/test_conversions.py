@@ -167,6 +167,12 @@ def test_values_that_fit_get_no_note():
     assert check("asc_int322int16 d, v, m", {"d": _in_slots(I16, -32768)}, v=_in_slots(I32, -32768), m=ALL) == []
 
 
+def test_a_negative_int16_widens_to_an_unsigned_zero_with_a_note():
+    assert check("asc_int162uint32 d, v, m", {"d": _in_slots(U32, 0, 5)}, v=_in_slots(I16, -5, 5), m=ALL) == [
+        "disputed"
+    ]
+
+
 def test_bfloat16_to_half_rounds_as_documented_with_a_note():
     tiny = Coded(BF16, np.full(128, 0x3280, np.uint16))  # 2 ** -26, which rounding up would not lose
     assert check("asc_bfloat162half_rn d, v, m", {"d": np.zeros(128, np.float16)}, v=tiny, m=ALL) == ["disputed"]
@@ -182,4 +188,4 @@ def test_fused_conversions(suffix, part):
     products[:, part] = np.resize([2050, -2050], 64) * enabled[::2] + 0.0  # 2049 is a tie
     calls = f"asc_exp_sub{suffix} d, a, b, m\nasc_exp_sub{suffix} e, x, y, m\nasc_muls{suffix} p, v, 3, m"
     expect = {"d": powers * enabled[part::2], "e": powers * enabled[::2], "p": products.ravel()}
-    check(calls, expect, a=a, b=b, x=x, y=y, v=_floats(683, -683), m=m)
+    assert check(calls, expect, a=a, b=b, x=x, y=y, v=_floats(683, -683), m=m) == ["disputed"]

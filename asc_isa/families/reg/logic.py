@@ -17,7 +17,6 @@ from asc_isa.families.reg.forms import (
 )
 from asc_isa.instruction import Form, Instruction, Types
 from asc_isa.params import Param, T, U, mask, vector
-from asc_isa.rules import Rule
 
 ON_MASKS = "on masks"  # the tag of a form that works bit by bit on mask registers
 _ONE_MASK = Form((dst_mask(), mask("src"), mask()), ON_MASKS)
@@ -48,12 +47,11 @@ COPY_MASK = register_instruction(
     [_ONE_MASK, Form((dst_mask(), mask("src")), ON_MASKS)],
 )
 
-DISTANCE_IS_NOT_NEGATIVE = Rule("range", "the distances in the enabled lanes of `src1` must not be negative")
+_NEGATIVE = "A negative distance in `src1` shifts the other way."
 _SHIFTS = (
     Form(
         (dst(), vector("src0"), vector("src1", U), mask()),
         types=[(I8, I8), (U8, I8), (I16, I16), (U16, I16), (I32, I32), (U32, I32)],
-        rules=(DISTANCE_IS_NOT_NEGATIVE,),
     ),
     Form((dst(), vector("src"), Param("value", I16, low=0), mask()), suffix="_scalar", types=INTEGERS),
 )
@@ -61,13 +59,13 @@ SHIFT_LEFT = register_instruction(
     "asc_shiftleft",
     "Shift left by a distance for each lane, or by `value`. A signed type keeps its sign bit.",
     _SHIFTS,
-    notes=[ZEROING, "A distance above the width gives 0."],
+    notes=[ZEROING, "A distance above the width gives 0.", _NEGATIVE],
 )
 SHIFT_RIGHT = register_instruction(
     "asc_shiftright",
     "Shift right by a distance for each lane, or by `value`. A signed type shifts in its sign bit.",
     _SHIFTS,
-    notes=[ZEROING],
+    notes=[ZEROING, _NEGATIVE],
 )
 
 COMPARE = tuple(

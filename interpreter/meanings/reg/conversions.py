@@ -1,5 +1,7 @@
 """A conversion works on slots as wide as its wider type. A slot holds one element, or one pair of 4-bit values."""
 
+from typing import Any
+
 import numpy as np
 
 from asc_isa.dtypes import BF16, E4M3, E5M2, F16, F32, I16, U32, UNSIGNED_OF_SIZE, DType, Rounding
@@ -57,7 +59,7 @@ def _converting(call: Call, function: Function, watches: list[Watch]) -> Plan:
     )
 
 
-def _converter(call: Call, saturates: bool, keeps_nan: bool) -> Function:
+def _converter(call: Call, saturates: bool, keeps_nan: bool = False) -> Function:
     (source, target), rounding = call.overload.types, call.variant.rounding
 
     def converted(stored: Array) -> Array:
@@ -71,14 +73,12 @@ def _converter(call: Call, saturates: bool, keeps_nan: bool) -> Function:
 
 def _left_to_control_register(call: Call, ours: Function, theirs: Function) -> Watch:
     source, target = call.overload.types
-    high = largest(target) if target.is_float else target.high
-    middle = 0 if target.signed else high / 2
+    low, high = (-largest(target), largest(target)) if target.is_float else (target.low, target.high)
 
-    def differs(stored: Array) -> Array:
+    def differs(stored: Array) -> Any:
         values = decode(stored.view(source.storage), source)
-        if np.abs(values - np.float64(middle) if middle or not source.is_float else values).max() <= high - middle:
-            return np.zeros((), bool)
-        return unsigned(ours(stored)) != unsigned(theirs(stored))
+        fits = low <= values.min().item() and values.max().item() <= high
+        return False if fits else unsigned(ours(stored)) != unsigned(theirs(stored))
 
     verb = "saturates" if call.variant.saturates else "does not saturate"
     message = (
@@ -88,14 +88,9 @@ def _left_to_control_register(call: Call, ours: Function, theirs: Function) -> W
     return Watch(differs, lambda stored: disputed(message, operand="src"))
 
 
-def _conversion(call: Call, issue: Issue) -> tuple[Function, list[Watch]]:
-    """The conversion, as its name and the control register make it."""
-    (source, target), named = call.overload.types, call.variant.saturates
-    if not any(variant.saturates for variant in call.overload.instruction.variants.values()):
-        # Widening a negative integer gives 0. Of the others without a `_sat` name, only halves can be out of range.
-        follows = (source is F16 and target is BF16) or call.overload.instruction is MULTIPLY_TO_HALF
-        forced = follows and forced_cast_saturation(issue, to_integer=False)
-        return _converter(call, bool(forced) or (source, target) == (I16, U32), False), []
+def _saturating(call: Call, issue: Issue) -> tuple[Function, list[Watch]]:
+    """A conversion whose values may not fit, as its name and the control register make it."""
+    target, named = call.overload.types[1], call.variant.saturates
     forced = forced_cast_saturation(issue, to_integer=not target.is_float)
     keeps_nan = target in (E4M3, E5M2) and control_bit(issue, ControlBit.KEEP_FP8_NAN)
     function = _converter(call, named if forced is None else forced, keeps_nan)
@@ -105,18 +100,38 @@ def _conversion(call: Call, issue: Issue) -> tuple[Function, list[Watch]]:
     return function, []
 
 
+_NEGATIVE_TO_UNSIGNED = Watch(
+    lambda values: values < 0,
+    lambda value: disputed(
+        "a negative value becomes 0, as the page for Cast says, but this name's newer page shows a plain C cast",
+        operand="src",
+        found=f"found {value[0]}",
+    ),
+)
+
+
 @meaning(*CONVERSIONS)
 def convert_lanes(call: Call, issue: Issue) -> Plan:
-    if call.overload.types == (BF16, F16) and call.variant.rounding is Rounding.NEAREST_EVEN:
+    types, variants = call.overload.types, call.overload.instruction.variants.values()
+    if types == (BF16, F16) and call.variant.rounding is Rounding.NEAREST_EVEN:
         message = "ascsim rounds to nearest, as the page says, but the vendor's code for this name rounds upwards"
         issue.report(disputed(message))
-    return _converting(call, *_conversion(call, issue))
+    if types == (I16, U32):
+        return _converting(call, _converter(call, True), [_NEGATIVE_TO_UNSIGNED])
+    if types == (F16, BF16) or any(variant.saturates for variant in variants):
+        return _converting(call, *_saturating(call, issue))
+    return _converting(call, _converter(call, False), [])
 
 
 @meaning(MULTIPLY_TO_HALF)
 def multiply_to_half(call: Call, issue: Issue) -> Plan:
-    value, (to_half, _) = stored_scalar(call["value"], F32), _conversion(call, issue)
-    return _converting(call, lambda lanes: to_half(lanes * value), [])
+    value, (to_half, _) = stored_scalar(call["value"], F32), _saturating(call, issue)
+
+    def is_tie(lanes: Array) -> Array:
+        return np.abs(to_half(lanes * value)) > np.abs((lanes * value).astype(np.float16))
+
+    message = "a tie is rounded away from zero, as the pages say, but this call's successor is named for ties to even"
+    return _converting(call, lambda lanes: to_half(lanes * value), [Watch(is_tie, lambda lane: disputed(message))])
 
 
 @meaning(EXP_SUB)

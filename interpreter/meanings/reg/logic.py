@@ -4,7 +4,7 @@ import numpy as np
 
 from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
 from asc_isa.families.reg import logic
-from asc_isa.families.reg.logic import DISTANCE_IS_NOT_NEGATIVE, ON_MASKS
+from asc_isa.families.reg.logic import ON_MASKS
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, decode
@@ -89,39 +89,57 @@ def select(call: Call, issue: Issue) -> Plan:
 
 
 def _shift_left_keeping_sign(values: Array, distance: Array | int) -> Array:
-    shifted = arithmetic.shift_left(values, distance)
-    if values.dtype.kind == "u":
-        return shifted
-    limits = np.iinfo(values.dtype)
+    shifted, limits = arithmetic.shift_left(values, distance), np.iinfo(values.dtype)
     return shifted & limits.max | (values & limits.min) * (distance <= limits.bits)
 
 
 _NEGATIVE_DISTANCE = Watch(
     lambda values, distance: distance < 0,
-    lambda value, distance: DISTANCE_IS_NOT_NEGATIVE.broken(
-        "src1", f"found {distance[0]}", "shift the other way in those lanes, under a mask"
+    lambda value, distance: disputed(
+        "a distance is negative: ascsim shifts the other way, as the newer page says; older ones leave it undefined",
+        operand="src1",
+        found=f"found {distance[0]}",
     ),
+)
+_SIGN_CHANGES = (
+    "a signed shift would change the sign bit: ascsim keeps the sign, as the older pages say, "
+    "but the newer page and PTO's device tests let the bits wrap"
 )
 
 
-@meaning(logic.SHIFT_LEFT, logic.SHIFT_RIGHT)
-def shift(call: Call, issue: Issue) -> Plan:
-    is_left = call.overload.instruction is logic.SHIFT_LEFT
-    function: Function = _shift_left_keeping_sign if is_left else arithmetic.shift_right
+def _shift(call: Call, forwards: Function, backwards: Function, *, keeps_sign: bool = False) -> Plan:
     scalar = (call["value"],) if "value" in call else ()
+
+    def per_lane(values: Array, distance: Array) -> Array:
+        shifted: Array = forwards(values, distance)
+        if distance.min() >= 0:
+            return shifted
+        other_way: Array = backwards(values, -distance)
+        return np.where(distance < 0, other_way, shifted)
+
+    def differs(values: Array, *distances: Array) -> Array:
+        (distance,) = distances or scalar
+        return (forwards(values, distance) != arithmetic.shift_left(values, distance)) & (distance >= 0)
+
     watches = [] if scalar else [_NEGATIVE_DISTANCE]
-    if is_left and call.dtype.signed:
-        message = (
-            "a signed shift would change the sign bit: ascsim keeps the sign, as the page says, "
-            "but PTO's device tests expect the bits to wrap"
+    if keeps_sign:
+        watches.insert(
+            0, Watch(differs, lambda value, by=scalar: disputed(_SIGN_CHANGES, found=f"{value[0]} << {by[0]}"))
         )
-        watches.append(
-            Watch(
-                lambda *lanes: function(*lanes, *scalar) != arithmetic.shift_left(*lanes, *scalar),
-                lambda value, distance=scalar: disputed(message, found=f"{value[0]} << {distance[0]}"),
-            )
-        )
-    return under_mask(call, sources(call), lambda *lanes: function(*lanes, *scalar), watches=watches)
+    function: Function = (lambda values: forwards(values, *scalar)) if scalar else per_lane
+    return under_mask(call, sources(call), function, watches=watches)
+
+
+@meaning(logic.SHIFT_LEFT)
+def shift_left(call: Call, issue: Issue) -> Plan:
+    if call.dtype.signed:
+        return _shift(call, _shift_left_keeping_sign, arithmetic.shift_right, keeps_sign=True)
+    return _shift(call, arithmetic.shift_left, arithmetic.shift_right)
+
+
+@meaning(logic.SHIFT_RIGHT)
+def shift_right(call: Call, issue: Issue) -> Plan:
+    return _shift(call, arithmetic.shift_right, arithmetic.shift_left)
 
 
 @meaning(*logic.COMPARE)
