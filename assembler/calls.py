@@ -10,7 +10,7 @@ from asc_isa.dtypes import I64
 from asc_isa.families.system.assignments import REGISTER_COPY, SCALAR_LOAD, SCALAR_STORE
 from asc_isa.faults import NOTE, Fault, NotYetKnown, Span
 from asc_isa.instruction import Instruction
-from asc_isa.params import Default, Param, PointerType, RegisterType, TileType, ViewType
+from asc_isa.params import ArrayType, Default, Param, PointerType, RegisterType, TileType, ViewType
 from asc_isa.products import Space
 from asc_isa.tiles import TILE_FIELDS, Tile
 from asc_isa.values import Buffer, Pointer, View
@@ -138,6 +138,10 @@ def _emit(
         argument = match.arguments.get(param.name)
         if param.updated and argument and argument.expr.slot:
             targets[param.name] = _target(builder, argument.expr, argument.expr.slot[1], argument.span)
+        elif param.updated and argument and isinstance(param.type, ArrayType):
+            for position, item in enumerate(argument.expr.items):
+                if item.slot:
+                    targets[f"{param.name}[{position}]"] = _target(builder, item, param.type.element, argument.span)
     result = _result(builder, overload.returns, target, span)
     if result is not None and isinstance(overload.returns, RegisterType):
         values["result"] = operands.convert(result, Param("result", overload.returns), builder.product, span)
@@ -162,7 +166,9 @@ def _converted(builder: Builder, match: Match, span: Span) -> dict[str, Expr]:
     for param in match.overload.params:
         argument = match.arguments.get(param.name)
         try:
-            if argument:
+            if param.updated and param.written:
+                values[param.name] = constant(param.type, None)
+            elif argument:
                 window = match.arguments[param.window_of].expr if param.window_of else None
                 values[param.name] = operands.convert(argument.expr, param, builder.product, argument.span, window)
             elif param.default is Default.LOOP_PASSES:

@@ -128,6 +128,11 @@ class Expressions:
             left, right, second = right, left, first
         if symbol in ("+", "-") and isinstance(left.type, (PointerType, ViewType)):
             return self._advanced(left, integer(right, second.span), -1 if symbol == "-" else 1)
+        if symbol == "+" and isinstance(left.type, ArrayType):
+            skipped = self.fixed_integer(second, "an offset into an array of values")
+            if not 0 <= skipped < len(left.items):
+                raise Fault("out-of-bounds", f"this array has {len(left.items)} elements", span=second.span)
+            return array_of(list(left.items[skipped:]))
         return arithmetic.binary(symbol, left, right, node.span, self.limits)
 
     def _advanced(self, pointer: Expr, elements: Expr, sign: int = 1) -> Expr:

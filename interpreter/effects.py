@@ -66,6 +66,7 @@ class Plan(NamedTuple):
     cached: bool = False  # a scalar store, which other cores see only after `asc_dcci`
     pipe: Pipe | None = None  # if not the overload's
     hazard: Hazard | None = None  # if not the pipe's usual one
+    result_to: str = "result"  # or an `updated` parameter; an element of an array is `name[i]`
 
 
 class Control(NamedTuple):

@@ -279,7 +279,7 @@ class BoundPlan:
     ) -> None:
         dtype = self.plan.result
         assert dtype is not None and self.pipe.pipe is Pipe.S, "only the scalar unit has results"
-        if "result" not in self.statement.targets:
+        if self.plan.result_to not in self.statement.targets:
             return
         if outcome.missing is not None:
             found = self._unwritten(read, starts, stamp[LINE])
@@ -288,7 +288,7 @@ class BoundPlan:
             )
             self.complain(fault, stamp, self.machine.causes.notes(outcome.marks, outcome.missing != 0, stamp[LINE]))
         value = Scalar(dtype, int(result.view(f"<u{dtype.size}")[0])) if dtype.is_float else int(result[0])
-        self.core.assign(self.statement.targets["result"], value)
+        self.core.assign(self.statement.targets[self.plan.result_to], value)
 
     def _follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
         for access, start in zip(self.accesses, starts):
