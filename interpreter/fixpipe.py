@@ -14,6 +14,10 @@ SCALE_BITS = 0xFFFFE000  # the hardware keeps a float's sign, its exponent and 1
 _SHIFT_AT, _SHIFTS_AT, _OFFSET_AT, _SIGNED_AT = 32, 36, 37, 46
 
 
+def quantisation_word(scale_bits: int, offset: int, signed: int) -> int:
+    return scale_bits | (offset & 0x1FF) << _OFFSET_AT | signed << _SIGNED_AT
+
+
 def scale_of(words: Array | int) -> Array:
     """The float in the low half of each quantisation or ReLU word."""
     return np.asarray((np.asarray(words, np.uint64) & np.uint64(SCALE_BITS)).astype(np.uint32)).view(np.float32)

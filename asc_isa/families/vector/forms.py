@@ -1,21 +1,29 @@
 """The forms and rules that the vector unit's instructions share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from asc_isa.dtypes import U8, U16, U32, DType
-from asc_isa.instruction import Call, Form, Instruction
-from asc_isa.params import Param, PointerType
-from asc_isa.products import A2_A3, Pipe
+from asc_isa.dtypes import F16, F32, I16, I32, U8, U16, U32, DType
+from asc_isa.instruction import Call, Form, Instruction, Types
+from asc_isa.params import Element, Param, PointerType, T, ub
+from asc_isa.products import A2_A3, Pipe, Product, Unit
 from asc_isa.rules import Breach, Rule, rule
 from asc_isa.values import Pointer
 
 COUNT, REPEAT = "count", "repeat"
+FLOATS = (F16, F32)
+NUMBERS = (I16, F16, I32, F32)
+OWN_BUFFER = "work exactly in place, or write to a buffer of its own"
+ACCUMULATES = (
+    "With a repeat stride of 0 on `dst` or `src1`, `src1` may be an earlier repeat's result (not for int16_t)."
+)
 
 _OVERLAP = (
     "a source may coincide with `dst` within a repeat, but not overlap it in part or read an earlier repeat's result"
 )
 REPEATS_DO_NOT_OVERLAP = Rule("overlap", _OVERLAP)  # which lanes count depends on the mask
+
+APART = Rule("overlap", "`dst` must not overlap what the call reads")
 
 
 @rule("overlap", _OVERLAP)
@@ -26,7 +34,7 @@ def counts_do_not_overlap(call: Call) -> Breach | None:
             src = call[param.name]
             if _overlaps_badly(dst, src, count):
                 found = f"it starts {abs(src.address - dst.address)} bytes from `dst`"
-                return Breach(param.name, found, "work exactly in place, or write to a buffer of its own")
+                return Breach(param.name, found, OWN_BUFFER)
     return None
 
 
@@ -38,18 +46,50 @@ def _overlaps_badly(dst: Pointer, src: Pointer, count: int) -> bool:
     return ahead != 0 and ahead < 256 if dst.dtype.bits <= src.dtype.bits else True
 
 
-def lane_forms(*head: Param, stride: DType = U16, repeat_stride: DType | None = None) -> tuple[Form, Form, Form]:
+def stride_params(names: Sequence[str], stride: DType, repeat_stride: DType | None = None) -> tuple[Param, ...]:
+    """A block stride for each of these operands, then a repeat stride for each."""
+    return (
+        *(Param(f"{name}_block_stride", stride) for name in names),
+        *(Param(f"{name}_repeat_stride", repeat_stride or stride) for name in names),
+    )
+
+
+def lane_forms(
+    *head: Param, stride: DType = U16, repeat_stride: DType | None = None, types: Types | None = None
+) -> tuple[Form, Form, Form]:
     """The count form, the repeat form with a block and a repeat stride for each pointer, and the `_sync` form."""
     pointers = [param.name for param in head if isinstance(param.type, PointerType)]
     has_source = len(pointers) > 1
-    counted = Form((*head, Param("count", U32)), COUNT, rules=(counts_do_not_overlap,) * has_source)
-    strides = (
-        *(Param(f"{name}_block_stride", stride) for name in pointers),
-        *(Param(f"{name}_repeat_stride", repeat_stride or stride) for name in pointers),
-    )
-    repeated = Form((*head, Param("repeat", U8), *strides), REPEAT, rules=(REPEATS_DO_NOT_OVERLAP,) * has_source)
-    return counted, repeated, counted.synced()
+    counted = Form((*head, Param("count", U32)), COUNT, types=types, rules=(counts_do_not_overlap,) * has_source)
+    params = (*head, Param("repeat", U8), *stride_params(pointers, stride, repeat_stride))
+    return counted, Form(params, REPEAT, types=types, rules=(REPEATS_DO_NOT_OVERLAP,) * has_source), counted.synced()
 
 
-def vector_instruction(name: str, summary: str, forms: Iterable[Form], **details: Any) -> Instruction:
-    return Instruction(name, summary, forms, pipe=Pipe.V, products=A2_A3, **details)
+def with_sync(form: Form) -> tuple[Form, Form]:
+    return form, form.synced()
+
+
+def vector_instruction(
+    name: str, summary: str, forms: Iterable[Form], products: tuple[Product, ...] = A2_A3, **details: Any
+) -> Instruction:
+    return Instruction(name, summary, forms, pipe=Pipe.V, products=products, **details)
+
+
+def register_reader(name: str, summary: str, form: Form, **details: Any) -> Instruction:
+    """The scalar unit reads a register that the vector unit wrote."""
+    notes = ["It needs an event from PIPE_V to PIPE_S, or a barrier on all pipes, after the call that it reports on."]
+    return Instruction(name, summary, [form], products=A2_A3, unit=Unit.VECTOR, notes=notes, **details)
+
+
+def unary(name: str, summary: str, types: Types = FLOATS, **details: Any) -> Instruction:
+    return vector_instruction(name, summary, lane_forms(ub("dst"), ub("src")), types=types, **details)
+
+
+def with_scalar(name: str, summary: str, types: Types = NUMBERS, **details: Any) -> Instruction:
+    forms = lane_forms(ub("dst"), ub("src"), Param("value", T))
+    return vector_instruction(name, summary, forms, types=types, **details)
+
+
+def binary(name: str, summary: str, types: Types = NUMBERS, source: Element = T, **details: Any) -> Instruction:
+    forms = lane_forms(ub("dst"), ub("src0", source), ub("src1", source), stride=U8)
+    return vector_instruction(name, summary, forms, types=types, **details)

@@ -1,6 +1,64 @@
 import numpy as np
 
-from asc_isa.families.vector.arithmetic import ADD
-from interpreter.meanings.vector.lanes import elementwise
+from asc_isa.dtypes import F32
+from asc_isa.families.vector import arithmetic as isa
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call, Instruction
+from asc_isa.numerics import Array, convert, decode, encode
+from assembler.data import stored_scalar
+from interpreter import arithmetic
+from interpreter.arithmetic import Function, on_values
+from interpreter.effects import Effects
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.vector.lanes import elementwise, note_missing_barrier, run_lanewise, saturates
 
-elementwise(ADD, np.add, accumulates=True)
+elementwise(isa.ADD, np.add, accumulates=True)
+elementwise(isa.SUB, np.subtract, accumulates=True)
+elementwise(isa.MUL, np.multiply, accumulates=True)
+elementwise(isa.DIV, np.divide)
+elementwise(isa.MAX, arithmetic.maximum, accumulates=True)
+elementwise(isa.MIN, arithmetic.minimum, accumulates=True)
+elementwise(isa.ABS, arithmetic.absolute)
+elementwise(isa.RELU, arithmetic.relu)
+elementwise(isa.SQRT, arithmetic.sqrt)
+elementwise(isa.RCP, arithmetic.reciprocal)
+elementwise(isa.EXP, arithmetic.exp)
+elementwise(isa.LOG, arithmetic.log)
+
+
+@meaning(isa.RSQRT)
+def rsqrt(call: Call, issue: Issue) -> Effects:
+    note_missing_barrier(call, issue)
+    return run_lanewise(call, issue, on_values(arithmetic.rsqrt, call.dtype, saturates(issue, call.dtype)))
+
+
+def _run_with(call: Call, issue: Issue, function: Function, stored: Array) -> Effects:
+    value = decode(stored, call.dtype)
+    compute = on_values(lambda src: function(src, value), call.dtype, saturates(issue, call.dtype))
+    return run_lanewise(call, issue, compute)
+
+
+_WITH_SCALAR: dict[Instruction, Function] = {
+    isa.ADD_SCALAR: np.add,
+    isa.MUL_SCALAR: np.multiply,
+    isa.MAX_SCALAR: arithmetic.maximum,
+    isa.MIN_SCALAR: arithmetic.minimum,
+    isa.LEAKYRELU: arithmetic.leaky_relu,
+}
+
+
+@meaning(*_WITH_SCALAR)
+def with_scalar(call: Call, issue: Issue) -> Effects:
+    return _run_with(call, issue, _WITH_SCALAR[call.overload.instruction], stored_scalar(call["value"], call.dtype))
+
+
+@meaning(isa.SUB_SCALAR)
+def sub_scalar(call: Call, issue: Issue) -> Effects:
+    """The chip has no such instruction: the vendor's code negates `value` as a float, and adds."""
+    dtype, value = call.dtype, call["value"]
+    as_float = convert(stored_scalar(value, dtype), dtype, F32)
+    if not dtype.is_float and int(as_float) != value:
+        message = "the vendor's code passes `value` through a float, and so does ascsim; the page subtracts it exactly"
+        issue.report(disputed(message, operand="value", found=f"{value} becomes {int(as_float)}"))
+    return _run_with(call, issue, np.add, encode(np.float32(0) - as_float, dtype))

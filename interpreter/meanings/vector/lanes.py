@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import I16, DType
+from asc_isa.dtypes import F32, I16, DType
 from asc_isa.families.vector.forms import COUNT, REPEATS_DO_NOT_OVERLAP
-from asc_isa.faults import WARNING, Fault
+from asc_isa.faults import WARNING, Fault, disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array
 from asc_isa.params import PointerType
 from asc_isa.products import BLOCK, VL
-from interpreter import footprint, regions
-from interpreter.arithmetic import on_values
+from interpreter import regions
+from interpreter.arithmetic import Function, on_values
 from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
+from interpreter.meanings.vector.overlap import SPLIT_THE_CALL, reads_earlier_result
 from interpreter.regions import Region
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask
+from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, saturates_floats, saturates_integers
 
+BLOCKS = VL // BLOCK  # in a repeat
 MOST_REPEATS = 1 << 16  # in counter mode; more than any UB holds, unless every stride is 0
 
 
@@ -31,114 +33,172 @@ class Lanes(NamedTuple):
     call: Call
     repeats: int
     width: int  # lanes in a repeat
-    enabled: Array | None  # (repeats, width); None if all are, or for a count form
+    enabled: Array | None = None  # (repeats, width); None if all are, or for a plain run
+    run_of: int | None = None  # the count of a count form, whose operands are plain runs of elements
+    spread: int = 1  # how many blocks of the widest operand answer to one of the narrowest
+    first: int = 0  # the repeat that it starts at
 
     def region(self, name: str) -> Region:
-        """The operand's elements: (count,) for a count form, else (repeats, blocks, lanes of a block)."""
-        call = self.call
-        pointer = call[name]
-        if call.tag == COUNT:
-            return regions.dense(pointer, call["count"])
-        per_block = BLOCK // pointer.dtype.size
-        shape = (self.repeats, self.width // per_block, per_block)
-        strides = (call[f"{name}_repeat_stride"] * BLOCK, call[f"{name}_block_stride"] * BLOCK, pointer.dtype.size)
+        """The operand's elements: (count,), or else (repeats, blocks of the narrowest operand, spread, lanes)."""
+        pointer = self.call[name]
+        dtype = pointer.dtype
+        per_element = 2 if dtype.packed else 1
+        if self.run_of is not None:
+            return regions.dense(pointer, self.run_of // per_element)
+        run = self.width // BLOCKS // per_element
+        own_blocks = self.width * dtype.bits // 8 // BLOCK
+        block = self.call.get(f"{name}_block_stride", 1) * BLOCK
+        repeat = self.call.get(f"{name}_repeat_stride", own_blocks) * BLOCK
+        inner = (self.spread * block, block) if own_blocks == BLOCKS else (block, run * dtype.size)
+        shape = (self.repeats, BLOCKS // self.spread, self.spread, run)
+        enabled = None if self.enabled is None else self.enabled[:, ::per_element].reshape(shape)
         return regions.strided(
-            pointer, shape, strides, enabled=None if self.enabled is None else self.enabled.reshape(shape)
+            pointer.plus_bytes(self.first * repeat), shape, (repeat, *inner, dtype.size), None, enabled
         )
 
-    def passed_over(self, name: str) -> list[Region]:
-        """What the operand would have covered under a full mask in normal mode."""
+    def in_repeats(self) -> Lanes:
+        """A count form as the repeats that the chip makes of it."""
+        return self if self.run_of is None else _counted(self, self.run_of)
+
+    def one_repeat(self, repeat: int) -> Lanes:
+        enabled = None if self.enabled is None else self.enabled[repeat : repeat + 1]
+        return self._replace(repeats=1, enabled=enabled, first=repeat)
+
+    def unmasked(self) -> list[Lanes]:
+        """What a full mask in normal mode would have given, if that differs."""
         if self.call.tag == COUNT or (self.enabled is None and self.repeats == self.call["repeat"]):
             return []
-        return [self._replace(repeats=self.call["repeat"], enabled=None).region(name)]
+        return [self._replace(repeats=self.call["repeat"], enabled=None)]
 
 
-def select_lanes(call: Call, issue: Issue, widest: DType) -> Lanes:
-    """Applies the mask to a repeat form; a count form leaves its count behind as the mask."""
-    width = VL // widest.size
-    if call.tag == COUNT:
-        issue.set(MASK, Mask(call["count"], left_by_count=True))
-        issue.set(COUNTER_MODE, False)
-        return Lanes(call, -(-call["count"] // width), width, None)
+def current_mask(issue: Issue) -> int | None:
+    """Warns if nothing has set it."""
     mask = issue.get(MASK)
     if mask is None:
         message = "this call runs under a mask that nothing has set; ascsim runs all lanes"
         issue.report(
             Fault("undefined", message, help="call `asc_init` or `asc_set_vector_mask` first", severity=WARNING)
         )
-    if issue.get(COUNTER_MODE) and mask is not None:
-        return _counted_lanes(call, width, mask.bits % (1 << 64))
-    bits = (ALL_LANES if mask is None else mask.bits).to_bytes(16, "little")
-    enabled = np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little")[:width].astype(bool)
-    repeats = call["repeat"]
-    return Lanes(call, repeats, width, None if enabled.all() else np.broadcast_to(enabled, (repeats, width)))
+    return None if mask is None else mask.bits
 
 
-def _counted_lanes(call: Call, width: int, count: int) -> Lanes:
-    repeats = -(-count // width)
+def counter(issue: Issue) -> int | None:
+    """The number of elements that the mask stands for in counter mode, or None in normal mode."""
+    bits = current_mask(issue) if issue.get(COUNTER_MODE) else None
+    return None if bits is None else bits % (1 << 64)
+
+
+def leave_count(call: Call, issue: Issue) -> int:
+    """A count form leaves its count behind as the mask, in normal mode."""
+    issue.set(MASK, Mask(call["count"], left_by_count=True))
+    issue.set(COUNTER_MODE, False)
+    return int(call["count"])
+
+
+def select_lanes(call: Call, issue: Issue, *dtypes: DType) -> Lanes:
+    """The lanes of a call whose operands have these types: the first `count`, or repeats under the mask."""
+    widest, narrowest = max(dtype.bits for dtype in dtypes), min(dtype.bits for dtype in dtypes)
+    lanes = Lanes(call, call.get("repeat", 0), VL * 8 // widest, spread=widest // narrowest)
+    if call.tag == COUNT:
+        return lanes._replace(run_of=leave_count(call, issue))
+    count = counter(issue)
+    if count is not None:
+        return _counted(lanes, count)
+    enabled = mask_lanes(issue, lanes.width)
+    return lanes._replace(enabled=None if enabled.all() else np.broadcast_to(enabled, (lanes.repeats, lanes.width)))
+
+
+def mask_lanes(issue: Issue, width: int) -> Array:
+    """Which lanes of a repeat the mask enables in normal mode."""
+    bits = current_mask(issue)
+    return bits_of(np.frombuffer((ALL_LANES if bits is None else bits).to_bytes(16, "little"), np.uint8))[:width]
+
+
+def too_many(call: Call, count: int) -> Fault:
+    if call.tag == COUNT:
+        return Fault("out-of-bounds", f"{count} elements do not fit in UB", operand="count", help="check the count")
+    way_out = "call `asc_set_mask_norm` first, or set the mask to a number of elements"
+    message = f"in counter mode the mask is a count, and {count} elements do not fit in UB"
+    return Fault("out-of-bounds", message, operand="dst", help=way_out)
+
+
+def _counted(lanes: Lanes, count: int) -> Lanes:
+    repeats = -(-count // lanes.width)
     if repeats > MOST_REPEATS:
-        way_out = "call `asc_set_mask_norm` first, or set the mask to a number of elements"
-        message = f"in counter mode the mask is a count, and {count} elements do not fit in UB"
-        raise Fault("out-of-bounds", message, operand="dst", help=way_out)
-    enabled = np.arange(repeats * width).reshape(repeats, width) < count if count % width else None
-    return Lanes(call, repeats, width, enabled)
+        raise too_many(lanes.call, count)
+    enabled = np.arange(repeats * lanes.width).reshape(repeats, -1) < count if count % lanes.width else None
+    return lanes._replace(repeats=repeats, enabled=enabled, run_of=None)
 
 
-def _reads_earlier_result(lanes: Lanes, dst: Region, src: Region, name: str) -> bool:
-    """Whether a repeat reads what an earlier one wrote. A partial overlap within one repeat is refused."""
-    ahead = src.pointer.address - dst.pointer.address
-    if not (dst.footprint and src.footprint and footprint.overlap(dst.footprint, src.footprint, ahead)):
-        return False
-    per_repeat = lanes.width if lanes.enabled is None else lanes.enabled.sum(axis=1)
-    repeat = np.repeat(np.arange(lanes.repeats), per_repeat)
-    written, read = dst.element_offsets(), src.element_offsets() + ahead
-    same_repeat = np.isin((repeat << 32) + read, (repeat << 32) + written) & (read != written)
-    if same_repeat.any():
-        found = f"it overlaps `dst` in part in repeat {repeat[same_repeat.argmax()]}"
-        raise REPEATS_DO_NOT_OVERLAP.broken(name, found, "work exactly in place, or write to a buffer of its own")
-    addresses, first = np.unique(written, return_index=True)
-    at = np.minimum(np.searchsorted(addresses, read), len(addresses) - 1)
-    return bool(((addresses[at] == read) & (repeat[first[at]] < repeat)).any())
+def bits_of(packed: Array) -> Array:
+    """The bytes along the last axis as bools, lowest bit first."""
+    return np.unpackbits(packed, axis=-1, bitorder="little").view(bool)
+
+
+def all_bits(chosen: Any) -> Array:
+    """For a `flow`: every bit of the chosen elements."""
+    return np.asarray(chosen * ~np.uint64(0))
 
 
 def run_lanewise(
     call: Call,
     issue: Issue,
-    compute: Callable[..., Array],
+    compute: Function | None,
     *,
+    flow: Flow | Function = Flow.LANES,
     inspect: Callable[..., Fault | None] | None = None,
     accumulates: bool = False,
+    reads_dst: bool = False,
+    also: Sequence[Region] = (),
+    check: Callable[[Lanes], None] | None = None,
 ) -> Effects:
-    """Writes `compute(sources)` to `dst`, on stored arrays. If it `accumulates`, `src1` may be an earlier result."""
-    sources = [p.name for p in call.overload.params if isinstance(p.type, PointerType) and p.name != "dst"]
-    lanes = select_lanes(call, issue, call.dtype)
-    dst, reads = lanes.region("dst"), [lanes.region(name) for name in sources]
-    plan = Plan(reads, [dst], compute, Flow.LANES, inspect, passed_over=lanes.passed_over("dst"))
+    """Writes `compute(sources, [dst], also...)` to `dst`, on stored arrays.
+
+    If it `accumulates`, `src1` may be an earlier repeat's result.
+    """
+    names = [p.name for p in call.overload.params if isinstance(p.type, PointerType) and p.name != "dst"]
+    names += ["dst"] * reads_dst
+    lanes = select_lanes(call, issue, *(call[name].dtype for name in ("dst", *names)))
+    if check:
+        check(lanes)
+
+    def plan(part: Lanes) -> Plan:
+        reads = [*map(part.region, names), *also]
+        passed_over = [full.region("dst") for full in lanes.unmasked() if not part.first]
+        return Plan(reads, [part.region("dst")], compute, flow, inspect, passed_over=passed_over)
+
+    whole = plan(lanes)
     if call.tag == COUNT:
-        return plan
-    chained = [name for name, src in zip(sources, reads) if _reads_earlier_result(lanes, dst, src, name)]
+        return whole
+    chained = [name for name, src in zip(names, whole.reads) if reads_earlier_result(whole.writes[0], src)]
     for name in chained:
-        may_chain = accumulates and name == "src1" and call.dtype is not I16
-        if not (may_chain and 0 in (call["dst_repeat_stride"], call["src1_repeat_stride"])):
-            way_out = "write to a buffer of its own, or split the call and put `asc_sync_pipe PIPE_V` between the parts"
-            raise REPEATS_DO_NOT_OVERLAP.broken(name, "a later repeat reads what an earlier one wrote", way_out)
-    if not chained:
-        return plan
-    return [
-        plan._replace(reads=[_one_repeat(lanes, name, r) for name in sources], writes=[_one_repeat(lanes, "dst", r)])
-        for r in range(lanes.repeats)
-    ]
+        may_chain = accumulates and name == "src1" and call["src1"].dtype is call.dtype is not I16
+        if name == "dst":
+            issue.report(disputed("repeats accumulate in `dst`, which no page provides for: ascsim runs them in turn"))
+        elif not (may_chain and 0 in (call["dst_repeat_stride"], call["src1_repeat_stride"])):
+            raise REPEATS_DO_NOT_OVERLAP.broken(name, "a later repeat reads what an earlier one wrote", SPLIT_THE_CALL)
+    return [plan(lanes.one_repeat(repeat)) for repeat in range(lanes.repeats)] if chained else whole
 
 
-def _one_repeat(lanes: Lanes, name: str, repeat: int) -> Region:
-    call = lanes.call
-    moved = call[name].plus_bytes(repeat * call[f"{name}_repeat_stride"] * BLOCK)
-    enabled = None if lanes.enabled is None else lanes.enabled[repeat : repeat + 1]
-    return Lanes(Call(call.overload, call.product, {**call.operands, name: moved}), 1, lanes.width, enabled).region(
-        name
-    )
+def saturates(issue: Issue, dtype: DType) -> bool:
+    """Whether the control register makes arithmetic on this type saturate."""
+    return dtype is not F32 and (saturates_floats(issue) if dtype.is_float else saturates_integers(issue))
 
 
-def elementwise(instruction: Instruction, function: Callable[..., Array], **options: Any) -> None:
-    """Gives `instruction` the meaning `dst = function(sources)`."""
-    meaning(instruction)(lambda call, issue: run_lanewise(call, issue, on_values(function, call.dtype), **options))
+def elementwise(instruction: Instruction, function: Function, **options: Any) -> None:
+    """Gives `instruction` the meaning `dst = function(sources)`, on values."""
+
+    @meaning(instruction)
+    def run(call: Call, issue: Issue) -> Effects:
+        return run_lanewise(call, issue, on_values(function, call.dtype, saturates(issue, call.dtype)), **options)
+
+
+def note_missing_barrier(call: Call, issue: Issue) -> None:
+    if call.overload.form.sync:
+        message = "the vendor's code for this `_sync` form leaves out the barrier; ascsim has it, as documented"
+        issue.report(disputed(message))
+
+
+def to_variable(element: Region, param: str = "result") -> Plan:
+    """The scalar unit's read of one element of a register."""
+    return Plan([element], [], lambda value: value, Flow.LANES, result=element.dtype, result_to=param)

@@ -1,8 +1,11 @@
-from asc_isa.families.vector.logic import SHIFTLEFT
+import numpy as np
+
+from asc_isa.families.vector.logic import AND, NOT, OR, SHIFTLEFT, SHIFTRIGHT, SHIFTRIGHT_ROUND
 from asc_isa.faults import Fault, disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from interpreter.effects import Effects
+from interpreter import arithmetic
+from interpreter.effects import Effects, Flow
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.vector.lanes import run_lanewise
@@ -13,7 +16,7 @@ def shift_left(call: Call, issue: Issue) -> Effects:
     distance = call["distance"]
 
     def shifted(src: Array) -> Array:
-        return src << src.dtype.type(distance)  # NumPy gives 0 for a shift by the full width
+        return arithmetic.shift_left(src, distance)
 
     def sign_changes(src: Array) -> Fault | None:
         changed = (shifted(src) < 0) != (src < 0)
@@ -27,3 +30,19 @@ def shift_left(call: Call, issue: Issue) -> Effects:
         )
 
     return run_lanewise(call, issue, shifted, inspect=sign_changes if call.dtype.signed else None)
+
+
+@meaning(SHIFTRIGHT, SHIFTRIGHT_ROUND)
+def shift_right(call: Call, issue: Issue) -> Effects:
+    shift = arithmetic.shift_right if call.overload.instruction is SHIFTRIGHT else arithmetic.shift_right_rounding
+    distance = call["value"]
+    return run_lanewise(call, issue, lambda src: shift(src, distance))
+
+
+_BITWISE = {AND: np.bitwise_and, OR: np.bitwise_or, NOT: np.invert}
+
+
+@meaning(*_BITWISE)
+def bitwise(call: Call, issue: Issue) -> Effects:
+    """Bit by bit, since these combine the results of comparisons, where each bit is a lane of its own."""
+    return run_lanewise(call, issue, _BITWISE[call.overload.instruction], flow=Flow.BITS)

@@ -1,0 +1,45 @@
+import numpy as np
+
+from asc_isa.dtypes import F32, I4
+from asc_isa.families.system.control import ControlBit
+from asc_isa.families.vector.casts import CASTS, WHOLE_BYTES
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, convert, pack_nibbles, round_to_integral, unpack_nibbles
+from interpreter.effects import Effects
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.vector.lanes import Lanes, all_bits, run_lanewise, saturates
+from interpreter.settings import control_bit
+
+
+def _whole_bytes(lanes: Lanes) -> None:
+    if lanes.enabled is not None and (split := lanes.enabled[:, ::2] != lanes.enabled[:, 1::2]).any():
+        lane = 2 * int(split.any(0).argmax())
+        raise WHOLE_BYTES.broken(None, f"the mask parts lanes {lane} and {lane + 1}", "enable lanes in pairs")
+
+
+def _into_nibbles(undefined: Array) -> Array:
+    return pack_nibbles((undefined != 0) * np.uint8(0xF))
+
+
+def _from_nibbles(undefined: Array) -> Array:
+    return all_bits(unpack_nibbles(undefined) != 0)
+
+
+@meaning(*CASTS)
+def cast(call: Call, issue: Issue) -> Effects:
+    (target, source), rounding = call.overload.types, call.variant
+    if source is target:
+        return run_lanewise(call, issue, lambda src: round_to_integral(src + np.float32(0), rounding))  # -0 gives +0
+    if target.is_float:
+        saturate = source is F32 and saturates(issue, target)
+    else:
+        saturate = not control_bit(issue, ControlBit.WRAP_INTEGER_CASTS)
+
+    def compute(src: Array) -> Array:
+        return convert(src, source, target, rounding, saturate)
+
+    if I4 in (source, target):
+        flow = _into_nibbles if target is I4 else _from_nibbles
+        return run_lanewise(call, issue, compute, flow=flow, check=_whole_bytes)
+    return run_lanewise(call, issue, compute)

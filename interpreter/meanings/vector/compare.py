@@ -1,0 +1,97 @@
+import operator
+from math import prod
+
+import numpy as np
+
+from asc_isa.dtypes import U8
+from asc_isa.families.vector.compare import COMPARISONS, GET_CMP_MASK, SELECT, SET_CMP_MASK
+from asc_isa.faults import disputed, not_simulated
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, decode
+from asc_isa.products import VL
+from assembler.data import stored_scalar
+from interpreter import regions
+from interpreter.arithmetic import Function
+from interpreter.effects import Effects, Flow, Plan
+from interpreter.issue import Issue, special_register
+from interpreter.meanings import meaning
+from interpreter.meanings.vector.lanes import BLOCKS, Lanes, bits_of, counter, mask_lanes, run_lanewise
+from interpreter.meanings.vector.overlap import require_no_chain
+
+_BYTES = 16
+_REGISTER = special_register("the comparison register", U8, _BYTES)
+
+
+def _packed(lanes: Array) -> Array:
+    """One row of bytes for each repeat."""
+    return np.packbits(lanes.reshape(len(lanes), prod(lanes.shape[1:])), axis=-1, bitorder="little")
+
+
+def _differs(a: Array, b: Array) -> Array:
+    return (a < b) | (a > b)  # false for NaN, unlike IEEE 754
+
+
+def _comparer(call: Call) -> Function:
+    dtype, relation = call.dtype, _differs if call.variant is operator.ne else call.variant
+    if "value" not in call:
+        return lambda src0, src1: _packed(relation(decode(src0, dtype), decode(src1, dtype)))
+    value = decode(stored_scalar(call["value"], dtype), dtype)
+    return lambda src: _packed(relation(decode(src, dtype), value))
+
+
+def _lanes_to_bits(*undefined: Array) -> Array:
+    return _packed(np.any(undefined, axis=0))
+
+
+@meaning(*COMPARISONS)
+def compare(call: Call, issue: Issue) -> Effects:
+    width, count = VL // call.dtype.size, counter(issue)
+    if count is not None and count != width * (call["repeat"] if "dst" in call else 1):
+        what = "a comparison in counter mode whose count is not that of its repeats"
+        raise not_simulated(what, help="call `asc_set_mask_norm` first")
+    if "dst" not in call:
+        return _into_register(call, np.ones(width, bool) if count else mask_lanes(issue, width))
+    lanes = Lanes(call, call["repeat"], width)
+    if lanes.repeats > 1 and (call["dst_block_stride"], call["dst_repeat_stride"]) != (1, BLOCKS):
+        message = (
+            "the vendor's code shows only the `dst` strides 1 and 8, which pack the bits; ascsim always packs them"
+        )
+        issue.report(disputed(message, operand="dst_repeat_stride"))
+    reads = [lanes.region(name) for name in ("src", "src0", "src1") if name in call]
+    dst = regions.dense(call["dst"], (lanes.repeats, width // 8))
+    for src in reads:
+        require_no_chain(dst, src)
+    return Plan(reads, [dst], _comparer(call), _lanes_to_bits)
+
+
+def _into_register(call: Call, enabled: Array) -> Plan:
+    lanes = Lanes(call, 1, len(enabled), enabled[None])
+    sources, changed = [lanes.region("src0"), lanes.region("src1")], _packed(enabled[None])
+    written, partly = (
+        regions.strided(_REGISTER, changed.shape, (0, 1), enabled=chosen)
+        for chosen in (changed != 0, (changed != 0) & (changed != 0xFF))
+    )
+
+    def keeping_disabled(function: Function) -> Function:
+        return lambda src0, src1, old: function(src0, src1) & changed | old & ~changed
+
+    return Plan([*sources, partly], [written], keeping_disabled(_comparer(call)), keeping_disabled(_lanes_to_bits))
+
+
+@meaning(SET_CMP_MASK)
+def set_cmp_mask(call: Call, issue: Issue) -> Plan:
+    return Plan([regions.dense(call["sel_mask"], _BYTES, U8)], [regions.register(_REGISTER)])
+
+
+@meaning(GET_CMP_MASK)
+def get_cmp_mask(call: Call, issue: Issue) -> Plan:
+    return Plan([regions.register(_REGISTER)], [regions.dense(call["dst"], _BYTES, U8)])
+
+
+@meaning(SELECT)
+def select(call: Call, issue: Issue) -> Effects:
+    def compute(src0: Array, src1: Array, register: Array) -> Array:
+        return np.where(np.resize(bits_of(register), src0.shape), src0, src1)
+
+    bits = regions.dense(_REGISTER, VL // call.dtype.size // 8)
+    return run_lanewise(call, issue, compute, flow=Flow.ELEMENTS, also=[bits])

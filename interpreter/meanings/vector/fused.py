@@ -1,0 +1,78 @@
+import numpy as np
+
+from asc_isa.dtypes import F16, DType
+from asc_isa.families.vector.fused import ADD_RELU, AXPY, FMA, MUL_ADD, MUL_ADD_RELU, MUL_CAST, SUB_RELU
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, convert, decode, encode, fused_multiply_add, largest
+from assembler.data import stored_scalar
+from interpreter.arithmetic import Function, on_values, relu
+from interpreter.effects import Effects
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.vector.lanes import note_missing_barrier, run_lanewise, saturates
+
+
+def _narrowed(call: Call, issue: Issue, function: Function) -> Function:
+    """Computes in the type of the sources, and converts to that of `dst`."""
+    target, source = call.overload.types
+    saturate = not target.is_float or saturates(issue, target)
+    compute = on_values(function, source, not source.is_float)
+    return lambda src0, src1: convert(compute(src0, src1), source, target, saturate=saturate)
+
+
+@meaning(ADD_RELU, SUB_RELU)
+def then_relu(call: Call, issue: Issue) -> Effects:
+    combine = np.add if call.overload.instruction is ADD_RELU else np.subtract
+
+    def function(src0: Array, src1: Array) -> Array:
+        return relu(combine(src0, src1))
+
+    if call.dtype is call["src0"].dtype:
+        return run_lanewise(
+            call, issue, on_values(function, call.dtype, saturates(issue, call.dtype)), accumulates=True
+        )
+    if combine is np.subtract:
+        note_missing_barrier(call, issue)
+    return run_lanewise(call, issue, _narrowed(call, issue, function))
+
+
+@meaning(*MUL_CAST)
+def multiply_and_cast(call: Call, issue: Issue) -> Effects:
+    return run_lanewise(call, issue, _narrowed(call, issue, np.multiply))
+
+
+def _multiply_add(source: DType, target: DType, saturate: bool, rounds_product: bool = False) -> Function:
+    """a * b + c on stored arrays. A product that is out of range is settled first, as the vendor's tables show."""
+    add = on_values(np.add, target, saturate)
+
+    def compute(a: Array, b: Array, c: Array) -> Array:
+        a, b = decode(a, source), decode(b, source)
+        product = a * b
+        if rounds_product:
+            return add(encode(product, target, saturate=saturate), c)
+        fused = encode(fused_multiply_add(a, b, decode(c, target), target), target, saturate=saturate)
+        in_range = np.abs(product) <= largest(target)
+        if in_range.all():
+            return fused
+        stays_finite = np.isfinite(encode(product, target))
+        return np.where(stays_finite, fused, add(encode(product, target, saturate=saturate), c))
+
+    return compute
+
+
+@meaning(AXPY, FMA)
+def add_product(call: Call, issue: Issue) -> Effects:
+    target, source = call.overload.types
+    compute = _multiply_add(source, target, saturates(issue, target))
+    if "value" not in call:
+        return run_lanewise(call, issue, compute, reads_dst=True)
+    value = stored_scalar(call["value"], source)
+    return run_lanewise(call, issue, lambda src, dst: compute(src, value, dst), reads_dst=True)
+
+
+@meaning(MUL_ADD, MUL_ADD_RELU)
+def multiply_dst(call: Call, issue: Issue) -> Effects:
+    dtype = call.dtype
+    compute = _multiply_add(dtype, dtype, saturates(issue, dtype), rounds_product=dtype is F16)
+    finish = on_values(relu, dtype) if call.overload.instruction is MUL_ADD_RELU else np.asarray
+    return run_lanewise(call, issue, lambda src0, src1, dst: finish(compute(src0, dst, src1)), reads_dst=True)

@@ -1,0 +1,82 @@
+import numpy as np
+
+from asc_isa.dtypes import DType
+from asc_isa.enums import VA_REGISTER
+from asc_isa.families.vector import layout as isa
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from asc_isa.products import BLOCK
+from asc_isa.values import Pointer
+from interpreter import regions
+from interpreter.effects import Effects, Plan
+from interpreter.issue import Issue, Setting
+from interpreter.meanings import meaning
+from interpreter.meanings.vector.lanes import BLOCKS, run_lanewise
+from interpreter.meanings.vector.overlap import require_apart, require_no_chain
+from interpreter.regions import Region
+
+_SIDE = 16  # rows of a transposition
+_ADDRESSES: list[Setting[tuple[Pointer, ...]]] = [Setting(name, ()) for name in VA_REGISTER.values]
+
+
+@meaning(isa.COPY)
+def copy(call: Call, issue: Issue) -> Effects:
+    return run_lanewise(call, issue, None)
+
+
+@meaning(isa.BRCB)
+def broadcast_to_blocks(call: Call, issue: Issue) -> Plan:
+    size, repeats = call.dtype.size, call["repeat"]
+    strides = (call["dst_repeat_stride"] * BLOCK, call["dst_block_stride"] * BLOCK, size)
+    dst = regions.strided(call["dst"], (repeats, BLOCKS, BLOCK // size), strides)
+    src = regions.dense(call["src"], (repeats, BLOCKS, 1))
+    require_apart(dst, src)
+    return Plan([src], [dst])
+
+
+@meaning(isa.TRANSPOSE)
+def transpose(call: Call, issue: Issue) -> Plan:
+    size = call.dtype.size
+    columns = regions.strided(call["src"], (_SIDE, _SIDE), (size, _SIDE * size))
+    return Plan([columns], [regions.dense(call["dst"], (_SIDE, _SIDE))])
+
+
+@meaning(isa.SET_VA_REG)
+def set_addresses(call: Call, issue: Issue) -> None:
+    issue.set(_ADDRESSES[VA_REGISTER.values[call["addr"]]], call["src_array"][: isa.ADDRESSES])
+
+
+def _rows(call: Call, issue: Issue, name: str) -> list[Region]:
+    """For each of the operand's 16 addresses: (repeats, elements)."""
+    first = VA_REGISTER.values[call[name]]
+    pointers: list[Pointer] = []
+    for register in _ADDRESSES[first : first + 2]:
+        if not issue.get(register):
+            raise isa.ADDRESSES_ARE_SET.broken(name, f"nothing has set {register.name}")
+        pointers += issue.get(register)
+    dtype: DType = call.variant
+    repeats, stride = call["repeat"], call[f"{name}_stride"] * BLOCK
+    skipped = stride * (repeats == 1) + _SIDE * call.get(f"{name}_high_half", 0)
+    shape = (repeats, min(BLOCK // dtype.size, _SIDE))
+    return [
+        regions.strided(pointer._replace(operand=name).plus_bytes(skipped), shape, (stride, dtype.size), dtype)
+        for pointer in pointers
+    ]
+
+
+def _together(rows: list[Region]) -> Region:
+    addresses = np.stack([(row.element_offsets() + row.pointer.address).reshape(row.shape) for row in rows], 1)
+    return regions.indexed(rows[0].pointer._replace(address=0), addresses, rows[0].dtype)
+
+
+def _transposed(*rows: Array) -> tuple[Array, ...]:
+    """With 32-bit elements, each column fills two blocks."""
+    repeats, length = rows[0].shape
+    return tuple(np.stack(rows, -1).reshape(repeats, _SIDE, length).swapaxes(0, 1))
+
+
+@meaning(*isa.TRANSTO5HD)
+def transpose_blocks(call: Call, issue: Issue) -> Plan:
+    dst, src = _rows(call, issue, "dst"), _rows(call, issue, "src")
+    require_no_chain(_together(dst), _together(src), in_any_order=True)
+    return Plan(src, dst, _transposed, _transposed)
