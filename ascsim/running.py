@@ -13,6 +13,7 @@ from asc_isa.numerics import Array, to_numpy
 from asc_isa.values import Buffer
 from ascsim.tensors import contents_of, save
 from ascsim.traces import AssemblyError, Trace, open_program
+from assembler.assemble import paused_collector
 from assembler.data import Contents
 from assembler.findings import Finding
 from assembler.limits import Limits
@@ -149,9 +150,10 @@ def run(
     does wrong is in the result's findings. A trace or an input that cannot be used raises `AssemblyError`.
     """
     inputs = inputs or {}
-    machine = prepare(open_program(trace, text, product, inputs, limits), inputs, checks)
-    machine.batching = True
-    machine.run()
+    with paused_collector():
+        machine = prepare(open_program(trace, text, product, inputs, limits), inputs, checks)
+        machine.batching = True
+        machine.run()
     return Result(machine, strict)
 
 

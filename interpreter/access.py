@@ -13,6 +13,7 @@ from asc_isa.values import Buffer
 from interpreter import footprint
 from interpreter.memory import Memory
 from interpreter.regions import Region
+from interpreter.shadow import Reliant
 
 
 class Access:
@@ -170,14 +171,38 @@ class Access:
         elif np.count_nonzero(memory.marks[start + touched.low : start + touched.high]):
             memory.marks[touched.bytes() + start] = 0
 
+    def hold(self, reliant: Reliant) -> None:
+        """Lets it take its shortcut only until the condition of one of these bytes changes."""
+        if (touched := self.region.footprint) and self.memory.space is not Space.GM:
+            self.memory.shadow.rely(reliant, self.base + touched.low, self.base + touched.high)
+
+    def change_condition(self, start: int, missing: Array | None, marks: Array | None) -> bool:
+        """As `set_condition`, but it tells those who rely on the bytes. Returns whether anything changed on chip."""
+        touched = self.region.footprint
+        if touched is None or self.memory.space is Space.GM:
+            self.set_condition(start, missing, marks)
+            return False
+        if _same(missing, self.missing(start)) and _same(marks, self.marks(start)):
+            return False
+        self.set_condition(start, missing, marks)
+        self.memory.shadow.unsettle(start + touched.low, start + touched.high)
+        return True
+
     def describe(self, low: int, high: int) -> str:
         """Some bytes of the memory, as elements of the region's buffer."""
         return describe_bytes(self.memory, self.region.pointer.buffer, low, high)
 
+    def offsets_of(self, start: int, chosen: Array) -> Array:
+        return self.region.element_offsets()[self._enabled_only(chosen)] + start
+
     def describe_lanes(self, start: int, chosen: Array) -> str:
-        offsets = self.region.element_offsets()[self._enabled_only(chosen)] + start
+        offsets = self.offsets_of(start, chosen)
         low, high = int(offsets.min()), int(offsets.max()) + self.region.dtype.size
         return "parts of " * (len(offsets) * self.region.dtype.size < high - low) + self.describe(low, high)
+
+
+def _same(one: Array | None, other: Array | None) -> bool:
+    return one is other if one is None or other is None else np.array_equal(one, other)
 
 
 def describe_bytes(memory: Memory, buffer: Buffer | None, low: int, high: int) -> str:

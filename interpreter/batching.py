@@ -7,7 +7,7 @@ anything to report, runs pass by pass.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -66,6 +66,7 @@ class _Line:
         ]
         if any(access.bounds_fault(access.base) for access in self.bound.accesses):
             raise Unbatchable
+        self.fetchers: list[Callable[[dict[Buffer, Array]], Array]] = []  # one for each read
         self.constants: list[Array] | None = None
         if not plan.reads:
             made = [listed(each.compute()) for each in plans if each.compute]
@@ -76,13 +77,8 @@ class _Line:
 
     def run(self, registers: dict[Buffer, Array], stores: list[tuple[Access, Array]]) -> bool:
         """Returns False, having changed nothing outside its arguments, if a pass has something to report."""
-        plan, count, inputs = self.plan, self.count, []
-        for access, register in self.reads:
-            if register in registers:
-                inputs.append(_lanes(registers[register], access.region))
-            else:
-                values = access.read(access.base)
-                inputs.append(np.broadcast_to(values, (count, *values.shape)) if register else values)
+        plan, count = self.plan, self.count
+        inputs = [fetch(registers) for fetch in self.fetchers]
         if plan.inspect and plan.inspect(*inputs):
             return False
         outputs = self.constants or (listed(plan.compute(*inputs)) if plan.compute else inputs)
@@ -96,10 +92,21 @@ class _Line:
         return True
 
 
+def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[dict[Buffer, Array]], Array]:
+    region, register = access.region, _in_register(access.region)
+    if register and register in written:
+        if regions.is_whole_register(region):
+            return lambda registers: registers[register].view(access.storage).reshape(count, *region.shape)
+        return lambda registers: _lanes(registers[register], region)
+    shape = (count, *region.shape) if register else region.shape
+    if access.offsets is not None:
+        return lambda registers: np.broadcast_to(access.read(access.base), shape)
+    view = np.broadcast_to(access.read(access.base), shape)
+    return lambda registers: view
+
+
 def _lanes(rows: Array, region: Region) -> Array:
-    """What a region of a register holds in each pass."""
-    if regions.is_whole_register(region):
-        return rows.view(region.dtype.storage).reshape(len(rows), *region.shape)
+    """What a part of a register holds in each pass."""
     offsets = region.element_offsets()[:, None] + np.arange(region.dtype.size) + region.pointer.address
     elements = np.ascontiguousarray(rows[:, offsets.ravel()]).view(region.dtype.storage)
     if region.enabled is None:
@@ -115,7 +122,9 @@ class Batch:
         self.passes = passes
         self.lines = [_Line(core, position, *each) for position, each in passes.plans.items()]
         self.in_place = self._check_independent()
-        written = {register for line in self.lines for _, register in line.writes}
+        written = {register for line in self.lines for _, register in line.writes if register}
+        for line in self.lines:
+            line.fetchers = [_fetcher(access, line.count, written) for access, _ in line.reads]
         reads = [(access, register) for line in self.lines for access, register in line.reads]
         self.inputs = [access for access, register in reads if register is None or register not in written]
         self.inputs += [access for access, _ in passes.controls]
@@ -166,11 +175,13 @@ class Batch:
         for access, values in [(access, values.copy()) for access, values in stores] if self.in_place else stores:
             access.write(access.base, values)
             if machine.checks and not is_current:
-                access.set_condition(access.base, None, None)
+                access.change_condition(access.base, None, None)
         for line, cells in zip(self.lines, self.cells):
             tick = machine.next_tick()
             for cell in cells:
                 cell.stamp = (tick, line_numbers[line.position], line.bound, tick, ())
+        for access in self.inputs + [access for access, _ in stores] if not is_current else ():
+            access.hold(self)
         self.clean_in = machine.epoch
         return True
 

@@ -15,13 +15,12 @@ from asc_isa.values import Scalar
 from assembler.program import CallStatement
 from interpreter import data_cache, shortcuts
 from interpreter.access import Access
-from interpreter.effects import Action, Control, Hazard, Plan, Staged
+from interpreter.effects import Action, Control, Flow, Hazard, Plan, Staged
 from interpreter.races import Race, Side
 from interpreter.regions import Region
 from interpreter.shadow import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Cell, Manner, Stamp
 from interpreter.taint import (
     CLEAN,
-    Cause,
     Condition,
     Note,
     Spreader,
@@ -83,7 +82,8 @@ class BoundPlan:
         hazard = plan.hazard or _usual_hazard(self.pipe.pipe, statement.product, statement.in_vector_function)
         self.manners = [self._manner(access, hazard) for access in self.accesses]
         self.cells: list[Cell] = []  # of its last execution
-        self.clean_in = -1  # the machine's epoch in which its on-chip regions were found clean and in bounds
+        self.clean_in = -1  # the machine's epoch, while running it again would report nothing and change no condition
+        self.only_line = 0  # if it reads undefined data: the line that the marks name, for which alone that holds
         self.shortcut: Action | None = None
 
     def _access(self, region: Region, writes: bool) -> Access:
@@ -156,15 +156,27 @@ class BoundPlan:
         same_values = self._write(outputs, starts, races)
         for race, same in zip(races, same_values):
             race.report(same)
+        changed = False
         if machine.checks:
-            self._leave_conditions(outcomes, stamp, starts, conditions)
+            changed = self._leave_conditions(outcomes, stamp, starts, conditions)
             self._follow_data_cache(stamp, starts)
         for memory, cell in new_cells if not races else ():
             machine.epoch += memory.shadow.retire_covered(cell)
-        if clean and in_bounds and not ticket.stale:
-            self.clean_in = machine.epoch
+        self.clean_in = -1
+        is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike()
+        if in_bounds and is_steady and not ticket.stale:
+            self.clean_in, self.only_line = machine.epoch, 0 if clean else ticket.line
+            for access in self.accesses if machine.checks else ():
+                access.hold(self)
         for watcher in tuple(machine.watchers):
             watcher(Executed(self, stamp, starts, seen, conditions))
+
+    def _spreads_alike(self) -> bool:
+        """Whether the same undefined inputs would leave the same undefined outputs, whatever the values."""
+        plan = self.plan
+        if plan.inspect or not plan.writes or any(access.memory.space is Space.GM for access in self.accesses):
+            return False
+        return plan.compute is None or plan.flow is Flow.LANES or callable(plan.flow)
 
     def _compute(self, inputs: list[Array]) -> list[Array]:
         plan = self.plan
@@ -212,14 +224,12 @@ class BoundPlan:
 
     def _leave_conditions(
         self, outcomes: list[Condition], stamp: Stamp, starts: list[int], read: list[Condition]
-    ) -> None:
-        machine, stale = self.machine, stamp[STALE]
+    ) -> bool:
+        """Returns whether the condition of any on-chip byte has changed."""
+        machine, stale, changed = self.machine, stamp[STALE], False
         for access in self.writes[len(outcomes) :]:
-            note = (stamp[LINE], "this call uses it as scratch space, and leaves it undefined")
-            shape = access.region.shape
-            outcomes.append(
-                Condition(np.full(shape, -1).astype(access.bits), np.full(shape, machine.causes.mark(Cause(note))))
-            )
+            access.memory.has_scratch = True
+            outcomes.append(Condition(np.broadcast_to(~access.bits.type(0), access.region.shape)))
         for region in self.plan.passed_over if stale else ():
             self._mark_passed_over(region, stale)
         for access, start, (missing, marks) in zip(self.writes, starts[len(self.reads) :], outcomes):
@@ -231,10 +241,8 @@ class BoundPlan:
                 self._warn_of_undefined(access, start, Condition(missing, marks), stamp, read, starts)
             if stale:
                 marks = machine.causes.with_stale(marks, stale, access.region.shape)
-            is_dirty = missing is not None or marks is not None
-            if is_dirty and access.memory.space is not Space.GM:
-                machine.epoch += 1  # shortcuts through these bytes must look again
-            access.set_condition(start, missing, marks)
+            changed |= access.change_condition(start, missing, marks)
+        return changed
 
     def _mark_passed_over(self, region: Region, stale: tuple[Note, ...]) -> None:
         if region.footprint is None:
@@ -244,7 +252,7 @@ class BoundPlan:
         offsets = offsets[(offsets >= 0) & (offsets < min(memory.size, buffer.end if buffer else memory.size))]
         marks = memory.expect_spots()
         marks[offsets] = self.machine.causes.with_stale(marks[offsets], stale, offsets.shape)
-        self.machine.epoch += 1
+        memory.shadow.unsettle(region.pointer.address, region.pointer.address + region.footprint.high)
 
     def _unwritten(self, conditions: list[Condition], starts: list[int], line: int) -> str:
         """Says which of the undefined elements that this call reads it is the first to read."""

@@ -27,6 +27,7 @@ class Memory:
         self._known: Array | None = None
         self._told_below = 0
         self.marks: Array | None = None  # for each byte an index into `Machine.causes`; made when first needed
+        self.has_scratch = False  # some call has used it as scratch space
         self.spotless = False  # all is defined and unmarked, and `known` is not kept up
         self.cached_stores: dict[int, Any] = {}  # see `interpreter.data_cache`
         self.start_shadow(checks)

@@ -156,7 +156,7 @@ def give(machine: Machine, core: Core | None, selection: Selection, stored: Arra
         memory.make_writable()
         access.write(access.base, stored)
         memory.spotless |= covers_all and memory.marks is None and memory.space is Space.GM
-        access.set_condition(access.base, None, None)
+        access.change_condition(access.base, None, None)
     memory.shadow.record_settled(touched, access.base, (machine.next_tick(), line, None, 0, ()))
     for watcher in machine.gift_watchers:
         watcher(access, line)

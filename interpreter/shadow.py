@@ -8,7 +8,7 @@ comparison per such cell, however it is strided or masked.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 
 import numpy as np
 
@@ -96,11 +96,18 @@ def _depends(later: Manner, earlier: Manner) -> bool:
     return later.hazard is Hazard.ANY or (later.hazard is Hazard.STORE_LOAD and later.kind == READ)
 
 
+class Reliant(Protocol):
+    """What takes a shortcut for as long as some bytes stay as defined, or as undefined, as they were."""
+
+    clean_in: int
+
+
 class Shadow:
     def __init__(self, page_bits: int, checks: bool) -> None:
         self._page_bits = page_bits
         self._checks = checks
         self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
+        self._reliant: dict[int, dict[Reliant, tuple[int, int]]] = {}  # by page, with the bytes that they rely on
         self._forget()
 
     def _forget(self) -> None:
@@ -144,6 +151,20 @@ class Shadow:
             if self._checks:
                 self._link(cell)
         return cell
+
+    def rely(self, reliant: Reliant, low: int, high: int) -> None:
+        for page in range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1):
+            known = self._reliant.setdefault(page, {})
+            below, above = known.get(reliant, (low, high))
+            known[reliant] = min(low, below), max(high, above)
+
+    def unsettle(self, low: int, high: int) -> None:
+        """Sends all that relies on these bytes back to the full path."""
+        for page in range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1):
+            known = self._reliant.get(page, {})
+            for reliant in [each for each, (below, above) in known.items() if below < high and low < above]:
+                reliant.clean_in = -1
+                del known[reliant]
 
     def _pages(self, cell: Cell) -> range:
         return range(cell.low >> self._page_bits, ((cell.high - 1) >> self._page_bits) + 1)

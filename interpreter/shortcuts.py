@@ -1,7 +1,8 @@
 """Runs a bound plan again at the cost of its arithmetic, while `execution` would provably have nothing to report.
 
-That holds when the plan's last full execution found its on-chip regions in bounds and clean, nothing undefined has
-been written on chip since, no pipe is blocked, and every access is ordered. Anything else takes the full path.
+That holds when the plan's last full execution was in bounds and left its on-chip bytes as defined as the next one
+would, nothing has changed that since, no pipe is blocked, and every access is ordered. Anything else takes the full
+path.
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ def action_for(bound: BoundPlan) -> Action:
         plan = bound.plan
         outside = [access for access in bound.accesses if access.memory.space is Space.GM]
         is_own = all(a in outside or bound.core.owns(a.memory) for a in bound.accesses)
-        if plan.result or plan.scratch or plan.cached or not is_own or None in bound.manners or len(outside) > 1:
+        if plan.result or plan.cached or not is_own or None in bound.manners or len(outside) > 1:
             bound.shortcut = bound.issue
         else:
             bound.shortcut = _through_global_memory(bound, outside[0]) if outside else _on_chip(bound)
@@ -39,7 +40,7 @@ def _on_chip(bound: BoundPlan) -> Action:
 
     def run(line: int, shift: int) -> None:
         nonlocal kernel
-        if bound.clean_in != machine.epoch or core.blocked or machine.watchers:
+        if bound.clean_in != machine.epoch or core.blocked or machine.watchers or (bound.only_line or line) != line:
             return bound.issue(line, shift)
         clock, cells = pipe.clock, bound.cells
         for cell in cells:
@@ -63,8 +64,8 @@ def _on_chip(bound: BoundPlan) -> Action:
 
 def _kernel(bound: BoundPlan) -> Callable[[], Any]:
     compute = bound.plan.compute
-    views = [access.view(access.memory.data, access.base, access.storage) for access in bound.accesses]
-    if len(bound.writes) != 1 or any(view is None for view in views):
+    views = [access.view(access.memory.data, access.base, access.storage) for access in bound.reads + bound.writes[:1]]
+    if len(bound.plan.writes) != 1 or any(view is None for view in views):
         return partial(_move_data, bound, None, 0)
     sources, target = views[:-1], views[-1]
     assert target is not None
@@ -77,7 +78,7 @@ def _kernel(bound: BoundPlan) -> Callable[[], Any]:
 
 def _move_data(bound: BoundPlan, outside: Access | None, start: int) -> None:
     inputs = [access.read(start if access is outside else access.base) for access in bound.reads]
-    outputs = listed(bound.plan.compute(*inputs)) if bound.plan.compute else inputs
+    outputs = listed(bound.plan.compute(*inputs)) if bound.plan.compute else inputs[: len(bound.plan.writes)]
     for access, values in zip(
         bound.writes, [output.copy() for output in outputs] if len(bound.writes) > 1 else outputs
     ):
@@ -88,7 +89,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
     machine, core, pipe, memory = bound.machine, bound.core, bound.pipe, outside.memory
     position = bound.accesses.index(outside)
     manner, admit = bound.manners[position], memory.shadow.admit
-    if bound.plan.inspect or manner is None:
+    if bound.plan.inspect or manner is None or any(outside.region is region for region in bound.plan.scratch):
         return bound.issue
     base, moves, lowest, highest, writes = outside.base, outside.moves, outside.lowest, outside.highest, outside.writes
     checks = machine.checks
@@ -133,7 +134,7 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
         if outside.writes and checks:
             outside.set_condition(start, None, None)
 
-    if bound.plan.compute or len(bound.accesses) != 2 or not _are_alike_runs(*bound.accesses):
+    if bound.plan.compute or bound.plan.scratch or len(bound.accesses) != 2 or not _are_alike_runs(*bound.accesses):
         return general
     inside = bound.accesses[not outside.writes]
     assert inside.region.footprint is not None

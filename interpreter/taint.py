@@ -10,6 +10,7 @@ import numpy as np
 from asc_isa.numerics import Array
 from interpreter.access import Access
 from interpreter.effects import Flow, Plan, Steered
+from interpreter.shadow import LINE, PLAN
 
 Note = tuple[int, str]  # a line, and what it has to do with a finding
 
@@ -69,6 +70,16 @@ def is_clean(condition: Condition) -> bool:
     return condition.missing is None and condition.marks is None
 
 
+def scratched_by(access: Access, start: int, chosen: Array) -> Note | None:
+    """The call that left the first of these undefined elements so, by using it as scratch space."""
+    if not access.memory.has_scratch:
+        return None
+    which, stamps = access.memory.shadow.authors(access.offsets_of(start, chosen)[:1])
+    stamp = stamps[which[0]]
+    is_scratch = stamp[PLAN] is not None and stamp[PLAN].plan.scratch
+    return (stamp[LINE], "this call used it as scratch space, and left it undefined") if is_scratch else None
+
+
 def condition_of(access: Access, start: int, causes: Causes, line: int) -> Condition:
     """Undefined elements that nobody has read before are marked as first read on this line."""
     missing, marks = access.missing(start), access.marks(start)
@@ -79,7 +90,8 @@ def condition_of(access: Access, start: int, causes: Causes, line: int) -> Condi
     for mark in np.unique(marks[undefined]):
         if causes[mark].first_read is None:
             fresh = undefined & (marks == mark)
-            note = (line, f"first read here: nothing had written {access.describe_lanes(start, fresh)}")
+            note = scratched_by(access, start, fresh)
+            note = note or (line, f"first read here: nothing had written {access.describe_lanes(start, fresh)}")
             marks[fresh] = causes.mark(Cause(note, causes[mark].stale))
     return Condition(missing, marks)
 

@@ -50,7 +50,12 @@ def mask_reader(width: int, first: int = 0) -> Callable[[Array], Array | None]:
         return None if lanes.all() else lanes
 
     known = lru_cache(maxsize=1024)(lambda key: unless_all(np.frombuffer(key, np.uint8)))
-    return lambda mask: known(mask.tobytes()) if mask.ndim == 1 else unless_all(mask)
+
+    def enabled(mask: Array) -> Array | None:
+        mask = mask[0] if mask.ndim == 2 and not mask.strides[0] else mask  # the same in every pass of a batch
+        return known(mask.tobytes()) if mask.ndim == 1 else unless_all(mask)
+
+    return enabled
 
 
 def required_lanes(mask: Control, width: int, count: int | None = None) -> Array:
