@@ -49,12 +49,13 @@ STORE_UNALIGN = RegisterType(U8, BLOCK, "vector_store_unalign")
 
 
 class Opaque(Named):
-    """Types that hold a number, but that no number converts to."""
+    """Types that no number converts to."""
 
     ADDRESS_REGISTER = "addr_reg"  # a byte offset; like a variable, it is read when the call is issued
+    FIFO = "TPipe"  # a `Fifo`
 
 
-ADDRESS_REGISTER = Opaque.ADDRESS_REGISTER
+ADDRESS_REGISTER, FIFO = Opaque
 
 
 class ArrayType(NamedTuple):

@@ -19,6 +19,7 @@ COMPACT_MODE = EnumType("CompactMode", "Null Normal RowPlusOne RowAlignedPadding
 ACC_PHASE = EnumType("AccPhase", "Unspecified Unknown=0 Partial=2 Final")
 ACC_TO_VEC_MODE = EnumType("AccToVecMode", "SingleModeVec0 SingleModeVec1 DualModeSplitM DualModeSplitN")
 FMATRIX_MODE = EnumType("SetFmatrixMode", "FMATRIX_A_AUTO FMATRIX_B_AUTO FMATRIX_A_MANUAL FMATRIX_B_MANUAL")
+FIXPIPE_LAYOUT = EnumType("LayoutMode_t", "NZ2NZ NZ2ND NZ2DN")
 INSERT_MODE = EnumType("TInsertMode", "SPLIT2=2 SPLIT4")
 
 # Between cores.

@@ -63,6 +63,7 @@ TILE_OPTIONS = (
     option("pad", PAD_VALUE, "Null"),
     option("fractal", U16, None),
     option("compact", COMPACT_MODE, "Null"),
+    option("dynamic", BOOL, 0),
 )
 TILE_FIELDS = (
     option("valid", ArrayType(I64, 2), None),
@@ -98,8 +99,9 @@ class Tile(NamedTuple):
     pad: str = "Null"  # or "Custom", with `custom_pad`
     fractal: int = FRACTAL
     compact: str = "Null"
+    dynamic: bool = False  # its valid rows are DYNAMIC in C++, which a few instructions act on
     custom_pad: int = 0  # bits
-    k_aligned: bool = False
+    k_aligned: bool = False  # on A2 and A3: a float operand is padded to 16 along k, as a transposing load leaves it
     conv: Conv | None = None
 
     @property
@@ -133,6 +135,8 @@ class Tile(NamedTuple):
         """Where its stored elements lie. A compact tile of the cube unit has only the fractals that are valid."""
         is_compact = self.compact == "Normal" and self.location not in (Location.VEC, Location.MAT)
         rows, cols = self.stored_valid if is_compact else self.stored(self.rows, self.cols)
+        if is_compact and self.k_aligned and self.layout == "ZZ":
+            cols += -cols % 16
         if self.conv or (self.rows == 1 and self.runs_along_rows):
             return laid_out("ND", rows, cols, self.dtype.size)
         whole = laid_out(self.layout, rows, cols, self.dtype.size, _ACROSS.get(self.fractal))
@@ -202,6 +206,7 @@ def make_tile(
         raise Fault("range", "`fractal` must be 512, 1024 or 32", operand="fractal", found=f"found {fractal}")
     rows, cols = prod(shape[:-1]), shape[-1]
     tile = Tile(pointer, location, rows, cols, (rows, cols), layout, options["pad"], fractal, options["compact"])
+    tile = tile._replace(dynamic=bool(options["dynamic"]))
     if layout in CONV_RANKS:
         return tile._replace(conv=Conv(shape))
     _check_shape(tile)

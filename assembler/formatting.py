@@ -14,7 +14,7 @@ _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _SIGNS = ("-", "+", "~", "!", "&", "*")
 _STEPS = (["+", "+"], ["-", "-"])
 _KEYWORDS = ("in", "step")  # of `.for`
-_WITH_OPTIONS = ("tile", "view", "expect", "launch")
+_WITH_OPTIONS = ("tile", "view", "fifo", "expect", "launch")
 
 
 def canonical(text: str, limits: Limits) -> str:

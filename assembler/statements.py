@@ -205,5 +205,6 @@ _DECLARATIONS: dict[str, _Handler] = {
     "var": declarations.variable,
     "tile": tile_declarations.tile,
     "view": tile_declarations.view,
+    "fifo": tile_declarations.fifo,
 }
 _OTHERS: dict[str, _Handler] = {"expect": _expect, "print": _print, "set": _set, "assume": _assume}

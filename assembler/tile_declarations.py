@@ -1,4 +1,4 @@
-"""Assembles `.tile` and `.view`."""
+"""Assembles `.tile`, `.view` and `.fifo`."""
 
 from __future__ import annotations
 
@@ -7,15 +7,16 @@ from math import prod
 from typing import Any
 
 from asc_isa.faults import Fault, Span, did_you_mean
-from asc_isa.params import Location, PointerType, TileType, ViewType
+from asc_isa.fifos import FIFO_OPTIONS, make_fifo
+from asc_isa.params import FIFO, Location, PointerType, TileType, ViewType
 from asc_isa.products import Space
 from asc_isa.tiles import TILE_FIELDS, TILE_OPTIONS, VIEW_OPTIONS, Tile, make_tile, make_view
 from asc_isa.values import Buffer
 from assembler import calls
 from assembler.builder import Builder
 from assembler.declarations import data_contents, dimensions, element_type, followed_slot, option_values, place
-from assembler.expr import apply
-from assembler.parser import Parser
+from assembler.expr import Expr, apply, constant
+from assembler.parser import Node, Parser
 from assembler.program import Fill
 
 
@@ -62,7 +63,7 @@ def tile(builder: Builder, parser: Parser) -> None:
     fields = {field.name for field in TILE_FIELDS}
     fixed = option_values(builder, [o for o in given if (o.name or "").lower() not in fields], TILE_OPTIONS)
     if not fixed.constant:
-        raise Fault("syntax", "a tile's layout, pad, fractal and compact mode cannot vary", span=name[2:])
+        raise Fault("syntax", "what belongs to a tile's type, such as its layout, cannot vary", span=name[2:])
     made = _marking(make_tile, spans, name[2:])(builder.product, location, dtype, shape, fixed.value)
     address = builder.expressions.integer(address_node) if address_node else None
     storage_shape = shape if made.size == prod(shape) * dtype.size else (made.size // dtype.size,)
@@ -83,14 +84,29 @@ def tile(builder: Builder, parser: Parser) -> None:
         builder.stream.fills.append(Fill(value.value, contents, builder.line))
 
 
+def _global_pointer(builder: Builder, node: Node, what: str) -> Expr:
+    pointer = builder.expressions(node)
+    if not (isinstance(pointer.type, PointerType) and pointer.type.space is Space.GM):
+        raise Fault("constraint", f"{what} global memory", span=node.span, found=f"found {pointer.type}")
+    return pointer
+
+
 def view(builder: Builder, parser: Parser) -> None:
     name = parser.name()
     parser.expect("=", "write `.view NAME = POINTER shape=[...]`")
     node, given = parser.expression(), parser.options()
     parser.end()
-    pointer = builder.expressions(node)
-    if not (isinstance(pointer.type, PointerType) and pointer.type.space is Space.GM):
-        raise Fault("constraint", "a view looks at global memory", span=node.span, found=f"found {pointer.type}")
+    pointer = _global_pointer(builder, node, "a view looks at")
     make = _marking(make_view, {option.name: option.span for option in given}, name[2:])
     value = apply(ViewType(pointer.type.dtype), make, pointer, option_values(builder, given, VIEW_OPTIONS))
     calls.set_slot(builder, followed_slot(builder, name, value.type), value, True)
+
+
+def fifo(builder: Builder, parser: Parser) -> None:
+    name = parser.name()
+    node, given = parser.expression() if parser.accept("=") else None, parser.options()
+    parser.end()
+    pointer = _global_pointer(builder, node, "a fifo's pointer is into") if node else constant(None, None)
+    make = _marking(partial(make_fifo, builder.product, builder.line), {o.name: o.span for o in given}, name[2:])
+    value = apply(FIFO, make, pointer, option_values(builder, given, FIFO_OPTIONS))
+    calls.set_slot(builder, followed_slot(builder, name, FIFO), value, True)

@@ -49,6 +49,8 @@ class Fixpipe(NamedTuple):
                 return self._floats(values, self.saturate) if self.target.is_float else encode(values, self.target)
             saturate = self.saturate or (self.target is F16 and values.dtype.kind == "i")  # DEQF16 always does
             words = np.asarray(words, np.uint64)
+            if self.target is I16:  # only shifted, whatever the word's other fields say
+                return _shifted_right(np.maximum(values, 0) if self.relu else values, words)
             values = self._shifted(values, words).astype(np.float32, copy=False)
             if self.relu:
                 values = np.maximum(values, 0)
@@ -63,12 +65,16 @@ class Fixpipe(NamedTuple):
         shifts = _field(words, _SHIFTS_AT, 1)
         if values.dtype.kind == "f" or self.product is Product.A950 or not shifts.any():
             return values
-        return np.where(shifts, encode(values >> (_field(words, _SHIFT_AT, 4) + 1), I16, saturate=True), values)
+        return np.where(shifts, _shifted_right(values, words), values)
 
     def _floats(self, scaled: Array, saturate: bool) -> Array:
         if self.target is HIF8:
             return encode(scaled, HIF8, Rounding.HYBRID if self.hybrid else Rounding.NEAREST_AWAY, saturate)
         return encode(scaled, self.target, saturate=saturate)
+
+
+def _shifted_right(values: Array, words: Array) -> Array:
+    return encode(values >> (_field(words, _SHIFT_AT, 4) + 1), I16, saturate=True)
 
 
 def _bytes(scaled: Array, words: Array) -> Array:

@@ -111,6 +111,11 @@ class Recorder:
         """Declares a PTO GlobalTensor. The options are those of `.view`: `stride`, `layout`."""
         return self._declared(f".view {word(name)} = {spelt(pointer)}{_options({'shape': shape, **options})}", name)
 
+    def fifo(self, name: str, pointer: Handle | None = None, **options: Any) -> Handle:
+        """Declares a PTO TPipe. The options are those of `.fifo`: `dir`, `slot_size`, `slots` and so on."""
+        ring = "" if pointer is None else f" = {spelt(pointer)}"
+        return self._declared(f".fifo {word(name)}{ring}{_options(options)}", name)
+
     def core(self, kind: str = "vector", number: int = 0) -> None:
         """The calls that follow go to this core. In a launch of both kinds, name a cube core first."""
         self._emit(f".core {word(kind)} {int(number)}")

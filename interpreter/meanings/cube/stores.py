@@ -45,7 +45,7 @@ from interpreter.unit_flags import CLEAR_UNIT_FLAGS, under_unit_flag
 _V = TypeVar("_V")
 _WIDTH = 16  # columns of a fractal of L0C
 _ROW = _WIDTH * 4  # bytes
-_TABLE_UNIT = 128
+TABLE_UNIT = 128
 _UNDESCRIBED = {
     "clip_relu_pre": "clipping, whose limit no call of the C API sets",
     **dict.fromkeys(("quant_post", "relu_post", "clip_relu_post"), "the fixpipe's second stage"),
@@ -182,7 +182,7 @@ def _converting(call: Call, issue: Issue, source: Region, target: Region, n: int
     slope = _word(issue, SLOPE, "relu_pre", "asc_set_l0c2gm_lrelu_alpha") if relu == 2 else None
     reads, word, inspect = [source], None, None
     if mode.startswith("V"):
-        reads.append(regions.dense(Pointer(Space.FB, U64, issue.get(TABLES)[1] * _TABLE_UNIT, operand="quant_pre"), n))
+        reads.append(regions.dense(Pointer(Space.FB, U64, issue.get(TABLES)[1] * TABLE_UNIT, operand="quant_pre"), n))
         inspect = _inspect_table
     elif conversion_of(call).scaled:
         word = _word(issue, QUANT_WORD, "quant_pre", "asc_set_l0c_copy_prequant")

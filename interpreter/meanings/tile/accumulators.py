@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from asc_isa.dtypes import U64
+from asc_isa.families.cube.stores import CONFIGURED
 from asc_isa.fractals import FRACTAL_ROWS
 from asc_isa.instruction import Call
-from asc_isa.products import Pipe, Product
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe, Product, Space
+from asc_isa.tile_enums import STORE_PHASE
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
-from interpreter.effects import Flow, Plan
+from interpreter.effects import Effect, Flow, Plan
 from interpreter.fixpipe import Fixpipe
+from interpreter.issue import Issue
+from interpreter.meanings.cube.stores import QUANT_WORD, TABLE_UNIT, TABLES
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain, rounded_up, windows
+from interpreter.settings import saturates_floats
+from interpreter.unit_flags import under_unit_flag
 
 
 class Conversion(NamedTuple):
@@ -21,23 +28,51 @@ class Conversion(NamedTuple):
     relu: bool = False
     word: int | None = None
     words: Pointer | None = None  # one for each column
+    word_count: int | None = None  # where a tile tells
 
-    def plan(self, shape: tuple[int, int], source: Matrix, target: Matrix) -> Plan:
-        per_column = [plain(self.words.cast(U64), 0, 1)] if self.words else []
+    def plan(self, shape: tuple[int, int], source: Matrix, target: Matrix, issue: Issue) -> Plan:
+        per_column = [plain(self.words, 0, 1)] if self.words else []
         written, *read = windows(shape, target, source, *per_column)
         if target.pointer.dtype is source.pointer.dtype and self == Conversion(self.product):
             return Plan(read, [written], pipe=Pipe.FIX)
-        convert = Fixpipe(self.product, target.pointer.dtype, self.relu).__call__
-        compute = convert if self.words else partial(convert, words=self.word)
-        return Plan(read, [written], compute, Flow.LANES, pipe=Pipe.FIX)
+        fixpipe = Fixpipe(self.product, target.pointer.dtype, self.relu, saturate=saturates_floats(issue))
+
+        def convert(values: Array, words: Array | int | None = self.word) -> Array:
+            return fixpipe.__call__(values, words)
+
+        return Plan(read, [written], convert, Flow.LANES, pipe=Pipe.FIX)
 
 
-def conversion_of(call: Call, first_column: int = 0) -> Conversion:
-    relu = "NormalRelu" in (call.get("reluPreMode"), call.get("reluMode"))
-    words = call["fp"].pointer.cast(U64).plus(first_column) if "fp" in call else None
-    return Conversion(call.product, relu, call.get("preQuantScalar"), words)
+def use_words(issue: Issue, words: Pointer) -> None:
+    issue.set(TABLES, (0, words.address // TABLE_UNIT, 0))
+
+
+def conversion_of(call: Call, issue: Issue, first_column: int = 0) -> Conversion:
+    """A call's words stay in the fixpipe's registers, for later copies to use."""
+    conversion = Conversion(call.product, "NormalRelu" in (call.get("reluPreMode"), call.get("reluMode")))
+    if "preQuantScalar" in call:
+        issue.set(QUANT_WORD, call["preQuantScalar"])
+        return conversion._replace(word=call["preQuantScalar"])
+    if "fp" in call:
+        words = call["fp"].pointer.cast(U64).plus(first_column)
+        use_words(issue, words)
+        return conversion._replace(words=words, word_count=call["fp"].size // U64.size - first_column)
+    return conversion
+
+
+def current_conversion(product: Product, issue: Issue, relu: bool, per_column: bool) -> Conversion:
+    if per_column:
+        return Conversion(product, relu, words=Pointer(Space.FB, U64, issue.get(TABLES)[1] * TABLE_UNIT))
+    if issue.get(QUANT_WORD) is None:
+        raise CONFIGURED.broken(None, "nothing has set the quantisation word", "call SET_QUANT_SCALAR before this")
+    return Conversion(product, relu, issue.get(QUANT_WORD))
 
 
 def accumulator(tile: Tile) -> Matrix:
     rows = rounded_up(tile.valid[0], FRACTAL_ROWS) if tile.compact == "Normal" else tile.rows
     return column_blocks(tile.pointer, FRACTAL_ROWS, rows)
+
+
+def in_phase(phase: str, plans: Sequence[Plan]) -> list[Effect]:
+    """A phase is the unit flag of the copies."""
+    return under_unit_flag(STORE_PHASE.values[phase], Pipe.FIX, [plan.reads[0] for plan in plans], plans)

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from asc_isa.dtypes import I32
+from asc_isa.families.move.bursts import TARGETS_OVERLAP
 from asc_isa.families.system.atomic_modes import AtomicMode
 from asc_isa.families.tile.stores import TSTORE, TSTORE_FP, channel_block
 from asc_isa.faults import disputed, not_simulated
@@ -14,10 +15,11 @@ from interpreter.atomics import atomically
 from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of
+from interpreter.meanings.move.bursts import check_target
+from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of, in_phase
 from interpreter.meanings.tile.bursts import bursts, check_contiguous
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain
-from interpreter.settings import ATOMIC_MODE
+from interpreter.settings import ATOMIC_MODE, saturates_floats
 
 
 def _copied(view: View, tile: Tile, issue: Issue) -> Plan:
@@ -53,16 +55,17 @@ def _target(view: View, issue: Issue) -> Matrix:
 
 def stored(view: View, tile: Tile, conversion: Conversion, adds: bool, issue: Issue) -> list[Plan]:
     mode = AtomicMode("add", view.dtype) if adds else issue.get(ATOMIC_MODE)
+    saturate = bool(mode) and saturates_floats(issue)
     if adds:
         issue.set(ATOMIC_MODE, None)
     if tile.location is not Location.ACC:
-        return [atomically(_copied(view, tile, issue), mode)]
+        return [atomically(_copied(view, tile, issue), mode, saturate=saturate)]
     if mode and mode.dtype.size != view.dtype.size:
         raise not_simulated(f"an accumulator stored as {view.dtype} under {mode}", help="call `asc_set_atomic_none`")
     source, target = accumulator(tile), _target(view, issue)
     plans = []
     for _ in range(view.shape[0] if view.layout == "NHWC" else 1):  # a fifth dimension takes the columns that follow
-        plans.append(atomically(conversion.plan(tile.valid, source, target), mode))
+        plans.append(atomically(conversion.plan(tile.valid, source, target, issue), mode, saturate=saturate))
         source = source._replace(pointer=source.pointer.plus_bytes(source.fractals.between[1] * view.shape[4] // 16))
         target = target._replace(pointer=target.pointer.plus(view.strides[0]))
     return plans
@@ -70,4 +73,8 @@ def stored(view: View, tile: Tile, conversion: Conversion, adds: bool, issue: Is
 
 @meaning(TSTORE, TSTORE_FP)
 def store(call: Call, issue: Issue) -> list[Effect]:
-    return [*stored(call["dst"], call["src"], conversion_of(call), call["atomicType"] == "AtomicAdd", issue)]
+    plans = stored(call["dst"], call["src"], conversion_of(call, issue), call["atomicType"] == "AtomicAdd", issue)
+    for plan in plans:
+        if plan.writes[0].footprint and check_target(issue, plan.writes[0], TARGETS_OVERLAP) and plan.atomic:
+            raise not_simulated("an atomic store whose rows overlap", operand="dst", help="store each row by itself")
+    return in_phase(call["Phase"], plans) if "Phase" in call and call["src"].location is Location.ACC else [*plans]
