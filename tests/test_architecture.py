@@ -31,7 +31,9 @@ def test_no_two_overloads_take_the_same_operands():
     seen = set()
     for instruction in registry.instructions():
         for overload in instruction.overloads() if not instruction.refused else ():
-            required = tuple(str(param.type) for param in overload.params if param.default is Default.REQUIRED)
+            required = tuple(
+                p.name if p.option else str(p.type) for p in overload.params if p.default is Default.REQUIRED
+            )
             for product in overload.products:
                 assert (overload.name, product, required) not in seen, overload
                 seen.add((overload.name, product, required))
