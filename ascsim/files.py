@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from asc_isa.faults import Fault
 from assembler.encodings import decode_text
-from assembler.source import FIRST_PIECE, PIECE, Text
+from assembler.source import PIECE, Text
 
 _LONG_FILE = 32 << 20
 
@@ -36,7 +36,7 @@ def open_text(path: Path) -> Text:
     with suppress(OSError):
         if path.is_file() and (size := path.stat().st_size) > _LONG_FILE:
             with path.open("rb") as stream:
-                if b"\0" not in stream.read(FIRST_PIECE):
+                if b"\0" not in stream.read(PIECE):
                     return Text(partial(_pieces, path), size)
     return Text.of(read_text(path))
 
@@ -44,10 +44,8 @@ def open_text(path: Path) -> Text:
 def _pieces(path: Path) -> Iterator[str]:
     try:
         with path.open("rb") as stream:
-            size = FIRST_PIECE
-            while data := stream.read(size) + stream.readline():
+            while data := stream.read(PIECE) + stream.readline():
                 yield decode_text(data)
-                size = PIECE
     except (OSError, ValueError) as error:
         read_text(path)  # words the error, with the line's number in the whole file
         raise Fault("file", f"cannot read {path} as a trace: {error}") from None

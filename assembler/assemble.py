@@ -42,6 +42,7 @@ class Assembler:
         self.named_product: Product | None = None  # by a `.product` line
         self.product_line = 0
         self.product_fault: Fault | None = None
+        self.may_switch = False  # whether the caller starts again if that is another product
         self.gave_up = False  # on a text that no later line could make sense of
         self._limits = options.limits
         self._lexer = Lexer(options.limits)
@@ -179,7 +180,7 @@ class Assembler:
                 self._else()
             else:
                 self._end(line.number)
-            return _parser(line).end()
+            return _parser(line).end() if line.fault or len(line.tokens) > 3 else None
         if len(self._nests) + len(self._open) >= self._limits.nesting:
             self.gave_up = True
             raise self._limits.exceeded("nesting")
@@ -261,6 +262,7 @@ class Assembler:
         if self.named_product not in (None, product):
             raise Fault("syntax", f"line {self.product_line} has already chosen {self.named_product}", span=span)
         self.named_product, self.product_line = product, line.number
+        self.gave_up = self.may_switch and product is not self.program.product
 
     def _loc(self, line: Line, text: str | None) -> None:
         parser, usage = _parser(line), 'write `.loc "add.asc" 41`'
@@ -326,13 +328,13 @@ def _assemble_for(text: Text, name: str, product: Product, options: Options, may
     mixed: frozenset[int] = frozenset()
     while True:
         assembler = Assembler(name, product, options, mixed)
-        done = 0
+        assembler.may_switch, done = may_switch, 0
         for piece in text.pieces():
             assembler.feed(piece)
             done += len(piece)
             if options.progress:
                 options.progress(done, text.size)
-            if may_switch and assembler.named_product not in (None, product):
+            if assembler.gave_up:
                 break
         assembler.finish()
         if may_switch and assembler.named_product not in (None, product):

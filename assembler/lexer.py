@@ -44,11 +44,7 @@ class Line(NamedTuple):
     tokens: list[Token]
     fault: Fault | None = None
     divisor: Token | None = None  # the lone name in a comment straight after an operand, as in `N // TILE`
-
-    @property
-    def directive(self) -> str | None:
-        first, second = self.tokens[0], self.tokens[min(1, len(self.tokens) - 1)]
-        return second.text.lower() if first.text == "." and second.kind == NAME else None
+    directive: str | None = None  # in lower case, without its dot
 
     @property
     def span(self) -> Span:
@@ -191,7 +187,9 @@ class Lexer:
     def _flush(self, done: list[Line]) -> None:
         if self._tokens or self._fault:
             end = self._tokens[-1].end if self._tokens else 0
-            done.append(Line(self._first, [*self._tokens, Token(END, "", end, end)], self._fault, self._divisor))
+            tokens = [*self._tokens, Token(END, "", end, end)]
+            directive = tokens[1].text.lower() if tokens[0].text == "." and tokens[1].kind == NAME else None
+            done.append(Line(self._first, tokens, self._fault, self._divisor, directive))
         self._tokens, self._open, self._fault, self._divisor = [], [], None, None
 
 

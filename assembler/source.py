@@ -8,8 +8,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-FIRST_PIECE = 4096  # short, so that a `.product` line is seen before much work is done
 PIECE = 1 << 20
+_SHORT = 4096
 _MOST_KEPT_PLAIN = 32 << 20
 
 
@@ -29,11 +29,11 @@ class Text(NamedTuple):
     @staticmethod
     def of(text: str) -> Text:
         def pieces() -> Iterator[str]:
-            start, size = 0, FIRST_PIECE
+            start = 0
             while start < len(text):
-                end = text.find("\n", start + size) + 1 or len(text)
+                end = text.find("\n", start + PIECE) + 1 or len(text)
                 yield text[start:end]
-                start, size = end, PIECE
+                start = end
 
         return Text(pieces, len(text))
 
@@ -55,7 +55,7 @@ class Source:
         """Appends whole lines, and returns them."""
         lines = piece.removesuffix("\n").split("\n")
         self._size += len(piece)
-        is_kept_plain = self._size <= _MOST_KEPT_PLAIN or len(piece) < FIRST_PIECE
+        is_kept_plain = self._size <= _MOST_KEPT_PLAIN or len(piece) < _SHORT
         self._pieces.append(piece if is_kept_plain else zlib.compress(piece.encode(errors="replace"), 1))
         self._first_lines.append(self.line_count + 1)
         self.line_count += len(lines)
