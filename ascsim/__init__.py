@@ -9,6 +9,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ascsim.diffing.files import Diff, diff
     from ascsim.running import Result, check, run
     from ascsim.scripting.recorder import Recorder
     from ascsim.traces import AssemblyError
@@ -16,15 +17,17 @@ if TYPE_CHECKING:
     from assembler.limits import Limits
 
 __version__ = "0.1.0"
-__all__ = ["AssemblyError", "Finding", "Limits", "Recorder", "Result", "check", "run"]
+__all__ = ["AssemblyError", "Diff", "Finding", "Limits", "Recorder", "Result", "check", "diff", "run"]
 
 _HOMES = {
     "AssemblyError": "ascsim.traces",
+    "Diff": "ascsim.diffing.files",
     "Finding": "assembler.findings",
     "Limits": "assembler.limits",
     "Recorder": "ascsim.scripting.recorder",
     "Result": "ascsim.running",
     "check": "ascsim.running",
+    "diff": "ascsim.diffing.files",
     "run": "ascsim.running",
 }
 

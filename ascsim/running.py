@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,15 +19,21 @@ from assembler.data import Contents
 from assembler.findings import Finding
 from assembler.limits import Limits
 from assembler.places import Selection
-from assembler.program import Program, Tolerance
+from assembler.program import Program
 from interpreter import observers
+from interpreter.compare.criteria import Criterion
+from interpreter.expectations import check_expectation
 from interpreter.machine import Machine
+
+if TYPE_CHECKING:
+    from ascsim.diffing.against import DumpPoint
 
 
 class Result:
     """What a run found, and its global buffers by name: `result["z"]`."""
 
-    def __init__(self, machine: Machine, strict: bool = False) -> None:
+    def __init__(self, machine: Machine, strict: bool = False, points: Sequence[DumpPoint] = ()) -> None:
+        self._points = points
         self._machine = machine
         self._strict = strict
 
@@ -83,7 +90,9 @@ class Result:
         return np.ndarray(buffer.shape, buffer.dtype.storage, memory.data, buffer.address - memory.base)
 
     def to_json(self) -> dict[str, Any]:
-        return {"ok": self.ok, "product": self.product, "findings": [finding.to_json() for finding in self.findings]}
+        findings = [finding.to_json() for finding in self.findings]
+        points = {"dump_points": [dict(vars(point)) for point in self._points]} if self._points else {}
+        return {"ok": self.ok, "product": self.product, "findings": findings, **points}
 
     def __repr__(self) -> str:
         findings = "".join(f"\n  {finding}" for finding in self.findings[:10])
@@ -102,13 +111,14 @@ def whole_sight(machine: Machine, buffer: Buffer) -> observers.Sight:
     return observers.Sight(buffer.name, selection, observers.access_to(machine, None, selection), machine.checks)
 
 
-def contents_by_name(program: Program, values: Mapping[str, Any]) -> dict[str, Contents]:
+def contents_by_name(program: Program, values: Mapping[str, Any], allow_gaps: bool = False) -> dict[str, Contents]:
     """What the caller gave for global buffers. What is wrong with it goes to the program's report."""
     contents = {}
     for name, value in values.items():
         try:
             buffer = global_buffer(program, name)
-            contents[name] = contents_of(value, name, buffer.dtype, buffer.count)
+            given = contents_of(value, name, buffer.dtype, buffer.count)
+            contents[name] = given if allow_gaps else given.whole()
         except Fault as fault:
             program.report.add(fault, 0)
     return contents
@@ -127,11 +137,35 @@ def prepare(program: Program, inputs: Mapping[str, Any], checks: bool = True) ->
     return Machine(program, {name: contents.stored for name, contents in given.items()}, checks)
 
 
-def check_outputs(machine: Machine, expected: Mapping[str, Contents], tolerance: Tolerance) -> None:
-    for name, contents in expected.items() if not machine.stopped else ():
-        sight = whole_sight(machine, global_buffer(machine.program, name))
+class References:
+    """What a run is held against from outside its trace: data for its global buffers, and a device's dump."""
+
+    def __init__(
+        self, machine: Machine, expect: Mapping[str, Any], against: Trace | None, tolerances: Mapping[str, Any]
+    ) -> None:
+        self._machine, self._against, program = machine, None, machine.program
+        self._expected = contents_by_name(program, expect, allow_gaps=True)
+        try:
+            self._criterion = Criterion(**tolerances).checked()
+            if self._criterion != Criterion() and not expect and against is None:
+                way_out = "an `.expect` line has its own: `.expect z = ... rtol=1e-3`"
+                raise Fault("constraint", "a tolerance is only for --expect and --against", help=way_out)
+            if against is not None:
+                from ascsim.diffing.against import Against
+
+                self._against = Against(machine, os.fspath(against), self._criterion)
+        except Fault as fault:
+            program.report.add(fault, 0)
+        refuse_errors(program)
+
+    def check(self) -> list[DumpPoint]:
+        """After the run. Returns what became of each dump point."""
+        machine = self._machine
         with np.errstate(all="ignore"):
-            observers.check_expectation(machine, sight, contents.stored, tolerance, 0)
+            for name, contents in self._expected.items() if not machine.stopped else ():
+                sight = whole_sight(machine, global_buffer(machine.program, name))
+                check_expectation(machine, sight, contents, self._criterion, 0)
+            return self._against.finish() if self._against else []
 
 
 def run(
@@ -143,18 +177,30 @@ def run(
     checks: bool = True,
     strict: bool = False,
     limits: Limits | None = None,
+    expect: Mapping[str, Any] | None = None,
+    against: Trace | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    ulp: int | None = None,
+    ratio: float | None = None,
+    preset: str | None = None,
 ) -> Result:
     """Assembles and replays the trace at this path, or the one in `text`.
 
     `inputs` gives global buffers their data, as arrays or as paths of files; they are never changed. What the kernel
     does wrong is in the result's findings. A trace or an input that cannot be used raises `AssemblyError`.
+
+    `expect` gives what global buffers must hold at the end, and `against` is a device's dump for the trace's `asc_dump`
+    calls. Both are compared bit for bit, unless a tolerance or a preset is given.
     """
     inputs = inputs or {}
+    tolerances = {"rtol": rtol, "atol": atol, "ulp": ulp, "ratio": ratio, "preset": preset}
     with paused_collector():
         machine = prepare(open_program(trace, text, product, inputs, limits), inputs, checks)
         machine.batching = True
+        references = References(machine, expect or {}, against, tolerances)
         machine.run()
-    return Result(machine, strict)
+    return Result(machine, strict, references.check())
 
 
 def check(

@@ -14,10 +14,18 @@ from ascsim.files import replacing
 from assembler.data import Contents, Loader
 
 
-def _holds_codes(given: DType | None, wanted: DType) -> bool:
+def holds_codes(given: DType | None, wanted: DType) -> bool:
     """Whether `given` is the unsigned type in which NumPy users keep a type that NumPy lacks."""
     lacks_type = wanted.packed or (wanted.is_float and wanted.storage[-2] == "u")
     return lacks_type and given is not None and given.storage == wanted.storage and not given.is_float
+
+
+def dump_fault(error: Exception) -> Fault:
+    """For a `DumpError`. The choices that it lists on further lines become the help."""
+    message, _, choices = str(error).partition("\n")
+    if message.endswith(" Pick one of:"):
+        message, choices = message.removesuffix(" Pick one of:"), f"pick one of:\n{choices}"
+    return Fault("file", message, help=choices or None)
 
 
 def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None = None) -> Contents:
@@ -26,8 +34,8 @@ def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None 
     try:
         tensor = read_tensor(spec, dtype, base)
     except DumpError as error:
-        raise Fault("file", str(error)) from None
-    if tensor.dtype is not dtype and not _holds_codes(tensor.dtype, dtype):
+        raise dump_fault(error) from None
+    if tensor.dtype is not dtype and not holds_codes(tensor.dtype, dtype):
         way_out = f"declare the buffer as {tensor.dtype}, or save the data as {dtype}"
         raise Fault("file", f"{spec} holds {tensor.dtype}, not {dtype}", help=way_out)
     if len(tensor.stored) != count:
@@ -35,7 +43,8 @@ def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None 
         raise Fault("file", f"{spec} holds {found}, not {count}", help="change the buffer's size, or the file")
     if tensor.missing is not None:
         found = "; ".join(tensor.problems)
-        raise Fault("file", f"{spec} has no value for {int(tensor.missing.sum())} elements", found=found)
+        gaps = Fault("file", f"{spec} has no value for {int(tensor.missing.sum())} elements", found=found)
+        return Contents(tensor.stored, tensor, gaps)
     return Contents(tensor.stored, tensor)
 
 
@@ -68,7 +77,7 @@ def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
             return Contents(stored)
         raise Fault("range", f"the data for `{name}` does not fit {dtype}")
     given = dtype_of_numpy(array.dtype)
-    if given is not dtype and not _holds_codes(given, dtype):
+    if given is not dtype and not holds_codes(given, dtype):
         wanted = to_numpy(np.zeros(0, dtype.storage), dtype).dtype
         raise Fault("file", f"the data for `{name}` is {array.dtype}, not {dtype}", help=f"convert it to {wanted}")
     return Contents(np.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view(dtype.storage))

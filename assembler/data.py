@@ -24,6 +24,12 @@ class Contents(NamedTuple):
 
     stored: Array
     origin: Any = None  # what the loader knows about a file, such as the precision of a text dump
+    gaps: Fault | None = None  # set if the file lacks some elements, which only a comparison can do without
+
+    def whole(self) -> Contents:
+        if self.gaps:
+            raise self.gaps
+        return self
 
 
 # Reads FILE or FILE:SELECTOR as `count` elements of a type, or raises a `file` fault.
@@ -48,7 +54,7 @@ class Data:
         return self._last[1]
 
 
-def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loader) -> Data:
+def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loader, allow_gaps: bool = False) -> Data:
     function = node.value.lower() if node.kind == "call" else None
     storage = U8 if dtype.packed else dtype  # a packed buffer counts bytes
 
@@ -67,8 +73,10 @@ def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loade
         text = expressions(named_arguments(node, ("text",), required=1)["text"])
         if text.type is not Untyped.STRING:
             raise Fault("syntax", f"`{function}` takes a string", span=node.span, help=f'write {function}("...")')
-        if function == "file":
+        if function == "file" and allow_gaps:
             return Data(text, lambda path, count: load(path, dtype, count), node.span)
+        if function == "file":
+            return Data(text, lambda path, count: load(path, dtype, count).whole(), node.span)
         return Data(text, lambda digits, count: Contents(_hex(digits, count, dtype)), node.span)
     is_list = node.kind == "list"
     elements = [_bits(expressions(n), dtype, n.span) for n in (_leaves(node) if is_list else [node])]

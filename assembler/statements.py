@@ -131,9 +131,9 @@ def _place(builder: Builder, parser: Parser) -> Place:
     return place
 
 
-def _data(builder: Builder, parser: Parser, place: Place) -> Data:
+def _data(builder: Builder, parser: Parser, place: Place, allow_gaps: bool = False) -> Data:
     parser.expect("=", "write PLACE = DATA")
-    return compile_data(parser.expression(), place.dtype, builder.expressions, builder.shared.options.load)
+    return compile_data(parser.expression(), place.dtype, builder.expressions, builder.shared.options.load, allow_gaps)
 
 
 def _emit_checked(builder: Builder, statement: Statement, place: Place, data: Data | None) -> None:
@@ -152,7 +152,7 @@ def _expect(builder: Builder, parser: Parser) -> None:
     start = parser.token.start
     place = _place(builder, parser)
     span = parser.span_from(start)
-    data = _data(builder, parser, place)
+    data = _data(builder, parser, place, allow_gaps=True)
     given = parser.options()
     recorded = parser.accept_word("recorded")
     given += parser.options()

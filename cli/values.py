@@ -4,22 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from asc_isa.dtypes import DType
-from asc_isa.numerics import decode, encode_scalar
+from asc_isa.numerics import decode, number_text
 from cli.screen import Screen
 from interpreter.observers import Printed
 
 _MOST_SHOWN = 1024
-
-
-def number_text(value: float, dtype: DType) -> str:
-    """The shortest text that gives the same element again."""
-    if not dtype.is_float or dtype.packed:
-        return str(value)
-    if value != value or abs(value) == float("inf") or (value == int(value) and abs(value) < 1e9):
-        return f"{value:.0f}"
-    bits = encode_scalar(value, dtype)
-    return next(text for digits in range(4, 18) if encode_scalar(float(text := f"{value:.{digits}g}"), dtype) == bits)
 
 
 def values_of(printed: Printed, limit: int | None = None) -> list[Any]:

@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import DType
-from asc_isa.faults import ERROR, Fault
+from asc_isa.faults import ERROR
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from assembler.data import stored_scalar
 from assembler.places import Selection
-from assembler.program import Expect, Position, Print, Set, Statement, Tolerance
+from assembler.program import Expect, Position, Print, Set, Statement
 from interpreter import regions
 from interpreter.access import Access
-from interpreter.compare import compare
+from interpreter.compare.criteria import Criterion
 from interpreter.effects import Action
 from interpreter.execution import Executed
+from interpreter.expectations import check_expectation
 from interpreter.shadow import ISSUED, LINE, NEVER, PLAN, Stamp
 from interpreter.taint import Note
 
@@ -38,6 +39,7 @@ class Sight:
         self.name = name
         self.dtype = selection.dtype
         self.indices = selection.indices
+        self.shape = _shape_of(selection.holder)  # of the holder, of which it may see only a part
         self.access = access
         self._checks = checks
         self._authors: tuple[Array, list[Stamp]] | None = None
@@ -107,6 +109,12 @@ class Sight:
 DumpListener = Callable[["Core", int, int, Space], Callable[[Sight], None]]
 
 
+def _shape_of(holder: Any) -> tuple[int, ...] | None:
+    if isinstance(holder, Tile):
+        return holder.stored_valid
+    return holder.buffer.shape if isinstance(holder, Pointer) and holder.buffer else None
+
+
 def _mixed(chosen: Array, new: Array | None, old: Array | None, dtype: type) -> Array | None:
     mixed: Array = np.where(chosen, 0 if new is None else new, 0 if old is None else old).astype(dtype)
     return mixed if mixed.any() else None
@@ -162,30 +170,6 @@ def give(machine: Machine, core: Core | None, selection: Selection, stored: Arra
         watcher(access, line)
 
 
-def check_expectation(
-    machine: Machine, sight: Sight, expected: Array, tolerance: Tolerance, line: int, statement: Statement | None = None
-) -> None:
-    if sight.undefined is not None:
-        chosen = np.flatnonzero(sight.undefined)
-        notes = machine.causes.notes(sight.marks, sight.undefined)
-        authors = sight.blame(chosen)
-        found = "they come from bytes that nothing wrote" if authors else "nothing has written them"
-        message = f"{sight.describe(chosen)} {'is' if len(chosen) == 1 else 'are'} undefined"
-        fault = Fault("undefined", message, found=found, help="check counts, masks and strides for a lost tail")
-        machine.complain(fault, line, statement, notes + authors)
-    comparison = compare(sight.stored, expected, sight.dtype, tolerance, sight.indices, sight.undefined)
-    machine.comparisons_held += comparison is None and sight.undefined is None
-    if comparison and not (line and machine.report.has(line, "mismatch")):
-        count = comparison.mismatched
-        message = f"{count} of {comparison.compared} elements of `{sight.name}` differ{'s' * (count == 1)}"
-        first = comparison.first[0]
-        found = f"the first is [{first.position}]: {first.actual:.9g}, where {first.expected:.9g} was expected"
-        if not comparison.dtype.is_float:
-            found = f"the first is [{first.position}]: {first.actual}, where {first.expected} was expected"
-        related = sight.blame(comparison.wrong) + machine.causes.notes(sight.marks, comparison.wrong)
-        machine.complain(Fault("mismatch", message, found=found), line, statement, related, comparison)
-
-
 class Pending:
     """An observer that was reached while earlier calls were still queued. It sees their writes, and no later ones."""
 
@@ -230,10 +214,10 @@ def bind(core: Core, statement: Statement) -> Action:
             return observe(
                 core, place.name, selection, lambda s: machine.printed.append(printed(s, line, core.position))
             )
-        data = statement.data.contents(core.slots, len(selection.indices)).stored
+        data = statement.data.contents(core.slots, len(selection.indices))
         if isinstance(statement, Set):
-            return give(machine, core, selection, data, line)
-        tolerance = statement.tolerance
-        observe(core, place.name, selection, lambda s: check_expectation(machine, s, data, tolerance, line, statement))
+            return give(machine, core, selection, data.stored, line)
+        criterion = Criterion(*statement.tolerance)
+        observe(core, place.name, selection, lambda s: check_expectation(machine, s, data, criterion, line, statement))
 
     return act

@@ -9,7 +9,7 @@ from asc_isa.numerics.conversion import convert, decode, encode
 from asc_isa.numerics.formats import Array, largest, pack_nibbles, unpack_nibbles
 from asc_isa.numerics.numpy_types import dtype_of_numpy, to_numpy
 from asc_isa.numerics.rounding import round_to_integral
-from asc_isa.numerics.scalars import decode_scalar, encode_scalar, round_to_odd
+from asc_isa.numerics.scalars import decode_scalar, encode_scalar, number_text, round_to_odd
 
 __all__ = [
     "Array",
@@ -21,6 +21,7 @@ __all__ = [
     "encode_scalar",
     "fused_multiply_add",
     "largest",
+    "number_text",
     "pack_nibbles",
     "round_to_integral",
     "round_to_odd",

@@ -61,3 +61,13 @@ def decode_scalar(bits: int, dtype: DType) -> float:
         bits, dtype = bits << 16, F32
     layout = _STRUCTS.get(dtype)
     return float(value_table(dtype)[bits]) if layout is None else layout.unpack(bits.to_bytes(dtype.size, "little"))[0]
+
+
+def number_text(value: float, dtype: DType) -> str:
+    """The shortest text that gives the same element again."""
+    if not dtype.is_float or dtype.packed:
+        return str(value)
+    if value != value or abs(value) == float("inf") or (value == int(value) and abs(value) < 1e9):
+        return f"{value:.0f}"
+    bits = encode_scalar(value, dtype)
+    return next(text for digits in range(4, 18) if encode_scalar(float(text := f"{value:.{digits}g}"), dtype) == bits)

@@ -191,7 +191,7 @@ class Recorder:
 
     def _load(self, name: str, dtype: DType, count: int) -> Contents:
         if name not in self._files:
-            stored = tensors.contents_of(self._arrays[name], name.removesuffix(".npy"), dtype, count).stored
+            stored = tensors.contents_of(self._arrays[name], name.removesuffix(".npy"), dtype, count).whole().stored
             self._files[name] = stored.copy(), dtype  # the caller may go on to change the array
         return Contents(self._files[name][0])
 

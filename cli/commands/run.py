@@ -1,11 +1,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from cli import options
+from cli import comparing, options
 from cli.findings import STYLES, refuse, show_findings, tally
 from cli.screen import FOUND_ERROR, OK, Screen, counted, print_json
 
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 @options.named_files("--load", "Give a global buffer the data in this file.")
 @options.named_files("--save", "Write a global buffer to this file: .npy, or else raw bytes.")
 @options.named_files("--expect", "Compare a global buffer with this file.")
+@click.option("--against", type=click.Path(), metavar="DUMP", help="Compare asc_dump calls with a device's records.")
+@comparing.tolerances
+@comparing.html
 @click.option("--print", "places", multiple=True, metavar="PLACE", help="Show this place at the end, as in z[0:8].")
 @click.option("--why", multiple=True, metavar="PLACE", help="Show the lines that produced this element, as in z[5].")
 @click.option(
@@ -37,6 +40,9 @@ def command(
     load: dict[str, str],
     save: dict[str, str],
     expect: dict[str, str],
+    against: str | None,
+    tolerances: dict[str, Any],
+    html: Path | None,
     places: tuple[str, ...],
     why: tuple[str, ...],
     log: bool,
@@ -50,7 +56,6 @@ def command(
     from ascsim import running
     from ascsim.places import final_places, print_places
     from ascsim.traces import AssemblyError, open_program
-    from assembler.program import Tolerance
     from cli.progress import Progress
     from cli.replay import Replay
 
@@ -58,7 +63,7 @@ def command(
         with Progress() as progress:
             program = open_program(trace, None, product, load, limits, progress.assembling)
         machine = running.prepare(program, load, checks=not no_checks)
-        expected = running.contents_by_name(program, expect)
+        references = running.References(machine, expect, against, tolerances)
         try:
             for name in save:
                 running.global_buffer(program, name)
@@ -70,20 +75,22 @@ def command(
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json) from None
     replay.run()
-    running.check_outputs(machine, expected, Tolerance())
+    points = references.check()
     print_places(machine, watched)
-    result = running.Result(machine, strict)
+    result = running.Result(machine, strict, points)
     try:
         for name, file in save.items() if result.finished else ():
             result.save(name, Path(file))
     except OSError as error:
         machine.report.add(Fault("file", str(error), help="any file of that name is unchanged"), 0)
         raise refuse(result.findings, result.product, as_json) from None
+    comparing.write_page(html, trace, result.ok, result.findings, as_json, points)
     _show(machine, replay, result, as_json, unsaved=bool(save) and not result.finished)
     raise SystemExit(OK if result.ok else FOUND_ERROR)
 
 
 def _show(machine: Machine, replay: Replay, result: Result, as_json: bool, unsaved: bool) -> None:
+    from ascsim.rendering.comparison import show_points
     from cli.values import printed_json, show_printed
 
     if as_json:
@@ -95,6 +102,7 @@ def _show(machine: Machine, replay: Replay, result: Result, as_json: bool, unsav
         show_printed(screen, printed)
     replay.show(screen)
     show_findings(screen, result.findings)
+    show_points(screen, result._points)
     chosen = " (the first product that supports every line)" if program.product_was_chosen else ""
     cores = max(len(launch.cores) for launch in program.launches)
     parts = [

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ascsim.rendering.findings import STYLES, show_verdict
 from cli import options
-from cli.findings import STYLES, show_findings
 from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
@@ -41,9 +41,7 @@ def command(paths: tuple[Path, ...], product: str | None, as_json: bool, limits:
         )
         if not (verdict.passed or as_json):
             screen.line(("FAILED", STYLES["error"]), f" {trace}")
-            for line, code in verdict.missing:
-                screen.line(f"{trace}:{line}: marked `{code}`, but there is no such finding")
-            show_findings(screen, verdict.unexpected)
+            show_verdict(screen, trace, verdict)
     failed = sum(not report["ok"] for report in reports)
     if as_json:
         print_json({"ok": not failed, "traces": reports})

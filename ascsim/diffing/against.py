@@ -1,0 +1,210 @@
+"""Pairs the `asc_dump` calls of a replay with the records of a device, and finds the earliest that differs."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from asc_isa.faults import NOTE, WARNING, Fault
+from asc_isa.products import Space, Unit
+from ascsim.dumps import DumpError, Tensor, read_selection
+from ascsim.tensors import dump_fault, holds_codes
+from interpreter.clocks import FOREIGN
+from interpreter.compare.comparison import Comparison
+from interpreter.compare.criteria import Criterion
+from interpreter.compare.elements import Side
+from interpreter.compare.patterns import Clues, patterns_of
+from interpreter.core import Core
+from interpreter.expectations import blame, clues_of, file_faults, mismatch, report_undefined
+from interpreter.machine import Machine
+from interpreter.observers import Sight
+from interpreter.taint import Note
+
+AGREE, DIFFER, UNCOMPARED, NO_RECORD, NO_CALL = "agree", "differ", "not compared", "not in the dump", "not in the trace"
+_POSITIONS = {Space.BT: "BIAS", Space.FB: "FIXBUF", Space.REGISTER: "REG"}
+_NEIGHBOURS = 2  # with two buffers, stale data is two passes old
+_MOST_PROBLEMS = 20
+
+
+@dataclass(eq=False)
+class DumpPoint:
+    """One execution of an `asc_dump`, one record of the device, or both."""
+
+    core: str | None
+    desc: int | None
+    occurrence: int
+    line: int = 0  # of the trace
+    status: str = UNCOMPARED
+    remark: str = ""
+    mismatched: int = 0
+
+    @property
+    def selector(self) -> str:
+        core = f"core={self.core}," if self.core else ""
+        return f"desc={self.desc},{core}occurrence={self.occurrence}"
+
+    def __str__(self) -> str:
+        return f"line {self.line}, {self.selector}" if self.line else self.selector
+
+
+class _Call(NamedTuple):
+    point: DumpPoint
+    core: Core
+    launch: int
+    issued: int  # a tick
+    ordinal: int  # among the dumps of its core
+
+
+@dataclass
+class _Suspect:
+    """The first point at which a core differs, with what only that moment of the replay can tell."""
+
+    call: _Call
+    name: str
+    comparison: Comparison
+    clues: Clues
+    related: list[Note]
+    heard_others: bool
+    passes: list[tuple[int, Side]] = field(default_factory=list)
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """Cores run side by side, so the earliest is the one that got least far, unless another had a hand in it."""
+        call = self.call
+        return call.launch, self.heard_others, call.issued if self.heard_others else call.ordinal, call.core.index
+
+
+class Against:
+    def __init__(self, machine: Machine, spec: str | Path, criterion: Criterion) -> None:
+        try:
+            self._dump = read_selection(spec)
+        except DumpError as error:
+            raise dump_fault(error) from None
+        tagged = [tensor for tensor in self._dump.tensors if tensor.desc is not None]
+        if not tagged:
+            way_out = "compare a whole buffer with --expect NAME=FILE"
+            raise Fault("file", f"{spec} has no record of `asc_dump` or `DumpTensor`", help=way_out)
+        self._machine, self._criterion = machine, criterion
+        self._unpaired = dict.fromkeys(self._dump.tensors)
+        self._records: dict[tuple[Any, ...], Tensor] = {
+            (t.core_kind, t.block, t.desc, t.occurrence): t for t in reversed(tagged)
+        }
+        self._is_one_core = all(len(launch.cores) <= 1 for launch in machine.program.launches)
+        self._occurrences: Counter[tuple[str, int]] = Counter()
+        self._ordinals: Counter[Core] = Counter()
+        self._calls: list[_Call] = []
+        self._recent: dict[tuple[Core, int | None], deque[tuple[int, Side]]] = {}
+        self._suspects: dict[Core, _Suspect] = {}
+        machine.on_dump = self._issue
+
+    def _issue(self, core: Core, line: int, desc: int, space: Space) -> Callable[[Sight], None]:
+        position, machine = core.position, self._machine
+        kind = "aic" if (position.unit or space.unit) is Unit.CUBE else "aiv"
+        name = f"{kind}{position.number}"
+        point = DumpPoint(name, desc, self._occurrences[name, desc], line, remark="the run stopped before it")
+        self._occurrences[name, desc] += 1
+        self._ordinals[core] += 1
+        call = _Call(point, core, machine.launch_index, machine.tick, self._ordinals[core])
+        self._calls.append(call)
+        kinds = [kind, None] + ["aic"] * (position.unit is None and space is Space.GM)
+        # A decoded .txt has lost its block, so it can stand only for the one core that there is.
+        blocks = [position.number] + [None] * self._is_one_core
+        records = (self._records.get((k, block, desc, point.occurrence)) for block in blocks for k in kinds)
+        record = next((record for record in records if record in self._unpaired), None)
+        if record:
+            del self._unpaired[record]
+        return partial(self._look, call, record, _POSITIONS.get(space, str(space)))
+
+    def _look(self, call: _Call, record: Tensor | None, memory: str, sight: Sight) -> None:
+        point, suspect = call.point, self._suspects.get(call.core)
+        replay = Side("replay", sight.stored.copy(), sight.undefined)
+        recent = self._recent.setdefault((call.core, point.desc), deque(maxlen=_NEIGHBOURS))
+        earlier = [(occurrence - point.occurrence, side) for occurrence, side in reversed(recent)]
+        recent.append((point.occurrence, replay))
+        if suspect and suspect.call.point.desc == point.desc:
+            distance = point.occurrence - suspect.call.point.occurrence
+            suspect.passes += [(distance, replay)] * (abs(distance) <= _NEIGHBOURS)
+        if record is None:
+            point.status, point.remark = NO_RECORD, "the dump has no such record"
+            return
+        try:
+            comparison = self._compare(point, record, memory, sight, replay)
+        except DumpError as error:
+            point.remark = str(error)
+            return
+        report_undefined(self._machine, sight, point.line)
+        if point.status == DIFFER and (suspect is None or call.ordinal < suspect.call.ordinal):
+            heard = any(pipe.clock[FOREIGN] for pipe in call.core.pipes.values())
+            clues, related = clues_of(sight, comparison), blame(self._machine, sight, comparison)
+            self._suspects[call.core] = _Suspect(call, sight.name, comparison, clues, related, heard, earlier)
+
+    def _compare(self, point: DumpPoint, record: Tensor, memory: str, sight: Sight, replay: Side) -> Comparison:
+        record, size = record.typed(sight.dtype), len(replay.stored)
+        if record.dtype is not sight.dtype and not holds_codes(record.dtype, sight.dtype):
+            raise DumpError(f"the device dumped {record.dtype}, and the trace {sight.dtype}")
+        if record.position not in (None, memory):
+            raise DumpError(f"the device dumped {record.position}, and the trace {memory}")
+        count = min(size, len(record.stored))
+        replay = Side(replay.label, replay.stored[:count], None if replay.missing is None else replay.missing[:count])
+        device, shape = Side.of_tensor("device", record, count), record.shape or sight.shape
+        comparison = Comparison(device, replay, sight.dtype, self._criterion, sight.indices[:count], shape)
+        point.mismatched = comparison.mismatched
+        point.status = UNCOMPARED if not comparison.compared else AGREE if comparison.passed else DIFFER
+        remarks = [
+            f"{comparison.mismatched:,} of {comparison.compared:,} elements" * bool(comparison.mismatched),
+            "the ratio allows them" * bool(comparison.mismatched and comparison.passed),
+            f"{comparison.skipped.count:,} with no value on one side are left out" * bool(comparison.skipped.count),
+            f"the device dumped {record.size} elements, and the trace {size}" * (record.size != size),
+        ]
+        point.remark = "; ".join(filter(None, remarks))
+        return comparison
+
+    def finish(self) -> list[DumpPoint]:
+        """Reports, after the run. Returns every point: the calls in their order, and then the records without one."""
+        machine, path = self._machine, self._dump.path
+        points = [call.point for call in sorted(self._calls, key=lambda call: (call.launch, call.ordinal))]
+        for record in self._unpaired:
+            place = f"{path.name}, line {record.line}" if record.line else f"{path.name}:{record.index}"
+            points.append(DumpPoint(record.core, record.desc, record.occurrence, 0, NO_CALL, f"it is at {place}"))
+        counts = Counter(point.status for point in points)
+        machine.comparisons_held += counts[AGREE]
+        if self._suspects:
+            self._report(min(self._suspects.values(), key=lambda suspect: suspect.order))
+        problems = self._dump.problems
+        more = (f"{len(problems) - _MOST_PROBLEMS:,} more problems, which `ascsim show` lists",)
+        faults = file_faults(path, problems[:_MOST_PROBLEMS] + more * (len(problems) > _MOST_PROBLEMS))
+        way_out = "record the trace from the kernel, the inputs and the number of blocks that the device ran"
+        if not (counts[AGREE] or counts[DIFFER] or machine.stopped):
+            found = "no record could be paired and compared" if self._calls else "the trace has no `asc_dump`"
+            faults.append(Fault("file", f"nothing in {path} was compared", found=found, help=way_out))
+        elif (left := counts[NO_CALL] + counts[UNCOMPARED]) and not machine.stopped:
+            message = f"{left:,} of the {len(self._dump.tensors):,} records in {path} could not be compared"
+            faults.append(Fault("file", message, help=way_out, severity=WARNING))
+        if counts[NO_RECORD]:
+            message = f"{path} has no record for {counts[NO_RECORD]:,} of the {len(self._calls):,} dumps of the trace"
+            faults.append(Fault("file", message, found="a core stops printing when its space is full", severity=NOTE))
+        for fault in faults:
+            machine.report.add(fault, 0)
+        return points
+
+    def _report(self, suspect: _Suspect) -> None:
+        call, comparison, clues = suspect.call, suspect.comparison, suspect.clues
+        point = call.point
+        peers = [c.point for c in self._calls if c.launch == call.launch and c.core is not call.core]
+        peers = [peer for peer in peers if peer.desc == point.desc]
+        is_alone = all(peer.status != DIFFER for peer in peers)
+        is_alone &= any(peer.status == AGREE and peer.occurrence == point.occurrence for peer in peers)
+        if is_alone and 2 * comparison.mismatched > comparison.compared and not clues.core:
+            clues = clues._replace(core=str(call.core.position))
+        passes = sorted(suspect.passes, key=lambda each: abs(each[0]))
+        comparison.settled(patterns_of(comparison, clues._replace(passes=passes)))
+        before = self._calls[: self._calls.index(call)]
+        agreed = [c for c in before if c.point.status == AGREE and (c.core is call.core or c.launch < call.launch)]
+        last = [(c.point.line, f"the last point that agreed: {c.point.selector}") for c in agreed[-1:]]
+        fault = mismatch(comparison, f"`{suspect.name}`", f" on the device at {point.selector}")
+        fault.help = None if last else "no earlier point of this core agreed: dump its inputs too"
+        self._machine.report.add(fault, point.line, None, suspect.related + last, comparison)

@@ -1,0 +1,1 @@
+"""Lays out findings and comparisons as lines of text, for the commands and for tests alike."""

@@ -1,0 +1,115 @@
+"""A report as one self-contained HTML page. It has no script, and loads nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from ascsim.rendering.comparison import facts, first_rows, legend, map_of
+from ascsim.rendering.findings import tally
+from ascsim.rendering.sheet import harmless
+from assembler.findings import Finding
+from assembler.source import Origin
+from interpreter.compare.comparison import Comparison
+
+if TYPE_CHECKING:
+    from ascsim.diffing.against import DumpPoint
+
+_MOST_FINDINGS, _MOST_POINTS = 200, 2000
+_COLOURS = {".": "#8884", "+": "#f0a030", "#": "#d93030", "?": "#58a6d8"}
+_STYLE = """
+:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
+body { max-width: 62em; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
+h1 { font-size: 1.4em } h2 { font-size: 1.1em; margin: 0 } h3 { font-size: 1em; margin: 1.2em 0 .3em }
+section { border: 1px solid #8885; border-radius: 6px; padding: 1em; margin: 1em 0; overflow-x: auto }
+.error, .failed { color: #d93030 } .warning { color: #b87800 } .note { color: #3585bd } .ok { color: #2a9147 }
+.pattern { background: #a050d022; border-left: 4px solid #a050d0; padding: .3em .7em; margin: .4em 0 }
+table { border-collapse: collapse } th, td { padding: .1em 1.4em .1em 0; text-align: left; vertical-align: top }
+td { overflow-wrap: normal } .numbers th, .numbers td { text-align: right }
+.numbers td, .lines td:nth-child(2), svg text { font-family: ui-monospace, monospace }
+svg { width: 100%; max-height: 36em } svg text { fill: currentColor; font-size: 11px; text-anchor: end }
+i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 1em }
+"""
+
+
+def _text(value: object) -> str:
+    return escape(harmless(str(value)))
+
+
+def _table(rows: Sequence[Sequence[object]], kind: str = "") -> str:
+    def row(cells: Sequence[object], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    return f'<table class="{kind}">{row(rows[0], "th")}{"".join(row(cells, "td") for cells in rows[1:])}</table>'
+
+
+def _map(comparison: Comparison) -> str:
+    drawn = map_of(comparison, 64, 128 if comparison.size > 4096 else 64)
+    margin, step = 90, min(14, 800 // len(drawn.rows[0]))
+    shapes = []
+    for y, (label, row) in enumerate(zip(drawn.labels, drawn.rows)):
+        if y % (1 if step >= 12 else 4) == 0:
+            shapes.append(f'<text x="{margin - 6}" y="{y * step + 10}">{_text(label)}</text>')
+        x = margin
+        for cell, run in groupby(row):
+            length = len(list(run)) * step
+            shapes.append(
+                f'<rect x="{x}" y="{y * step}" width="{length}" height="{step - 1}" fill="{_COLOURS[cell]}"/>'
+            )
+            x += length
+    key = "".join(f'<i style="background:{_COLOURS[cell]}"></i>{meaning}' for cell, meaning in legend(drawn))
+    frame = f'viewBox="0 0 {margin + 800} {len(drawn.rows) * step + 6}" role="img" aria-label="the wrong elements"'
+    return f"<h3>Map</h3><p>{drawn.scale}{key}</p><svg {frame}>{''.join(shapes)}</svg>"
+
+
+def _origin(origin: Origin | None) -> str:
+    return f"{origin.file}:{origin.line}" if origin else ""
+
+
+def _finding(finding: Finding) -> str:
+    kind = f'<span class="{finding.severity}">{finding.severity}[{finding.code}]</span>'
+    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    parts = [
+        f"<h2>{kind} {_text(finding.message)}</h2>",
+        f"<p>{_text(': '.join(filter(None, [place, finding.found])))}</p>",
+    ]
+    comparison = finding.comparison
+    if comparison:
+        parts += [f'<p class="pattern">{_text(pattern.text)}</p>' for pattern in comparison.patterns]
+        parts.append(_map(comparison))
+    lines = [(finding.line, finding.excerpt.text, _origin(finding.source), "found here")] if finding.excerpt else []
+    lines += [(related.line, related.text, _origin(related.source), related.message) for related in finding.related]
+    if lines:
+        rows = [(line, text.strip()[:300], origin, message) for line, text, origin, message in lines]
+        parts += ["<h3>Lines</h3>", _table([("line", "trace", "source", ""), *rows], "lines")]
+    if comparison:
+        parts += ["<h3>First differences</h3>", _table(first_rows(comparison), "numbers")]
+        parts += ["<h3>Figures</h3>", _table([(), *facts(comparison)])]
+    if finding.help:
+        parts.append(f"<p>help: {_text(finding.help)}</p>")
+    return f"<section>{''.join(parts)}</section>"
+
+
+def _more(count: int) -> str:
+    return f"<p>and {count:,} more, which --json lists</p>" if count > 0 else ""
+
+
+def page(title: str, ok: bool, findings: Sequence[Finding], points: Sequence[DumpPoint] = ()) -> str:
+    verdict = "ok" if ok else "failed"
+    mismatches_first = sorted(findings, key=lambda finding: finding.comparison is None)
+    parts = [
+        '<!doctype html><html lang="en"><meta charset="utf-8">',
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+        '<meta name="viewport" content="width=device-width">',
+        f"<title>ascsim: {_text(title)}</title><style>{_STYLE}</style>",
+        f'<h1><span class="{verdict}">{verdict}</span>: {_text(title)}</h1><p>{tally(findings) or "no findings"}</p>',
+        *map(_finding, mismatches_first[:_MOST_FINDINGS]),
+        _more(len(findings) - _MOST_FINDINGS),
+    ]
+    if points:
+        rows = [(point.line or "", point.selector, point.status, point.remark) for point in points[:_MOST_POINTS]]
+        table = _table([("line", "record", "result", ""), *rows])
+        parts.append(f"<section><h2>Dump points</h2>{table}{_more(len(points) - _MOST_POINTS)}</section>")
+    return "\n".join(parts) + "</html>\n"

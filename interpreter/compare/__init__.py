@@ -1,0 +1,1 @@
+"""The one comparison, behind `.expect`, `--expect`, `--against` and `ascsim diff`. It works in chunks."""
