@@ -101,7 +101,10 @@ class Sight:
         notes = []
         for at in np.sort(first[distinct != 0])[:_MOST_AUTHORS]:
             stamp, elements = stamps[which[at]], self.describe(chosen[lines == lines[at]])
-            notes.append((stamp[LINE], f"{elements} {'was last written' if stamp[PLAN] else 'got its data'} here"))
+            verbs = (
+                ("was last written", "got its data") if elements[0] == "`" else ("were last written", "got their data")
+            )
+            notes.append((stamp[LINE], f"{elements} {verbs[not stamp[PLAN]]} here"))
         return notes
 
 

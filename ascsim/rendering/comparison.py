@@ -12,6 +12,7 @@ import numpy as np
 from asc_isa.numerics import Array
 from ascsim.rendering.sheet import Sheet, counted
 from interpreter.compare.comparison import Comparison, Element
+from interpreter.compare.criteria import EXACT
 from interpreter.compare.elements import Chosen
 from interpreter.compare.statistics import Worst
 
@@ -94,8 +95,8 @@ def facts(c: Comparison) -> list[tuple[str, str]]:
         return ", ".join(f"{count:,} {side.label}" for count, side in zip(counts, sides)) * any(counts)
 
     ulps = worst(statistics.ulps, "ULP") * c.dtype.is_float
-    printed = [f"at the {side.precision} of `{side.label}`" for side in sides if side.precision]
-    rule = c.rule.text if not printed or c.rule.close else c.rule.text.replace("bit for bit", "exactly")
+    printed = dict.fromkeys(f"as printed with {side.precision}" for side in sides if side.precision)
+    rule = c.rule.text if not printed or c.rule.close else c.rule.text.replace(EXACT.text, "exactly")
     errors = [worst(statistics.absolute, "absolute"), worst(statistics.relative, "relative"), ulps]
     listed = [
         ("compared", ", ".join([f"{c.compared:,} x {c.dtype}", rule, *printed])),

@@ -19,7 +19,7 @@ def nz(matrix):
 
 
 PLANTED = {
-    "the last 24 elements": (np.where(AT >= GOLD.size - 24, NOISE, GOLD), {"tail"}),
+    "the last 24 elements": (np.where(AT[::-1] < 24, NOISE, GOLD), {"tail"}),
     "96 elements in every 2": (np.where(AT // 96 % 2 == 1, NOISE, GOLD), {"blocks"}),
     "5 elements in every 32": (np.where(AT % 32 < 5, 0, GOLD), {"blocks", "zeros"}),
     "expected[i - 3]": (np.r_[NOISE[:3], GOLD[:-3]], {"shifted"}),
@@ -96,6 +96,8 @@ def test_a_replay_knows_cores_passes_and_what_was_never_written():
     at = np.arange(1024)
     assert named(np.where(at // 256 == 2, -x, x)) == ({"core": "only the share of vector core 2 is wrong"}, [9])
     assert named(np.where(at == 600, -x, x)) == ({}, [9])
-    assert "`expected` holds the data of the previous pass" in named(np.where(at // 64 == 5, np.roll(x, 64), x))[0]["pass"]
+    assert (
+        "`expected` holds the data of the previous pass" in named(np.where(at // 64 == 5, np.roll(x, 64), x))[0]["pass"]
+    )
     found, lines = named(x, passes=3)
     assert (set(found), lines) == ({"blocks", "never-written"}, [4])
