@@ -90,6 +90,9 @@ class Assembler:
                 digits, comma, rest = tail.partition(",")
                 shape = lifted((head + plus, comma + rest))
                 if shape is None or shape.recheck or not digits.isdecimal() or digits < "1" or len(digits) > 15:
+                    if _reuse_shape(builder, number, text):
+                        before += 1  # it has counted itself
+                        continue
                     unknown = text
                     break
                 statement = shape.statement
@@ -133,7 +136,7 @@ class Assembler:
         if is_whole and text in self._whole_lines:
             return self._statement(self._whole_lines[text]._replace(number=number), self._active, text)
         active = self._active
-        if is_whole and not self._nests and active:
+        if is_whole and not self._nests and len(active) > 1:
             active = [builder for builder in active if not _reuse_shape(builder, number, text)]
             if not active:
                 return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from asc_isa.dtypes import BOOL, F32, F64, I32, I64, U64, VOID, DType
@@ -168,13 +168,14 @@ def window_mover(converted: Expr, slots: Slots) -> Callable[[int, int], int | No
     corner = parts(converted)[1]
     view, tile, start = (item.evaluate for item in corner.items)
 
-    def distance(row: int, col: int) -> int | None:
+    @lru_cache(maxsize=4096)
+    def distance(row: int, col: int, *held: Any) -> int | None:
         try:
             return corner_offset(None, view(slots), tile(slots), row, col, start(slots)) - corner.evaluate(slots)
         except (Fault, NotYetKnown):
             return None
 
-    return distance
+    return lambda row, col: distance(row, col, *[slots[slot] for slot in corner.uses])
 
 
 def _view(expr: Expr, window: Expr | None, span: Span) -> tuple[Expr, Expr]:

@@ -100,3 +100,9 @@ def _runs_overlap(first: Footprint, second: Footprint, ahead: int) -> bool:
     begun = np.searchsorted(starts, other_ends + ahead, side="left")
     ended = np.searchsorted(ends, other_starts + ahead, side="right")
     return bool((begun > ended).any())
+
+
+def as_runs(array: Array) -> Array:
+    """With a contiguous last axis as one opaque element, which NumPy copies several times faster than a short row."""
+    is_run = array.ndim > 1 and array.shape[-1] > 1 and array.strides[-1] == array.itemsize
+    return array.view(f"V{array.shape[-1] * array.itemsize}") if is_run else array

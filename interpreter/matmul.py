@@ -19,6 +19,7 @@ from asc_isa.products import BLOCK, Product, Space
 from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.effects import Flow, Hazard, Plan
+from interpreter.footprint import as_runs
 from interpreter.issue import Issue
 from interpreter.regions import Region
 from interpreter.settings import control_bit
@@ -191,7 +192,7 @@ class Matmul(NamedTuple):
 
 
 def _rows(fractals: Array) -> Array:
-    return fractals.reshape(fractals.shape[0] * fractals.shape[1], -1)
+    return np.ascontiguousarray(as_runs(fractals)).view(fractals.dtype).reshape(len(fractals) * fractals.shape[1], -1)
 
 
 def _scaled(values: Array, scales: Array) -> Array:

@@ -16,6 +16,7 @@ import numpy as np
 from asc_isa.products import Space
 from interpreter.access import Access
 from interpreter.effects import Action
+from interpreter.footprint import as_runs
 from interpreter.taint import listed
 
 if TYPE_CHECKING:
@@ -134,9 +135,11 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
         if outside.writes and checks:
             outside.set_condition(start, None, None)
 
-    if bound.plan.compute or bound.plan.scratch or len(bound.accesses) != 2 or not _are_alike_runs(*bound.accesses):
+    if bound.plan.compute or bound.plan.scratch or len(bound.accesses) != 2:
         return general
     inside = bound.accesses[not outside.writes]
+    if not _are_alike_runs(inside, outside):
+        return _strided_loader(inside, outside) or general
     assert inside.region.footprint is not None
     size = inside.region.footprint.length
     on_chip = inside.memory.bytes[inside.base : inside.base + size]
@@ -152,6 +155,22 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
             memory.define(start, start + size)
 
     return copy_out if outside.writes else copy_in
+
+
+def _strided_loader(inside: Access, outside: Access) -> Callable[[int], None] | None:
+    """For a load whose rows are contiguous on both sides."""
+    memory = outside.memory
+    views = (
+        inside.view(inside.memory.data, inside.base, inside.storage),
+        outside.view(memory.data, outside.lowest, outside.storage),
+    )
+    if outside.writes or views[0] is None or views[1] is None:
+        return None
+    target, source = as_runs(views[0]), as_runs(views[1])
+    if (target.shape, target.dtype) != (source.shape, source.dtype):
+        return None
+    shape, run, strides = source.shape, source.dtype, source.strides
+    return lambda start: target.__setitem__(..., np.ndarray(shape, run, memory.data, start, strides))
 
 
 def _are_alike_runs(source: Access, target: Access) -> bool:
