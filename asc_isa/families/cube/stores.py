@@ -31,7 +31,7 @@ class Conversion(NamedTuple):
     on_a2: bool = True
 
 
-_CONVERSIONS = {
+CONVERSIONS = {
     "F322F16": Conversion(F32, F16, scaled=False),
     "F322BF16": Conversion(F32, BF16, scaled=False),
     "DEQF16": Conversion(I32, F16),
@@ -71,7 +71,7 @@ def mode_of(call: Call) -> str:
 
 def conversion_of(call: Call) -> Conversion:
     source = call.overload.types[1]
-    return _CONVERSIONS.get(mode_of(call).removeprefix("V"), Conversion(source, source, scaled=False))
+    return CONVERSIONS.get(mode_of(call).removeprefix("V"), Conversion(source, source, scaled=False))
 
 
 def layout_of(call: Call) -> str:
@@ -95,7 +95,7 @@ def _mode_fits(call: Call) -> Breach | None:
     wanted, conversion = (source, I8 if target is U8 else target), conversion_of(call)
     if conversion[:2] == wanted or (target is VOID and conversion.source is source):
         return None
-    fitting = ["NoQuant"] if source is target else [mode for mode, each in _CONVERSIONS.items() if each[:2] == wanted]
+    fitting = ["NoQuant"] if source is target else [mode for mode, each in CONVERSIONS.items() if each[:2] == wanted]
     way_out = f"use {' or '.join(fitting)}" if fitting else f"no mode converts {source} to {target}"
     return Breach("quant_pre", f"{mode_of(call)} converts {conversion.source} to {conversion.target}", way_out)
 
