@@ -85,7 +85,7 @@ def test_one_row_is_a_plain_vector(product):
     passes(
         text
         + f".expect c0[0:16] = {first} atol=0\n.expect c0[256:272] = {second} atol=0\n"
-+ ".expect c0[16:32] = 0 #~ undefined",
+        + ".expect c0[16:32] = 0 #~ undefined",
         product,
     )
 
@@ -170,7 +170,7 @@ def test_an_undefined_float_spoils_only_its_row_or_column():
         ".l0c float c0[256]\n"
         + mmad(16, 16, 16)
         + ".expect c0[0:15] = 0\n.expect c0[224:239] = 0\n"
-+ ".expect c0[15:16] = 0 #~ undefined\n.expect c0[240:241] = 0 #~ undefined",
+        + ".expect c0[15:16] = 0 #~ undefined\n.expect c0[240:241] = 0 #~ undefined",
         "a2",
     )
 
