@@ -33,7 +33,7 @@ def parse_call(parser: Parser) -> Node:
     """`name operand, ...` or `name(operand, ...)`, up to the end of the statement."""
     name = parser.qualified_name()
     if parser.token.text == "<":
-        way_out = "name template options behind the operands, as in `TSTORE out, t, atomicType=AtomicAdd`"
+        way_out = "leave out types, and name options behind the operands, as in `TSTORE out, t, atomicType=AtomicAdd`"
         raise Fault("syntax", "a trace has no template arguments", span=parser.token[2:], help=way_out)
     is_c_style = parser.token.text == "(" and parser.tokens[parser.closing(parser.at) :][1:2] == parser.tokens[-1:]
     parser.at += is_c_style

@@ -34,6 +34,7 @@ class Map(NamedTuple):
     rows: list[str]  # of the characters of `_CELLS`
     labels: list[str]
     scale: str
+    is_exact: bool  # each cell is one element
 
 
 def _up(count: int, unit: int) -> int:
@@ -64,9 +65,9 @@ def map_of(c: Comparison, most_rows: int, most_cols: int) -> Map:
         held = np.outer(heights, widths.clip(0, wide))
     else:
         held = (c.size - wide * np.arange(down * across)).clip(0, wide).reshape(down, across)
-    cells = np.select([held == 0, wrong == held, wrong > 0, skipped > 0], ["", "#", "+", "?"], ".")
+    cells = np.select([held == 0, 2 * wrong > held, wrong > 0, skipped > 0], ["", "#", "+", "?"], ".")
     labels = [f"row {row * tall}" if is_matrix else f"[{c.indices[row * cols]}]" for row in range(down)]
-    return Map(["".join(row) for row in cells.tolist()], labels, f"each cell is {scale}")
+    return Map(["".join(row) for row in cells.tolist()], labels, f"each cell is {scale}", tall == wide == 1)
 
 
 def index_text(c: Comparison, position: int) -> str:
@@ -111,7 +112,10 @@ def facts(c: Comparison) -> list[tuple[str, str]]:
 
 
 def legend(drawn: Map) -> list[tuple[str, str]]:
-    return [(cell, meaning) for cell, (meaning, _) in _CELLS.items() if any(cell in row for row in drawn.rows)]
+    meanings = {cell: meaning for cell, (meaning, _) in _CELLS.items()} | (
+        {} if drawn.is_exact else {"#": "most wrong"}
+    )
+    return [(cell, meaning) for cell, meaning in meanings.items() if any(cell in row for row in drawn.rows)]
 
 
 def show_facts(sheet: Sheet, c: Comparison, indent: str) -> None:

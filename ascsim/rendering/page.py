@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
@@ -27,7 +28,7 @@ section { border: 1px solid #8885; border-radius: 6px; padding: 1em; margin: 1em
 .error, .failed { color: #d93030 } .warning { color: #b87800 } .note { color: #3585bd } .ok { color: #2a9147 }
 .pattern { background: #a050d022; border-left: 4px solid #a050d0; padding: .3em .7em; margin: .4em 0 }
 table { border-collapse: collapse } th, td { padding: .1em 1.4em .1em 0; text-align: left; vertical-align: top }
-td { overflow-wrap: normal } .numbers th, .numbers td { text-align: right }
+th, td { overflow-wrap: normal } .numbers th, .numbers td { text-align: right }
 .numbers td, .lines td:nth-child(2), svg text { font-family: ui-monospace, monospace }
 svg { width: 100%; max-height: 36em } svg text { fill: currentColor; font-size: 11px; text-anchor: end }
 i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 1em }
@@ -38,9 +39,13 @@ def _text(value: object) -> str:
     return escape(harmless(str(value)))
 
 
+def _prose(text: str) -> str:
+    return re.sub("`([^`]*)`", r"<code>\1</code>", _text(text))
+
+
 def _table(rows: Sequence[Sequence[object]], kind: str = "") -> str:
     def row(cells: Sequence[object], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{_prose(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     return f'<table class="{kind}">{row(rows[0], "th")}{"".join(row(cells, "td") for cells in rows[1:])}</table>'
 
@@ -72,12 +77,12 @@ def _finding(finding: Finding) -> str:
     kind = f'<span class="{finding.severity}">{finding.severity}[{finding.code}]</span>'
     place = f"{finding.file}:{finding.line}" if finding.line else finding.file
     parts = [
-        f"<h2>{kind} {_text(finding.message)}</h2>",
+        f"<h2>{kind} {_prose(finding.message)}</h2>",
         f"<p>{_text(': '.join(filter(None, [place, finding.found])))}</p>",
     ]
     comparison = finding.comparison
     if comparison:
-        parts += [f'<p class="pattern">{_text(pattern.text)}</p>' for pattern in comparison.patterns]
+        parts += [f'<p class="pattern">{_prose(pattern.text)}</p>' for pattern in comparison.patterns]
         parts.append(_map(comparison))
     lines = [(finding.line, finding.excerpt.text, _origin(finding.source), "found here")] if finding.excerpt else []
     lines += [(related.line, related.text, _origin(related.source), related.message) for related in finding.related]
@@ -88,7 +93,7 @@ def _finding(finding: Finding) -> str:
         parts += ["<h3>First differences</h3>", _table(first_rows(comparison), "numbers")]
         parts += ["<h3>Figures</h3>", _table([(), *facts(comparison)])]
     if finding.help:
-        parts.append(f"<p>help: {_text(finding.help)}</p>")
+        parts.append(f"<p>help: {_prose(finding.help)}</p>")
     return f"<section>{''.join(parts)}</section>"
 
 

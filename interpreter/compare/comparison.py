@@ -108,7 +108,9 @@ class Comparison:
     def statistics(self) -> Statistics:
         statistics = Statistics()
         for chunk, differs, skipped in self._chunks():
-            statistics.add(self.errors(chunk), chunk.start, skipped, bool(differs.any()))
+            any_differ = bool(differs.any())
+            if any_differ or skipped is not None or not statistics.add_equal(self.actual.values(chunk, self.dtype)):
+                statistics.add(self.errors(chunk), chunk.start, skipped, any_differ)
         return statistics
 
     @cached_property

@@ -100,12 +100,9 @@ def _blocks(c: Comparison) -> Pattern | None:
             continue
         if period == c.shape[-1] and offset + width == period:
             return Pattern("tail", f"only the tail of each row is wrong: its last {_elements(width)}")
-        start = f"from [{c.indices[offset]}]"
-        if is_block:
-            return Pattern("blocks", f"one block of {width:,} elements in every {period // width:,} is wrong, {start}")
-        return Pattern(
-            "blocks", f"{_elements(width)} in every {period:,} {'is' if width == 1 else 'are'} wrong, {start}"
-        )
+        stretch = f"{_elements(width)} in every {period:,}, from [{c.indices[offset]}]"
+        blocks = f"one block in {period // width:,} is wrong" if is_block else "the wrong elements are periodic"
+        return Pattern("blocks", f"{blocks}: {stretch}")
     return None
 
 

@@ -47,6 +47,15 @@ class Statistics:
             self.relative = self.relative.beside(np.where(absolute > 0, absolute / np.abs(expected), 0), start)
             self.ulps = self.ulps.beside(errors.ulps * usable, start)
 
+    def add_equal(self, values: Array) -> bool:
+        """A quicker way for elements that are the same on both sides. Declines if any is not finite."""
+        square = float(np.einsum("i,i", values, values))
+        if isfinite(square):
+            self._product += square
+            self._actual_square += square
+            self._expected_square += square
+        return isfinite(square)
+
     @property
     def cosine(self) -> float | None:
         """None where a side is all zeros."""

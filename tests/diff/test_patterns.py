@@ -20,7 +20,7 @@ def nz(matrix):
 
 PLANTED = {
     "the last 24 elements": (np.where(AT[::-1] < 24, NOISE, GOLD), {"tail"}),
-    "96 elements in every 2": (np.where(AT // 96 % 2 == 1, NOISE, GOLD), {"blocks"}),
+    "one block in 2 is wrong: 96 elements": (np.where(AT // 96 % 2 == 1, NOISE, GOLD), {"blocks"}),
     "5 elements in every 32": (np.where(AT % 32 < 5, 0, GOLD), {"blocks", "zeros"}),
     "expected[i - 3]": (np.r_[NOISE[:3], GOLD[:-3]], {"shifted"}),
     "expected[i + 16]": (np.r_[GOLD[:100], GOLD[116:316], GOLD[300:]], {"shifted"}),
