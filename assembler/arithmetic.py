@@ -16,6 +16,7 @@ from asc_isa.numerics import encode_scalar
 from asc_isa.values import Scalar
 from assembler.expr import Expr, apply
 from assembler.limits import Limits
+from assembler.scope import Undeclared
 
 
 class Untyped(Named):
@@ -23,6 +24,7 @@ class Untyped(Named):
 
     BITS = "bits(...)"
     FIELDS = "{...}"
+    MEMBER = "a name that only an enum operand takes"
     STRING = "a string"
     WINDOW = "a window m[r0, c0]"
 
@@ -100,6 +102,8 @@ def common_type(left: Any, right: Any) -> DType:
 def number(expr: Expr, span: Span) -> Expr:
     if is_integer(expr.type) or is_float(expr.type):
         return expr
+    if expr.type is Untyped.MEMBER:
+        raise Undeclared(expr.value, span)
     way_out = "give the bits a type, as in (half)bits(0x3c00)" if expr.type is Untyped.BITS else None
     raise Fault("syntax", "expected a number", span=span, found=f"found {expr.type}", help=way_out)
 

@@ -150,7 +150,7 @@ class Builder:
         earlier = earlier or (self.shared.scope.symbols.get(name.text) if self.body is None else None)
         if earlier and earlier.read:
             message = f"`{name.text}` is already declared, on line {earlier.line}"
-            raise Fault("syntax", message, span=name[2:], help="give this one another name")
+            raise Fault("syntax", message, span=name[2:], help="rename it, or remove one of the two")
 
     def emit(self, statement: Statement, rehearsal: Rehearsal | None = None, checks: bool = True) -> None:
         """Appends a statement. Its rehearsal, what the assembler can do of it, runs now and in every later pass."""

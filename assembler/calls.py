@@ -23,7 +23,7 @@ from assembler.lexer import END, NAME, NUMBER, Token
 from assembler.overloads import Argument, Match
 from assembler.parser import Node, Operand, Parser, type_named
 from assembler.program import Assign, CallStatement, Target
-from assembler.scope import Silenced
+from assembler.scope import Silenced, Undeclared
 from assembler.shapes import Shape
 
 ASSIGNMENTS = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}
@@ -101,7 +101,14 @@ def _resolve(builder: Builder, node: Node) -> Match:
         if before.name and not operand.name:
             way_out = "name this one too, or move it before the named ones"
             raise Fault("syntax", "a positional operand follows a named one", span=operand.span, help=way_out)
-    arguments = [Argument(operand.name, builder.expressions(operand.node), operand.span) for operand in given]
+    arguments: list[Argument] = []
+    for operand in given:
+        try:
+            arguments.append(Argument(operand.name, builder.expressions(operand.node), operand.span))
+        except Undeclared as fault:
+            if fault.span and fault.span[0] == operand.node.span[0]:
+                overloads.suggest_declaration(fault, node, arguments, builder.product)
+            raise
     return overloads.choose(node.value, arguments, builder.product, node.span)
 
 

@@ -20,7 +20,7 @@ from assembler.arithmetic import Untyped, integer, is_integer, number, truth
 from assembler.expr import Expr, apply, constant, moved, parts
 from assembler.limits import Limits
 from assembler.parser import Node, Operand
-from assembler.scope import Scope, Silenced
+from assembler.scope import Scope, Silenced, Undeclared
 
 _WORDS = {
     "true": constant(BOOL, 1),
@@ -92,25 +92,30 @@ class Expressions:
             return _WORDS[name.lower()]
         scope, _, member = name.rpartition("::")
         enums = [enum for key, enum in ENUMS.items() if scope.lower() in ("", key)]
-        for enum in enums:
-            if spelt := enum.member_named(member):
-                expr = constant(enum, enum.values[spelt])
-                expr.member = None if scope else spelt
-                return expr
+        found = [(enum, spelt) for enum in enums if (spelt := enum.member_named(member))]
+        if found:
+            enum, spelt = found[0]
+            # PTO has members such as Row and Add. A forgotten `.const row` must not quietly take the number of one.
+            is_meant = scope or member == spelt or "_" in spelt
+            is_number = is_meant and len({each.values[spelling] for each, spelling in found}) == 1
+            expr = constant(enum if is_number else Untyped.MEMBER, enum.values[spelt] if is_number else member)
+            expr.member = None if scope else spelt
+            return expr
         if name.lower() in _POSITION_CALLS:
             return self._name(node._replace(value=_POSITION_CALLS[name.lower()]))
-        members = [value for enum in enums or ENUMS.values() for value in enum.values]
-        nearest = did_you_mean(member, members if scope else [*self.scope.names(), *members])
-        way_out = (
-            f"declare it first, as in `.const {member} = 128`, `.gm half {member}[128]` or `.ub half {member}[128]`"
-        )
-        raise Fault("unknown-name", f"`{name}` is not declared", span=node.span, help=nearest or way_out)
+        members = [value for enum in enums or ENUMS.values() for value in enum.values if scope or not member.islower()]
+        raise Undeclared(name, node.span, did_you_mean(member, members if scope else [*self.scope.names(), *members]))
 
     def _unary(self, node: Node) -> Expr:
         (operand,) = node.children
         if node.value == "&":
             if operand.kind != "index":
-                raise Fault("syntax", "`&` takes an element of a buffer", span=node.span, help="write &buf[n]")
+                raise Fault(
+                    "syntax",
+                    "`&` takes an element of a buffer",
+                    span=node.span,
+                    help="write &buf[n], and declare a single element as a buffer: `.gm int32_t total[1]`",
+                )
             return self.element(operand)
         if node.value == "*":
             return self._loaded(self._pointer(operand), node.span)

@@ -128,10 +128,9 @@ class Lexer:
             if kind == "comment":
                 return self._comment(number, plain, start, end, done)
             if kind == "other":
-                quote = plain[start] == '"'
-                self._fail(
-                    "this string is never closed" if quote else f"unexpected character {text[start]!r}", (start, end)
-                )
+                is_quote = plain[start] == '"'
+                message = "this string is never closed" if is_quote else f"unexpected character {text[start]!r}"
+                self._fail(message, (start, end), 'add the `"`' if is_quote else "remove it, or put a `#` before it")
                 continue
             token = Token(kind, text[start:end] if kind == STRING else match[kind], start + offset, end + offset)
             tokens.append(token)

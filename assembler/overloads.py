@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from asc_isa import registry
-from asc_isa.dtypes import DType
+from asc_isa.dtypes import VOID, DType
 from asc_isa.faults import Fault, Span, did_you_mean, not_simulated
 from asc_isa.instruction import Overload
-from asc_isa.params import Default, PointerType
+from asc_isa.params import Default, PointerType, RegisterType
 from asc_isa.products import Product, listed
 from asc_isa.reference import unknown_instruction
 from asc_isa.signatures import signatures
+from assembler.arithmetic import Untyped
 from assembler.expr import Expr
 from assembler.operands import rank
+from assembler.parser import Node
+from assembler.scope import Undeclared
 
 _MOST_FORMS_LISTED = 12
 
@@ -57,11 +60,32 @@ def choose(name: str, arguments: Sequence[Argument], product: Product, span: Spa
             if best.overload.refused:
                 raise _refusal(best.overload).at(span)
             return best
+    for argument in arguments:
+        is_member = argument.expr.type is Untyped.MEMBER
+        if is_member and all(rank(argument.expr, param.type) is None for each in tried for param in each.params):
+            raise Undeclared(argument.expr.value, argument.span)
     if elsewhere := [match.overload for match in _matches(tried, arguments) if None not in match.ranks]:
         fault = _unsupported(f"this form of `{tried[0].name}`", elsewhere, product, span)
         fault.help = f"{fault.help}. {_forms(tried, product)}"
         raise fault
     raise _no_overload(tried, arguments, product, span)
+
+
+def suggest_declaration(fault: Undeclared, call: Node, before: Sequence[Argument], product: Product) -> None:
+    """For the operand after these, from the first form that they fit."""
+    for overload in registry.overloads_named(call.value):
+        params = [param for param in overload.params if not param.option]
+        if product in overload.products and len(params) == len(call.children):
+            wanted, name = params[len(before)].type, fault.name
+            if any(rank(argument.expr, param.type) is None for argument, param in zip(before, params)):
+                continue
+            if isinstance(wanted, PointerType):
+                fault.suggest(
+                    f".{wanted.space.name.lower()} {'half' if wanted.dtype is VOID else wanted.dtype} {name}[512]"
+                )
+            elif isinstance(wanted, (DType, RegisterType)):
+                fault.suggest(f".const {name} = 1" if isinstance(wanted, DType) else f".reg {wanted} {name}")
+            return
 
 
 def _matches(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> list[Match]:

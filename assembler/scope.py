@@ -5,13 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from asc_isa.faults import Span
+from asc_isa.faults import Fault, Span
 from asc_isa.values import Buffer
 from assembler.expr import Expr
 
 
 class Silenced(Exception):
     """A line uses a name whose declaration failed. That has been reported; a second error would only follow on."""
+
+
+class Undeclared(Fault):
+    def __init__(self, name: str, span: Span, nearest: str | None = None) -> None:
+        super().__init__("unknown-name", f"`{name}` is not declared", span=span)
+        self.name = name
+        self._nearest = nearest
+        self.suggest(f".const {name} = 128`, `.gm half {name}[128]` or `.ub half {name}[128]")
+
+    def suggest(self, declaration: str) -> Undeclared:
+        self.help = (
+            f"{self._nearest} Or declare" if self._nearest else "declare"
+        ) + f" it first, as in `{declaration}`"
+        return self
 
 
 class Symbol(NamedTuple):

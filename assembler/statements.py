@@ -14,14 +14,15 @@ from assembler.arithmetic import truth
 from assembler.builder import Builder
 from assembler.data import Data, compile_data
 from assembler.lexer import END, NAME, Line, floor_division
-from assembler.parser import Parser
+from assembler.parser import Parser, type_named
 from assembler.places import Place, compile_place
 from assembler.program import Assume, Expect, Print, Set, Statement, Tolerance
-from assembler.scope import Symbol
+from assembler.scope import Silenced, Symbol
 from assembler.shapes import Shape
 
 STRUCTURE = ("ascsim", "product", "for", "if", "else", "end", "vf", "core", "launch", "host", "loc")
 _TOLERANCES = (option("rtol", F64, None), option("atol", F64, None), option("ulp", U64, None))
+_FUNCTION_WORDS = "__simd_vf__ __simd_callee__ __aicore__ __global__ __vector__ __cube__ template extern inline return"
 _C_CONTROL = {
     "for": "write `.for i in 0..N` and `.end`",
     "while": "write `.for i in 0..N` and `.end`",
@@ -30,23 +31,8 @@ _C_CONTROL = {
     "{": "leave out the braces",
     "}": "close a `.for` or an `.if` with `.end`",
     "...": "leave it out, or put the calls that it stands for here",
-    **dict.fromkeys(
-        [
-            "__simd_vf__",
-            "__simd_callee__",
-            "__aicore__",
-            "__global__",
-            "__vector__",
-            "__cube__",
-            "template",
-            "extern",
-            "inline",
-            "return",
-            "using",
-            "struct",
-        ],
-        "keep only the function's body, and declare its parameters above it",
-    ),
+    "printf": "show a value with `.print NAME`",
+    **dict.fromkeys(_FUNCTION_WORDS.split(), "keep only the function's body, and declare its parameters above it"),
 }
 
 
@@ -100,8 +86,7 @@ def _statement(builder: Builder, line: Line) -> tuple[Shape, Span | None] | None
             )
         handler(builder, parser)
     elif first.text in _C_CONTROL and not builder.is_declared(first.text):
-        way_out = f"{_C_CONTROL[first.text]}; `ascsim record` takes whole C++ programs"
-        raise Fault("syntax", "a trace has no C++ functions or control flow", span=first[2:], help=way_out)
+        _refuse_c(builder, line)
     elif is_declaration(builder, line):
         declarations.c_declaration(builder, parser)
     elif _is_assignment(builder, parser):
@@ -111,6 +96,19 @@ def _statement(builder: Builder, line: Line) -> tuple[Shape, Span | None] | None
     else:
         raise parser.unexpected("a directive, an assignment or a call")
     return None
+
+
+def _refuse_c(builder: Builder, line: Line) -> None:
+    """Its braces, and the uses of its parameters or its counter, would only be errors that follow on."""
+    first = line.tokens[0]
+    if first.text in ("{", "}") and builder.program.report.has_code("syntax"):
+        raise Silenced
+    for before, token in zip(line.tokens, line.tokens[1:]):
+        is_typed = before.text in ("*", "&") or type_named(before.text)
+        if is_typed and token.kind == NAME and not builder.is_declared(token.text):
+            builder.scope.symbols[token.text] = Symbol(line.number, None)
+    way_out = f"{_C_CONTROL[first.text]}; `ascsim record` takes whole C++ programs"
+    raise Fault("syntax", "a trace has no C++ functions or control flow", span=first[2:], help=way_out)
 
 
 def _is_assignment(builder: Builder, parser: Parser) -> bool:

@@ -14,6 +14,8 @@ asc_duplicate x, 1  #~ no-overload
 asc_duplicate x, 1, cuont=N  #~ no-overload
 asc_duplicate x, src=1, N  #~ syntax
 asc_duplicate x 1, N  #~ syntax
+asc_duplicate x + row, 1, N  #~ unknown-name
+asc_duplicate x, 1, add  #~ unknown-name
 asc_duplicate x, 1, -1  #~ range
 asc_duplicate x, 1, 1.5  #~ range
 asc_duplicate x, 1, N / 0  #~ range
