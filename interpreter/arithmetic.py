@@ -94,6 +94,16 @@ exp = through_double(np.exp)
 log = through_double(np.log)
 
 
+def without_subnormals(function: Function, dtype: DType) -> Function:
+    """The 950's division, roots, powers and logarithms take and give zeros for the type's subnormal values."""
+    least_normal = np.float32(np.finfo(dtype.storage).tiny)
+
+    def flushed(values: Array) -> Array:
+        return values * (np.abs(values) >= least_normal)
+
+    return lambda *operands: flushed(function(*map(flushed, operands)))
+
+
 def _distance(values: Array, distance: Any) -> Array:
     """In the type of `values`. A negative one counts as too large."""
     width = 8 * values.itemsize

@@ -1,0 +1,116 @@
+"""Type tables, rules and forms that the tile instructions of the vector unit share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, I64, U8, U16, U32, U64
+from asc_isa.enums import EnumType
+from asc_isa.instruction import Call, Form, Instruction, Types
+from asc_isa.params import Param, T, TileType, option, tile
+from asc_isa.products import A2_A3, ONLY_950, Pipe
+from asc_isa.rules import Breach, Rule, rule
+
+FLOATS = (F16, F32)
+BYTES, WORDS, LONGS = (I8, U8), (I16, U16, I32, U32), (I64, U64)
+INTEGERS = (*BYTES, *WORDS)
+A2_NUMBERS = (I16, I32, *FLOATS)
+DIVISIBLE = (*WORDS, *FLOATS)  # on the 950, like the two below; most of its instructions add LONGS
+MULTIPLIABLE = (*DIVISIBLE, BF16)
+NUMBERS = (*BYTES, *MULTIPLIABLE)
+
+DST, SRC, SRC0, SRC1 = map(tile, ("dst", "src", "src0", "src1"))
+TMP = tile("tmp", dtype=None)
+SCALAR = Param("scalar", T)
+
+OWN_TILE = "write to a tile of its own"
+IN_ORDER = Rule("overlap", "a call must not write bytes that it has yet to read")
+
+
+def precision(algorithms: EnumType) -> Param:
+    return option("PrecisionType", algorithms, "DEFAULT")
+
+
+def data_tiles(call: Call) -> list[str]:
+    """The names of its tiles, but for the scratch tile."""
+    return [p.name for p in call.overload.params if isinstance(p.type, TileType) and p.name != "tmp"]
+
+
+@rule("constraint", "the tiles must have layout ND")
+def row_major(call: Call) -> Breach | None:
+    name = next((name for name in data_tiles(call) if call[name].layout != "ND"), None)
+    way_out = "declare it with layout=ND; one column in DN has the bytes of one row in ND"
+    return Breach(name, f"found {call[name].layout}", way_out) if name else None
+
+
+@rule("constraint", "the tiles must have layout ND, or else one layout and shape, with no gap in the valid region")
+def row_major_or_dense(call: Call) -> Breach | None:
+    target = call["dst"]
+    is_dense = target.valid == (target.rows, target.cols) or target.cols == 1
+    kinds = {(call[name].layout, call[name].rows, call[name].cols) for name in data_tiles(call)}
+    assert row_major.check is not None
+    return None if is_dense and len(kinds) == 1 else row_major.check(call)
+
+
+def same_extent(axis: int | slice, model: str = "dst", *names: str) -> Rule:
+    """Of the valid regions of the named tiles, or of all: rows (0), columns (1) or both."""
+    what = "region" if isinstance(axis, slice) else ("rows", "columns")[axis]
+
+    def check(call: Call) -> Breach | None:
+        wanted = call[model].valid
+        for name in names or data_tiles(call):
+            if call[name].valid[axis] != wanted[axis]:
+                found = f"found valid={list(call[name].valid)}, and `{model}` has {list(wanted)}"
+                return Breach(name, found, "declare it with valid=[R, C], or set its `valid`")
+        return None
+
+    subject = " and ".join(f"`{name}`" for name in names) or "every source"
+    return Rule("constraint", f"{subject} must have the valid {what} of `{model}`", check)
+
+
+SAME_VALID = same_extent(slice(None))
+
+
+def has_elements(name: str) -> Rule:
+    def check(call: Call) -> Breach | None:
+        valid = call[name].valid
+        return Breach(name, f"found valid={list(valid)}", "leave the call out") if 0 in valid else None
+
+    return Rule("range", f"the valid region of `{name}` must not be empty", check)
+
+
+def own_address(name: str, *others: str) -> Rule:
+    """For what A2 and A3 do in several passes over the tiles."""
+
+    def check(call: Call) -> Breach | None:
+        shared = [other for other in others if call[other].pointer.address == call[name].pointer.address]
+        return Breach(name, f"it has the address of `{shared[0]}`", OWN_TILE) if shared else None
+
+    return Rule("overlap", f"`{name}` must not be {' or '.join(f'`{other}`' for other in others)}", check)
+
+
+def on_each(
+    params: Sequence[Param],
+    a2_types: Types,
+    types_950: Types,
+    *,
+    a2: Iterable[Rule] = (),
+    a950: Iterable[Rule] = (),
+    tag: str = "",
+) -> list[Form]:
+    """The form of A2 and A3, and that of the 950, each with its own types and rules."""
+    return [
+        Form(tuple(params), tag, products=A2_A3, types=a2_types, rules=tuple(a2)),
+        Form(tuple(params), tag, products=ONLY_950, types=types_950, rules=tuple(a950)),
+    ]
+
+
+def on_vector_unit(name: str, summary: str, forms: Iterable[Form], *rules: Rule, **details: Any) -> Instruction:
+    """`rules` are checked before those of a form."""
+    forms = [form._replace(rules=(*rules, *form.rules)) for form in forms]
+    return Instruction(name, summary, forms, pipe=Pipe.V, rules=[IN_ORDER], **details)
+
+
+def lanewise(name: str, summary: str, forms: Iterable[Form], **details: Any) -> Instruction:
+    return on_vector_unit(name, summary, forms, row_major, SAME_VALID, **details)

@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from asc_isa.dtypes import U8
+from asc_isa.families.tile import elementwise as declared
+from asc_isa.faults import Fault, disputed
+from asc_isa.instruction import Call, Instruction
+from asc_isa.numerics import Array, encode
+from asc_isa.products import BLOCK
+from interpreter import arithmetic, regions
+from interpreter.arithmetic import Function
+from interpreter.effects import Effects
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.tile.lanes import (
+    approximation,
+    bitwise,
+    by_zero,
+    division,
+    is_950,
+    lanewise,
+    operation,
+    rows_of,
+)
+
+
+def plain(instruction: Instruction, function: Function) -> None:
+    meaning(instruction)(lambda call, issue: lanewise(call, issue, operation(call, issue, function)))
+
+
+def _approximate(instruction: Instruction, function: Function) -> None:
+    meaning(instruction)(lambda call, issue: lanewise(call, issue, approximation(call, issue, function)))
+
+
+plain(declared.TADD, np.add)
+plain(declared.TSUB, np.subtract)
+plain(declared.TMUL, np.multiply)
+plain(declared.TMAX, arithmetic.maximum)
+plain(declared.TMIN, arithmetic.minimum)
+plain(declared.TSUBRELU, lambda a, b: arithmetic.relu(a - b))
+plain(declared.TABS, arithmetic.absolute)
+plain(declared.TRELU, arithmetic.relu)
+_approximate(declared.TEXP, arithmetic.exp)
+_approximate(declared.TLOG, arithmetic.log)
+_approximate(declared.TSQRT, arithmetic.sqrt)
+meaning(declared.TDIV)(lambda call, issue: lanewise(call, issue, division(call, issue), inspect=by_zero(call)))
+meaning(declared.TAND)(partial(bitwise, function=np.bitwise_and))
+meaning(declared.TOR)(partial(bitwise, function=np.bitwise_or))
+meaning(declared.TXOR)(partial(bitwise, function=np.bitwise_xor))
+meaning(declared.TNOT)(partial(bitwise, function=np.invert))
+
+
+@meaning(declared.TRSQRT)
+def reciprocal_root(call: Call, issue: Issue) -> Effects:
+    if not (is_950(call) or "tmp" in call):
+        return lanewise(call, issue, operation(call, issue, arithmetic.rsqrt))
+    root, divide = approximation(call, issue, arithmetic.sqrt), division(call, issue)
+    one = encode(np.array(1.0), call.dtype)
+    scratch = [] if is_950(call) else [regions.dense(call["tmp"].pointer, BLOCK, U8)]
+    return lanewise(call, issue, lambda src: divide(one, root(src)), scratch=scratch)
+
+
+def shifted(call: Call, issue: Issue, shift: Function, on_scalar_unit: bool = False) -> Effects:
+    bits = call.dtype.bits
+    most = 31 if on_scalar_unit else bits - (bits == 64)
+
+    def too_far(values: Array, distances: Array) -> Fault | None:
+        if distances.min(initial=0) >= 0 and distances.max(initial=0) <= most:
+            return None
+        return disputed(f"no source gives a shift by less than 0 or more than {most}: ascsim shifts every bit out")
+
+    def modulo_64(values: Array, distances: Array) -> Array:
+        return shift(values, distances & 63)
+
+    if bits == 64:
+        return lanewise(call, issue, modulo_64)
+    return lanewise(call, issue, shift, inspect=too_far, on_scalar_unit=on_scalar_unit)
+
+
+meaning(declared.TSHL)(lambda call, issue: shifted(call, issue, arithmetic.shift_left, not is_950(call)))
+meaning(declared.TSHR)(lambda call, issue: shifted(call, issue, arithmetic.shift_right, not is_950(call)))
+
+
+@meaning(declared.TPRELU)
+def parametric_relu(call: Call, issue: Issue) -> Effects:
+    if is_950(call):
+        return lanewise(call, issue, operation(call, issue, arithmetic.leaky_relu))
+    (rows, cols), tmp = call["dst"].valid, call["tmp"]
+    signs = rows_of(tmp, (rows, -(-cols // 8)))
+    address = regions.dense(tmp.pointer.plus(rows * tmp.cols), BLOCK)
+    compute = operation(call, issue, lambda values, slopes: np.where(values > 0, values, values * slopes))
+    return lanewise(call, issue, compute, scratch=[signs, address])

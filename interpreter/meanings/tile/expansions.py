@@ -1,0 +1,133 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from asc_isa.dtypes import U8
+from asc_isa.families.tile import expansions as declared
+from asc_isa.families.tile.expansions import PTO_SCRATCH, spreads_one_row, whole_and_spread
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call, Instruction
+from asc_isa.products import BLOCK, Space
+from asc_isa.values import Pointer
+from interpreter import arithmetic, regions
+from interpreter.arithmetic import Function
+from interpreter.effects import Effects, Flow, Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.tile.lanes import (
+    WHOLE_ROW,
+    approximation,
+    by_zero,
+    division,
+    in_pairs,
+    is_950,
+    issued,
+    operation,
+    require_apart,
+    require_in_order,
+)
+from interpreter.meanings.tile.matrices import rounded_up
+from interpreter.regions import Region
+
+_MOST_SPREAD_ROWS = 240  # at a time, of 256 rows or more
+
+
+def _note_stride(call: Call, issue: Issue, name: str, taken: int) -> int:
+    given = call[name].fractals.inside[0]
+    if taken != given and call["dst"].valid[0] > 1:
+        message = "PTO's pages go by this tile's layout, but its device code has another stride, and so do we"
+        issue.report(disputed(message, operand=name, found=f"its rows are {given} bytes apart, and taken at {taken}"))
+    return taken
+
+
+def _column(call: Call, issue: Issue, name: str) -> Region:
+    held, size = call[name], call.dtype.size
+    stride = _note_stride(call, issue, name, held.cols * size) if is_950(call) else held.fractals.inside[0]
+    return regions.strided(held.pointer, (call["dst"].valid[0], 1), (stride, size))
+
+
+@meaning(declared.TROWEXPAND)
+def fill_rows(call: Call, issue: Issue) -> Effects:
+    target, held = regions.of_tile(call["dst"], in_pairs(call)), call["src"]
+    source = regions.dense(held.pointer, (held.cols, 1)) if spreads_one_row(call) else _column(call, issue, "src")
+    require_in_order(target, source, (1, WHOLE_ROW))
+    is_one_block = call["dst"].cols * call.dtype.size == BLOCK and call.dtype.size > 1
+    by_blocks = spreads_one_row(call) or (is_one_block and held.layout == "DN")  # otherwise the scalar unit reads `src`
+    return issued(call, issue, Plan([source], [target], np.asarray, np.asarray), waits=not by_blocks)
+
+
+@meaning(declared.TCOLEXPAND)
+def fill_columns(call: Call, issue: Issue) -> Effects:
+    rows, cols = call["dst"].valid
+    if 0 in call["src"].valid:
+        return None
+    cols = cols if is_950(call) else rounded_up(cols, BLOCK // call.dtype.size)
+    source, target = regions.dense(call["src"].pointer, (1, cols)), regions.of_tile(call["dst"], (rows, cols))
+    if source.pointer.address != target.pointer.address:
+        require_in_order(target, source)
+    return issued(call, issue, Plan([source], [target], np.asarray, np.asarray))
+
+
+def _blocks(call: Call, issue: Issue, whole: str, name: str) -> list[Region]:
+    """`dst`, the whole source, and the block of each row, which repeats along it."""
+    (rows, cols), size, pointer = call["dst"].valid, call.dtype.size, call[name].pointer
+    width, stride = BLOCK // size, _note_stride(call, issue, name, BLOCK)
+    if cols % width:
+        offsets = np.arange(rows)[:, None] * stride + np.arange(cols) % width * size
+        return [regions.of_tile(call["dst"]), regions.of_tile(call[whole]), regions.indexed(pointer, offsets)]
+    shape = (rows, cols // width, width)
+    cut = [regions.strided(call[n].pointer, shape, (call[n].cols * size, BLOCK, size)) for n in ("dst", whole)]
+    return [*cut, regions.strided(pointer, (rows, 1, width), (stride, BLOCK, size))]
+
+
+def _spread_column(call: Call) -> Region:
+    """Where A2 and A3 make a block of each element."""
+    rows = call["dst"].valid[0]
+    size = (rounded_up(rows, 8) if rows < 256 else _MOST_SPREAD_ROWS) * BLOCK
+    return regions.dense(call["tmp"].pointer if "tmp" in call else Pointer(Space.UB, U8, PTO_SCRATCH), size, U8)
+
+
+def _combined(call: Call, issue: Issue, compute: Function, by_rows: bool) -> Effects:
+    whole, name = whole_and_spread(call, by_rows)
+    target, source, scratch = regions.of_tile(call["dst"]), regions.of_tile(call[whole]), []
+    if not by_rows:
+        spread = regions.dense(call[name].pointer, (1, target.shape[1]))
+    elif call[name].layout == "ND":
+        target, source, spread = _blocks(call, issue, whole, name)
+    else:
+        spread = _column(call, issue, name)
+        scratch = [] if is_950(call) else [_spread_column(call)]
+    require_in_order(target, source)
+    if scratch:
+        require_apart(scratch[0], target, source, spread)
+    else:
+        require_in_order(target, spread)
+    reads = [source, spread] if whole == "src0" else [spread, source]
+    divides = call.overload.instruction in (declared.TROWEXPANDDIV, declared.TCOLEXPANDDIV)
+    plan = Plan(reads, [target], compute, Flow.LANES, by_zero(call) if divides else None, scratch=scratch)
+    return issued(call, issue, plan)
+
+
+def _expansions(rows: Instruction, columns: Instruction, function_of: Callable[[Call, Issue], Function]) -> None:
+    meaning(rows)(lambda call, issue: _combined(call, issue, function_of(call, issue), True))
+    meaning(columns)(lambda call, issue: _combined(call, issue, function_of(call, issue), False))
+
+
+def _plain(function: Function) -> Callable[[Call, Issue], Function]:
+    return lambda call, issue: operation(call, issue, function)
+
+
+def _exp_of_difference(call: Call, issue: Issue) -> Function:
+    subtract, exp = operation(call, issue, np.subtract), approximation(call, issue, arithmetic.exp)
+    return lambda a, b: exp(subtract(a, b))
+
+
+_expansions(declared.TROWEXPANDADD, declared.TCOLEXPANDADD, _plain(np.add))
+_expansions(declared.TROWEXPANDSUB, declared.TCOLEXPANDSUB, _plain(np.subtract))
+_expansions(declared.TROWEXPANDMUL, declared.TCOLEXPANDMUL, _plain(np.multiply))
+_expansions(declared.TROWEXPANDMAX, declared.TCOLEXPANDMAX, _plain(arithmetic.maximum))
+_expansions(declared.TROWEXPANDMIN, declared.TCOLEXPANDMIN, _plain(arithmetic.minimum))
+_expansions(declared.TROWEXPANDDIV, declared.TCOLEXPANDDIV, division)
+_expansions(declared.TROWEXPANDEXPDIF, declared.TCOLEXPANDEXPDIF, _exp_of_difference)

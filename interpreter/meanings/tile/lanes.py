@@ -1,0 +1,194 @@
+"""The driver of the tile instructions that run on the vector unit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from asc_isa.dtypes import BF16, F16, F32, U8, DType
+from asc_isa.families.tile.lanes import IN_ORDER, OWN_TILE, data_tiles
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from asc_isa.params import TileType
+from asc_isa.products import VL, Pipe, Product
+from asc_isa.tiles import Tile
+from assembler.data import stored_scalar
+from interpreter import arithmetic, footprint, regions
+from interpreter.arithmetic import Function, on_values
+from interpreter.effects import Effect, Effects, Flow, Plan
+from interpreter.issue import Issue
+from interpreter.meanings.sync.pipes import barrier
+from interpreter.regions import Region
+from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, saturates_floats, saturates_integers
+
+RING_OPERATIONS = (np.add, np.subtract, np.multiply)
+WHOLE_ROW = 1 << 20
+
+
+def is_950(call: Call) -> bool:
+    return call.product is Product.A950
+
+
+def saturates(call: Call, issue: Issue, function: Function | None = None, dtype: DType | None = None) -> bool:
+    """Whether the control register makes this arithmetic saturate: that of half, and integer sums and products."""
+    dtype = dtype or call.dtype
+    if dtype.is_float:
+        return dtype is F16 and saturates_floats(issue)
+    return function in RING_OPERATIONS and saturates_integers(issue)
+
+
+def operation(call: Call, issue: Issue, function: Function) -> Function:
+    """One instruction of the vector unit, on stored arrays: a bare ufunc where NumPy rounds as it does."""
+    dtype, saturate = call.dtype, saturates(call, issue, function)
+    if dtype is F16 and function in RING_OPERATIONS and not saturate:
+        return function
+    return on_values(function, dtype, saturate)
+
+
+def approximation(call: Call, issue: Issue, function: Function) -> Function:
+    """As `operation`, for what the 950 does without subnormal values unless high precision is asked for."""
+    if is_950(call) and call.get("PrecisionType") != "HIGH_PRECISION":
+        function = arithmetic.without_subnormals(function, call.dtype)
+    return operation(call, issue, function)
+
+
+def division(call: Call, issue: Issue) -> Function:
+    return approximation(call, issue, np.divide) if call.dtype.is_float else arithmetic.divide
+
+
+def rows_of(tile: Tile, shape: tuple[int, int], dtype: DType | None = None) -> Region:
+    """The start of each row, whatever the tile's layout or type says."""
+    return regions.strided(tile.pointer, shape, (tile.cols * tile.dtype.size, (dtype or tile.dtype).size), dtype)
+
+
+def share_bytes(one: Region, other: Region) -> bool:
+    ahead = other.pointer.address - one.pointer.address
+    return bool(one.footprint and other.footprint and footprint.overlap(one.footprint, other.footprint, ahead))
+
+
+def _addresses(region: Region) -> Array:
+    return region.element_offsets().reshape(region.shape) + region.pointer.address
+
+
+def _bytes_and_steps(addresses: Array, size: int, lanes: int) -> tuple[Array, Array]:
+    rows = addresses.reshape(len(addresses), -1)
+    steps = np.arange(len(rows))[:, None] * WHOLE_ROW + np.arange(rows.shape[1]) // lanes
+    return (rows[..., None] + np.arange(size)).ravel(), np.repeat(steps, size)
+
+
+def require_in_order(written: Region, read: Region, lanes: tuple[int, int] | None = None) -> None:
+    """The unit goes row by row, and in each step reads so many `lanes`, and then writes so many.
+
+    By default it takes 256 bytes at a time, and `read` is broadcast to the shape of `written`.
+    """
+    if not share_bytes(written, read):
+        return
+    targets, sources = _addresses(written), _addresses(read)
+    if lanes is None:
+        sources = np.broadcast_to(sources, targets.shape)
+        if written.dtype.size == read.dtype.size and (sources == targets).all():
+            return
+        lanes = (VL // max(written.dtype.size, read.dtype.size),) * 2
+    target_bytes, write_steps = _bytes_and_steps(targets, written.dtype.size, lanes[1])
+    source_bytes, read_steps = _bytes_and_steps(sources, read.dtype.size, lanes[0])
+    addresses, first = np.unique(target_bytes, return_index=True)
+    at = np.minimum(np.searchsorted(addresses, source_bytes), len(addresses) - 1)
+    if ((addresses[at] == source_bytes) & (write_steps[first[at]] < read_steps)).any():
+        found = f"`{written.pointer.operand}` overwrites a part of it first"
+        raise IN_ORDER.broken(read.pointer.operand, found, OWN_TILE)
+
+
+def require_apart(written: Region, *reads: Region) -> None:
+    for read in reads:
+        if share_bytes(written, read):
+            raise IN_ORDER.broken(read.pointer.operand, f"it shares bytes with `{written.pointer.operand}`", OWN_TILE)
+
+
+def outside(scratch: Region, results: Sequence[Region]) -> Region:
+    """The scratch bytes that the results do not cover afterwards."""
+    if not any(share_bytes(scratch, result) for result in results):
+        return scratch
+    used, *covered = (_bytes_and_steps(_addresses(r), r.dtype.size, 1)[0] for r in (scratch, *results))
+    return regions.indexed(scratch.pointer, np.setdiff1d(used, np.concatenate(covered)) - scratch.pointer.address, U8)
+
+
+def whole_elements(chosen: Any) -> Array:
+    """For a `flow`: every bit of the chosen elements."""
+    return np.asarray(chosen * ~np.uint64(0))
+
+
+def issued(call: Call, issue: Issue, *plans: Plan, waits: bool = False, drains: bool = False) -> Effects:
+    """PTO's code for A2 and A3 has barriers of its own: it `waits` for earlier calls, or `drains` before later ones."""
+    effects: list[Effect] = [*plans]
+    if is_950(call):
+        return effects
+    mask = issue.get(MASK)
+    if issue.get(COUNTER_MODE) or (mask is not None and mask.bits != ALL_LANES):
+        message = (
+            "PTO's pages name no mask, but much of its code for A2 and A3 relies on a full one, in normal mode; "
+            "ascsim runs all lanes, and leaves the mask so"
+        )
+        issue.report(disputed(message))
+        issue.set(MASK, Mask(ALL_LANES))
+        issue.set(COUNTER_MODE, False)
+    return [barrier(Pipe.V)] * waits + effects + [barrier(Pipe.V)] * drains
+
+
+def lanewise_plan(
+    call: Call,
+    compute: Function,
+    *,
+    inspect: Callable[..., Any] | None = None,
+    scratch: Sequence[Region] = (),
+    reads_dst: bool = False,
+    shape: tuple[int, int] | None = None,
+) -> Plan:
+    """`dst = compute(operands)`: the stored sources and any scalar, in the call's order, and then the old `dst`."""
+    shape = shape or call["dst"].valid
+    target, *reads = (regions.of_tile(call[name], shape) for name in data_tiles(call))
+    for read in reads:
+        require_in_order(target, read)
+    for region in scratch:
+        require_apart(region, target, *reads)
+    reads += [target] * reads_dst
+    operands = [p for p in call.overload.params if not p.option and p.name not in ("dst", "tmp")]
+    for position, param in enumerate(operands):
+        if not isinstance(param.type, TileType):
+            value = stored_scalar(call[param.name], param.type)
+            compute, inspect = _given(compute, position, value), inspect and _given(inspect, position, value)
+    return Plan(reads, [target], compute, Flow.LANES, inspect, scratch=scratch)
+
+
+def _given(function: Callable[..., Any], position: int, value: Array) -> Callable[..., Any]:
+    return lambda *arrays: function(*arrays[:position], value, *arrays[position:])
+
+
+def lanewise(call: Call, issue: Issue, compute: Function, *, on_scalar_unit: bool = False, **details: Any) -> Effects:
+    """What A2 and A3 leave to the scalar unit, between two events, is ordered like a call between two barriers."""
+    return issued(call, issue, lanewise_plan(call, compute, **details), waits=on_scalar_unit, drains=on_scalar_unit)
+
+
+def in_pairs(call: Call) -> tuple[int, int]:
+    """The valid region of `dst`; A2 and A3 treat 8-bit elements as 16-bit pairs."""
+    rows, cols = call["dst"].valid
+    return rows, cols + (cols % 2 if call.dtype.size == 1 and not is_950(call) else 0)
+
+
+def bitwise(call: Call, issue: Issue, function: np.ufunc) -> Effects:
+    shape, bits = in_pairs(call), f"<u{call.dtype.size}"
+
+    def on_bits(*operands: Array) -> Array:
+        return function(*(operand.view(bits) for operand in operands)).view(call.dtype.storage)
+
+    scratch = [rows_of(call["tmp"], shape, call.dtype)] if "tmp" in call and not is_950(call) else []
+    plan = lanewise_plan(call, on_bits if call.dtype in (F16, BF16, F32) else function, scratch=scratch, shape=shape)
+    return issued(call, issue, plan._replace(flow=Flow.BITS))
+
+
+def by_zero(call: Call) -> Callable[..., Any] | None:
+    """An `inspect` for integer dividends and divisors."""
+    note = disputed("an integer is divided by 0: no source gives the result, and ascsim takes all ones as the quotient")
+    return None if call.dtype.is_float else lambda dividends, divisors: None if divisors.all() else note

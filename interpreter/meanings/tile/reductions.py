@@ -1,0 +1,206 @@
+"""Sums and products are taken in the order of PTO's device code, rounding at every step."""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+
+import numpy as np
+
+from asc_isa.dtypes import F32, I16, U8
+from asc_isa.families.tile import reductions as declared
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, decode, encode
+from asc_isa.products import BLOCK, VL
+from interpreter import arithmetic, regions
+from interpreter.arithmetic import Function, pairwise
+from interpreter.effects import Effects, Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.tile.lanes import (
+    WHOLE_ROW,
+    is_950,
+    issued,
+    operation,
+    outside,
+    require_apart,
+    require_in_order,
+    rows_of,
+    whole_elements,
+)
+from interpreter.regions import Region
+
+# Whole float tiles that A2 and A3 reduce block by block: how often they do so before they combine the blocks of a row.
+_BY_BLOCKS = {(64, 128): 1, (32, 256): 1, (16, 512): 2, (8, 1024): 2}
+
+
+def _in_turn(combine: Function, parts: Array) -> Array:
+    """Along the first axis."""
+    if isinstance(combine, np.ufunc):
+        return combine.accumulate(parts, dtype=parts.dtype)[-1]
+    return reduce(combine, parts)
+
+
+def _halved(combine: Function, parts: Array, odd_one_to: int) -> Array:
+    """Combines neighbours along the first axis; one that is left over joins the first or the last result."""
+    paired = combine(parts[:-1:2], parts[1::2])
+    if len(parts) % 2:
+        paired[odd_one_to] = combine(paired[odd_one_to], parts[-1])
+    return paired
+
+
+def _as_tree(combine: Function, parts: Array, odd_one_to: int) -> Array:
+    while len(parts) > 1:
+        parts = _halved(combine, parts, odd_one_to)
+    return parts[0]
+
+
+def _cut(rows: Array, width: int) -> tuple[Array, Array]:
+    """The whole pieces of each row, as (pieces, rows, width), and what is left of the rows."""
+    whole = rows.shape[1] // width * width
+    return rows[:, :whole].reshape(len(rows), -1, width).swapaxes(0, 1), rows[:, whole:]
+
+
+def _gathered(combine: Function, rows: Array, width: int, neutral: Array) -> Array:
+    """`width` lanes for each row, into which its pieces are combined in turn."""
+    padded = np.concatenate([rows, np.broadcast_to(neutral, (len(rows), -rows.shape[1] % width))], 1)
+    return _in_turn(combine, _cut(padded, width)[0])
+
+
+def _sum_by_repeats(add: Function, rows: Array) -> Array:
+    repeats, rest = _cut(rows, VL // rows.itemsize)
+    if not len(repeats):
+        return pairwise(add, rest)
+    partial_sums = _halved(add, repeats, 0) if len(repeats) > 1 else repeats.copy()
+    if rest.size:
+        joined = partial_sums[0, :, : rest.shape[1]]
+        joined[...] = add(joined, rest)
+    return pairwise(add, _as_tree(add, partial_sums, -1))
+
+
+def _sum_by_blocks(rows: Array) -> Array:
+    for _ in range(_BY_BLOCKS[len(rows), rows.shape[1]]):
+        rows = pairwise(np.add, rows.reshape(len(rows), -1, 8))
+    return pairwise(np.add, _as_tree(np.add, _cut(rows, 8)[0], -1))
+
+
+def _sum_of_repeats(within: Function, between: Function, rows: Array) -> Array:
+    repeats, rest = _cut(rows, VL // rows.itemsize)
+    sums = [np.zeros((1, len(rows)), rows.dtype), pairwise(within, repeats)]
+    return _in_turn(between, np.concatenate([*sums, pairwise(within, rest)[None]] if rest.size else sums))
+
+
+def _goes_by_blocks(call: Call) -> bool:
+    source = call["src"]
+    is_whole = source.valid == (source.rows, source.cols) and source.valid in _BY_BLOCKS
+    return is_whole and call.dtype is F32 and call["dst"].layout == "DN"
+
+
+def _partial_results(call: Call, rows: int, cols: int, row_bytes: int) -> Region:
+    size = call.dtype.size
+    if rows > 1 and cols * size > row_bytes:
+        found = f"found {row_bytes} bytes in a row, and the call needs {cols * size}"
+        raise declared.ROOM_IN_TMP.broken("tmp", found, "give it the shape of `src`")
+    return regions.strided(call["tmp"].pointer, (rows, cols), (row_bytes, size), call.dtype)
+
+
+def _row_scratch(call: Call, source: Region) -> Region:
+    """What A2 and A3 use of `tmp`. They may work in `src` itself, unless they gather the lanes in one block."""
+    (rows, cols), tmp, lanes = call["src"].valid, call["tmp"], VL // call.dtype.size
+    if not call.dtype.is_float or call.overload.instruction is declared.TROWPROD:
+        scratch = regions.dense(tmp.pointer, BLOCK, U8)
+        require_apart(scratch, source)
+        return scratch
+    if _goes_by_blocks(call):
+        scratch = regions.dense(tmp.pointer, (rows, cols // 8), F32)
+    else:
+        repeats = max(cols // lanes // 2, 1) if call.overload.instruction is declared.TROWSUM else 1
+        scratch = _partial_results(call, rows * (cols > lanes), repeats * lanes, tmp.cols * call.dtype.size)
+    require_in_order(scratch, source, (WHOLE_ROW, WHOLE_ROW))
+    return scratch
+
+
+def _of_rows(call: Call, issue: Issue, reduction: Function) -> Effects:
+    source = regions.of_tile(call["src"])
+    target = regions.of_tile(call["dst"], (source.shape[0], 1))
+    require_in_order(target, source, (WHOLE_ROW, 1))
+    scratch = [] if is_950(call) else [outside(_row_scratch(call, source), [target])]
+    plan = Plan(
+        [source],
+        [target],
+        lambda rows: reduction(rows)[:, None],
+        lambda undefined: whole_elements(undefined.any(1, keepdims=True)),
+        scratch=[region for region in scratch if region.footprint],
+    )
+    in_one_block = not call.dtype.is_float or call.overload.instruction is declared.TROWPROD
+    return issued(call, issue, plan, waits=in_one_block, drains=True)
+
+
+meaning(declared.TROWMAX)(lambda call, issue: _of_rows(call, issue, operation(call, issue, arithmetic.greatest)))
+meaning(declared.TROWMIN)(lambda call, issue: _of_rows(call, issue, operation(call, issue, arithmetic.least)))
+
+
+@meaning(declared.TROWSUM)
+def sum_rows(call: Call, issue: Issue) -> Effects:
+    dtype, add = call.dtype, operation(call, issue, np.add)
+    if is_950(call):
+        within, between = add if dtype.is_float else np.add, np.add if dtype is I16 else add
+        return _of_rows(call, issue, partial(_sum_of_repeats, within, between))
+    if dtype.is_float:
+        return _of_rows(call, issue, _sum_by_blocks if _goes_by_blocks(call) else partial(_sum_by_repeats, add))
+    zero = np.zeros((), dtype.storage)
+    return _of_rows(call, issue, lambda rows: _in_turn(np.add, _gathered(add, rows, BLOCK // dtype.size, zero).T))
+
+
+@meaning(declared.TROWPROD)
+def multiply_rows(call: Call, issue: Issue) -> Effects:
+    dtype, multiply, one = call.dtype, operation(call, issue, np.multiply), encode(np.array(1), call.dtype)
+
+    def by_halves(rows: Array) -> Array:
+        lanes = _gathered(multiply, rows, VL // dtype.size, one)
+        while lanes.shape[1] > 1:
+            lanes = multiply(*np.split(lanes, 2, 1))
+        return lanes[:, 0]
+
+    def on_scalar_unit(rows: Array) -> Array:
+        return encode(
+            _in_turn(np.multiply, decode(_gathered(multiply, rows, BLOCK // dtype.size, one), dtype).T), dtype
+        )
+
+    return _of_rows(call, issue, by_halves if is_950(call) else on_scalar_unit)
+
+
+def _two_at_a_time(combine: Function, rows: Array) -> Array:
+    pairs = combine(rows[1:-1:2], rows[2::2])
+    return _in_turn(combine, np.concatenate([rows[:1], pairs, rows[1 + 2 * len(pairs) :]]))
+
+
+_COMBINE: dict[object, Function] = {
+    declared.TCOLSUM: np.add,
+    declared.TCOLPROD: np.multiply,
+    declared.TCOLMAX: arithmetic.maximum,
+    declared.TCOLMIN: arithmetic.minimum,
+}
+
+
+@meaning(declared.TCOLSUM, declared.TCOLPROD, declared.TCOLMAX, declared.TCOLMIN)
+def reduce_columns(call: Call, issue: Issue) -> Effects:
+    (rows, cols), size = call["src"].valid, call.dtype.size
+    if not rows * cols:
+        return None
+    combine = operation(call, issue, _COMBINE[call.overload.instruction])
+    source, target = regions.of_tile(call["src"]), rows_of(call["dst"], (1, cols))
+    compute: Function = partial(_two_at_a_time if is_950(call) else _in_turn, combine)
+    scratch = []
+    if call.get("isBinary") and rows > 1:
+        compute = partial(_as_tree, combine, odd_one_to=-1 if is_950(call) else 0)
+        width = min(cols, VL // size) if is_950(call) else cols
+        sums = _partial_results(call, rows // 2, width, call["tmp"].cols * call["tmp"].dtype.size)
+        require_in_order(sums, source, (WHOLE_ROW, WHOLE_ROW))
+        scratch = [outside(sums, [target])]
+    elif not is_950(call):
+        require_apart(target, regions.of_tile(call["src"], (rows - 1, cols), (1, 0)))
+    plans = [Plan([source], [target], compute, lambda undefined: whole_elements(undefined.any(0)), scratch=scratch)]
+    if not is_950(call) and (tail := -cols % (BLOCK // size)):
+        read, written = (regions.of_tile(call[name], (1, tail), (0, cols)) for name in ("src", "dst"))
+        plans.append(Plan([], [], scratch=[written]) if scratch else Plan([read], [written]))
+    return issued(call, issue, *plans, drains=rows > 1)

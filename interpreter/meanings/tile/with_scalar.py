@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from asc_isa.dtypes import F32
+from asc_isa.families.tile import with_scalar as declared
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, convert, decode, encode
+from assembler.data import stored_scalar
+from interpreter import arithmetic
+from interpreter.effects import Effects
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.tile.elementwise import plain, shifted
+from interpreter.meanings.tile.lanes import bitwise, by_zero, division, is_950, lanewise, operation
+
+plain(declared.TADDS, np.add)
+plain(declared.TMULS, np.multiply)
+plain(declared.TMAXS, arithmetic.maximum)
+plain(declared.TMINS, arithmetic.minimum)
+plain(declared.TLRELU, arithmetic.leaky_relu)
+meaning(declared.TANDS)(partial(bitwise, function=np.bitwise_and))
+meaning(declared.TORS)(partial(bitwise, function=np.bitwise_or))
+meaning(declared.TXORS)(partial(bitwise, function=np.bitwise_xor))
+meaning(declared.TSHLS)(partial(shifted, shift=arithmetic.shift_left))
+meaning(declared.TSHRS)(partial(shifted, shift=arithmetic.shift_right))
+
+
+def _scalar(call: Call) -> Array:
+    return stored_scalar(call["scalar"], call.dtype)
+
+
+@meaning(declared.TSUBS)
+def subtract(call: Call, issue: Issue) -> Effects:
+    """The chip adds the negated scalar, which A2 and A3 pass through a float."""
+    dtype, add = call.dtype, operation(call, issue, np.add)
+    value = decode(_scalar(call), dtype) if is_950(call) else convert(_scalar(call), dtype, F32)
+    if not dtype.is_float and int(value) != call["scalar"]:
+        message = "PTO's code passes `scalar` through a float, and so does ascsim; the page subtracts it exactly"
+        issue.report(disputed(message, operand="scalar", found=f"{call['scalar']} becomes {int(value)}"))
+    negated = encode(np.negative(value), dtype)
+    return lanewise(call, issue, lambda src, scalar: add(src, negated))
+
+
+@meaning(declared.TNEG)
+def negate(call: Call, issue: Issue) -> Effects:
+    multiply, minus_one = operation(call, issue, np.multiply), encode(np.array(-1), call.dtype)
+    return lanewise(call, issue, lambda src: multiply(src, minus_one))
+
+
+@meaning(declared.TDIVS)
+def divide(call: Call, issue: Issue) -> Effects:
+    dtype = call.dtype
+    if dtype.is_float and not is_950(call) and call["dst"].pointer.address == call["src0"].pointer.address:
+        with np.errstate(all="ignore"):
+            inverse = encode(np.float32(1) / decode(_scalar(call), dtype), dtype)
+        multiply = operation(call, issue, np.multiply)
+        return lanewise(call, issue, lambda src, scalar: multiply(src, inverse))
+    return lanewise(call, issue, division(call, issue), inspect=by_zero(call), on_scalar_unit=not dtype.is_float)
+
+
+@meaning(declared.TRECIP)
+def reciprocal(call: Call, issue: Issue) -> Effects:
+    one, inspect = encode(np.array(1), call.dtype), by_zero(call)
+    compute = partial(division(call, issue), one)
+    return lanewise(call, issue, compute, inspect=inspect and partial(inspect, one), on_scalar_unit=bool(inspect))
