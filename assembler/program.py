@@ -223,6 +223,14 @@ class Assume(Statement):
         return (self.condition,)
 
 
+class AssumeData(Statement):
+    """What the host read from global memory before it went on."""
+
+    def __init__(self, place: Place, data: Data) -> None:
+        self.place = place
+        self.data = data
+
+
 class Fill(NamedTuple):
     """The data of a declaration."""
 

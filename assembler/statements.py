@@ -16,7 +16,7 @@ from assembler.data import Data, compile_data
 from assembler.lexer import END, NAME, Line, floor_division
 from assembler.parser import Parser, type_named
 from assembler.places import Place, compile_place
-from assembler.program import Assume, Expect, Print, Set, Statement, Tolerance
+from assembler.program import Assume, AssumeData, Expect, Print, Set, Statement, Tolerance
 from assembler.scope import Silenced, Symbol
 from assembler.shapes import Shape
 
@@ -183,12 +183,22 @@ def _set(builder: Builder, parser: Parser) -> None:
         way_out = "give on-chip data in its declaration"
         raise Fault("constraint", "the host writes only global memory", span=parser.span_from(start), help=way_out)
     data = _data(builder, parser, place)
+    recorded = parser.accept_word("recorded")
     parser.end()
-    _emit_checked(builder, Set(place, data), place, data)
+    if not (recorded and place.name in builder.shared.options.given):
+        _emit_checked(builder, Set(place, data), place, data)
 
 
 def _assume(builder: Builder, parser: Parser) -> None:
     node = parser.expression()
+    if parser.token.text == "=":
+        if not builder.is_host:
+            way_out = "compare with `==`, or move this line under `.host`"
+            raise Fault("syntax", "`.assume PLACE = DATA` is the host's", span=parser.token[2:], help=way_out)
+        place = compile_place(node, builder.expressions)
+        data = _data(builder, parser, place)
+        parser.end()
+        return _emit_checked(builder, AssumeData(place, data), place, data)
     parser.end()
     statement = Assume(truth(builder.expressions(node), node.span))
     statement.span = node.span

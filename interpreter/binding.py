@@ -221,12 +221,15 @@ def _vector_function(core: Core, statement: VectorFunctionStart) -> Action:
 
 
 def _assume(core: Core, statement: Assume) -> Action:
-    def check(line: int, shift: int) -> None:
-        if not statement.condition.evaluate(core.slots):
-            message = "with these inputs the kernel would have taken another path than the one that was recorded"
-            raise Fault(
-                "diverged", message, found="this is false now", help="record the kernel again with these inputs"
-            )
+    """It ends the core's turn, so that a recorded core that polls memory sees what the others have written since."""
+
+    def check(line: int, shift: int) -> bool:
+        if statement.condition.evaluate(core.slots):
+            return True
+        if statement.condition.constant:
+            message = "the recording stops here, before the kernel's end"
+            raise Fault("diverged", message, help="mend what stopped it, and record the program again")
+        raise observers.diverged("this is false now")
 
     return check
 

@@ -60,6 +60,8 @@ class Machine:
         self.watchers: list[Callable[[Executed], None]] = []  # while there are any, no plan takes a shortcut
         self.gift_watchers: list[Callable[[Access, int], None]] = []  # see each `observers.give`, and its line
         self.on_dump: observers.DumpListener | None = None
+        # Asked when a core has issued its whole stream; true if it has added to it. The order stays that of a replay.
+        self.supply: Callable[[Core], bool] | None = None
         self.comparisons_held = 0
         self.stopped = False  # by an error
         self.line = 0  # where it was paused or interrupted
@@ -218,6 +220,9 @@ class Machine:
                 slots[frame.loop.slot], slots[frame.loop.slot + 1] = frame.counters[frame.number], frame.number
             elif len(frames) > 1:
                 frames.pop()
+            elif self.supply and self.supply(core):
+                self._declare_globals()
+                self._catch_up(core, core.stream)
             else:
                 break
 

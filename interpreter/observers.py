@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import DType
-from asc_isa.faults import ERROR
+from asc_isa.faults import ERROR, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from assembler.data import stored_scalar
 from assembler.places import Selection
-from assembler.program import Expect, Position, Print, Set, Statement
+from assembler.program import AssumeData, Expect, Position, Print, Set, Statement
 from interpreter import regions
 from interpreter.access import Access
 from interpreter.compare.criteria import Criterion
@@ -207,8 +207,20 @@ def printed(sight: Sight, line: int, position: Position) -> Printed:
     return Printed(line, position, sight.name, sight.dtype, sight.indices, sight.stored.copy(), sight.undefined)
 
 
+def diverged(found: str) -> Fault:
+    message = "with these inputs the kernel would have taken another path than the one that was recorded"
+    return Fault("diverged", message, found=found, help="record the kernel again with these inputs")
+
+
+def _check_assumed(sight: Sight, assumed: Array) -> None:
+    bits = f"<u{sight.dtype.size}"
+    changed = np.flatnonzero(sight.stored.view(bits) != assumed.view(bits))
+    if len(changed):
+        raise diverged(f"the host went on after reading other values from {sight.describe(changed)}")
+
+
 def bind(core: Core, statement: Statement) -> Action:
-    assert isinstance(statement, (Expect, Print, Set))
+    assert isinstance(statement, (AssumeData, Expect, Print, Set))
     machine, place = core.machine, statement.place
 
     def act(line: int, shift: int) -> None:
@@ -220,6 +232,9 @@ def bind(core: Core, statement: Statement) -> Action:
         data = statement.data.contents(core.slots, len(selection.indices))
         if isinstance(statement, Set):
             return give(machine, core, selection, data.stored, line)
+        if isinstance(statement, AssumeData):
+            sight = Sight(place.name, selection, access_to(machine, core, selection), False)
+            return _check_assumed(sight, data.stored)
         criterion = Criterion(*statement.tolerance)
         observe(core, place.name, selection, lambda s: check_expectation(machine, s, data, criterion, line, statement))
 
