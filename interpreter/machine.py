@@ -110,7 +110,7 @@ class Machine:
         self._until, self._halts = until, halts
         with paused_collector(), np.errstate(all="ignore"):
             try:
-                self._declare_globals()
+                self.declare_globals()
                 launches = self.program.launches
                 while not self.has_ended:
                     self._advance_launch(launches[self.launch_index])
@@ -128,7 +128,7 @@ class Machine:
             Machine.__init__(self, self.program, self.inputs, self.checks)
             self.run(is_complete, until)
 
-    def _declare_globals(self) -> None:
+    def declare_globals(self) -> None:
         new = list(islice(self.program.globals.values(), self._globals_done, None))
         self._globals_done += len(new)
         self.gm.add([each.buffer for each in new], {each.buffer for each in new if each.placed})
@@ -221,7 +221,7 @@ class Machine:
             elif len(frames) > 1:
                 frames.pop()
             elif self.supply and self.supply(core):
-                self._declare_globals()
+                self.declare_globals()
                 self._catch_up(core, core.stream)
             else:
                 break

@@ -1,0 +1,2 @@
+// The instructions are declared in every source: see ascsim/builtins.h.
+#pragma once

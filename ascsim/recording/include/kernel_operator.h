@@ -1,0 +1,15 @@
+// The few names of the C++ API that kernels written with the C API use. The rest of it cannot be recorded.
+#pragma once
+
+namespace AscendC {
+
+using ascsim::printf;
+using ::asc_vf_call;
+
+// Unlike `block_idx`, this counts the vector cores of a mixed launch one by one.
+inline int64_t GetBlockIdx() { return block_idx * ascsim::sub_block_num + ascsim::sub_block_idx; }
+inline int64_t GetBlockNum() { return block_num; }
+inline int64_t GetSubBlockIdx() { return ascsim::sub_block_idx; }
+inline int64_t GetSubBlockNum() { return ascsim::sub_block_num; }
+
+}  // namespace AscendC

@@ -1,0 +1,254 @@
+"""One launch, live: each core's calls become lines, which are assembled and run while the program waits."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from asc_isa.dtypes import BOOL, DType
+from asc_isa.enums import ConfigType
+from asc_isa.params import ArrayType, PointerType
+from asc_isa.products import Unit
+from asc_isa.values import Pointer, Scalar
+from ascsim.recording.declarations import RESULT, Signature, is_register
+from ascsim.recording.lines import ATOM, HEX, PLAIN, VF_END, Local, Node, Piece, Text, VectorFunction, flat, joined
+from ascsim.recording.spelling import Register, Speller, decimal, scalar
+from assembler.expr import constant
+from assembler.program import Assume
+from interpreter.core import Core
+
+_GIVE_WAY = Assume(constant(BOOL, 1))  # ends the core's turn, as the `.assume` in the saved trace will
+_MOST_KEPT = 1 << 16
+
+
+class Wanted(NamedTuple):
+    """A variable whose value the program waits for."""
+
+    variable: Piece
+    type: Any
+    origin: int = 0  # of a pointer: what the program has for device address 0
+
+
+class Step(NamedTuple):
+    """What one message of the program comes to."""
+
+    nodes: tuple[Node, ...]  # for the saved trace
+    live: tuple[str, ...]
+    uses: tuple[Local, ...]
+    site: int
+    wanted: tuple[Wanted, ...] = ()
+    is_assumed: bool = False  # the values may depend on data
+    expression: Piece | None = None  # gives the result, and can stand in place of the variable that takes it
+
+
+class Stream:
+    """What one core has done."""
+
+    def __init__(self, unit: Unit, number: int, block_idx: int, sub_block_idx: int) -> None:
+        self.unit = unit
+        self.number = number
+        self.block_idx = block_idx
+        self.sub_block_idx = sub_block_idx
+        self.nodes: list[Node] = []
+        self.live_lines = array("q")  # for each node, where its live lines begin
+        self.arrays: dict[Local, None] = {}  # those whose declarations it has reached
+        self.declared: set[Local] = set()  # live
+        self.last: Step | None = None
+        self.is_asking = False
+        self.answer: list[int] = []
+        self.is_done = False
+
+    def drop_after(self, live_line: int) -> None:
+        kept = bisect_right(self.live_lines, live_line)
+        self.is_done &= kept == len(self.nodes)
+        del self.nodes[kept:], self.live_lines[kept:]
+
+
+class Launch:
+    def __init__(
+        self, site: int, name: str, blocks: int, speller: Speller, signatures: Any, registers: list[Register]
+    ) -> None:
+        self.site = site
+        self.name = name
+        self.blocks = blocks
+        self.streams: list[Stream] = []
+        self.to_feed: list[str] = []
+        self.fed = 0  # how many live lines come before those
+        self.speller = speller
+        self._signatures = signatures
+        self._registers = registers
+        self._texts: dict[Any, Text] = {}
+        self._steps: dict[str, Step] = {}
+        self._makers: dict[str, Callable[[int, list[str]], Step]] = {
+            "call": self._call,
+            "copy": self._copy,
+            "load": self._load,
+            "store": self._store,
+        }
+
+    def node(self, piece: Piece, site: int | None) -> Node:
+        key = piece.template, site
+        if key not in self._texts:
+            self._texts[key] = Text(piece.template, site, piece.uses)
+        return self._texts[key], piece.numbers
+
+    def append(self, stream: Stream, node: Node) -> None:
+        stream.nodes.append(node)
+        stream.live_lines.append(self.fed + len(self.to_feed) + 1)
+
+    def declare(self, stream: Stream, local: Local) -> None:
+        if local not in stream.declared:
+            stream.declared.add(local)
+            self.to_feed.append(str(local))
+
+    def vector_function(self, stream: Stream, site: int | None) -> None:
+        """Its start, or without a site its end. Only the checks care, so the live run does without."""
+        text = VF_END if site is None else self._texts.setdefault(site, VectorFunction(site))
+        self.append(stream, (text, ()))
+        stream.last = None
+
+    def take(self, stream: Stream, message: str, globals_to_feed: list[str]) -> None:
+        step = self._steps.get(message)
+        if step is None:
+            if len(self._steps) > _MOST_KEPT:
+                self._steps.clear()
+            kind, site, *fields = message.split("\t")
+            self.speller.remark = ""
+            step = self._steps[message] = self._makers[kind](int(site), fields)
+        nodes, last = step.nodes, stream.last
+        if last and message.startswith("copy") and (merged := self._merged(last, step, message)):
+            stream.nodes[-1], nodes = merged, ()
+        for node in nodes:
+            self.append(stream, node)
+        self.to_feed += globals_to_feed
+        globals_to_feed.clear()
+        for local in step.uses:
+            self.declare(stream, local)
+        self.to_feed += step.live
+        stream.last = step
+
+    def _merged(self, last: Step, copy: Step, message: str) -> Node | None:
+        """`result = f(); v = result` is written `v = f()`."""
+        *_, source, _, is_last_use = message.split("\t")
+        is_result = last.expression and self._registers[int(source)].name == RESULT and last.uses[0] == copy.uses[1]
+        if not (is_result and is_last_use == "1" and copy.uses[0].directive == copy.uses[1].directive):
+            return None
+        assert last.expression is not None
+        return self.node(joined(Piece(copy.uses[0].name, (), copy.uses[:1]), " = ", last.expression), last.site)
+
+    def _step(self, site: int, saved: list[Piece], live: list[Piece] | None = None, **details: Any) -> Step:
+        saved[-1] = joined(saved[-1], self.speller.remark) if self.speller.remark else saved[-1]
+        uses = tuple([local for piece in live or saved for local in piece.uses])
+        nodes = tuple([self.node(piece, site) for piece in saved])
+        return Step(nodes, tuple(map(flat, live or saved)), uses, site, **details)
+
+    def _copy(self, site: int, fields: list[str]) -> Step:
+        target, _, source, _, _ = fields
+        declared = self._registers[int(target)].type  # it may be written through a reference of another type
+        pieces = [self.speller.register(int(number), declared) for number in (target, source)]
+        return self._step(site, [joined(*pieces, between=" = ")])
+
+    def _load(self, site: int, fields: list[str]) -> Step:
+        element, dtype = self.speller.element(int(fields[0]), int(fields[1]), as_integer=True)
+        variable = self.speller.variable("loaded", dtype)
+        wanted = (Wanted(variable, dtype),)
+        return self._step(site, [joined(variable, " = ", element)], wanted=wanted, is_assumed=True, expression=element)
+
+    def _store(self, site: int, fields: list[str]) -> Step:
+        element, dtype = self.speller.element(int(fields[0]), int(fields[1]), as_integer=False)
+        return self._step(site, [joined(element, " = ", scalar(int(fields[2]) % 2**64, dtype, False))])
+
+    def _call(self, site: int, fields: list[str]) -> Step:
+        signature: Signature = self._signatures[int(fields[0])]
+        speller, rest = self.speller, iter(fields[1:])
+        plain, with_variables, setting, wanted = [], [], [], []
+        for param, with_type in zip(signature.params, signature.needs_type):
+            if not param.updated or is_register(param.type):
+                plain.append(speller.operand(param.type, with_type, rest))
+                with_variables.append(plain[-1])
+                continue
+            variable, origin = speller.variable(param.name, param.type), 0
+            if isinstance(param.type, PointerType):
+                offset = int(next(rest))
+                plain.append(speller.pointer(offset, param.type))
+                origin = speller.origin(offset)
+            else:
+                plain.append(speller.operand(param.type, with_type, rest))
+            if not signature.name.startswith("asc_get_") and not isinstance(param.type, ArrayType):
+                setting.append(joined(variable, " = ", plain[-1]))  # else what the variable held is only litter
+            with_variables.append(variable)
+            wanted.append(Wanted(variable, param.type, origin))
+        if signature.passes:
+            passes = tuple(int(next(rest)) for _ in range(int(next(rest))))
+            index = Piece(f"{signature.passes.name}=[{', '.join(PLAIN * len(passes))}]", passes)
+            plain.append(index)
+            with_variables.append(index)
+        result, expression = Piece(""), None
+        saved, live = (
+            joined(signature.name, " " * bool(plain), joined(*each, between=", ")) for each in (plain, with_variables)
+        )
+        is_assumed = not signature.is_pure
+        if is_register(signature.returns):
+            result = joined(speller.register(int(next(rest)), str(signature.returns)), " = ")
+            expression = live if is_assumed else saved
+        elif signature.returns:
+            variable = speller.variable("value", signature.returns)
+            result = joined(variable, " = ")
+            if not wanted:
+                expression = joined(signature.name, "(", joined(*plain, between=", "), ")")
+            wanted.append(Wanted(variable, signature.returns))
+        if not wanted:
+            return self._step(site, [joined(result, saved)], expression=expression)
+        lines = [*setting, joined(result, live)]
+        step = self._step(
+            site,
+            list(lines) if is_assumed else [joined(result, saved)],
+            lines,
+            wanted=tuple(wanted),
+            is_assumed=is_assumed,
+            expression=expression,
+        )
+        return step._replace(uses=lines[-1].uses + step.uses)  # the result comes first
+
+    def answer(self, stream: Stream, core: Core) -> None:
+        """Reads the values that the program waits for, and notes that it has relied on them."""
+        step, conditions = stream.last, []
+        assert step is not None
+        stream.is_asking, stream.answer = False, []
+        for variable, type_, origin in step.wanted:
+            symbol = core.stream.scope.find(variable.template)
+            assert symbol is not None and symbol.read is not None
+            value = symbol.read((0, 0)).evaluate(core.slots)
+            if isinstance(type_, ArrayType):
+                stream.answer += map(_bits, value)
+                conditions += [_equal(joined(variable, f"[{at}]"), type_.element, v) for at, v in enumerate(value)]
+                continue
+            stream.answer.append(origin + _bits(value))
+            if step.is_assumed and step.expression and isinstance(value, int):
+                variable = step.expression
+                del stream.nodes[-1], stream.live_lines[-1]
+            conditions.append(_equal(variable, type_, value))
+        if step.is_assumed:
+            stream.nodes.append(self.node(joined(".assume ", joined(*conditions, between=" && ")), step.site))
+            stream.live_lines.append(core.stream.block.lines[-1])
+            core.stream.block.append(_GIVE_WAY, core.stream.block.lines[-1])
+            stream.last = None
+
+
+def _bits(value: int | Scalar | Pointer) -> int:
+    return value.bits if isinstance(value, Scalar) else value.address if isinstance(value, Pointer) else value
+
+
+def _equal(left: Piece, type_: Any, value: Any) -> Piece:
+    if isinstance(value, Pointer):
+        return joined("addr(", left, Piece(f") == {HEX}", (value.address,)))
+    if isinstance(type_, ConfigType):
+        return joined(left, Piece(f".config == {HEX}", (value,)))
+    if not (isinstance(type_, DType) and type_.is_float):
+        return joined(left, Piece(f" == {HEX if value >> 24 > 0 else ATOM}", (value,)))
+    number, literal = float(value), f"({type_}){decimal(value.bits, type_)}"
+    if number != number:
+        return joined(left, " != ", left)
+    return joined(left, f" == {literal}") if number else joined("1 / ", left, f" == 1 / {literal}")  # 0 has a sign

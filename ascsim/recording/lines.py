@@ -1,0 +1,86 @@
+"""Recorded lines, with their integers kept apart from their text so that loops can be found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+# What stands in a template for an integer: as it is, as ` + n` behind a pointer, behind a cast, and in hexadecimal.
+PLAIN, OFFSET, ATOM, HEX = "\0", "\1", "\2", "\3"
+_HOLE = re.compile("([\0-\3])")
+_FLAT = str.maketrans({PLAIN: "{}", OFFSET: " + {}", ATOM: "{}", HEX: "{:#x}", "{": "{{", "}": "}}"})
+
+Sum = tuple[int, tuple[tuple[int, str], ...]]  # a constant, and multiples of names
+
+
+class Local(NamedTuple):
+    """An on-chip array, a register or a variable."""
+
+    name: str
+    directive: str  # with the type
+    rest: str = ""  # what follows the name
+    in_vector_function: bool = False  # it lives no longer than one
+    site: int | None = None  # only where the declaration has a fault
+
+    def __str__(self) -> str:
+        return f"{self.directive} {self.name}{self.rest}"
+
+
+class Piece(NamedTuple):
+    """Part of a line."""
+
+    template: str
+    numbers: tuple[int, ...] = ()
+    uses: tuple[Local, ...] = ()
+
+
+def joined(*parts: Piece | str, between: str = "") -> Piece:
+    pieces = [Piece(part) if isinstance(part, str) else part for part in parts]
+    return Piece(
+        between.join([piece.template for piece in pieces]),
+        tuple([number for piece in pieces for number in piece.numbers]),
+        tuple([local for piece in pieces for local in piece.uses]),
+    )
+
+
+def flat(piece: Piece) -> str:
+    return piece.template.translate(_FLAT).format(*piece.numbers)
+
+
+class Text:
+    """What the lines from one place in the source share. There is one object for each, so `is` compares them."""
+
+    def __init__(self, template: str, site: int | None, uses: tuple[Local, ...] = ()) -> None:
+        self.site = site
+        self.uses = uses
+        self._parts = _HOLE.split(template)
+        self.width = len(self._parts) // 2  # how many numbers it takes
+
+    def filled(self, sums: Sequence[Sum]) -> str:
+        parts = list(self._parts)
+        parts[1::2] = map(_spelt, parts[1::2], sums)
+        return "".join(parts)
+
+
+Node = tuple[Any, tuple[int, ...]]  # a Text, or a shape of `rolling.py`, and its numbers
+
+VF_END = Text(".end", None)
+
+
+class VectorFunction(Text):
+    def __init__(self, site: int) -> None:
+        super().__init__(".vf", site)
+
+
+def _spelt(hole: str, value: Sum) -> str:
+    constant, terms = value
+    base = "#x" if hole == HEX else "d"
+    text = "".join(
+        f" {'+-'[factor < 0]} {name if abs(factor) == 1 else f'{abs(factor):{base}} * {name}'}"
+        for factor, name in terms
+    )
+    if hole == OFFSET:
+        return text + (f" {'+-'[constant < 0]} {abs(constant)}" if constant else "")
+    text = f"{constant:{base}}{text}" if constant or not text.startswith(" +") else text[3:]
+    return f"({text})" if hole != PLAIN and " " in text else text

@@ -1,0 +1,145 @@
+"""What the program's device pointers point at, and the names that those things have in the trace."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+import numpy as np
+
+from asc_isa.dtypes import BOOL, U8, VOID, DType
+from asc_isa.numerics import Array
+from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space
+from ascsim.recording.lines import Local
+from assembler.expressions import FUNCTIONS, is_builtin
+from assembler.parser import type_named
+
+_GAP = 1 << 20  # at least this far from its allocation, a pointer still belongs to it
+_TAKEN = {*FUNCTIONS, "block_idx", "block_num", "sub_block_idx", "auto", "const", "recorded"}
+
+
+class Names:
+    """Source names, with a number behind those that are taken. Each launch has local names of its own."""
+
+    def __init__(self) -> None:
+        self.every: set[str] = set()
+        self._global: set[str] = set()
+        self._local: set[str] = set()
+
+    def begin_launch(self) -> None:
+        self._local = set()
+
+    def new(self, wanted: str, is_global: bool = False) -> str:
+        name = wanted = re.sub(r"\W", "_", wanted, flags=re.ASCII)
+        number = 1
+        while (
+            name in (self.every if is_global else self._local)
+            or name in self._global
+            or name.lower() in _TAKEN
+            or is_builtin(name)
+            or type_named(name)
+        ):
+            number += 1
+            name = f"{wanted}_{number}"
+        (self._global if is_global else self._local).add(name)
+        self.every.add(name)
+        return name
+
+
+def element_type(dtype: DType, size: int) -> DType:
+    """What a buffer of this size is declared with."""
+    return U8 if dtype in (VOID, BOOL) or size % dtype.size else dtype
+
+
+class Allocation:
+    """One `aclrtMalloc`. It becomes a global buffer when a kernel first uses it; until then, its bytes are here."""
+
+    def __init__(self, start: int, size: int, call: str) -> None:
+        self.start = start
+        self.size = size
+        self.is_freed = False
+        words = re.findall(r"[A-Za-z_]\w*", re.sub(r"\[.*?\]", "", call).partition(",")[0])
+        self.wanted_name = words[-1] if words else "buffer"
+        self.is_parameter = False
+        self.dtype = VOID
+        self.name = ""  # once it is declared
+        self.data: Array = np.zeros(size, np.uint8)
+        self.written: Array = np.zeros(size, bool)
+
+    @property
+    def declaration(self) -> str:
+        return f".gm {self.dtype} {self.name}[{self.size // self.dtype.size}]"
+
+
+class Slot(NamedTuple):
+    """The declaration of an on-chip array; without a name, the raw addresses of a memory."""
+
+    site: int
+    space: Space
+    name: str
+    dtype: DType
+    size: int
+
+
+class Window:
+    """The addresses that the program has reserved for device memory: see runtime/runtime.h."""
+
+    def __init__(self, base: int, size: int, slot_size: int, slot_count: int) -> None:
+        self.base = base
+        self.slots: list[Slot] = []
+        self._size = size
+        self._slot_size = slot_size
+        self._global_start = self._free = slot_size * slot_count
+        self._allocations: list[Allocation] = []
+        self._borders: list[int] = []  # where the addresses that belong to each allocation begin
+
+    def allocate(self, size: int, call: str) -> Allocation | None:
+        """No address is used twice, so a pointer to freed memory is known for one."""
+        gap = -(-max(size, _GAP) // GM_PLACEMENT) * GM_PLACEMENT
+        if self._free + 3 * gap > self._size:
+            return None
+        self._allocations.append(Allocation(self._free + gap, size, call))
+        self._borders.append(self._free)
+        self._free += 3 * gap
+        return self._allocations[-1]
+
+    def allocation_at(self, offset: int) -> Allocation | None:
+        if not self._global_start <= offset < self._free:
+            return None
+        return self._allocations[bisect_right(self._borders, offset) - 1]
+
+    def slot_at(self, offset: int) -> tuple[int, int] | None:
+        """The slot's number, and the bytes from the start of its array."""
+        number, within = divmod(offset, self._slot_size)
+        return (number, within - self._slot_size // 2) if 0 <= number < len(self.slots) else None
+
+
+class Placed(NamedTuple):
+    local: Local
+    dtype: DType
+    space: Space
+    address: int
+
+
+class ChipLayout:
+    """Gives the arrays of one launch their addresses, in the order in which they are reached, alike on all cores."""
+
+    def __init__(self, product: Product, window: Window, names: Names) -> None:
+        self.arrays: dict[int, Placed] = {}  # by slot
+        self._memories = MEMORIES[product]
+        self._window = window
+        self._names = names
+        self._free = dict.fromkeys(Space, 0)
+
+    def placed(self, number: int) -> Placed:
+        if number not in self.arrays:
+            site, space, name, dtype, size = self._window.slots[number]
+            memory, dtype = self._memories[space], element_type(dtype, size)
+            address = -(-self._free[space] // memory.placement) * memory.placement
+            self._free[space] = address + size
+            blamed = site if address + size > memory.size or not size else None
+            rest = f"[{size // dtype.size}] @ {address:#x}"
+            local = Local(self._names.new(name), f".{space.name.lower()} {dtype}", rest, site=blamed)
+            self.arrays[number] = Placed(local, dtype, space, address)
+        return self.arrays[number]

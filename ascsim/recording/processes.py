@@ -1,0 +1,29 @@
+"""Child processes, none of which outlives its work."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+
+@contextmanager
+def started(command: Sequence[str], **details: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """It gets a session of its own, so that Ctrl-C reaches only us, and all that it starts can be ended with it."""
+    with subprocess.Popen(command, start_new_session=True, **details) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def output_of(command: Sequence[str], given: str = "") -> tuple[int, str, str]:
+    """The exit status, the output and the complaints of a tool. Bytes that are no UTF-8 pass through unchanged."""
+    pipe = subprocess.PIPE
+    with started(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+        output, complaints = process.communicate(given.encode(errors="surrogateescape"))
+    return process.returncode, output.decode(errors="surrogateescape"), complaints.decode(errors="replace")

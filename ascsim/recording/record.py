@@ -1,0 +1,117 @@
+"""Builds a program, runs it, writes its trace, and replays that."""
+
+from __future__ import annotations
+
+import os
+import signal
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from asc_isa.faults import ERROR, Fault
+from asc_isa.products import Product
+from ascsim.recording.building import Sources, build
+from ascsim.recording.channel import connected
+from ascsim.recording.session import Session
+from ascsim.recording.toolchain import origins
+from ascsim.recording.writing import Writer
+from ascsim.traces import open_program
+from assembler.findings import Finding
+from assembler.limits import Limits
+from assembler.source import Origin
+from interpreter.machine import Machine
+
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Recording(NamedTuple):
+    product: Product
+    launches: int
+    status: int | None  # the program's own, if it ran to its end; negative for a signal
+    stopped: str | None  # why it did not
+    was_interrupted: bool
+    findings: list[Finding]
+    remarks: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0 and not any(finding.severity == ERROR for finding in self.findings)
+
+
+@contextmanager
+def _on_interrupt(handler: Callable[[], None]) -> Iterator[None]:
+    wanted = [number for number in _INTERRUPTS if signal.getsignal(number) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda *_: handler()) for number in wanted}
+    try:
+        yield
+    finally:
+        for number, old in before.items():
+            signal.signal(number, old)
+
+
+def _give_up() -> None:
+    raise KeyboardInterrupt
+
+
+def _check_writable(trace: Path, sources: Sources) -> None:
+    """Before any work is done."""
+    if trace.exists() and any(os.path.exists(path) and trace.samefile(path) for path in sources.paths):
+        raise Fault("file", f"the trace would replace the source {trace}", help="name another with -o")
+    if trace.exists() and not trace.is_file():
+        raise Fault("file", f"cannot write {trace}: it is not a regular file", help="name a file, such as add.asm")
+    try:
+        trace.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=trace.parent).close()
+    except OSError as error:
+        raise Fault("file", f"cannot write {trace}: {error.strerror}", help="name another place with -o") from None
+
+
+def record(
+    sources: Sources,
+    product: Product | None,
+    trace: Path,
+    arguments: Sequence[str],
+    limits: Limits,
+    stdout: int | None = None,
+    timeout: float | None = None,
+) -> Recording:
+    """The findings are those of a replay, so they have the saved trace's lines, and a later run finds the same."""
+    _check_writable(trace, sources)
+    with _on_interrupt(_give_up), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
+        built = build(sources, product, Path(scratch))
+        name = Path(sources.paths[0]).stem
+        with connected([str(built.program), *arguments], name, stdout, timeout) as channel:
+            session = Session(built, channel, limits)
+            with _on_interrupt(channel.interrupt):
+                session.run()
+            status = channel.close()
+        places = origins(built.program, session.sites, built.files)
+    try:
+        Writer(session, places, trace).write(f"Recorded from {', '.join(map(os.path.basename, sources.paths))}")
+    except OSError as error:
+        raise Fault("file", str(error)) from None
+
+    def located(site: int | None, text: str) -> str:
+        origin = None if site is None else places[site]
+        return f"{origin.file}:{origin.line}: {text}" if origin else text
+
+    cut, launches = session.cut, sum(hasattr(event, "streams") for event in session.events)
+    remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
+    del session
+    findings = [] if channel.interrupted else _replay(trace, limits)
+    if cut and cut.code:
+        origin = (None if cut.site is None else places[cut.site]) or Origin(sources.paths[0], 0)
+        findings.append(Finding(cut.code, ERROR, *origin, cut.reason, source=origin if origin.line else None))
+    stopped = located(cut.site, cut.reason) if cut else None
+    return Recording(built.product, launches, None if cut else status, stopped, channel.interrupted, findings, remarks)
+
+
+def _replay(trace: Path, limits: Limits) -> list[Finding]:
+    program = open_program(trace, limits=limits)
+    if program.report.errors:
+        return program.report.findings
+    machine = Machine(program)
+    machine.run()
+    return machine.report.findings

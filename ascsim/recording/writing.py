@@ -1,0 +1,178 @@
+"""Writes what a session has recorded as a trace, with its data in files beside it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, groupby, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from asc_isa.dtypes import U8, DType
+from asc_isa.numerics import Array
+from ascsim.files import replacing
+from ascsim.recording.host import HostLine, Transfer, runs
+from ascsim.recording.launch import Launch, Stream
+from ascsim.recording.lines import Local, Sum
+from ascsim.recording.memory import Allocation
+from ascsim.recording.rolling import Block, RolledCore, Roller, core_ranges
+from ascsim.recording.session import Session
+from ascsim.recording.spelling import decimal
+from ascsim.tensors import save
+from assembler.source import Origin
+
+_LONGEST_LIST = 16  # more elements go to a file
+_MOST_RUNS = 64  # of defined elements in one read
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def _uses(shapes: Iterable[Any]) -> Iterator[Local]:
+    for shape in dict.fromkeys(shapes):
+        yield from _uses(shape.body) if isinstance(shape, Block) else shape.uses
+
+
+class Writer:
+    def __init__(self, session: Session, origins: Sequence[Origin | None], path: Path) -> None:
+        self._session = session
+        self._origins = origins
+        self._path = path
+        self._lines: list[str] = []
+        self._origin: Origin | None = None
+        self._files: dict[str, tuple[Array, DType]] = {}
+        self._roller = Roller()
+        names = chain("ijklmn", (f"i{number}" for number in count(2)))
+        self._counters = list(islice((name for name in names if name not in session.names.every), 64))
+
+    def write(self, heading: str) -> None:
+        """The trace comes last, so that it never names a file that is not there."""
+        session = self._session
+        self._lines += [f"# {_printable(heading)}", ".ascsim 1", f".product {session.product}", ""]
+        for allocation in session.globals.declared:
+            self._declare(allocation)
+        # What the host read before its last launch or write may have decided those.
+        last_act = max(
+            (at for at, event in enumerate(session.events) if getattr(event, "defined", None) is None), default=0
+        )
+        for at, event in enumerate(session.events):
+            if isinstance(event, Launch):
+                self._launch(event)
+                continue
+            if not at or isinstance(session.events[at - 1], Launch):
+                self._lines += ["", ".host"]
+                self._origin = None
+            self._locate(event.site, "")
+            if isinstance(event, HostLine):
+                self._lines.append(event.text)
+            elif event.defined is None:
+                self._lines.append(f".set {self._assignment(event.allocation, event.start, event.data, '')}")
+            else:
+                self._read(event, is_acted_on=at < last_act)
+        if session.cut:
+            self._lines.append(f"# The recording stops here: {session.cut.reason}.")
+        for name, (stored, dtype) in self._files.items():
+            save(self._path.with_name(name), stored, dtype)
+        with replacing(self._path) as stream:
+            stream.write("\n".join([*self._lines, ""]).encode())
+
+    def _locate(self, site: int | None, indent: str) -> None:
+        origin = None if site is None else self._origins[site]
+        if origin and origin != self._origin:
+            file = re.sub(r'(["\\])', r"\\\1", _printable(origin.file))
+            self._lines.append(f'{indent}.loc "{file}" {origin.line}')
+            self._origin = origin
+
+    def _data(self, allocation: Allocation, data: Array, dtype: DType, role: str) -> str:
+        bits = data.view(f"<u{dtype.size}")
+        if (bits == bits[0]).all():
+            return decimal(int(bits[0]), dtype)
+        if len(bits) <= _LONGEST_LIST:
+            return f"[{', '.join(decimal(each, dtype) for each in bits.tolist())}]"
+        stem = re.sub(r"[^\w.-]", "_", self._path.stem) + f".{allocation.name}{role}"
+        for name in (f"{stem}{f'.{number}' * (number > 1)}.npy" for number in count(1)):
+            stored, held = self._files.setdefault(name, (data.view(dtype.storage), dtype))
+            if held is dtype and np.array_equal(stored.view(np.uint8), data):
+                break
+        return f'file("{name}")'
+
+    def _assignment(self, allocation: Allocation, start: int, data: Array, role: str) -> str:
+        """`PLACE = DATA`."""
+        dtype, place = allocation.dtype, allocation.name
+        if start % dtype.size or len(data) % dtype.size:
+            dtype, place = U8, f"((uint8_t*){place})"
+        if len(data) < allocation.size:
+            place += f"[{start // dtype.size}:{(start + len(data)) // dtype.size}]"
+        return f"{place} = {self._data(allocation, data, dtype, role)}"
+
+    def _declare(self, allocation: Allocation) -> None:
+        if allocation.written.all():
+            data = self._data(allocation, allocation.data, allocation.dtype, "")
+            return self._lines.append(f"{allocation.declaration} = {data}")
+        self._lines.append(allocation.declaration)
+        for start, end in runs(allocation.written):
+            self._lines.append(f".set {self._assignment(allocation, start, allocation.data[start:end], '')} recorded")
+
+    def _read(self, read: Transfer, is_acted_on: bool) -> None:
+        assert read.defined is not None
+        defined, size = read.defined, read.allocation.dtype.size
+        if not (read.start % size or len(defined) % size or defined.all()):
+            defined = defined.reshape(-1, size).all(axis=1).repeat(size)
+        spans = list(runs(defined))
+        for start, end in spans[:_MOST_RUNS]:
+            assignment = self._assignment(read.allocation, read.start + start, read.data[start:end], ".out")
+            self._lines.append(f".expect {assignment} recorded")
+        if len(spans) > _MOST_RUNS:
+            self._lines.append(f"# {len(spans) - _MOST_RUNS} more runs of defined elements are not compared.")
+        if is_acted_on:
+            self._lines.append(f".assume {self._assignment(read.allocation, read.start, read.data, '.out')}")
+
+    def _launch(self, launch: Launch) -> None:
+        self._lines.append("")
+        self._locate(launch.site, "")
+        self._lines.append(f".launch {launch.name} blocks={launch.blocks}")
+        for first, size, *columns in core_ranges([self._rolled(launch, stream) for stream in launch.streams]):
+            unit, declarations = first.heading
+            self._lines += ["", f".core {unit} {first.number}" + f"..{first.number + size}" * (size > 1)]
+            self._declare_locals(declarations, "")
+            sums = [(a, ((b, "block_idx"),) * bool(b) + ((c, "sub_block_idx"),) * bool(c)) for a, b, c in zip(*columns)]
+            self._body(Block(tuple(shape for shape, _ in first.nodes), 1, (), None), sums, "", 0)
+
+    def _rolled(self, launch: Launch, stream: Stream) -> RolledCore:
+        nodes = self._roller.roll(stream.nodes)
+        used = dict.fromkeys(_uses(shape for shape, _ in nodes))
+        arrays = [
+            placed.local
+            for placed in launch.speller.layout.arrays.values()
+            if placed.local in used or (placed.local in stream.arrays and placed.space.unit is stream.unit)
+        ]
+        others = [local for local in used if local not in arrays and not local.in_vector_function]
+        heading = stream.unit, arrays + others
+        return RolledCore(heading, stream.number, stream.block_idx, stream.sub_block_idx, nodes)
+
+    def _declare_locals(self, declarations: Sequence[Local], indent: str) -> None:
+        for _, group in groupby(declarations, lambda local: local if local.rest else local.directive):
+            first, *others = group
+            self._locate(first.site, indent)
+            self._lines.append(indent + ", ".join([str(first), *(other.name for other in others)]))
+
+    def _body(self, block: Block, sums: Sequence[Sum], indent: str, depth: int) -> None:
+        for shape, share in block.parts(sums):
+            if not isinstance(shape, Block):
+                self._locate(shape.site, indent)
+                self._lines.append(indent + shape.filled(share))
+                continue
+            if shape.opening:
+                self._locate(shape.opening.site, indent)
+                self._lines.append(f"{indent}.vf")
+                registers = dict.fromkeys(local for local in _uses(shape.body) if local.in_vector_function)
+                self._declare_locals(sorted(registers, key=lambda local: local.directive), indent + "  ")
+            else:
+                name = self._counters[depth]
+                self._lines.append(f"{indent}.for {name} in 0..{shape.count}")
+                share = [(a, terms + ((b, name),) * bool(b)) for (a, terms), b in zip(share, shape.strides)]
+            self._body(shape, share, indent + "  ", depth + (not shape.opening))
+            self._lines.append(f"{indent}.end")

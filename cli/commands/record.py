@@ -1,0 +1,108 @@
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cli import options
+from cli.findings import STYLES, refuse, show_findings, tally
+from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
+
+if TYPE_CHECKING:
+    from ascsim.recording.record import Recording
+    from assembler.limits import Limits
+
+_ARGUMENTS = "ascsim.program_arguments"
+
+
+class _WithProgramArguments(click.Command):
+    """What follows `--` is the program's."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        at = args.index("--") if "--" in args else len(args)
+        ctx.meta[_ARGUMENTS] = args[at + 1 :]
+        return super().parse_args(ctx, args[:at])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- ARG...]"]
+
+
+@click.command("record", cls=_WithProgramArguments)
+@click.argument("sources", nargs=-1, required=True, type=click.Path(), metavar="SOURCE...")
+@click.option("-o", "--output", type=click.Path(), metavar="TRACE", help="[default: the first source's name, as .asm]")
+@click.option("--product", metavar="P", help="a2, a3 or 950. [default: the first that has the program's calls]")
+@click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+@click.option("-I", "includes", multiple=True, metavar="FOLDER", help="Look for headers here.")
+@click.option("-l", "libraries", multiple=True, metavar="LIBRARY", help="Link with this library.")
+@click.option("-L", "folders", multiple=True, metavar="FOLDER", help="Look for libraries here.")
+@click.option("--std", default="gnu++17", show_default=True, metavar="STANDARD", help="C++17 or a later one.")
+@click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the program then.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.as_json
+@options.limits
+def command(
+    sources: tuple[str, ...],
+    output: str | None,
+    product: str | None,
+    defines: tuple[str, ...],
+    includes: tuple[str, ...],
+    libraries: tuple[str, ...],
+    folders: tuple[str, ...],
+    std: str,
+    timeout: float | None,
+    strict: bool,
+    as_json: bool,
+    limits: Limits,
+) -> None:
+    """Compile and run an Ascend C program, and keep its trace."""
+    from asc_isa.faults import WARNING, Fault
+    from asc_isa.products import product_named
+    from ascsim.recording.building import Sources
+    from ascsim.recording.record import record
+    from ascsim.recording.toolchain import CompileError
+    from ascsim.traces import finding_of
+
+    compile_flags = [*(f"-D{each}" for each in defines), *(f"-I{each}" for each in includes)]
+    link_flags = [flag for each in map(os.path.abspath, folders) for flag in (f"-L{each}", f"-Wl,-rpath,{each}")]
+    given = Sources(sources, compile_flags, link_flags + [f"-l{each}" for each in libraries], std)
+    trace = Path(output or Path(sources[0]).stem + ".asm")
+    arguments = click.get_current_context().meta[_ARGUMENTS]
+    try:
+        chosen = product_named(product) if product else None
+        recording = record(given, chosen, trace, arguments, limits, 2 if as_json else None, timeout)
+    except Fault as fault:
+        raise refuse([finding_of(fault, sources[0])], None, as_json) from None
+    except CompileError as error:
+        if as_json:
+            raise refuse([finding_of(Fault("syntax", str(error).strip()), sources[0])], None, True) from None
+        sys.stderr.write(str(error))
+        Screen().line(("failed", STYLES["error"]), ": the program does not build")
+        raise SystemExit(UNUSABLE) from None
+    ok = recording.ok and not (strict and any(finding.severity == WARNING for finding in recording.findings))
+    if as_json:
+        findings = [finding.to_json() for finding in recording.findings]
+        program = {"status": recording.status, "stopped": recording.stopped}
+        print_json({"ok": ok, "product": str(recording.product), "findings": findings, "program": program})
+    _show(Screen(sys.stderr) if as_json else Screen(), recording, trace, ok, product is None, as_json)
+    if recording.was_interrupted:
+        raise KeyboardInterrupt
+    raise SystemExit(OK if ok else FOUND_ERROR)
+
+
+def _show(screen: Screen, recording: Recording, trace: Path, ok: bool, was_chosen: bool, is_brief: bool) -> None:
+    if not is_brief:
+        show_findings(screen, recording.findings)
+    for remark in recording.remarks:
+        screen.line(("note", STYLES["note"]), f": {remark}")
+    launches = f"{recording.launches:,} launch{'es' * (recording.launches != 1)}"
+    chosen = " (the first product that has the program's calls)" * was_chosen
+    parts = [
+        f"recorded {launches} on {recording.product}{chosen} to {trace}",
+        f"stopped before the end: {recording.stopped}" if recording.stopped else "",
+        f"the program's exit status is {recording.status}" if recording.status else "",
+        tally(recording.findings),
+    ]
+    screen.line(("ok", "bold green") if ok else ("failed", STYLES["error"]), ": ", "; ".join(filter(None, parts)))
