@@ -195,9 +195,8 @@ class Against:
         call, comparison, clues = suspect.call, suspect.comparison, suspect.clues
         point = call.point
         peers = [c.point for c in self._calls if c.launch == call.launch and c.core is not call.core]
-        peers = [peer for peer in peers if peer.desc == point.desc]
         is_alone = all(peer.status != DIFFER for peer in peers)
-        is_alone &= any(peer.status == AGREE and peer.occurrence == point.occurrence for peer in peers)
+        is_alone &= any((p.status, p.desc, p.occurrence) == (AGREE, point.desc, point.occurrence) for p in peers)
         if is_alone and 2 * comparison.mismatched > comparison.compared and not clues.core:
             clues = clues._replace(core=str(call.core.position))
         passes = sorted(suspect.passes, key=lambda each: abs(each[0]))

@@ -188,7 +188,7 @@ def _shift(c: Comparison, clues: Clues) -> Pattern | None:
 
     for probe in probes:
         shifts = shifts[fits(np.full(len(shifts), probe), probe - shifts)] if len(shifts) else shifts
-    for shift in sorted(shifts.tolist(), key=abs)[:4]:
+    for shift in sorted(shifts[shifts != 0].tolist(), key=abs)[:4]:
         if not _is_telling(c, probes[inside(probes - shift)], min(c.size, 2 * _FARTHEST_SHIFT)):
             continue
         if not all(fits(places, places - shift).all() for places in c.wrong):

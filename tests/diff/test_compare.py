@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 
 import ascsim
+from asc_isa.dtypes import DTYPES
+from ascsim.rendering.page import page
+from interpreter.compare.criteria import PRESETS
 from interpreter.compare.elements import CHUNK
 
 
@@ -169,3 +172,16 @@ def test_memory_does_not_grow_with_the_files(tmp_path):
 
     small, large = peak(1 << 21), peak(1 << 23)
     assert large < 200e6 and large - small < (1 << 23) / 2
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_any_bits_give_a_report_and_equal_bits_pass(dtype):
+    rng = np.random.default_rng(dtype.bits)
+    for options in [{}, {"rtol": 0.1, "ulp": 1}, {"ratio": 0.5}, *({"preset": name} for name in PRESETS)]:
+        shape = rng.choice([1, 2, 5, 16, 70], 2).tolist()
+        expected = rng.integers(0, 256, shape[0] * shape[1] * dtype.size, np.uint8)
+        actual = np.where(rng.random(len(expected)) < rng.random(), rng.integers(256), expected).astype(np.uint8)
+        options |= {"dtype": dtype.name, "shape": None if dtype.packed else shape}
+        assert ascsim.diff(expected.tobytes(), expected.tobytes(), **options).ok
+        result = ascsim.diff(actual.tobytes(), expected.tobytes(), **options)
+        assert result.ok or ("index" in str(result) and "<svg" in page("t", False, result.findings))
