@@ -31,7 +31,7 @@ class Conversion(NamedTuple):
     word_count: int | None = None  # where a tile tells
 
     def plan(self, shape: tuple[int, int], source: Matrix, target: Matrix, issue: Issue) -> Plan:
-        per_column = [plain(self.words, 0, 1)] if self.words else []
+        per_column = [plain(self.words, 0, 1)._replace(is_one_row=True)] if self.words else []
         written, *read = windows(shape, target, source, *per_column)
         if target.pointer.dtype is source.pointer.dtype and self == Conversion(self.product):
             return Plan(read, [written], pipe=Pipe.FIX)
@@ -75,4 +75,5 @@ def accumulator(tile: Tile) -> Matrix:
 
 def in_phase(phase: str, plans: Sequence[Plan]) -> list[Effect]:
     """A phase is the unit flag of the copies."""
-    return under_unit_flag(STORE_PHASE.values[phase], Pipe.FIX, [plan.reads[0] for plan in plans], plans)
+    in_l0c = [plan.reads[0] for plan in plans if plan.reads[0].footprint]
+    return under_unit_flag(STORE_PHASE.values[phase] if in_l0c else 0, Pipe.FIX, in_l0c, plans)

@@ -21,13 +21,14 @@ class Matrix(NamedTuple):
     pointer: Pointer
     fractals: Fractals
     corner: tuple[int, int] = (0, 0)
+    is_one_row: bool = False  # which serves for all: its region is broadcast
 
     def moved(self, rows: int, cols: int) -> Matrix:
         return self._replace(corner=(self.corner[0] + rows, self.corner[1] + cols))
 
 
 def plain(pointer: Pointer, row_stride: int, col_stride: int) -> Matrix:
-    """Strides are in elements. With a row stride of 0, its region has one row, to be broadcast."""
+    """Strides are in elements."""
     size = pointer.dtype.size
     return Matrix(pointer, Fractals((_ENDLESS, _ENDLESS), (0, 0), (row_stride * size, col_stride * size)))
 
@@ -47,7 +48,7 @@ def of_tile(tile: Tile, corner: tuple[int, int] = (0, 0)) -> Matrix:
 def _steps(matrices: Sequence[Matrix], axis: int, extent: int) -> list[tuple[int, int]] | None:
     """Splits an axis into counts and steps, so that every matrix has a fixed stride for each."""
     boxes = {1}
-    for _, fractals, corner in matrices:
+    for _, fractals, corner, _ in matrices:
         box, start = fractals.box[axis], corner[axis]
         if fractals.between[axis] != box * fractals.inside[axis] and start % box + extent > box:
             if start % box or extent % box:
@@ -61,8 +62,7 @@ def windows(shape: tuple[int, int], *matrices: Matrix) -> list[Region]:
     """The same rows and columns of each matrix, from its corner on."""
     down, across = _steps(matrices, 0, shape[0]), _steps(matrices, 1, shape[1])
     found = []
-    for pointer, fractals, (row, col) in matrices:
-        repeats = fractals.inside[0] == 0
+    for pointer, fractals, (row, col), repeats in matrices:
         if down is None or across is None:
             rows = np.arange(1 if repeats else shape[0])[:, None]
             found.append(regions.indexed(pointer, fractals.offset(row + rows, col + np.arange(shape[1]))))
