@@ -32,6 +32,7 @@ ACC_FRACTAL, MX_FRACTAL = 1024, 32  # bytes, as `fractal=` gives them
 _ACROSS = {ACC_FRACTAL: 16, MX_FRACTAL: 2}
 _NATURAL_FRACTAL = {Location.ACC: ACC_FRACTAL, Location.SCALE_LEFT: MX_FRACTAL, Location.SCALE_RIGHT: MX_FRACTAL}
 _NATURAL_LAYOUT = {Location.RIGHT: "ZN", Location.ACC: "NZ", Location.SCALE_LEFT: "ZZ", Location.SCALE_RIGHT: "NN"}
+_GENERAL = (Location.VEC, Location.MAT)  # as against the cube unit's own memories
 _INFINITY = {F16: 0x7C00, BF16: 0x7F80, F32: 0x7F800000}
 
 
@@ -110,9 +111,9 @@ class Tile(NamedTuple):
 
     @property
     def size(self) -> int:
-        """Its bytes. Some vector instructions take each column of a 4-bit tile for a byte, so UB has room for that."""
+        """Its bytes. Some moves out of UB take each column of a 4-bit tile for a byte, so it has room for that."""
         count = self.rows * self.cols
-        return count * self.dtype.size if self.location is Location.VEC else byte_count(self.dtype, count)
+        return count * self.dtype.size if self.location in _GENERAL else byte_count(self.dtype, count)
 
     @property
     def runs_along_rows(self) -> bool:
@@ -133,7 +134,7 @@ class Tile(NamedTuple):
     @property
     def fractals(self) -> Fractals:
         """Where its stored elements lie. A compact tile of the cube unit has only the fractals that are valid."""
-        is_compact = self.compact == "Normal" and self.location not in (Location.VEC, Location.MAT)
+        is_compact = self.compact == "Normal" and self.location not in _GENERAL
         rows, cols = self.stored_valid if is_compact else self.stored(self.rows, self.cols)
         if is_compact and self.k_aligned and self.layout == "ZZ":
             cols += -cols % 16

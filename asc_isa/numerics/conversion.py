@@ -34,7 +34,7 @@ def decode(stored: Array, dtype: DType) -> Array:
         bits <<= np.uint32(16)
         return bits.view(np.float32)
     codes = stored.view("<u2") if dtype is F16 else unpack_nibbles(stored) if dtype.packed else stored
-    return np.asarray(value_table(dtype).take(codes))
+    return np.asarray(value_table(dtype).take(codes, mode="clip"))  # every code has an entry: skip the check
 
 
 def encode(values: Array, dtype: DType, rounding: Rounding = Rounding.NEAREST_EVEN, saturate: bool = False) -> Array:

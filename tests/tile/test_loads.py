@@ -178,6 +178,10 @@ def test_the_950_takes_the_view_s_lines_at_the_valid_length():
     assert only_finding(trace, "950").code == "disputed"
 
 
+def test_a2_loads_one_row_into_l1_by_the_view_and_pads_it_with_zeros():
+    loaded("a2", "shape=[1, 20]", "[1, 48] valid=[1, 9]", 48)([*range(20), *[0] * 12, *[-1] * 16])
+
+
 def test_a_prefetch_leaves_its_tile_undefined():
     trace = """
         .gm float x[64, 16] = 1

@@ -6,7 +6,7 @@ from asc_isa.numerics import pack_nibbles
 
 SYNC = "pipe_barrier PIPE_ALL"
 RANDOM = np.random.default_rng(7)
-A, B = RANDOM.integers(-3, 4, (20, 40)), RANDOM.integers(-3, 4, (40, 24))
+A, B = RANDOM.integers(-3, 4, (17, 33)), RANDOM.integers(-3, 4, (33, 17))
 TYPES = [
     *((product, name, name) for product in ("a2", "950") for name in ("int8_t", "half", "bfloat16_t", "float")),
     *(("950", f"float8_{a}_t", f"float8_{b}_t") for a in ("e4m3", "e5m2") for b in ("e4m3", "e5m2")),
@@ -25,8 +25,8 @@ def test_products_plain_accumulated_and_with_a_bias(product, left, right, name):
     total, result = a @ B, "int32_t" if left == "int8_t" else "float"
     trace = f"""
         .tile Left {left} a{shape} valid={list(a.shape)} compact=Normal = {listed(a)}
-        .tile Right {right} b[64, 64] valid=[40, 24] compact=Normal = {listed(B)}
-        .tile Bias {result} bias[1, 32] valid=[1, 24] = iota(5)
+        .tile Right {right} b[64, 64] valid=[33, 17] compact=Normal = {listed(B)}
+        .tile Bias {result} bias[1, 32] valid=[1, 17] = iota(5)
         .tile Acc {result} c[64, 64] valid={list(total.shape)} compact=Normal
         {name} c, a, b
         .expect c = {listed(total)}
@@ -35,7 +35,7 @@ def test_products_plain_accumulated_and_with_a_bias(product, left, right, name):
         .expect c = {listed(2 * total)}
         {SYNC}
         {name}_BIAS c, a, b, bias
-        .expect c = {listed(total + np.arange(5, 29))}
+        .expect c = {listed(total + np.arange(5, 22))}
     """
     passes(trace, product)
 
@@ -50,10 +50,9 @@ def test_mx_products_from_global_memory(name, m):
     k = 1024 if m == 1 else 128
 
     def declared(values):
-        if is_packed:  # the codes of 0, 1 and 2
-            codes = pack_nibbles(values.astype("u1") * 2)
-            return f'{list(codes.shape)} = hex("{codes.tobytes().hex()}")'
-        return f"{list(values.shape)} = {listed(values)}"
+        """By the codes of 0, 1 and 2."""
+        codes = pack_nibbles(values.astype("u1") * 2) if is_packed else np.array([0, 0x38, 0x40], "u1")[values]
+        return f'{list(codes.shape)} = hex("{codes.tobytes().hex()}")'
 
     trace = f"""
         .gm {name} a{declared(a)}

@@ -12,7 +12,7 @@ from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Location, tile, view
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product
 from asc_isa.rules import Breach, Rule, rule
-from asc_isa.tiles import MX_FRACTAL, PLAIN
+from asc_isa.tiles import MX_FRACTAL, PLAIN, Tile
 
 _ALIKE = ("ND to ND", "DN to DN", "NZ to NZ")
 _CUT_UP = ("ND to NZ", "DN to ZN")
@@ -28,17 +28,18 @@ _IMAGES_950 = (
 )
 
 
-def _keeps_layout(call: Call) -> bool:
-    return call["dst"].layout == call["src"].layout and not call["dst"].conv
-
-
 def _cuts_up(call: Call) -> bool:
     return call["src"].layout in PLAIN and call["dst"].layout in ("NZ", "ZN")
 
 
-def is_one_line(call: Call) -> bool:
+def is_line_in_l1(target: Tile) -> bool:
+    """A2 and A3 load such a tile by the view's shape alone, and at any length."""
+    return target.location is Location.MAT and (target.layout, 1) in (("ND", target.rows), ("DN", target.cols))
+
+
+def _in_bursts(call: Call) -> bool:
     target = call["dst"]
-    return (target.layout, 1) in (("ND", target.rows), ("DN", target.cols))
+    return target.layout == call["src"].layout and not target.conv and not is_line_in_l1(target)
 
 
 @rule("constraint", "the view must have two dimensions, and the tile 512-byte fractals of at most 32-bit elements")
@@ -120,14 +121,14 @@ _A2_RULES = (
     wide_is_plain,
     checks.not_empty("src", "dst"),
     *_FRACTALS,
-    *only_if(_keeps_layout, "within one layout", checks.fills_view("src", "dst"), checks.few_bursts("src", "dst")),
+    *only_if(_in_bursts, "within one layout", checks.fills_view("src", "dst"), checks.few_bursts("src", "dst")),
 )
 _A2_MAT_RULES = (
     layouts_pair("dst", "src", _ALIKE + _CUT_UP + _IMAGES_A2),
     _holds_image(checks.UP_TO_32_BITS),
     *_A2_RULES,
     *only_if(
-        lambda call: _keeps_layout(call) and not is_one_line(call),
+        _in_bursts,
         "within one layout, unless the tile is one line",
         checks.whole_blocks("src", "dst"),
     ),

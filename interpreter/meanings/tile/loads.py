@@ -7,7 +7,7 @@ import numpy as np
 
 from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
 from asc_isa.families.tile.checks import matrix_shape
-from asc_isa.families.tile.loads import TLOAD, TPREFETCH, TPREFETCH_ASYNC
+from asc_isa.families.tile.loads import TLOAD, TPREFETCH, TPREFETCH_ASYNC, is_line_in_l1
 from asc_isa.faults import disputed
 from asc_isa.fractals import FRACTAL_ROWS, boxes
 from asc_isa.instruction import Call
@@ -55,6 +55,8 @@ def _into_blocks(
 
 
 def _alike(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:
+    if product is not Product.A950 and is_line_in_l1(tile):
+        tile = tile._replace(valid=(view.shape[3], view.shape[4]))
     if tile.valid != matrix_shape(view, tile.layout):
         message = (
             "the view's shape is not the valid region: as the device does, we take its lines, at the tile's length"
