@@ -19,9 +19,10 @@ from asc_isa.families.cube.convolution import (
     RESULT_STRIDE,
     WHOLE_FRACTALS,
 )
+from asc_isa.faults import Fault
 from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, Fractals, boxes, laid_out
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, Product, Space
+from asc_isa.products import BLOCK, MEMORIES, Product, Space
 from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.effects import Plan
@@ -96,6 +97,7 @@ class Img2col(NamedTuple):
         bits, dtype = self.src.dtype.bits, UNSIGNED_OF_SIZE[self.src.dtype.size]
         height, width = down.positions * across.positions, self.channels * down.taps * across.taps
         self._check_extent(height, width)
+        self._check_room()
         rows, is_wanted = self._along(0, FRACTAL_ROWS)
         cols = self._along(1, BLOCK * 8 // bits)[0][:: _WORD * 8 // bits]
         exists = (is_wanted & (rows < height))[:, None] & (cols < width)
@@ -138,6 +140,15 @@ class Img2col(NamedTuple):
             if extent % unit and start + boxes(extent, unit) * unit < end:
                 found = f"found {extent}, from {start} of {end}"
                 raise WHOLE_FRACTALS.broken(f"{name}_extension", found, f"use {boxes(extent, unit) * unit}")
+
+    def _check_room(self) -> None:
+        """Before an offset is worked out for each element. The exact bounds are checked later, as for any call."""
+        times, space = LOAD3D_CONFIG.get(self.registers.repeat, "rpt_time"), self.dst.space
+        size = times * boxes(self.extent[0], 8) * 8 * boxes(self.extent[1] * self.src.dtype.bits, BLOCK * 8) * BLOCK
+        if size > MEMORIES[self.product][space].size:
+            found, way_out = f"it takes {size:,} bytes", "load the matrix in parts, with `m_start_pt` and `k_start_pt`"
+            message = f"this call writes outside {space}"
+            raise Fault("out-of-bounds", message, operand=self.dst.operand, found=found, help=way_out)
 
     def _along(self, axis: int, unit: int) -> tuple[Array, Array]:
         """The rows or columns that all repeats take, in whole fractals, and which of them were asked for."""

@@ -118,6 +118,14 @@ def test_the_950_places_its_result_by_the_repeat_word():
     loads("950", nc1hwc0(fmap), set_fmatrix(1, 16) + set_repeat(3, first=1), want, k_extension=32, channel_size=32)
 
 
+def test_the_950_has_a_second_of_each_register():
+    fmap, pads = image(2, 2, 32), ((1, 1), (1, 1))
+    setup = set_fmatrix(1, 1) + set_repeat(times=0) + "asc_set_l13d_padding (half)9\n" + set_fmatrix(2, 2, pads, "_b")
+    setup += "asc_set_l3d_rpt_b 1 << 32 | 1 << 16\nasc_set_l12l0_padding_val 0x4000\n"
+    want = nz(unrolled(fmap, (1, 1), pads=pads, fill=2))
+    loads("950", nc1hwc0(fmap), setup, want, f_matrix_ctrl=True, k_extension=32, channel_size=32)
+
+
 def test_the_flag_adds_256_to_the_filter():
     fmap = image(1, 272, 16)
     want = fmap[0, 256:]
@@ -158,6 +166,11 @@ def test_nothing_is_copied(calls):
         ("a2", set_fmatrix(4, 4) + load_3d(k_extension=8, channel_size=32), "alignment"),
         ("950", set_fmatrix(4, 4) + load_3d(k_extension=32, channel_size=32), "constraint"),
         ("a2", set_fmatrix(4, 4) + "asc_set_l13d_size 1024\n" + load_3d(src="fmap + 512"), "constraint"),
+        (
+            "a2",
+            set_fmatrix(4, 4) + set_repeat(times=255) + load_3d(m_extension=65535, k_extension=65535),
+            "out-of-bounds",
+        ),
         ("a2", load_3d(k_start_pt=8), "alignment"),
         ("a2", load_3d(channel_size=18), "range"),
         ("a2", load_3d(stride_w=64), "range"),

@@ -212,6 +212,7 @@ INT4 = {"c": "(int32_t*)c0", "a": "(int4b_t*)a0", "b": "(int4b_t*)b0", "name": "
         ("a2", mmad(16, 63, 16, **INT4), "alignment"),
         ("a2", mmad(16, 4095, 16), "out-of-bounds"),
         ("a2", "asc_mmad c0, a0, b0, 16, 16, 16, 0, 0, 0, false, true, false, true", "not-simulated"),
+        ("a2", mmad(16, 48, 16, "(int32_t*)c0", "(int8_t*)a0", "(int8_t*)b0"), "disputed"),
         ("a2", "asc_enable_hf32_trans 2", "range"),
         ("950", "asc_mmad c0, a0, b0, 16, 16, 16, 0, 0, 0, false, false, false, true", "not-simulated"),
         ("950", mmad(16, 64, 16, **INT4), "not-simulated"),
@@ -223,3 +224,9 @@ INT4 = {"c": "(int32_t*)c0", "a": "(int4b_t*)a0", "b": "(int4b_t*)b0", "name": "
 )
 def test_findings(product, calls, code):
     assert {finding.code for finding in findings(HEAD + calls, product)} == {code}
+
+
+@pytest.mark.parametrize(("type_", "total"), [("half", "float"), ("int8_t", "int32_t")])
+def test_vector_products_add_up(type_, total):
+    text = f".l0a {type_} a0[32] = 2\n.l0b {type_} b0[512] = 3\n.l0c {total} c0[256]\n" + mmad(1, 32, 16)
+    run_silently(text + "asc_sync_pipe PIPE_M\n" + mmad(1, 32, 16, clear=False) + ".expect c0[0:16] = 384", "a2")

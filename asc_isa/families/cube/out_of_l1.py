@@ -21,7 +21,9 @@ def _always(text: str, operand: str | None = None) -> Rule:
 
 
 def _unit_on_a2(size: int) -> Rule:
-    return _always(f"on A2 and A3 this counts {size} bytes, as PTO's device tests do; the page says 32", "len_burst")
+    return _always(
+        f"on A2 and A3 `len_burst` counts {size} bytes, as PTO's device tests do; the page says 32", "len_burst"
+    )
 
 
 _SIZE_IN_BLOCKS = _always(
@@ -119,7 +121,7 @@ TO_ACCUMULATOR = Instruction(
     products=A2_A3,
     types=(*((dtype, dtype) for dtype in (BF16, F16, F32, I32, U32)), (F16, F32), (BF16, F32)),
     rules=[
-        _always("this counts 32 bytes, as the page says; the C++ API's other copies of L0C count fractals", "len_burst")
+        _always("lengths count 32 bytes, as the page says; the C++ API's copies of L0C count fractals", "len_burst")
     ],
     notes=[_IN_BLOCKS, "Narrowing float on the way is `not-simulated`: no source says which side the length counts."],
 )

@@ -3,7 +3,7 @@ from asc_isa.families.cube.products import MMAD, MMAD_INT4, MMAD_MX, MMAD_SPARSE
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
-from asc_isa.products import Pipe, Space
+from asc_isa.products import BLOCK, Pipe, Space
 from asc_isa.values import Pointer
 from interpreter.effects import Effects
 from interpreter.issue import Issue
@@ -30,6 +30,9 @@ def multiply(call: Call, issue: Issue) -> Effects:
         )
     if mode.hif8 and a.dtype is I8:
         issue.report(disputed("int8 operands stay integers, though the example of `asc_enable_hif8` converts them"))
+    if a.dtype is I8 and 0 < k % BLOCK <= BLOCK // 2:
+        message = "the padding of K takes no part, as the pages say; a user's report has int8 summed in groups of 32"
+        issue.report(disputed(message, found="zero the padding of one operand to be safe"))
     start = Pointer(Space.BT, c.dtype, 0) if call["c_matrix_source"] else c
     plan = Matmul(
         call.product,
