@@ -168,7 +168,9 @@ class Matmul(NamedTuple):
                 if not is_float:
                     total = total.astype(np.int64)
                     return encode(total + rest[-1] if self.start else total, I32, saturate=True)
-                total = (total + rest[-1] if self.start else total).astype(np.float32, copy=False)
+                if self.start:
+                    total += rest[-1]
+                total = total.astype(np.float32, copy=False)
             return encode(total, F32, saturate=True) if saturate else total
 
         return compute
