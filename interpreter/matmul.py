@@ -168,9 +168,7 @@ class Matmul(NamedTuple):
                 if not is_float:
                     total = total.astype(np.int64)
                     return encode(total + rest[-1] if self.start else total, I32, saturate=True)
-                if self.start:
-                    total += rest[-1]
-                total = total.astype(np.float32, copy=False)
+                total = (total + rest[-1] if self.start else total).astype(np.float32, copy=False)
             return encode(total, F32, saturate=True) if saturate else total
 
         return compute
