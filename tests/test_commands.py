@@ -233,3 +233,15 @@ def test_input_that_does_not_fit(inputs, code):
     with pytest.raises(ascsim.AssemblyError) as caught:
         ascsim.run(ADD, inputs=inputs)
     assert [finding.code for finding in caught.value.findings] == [code]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("ru", "run"), ("isa asc_shiftl", "asc_shiftleft"), ("explain dead", "deadlock")]
+)
+def test_shell_completion(typed, offered):
+    shell = {
+        "_ASCSIM_COMPLETE": "bash_complete",
+        "COMP_WORDS": f"ascsim {typed}",
+        "COMP_CWORD": str(len(typed.split())),
+    }
+    assert f"plain,{offered}\n" in CliRunner().invoke(main, env=shell, prog_name="ascsim").stdout

@@ -59,7 +59,7 @@ def _buffer_method(memory: str) -> Any:
 
 
 class Recorder:
-    """Writes a kernel in Python: every instruction is a method. See docs/recording.md.
+    """Writes a kernel in Python: every instruction is a method. See docs/recording-python.md.
 
     A call that does not assemble raises `AssemblyError` and is left out. What only running can find is in the
     findings of `run()`, with the Python line as their `source`.

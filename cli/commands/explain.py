@@ -7,8 +7,14 @@ import click
 from cli.screen import Screen
 
 
+def _codes(context: click.Context, param: click.Parameter, start: str) -> list[str]:
+    from cli.explanations import EXPLANATIONS
+
+    return [code for code in EXPLANATIONS if code.startswith(start)]
+
+
 @click.command("explain")
-@click.argument("code", required=False)
+@click.argument("code", required=False, shell_complete=_codes)
 def command(code: str | None) -> None:
     """Say what a finding's code means and how it is usually fixed, or list the codes."""
     from asc_isa.faults import did_you_mean

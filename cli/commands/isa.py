@@ -12,8 +12,14 @@ if TYPE_CHECKING:
     from asc_isa.reference import Entry
 
 
+def _names(context: click.Context, param: click.Parameter, start: str) -> list[str]:
+    from asc_isa import registry
+
+    return [name for name in registry.names() if name.lower().startswith(start.lower())]
+
+
 @click.command("isa")
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=_names)
 @click.option("--product", metavar="P", help="Only what this product has: a2, a3 or 950.")
 @options.as_json
 def command(name: str | None, product: str | None, as_json: bool) -> None:
