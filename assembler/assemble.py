@@ -80,10 +80,14 @@ class Assembler:
         block, shapes = builder.block, builder.shapes
         add_statement, add_line, add_shift = block.statements.append, block.lines.append, block.shifts.append
         plain, lifted, before = shapes.plain.get, shapes.lifted.get, len(block.statements)
-        unknown = None
+        rechecked, unknown = shapes.rechecked.get, None
         for number, text in enumerate(lines, number + 1):  # noqa: B020
             statement = plain(text)
             if statement is not None:
+                add_shift(0)
+            elif (shape := rechecked(text)) and shape.recheck:
+                builder.attempt(shape.recheck, number)
+                statement = shape.statement
                 add_shift(0)
             else:
                 head, plus, tail = text.rpartition("+ ")

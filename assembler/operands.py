@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
 from asc_isa.dtypes import BOOL, F32, F64, I32, I64, U64, VOID, DType
@@ -166,16 +167,20 @@ def with_field(word: Expr, name: str, value: Expr, span: Span) -> Expr:
 def window_mover(converted: Expr, slots: Slots) -> Callable[[int, int], int | None]:
     """For a window: how many bytes further another corner lies, or None unless both are known to be in bounds."""
     corner = parts(converted)[1]
-    view, tile, start = (item.evaluate for item in corner.items)
+    held = itemgetter(*corner.uses)
 
-    @lru_cache(maxsize=4096)
-    def distance(row: int, col: int, *held: Any) -> int | None:
+    @lru_cache(maxsize=16)
+    def setting(tile_and_view: Any) -> tuple[Any, ...]:
+        return *(item.evaluate(slots) for item in corner.items), corner.evaluate(slots)
+
+    def distance(row: int, col: int) -> int | None:
         try:
-            return corner_offset(None, view(slots), tile(slots), row, col, start(slots)) - corner.evaluate(slots)
+            view, tile, start, first = setting(held(slots))
+            return corner_offset(None, view, tile, row, col, start) - first
         except (Fault, NotYetKnown):
             return None
 
-    return lambda row, col: distance(row, col, *[slots[slot] for slot in corner.uses])
+    return distance
 
 
 def _view(expr: Expr, window: Expr | None, span: Span) -> tuple[Expr, Expr]:

@@ -118,10 +118,12 @@ def _prepare(core: Core, statement: CallStatement, call: Call, warnings: list[Fa
     except Fault as fault:
         return _Prepared(issue.asked, partial(_fail, core, statement, fault, _stale_notes(core, issue)))
     stale = _stale_notes(core, issue)
-    if len(parts) == 1 and not stale:
-        action = parts[0].action() if isinstance(parts[0], (BoundPlan, BoundStage)) else parts[0]
+    plans = [part for part in parts if isinstance(part, (BoundPlan, BoundStage))]
+    if len(plans) > 1 or stale:
+        action: Action = partial(_issue_parts, core, parts, stale)
     else:
-        action = partial(_issue_parts, core, parts, stale)
+        actions = [part.action() if part in plans else part for part in parts]
+        action = actions[0] if len(actions) == 1 else partial(_issue_each, actions)
     if overload.form.sync:
         action = _then_barrier(core, action)
     return _Prepared(issue.asked, _with_changes(core, statement, issue, action))
@@ -147,6 +149,10 @@ def _issue_parts(core: Core, parts: list[Any], stale: Any, line: int, shift: int
         else:
             look_up |= bool(part(line, shift))
     return look_up
+
+
+def _issue_each(actions: list[Action], line: int, shift: int) -> bool:
+    return any([action(line, shift) for action in actions])  # noqa: C419
 
 
 def _then_barrier(core: Core, action: Action) -> Action:
@@ -216,8 +222,7 @@ def _branch(core: Core, branch: Branch) -> Action:
 
 
 def _vector_function(core: Core, statement: VectorFunctionStart) -> Action:
-    pipe = core.pipes[Pipe.V]
-    return lambda line, shift: pipe.submit(pipe.barrier, line, core.machine.tick)
+    return core.pipes[Pipe.V].issue_barrier
 
 
 def _assume(core: Core, statement: Assume) -> Action:

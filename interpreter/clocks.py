@@ -25,12 +25,6 @@ def at_tick(tick: int, foreign: Foreign = NOTHING) -> Clock:
     return [tick] * FOREIGN + [foreign]
 
 
-def advanced(clock: Clock, pipe: int, tick: int) -> Clock:
-    later = clock.copy()
-    later[pipe] = tick
-    return later
-
-
 def join(mine: Clock, theirs: Clock, pipe: int, tick: int) -> Clock:
     """What a pipe knows after a signal that `pipe` sent at `tick`. Unrolled, since every wait comes here."""
     a0, a1, a2, a3, a4, a5, a6, far = mine

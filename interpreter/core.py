@@ -78,7 +78,14 @@ class PipeState:
         return follow
 
     def barrier(self) -> None:
-        self.clock = clocks.advanced(self.clock, self.index, self.core.machine.tick)
+        clock = self.clock = self.clock.copy()
+        clock[self.index] = self.core.machine.tick
+
+    def issue_barrier(self, line: int, shift: int) -> None:
+        if self.queue:
+            self.submit(self.barrier, line, self.core.machine.tick)
+        else:
+            self.barrier()
 
 
 class Frame:

@@ -162,11 +162,11 @@ class BoundPlan:
             self._follow_data_cache(stamp, starts)
         for memory, cell in new_cells if not races else ():
             machine.epoch += memory.shadow.retire_covered(cell)
-        self.clean_in = -1
+        was_held, self.clean_in = self.clean_in == machine.epoch, -1
         is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike()
         if in_bounds and is_steady and not ticket.stale:
             self.clean_in, self.only_line = machine.epoch, 0 if clean else ticket.line
-            for access in self.accesses if machine.checks else ():
+            for access in self.accesses if machine.checks and not was_held else ():
                 access.hold(self)
         for watcher in tuple(machine.watchers):
             watcher(Executed(self, stamp, starts, seen, conditions))

@@ -127,8 +127,7 @@ def barrier(pipe: Pipe | None) -> Signal:
     def bind(core: Core) -> Action:
         if pipe is None:
             return core.barrier_all
-        state = core.pipes[pipe]
-        return lambda line, shift: state.submit(state.barrier, line, core.machine.tick)
+        return core.pipes[pipe].issue_barrier
 
     return Signal(bind)
 
