@@ -61,6 +61,7 @@ ADDRESS_REGISTER, FIFO = Opaque
 class ArrayType(NamedTuple):
     element: Any
     length: int | None = None
+    used: int = 0  # of one that may have any length: how many elements the call reads
 
     def __str__(self) -> str:
         return f"{self.element}[{self.length or ''}]"

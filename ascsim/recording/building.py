@@ -38,7 +38,8 @@ class Built(NamedTuple):
     program: Path
     product: Product
     signatures: Sequence[Signature]
-    files: Sequence[str]  # the user's sources and headers
+    sources: Sequence[str]
+    files: Sequence[str]  # those, and the user's headers
 
 
 def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
@@ -79,7 +80,7 @@ def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
         others = [path for path in sources.paths if path.endswith(_LINKED_AS_IS)]
         program = scratch / "program"
         compiler.link([*map(str, [runtime.result(), *objects]), *others, *sources.link_flags], program)
-    return Built(program, product, declarations.signatures, files)
+    return Built(program, product, declarations.signatures, sources.paths, files)
 
 
 def _text_of(files: Iterable[str]) -> str:

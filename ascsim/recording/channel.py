@@ -26,6 +26,7 @@ class Channel:
     def __init__(self, connection: socket.socket, process: subprocess.Popen[bytes], timeout: float | None) -> None:
         self.interrupted = False
         self.timed_out = False
+        self.has_deadline = bool(timeout)
         self._connection = connection
         self._process = process
         self._deadline = time.monotonic() + timeout if timeout else None

@@ -17,8 +17,6 @@ from asc_isa.params import (
     Param,
     PointerType,
     RegisterType,
-    TileType,
-    ViewType,
     register_type_named,
 )
 from asc_isa.products import QUALIFIERS, Pipe, Product, Unit
@@ -47,12 +45,8 @@ def register_type(word: str) -> Any:
 
 
 def c_overloads(name: str) -> list[Overload]:
-    """Those that the C API has: PTO's calls on tiles are templates."""
-    return [
-        overload
-        for overload in registry.overloads_named(name)
-        if overload.name == name and not any(isinstance(p.type, (TileType, ViewType)) for p in overload.params)
-    ]
+    """Those that the C API has: PTO's, in capitals, are templates."""
+    return [overload for overload in registry.overloads_named(name) if overload.name == name and name.islower()]
 
 
 def c_params(overload: Overload) -> Iterator[tuple[Param, ...]]:
@@ -155,7 +149,7 @@ class Declarations:
         if param.updated or param.written:
             return f"{name}&"
         if isinstance(type_, PointerType):
-            return f"const volatile {name}"
+            return "::ascsim::AnyPointer" if type_.dtype is VOID else f"const volatile {name}"
         if (isinstance(type_, DType) and not is_exact) or getattr(type_, "takes_numbers", False):
             return "::ascsim::Number"
         return name if isinstance(type_, (DType, EnumType)) else f"const {name}&"
@@ -165,7 +159,7 @@ class Declarations:
         for at, (param, c_type) in enumerate(zip(signature.params, c_types)):
             type_, values = param.type, [f"a{at}"]
             if isinstance(type_, ArrayType):
-                type_, values = type_.element, [f"a{at}[{index}]" for index in range(type_.length or 0)]
+                type_, values = type_.element, [f"a{at}[{index}]" for index in range(type_.length or type_.used)]
             for value in values:
                 if isinstance(type_, ConfigType):
                     value += ".config"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import BOOL, DType
@@ -13,7 +13,7 @@ from asc_isa.params import ArrayType, PointerType
 from asc_isa.products import Unit
 from asc_isa.values import Pointer, Scalar
 from ascsim.recording.declarations import RESULT, Signature, is_register
-from ascsim.recording.lines import ATOM, HEX, PLAIN, VF_END, Local, Node, Piece, Text, VectorFunction, flat, joined
+from ascsim.recording.lines import HEX, PLAIN, VF_END, Local, Node, Piece, Text, VectorFunction, flat, joined
 from ascsim.recording.spelling import Register, Speller, decimal, scalar
 from assembler.expr import constant
 from assembler.program import Assume
@@ -68,7 +68,13 @@ class Stream:
 
 class Launch:
     def __init__(
-        self, site: int, name: str, blocks: int, speller: Speller, signatures: Any, registers: list[Register]
+        self,
+        site: int,
+        name: str,
+        blocks: int,
+        speller: Speller,
+        signatures: Sequence[Signature],
+        registers: list[Register],
     ) -> None:
         self.site = site
         self.name = name
@@ -77,6 +83,8 @@ class Launch:
         self.to_feed: list[str] = []
         self.fed = 0  # how many live lines come before those
         self.speller = speller
+        self.idle_polls = 0  # values that were read again since any core last did or saw something new
+        self._assumed: set[Node] = set()
         self._signatures = signatures
         self._registers = registers
         self._texts: dict[Any, Text] = {}
@@ -115,7 +123,7 @@ class Launch:
             if len(self._steps) > _MOST_KEPT:
                 self._steps.clear()
             kind, site, *fields = message.split("\t")
-            self.speller.remark = ""
+            self.speller.remark, self.idle_polls = "", 0
             step = self._steps[message] = self._makers[kind](int(site), fields)
         nodes, last = step.nodes, stream.last
         if last and message.startswith("copy") and (merged := self._merged(last, step, message)):
@@ -231,7 +239,10 @@ class Launch:
                 del stream.nodes[-1], stream.live_lines[-1]
             conditions.append(_equal(variable, type_, value))
         if step.is_assumed:
-            stream.nodes.append(self.node(joined(".assume ", joined(*conditions, between=" && ")), step.site))
+            node = self.node(joined(".assume ", joined(*conditions, between=" && ")), step.site)
+            self.idle_polls = self.idle_polls + 1 if node in self._assumed else 0
+            self._assumed.add(node)
+            stream.nodes.append(node)
             stream.live_lines.append(core.stream.block.lines[-1])
             core.stream.block.append(_GIVE_WAY, core.stream.block.lines[-1])
             stream.last = None
@@ -247,7 +258,7 @@ def _equal(left: Piece, type_: Any, value: Any) -> Piece:
     if isinstance(type_, ConfigType):
         return joined(left, Piece(f".config == {HEX}", (value,)))
     if not (isinstance(type_, DType) and type_.is_float):
-        return joined(left, Piece(f" == {HEX if value >> 24 > 0 else ATOM}", (value,)))
+        return joined(left, Piece(f" == {HEX if value >> 24 > 0 else PLAIN}", (value,)))
     number, literal = float(value), f"({type_}){decimal(value.bits, type_)}"
     if number != number:
         return joined(left, " != ", left)

@@ -8,15 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import BOOL, U8, VOID, DType
+from asc_isa.dtypes import BOOL, DTYPES, U8, VOID, DType
 from asc_isa.numerics import Array
 from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space
+from asc_isa.registry import ENUMS
 from ascsim.recording.lines import Local
-from assembler.expressions import FUNCTIONS, is_builtin
-from assembler.parser import type_named
 
 _GAP = 1 << 20  # at least this far from its allocation, a pointer still belongs to it
-_TAKEN = {*FUNCTIONS, "block_idx", "block_num", "sub_block_idx", "auto", "const", "recorded"}
+# What recorded lines use, and so what a name of the trace's own must not shadow.
+_RESERVED = {
+    *("block_idx", "sub_block_idx"),
+    *(dtype.name for dtype in DTYPES),
+    *(member for enum in ENUMS.values() for member in enum.values),
+}
 
 
 class Names:
@@ -33,13 +37,7 @@ class Names:
     def new(self, wanted: str, is_global: bool = False) -> str:
         name = wanted = re.sub(r"\W", "_", wanted, flags=re.ASCII)
         number = 1
-        while (
-            name in (self.every if is_global else self._local)
-            or name in self._global
-            or name.lower() in _TAKEN
-            or is_builtin(name)
-            or type_named(name)
-        ):
+        while name in (self.every if is_global else self._local) or name in self._global or name in _RESERVED:
             number += 1
             name = f"{wanted}_{number}"
         (self._global if is_global else self._local).add(name)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from asc_isa.faults import ERROR, Fault
 from asc_isa.products import Product
-from ascsim.recording.building import Sources, build
+from ascsim.recording.building import Built, Sources, build
 from ascsim.recording.channel import connected
 from ascsim.recording.session import Session
 from ascsim.recording.toolchain import origins
@@ -68,28 +68,32 @@ def _check_writable(trace: Path, sources: Sources) -> None:
         raise Fault("file", f"cannot write {trace}: {error.strerror}", help="name another place with -o") from None
 
 
-def record(
-    sources: Sources,
-    product: Product | None,
-    trace: Path,
-    arguments: Sequence[str],
-    limits: Limits,
-    stdout: int | None = None,
-    timeout: float | None = None,
-) -> Recording:
-    """The findings are those of a replay, so they have the saved trace's lines, and a later run finds the same."""
+class Run(NamedTuple):
+    """How to run a program."""
+
+    arguments: Sequence[str] = ()
+    limits: Limits = Limits()
+    stdout: int | None = None  # a file descriptor, if not ours
+    timeout: float | None = None
+
+
+def record(sources: Sources, product: Product | None, trace: Path, run: Run) -> Recording:
     _check_writable(trace, sources)
     with _on_interrupt(_give_up), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
-        built = build(sources, product, Path(scratch))
-        name = Path(sources.paths[0]).stem
-        with connected([str(built.program), *arguments], name, stdout, timeout) as channel:
-            session = Session(built, channel, limits)
-            with _on_interrupt(channel.interrupt):
-                session.run()
-            status = channel.close()
-        places = origins(built.program, session.sites, built.files)
+        return record_built(build(sources, product, Path(scratch)), trace, run)
+
+
+def record_built(built: Built, trace: Path, run: Run) -> Recording:
+    """The findings are those of a replay, so they have the saved trace's lines, and a later run finds the same."""
+    name = Path(built.sources[0]).stem
+    with connected([str(built.program), *run.arguments], name, run.stdout, run.timeout) as channel:
+        session = Session(built, channel, run.limits)
+        with _on_interrupt(channel.interrupt):
+            session.run()
+        status = channel.close()
+    places = origins(built.program, session.sites, built.files)
     try:
-        Writer(session, places, trace).write(f"Recorded from {', '.join(map(os.path.basename, sources.paths))}")
+        Writer(session, places, trace).write(f"Recorded from {', '.join(map(os.path.basename, built.sources))}")
     except OSError as error:
         raise Fault("file", str(error)) from None
 
@@ -100,9 +104,9 @@ def record(
     cut, launches = session.cut, sum(hasattr(event, "streams") for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     del session
-    findings = [] if channel.interrupted else _replay(trace, limits)
+    findings = [] if channel.interrupted else _replay(trace, run.limits)
     if cut and cut.code:
-        origin = (None if cut.site is None else places[cut.site]) or Origin(sources.paths[0], 0)
+        origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(Finding(cut.code, ERROR, *origin, cut.reason, source=origin if origin.line else None))
     stopped = located(cut.site, cut.reason) if cut else None
     return Recording(built.product, launches, None if cut else status, stopped, channel.interrupted, findings, remarks)

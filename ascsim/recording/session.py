@@ -36,6 +36,7 @@ from assembler.limits import Limits
 from interpreter.core import Core
 from interpreter.machine import Machine
 
+MOST_IDLE_POLLS = 50_000
 _STEPS = ("call", "copy", "store", "load")
 
 
@@ -213,6 +214,9 @@ class Session:
                 return False
             if stream.is_asking:
                 launch.answer(stream, core)
+                if launch.idle_polls > MOST_IDLE_POLLS and not self._channel.has_deadline:
+                    reason = f"the cores have read the same values {MOST_IDLE_POLLS:,} times; --timeout lets them go on"
+                    raise Cut(reason, stream.nodes[-1][0].site)
                 return True
             is_cube = stream.unit is Unit.CUBE
             place = stream.block_idx, stream.sub_block_idx, 1 if is_cube else vectors_per_block

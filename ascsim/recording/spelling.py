@@ -90,11 +90,13 @@ class Speller:
     def operand(self, type_: Any, with_type: bool, fields: Iterator[str]) -> Piece:
         """Takes as many fields as `include/ascsim/calls.h` sends for the type."""
         if isinstance(type_, PointerType):
+            if type_.dtype is VOID:
+                type_ = type_._replace(dtype=SPELLINGS[next(fields)])
             return self.pointer(int(next(fields)), type_, with_type)
         if is_register(type_):
             return self.register(int(next(fields)), str(type_))
         if isinstance(type_, ArrayType):
-            items = [self.operand(type_.element, with_type, fields) for _ in range(type_.length or 0)]
+            items = [self.operand(type_.element, with_type, fields) for _ in range(type_.length or type_.used)]
             return joined("[", joined(*items, between=", "), "]")
         dtype, bits = SPELLINGS[next(fields)], int(next(fields)) % 2**64
         if isinstance(type_, ConfigType):
@@ -117,6 +119,7 @@ class Speller:
         key = name, str(type_)
         if key not in self._locals:
             element, rest = (type_.element, f"[{type_.length}]") if isinstance(type_, ArrayType) else (type_, "")
+            rest += " = {}" if rest else " = 0" * isinstance(type_, DType)  # a call reads even what it only sets
             self._locals[key] = Local(self._names.new(name), f".var {element}", rest)
         return Piece(self._locals[key].name, (), (self._locals[key],))
 
@@ -161,7 +164,7 @@ class Speller:
     def element(self, offset: int, size: int, as_integer: bool) -> tuple[Piece, DType]:
         """What the scalar unit loads or stores. Only its size is known, so it has the buffer's type if that fits."""
         dtype = UNSIGNED_OF_SIZE[size]
-        target = self._target(offset, Space.GM, dtype)
+        target = self._target(offset, Space.GM, dtype if size < 8 else VOID)  # 8 bytes are often part of a struct
         if target.dtype.size == size and target.dtype is not VOID and not target.dtype.packed:
             dtype = dtype if as_integer and target.dtype.is_float else target.dtype
         if target.buffer is None:

@@ -37,15 +37,15 @@ class Compiler:
         found = next(filter(shutil.which, named[:1] or ("g++", "clang++", "c++")), None)
         if found is None:
             raise Fault("file", f"recording needs a C++ compiler, and found no {(named or ['g++'])[0]}", help=_INSTALL)
-        self._command = [found, *named[1:]]
+        self.command = [found, *named[1:]]
         self._standard = f"-std={standard}"
         self._version = self._run(["--version"])
         self._is_clang = "clang" in self._version
 
     def _run(self, arguments: Sequence[str], given: str = "") -> str:
-        status, output, complaints = output_of([*self._command, *arguments], given)
+        status, output, complaints = output_of([*self.command, *arguments], given)
         if status:
-            raise CompileError(complaints or f"{self._command[0]} failed with status {status}")
+            raise CompileError(complaints or f"{self.command[0]} failed with status {status}")
         return output
 
     def preprocess(self, source: str, flags: Sequence[str]) -> str:
@@ -70,7 +70,7 @@ class Compiler:
 
     def runtime(self, scratch: Path) -> Path:
         """Built once for each compiler and each version of its sources. Without a cache, built each time."""
-        digest = hashlib.sha256(f"{self._command} {self._version} {os.uname().machine}".encode())
+        digest = hashlib.sha256(f"{self.command} {self._version} {os.uname().machine}".encode())
         for path in sorted([*_RUNTIME.iterdir(), *INCLUDE.rglob("*.h")]):
             digest.update(path.read_bytes())
         cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ascsim")

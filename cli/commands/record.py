@@ -61,7 +61,7 @@ def command(
     from asc_isa.faults import WARNING, Fault
     from asc_isa.products import product_named
     from ascsim.recording.building import Sources
-    from ascsim.recording.record import record
+    from ascsim.recording.record import Run, record
     from ascsim.recording.toolchain import CompileError
     from ascsim.traces import finding_of
 
@@ -72,7 +72,7 @@ def command(
     arguments = click.get_current_context().meta[_ARGUMENTS]
     try:
         chosen = product_named(product) if product else None
-        recording = record(given, chosen, trace, arguments, limits, 2 if as_json else None, timeout)
+        recording = record(given, chosen, trace, Run(arguments, limits, 2 if as_json else None, timeout))
     except Fault as fault:
         raise refuse([finding_of(fault, sources[0])], None, as_json) from None
     except CompileError as error:

@@ -47,7 +47,7 @@ def enough_addresses(call: Call) -> Breach | None:
 SET_VA_REG = vector_instruction(
     "asc_set_va_reg",
     "Put the first 8 addresses of `src_array` into an address register.",
-    [Form((Param("addr", VA_REGISTER), Param("src_array", ArrayType(PointerType(Space.UB, T)))))],
+    [Form((Param("addr", VA_REGISTER), Param("src_array", ArrayType(PointerType(Space.UB, T), used=ADDRESSES))))],
     EVERY_PRODUCT,
     types=(I8, U8, I16, U16, F16, I32, U32, F32),
     rules=[enough_addresses],

@@ -87,6 +87,7 @@ __attribute__((constructor(101))) void open_channel() {
     unsetenv("ASCSIM_CHANNEL");
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pthread_atfork(nullptr, nullptr, [] { batch_end = batch_whole = 0, close(std::exchange(channel, -1)); });
     setvbuf(stdout, nullptr, _IOLBF, 0);
 
     // Asking for the same place each time keeps pointers that the host stores in device memory the same, too.

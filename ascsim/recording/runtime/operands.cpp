@@ -45,6 +45,7 @@ Call::Call(int signature) {
 void Call::word(const char* text) { put(text); }
 void Call::add(Number number) { put(number.type), put(number.bits); }
 void Call::add(const volatile void* pointer) { put(offset_of(pointer)); }
+void Call::add(AnyPointer any) { put(any.type), add(any.pointer); }
 void Call::add(const Handle& handle) { put(handle.id); }
 void Call::send() { send_without_waiting(); }
 

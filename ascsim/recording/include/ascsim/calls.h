@@ -22,6 +22,15 @@ struct Number {
     Number(T value) : Number(+value) {}
 };
 
+// An operand for a pointer to void. Its type still tells what a buffer holds.
+struct AnyPointer {
+    const char* type = "void";
+    const volatile void* pointer = nullptr;
+
+    template <class T> AnyPointer(T* pointer) : type(type_name<T>()), pointer(pointer) {}
+    template <class T, std::enable_if_t<std::is_null_pointer_v<T>, int> = 0> AnyPointer(T) {}
+};
+
 struct Named {
     const char* name;
 };
@@ -56,6 +65,7 @@ struct Call {
     void word(const char* text);  // an operand of a new kind spells itself with this
     void add(Number number);
     void add(const volatile void* pointer);
+    void add(AnyPointer pointer);
     void add(const Handle& handle);
     void add_passes(int count);  // of the innermost loops of the vector function
     void send();
