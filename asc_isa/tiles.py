@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from math import prod
 from typing import Any, NamedTuple
 
-from asc_isa.dtypes import BF16, BOOL, F16, F32, I32, I64, U8, U16, DType
+from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I32, I64, U8, U16, DType
 from asc_isa.faults import Fault
 from asc_isa.fractals import FRACTAL, Fractals, laid_out, left_layout
 from asc_isa.params import ArrayType, Location, T, option
@@ -138,6 +138,8 @@ class Tile(NamedTuple):
         rows, cols = self.stored_valid if is_compact else self.stored(self.rows, self.cols)
         if is_compact and self.k_aligned and self.layout == "ZZ":
             cols += -cols % 16
+        if self.dtype is I4 and (self.location, self.layout) == (Location.VEC, "ND"):
+            cols = self.cols  # TCVT packs each row, but steps a byte for each column
         if self.conv or (self.rows == 1 and self.runs_along_rows):
             return laid_out("ND", rows, cols, self.dtype.size)
         whole = laid_out(self.layout, rows, cols, self.dtype.size, _ACROSS.get(self.fractal))

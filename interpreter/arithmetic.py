@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from asc_isa.dtypes import DType
-from asc_isa.numerics import Array, decode, encode
+from asc_isa.numerics import Array, decode, encode, fused_multiply_add
 
 Function = Callable[..., Array]
 
@@ -74,6 +74,21 @@ def divide(a: Array, b: Array) -> Array:
     if a.dtype.kind == "f":
         return a / b
     return np.where(b == 0, ~a.dtype.type(0), (a - np.fmod(a, b)) // b)
+
+
+def unsigned_product(a: Array, b: Array) -> Array:
+    """Of two uint32_t values, which may be past the greatest int64_t."""
+    return (a * b).view(np.uint64)
+
+
+def fused(source: DType, target: DType, saturate: bool) -> Function:
+    """The 950's a * b + c, rounded once, on stored arrays; `c` has the target's type."""
+
+    def compute(a: Array, b: Array, c: Array) -> Array:
+        result = fused_multiply_add(decode(a, source), decode(b, source), decode(c, target), target)
+        return encode(result, target, saturate=True) if saturate else result
+
+    return compute
 
 
 def sqrt(values: Array) -> Array:

@@ -33,7 +33,7 @@ _TWO = (DST, SRC0, SRC1)
 
 
 def _binary(name: str, summary: str, a2_types: Types, types_950: Types) -> Instruction:
-    return lanewise(name, summary, on_each(_TWO, a2_types, types_950))
+    return lanewise(name, summary, on_each(_TWO, a2_types, types_950), any_width=True)
 
 
 TADD = _binary("TADD", "Add two tiles.", A2_NUMBERS, (*NUMBERS, *LONGS))

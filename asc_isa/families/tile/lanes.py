@@ -90,6 +90,12 @@ def own_address(name: str, *others: str) -> Rule:
     return Rule("overlap", f"`{name}` must not be {' or '.join(f'`{other}`' for other in others)}", check)
 
 
+@rule("not-simulated", "ascsim takes at most 64 valid columns of 64-bit elements here: PTO's code handles no more")
+def one_register_of_longs(call: Call) -> Breach | None:
+    wide = [name for name in data_tiles(call) if call[name].dtype.size == 8 and call[name].valid[1] > 64]
+    return Breach(wide[0], f"found {call[wide[0]].valid[1]}", "split the tile") if wide else None
+
+
 def on_each(
     params: Sequence[Param],
     a2_types: Types,
@@ -106,10 +112,15 @@ def on_each(
     ]
 
 
-def on_vector_unit(name: str, summary: str, forms: Iterable[Form], *rules: Rule, **details: Any) -> Instruction:
+def on_vector_unit(
+    name: str, summary: str, forms: Iterable[Form], *rules: Rule, any_width: bool = False, **details: Any
+) -> Instruction:
     """`rules` are checked before those of a form."""
-    forms = [form._replace(rules=(*rules, *form.rules)) for form in forms]
-    return Instruction(name, summary, forms, pipe=Pipe.V, rules=[IN_ORDER], **details)
+    checked = []
+    for form in forms:
+        is_limited = not any_width and I64 in (form.types or ())
+        checked.append(form._replace(rules=(*rules, *form.rules, *[one_register_of_longs] * is_limited)))
+    return Instruction(name, summary, checked, pipe=Pipe.V, rules=[IN_ORDER], **details)
 
 
 def lanewise(name: str, summary: str, forms: Iterable[Form], **details: Any) -> Instruction:

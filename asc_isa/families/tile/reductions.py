@@ -7,12 +7,15 @@ from asc_isa.families.tile.checks import has_layout
 from asc_isa.families.tile.lanes import (
     A2_NUMBERS,
     DST,
+    FLOATS,
     LONGS,
     MULTIPLIABLE,
     NUMBERS,
     SRC,
+    SRC0,
     TMP,
     has_elements,
+    lanewise,
     on_each,
     on_vector_unit,
     row_major,
@@ -58,6 +61,13 @@ TROWSUM = _of_rows(
     "up to half a row of it for each float row of over 256 bytes, and 32 bytes in all for integers",
 )
 TROWPROD = _of_rows("TROWPROD", "Put the product of each row in the first column.", A2_NUMBERS, "32 bytes of it")
+
+
+TPAIRREDUCESUM = lanewise(
+    "TPAIRREDUCESUM",
+    "Put the sums of neighbouring pairs in the first half of each row, and leave the rest alone.",
+    on_each((DST, SRC0), FLOATS, FLOATS),
+)
 
 
 def _of_columns(name: str, summary: str, types_950: Types, *more: Form) -> Instruction:

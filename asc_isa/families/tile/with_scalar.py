@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from asc_isa import tile_enums
-from asc_isa.families.tile.checks import only_if
+from asc_isa.families.tile.checks import CLASSIC_TYPES, UP_TO_32_BITS, only_if
 from asc_isa.families.tile.elementwise import BITWISE_950, TMP_LIKE_DST
 from asc_isa.families.tile.lanes import (
     A2_NUMBERS,
@@ -30,7 +30,8 @@ from asc_isa.families.tile.lanes import (
     same_extent,
 )
 from asc_isa.instruction import Form, Instruction, Types
-from asc_isa.params import Param
+from asc_isa.params import Location, Param, tile
+from asc_isa.products import Pipe
 from asc_isa.rules import Rule
 
 A2_SCALAR_RULES = (SAME_VALID, has_elements("dst"))
@@ -80,6 +81,15 @@ TDIVS = _with_scalar(
 )
 TRECIP = _with_scalar(
     "TRECIP", "Divide 1 by each element.", _scalar_over(SRC, DST, SRC, precision(tile_enums.RECIP_ALGORITHM))
+)
+
+TEXPANDS = on_vector_unit(
+    "TEXPANDS",
+    "Fill a tile with a scalar: its valid region in UB, and all of it in L1.",
+    [
+        *on_each((DST, SCALAR), UP_TO_32_BITS, CLASSIC_TYPES),
+        Form((tile("dst", Location.MAT), SCALAR), types=UP_TO_32_BITS, pipe=Pipe.MTE2),
+    ],
 )
 
 _BITWISE = on_each(_ONLY, INTEGERS, BITWISE_950, a2=[own_address("dst", "src")])

@@ -1,16 +1,14 @@
-from collections.abc import Callable
-
 import numpy as np
 
-from asc_isa.dtypes import F16, U32, DType
+from asc_isa.dtypes import F16, U32
 from asc_isa.families.reg import arithmetic as declared
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array, decode, encode, fused_multiply_add, round_to_integral
+from asc_isa.numerics import Array, decode, encode, round_to_integral
 from asc_isa.products import VL
 from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
-from interpreter.arithmetic import on_values
+from interpreter.arithmetic import on_values, without_subnormals
 from interpreter.effects import Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
@@ -34,18 +32,13 @@ def _lanewise(call: Call, issue: Issue, function: Function, *watches: Watch, cla
     dtype = call.dtype
     saturates = saturates_half(dtype, issue) if dtype.is_float else clamps_integers and saturates_integers(issue)
     if saturates and dtype is U32 and function is np.multiply:
-        function = _unsigned_product
+        function = arithmetic.unsigned_product
     is_direct = dtype is F16 and function in _EXACT_IN_HALF and not saturates
     stored = function if is_direct else on_values(function, dtype, saturates)
     if "value" not in call:
         return under_mask(call, sources(call), stored, watches=watches)
     value = stored_scalar(call["value"], dtype)
     return under_mask(call, sources(call), lambda src: stored(src, value))
-
-
-def _unsigned_product(a: Array, b: Array) -> Array:
-    """Of two uint32_t values, which may be past the greatest int64_t."""
-    return (a * b).view(np.uint64)
 
 
 def _elementwise(function: Function, *instructions: Instruction, clamps_integers: bool = False) -> None:
@@ -64,23 +57,15 @@ _elementwise(arithmetic.relu, declared.RELU)
 _elementwise(arithmetic.leaky_relu, declared.LEAKY_RELU, declared.PRELU)
 
 
-def _flusher(dtype: DType) -> Callable[[Array], Array]:
-    """Turns the type's subnormal values into zeros of their sign."""
-    least_normal = np.float32(np.finfo(dtype.storage).tiny)
-    return lambda values: values * (np.abs(values) >= least_normal)
-
-
 @meaning(declared.EXP)
 def exp(call: Call, issue: Issue) -> Plan:
-    flushed = _flusher(call.dtype)
-    return _lanewise(call, issue, lambda values: flushed(arithmetic.exp(values)))
+    return _lanewise(call, issue, without_subnormals(arithmetic.exp, call.dtype))
 
 
 @meaning(declared.LN, declared.SQRT)
 def log_or_root(call: Call, issue: Issue) -> Plan:
-    flushed = _flusher(call.dtype)
     function = arithmetic.log if call.overload.instruction is declared.LN else arithmetic.sqrt
-    return _lanewise(call, issue, lambda values: function(flushed(values)))
+    return _lanewise(call, issue, without_subnormals(function, call.dtype))
 
 
 _BY_ZERO = Watch(
@@ -96,8 +81,7 @@ _BY_ZERO = Watch(
 def divide(call: Call, issue: Issue) -> Plan:
     if not call.dtype.is_float:
         return _lanewise(call, issue, arithmetic.divide, _BY_ZERO)
-    flushed = _flusher(call.dtype)
-    return _lanewise(call, issue, lambda a, b: flushed(flushed(a) / flushed(b)))
+    return _lanewise(call, issue, without_subnormals(np.divide, call.dtype))
 
 
 @meaning(*declared.TO_INTEGRAL)
@@ -108,12 +92,8 @@ def to_integral(call: Call, issue: Issue) -> Plan:
 
 @meaning(declared.AXPY, declared.MADD)
 def multiply_add(call: Call, issue: Issue) -> Plan:
-    dtype, saturates = call.dtype, saturates_half(call.dtype, issue)
-
-    def fused(a: Array, b: Array, c: Array) -> Array:
-        result = fused_multiply_add(decode(a, dtype), decode(b, dtype), decode(c, dtype), dtype)
-        return encode(result, dtype, saturate=True) if saturates else result
-
+    dtype = call.dtype
+    fused = arithmetic.fused(dtype, dtype, saturates_half(dtype, issue))
     reads = [regions.register(call["dst"]), *sources(call)]
     if "value" not in call:
         return under_mask(call, reads, fused)

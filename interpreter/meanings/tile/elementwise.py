@@ -64,8 +64,7 @@ def reciprocal_root(call: Call, issue: Issue) -> Effects:
 
 
 def shifted(call: Call, issue: Issue, shift: Function, on_scalar_unit: bool = False) -> Effects:
-    bits = call.dtype.bits
-    most = 31 if on_scalar_unit else bits - (bits == 64)
+    most = 31 if on_scalar_unit else call.dtype.bits
 
     def too_far(values: Array, distances: Array) -> Fault | None:
         if distances.min(initial=0) >= 0 and distances.max(initial=0) <= most:
@@ -75,7 +74,7 @@ def shifted(call: Call, issue: Issue, shift: Function, on_scalar_unit: bool = Fa
     def modulo_64(values: Array, distances: Array) -> Array:
         return shift(values, distances & 63)
 
-    if bits == 64:
+    if call.dtype.bits == 64:
         return lanewise(call, issue, modulo_64)
     return lanewise(call, issue, shift, inspect=too_far, on_scalar_unit=on_scalar_unit)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from asc_isa.dtypes import BF16, F16, F32, U8, DType
+from asc_isa.dtypes import BF16, F16, F32, U8, U32, DType
 from asc_isa.families.tile.lanes import IN_ORDER, OWN_TILE, data_tiles
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call
@@ -16,11 +16,12 @@ from asc_isa.params import TileType
 from asc_isa.products import VL, Pipe, Product
 from asc_isa.tiles import Tile
 from assembler.data import stored_scalar
-from interpreter import arithmetic, footprint, regions
+from interpreter import arithmetic, regions
 from interpreter.arithmetic import Function, on_values
 from interpreter.effects import Effect, Effects, Flow, Plan
 from interpreter.issue import Issue
 from interpreter.meanings.sync.pipes import barrier
+from interpreter.meanings.vector.overlap import share_bytes
 from interpreter.regions import Region
 from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, saturates_floats, saturates_integers
 
@@ -32,9 +33,13 @@ def is_950(call: Call) -> bool:
     return call.product is Product.A950
 
 
-def saturates(call: Call, issue: Issue, function: Function | None = None, dtype: DType | None = None) -> bool:
+def is_precise(call: Call) -> bool:
+    return call.get("PrecisionType") == "HIGH_PRECISION"
+
+
+def saturates(call: Call, issue: Issue, function: Function | None = None) -> bool:
     """Whether the control register makes this arithmetic saturate: that of half, and integer sums and products."""
-    dtype = dtype or call.dtype
+    dtype = call.dtype
     if dtype.is_float:
         return dtype is F16 and saturates_floats(issue)
     return function in RING_OPERATIONS and saturates_integers(issue)
@@ -45,28 +50,27 @@ def operation(call: Call, issue: Issue, function: Function) -> Function:
     dtype, saturate = call.dtype, saturates(call, issue, function)
     if dtype is F16 and function in RING_OPERATIONS and not saturate:
         return function
+    if saturate and dtype is U32 and function is np.multiply:
+        function = arithmetic.unsigned_product
     return on_values(function, dtype, saturate)
 
 
 def approximation(call: Call, issue: Issue, function: Function) -> Function:
     """As `operation`, for what the 950 does without subnormal values unless high precision is asked for."""
-    if is_950(call) and call.get("PrecisionType") != "HIGH_PRECISION":
+    if is_950(call) and not is_precise(call):
         function = arithmetic.without_subnormals(function, call.dtype)
     return operation(call, issue, function)
 
 
 def division(call: Call, issue: Issue) -> Function:
-    return approximation(call, issue, np.divide) if call.dtype.is_float else arithmetic.divide
+    if call.dtype.is_float:
+        return approximation(call, issue, np.divide)
+    return arithmetic.divide if call.dtype.size < 8 else lambda a, b: arithmetic.divide(a, b) * (b != 0)
 
 
 def rows_of(tile: Tile, shape: tuple[int, int], dtype: DType | None = None) -> Region:
     """The start of each row, whatever the tile's layout or type says."""
     return regions.strided(tile.pointer, shape, (tile.cols * tile.dtype.size, (dtype or tile.dtype).size), dtype)
-
-
-def share_bytes(one: Region, other: Region) -> bool:
-    ahead = other.pointer.address - one.pointer.address
-    return bool(one.footprint and other.footprint and footprint.overlap(one.footprint, other.footprint, ahead))
 
 
 def _addresses(region: Region) -> Array:
@@ -79,18 +83,21 @@ def _bytes_and_steps(addresses: Array, size: int, lanes: int) -> tuple[Array, Ar
     return (rows[..., None] + np.arange(size)).ravel(), np.repeat(steps, size)
 
 
+def _coincide(one: Region, other: Region) -> bool:
+    same_start = (one.pointer.address, one.dtype.size) == (other.pointer.address, other.dtype.size)
+    return same_start and one.strides is not None and (one.shape, one.strides) == (other.shape, other.strides)
+
+
 def require_in_order(written: Region, read: Region, lanes: tuple[int, int] | None = None) -> None:
     """The unit goes row by row, and in each step reads so many `lanes`, and then writes so many.
 
     By default it takes 256 bytes at a time, and `read` is broadcast to the shape of `written`.
     """
-    if not share_bytes(written, read):
+    if not share_bytes(written, read) or _coincide(written, read):
         return
     targets, sources = _addresses(written), _addresses(read)
     if lanes is None:
         sources = np.broadcast_to(sources, targets.shape)
-        if written.dtype.size == read.dtype.size and (sources == targets).all():
-            return
         lanes = (VL // max(written.dtype.size, read.dtype.size),) * 2
     target_bytes, write_steps = _bytes_and_steps(targets, written.dtype.size, lanes[1])
     source_bytes, read_steps = _bytes_and_steps(sources, read.dtype.size, lanes[0])
@@ -115,14 +122,9 @@ def outside(scratch: Region, results: Sequence[Region]) -> Region:
     return regions.indexed(scratch.pointer, np.setdiff1d(used, np.concatenate(covered)) - scratch.pointer.address, U8)
 
 
-def whole_elements(chosen: Any) -> Array:
-    """For a `flow`: every bit of the chosen elements."""
-    return np.asarray(chosen * ~np.uint64(0))
-
-
-def issued(call: Call, issue: Issue, *plans: Plan, waits: bool = False, drains: bool = False) -> Effects:
+def issued(call: Call, issue: Issue, *plans: Plan, waits: bool = False, drains: bool = False) -> list[Effect]:
     """PTO's code for A2 and A3 has barriers of its own: it `waits` for earlier calls, or `drains` before later ones."""
-    effects: list[Effect] = [*plans]
+    effects: list[Effect] = [plan._replace(scratch=[r for r in plan.scratch if r.footprint]) for plan in plans]
     if is_950(call):
         return effects
     mask = issue.get(MASK)
@@ -171,9 +173,9 @@ def lanewise(call: Call, issue: Issue, compute: Function, *, on_scalar_unit: boo
     return issued(call, issue, lanewise_plan(call, compute, **details), waits=on_scalar_unit, drains=on_scalar_unit)
 
 
-def in_pairs(call: Call) -> tuple[int, int]:
-    """The valid region of `dst`; A2 and A3 treat 8-bit elements as 16-bit pairs."""
-    rows, cols = call["dst"].valid
+def in_pairs(call: Call, shape: tuple[int, int] | None = None) -> tuple[int, int]:
+    """A2 and A3 treat 8-bit elements as 16-bit pairs. The shape is that of the valid region of `dst` by default."""
+    rows, cols = shape or call["dst"].valid
     return rows, cols + (cols % 2 if call.dtype.size == 1 and not is_950(call) else 0)
 
 
@@ -189,6 +191,8 @@ def bitwise(call: Call, issue: Issue, function: np.ufunc) -> Effects:
 
 
 def by_zero(call: Call) -> Callable[..., Any] | None:
-    """An `inspect` for integer dividends and divisors."""
-    note = disputed("an integer is divided by 0: no source gives the result, and ascsim takes all ones as the quotient")
-    return None if call.dtype.is_float else lambda dividends, divisors: None if divisors.all() else note
+    """An `inspect` for integer dividends and divisors. Only for 64 bits is the result known: 0."""
+    if call.dtype.is_float or call.dtype.size == 8:
+        return None
+    note = disputed("an integer is divided by 0: no source gives the result, so do not rely on ours")
+    return lambda dividends, divisors: None if divisors.all() else note

@@ -8,6 +8,7 @@ import numpy as np
 
 from asc_isa.dtypes import F32, I16, U8
 from asc_isa.families.tile import reductions as declared
+from asc_isa.faults import disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, decode, encode
 from asc_isa.products import BLOCK, VL
@@ -25,8 +26,8 @@ from interpreter.meanings.tile.lanes import (
     require_apart,
     require_in_order,
     rows_of,
-    whole_elements,
 )
+from interpreter.meanings.vector.lanes import all_bits
 from interpreter.regions import Region
 
 # Whole float tiles that A2 and A3 reduce block by block: how often they do so before they combine the blocks of a row.
@@ -95,7 +96,7 @@ def _goes_by_blocks(call: Call) -> bool:
     return is_whole and call.dtype is F32 and call["dst"].layout == "DN"
 
 
-def _partial_results(call: Call, rows: int, cols: int, row_bytes: int) -> Region:
+def partial_results(call: Call, rows: int, cols: int, row_bytes: int) -> Region:
     size = call.dtype.size
     if rows > 1 and cols * size > row_bytes:
         found = f"found {row_bytes} bytes in a row, and the call needs {cols * size}"
@@ -114,7 +115,7 @@ def _row_scratch(call: Call, source: Region) -> Region:
         scratch = regions.dense(tmp.pointer, (rows, cols // 8), F32)
     else:
         repeats = max(cols // lanes // 2, 1) if call.overload.instruction is declared.TROWSUM else 1
-        scratch = _partial_results(call, rows * (cols > lanes), repeats * lanes, tmp.cols * call.dtype.size)
+        scratch = partial_results(call, rows * (cols > lanes), repeats * lanes, tmp.cols * call.dtype.size)
     require_in_order(scratch, source, (WHOLE_ROW, WHOLE_ROW))
     return scratch
 
@@ -128,8 +129,8 @@ def _of_rows(call: Call, issue: Issue, reduction: Function) -> Effects:
         [source],
         [target],
         lambda rows: reduction(rows)[:, None],
-        lambda undefined: whole_elements(undefined.any(1, keepdims=True)),
-        scratch=[region for region in scratch if region.footprint],
+        lambda undefined: all_bits(undefined.any(1, keepdims=True)),
+        scratch=scratch,
     )
     in_one_block = not call.dtype.is_float or call.overload.instruction is declared.TROWPROD
     return issued(call, issue, plan, waits=in_one_block, drains=True)
@@ -169,6 +170,25 @@ def multiply_rows(call: Call, issue: Issue) -> Effects:
     return _of_rows(call, issue, by_halves if is_950(call) else on_scalar_unit)
 
 
+@meaning(declared.TPAIRREDUCESUM)
+def sum_pairs(call: Call, issue: Issue) -> Effects:
+    (rows, cols), add, lanes = call["dst"].valid, operation(call, issue, np.add), VL // call.dtype.size
+    if is_950(call) and rows > 1 and cols == call["dst"].cols == call["src0"].cols:
+        message = (
+            "ascsim sums row by row, as the page says; PTO's code joins the rows if their valid size is a constant"
+        )
+        issue.report(disputed(message, operand="dst"))
+    source, target = regions.of_tile(call["src0"], (rows, cols // 2 * 2)), rows_of(call["dst"], (rows, cols // 2))
+    require_in_order(target, source, (lanes, lanes // 2))
+    plan = Plan(
+        [source],
+        [target],
+        lambda src: add(src[:, ::2], src[:, 1::2]),
+        lambda undefined: all_bits((undefined[:, ::2] | undefined[:, 1::2]) != 0),
+    )
+    return issued(call, issue, plan, drains=True)
+
+
 def _two_at_a_time(combine: Function, rows: Array) -> Array:
     pairs = combine(rows[1:-1:2], rows[2::2])
     return _in_turn(combine, np.concatenate([rows[:1], pairs, rows[1 + 2 * len(pairs) :]]))
@@ -194,12 +214,12 @@ def reduce_columns(call: Call, issue: Issue) -> Effects:
     if call.get("isBinary") and rows > 1:
         compute = partial(_as_tree, combine, odd_one_to=-1 if is_950(call) else 0)
         width = min(cols, VL // size) if is_950(call) else cols
-        sums = _partial_results(call, rows // 2, width, call["tmp"].cols * call["tmp"].dtype.size)
+        sums = partial_results(call, rows // 2, width, call["tmp"].cols * call["tmp"].dtype.size)
         require_in_order(sums, source, (WHOLE_ROW, WHOLE_ROW))
         scratch = [outside(sums, [target])]
     elif not is_950(call):
         require_apart(target, regions.of_tile(call["src"], (rows - 1, cols), (1, 0)))
-    plans = [Plan([source], [target], compute, lambda undefined: whole_elements(undefined.any(0)), scratch=scratch)]
+    plans = [Plan([source], [target], compute, lambda undefined: all_bits(undefined.any(0)), scratch=scratch)]
     if not is_950(call) and (tail := -cols % (BLOCK // size)):
         read, written = (regions.of_tile(call[name], (1, tail), (0, cols)) for name in ("src", "dst"))
         plans.append(Plan([], [], scratch=[written]) if scratch else Plan([read], [written]))

@@ -9,13 +9,24 @@ from asc_isa.families.tile import with_scalar as declared
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, convert, decode, encode
+from asc_isa.params import Location
 from assembler.data import stored_scalar
-from interpreter import arithmetic
-from interpreter.effects import Effects
+from interpreter import arithmetic, regions
+from interpreter.effects import Effects, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.tile.elementwise import plain, shifted
-from interpreter.meanings.tile.lanes import bitwise, by_zero, division, is_950, lanewise, operation
+from interpreter.meanings.tile.lanes import (
+    bitwise,
+    by_zero,
+    division,
+    in_pairs,
+    is_950,
+    issued,
+    lanewise,
+    operation,
+    rows_of,
+)
 
 plain(declared.TADDS, np.add)
 plain(declared.TMULS, np.multiply)
@@ -31,6 +42,18 @@ meaning(declared.TSHRS)(partial(shifted, shift=arithmetic.shift_right))
 
 def _scalar(call: Call) -> Array:
     return stored_scalar(call["scalar"], call.dtype)
+
+
+@meaning(declared.TEXPANDS)
+def fill(call: Call, issue: Issue) -> Effects:
+    target, value = call["dst"], _scalar(call)
+    if target.location is Location.MAT:
+        return Plan([], [regions.dense(target.pointer, target.rows * target.cols)], lambda: value)
+    if target.layout[0] == "Z" or target.layout == "ND":  # fractals make no difference to PTO's code
+        lines = target._replace(layout="ND")
+    else:
+        lines = target._replace(layout="ND", rows=target.cols, cols=target.rows, valid=target.valid[::-1])
+    return issued(call, issue, Plan([], [rows_of(lines, in_pairs(call, lines.valid))], lambda: value))
 
 
 @meaning(declared.TSUBS)
@@ -66,4 +89,6 @@ def divide(call: Call, issue: Issue) -> Effects:
 def reciprocal(call: Call, issue: Issue) -> Effects:
     one, inspect = encode(np.array(1), call.dtype), by_zero(call)
     compute = partial(division(call, issue), one)
-    return lanewise(call, issue, compute, inspect=inspect and partial(inspect, one), on_scalar_unit=bool(inspect))
+    return lanewise(
+        call, issue, compute, inspect=inspect and partial(inspect, one), on_scalar_unit=not call.dtype.is_float
+    )

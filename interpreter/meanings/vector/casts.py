@@ -18,11 +18,11 @@ def _whole_bytes(lanes: Lanes) -> None:
         raise WHOLE_BYTES.broken(None, f"the mask parts lanes {lane} and {lane + 1}", "enable lanes in pairs")
 
 
-def _into_nibbles(undefined: Array) -> Array:
+def into_nibbles(undefined: Array) -> Array:
     return pack_nibbles((undefined != 0) * np.uint8(0xF))
 
 
-def _from_nibbles(undefined: Array) -> Array:
+def from_nibbles(undefined: Array) -> Array:
     return all_bits(unpack_nibbles(undefined) != 0)
 
 
@@ -40,6 +40,6 @@ def cast(call: Call, issue: Issue) -> Effects:
         return convert(src, source, target, rounding, saturate)
 
     if I4 in (source, target):
-        flow = _into_nibbles if target is I4 else _from_nibbles
+        flow = into_nibbles if target is I4 else from_nibbles
         return run_lanewise(call, issue, compute, flow=flow, check=_whole_bytes)
     return run_lanewise(call, issue, compute)

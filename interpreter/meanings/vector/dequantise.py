@@ -20,32 +20,32 @@ from interpreter.regions import Region
 _PER_BLOCK = BLOCK // I16.size
 
 
-class _Scale(NamedTuple):
+class Scale(NamedTuple):
     form: str  # that set it
     value: Scalar | int | Pointer
     signs: tuple[int, ...] = ()
 
 
-_DEQ_SCALE: Setting[_Scale | None] = Setting("dequantisation scale", None)
+DEQ_SCALE: Setting[Scale | None] = Setting("dequantisation scale", None)
 
 
 @meaning(isa.SET_DEQ_SCALE)
 def set_scale(call: Call, issue: Issue) -> Effects:
     if call.tag == isa.HALF_SCALE:
-        issue.set(_DEQ_SCALE, _Scale(call.tag, call["scale"]))
+        issue.set(DEQ_SCALE, Scale(call.tag, call["scale"]))
     elif call.tag == isa.ONE_WORD:
         word = quantisation_word(call["scale"].bits, call["offset"], call["sign_mode"])
-        issue.set(_DEQ_SCALE, _Scale(call.tag, word, (call["sign_mode"],)))
+        issue.set(DEQ_SCALE, Scale(call.tag, word, (call["sign_mode"],)))
     else:
         fields = zip(call["scale_arr"], call["offset_arr"], call["sign_mode_arr"])
         words = np.array([quantisation_word(scale.bits, offset, sign) for scale, offset, sign in fields], np.uint64)
-        issue.set(_DEQ_SCALE, _Scale(call.tag, call["tmp"]._replace(operand=None), call["sign_mode_arr"]))
+        issue.set(DEQ_SCALE, Scale(call.tag, call["tmp"]._replace(operand=None), call["sign_mode_arr"]))
         return Plan([], [regions.dense(call["tmp"], _PER_BLOCK)], lambda: words, pipe=Pipe.S)
     return None
 
 
 def _scale(call: Call, issue: Issue, form: str) -> Any:
-    scale = issue.get(_DEQ_SCALE)
+    scale = issue.get(DEQ_SCALE)
     if scale is None or scale.form != form:
         found = f"the last was `{scale.form}`" if scale else "nothing has set the scale"
         raise isa.SCALE_IS_SET.broken(None, found, f"call `{form}` first")

@@ -41,7 +41,7 @@ def multiply_and_cast(call: Call, issue: Issue) -> Effects:
     return run_lanewise(call, issue, _narrowed(call, issue, np.multiply))
 
 
-def _multiply_add(source: DType, target: DType, saturate: bool, rounds_product: bool = False) -> Function:
+def multiply_add(source: DType, target: DType, saturate: bool, rounds_product: bool = False) -> Function:
     """a * b + c on stored arrays. A product that is out of range is settled first, as the vendor's tables show."""
     add = on_values(np.add, target, saturate)
 
@@ -63,7 +63,7 @@ def _multiply_add(source: DType, target: DType, saturate: bool, rounds_product: 
 @meaning(AXPY, FMA)
 def add_product(call: Call, issue: Issue) -> Effects:
     target, source = call.overload.types
-    compute = _multiply_add(source, target, saturates(issue, target))
+    compute = multiply_add(source, target, saturates(issue, target))
     if "value" not in call:
         return run_lanewise(call, issue, compute, reads_dst=True)
     value = stored_scalar(call["value"], source)
@@ -73,6 +73,6 @@ def add_product(call: Call, issue: Issue) -> Effects:
 @meaning(MUL_ADD, MUL_ADD_RELU)
 def multiply_dst(call: Call, issue: Issue) -> Effects:
     dtype = call.dtype
-    compute = _multiply_add(dtype, dtype, saturates(issue, dtype), rounds_product=dtype is F16)
+    compute = multiply_add(dtype, dtype, saturates(issue, dtype), rounds_product=dtype is F16)
     finish = on_values(relu, dtype) if call.overload.instruction is MUL_ADD_RELU else np.asarray
     return run_lanewise(call, issue, lambda src0, src1, dst: finish(compute(src0, dst, src1)), reads_dst=True)

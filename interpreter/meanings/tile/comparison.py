@@ -1,0 +1,91 @@
+from __future__ import annotations
+
+import operator
+
+import numpy as np
+
+from asc_isa.dtypes import F16, I32, U8
+from asc_isa.families.tile.comparison import TCMP, TCMPS, TSEL, TSELS
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, decode
+from asc_isa.products import VL, Pipe
+from asc_isa.tiles import Tile
+from assembler.data import stored_scalar
+from interpreter import regions
+from interpreter.arithmetic import Function
+from interpreter.effects import Effects, Flow, Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.sync.pipes import handshake
+from interpreter.meanings.tile.lanes import is_950, issued, require_apart, require_in_order, rows_of
+from interpreter.meanings.tile.matrices import rounded_up
+
+
+def _relation(call: Call, issue: Issue, mode: str) -> Function:
+    dtype = call.dtype
+    if not is_950(call) and dtype is I32 and mode not in ("EQ", "NE"):
+        issue.report(disputed(f"A2 and A3 cannot order int32_t: for {mode}, PTO's code tests for equality, as we do"))
+        mode = "EQ"
+    elif not is_950(call) and dtype.size == 2 and not dtype.is_float:
+        issue.report(disputed(f"A2 and A3 cannot compare {dtype}: PTO's code takes its bits for half, as we do"))
+        dtype = F16
+    relation = getattr(operator, mode.lower())
+    return lambda a, b: relation(decode(a.view(dtype.storage), dtype), decode(b.view(dtype.storage), dtype))
+
+
+@meaning(TCMP, TCMPS)
+def compare(call: Call, issue: Issue) -> Effects:
+    (rows, cols), size, other = call["src0"].valid, call.dtype.size, call["src1"]
+    mode = call.get("mode") or call["cmpMode"]
+    relation = _relation(call, issue, mode)
+    if is_950(call):
+        width = rounded_up(cols, 128 if size in (2, 4) else 256) // 8
+        scratch = []
+    else:
+        cols = rounded_up(cols, 8)
+        width, touched = cols // 8, call["dst"].cols if mode == "NE" else rounded_up(cols, VL // size) // 8
+        scratch = [regions.of_tile(call["dst"], (rows, touched - width), (0, width))]
+    target, reads = rows_of(call["dst"], (rows, width), U8), [regions.of_tile(call["src0"], (rows, cols))]
+    if call.overload.instruction is TCMP:
+        reads.append(regions.of_tile(other, (rows, cols)))
+    for read in reads:
+        require_in_order(target, read, (VL // size, VL // size // 8))
+    takes_element = call.overload.instruction is TCMPS and isinstance(other, Tile)
+    if takes_element:
+        reads.append(regions.dense(other.pointer, (1, 1)))
+    constants = [] if isinstance(other, Tile) else [stored_scalar(other, call.dtype)]
+
+    def packed(lanes: Array) -> Array:
+        bits = np.zeros((rows, width), np.uint8)
+        bits[:, : -(-cols // 8)] = np.packbits(lanes, axis=1, bitorder="little")
+        return bits
+
+    plan = Plan(
+        reads,
+        [target],
+        lambda *sources: packed(relation(*sources, *constants)),
+        lambda *undefined: packed((undefined[0] | undefined[-1]) != 0),
+        scratch=scratch,
+    )
+    before = handshake(Pipe.MTE2, Pipe.S) if takes_element and not is_950(call) else []
+    return [*before, *issued(call, issue, plan, waits=takes_element)]
+
+
+@meaning(TSEL, TSELS)
+def select(call: Call, issue: Issue) -> Effects:
+    (rows, cols), size = call["dst"].valid, call.dtype.size
+    target, mask = regions.of_tile(call["dst"]), rows_of(call.get("mask") or call["selMask"], (rows, -(-cols // 8)), U8)
+    sources = [regions.of_tile(call[name], (rows, cols)) for name in ("src", "src0", "src1") if name in call]
+    constants = [stored_scalar(call["scalar"], call.dtype)] if "scalar" in call else []
+    require_in_order(target, mask, (VL // size // 8, VL // size))
+    for source in sources:
+        require_in_order(target, source)
+    scratch = [] if is_950(call) else [regions.dense(call["tmp"].pointer, size if constants else 32 // size, U8)]
+    for region in scratch:
+        require_apart(region, target, mask, *sources)
+
+    def compute(bits: Array, *choices: Array) -> Array:
+        return np.where(np.unpackbits(bits, axis=1, count=cols, bitorder="little"), *choices, *constants)
+
+    return issued(call, issue, Plan([mask, *sources], [target], compute, Flow.ELEMENTS, scratch=scratch), waits=True)

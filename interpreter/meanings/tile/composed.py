@@ -1,0 +1,134 @@
+"""Each follows the steps of PTO's device code, and rounds where they do."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from asc_isa.dtypes import F32, I32, Rounding
+from asc_isa.families.tile.composed import TFMOD, TFMODS, TPOW, TPOWS, TREM, TREMS, quotient_room
+from asc_isa.families.tile.lanes import data_tiles
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, decode, encode
+from interpreter import arithmetic, regions
+from interpreter.arithmetic import Function
+from interpreter.effects import Effects, Flow, Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.tile.lanes import (
+    by_zero,
+    is_950,
+    is_precise,
+    issued,
+    lanewise,
+    lanewise_plan,
+    operation,
+    rows_of,
+    saturates,
+)
+
+
+def _float_remainder(call: Call, issue: Issue, floors: bool) -> Function:
+    dtype, saturate = call.dtype, saturates(call, issue)
+    if dtype is F32 and is_950(call) and is_precise(call):
+        return np.remainder if floors else np.fmod
+    divide = arithmetic.without_subnormals(np.divide, F32) if is_950(call) else np.divide
+    add, multiply = (operation(call, issue, function) for function in (np.add, np.multiply))
+    mends_sign = floors and not (is_950(call) and "scalar" in call)
+
+    def compute(dividends: Array, divisors: Array) -> Array:
+        a, b = decode(dividends, dtype), decode(divisors, dtype)
+        rest = encode(a - (np.floor if floors else np.trunc)(divide(a, b)) * b, dtype, Rounding.ZERO, saturate)
+        return np.where(multiply(rest, divisors) < 0, add(rest, divisors), rest) if mends_sign else rest
+
+    return compute
+
+
+def _integer_remainder(floors: bool, a: Array, b: Array) -> Array:
+    if a.itemsize == 8:
+        return np.fmod(a, b)
+    return np.where(b == 0, a, np.remainder(a, b) if floors else np.fmod(a, b))
+
+
+def _through_float(values: Array) -> Array:
+    return encode(values.astype(np.float32), I32, saturate=True)
+
+
+def _float_bits(values: Array) -> Array:
+    return values.astype(np.float32).view(np.int32)
+
+
+def _remainder_through_floats(call: Call, issue: Issue) -> Function:
+    subtract, multiply = (operation(call, issue, function) for function in (np.subtract, np.multiply))
+
+    def compute(a: Array, b: Array) -> Array:
+        divisors = b.astype(np.float32)
+        quotients = encode(a.astype(np.float32) / divisors, I32, Rounding.DOWN, saturate=True)
+        product = multiply(quotients, b if "scalar" in call else _through_float(b))
+        rest = subtract(_through_float(a), product).astype(np.float32)
+        return encode(np.where(rest * divisors < 0, rest + divisors, rest), I32, Rounding.ZERO, saturate=True)
+
+    return compute
+
+
+@meaning(TFMOD, TFMODS, TREM, TREMS)
+def remainder(call: Call, issue: Issue) -> Effects:
+    floors, spoiled = "tmp" in call, []
+    if call.dtype.is_float:
+        compute = _float_remainder(call, issue, floors)
+    elif is_950(call):
+        compute = partial(_integer_remainder, floors)
+    else:
+        compute = _remainder_through_floats(call, issue)
+        sources = (regions.of_tile(call[name]) for name in data_tiles(call)[1:])
+        spoiled = [Plan([r], [r], change, Flow.LANES) for r, change in zip(sources, (_through_float, _float_bits))]
+    scratch = [regions.dense(call["tmp"].pointer, quotient_room(call), F32)] if floors and not is_950(call) else []
+    plan = lanewise_plan(call, compute, inspect=by_zero(call), scratch=scratch)
+    return issued(call, issue, plan, *spoiled, drains=True)
+
+
+def _integer_power(base: Array, exponent: Array) -> Array:
+    result = np.power(base.astype(np.uint64), np.abs(exponent.astype(np.int64)).astype(np.uint64)).astype(base.dtype)
+    return np.where((exponent < 0) & (np.abs(base) != 1), 0, result)
+
+
+def _exp_of_product(base: Array, exponent: Array) -> Array:
+    return arithmetic.exp(arithmetic.log(base) * exponent)
+
+
+def _is_odd(values: Array) -> Array:
+    return np.abs(np.fmod(values, 2)) == 1
+
+
+def _power_on_a2(base: Array, exponent: Array) -> Array:
+    is_whole = np.isfinite(exponent) & (exponent == np.floor(exponent))
+    result = _exp_of_product(np.where(is_whole, np.abs(base), base), exponent)
+    result = np.where((base < 0) & _is_odd(exponent), -result, result)
+    result = np.where(base == 0, np.where(exponent > 0, np.float32(0), np.float32(np.inf)), result)
+    return np.where((exponent == 0) | ((base == -1) & np.isinf(exponent)), np.float32(1), result)
+
+
+def _precise_power(base: Array, exponent: Array) -> Array:
+    return np.power(base.astype(np.float64), exponent.astype(np.float64)).astype(np.float32)
+
+
+def _power_on_950(base: Array, exponent: Array) -> Array:
+    """Its special cases are those of IEEE 754."""
+    exact = _precise_power(base, exponent)
+    is_plain = np.isfinite(base) & (base != 0) & np.isfinite(exponent) & (exponent != 0) & ~np.isnan(exact)
+    magnitude = arithmetic.without_subnormals(_exp_of_product, F32)(np.abs(base), exponent)
+    return np.where(is_plain, np.copysign(magnitude, exact), exact)
+
+
+@meaning(TPOW, TPOWS)
+def power(call: Call, issue: Issue) -> Effects:
+    def as_int(base: Array, exponent: Array) -> Array:
+        return _integer_power(base.astype(np.int32), exponent.astype(np.int32)).astype(base.dtype)
+
+    if not call.dtype.is_float:
+        return lanewise(call, issue, _integer_power if is_950(call) else as_int, on_scalar_unit=True)
+    if is_950(call):
+        return lanewise(call, issue, operation(call, issue, _precise_power if is_precise(call) else _power_on_950))
+    plan = lanewise_plan(call, _power_on_a2, scratch=[rows_of(call["tmp"], call["dst"].valid, F32)])
+    return issued(call, issue, plan, drains=True)

@@ -1,0 +1,34 @@
+from asc_isa.dtypes import F16, DType
+from asc_isa.families.tile.fused import TAXPY, TFUSEDMULADD, TFUSEDMULADDRELU, TMULADDDST
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from interpreter import arithmetic
+from interpreter.arithmetic import Function, on_values
+from interpreter.effects import Effects
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.tile.lanes import is_950, lanewise, saturates
+from interpreter.meanings.vector.fused import multiply_add
+
+
+def _multiply_add(call: Call, issue: Issue, source: DType, rounds_product: bool = False) -> Function:
+    if is_950(call):
+        return arithmetic.fused(source, call.dtype, saturates(call, issue))
+    return multiply_add(source, call.dtype, saturates(call, issue), rounds_product)
+
+
+@meaning(TMULADDDST, TAXPY)
+def add_product(call: Call, issue: Issue) -> Effects:
+    return lanewise(call, issue, _multiply_add(call, issue, call["src0"].dtype), reads_dst=True)
+
+
+@meaning(TFUSEDMULADD, TFUSEDMULADDRELU)
+def multiply_dst(call: Call, issue: Issue) -> Effects:
+    fused, relu = _multiply_add(call, issue, call.dtype, call.dtype is F16), on_values(arithmetic.relu, call.dtype)
+    has_relu = call.overload.instruction is TFUSEDMULADDRELU
+
+    def compute(src0: Array, src1: Array, dst: Array) -> Array:
+        result = fused(src0, dst, src1)
+        return relu(result) if has_relu else result
+
+    return lanewise(call, issue, compute, reads_dst=True)
