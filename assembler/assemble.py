@@ -122,7 +122,7 @@ class Assembler:
         program, first = self.program, nest.header.number
         before, had_findings = len(builder.block.statements), len(program.report)
         lines, passes = program.line_count, program.pass_count
-        loops.assemble_nest(builder, nest)
+        loops.assemble_loop(builder, nest)
         made = builder.block.statements[before:]
         if len(made) == 1 and isinstance(loop := made[0], Loop) and len(program.report) == had_findings:
             texts = [program.source.line(number) for number in range(first, last + 1)]

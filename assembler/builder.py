@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -76,7 +76,7 @@ class Builder:
         self.section: object = object()
         self.loop_slots: tuple[int, ...] = ()
         self.body: Body | None = None  # None outside loops
-        self.in_varying_branch = False
+        self._made: dict[Hashable, Buffer] = {}
         self.in_vector_function = False
         self.is_host = False
         self._caches = (ShapeCache(), ShapeCache())
@@ -123,6 +123,11 @@ class Builder:
         self.slots.append(None)
         self.stream.slot_count = len(self.slots)
         return len(self.slots) - 1
+
+    def once(self, name: Token, kind: Hashable, make: Callable[[], Buffer]) -> Buffer:
+        """A declaration has one storage, though a line behind an `.if` in a loop may be resolved for each branch."""
+        key = self.line, name, kind
+        return self._made.get(key) or self._made.setdefault(key, make())
 
     def declare(self, name: Token, read: Callable[[Span], Expr] | None, buffer: Buffer | None = None) -> None:
         self.check_undeclared(name)
@@ -199,9 +204,7 @@ def _always(value: Expr) -> Callable[[Span], Expr]:
 
 
 def slot_reader(name: str, type_: Any, slot: int, runtime: bool, span: Span) -> Expr:
-    if not runtime:
-        way_out = "the `.if` that declares it was not taken in this pass"
-    elif str(type_).endswith("*"):
+    if str(type_).endswith("*"):
         way_out = f"point it at a buffer, or declare the buffer itself: `{str(type_)[:-1]} {name}[512];`"
     else:
         way_out = f"give it a value first: `{name} = ...`"

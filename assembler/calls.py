@@ -220,7 +220,7 @@ def _result(builder: Builder, returns: Any, target: Expr | None, span: Span) -> 
     if isinstance(returns, RegisterType):
         if target and target.type != returns:
             raise Fault("no-overload", f"the result is a {returns}", span=span, found=f"the target is {target.type}")
-        return target or new_register("the result", returns, builder.line)
+        return target or constant(returns, register_storage("the result", returns, builder.line).pointer)
     if target:
         return target
     slot = builder.new_slot()
@@ -229,9 +229,8 @@ def _result(builder: Builder, returns: Any, target: Expr | None, span: Span) -> 
     return result
 
 
-def new_register(name: str, type_: RegisterType, line: int) -> Expr:
-    buffer = Buffer(name, Space.REGISTER, type_.dtype, (type_.size // type_.dtype.size,), 0, line)
-    return constant(type_, buffer.pointer)
+def register_storage(name: str, type_: RegisterType, line: int) -> Buffer:
+    return Buffer(name, Space.REGISTER, type_.dtype, (type_.size // type_.dtype.size,), 0, line)
 
 
 def _target(builder: Builder, variable: Expr, given: Any, span: Span) -> Target:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -50,9 +51,9 @@ def const(builder: Builder, parser: Parser) -> None:
 def _declare_constant(builder: Builder, name: Token, value: Expr, span: Span) -> None:
     if value.type is Untyped.FIELDS:
         raise Fault("syntax", "`{...}` has no type of its own", span=span, help="declare a `.var` of the config's type")
-    if value.constant and not builder.in_varying_branch:
+    if value.constant:
         return builder.declare_value(name, value)
-    if isinstance(value.type, PointerType) and parts(value)[0].constant and not builder.in_varying_branch:
+    if isinstance(value.type, PointerType) and parts(value)[0].constant:
         base, offset = parts(value)
         slot = builder.new_slot()
         builder.declare_value(name, moved(base, slot_reader(name.text, offset.type, slot, False, span)))
@@ -64,14 +65,7 @@ def _declare_constant(builder: Builder, name: Token, value: Expr, span: Span) ->
 
 
 def followed_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
-    """Both branches of an `.if` in a loop may declare a name, and then share its slot."""
-    earlier = builder.scope.symbols.get(name.text)
-    shared = earlier.read(name[2:]) if earlier and earlier.read and builder.in_varying_branch else None
-    if shared and (shared.slot is None or shared.runtime or type(shared.type) is not type(type_)):
-        raise Fault("syntax", f"`{name.text}` is already declared as something else", span=name[2:])
-    if shared and getattr(shared.type, "is_float", shared.type) != getattr(type_, "is_float", type_):
-        raise Fault("syntax", f"`{name.text}` is {shared.type} in the other branch", span=name[2:])
-    slot = shared.slot[0] if shared and shared.slot else builder.new_slot()
+    slot = builder.new_slot()
     builder.declare_slot(name, type_, slot, False, buffer)
     return slot
 
@@ -143,9 +137,12 @@ def place(
         raise Fault("syntax", "the host has only global memory", span=name[2:], help="start a `.launch` first")
     builder.check_undeclared(name)
     earlier = builder.scope.find(name.text)
-    if earlier and earlier.buffer and (name.text in builder.scope.symbols or earlier.line == builder.line):
-        builder.layout.drop(earlier.buffer)  # it is replaced
-    return builder.layout.place(name.text, space, dtype, shape, address, builder.line, name[2:])
+    if earlier and earlier.buffer and builder.body is None:
+        is_of_earlier_launch = name.text in builder.scope.symbols and earlier.line < builder.program.launches[-1].line
+        if is_of_earlier_launch or earlier.line == builder.line:
+            builder.layout.drop(earlier.buffer)  # it is replaced
+    make = partial(builder.layout.place, name.text, space, dtype, shape, address, builder.line, name[2:])
+    return builder.once(name, (space, dtype, shape, address), make)
 
 
 def _global(
@@ -155,8 +152,8 @@ def _global(
     earlier = shared.scope.symbols.get(name.text)
     if builder.expressions.used_position and builder.stream.position.unit:
         raise Fault("syntax", "global memory is declared once, so it cannot depend on the core", span=name[2:])
-    if earlier and earlier.line == builder.line and builder.stream.position.unit:
-        return  # another core of the range has been here
+    if earlier and earlier.line == builder.line and (builder.stream.position.unit or builder.body):
+        return  # another core of the range has been here, or another branch
     if (known := builder.scope.find(name.text)) and known.read and known.line:
         raise Fault("syntax", f"`{name.text}` is already declared, on line {known.line}", span=name[2:])
     total = prod(shape) * dtype.size + sum(other.size for other in shared.layout.buffers)
@@ -216,8 +213,9 @@ def _variables(builder: Builder, parser: Parser, type_: Any, is_constant: bool =
 
 
 def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType) -> None:
-    value = calls.new_register(name.text, type_, builder.line)
-    builder.declare_value(name, value, value.value.buffer)
+    storage = builder.once(name, type_, partial(calls.register_storage, name.text, type_, builder.line))
+    value = constant(type_, storage.pointer)
+    builder.declare_value(name, value, storage)
     if not parser.accept("="):
         return
     if calls.starts_call(builder, parser):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from asc_isa.faults import Fault, NotYetKnown
 from asc_isa.products import ONLY_950
 from assembler.arithmetic import integer, truth
 from assembler.builder import Body, Builder
+from assembler.declarations import declared_names
 from assembler.expr import Expr, Slots, apply, constant
 from assembler.lexer import NAME, Line
 from assembler.program import Assign, Block, Branch, CallStatement, Loop, VectorFunctionStart
@@ -27,31 +28,46 @@ class Nest:
         self.otherwise: list[Line | Nest] | None = None
 
 
-def assemble_nest(builder: Builder, nest: Nest) -> None:
-    handler = {"for": _loop, "if": _branch, "vf": _vector_function}[nest.header.directive or ""]
-    builder.attempt(partial(handler, builder, nest), nest.header.number)
+Item = Line | Nest | Callable[[], None]  # the last is what to do where a block ends
 
 
-def _assemble_all(builder: Builder, lines: list[Line | Nest]) -> None:
-    for line in lines:
-        if isinstance(line, Nest):
-            assemble_nest(builder, line)
+def assemble_loop(builder: Builder, nest: Nest) -> None:
+    builder.attempt(partial(_loop, builder, nest), nest.header.number)
+
+
+def _assemble_all(builder: Builder, items: Sequence[Item]) -> None:
+    """The lines of one pass. An `.if` or `.vf` has no names of its own, so its lines join those that follow it."""
+    pending = list(reversed(items))
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Line):
+            assemble_statement(builder, item)
+        elif not isinstance(item, Nest):
+            item()
+        elif item.header.directive == "for":
+            assemble_loop(builder, item)
+        elif item.header.directive == "vf":
+            pending += [start_vector_function(builder, item.header), *reversed(item.lines)]
+        elif (condition := condition_of(builder, item.header)).constant:
+            pending += reversed(item.lines if condition.value else item.otherwise or [])
         else:
-            assemble_statement(builder, line)
+            builder.attempt(partial(_branch, builder, item, condition, pending), item.header.number)
 
 
 class _LazyBody(Body):
-    """Lines that no pass reaches are never resolved, just as the branch that an `.if` does not choose."""
+    """Lines that no pass reaches are never resolved, just as the branch that an `.if` does not choose.
 
-    def __init__(self, builder: Builder, lines: list[Line | Nest], block: Block, **state: Any) -> None:
+    Those that a later pass reaches first see the names as they were at their own place in the text.
+    """
+
+    def __init__(self, builder: Builder, lines: Sequence[Item], block: Block, scope: Scope, **state: Any) -> None:
         super().__init__()
         self._builder, self._block = builder, block
-        self._lines: list[Line | Nest] | None = lines
+        self._lines: Sequence[Item] | None = lines
         self._state = {
-            "scope": builder.scope,
+            "scope": scope.as_it_is(),
             "loop_slots": builder.loop_slots,
             "in_vector_function": builder.in_vector_function,
-            "in_varying_branch": False,
             "section": object(),
             **state,
         }
@@ -94,19 +110,19 @@ def _passes(builder: Builder, header: Line) -> Expr:
 
 def _loop(builder: Builder, nest: Nest) -> None:
     slots, program, name = builder.slots, builder.program, nest.header.tokens[min(2, len(nest.header.tokens) - 1)]
-    scope = Scope(builder.scope)
+    scope = Scope(builder.scope, is_of_loop=True)
     try:
         passes = _passes(builder, nest.header)
     except (Fault, Silenced):
         scope.symbols[name.text] = Symbol(builder.line, None)  # the lines that do not use it can still be checked
-        _LazyBody(builder, nest.lines, Block(), scope=scope).rehearse()
+        _LazyBody(builder, nest.lines, Block(), scope).rehearse()
         raise
     slot = builder.new_slot()
     builder.new_slot()
     with builder.inside(scope=scope, body=Body()):
         builder.declare_slot(name._replace(kind=NAME), I32, slot, False)
     loop = Loop(slot, passes)
-    body = _LazyBody(builder, nest.lines, loop.body, scope=scope, loop_slots=(*builder.loop_slots, slot))
+    body = _LazyBody(builder, nest.lines, loop.body, scope, loop_slots=(*builder.loop_slots, slot))
     enclosing = builder.body
 
     outer_slots: list[int] = []
@@ -197,13 +213,28 @@ def condition_of(builder: Builder, header: Line) -> Expr:
     return condition
 
 
-def _branch(builder: Builder, nest: Nest) -> None:
-    condition = condition_of(builder, nest.header)
-    if condition.constant:
-        return _assemble_all(builder, nest.lines if condition.value else nest.otherwise or [])
+def _lines_in(items: Iterable[Item]) -> Iterator[Line]:
+    for item in items:
+        if isinstance(item, Nest):
+            yield from _lines_in([item.header, *item.lines, *(item.otherwise or ())])
+        elif isinstance(item, Line):
+            yield item
+
+
+def _declares_for(builder: Builder, nest: Nest, later: Iterable[Item]) -> bool:
+    names = {name for line in _lines_in([nest]) if is_declaration(builder, line) for name in declared_names(line)}
+    return bool(names) and any(token.text in names for line in _lines_in(later) for token in line.tokens)
+
+
+def _branch(builder: Builder, nest: Nest, condition: Expr, pending: list[Item]) -> None:
+    """If the rest of the pass uses a name that a branch declares, each branch takes its own copy of that rest."""
+    rest: list[Item] = []
+    if _declares_for(builder, nest, pending):
+        rest = [partial(setattr, builder, "section", builder.section), *reversed(pending)]
+        pending.clear()
     branch = Branch(condition)
-    then = _LazyBody(builder, nest.lines, branch.then, in_varying_branch=True)
-    otherwise = _LazyBody(builder, nest.otherwise or [], branch.otherwise, in_varying_branch=True)
+    then = _LazyBody(builder, [*nest.lines, *rest], branch.then, builder.scope)
+    otherwise = _LazyBody(builder, [*(nest.otherwise or ()), *rest], branch.otherwise, builder.scope)
 
     def rehearse() -> None:
         try:
@@ -232,9 +263,3 @@ def start_vector_function(builder: Builder, header: Line) -> Callable[[], None]:
     builder.attempt(work, header.number)
     builder.in_vector_function, builder.section = True, object()
     return end
-
-
-def _vector_function(builder: Builder, nest: Nest) -> None:
-    end = start_vector_function(builder, nest.header)
-    _assemble_all(builder, nest.lines)
-    end()

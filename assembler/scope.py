@@ -37,9 +37,18 @@ class Symbol(NamedTuple):
 
 
 class Scope:
-    def __init__(self, parent: Scope | None = None) -> None:
+    def __init__(self, parent: Scope | None = None, is_of_loop: bool = False) -> None:
         self.parent = parent
         self.symbols: dict[str, Symbol] = {}
+        self._is_of_loop = is_of_loop
+
+    def as_it_is(self) -> Scope:
+        """A copy that later declarations of the enclosing loops do not reach."""
+        if not (self._is_of_loop and self.parent):
+            return self
+        copy = Scope(self.parent.as_it_is(), is_of_loop=True)
+        copy.symbols = dict(self.symbols)
+        return copy
 
     def find(self, name: str) -> Symbol | None:
         scope: Scope | None = self
