@@ -92,7 +92,8 @@ class Staged(NamedTuple):
     """For accesses that depend on data: a store under a mask register, a gather.
 
     When the pipe gets to it, `controls` are read, and `then` gets a `Control` for each. Its answer is kept and used
-    again while they hold the same, so it must be pure; it may raise a `Fault`.
+    again while they hold the same, so it must be pure; it may raise a `Fault`. The scalar unit may answer with
+    plans for another pipe, which take their turn there.
     """
 
     controls: Sequence[Region]

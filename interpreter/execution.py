@@ -349,7 +349,7 @@ class BoundStage:
             if is_defined:
                 self._plans[key] = plans
         for plan in plans:
-            plan.execute(ticket)
+            (plan.execute if plan.pipe is controls.pipe else plan.submit)(ticket)
 
     def _control(self, access: Access, values: Array, condition: Condition, stamp: Stamp) -> Control:
         def complain(undefined: Array) -> None:
