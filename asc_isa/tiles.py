@@ -28,6 +28,7 @@ SPACE_OF = {
 
 PLAIN = ("ND", "DN")
 CONV_RANKS = {"NC1HWC0": (5,), "NDC1HWC0": (6,), "FRACTAL_Z": (4, 5), "FRACTAL_Z_3D": (4, 5)}
+CONV_RANKS |= {"NCHW": (4,), "NCDHW": (5,), "GNCHW": (5,), "GNC1HWC0": (6,)}  # which only TTRANS takes
 ACC_FRACTAL, MX_FRACTAL = 1024, 32  # bytes, as `fractal=` gives them
 _ACROSS = {ACC_FRACTAL: 16, MX_FRACTAL: 2}
 _NATURAL_FRACTAL = {Location.ACC: ACC_FRACTAL, Location.SCALE_LEFT: MX_FRACTAL, Location.SCALE_RIGHT: MX_FRACTAL}

@@ -9,7 +9,7 @@ from asc_isa.numerics import Array
 from interpreter.arithmetic import Function, maximum, minimum, on_values
 from interpreter.effects import Flow, Plan
 
-_OPERATIONS: dict[str, Function] = {"add": np.add, "max": maximum, "min": minimum}
+OPERATIONS: dict[str, Function] = {"add": np.add, "max": maximum, "min": minimum}
 
 
 def atomically(plan: Plan, mode: AtomicMode | None, saturate: bool = False) -> Plan:
@@ -20,7 +20,7 @@ def atomically(plan: Plan, mode: AtomicMode | None, saturate: bool = False) -> P
     if mode is None:
         return plan
     (target,), dtype = plan.writes, mode.dtype
-    operation = on_values(_OPERATIONS[mode.operation], dtype, saturate and dtype.is_float)
+    operation = on_values(OPERATIONS[mode.operation], dtype, saturate and dtype.is_float)
     run = target.dtype.size * (target.shape[-1] if target.dtype.size != dtype.size else 1)
     if run % dtype.size:
         found = f"{run} bytes are no whole number of {dtype}"

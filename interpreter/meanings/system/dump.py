@@ -25,12 +25,12 @@ def _bind(call: Call, core: Core) -> Action:
         if access and (overrun := access.bounds_fault(access.base)):
             machine.complain(overrun, line)
         if machine.on_dump:
-            observers.observe(core, *_named(selection), machine.on_dump(core, line, call["desc"], source.space))
+            observers.observe(core, *named(selection), machine.on_dump(core, line, call["desc"], source.space))
 
     return act
 
 
-def _named(selection: Selection) -> tuple[str, Selection]:
+def named(selection: Selection) -> tuple[str, Selection]:
     """Counts from the start of the buffer where it can, so that findings give the indices that the kernel uses."""
     source, dtype, indices = selection
     buffer = source.buffer

@@ -9,15 +9,14 @@ from asc_isa.families.tile.paths import block_width, corner_of, is_one_element
 from asc_isa.faults import Fault, disputed
 from asc_isa.fractals import FRACTAL_ROWS, boxes, laid_out
 from asc_isa.instruction import Call
-from asc_isa.products import BLOCK, KIB, Pipe, Product, Space
+from asc_isa.products import BLOCK, KIB, Product, Space
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
-from interpreter.meanings.sync.pipes import handshake
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, copied, of_tile, plain, rounded_up
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask
+from interpreter.meanings.tile.steps import by_scalar_unit, reset_mask
 
 _PTO_SCRATCH = Pointer(Space.UB, U8, 184 * KIB)  # A2 and A3 keep the last 8 KiB of UB for PTO's own use
 
@@ -82,15 +81,6 @@ def scales_to_zz(call: Call, issue: Issue) -> list[Effect]:
     return [Plan([], [padding], lambda: np.zeros((), np.uint8), scratch=[indices]), plan]
 
 
-def _by_scalar_unit(plan: Plan) -> list[Effect]:
-    return [*handshake(Pipe.V, Pipe.S), plan._replace(pipe=Pipe.S), *handshake(Pipe.S, Pipe.V)]
-
-
-def _reset_mask(issue: Issue) -> None:
-    issue.set(MASK, Mask(ALL_LANES))
-    issue.set(COUNTER_MODE, False)
-
-
 def window(call: Call, issue: Issue, inserts: bool) -> list[Effect]:
     target, source, corner = call["dst"], call["src"], corner_of(call)
     small = source if inserts else target
@@ -99,10 +89,10 @@ def window(call: Call, issue: Issue, inserts: bool) -> list[Effect]:
     if is_950 and small.layout == "NZ" and not is_scalar:
         (rows, cols), corner = small.stored(rows, rounded_up(cols, block_width(small))), small.stored(*corner)
     elif not is_950 and not is_scalar and cols % block_width(small):
-        _reset_mask(issue)
+        reset_mask(issue)
     read, written = of_tile(_bits(source)), of_tile(_bits(target))
     plan = copied((rows, cols), *((read, written.moved(*corner)) if inserts else (read.moved(*corner), written)))
-    return _by_scalar_unit(plan) if is_scalar else [plan]
+    return by_scalar_unit(plan) if is_scalar else [plan]
 
 
 def two_windows(call: Call, issue: Issue) -> list[Effect]:
@@ -113,10 +103,10 @@ def two_windows(call: Call, issue: Issue) -> list[Effect]:
         written = _packed_nz(_bits(target)) if is_950 else of_tile(_bits(target))
         plan = copied(target.stored_valid, of_tile(_bits(source), source.stored(*corner)), written)
         if target.valid == (1, 1) or (not is_950 and corner[1] % block_width(source)):
-            effects += _by_scalar_unit(plan)
+            effects += by_scalar_unit(plan)
             continue
         if not is_950:
-            _reset_mask(issue)
+            reset_mask(issue)
             if target.valid[1] * target.dtype.size % 2:  # an odd number of bytes goes by way of half
                 plan = plan._replace(scratch=[regions.dense(_PTO_SCRATCH, min(target.valid[0] * 2 * BLOCK, 8 * KIB))])
         effects.append(plan)

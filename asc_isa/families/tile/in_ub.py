@@ -1,0 +1,76 @@
+"""Forms and kinds of rule that the instructions which rearrange tiles in UB share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from asc_isa.dtypes import E4M3, E5M2, HIF8, I16, I32, I64, U16, U32, U64
+from asc_isa.families.tile.checks import has_layout
+from asc_isa.instruction import Call, Form, Types
+from asc_isa.params import Param, tile
+from asc_isa.products import A2_A3, ONLY_950, Product
+from asc_isa.rules import Breach, Rule
+
+INDEX_16, INDEX_32, WIDE = (I16, U16), (I32, U32), (I64, U64)
+BYTE_FLOATS = (E4M3, E5M2, HIF8)
+TMP = tile("tmp", dtype=None)
+
+APART = Rule("overlap", "a result must not share bytes with a source that the call has yet to read")
+
+
+def tiles(names: str, **details: Any) -> tuple[Param, ...]:
+    return tuple(tile(name, **details) for name in names.split())
+
+
+def by_product(params: Iterable[Param], on_a2: Types, on_950: Types, tag: str = "", *rules: Rule) -> list[Form]:
+    """One list of parameters with each product's table of types."""
+    form = Form(tuple(params), tag, rules=rules)
+    return [form._replace(products=A2_A3, types=on_a2), form._replace(products=ONLY_950, types=on_950)]
+
+
+def is_950(call: Call) -> bool:
+    return call.product is Product.A950
+
+
+def row_major(names: str) -> tuple[Rule, ...]:
+    return tuple(has_layout(name, "ND") for name in names.split())
+
+
+def valid_is(name: str, what: str, wanted: Callable[[Call], tuple[int, int]]) -> Rule:
+    def check(call: Call) -> Breach | None:
+        found, shape = list(call[name].valid), list(wanted(call))
+        return None if found == shape else Breach(name, f"found {found}", f"give it valid={shape}")
+
+    return Rule("constraint", f"the valid region of `{name}` must be {what}", check)
+
+
+def same_valid(model: str, names: str) -> tuple[Rule, ...]:
+    return tuple(valid_is(name, f"that of `{model}`", lambda call: call[model].valid) for name in names.split())
+
+
+def same_rows(model: str, names: str) -> tuple[Rule, ...]:
+    def of(name: str) -> Rule:
+        return valid_is(name, f"as high as that of `{model}`", lambda c: (c[model].valid[0], c[name].valid[1]))
+
+    return tuple(map(of, names.split()))
+
+
+def requires(name: str, text: str, holds: Callable[[Call], object], code: str = "constraint") -> Rule:
+    """A rule on the tile `name`, whose geometry a finding shows."""
+
+    def check(call: Call) -> Breach | None:
+        held = call[name]
+        if holds(call):
+            return None
+        shape = list(held.conv.shape) if held.conv else f"[{held.rows}, {held.cols}] valid={list(held.valid)}"
+        return Breach(name, f"found {held.dtype} {shape} layout={held.layout}")
+
+    return Rule(code, text, check)
+
+
+def one_row(names: str) -> tuple[Rule, ...]:
+    def of(name: str) -> Rule:
+        return requires(name, f"`{name}` must have one row", lambda call: call[name].rows == 1)
+
+    return tuple(map(of, names.split()))

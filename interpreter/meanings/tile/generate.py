@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+import numpy as np
+
+from asc_isa.dtypes import F32, U32
+from asc_isa.families.tile.generate import TCI, TRANDOM, TTRI
+from asc_isa.families.tile.in_ub import is_950
+from asc_isa.faults import disputed
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array, encode
+from asc_isa.products import VL
+from interpreter import regions
+from interpreter.effects import Effects, Plan
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.tile.matrices import rounded_up
+from interpreter.meanings.tile.steps import VECTOR_BARRIER, filled, require_apart, reset_mask, rows_of
+from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask
+
+_WORD = 0xFFFFFFFF
+_PHILOX_FACTORS, _PHILOX_KEY_STEPS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85)
+
+
+def _leave_mask(call: Call, issue: Issue) -> None:
+    """Each of the routines of A2 and A3 ends with the mask of its last step."""
+    count, lanes = call["dst"].valid[1], VL // call.dtype.size
+    counts = count < lanes or bool(call["descending"] and call.dtype.size == 4)
+    rest = 0 if call["descending"] else count % lanes
+    issue.set(COUNTER_MODE, counts)
+    issue.set(MASK, Mask(count if counts else (1 << rest) - 1 if rest else ALL_LANES))
+
+
+@meaning(TCI)
+def sequence(call: Call, issue: Issue) -> Effects:
+    dst, start, step = call["dst"], call["start"], -1 if call["descending"] else 1
+    target, uses_tmp = regions.dense(dst.pointer, dst.valid[1]), "tmp" in call and not is_950(call)
+    if uses_tmp and step < 0 and start:
+        message = "the page descends from `start`, but with `tmp` the device negates the rising sequence; so do we"
+        issue.report(disputed(message, operand="start"))
+        start = -start
+    plan = filled(target, (start + step * np.arange(dst.valid[1])).astype(call.dtype.storage))
+    if not uses_tmp:
+        return plan
+    used = regions.dense(call["tmp"].pointer, 192 if call.dtype.size == 4 else 448, F32)
+    require_apart([target], [used])
+    _leave_mask(call, issue)
+    return [Plan([], [], scratch=[used]), VECTOR_BARRIER, plan, *([VECTOR_BARRIER] if step > 0 else [])]
+
+
+@meaning(TTRI)
+def triangle(call: Call, issue: Issue) -> Effects:
+    dst, is_upper, size = call["dst"], call["isUpperOrLower"], call.dtype.size
+    rows, cols = dst.valid
+    width = rounded_up(cols, VL // size) if is_950(call) and size < 8 else cols
+    is_left = np.arange(width) < np.arange(rows)[:, None] + call["diagonal"] + (not is_upper)
+    right, left = encode(np.array([is_upper, 1 - is_upper]), call.dtype)
+    plan = filled(rows_of(dst), np.where(is_left[:, :cols], left, right))
+    if not is_950(call):
+        reset_mask(issue)
+        return [plan, VECTOR_BARRIER]
+    beyond = regions.strided(
+        dst.pointer.plus(cols), (rows, width - cols), (dst.cols * size, size), None, is_left[:, cols:]
+    )
+    return [plan, filled(beyond, left)] if beyond.footprint else plan
+
+
+def _philox(counter: list[Array], key: tuple[int, ...], rounds: int) -> Array:
+    """From four arrays of 32-bit words in uint64, to those of the result along a new last axis."""
+    a, b, c, d = counter
+    for turn in range(rounds):
+        keys = [np.uint64((word + turn * step) & _WORD) for word, step in zip(key, _PHILOX_KEY_STEPS)]
+        first, second = a * np.uint64(_PHILOX_FACTORS[0]), c * np.uint64(_PHILOX_FACTORS[1])
+        a, b, c, d = second >> 32 ^ b ^ keys[0], second & _WORD, first >> 32 ^ d ^ keys[1], first & _WORD
+    return np.stack([a, b, c, d], -1).astype(np.uint32)
+
+
+@meaning(TRANDOM)
+def random_bits(call: Call, issue: Issue) -> Plan:
+    dst, lanes = call["dst"].cast(U32), VL // 4
+    rows, cols = dst.valid
+    per_row = (cols - 1) // VL * lanes + (cols - 1) % lanes + 1  # not always as many counters as a row uses
+    carry, counter = (np.arange(rows)[:, None] * per_row + np.arange(-(-cols // 4))).astype(np.uint64), []
+    for word in call["counter"]:
+        total = carry + np.uint64(word)
+        counter.append(total & _WORD)
+        carry = total >> 32
+    words = _philox(counter, call["key"], call["Rounds"])
+    return filled(rows_of(dst), words.reshape(rows, rounded_up(cols, 4))[:, :cols])

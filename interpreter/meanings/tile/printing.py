@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import prod
+
+import numpy as np
+
+from asc_isa.families.tile.printing import TPRINT
+from asc_isa.instruction import Call
+from asc_isa.tiles import Tile
+from asc_isa.values import View
+from assembler.places import Selection
+from interpreter import observers, regions
+from interpreter.core import Core
+from interpreter.effects import Action, Signal
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.system.dump import named
+
+
+def _places(shown: Tile | View) -> Iterator[tuple[str, Selection]]:
+    """A tile is one place, and a view one for each run of neighbours."""
+    if isinstance(shown, Tile):
+        yield str(shown.pointer.buffer), Selection(shown, shown.dtype, range(prod(shown.stored_valid)))
+    elif prod(shown.shape):
+        offsets = regions.strided(shown.pointer, shown.shape, shown.strides).element_offsets()
+        for run in np.split(offsets, np.flatnonzero(np.diff(offsets) != 1) + 1):
+            yield named(Selection(shown.pointer.plus(int(run[0])), shown.dtype, range(len(run))))
+
+
+@meaning(TPRINT)
+def show(call: Call, issue: Issue) -> Signal:
+    places = list(_places(call["src"]))
+
+    def bind(core: Core) -> Action:
+        def act(line: int, shift: int) -> None:
+            def keep(sight: observers.Sight) -> None:
+                core.machine.printed.append(observers.printed(sight, line, core.position))
+
+            for name, selection in places:
+                observers.observe(core, name, selection, keep)
+
+        return act
+
+    return Signal(bind)

@@ -1,0 +1,137 @@
+from __future__ import annotations
+
+import numpy as np
+
+from asc_isa.dtypes import U8
+from asc_isa.families.tile import rearrange as isa
+from asc_isa.families.tile.in_ub import is_950
+from asc_isa.fractals import FRACTAL_ROWS
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from asc_isa.products import BLOCK, Pipe
+from asc_isa.tiles import Tile, byte_count
+from interpreter import regions
+from interpreter.effects import Control, Effect, Effects, Plan, Staged
+from interpreter.issue import Issue
+from interpreter.meanings import meaning
+from interpreter.meanings.reg.lanes import interleaved, joined, moving
+from interpreter.meanings.tile.matrices import rounded_up
+from interpreter.meanings.tile.steps import (
+    VECTOR_BARRIER,
+    as_bits,
+    filled,
+    handshakes,
+    in_blocks,
+    require_apart,
+    reset_mask,
+    rows_of,
+)
+from interpreter.meanings.tile.transposing import transpose
+
+meaning(isa.TTRANS)(transpose)
+
+
+def _cleared_in_l1(dst: Tile) -> Effects:
+    rows, columns = dst.valid[0], -(-byte_count(dst.dtype, dst.valid[1]) // BLOCK)
+    only_to_fractal = dst.compact == "RowAlignedPadding"
+    height, column = rounded_up(rows, FRACTAL_ROWS) if only_to_fractal else dst.rows, dst.rows * BLOCK
+    parts = [regions.strided(dst.pointer.plus_bytes(rows * BLOCK), (columns, (height - rows) * BLOCK), (column, 1), U8)]
+    if not only_to_fractal:
+        parts.append(regions.dense(dst.pointer.plus_bytes(columns * column), dst.size - columns * column, U8))
+    return [filled(part) for part in parts if part.footprint]
+
+
+@meaning(isa.TFILLPAD, isa.TFILLPAD_INPLACE, isa.TFILLPAD_EXPAND)
+def fill_padding(call: Call, issue: Issue) -> Effects:
+    if call.tag == "l1":
+        return _cleared_in_l1(call["dst"])
+    bits = call["dst"].pad_bits
+    dst, src = (as_bits(call[name])._replace(layout="ND") for name in ("dst", "src"))
+    (rows, cols), is_padded_alike = src.valid, (dst.pad, dst.custom_pad) == (src.pad, src.custom_pad)
+    effects: list[Effect] = []
+    if not is_950(call):
+        if 0 in dst.valid:
+            return None
+        reset_mask(issue)
+        cols = in_blocks(src, cols) if is_padded_alike else cols
+    if isa.fill_mode(call) != "InPlace":
+        source, target = rows_of(src, (rows, cols)), rows_of(dst, (rows, cols))
+        if (src.pointer.address, src.cols) != (dst.pointer.address, dst.cols):
+            require_apart([rows_of(dst, (rows, dst.cols))], [source])
+        effects.append(Plan([source], [target]))
+    right = rows_of(dst, (rows, dst.cols - cols), (0, cols))
+    below = rows_of(dst, (max(dst.valid[0] - rows, 0), dst.cols), (rows, 0))
+    if not is_950(call):
+        by_scalar_unit = call.dtype.size == 1 and not is_padded_alike
+        effects += [*(handshakes((Pipe.V, Pipe.S)) if by_scalar_unit else ()), VECTOR_BARRIER]
+    return [*effects, *(filled(part, bits) for part in (right, below) if part.footprint)]
+
+
+def _join_valid(call: Call) -> Effects:
+    dst, first, second = call["dst"], call["src0"], call["src1"]
+    (rows, left), right = first.valid, second.valid[1]
+    by_scalar_unit = not is_950(call) and in_blocks(dst, left) != left
+    head = (rows, left if is_950(call) else in_blocks(dst, left))
+    tail = (rows, right if is_950(call) or by_scalar_unit else in_blocks(dst, right))
+    heads = Plan([rows_of(first, head)], [rows_of(dst, head)])
+    tails = Plan([rows_of(second, tail)], [rows_of(dst, tail, (0, left))])
+    require_apart(heads.writes, heads.reads, in_order=True)
+    require_apart(heads.writes, tails.reads)
+    require_apart(tails.writes, [*tails.reads, rows_of(first)], in_order=True)
+    if not by_scalar_unit:
+        return [heads, tails]
+    return [heads, *handshakes((Pipe.V, Pipe.S), (Pipe.MTE2, Pipe.S)), tails._replace(pipe=Pipe.S)]
+
+
+def _join_counted(call: Call, issue: Issue) -> Effects:
+    dst, size, unit = call["dst"], call.dtype.size, call["src0Idx"].dtype.size
+    (rows, cols), columns = dst.valid, np.arange(dst.valid[1])
+
+    def copy(source: Tile, counts: Array, starts: Array | int) -> Plan:
+        lines, enabled = np.arange(rows)[:, None], columns < counts
+        read = regions.indexed(source.pointer, (lines * source.cols + columns) * size, enabled=enabled)
+        written = regions.indexed(dst.pointer, (lines * dst.cols + starts + columns) * size, enabled=enabled)
+        return Plan([read], [written])
+
+    def then(*controls: Control) -> list[Plan]:
+        first, second = (control.require().astype(np.uint32).astype(np.int64) // unit for control in controls)
+        left, total = np.minimum(first, cols), np.minimum(first + second, cols)
+        plans = [copy(call["src0"], left, 0), copy(call["src1"], total - left, left)]
+        require_apart([*plans[0].writes, *plans[1].writes], plans[1].reads)
+        if "dstIdx" in call:
+            lengths = rows_of(call["dstIdx"], (rows, 1))
+            plans.append(filled(lengths, (total * unit).astype(lengths.dtype.storage)))
+        return plans
+
+    require_apart([rows_of(dst)], [rows_of(call["src0"])], in_order=True)
+    staged = Staged([rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")], then)
+    if is_950(call):
+        return staged
+    reset_mask(issue)
+    return [*handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)), staged, *handshakes((Pipe.V, Pipe.S))]
+
+
+@meaning(isa.TCONCAT)
+def join(call: Call, issue: Issue) -> Effects:
+    return _join_counted(call, issue) if call.tag == "counted" else _join_valid(call)
+
+
+def _interleave(first: Array, second: Array) -> list[Array]:
+    return np.split(interleaved(first, second), 2, -1)
+
+
+def _deinterleave(*sources: Array) -> list[Array]:
+    both = joined(*sources)
+    return [both[..., ::2], both[..., 1::2]]
+
+
+@meaning(isa.TINTERLEAVE, isa.TDEINTERLEAVE)
+def shuffle(call: Call, issue: Issue) -> Effects:
+    held = [call[name] for name in ("src", "src0", "src1") if name in call]
+    rows, cols = held[0].valid[0], held[0].valid[1] // 2 * 2
+    sources = [rows_of(source, (rows, cols)) for source in held]
+    results = [rows_of(call[name], (rows, cols * len(held) // 2)) for name in ("dst0", "dst1")]
+    require_apart(results, sources, in_order=len(held) == 1)
+    require_apart(results[:1], results[1:])
+    move = _interleave if call.overload.instruction is isa.TINTERLEAVE else _deinterleave
+    return moving(sources, results, move) if rows * cols else None

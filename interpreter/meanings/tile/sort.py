@@ -1,0 +1,141 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from asc_isa.dtypes import U16
+from asc_isa.families.tile.in_ub import is_950
+from asc_isa.families.tile.sort import THISTOGRAM, TMRGSORT, TSORT32, filter_count, merge_count
+from asc_isa.families.vector.sort import LISTS, LISTS_ARE_SORTED, RECORD
+from asc_isa.faults import Fault, disputed
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe
+from asc_isa.values import Pointer
+from interpreter import regions, sorting
+from interpreter.effects import Control, Effect, Effects, Plan, Staged, Steered
+from interpreter.issue import Issue, special_register
+from interpreter.meanings import meaning
+from interpreter.meanings.reg.lanes import whole
+from interpreter.meanings.tile.matrices import rounded_up
+from interpreter.meanings.tile.steps import (
+    VECTOR_BARRIER,
+    handshakes,
+    in_blocks,
+    require_apart,
+    reset_mask,
+    rows_of,
+    scratch,
+)
+from interpreter.meanings.vector.lanes import to_variable
+from interpreter.regions import Region
+
+_RUN = 32
+_BINS = 256
+_MOST_STAGED = 32 * 255  # a longer row has only its last run copied to `tmp`: in bytes on the 950, else in elements
+_TAKEN = special_register("the counts of records that TMRGSORT took", U16, LISTS)
+
+
+def _has_nan(scores: Array, *_: Array) -> Fault | None:
+    message = "no page says where a sort puts NaN; ascsim puts it first"
+    return disputed(message, operand="src") if np.isnan(scores).any() else None
+
+
+@meaning(TSORT32)
+def sort(call: Call, issue: Issue) -> Effects:
+    dst, src, idx, size = call["dst"], call["src"], call["idx"], call.dtype.size
+    rows, cols = dst.valid[0], src.valid[1] if "tmp" in call else src.valid[1] // _RUN * _RUN
+    width = rounded_up(cols, _RUN)
+    reads = [rows_of(src, (rows, cols)), rows_of(idx, (1 if idx.valid[0] == 1 else rows, width))]
+    target = rows_of(dst, (rows, width * RECORD // size))
+    used = []
+    if width > cols:
+        is_short = cols * (size if is_950(call) else 1) <= _MOST_STAGED
+        used = [regions.dense(call["tmp"].pointer, width if is_short else _RUN, call.dtype)]
+        if not is_950(call):
+            reset_mask(issue)
+    require_apart([target, *used], reads)
+    require_apart([target], used)
+
+    def compute(scores: Array, indices: Array) -> Array:
+        if width > cols:
+            scores = np.pad(scores, ((0, 0), (0, width - cols)), constant_values=-np.inf)
+        runs = (array.reshape(len(array), width // _RUN, _RUN) for array in (scores, indices))
+        return sorting.sort_records(*runs).reshape(target.shape)
+
+    plan = Plan(reads, [target], compute, inspect=_has_nan, scratch=used)
+    return plan if is_950(call) else [plan, VECTOR_BARRIER]
+
+
+def _records(pointer: Pointer, count: int, groups: int = 1, group_length: int = 0) -> Region:
+    size = pointer.dtype.size
+    return regions.strided(pointer, (groups, count, RECORD // size), (group_length * RECORD, RECORD, size))
+
+
+def _merged(target: Region, lists: Sequence[Region]) -> Plan:
+    def unsorted(*held: Array) -> Fault | None:
+        for region, records in zip(lists, held):
+            if not sorting.is_sorted(records[..., 0]):
+                return LISTS_ARE_SORTED.broken(region.pointer.operand, "this one is not", "check its length")
+        return None
+
+    require_apart([target], lists)
+    return Plan(lists, [target], sorting.merge_records, inspect=unsorted)
+
+
+def _merge_neighbours(call: Call) -> Plan:
+    length, groups = call["blockLen"] * call.dtype.size // RECORD, merge_count(call)
+    starts = (call["src"].pointer.plus(i * call["blockLen"]) for i in range(LISTS))
+    lists = [_records(start, length, groups, LISTS * length) for start in starts]
+    return _merged(_records(call["dst"].pointer, LISTS * length, groups, LISTS * length), lists)
+
+
+@meaning(TMRGSORT)
+def merge(call: Call, issue: Issue) -> Effects:
+    if call.tag != "lists":
+        return _merge_neighbours(call)
+    dst, tmp = call["dst"], call["tmp"].pointer
+    lists = [call[f"src{i}"] for i in range(LISTS) if f"src{i}" in call]
+    lengths = [held.valid[1] * call.dtype.size // RECORD for held in lists]
+
+    def taking(counts: Sequence[int]) -> Plan:
+        return _merged(_records(tmp, sum(counts)), [_records(held.pointer, n) for held, n in zip(lists, counts)])
+
+    def until_exhausted(*scores: Control) -> list[Plan]:
+        taken = sorting.taken_until_exhausted([each.values for each in scores])
+        for each, count in zip(scores, taken):
+            each.require(np.arange(len(each.values)) <= count)  # the next head was compared too
+        counts = np.array(taken + [0] * (LISTS - len(taken)), np.uint16)
+        return [taking(taken), Plan([], [regions.register(_TAKEN)], lambda: counts)]
+
+    effects: list[Effect] = [taking(lengths)]
+    if call["exhausted"]:
+        heads = [regions.strided(held.pointer, (length,), (RECORD,)) for held, length in zip(lists, lengths)]
+        results = [to_variable(regions.dense(_TAKEN.plus(i), 1), f"executedNumList[{i}]") for i in range(LISTS)]
+        effects = [Staged(heads, until_exhausted), *handshakes((Pipe.V, Pipe.S))]
+        effects += [result._replace(pipe=Pipe.S) for result in results]
+    source, target = (regions.dense(start, in_blocks(dst, dst.valid[1])) for start in (tmp, dst.pointer))
+    copy = Plan([source], [target], scratch=scratch([_records(tmp, sum(lengths))], [target]))
+    return [*effects, copy] if is_950(call) else [*effects, VECTOR_BARRIER, copy]
+
+
+@meaning(THISTOGRAM)
+def histogram(call: Call, issue: Issue) -> Plan:
+    src, idx, filters = call["src"], call["idx"], filter_count(call)
+    rows, shift = src.valid[0], 8 * (call.dtype.size - 1 - filters)
+    strides = (1, 0) if call.dtype is U16 else (0, idx.cols)
+    reads = [rows_of(src), regions.strided(idx.pointer, (rows, filters), strides)]
+    target = regions.dense(call["dst"].pointer, (rows, _BINS))
+    require_apart([target], reads)
+    weights, first_bins = _BINS ** np.arange(filters)[::-1], np.arange(rows)[:, None] * _BINS
+
+    def compute(values: Array, wanted: Array) -> Array:
+        higher, byte = np.divmod(values.astype(np.int64) >> shift, _BINS)
+        counted = (first_bins + byte)[higher == (wanted @ weights)[:, None]]
+        return np.bincount(counted, minlength=rows * _BINS).reshape(rows, _BINS).cumsum(-1).astype(np.uint32)
+
+    def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
+        return whole(np.asarray((missing[0] >> shift).any(-1) | missing[1].any(-1)))[:, None]
+
+    return Plan(reads, [target], compute, Steered(flow))
