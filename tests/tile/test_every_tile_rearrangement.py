@@ -32,7 +32,7 @@ SHAPES = {
     "TSCATTER indexes": "[1, 32] valid=[1, 1]",
     "MGATHER indexes": "[1, 32] valid=[1, 1]",
     "MSCATTER indexes": "[1, 32] valid=[1, 1]",
-    "TGATHER src0": "[1, 128] valid=[1, 32]",
+    "TGATHER src0": "[1, 128]",
     "TGATHER dst": "[1, 128] valid=[1, 32]",
 }
 VALUES = {"blockLen": "64", "cmpMode": "EQ", "Exec": "Simt", "executedNumList": "taken"}
@@ -69,7 +69,7 @@ def operand(overload, param):
     if isinstance(param.type, (TileType, ViewType)):
         return param.name
     value = values.get(param.name, [1] * param.type.length if isinstance(param.type, ArrayType) else 1)
-    return f"{param.name}={value}"
+    return f"{param.name}={value}" if param.option else str(value)
 
 
 @pytest.mark.parametrize("overloads", FORMS.values(), ids=FORMS)
@@ -82,4 +82,5 @@ def test_every_overload_runs(overloads):
         lines.append(f"{overload.name} {', '.join(operands)}")
     form, product = overloads[0].form, str(overloads[0].products[-1])
     expected = {"out-of-bounds"} if form.tag == "compare" and product != "950" else set()  # it passes the end of `tmp`
-    assert {f.code for f in findings("\n".join(lines), product) if f.severity != "note"} == expected
+    found = [f for f in findings("\n".join(lines), product) if f.severity != "note"]
+    assert {f.code for f in found} == expected, "\n".join(map(str, found))

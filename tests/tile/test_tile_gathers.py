@@ -83,7 +83,7 @@ def test_scatter_by_index(product, dtype, index):
     [
         ("a2", "TGATHER s, s, zeros, tmp", "overlap"),
         ("950", "TGATHER d, s, tmp, tmp", "undefined"),
-        ("a2", "TGATHER d, s, zeros, tmp, tmp, 0, cmpMode=LT", "range"),
+        ("a2", "TGATHER tmp, s, zeros, ones, large, 0, cmpMode=LT", "range"),
         ("950", "TGATHERB d, s, ones", "alignment"),
         ("950", "TSCATTER d, s, zeros", "constraint"),
         ("a2", "TSCATTER s, s, zeros", "overlap"),

@@ -135,6 +135,6 @@ def test_printing_only_observes(product):
         "TPRINT corner",
         "TPRINT c, x",
     )
-    shown = [item.stored.tolist() for item in check(product, *lines).printed]
+    shown = [item.stored.tolist() for item in check(product, *lines)._machine.printed]
     assert shown == [list(range(16)), [0, 1], [8, 9], [5, 5]]
     assert codes(product, *lines, "TSTORE x, t") == ["race"]

@@ -3,11 +3,9 @@
 from asc_isa.dtypes import F16, F32, I8, I32, U8, U16, U32, DType
 from asc_isa.families.tile.checks import CLASSIC_TYPES, UP_TO_32_BITS, only_if, same_element_size
 from asc_isa.families.tile.in_ub import (
-    APART,
     BYTE_FLOATS,
     INDEX_16,
     INDEX_32,
-    TMP,
     by_product,
     is_950,
     requires,
@@ -16,6 +14,7 @@ from asc_isa.families.tile.in_ub import (
     tiles,
     valid_is,
 )
+from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.faults import WARNING
 from asc_isa.instruction import Call, Instruction
 from asc_isa.params import Default, Param, U, V, option, tile
@@ -112,7 +111,7 @@ TGATHER = Instruction(
         ),
     ],
     pipe=Pipe.V,
-    rules=[APART],
+    rules=[IN_ORDER],
     notes=[
         "An index counts elements from the start of `src0`, padding included.",
         "GATHER_ROW selects in each row and packs the results; GATHER_COL selects rows, and writes as many rows as "
@@ -135,7 +134,7 @@ TGATHERB = Instruction(
         *row_major("dst"),
         requires("offset", "`offset` must have 32-bit elements", lambda call: call["offset"].dtype.size == 4),
         BLOCK_OFFSETS,
-        APART,
+        IN_ORDER,
     ],
     notes=["A2 and A3 write 256 bytes for the last part of a row, and take 8 offsets for each such part in turn."],
 )
@@ -160,6 +159,6 @@ TSCATTER = Instruction(
         ),
     ],
     pipe=Pipe.V,
-    rules=[APART],
+    rules=[IN_ORDER],
     notes=["An index counts elements from the start of `dst`, padding included. P1111 only copies."],
 )

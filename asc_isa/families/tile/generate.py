@@ -2,7 +2,8 @@
 
 from asc_isa.dtypes import F16, F32, I32, U16, U32
 from asc_isa.families.tile.checks import CLASSIC_TYPES
-from asc_isa.families.tile.in_ub import INDEX_16, INDEX_32, TMP, by_product, one_row, row_major
+from asc_isa.families.tile.in_ub import INDEX_16, INDEX_32, by_product, one_row, row_major
+from asc_isa.families.tile.lanes import TMP
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import ArrayType, Param, T, option, tile
 from asc_isa.products import ONLY_950, Pipe

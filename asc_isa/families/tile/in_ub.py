@@ -7,16 +7,14 @@ from typing import Any
 
 from asc_isa.dtypes import E4M3, E5M2, HIF8, I16, I32, I64, U16, U32, U64
 from asc_isa.families.tile.checks import has_layout
+from asc_isa.families.tile.lanes import on_each
 from asc_isa.instruction import Call, Form, Types
 from asc_isa.params import Param, tile
-from asc_isa.products import A2_A3, ONLY_950, Product
+from asc_isa.products import Product
 from asc_isa.rules import Breach, Rule
 
 INDEX_16, INDEX_32, WIDE = (I16, U16), (I32, U32), (I64, U64)
 BYTE_FLOATS = (E4M3, E5M2, HIF8)
-TMP = tile("tmp", dtype=None)
-
-APART = Rule("overlap", "a result must not share bytes with a source that the call has yet to read")
 
 
 def tiles(names: str, **details: Any) -> tuple[Param, ...]:
@@ -25,8 +23,7 @@ def tiles(names: str, **details: Any) -> tuple[Param, ...]:
 
 def by_product(params: Iterable[Param], on_a2: Types, on_950: Types, tag: str = "", *rules: Rule) -> list[Form]:
     """One list of parameters with each product's table of types."""
-    form = Form(tuple(params), tag, rules=rules)
-    return [form._replace(products=A2_A3, types=on_a2), form._replace(products=ONLY_950, types=on_950)]
+    return on_each(tuple(params), on_a2, on_950, a2=rules, a950=rules, tag=tag)
 
 
 def is_950(call: Call) -> bool:

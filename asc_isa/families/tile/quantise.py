@@ -2,7 +2,8 @@
 
 from asc_isa.dtypes import BF16, BOOL, E2M1, E4M3, E8M0, F16, F32, I8, I16, I32, U8
 from asc_isa.families.tile.checks import multiple_of, only_if
-from asc_isa.families.tile.in_ub import APART, TMP, is_950, requires, row_major, same_rows, same_valid, tiles, valid_is
+from asc_isa.families.tile.in_ub import is_950, requires, row_major, same_rows, same_valid, tiles, valid_is
+from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Default, Param, U, V, option, tile
 from asc_isa.products import A2_A3, ONLY_950, Pipe
@@ -15,7 +16,7 @@ _SUM_RULES = (
     *row_major("dst src0 src1"),
     requires("dst", "the valid region must not be empty", lambda call: 0 not in call["dst"].valid, "range"),
     *same_valid("dst", "src0 src1"),
-    APART,
+    IN_ORDER,
 )
 
 
@@ -61,7 +62,7 @@ TDEQUANT = Instruction(
         *row_major("dst src"),
         *same_valid("dst", "src"),
         *only_if(is_950, "on the 950", *same_rows("dst", "scale offset")),
-        APART,
+        IN_ORDER,
     ],
 )
 
@@ -138,7 +139,7 @@ TQUANT = Instruction(
         ),
     ],
     pipe=Pipe.V,
-    rules=[APART],
+    rules=[IN_ORDER],
     notes=[
         "To integers it rounds `src * scale + offset` to even, and saturates. A2 and A3 use `src` as scratch space.",
         "An MX group lies along a row, or with `grp_axis=0` along a column. `exp` gets its scale as e8m0: row by row, "

@@ -5,11 +5,9 @@ from math import prod
 from asc_isa.dtypes import I8, U8
 from asc_isa.families.tile.checks import SMALL_FLOATS, UP_TO_32_BITS, has_layout, only_if, same_element_size
 from asc_isa.families.tile.in_ub import (
-    APART,
     BYTE_FLOATS,
     INDEX_16,
     INDEX_32,
-    TMP,
     by_product,
     is_950,
     requires,
@@ -19,6 +17,7 @@ from asc_isa.families.tile.in_ub import (
     tiles,
     valid_is,
 )
+from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Location, Param, U, option, tile
 from asc_isa.products import ONLY_950, Pipe
@@ -79,7 +78,7 @@ TTRANS = Instruction(
             "on the 950",
             requires("src", "a tile of 8 or 16 bits has at most 65536 elements", _within_16_bit_indices, "range"),
         ),
-        APART,
+        IN_ORDER,
     ],
     notes=[
         "A2 and A3 go through `tmp`, so `dst` may be `src`, and write whole blocks. Where a row of `dst` is no "
@@ -106,7 +105,7 @@ def has_pad(call: Call) -> Breach | None:
 
 
 def _padding(tag: str, *options: Param) -> list[Form]:
-    return by_product((*_MOVED, *options), UP_TO_32_BITS, _ON_950, tag, same_element_size, holds_src, has_pad, APART)
+    return by_product((*_MOVED, *options), UP_TO_32_BITS, _ON_950, tag, same_element_size, holds_src, has_pad, IN_ORDER)
 
 
 _PAD_NOTES = [
@@ -168,7 +167,7 @@ TCONCAT = Instruction(
         ),
     ],
     pipe=Pipe.V,
-    rules=[*row_major("dst src0 src1"), *same_rows("dst", "src0 src1"), APART],
+    rules=[*row_major("dst src0 src1"), *same_rows("dst", "src0 src1"), IN_ORDER],
     notes=[
         "A row of an index tile starts with the number of elements times the size of an index. What passes the valid "
         "columns of `dst` is dropped.",
@@ -177,7 +176,7 @@ TCONCAT = Instruction(
 )
 
 _TWO_TO_TWO = Form(tiles("dst1 dst0 src1 src0"), rules=(*row_major("src0 src1"), *same_valid("dst0", "src0 src1")))
-_TWO_RESULTS = (*row_major("dst0 dst1"), *same_valid("dst0", "dst1"), APART)
+_TWO_RESULTS = (*row_major("dst0 dst1"), *same_valid("dst0", "dst1"), IN_ORDER)
 
 TINTERLEAVE = Instruction(
     "TINTERLEAVE",

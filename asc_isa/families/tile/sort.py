@@ -2,7 +2,8 @@
 
 from asc_isa.dtypes import BOOL, F16, F32, U8, U16, U32
 from asc_isa.families.tile.checks import multiple_of, only_if, within
-from asc_isa.families.tile.in_ub import APART, TMP, is_950, one_row, requires, row_major, tiles
+from asc_isa.families.tile.in_ub import is_950, one_row, requires, row_major, tiles
+from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import ArrayType, Default, Param, option, tile
 from asc_isa.products import ONLY_950, Pipe
@@ -17,7 +18,7 @@ TSORT32 = Instruction(
     [Form(_SORT), Form((*_SORT, TMP))],
     pipe=Pipe.V,
     types=(F16, F32),
-    rules=[*row_major("dst src idx"), APART],
+    rules=[*row_major("dst src idx"), IN_ORDER],
     notes=[
         "An `idx` with one valid row serves every row.",
         "A last, shorter run is left out; with `tmp` it is filled up with minus infinity.",
@@ -64,7 +65,7 @@ TMRGSORT = Instruction(
     ],
     pipe=Pipe.V,
     types=(F16, F32),
-    rules=[APART],
+    rules=[IN_ORDER],
     notes=[
         "The whole merge goes through `tmp`, and `dst` gets as many blocks as its valid columns need.",
         "With `exhausted=true` it stops when a list runs out, and `executedNumList` gets how many it took of each.",
@@ -104,7 +105,7 @@ THISTOGRAM = Instruction(
             "`idx` must be one DN column for uint16_t, and for uint32_t a row as wide as `src` for each higher byte",
             _holds_filters,
         ),
-        APART,
+        IN_ORDER,
     ],
     notes=[
         "Only elements whose higher bytes equal `idx` count: for uint16_t its element of that row, and for uint32_t "

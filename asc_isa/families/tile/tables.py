@@ -2,7 +2,8 @@
 
 from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, U32, DType
 from asc_isa.families.tile.checks import UP_TO_32_BITS, ends_in_fractals, has_layout, only_if
-from asc_isa.families.tile.in_ub import APART, BYTE_FLOATS, INDEX_32, by_product, is_950, requires
+from asc_isa.families.tile.in_ub import BYTE_FLOATS, INDEX_32, by_product, is_950, requires
+from asc_isa.families.tile.lanes import IN_ORDER
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Default, Location, T, U, option, tile, view
 from asc_isa.products import A2_A3, ONLY_950, Pipe
@@ -78,7 +79,7 @@ MGATHER = Instruction(
             _ON_950,
             "ub",
             *_ub_rules("src", "dst", "CMode"),
-            APART,
+            IN_ORDER,
         ),
         *_to_l1(by_product((tile("dst", Location.MAT), _TABLE, view("indexes", U), *_ROWS), _ON_A2, _ON_950, "rows")),
         *_to_l1(by_product((tile("dst", Location.MAT), *_THROUGH_SCRATCH), _ON_A2, _ON_950, "elements")),

@@ -118,7 +118,7 @@ def outside(scratch: Region, results: Sequence[Region]) -> Region:
     """The scratch bytes that the results do not cover afterwards."""
     if not any(share_bytes(scratch, result) for result in results):
         return scratch
-    used, *covered = (_bytes_and_steps(_addresses(r), r.dtype.size, 1)[0] for r in (scratch, *results))
+    used, *covered = (r.footprint.bytes() + r.pointer.address for r in (scratch, *results) if r.footprint)
     return regions.indexed(scratch.pointer, np.setdiff1d(used, np.concatenate(covered)) - scratch.pointer.address, U8)
 
 

@@ -9,13 +9,13 @@ from asc_isa.families.tile.in_ub import is_950
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array
-from interpreter.arithmetic import Function, maximum, minimum, on_values
+from interpreter.arithmetic import Function, maximum, minimum
 from interpreter.effects import Effect, Effects, Flow, Plan, Steered
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import whole
+from interpreter.meanings.tile.lanes import issued, operation
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, in_blocks, require_apart, reset_mask, rows_of
-from interpreter.meanings.vector.lanes import saturates
 from interpreter.regions import Region
 
 _OPERATIONS: dict[Instruction, Function] = {
@@ -59,6 +59,7 @@ def _in_turn(call: Call, issue: Issue, combining: list[Effect], copies: list[Pla
         return None
     if is_950(call):
         return [*combining, *copies]
+    issued(call, issue)  # notes a mask that was left behind
     reset_mask(issue)
     copies_first = _shared(call)[1] < call["dst"].valid[1]
     return [*copies, VECTOR_BARRIER, *combining] if copies_first else [*combining, *copies]
@@ -67,7 +68,7 @@ def _in_turn(call: Call, issue: Issue, combining: list[Effect], copies: list[Pla
 @meaning(*_OPERATIONS)
 def combine(call: Call, issue: Issue) -> Effects:
     sources, result = _combined(call)
-    compute = on_values(_OPERATIONS[call.overload.instruction], call.dtype, saturates(issue, call.dtype))
+    compute = operation(call, issue, _OPERATIONS[call.overload.instruction])
     return _in_turn(call, issue, [Plan(sources, [result], compute, Flow.LANES)], _copies(call))
 
 

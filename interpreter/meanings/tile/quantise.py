@@ -21,6 +21,7 @@ from interpreter.effects import Effects, Flow, Plan, Steered
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import whole
+from interpreter.meanings.tile.lanes import issued, saturates
 from interpreter.meanings.tile.steps import (
     VECTOR_BARRIER,
     filled,
@@ -30,7 +31,6 @@ from interpreter.meanings.tile.steps import (
     rows_of,
     scratch,
 )
-from interpreter.meanings.vector.lanes import saturates
 from interpreter.regions import Region
 from interpreter.settings import CTRL
 
@@ -45,26 +45,28 @@ def _summed(call: Call) -> tuple[list[Region], Region]:
 
 
 @meaning(isa.TADDRELUCONV, isa.TSUBRELUCONV)
-def narrowed_sum(call: Call, issue: Issue) -> Plan:
+def narrowed_sum(call: Call, issue: Issue) -> Effects:
     (target, source), (reads, result) = call.overload.types, _summed(call)
     combine = np.add if call.overload.instruction is isa.TADDRELUCONV else np.subtract
     summed = on_values(lambda a, b: relu(combine(a, b)), source, not (source.is_float or is_950(call)))
-    saturate = not target.is_float or saturates(issue, target)
-    return Plan(reads, [result], lambda a, b: convert(summed(a, b), source, target, saturate=saturate), Flow.LANES)
+    saturate = not target.is_float or saturates(call, issue)
+    plan = Plan(reads, [result], lambda a, b: convert(summed(a, b), source, target, saturate=saturate), Flow.LANES)
+    return issued(call, issue, plan)
 
 
 @meaning(isa.TADDDEQRELU)
 def dequantised_sum(call: Call, issue: Issue) -> Effects:
     (reads, result), tmp = _summed(call), rows_of(call["tmp"], call["dst"].valid)
     require_apart([tmp], reads[:1])  # it holds the zeros while `src0` holds the products
-    scale, saturate = stored_scalar(call["deqScale"], F32), saturates(issue, F16)
+    scale, saturate = stored_scalar(call["deqScale"], F32), saturates(call, issue, dtype=F16)
 
     def compute(a: Array, b: Array) -> Array:
         return encode(
             relu((a + b).astype(np.float32) / _DEQUANT_SHIFT * scale * _DEQUANT_SHIFT), F16, saturate=saturate
         )
 
-    return [Plan(reads, [result], compute, Flow.LANES, scratch=scratch([*reads, tmp], [result])), VECTOR_BARRIER]
+    plan = Plan(reads, [result], compute, Flow.LANES, scratch=scratch([*reads, tmp], [result]))
+    return issued(call, issue, plan, drains=True)
 
 
 @meaning(isa.TDEQUANT)

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
-from asc_isa.families.tile.in_ub import APART
+from asc_isa.dtypes import UNSIGNED_OF_SIZE
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, Pipe
 from asc_isa.tiles import Tile
@@ -15,8 +14,8 @@ from interpreter import regions
 from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
 from interpreter.meanings.sync.pipes import barrier, handshake
+from interpreter.meanings.tile import lanes
 from interpreter.meanings.tile.matrices import rounded_up
-from interpreter.meanings.vector.overlap import share_bytes
 from interpreter.regions import Region
 from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask
 
@@ -49,36 +48,24 @@ def filled(region: Region, value: Array | int = 0) -> Plan:
 
 
 def require_apart(results: Iterable[Region], sources: Sequence[Region], in_order: bool = False) -> None:
-    """A routine that works `in_order` may write a result over a source, if it starts there and advances no faster."""
+    """A routine that works `in_order` may write a result over what it has read of a source."""
     for result in results:
         for source in sources:
-            if share_bytes(result, source) and not (in_order and _follows(result, source)):
-                found = f"it shares bytes with `{result.pointer.operand}`"
-                raise APART.broken(source.pointer.operand, found, "give each a place of its own")
+            if in_order and result.shape == source.shape and result.enabled is source.enabled is None:
+                lanes.require_in_order(result, source)
+            elif not (in_order and _follows(result, source)):
+                lanes.require_apart(result, source)
 
 
 def _follows(result: Region, source: Region) -> bool:
+    """Whether it starts at the source and advances no faster."""
     if result.strides is None or source.strides is None or result.pointer.address != source.pointer.address:
         return False
-    return all(
-        count == 1 or ours <= theirs for count, ours, theirs in zip(result.shape, result.strides, source.strides)
-    )
+    return all(n == 1 or ours <= theirs for n, ours, theirs in zip(result.shape, result.strides, source.strides))
 
 
-def scratch(used: Iterable[Region], results: Sequence[Region] = ()) -> list[Region]:
-    """The scratch space of a plan, less what its results then cover."""
-
-    def addresses(region: Region) -> Array:
-        assert region.footprint is not None
-        return region.footprint.bytes() + region.pointer.address
-
-    left = []
-    for region in used:
-        if covered := [addresses(result) for result in results if share_bytes(result, region)]:
-            offsets = np.setdiff1d(addresses(region), np.concatenate(covered)) - region.pointer.address
-            region = regions.indexed(region.pointer, offsets, U8)
-        left.append(region)
-    return left
+def scratch(used: Iterable[Region], results: Sequence[Region]) -> list[Region]:
+    return [lanes.outside(region, results) for region in used]
 
 
 def across_barrier(plan: Plan) -> list[Effect]:
