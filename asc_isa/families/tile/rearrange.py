@@ -18,6 +18,7 @@ from asc_isa.families.tile.in_ub import (
     valid_is,
 )
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
+from asc_isa.faults import WARNING
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Location, Param, U, option, tile
 from asc_isa.products import ONLY_950, Pipe
@@ -141,9 +142,8 @@ TFILLPAD_EXPAND = Instruction(
 )
 
 
-def _holds_both(call: Call) -> bool:
-    dst, cols = call["dst"], call["src0"].valid[1] + call["src1"].valid[1]
-    return cols == dst.valid[1] if is_950(call) else cols <= dst.cols
+def _joined_columns(call: Call) -> int:
+    return call["src0"].valid[1] + call["src1"].valid[1]
 
 
 _JOINED = tiles("dst src0 src1")
@@ -156,7 +156,14 @@ TCONCAT = Instruction(
         Form(
             _JOINED,
             types=UP_TO_32_BITS,
-            rules=(requires("dst", "both must fit in `dst`, and on the 950 fill its valid columns", _holds_both),),
+            rules=(
+                requires("dst", "both must fit in `dst`", lambda call: _joined_columns(call) <= call["dst"].cols),
+                requires(  # only a debug build checks this, and the code does not depend on it
+                    "dst",
+                    "on the 950, both must fill the valid columns of `dst`",
+                    lambda call: not is_950(call) or _joined_columns(call) == call["dst"].valid[1],
+                )._replace(severity=WARNING),
+            ),
         ),
         Form((*_JOINED, *tiles("src0Idx src1Idx", dtype=U)), "counted", types=_COUNTED),
         Form(

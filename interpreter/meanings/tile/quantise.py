@@ -32,7 +32,7 @@ from interpreter.meanings.tile.steps import (
     scratch,
 )
 from interpreter.regions import Region
-from interpreter.settings import CTRL
+from interpreter.settings import CTRL, saturates_floats
 
 _DEQUANT_SHIFT = np.float32(2**17)
 _NAN_SCALE, _BIAS = 0xFF, 127
@@ -58,7 +58,7 @@ def narrowed_sum(call: Call, issue: Issue) -> Effects:
 def dequantised_sum(call: Call, issue: Issue) -> Effects:
     (reads, result), tmp = _summed(call), rows_of(call["tmp"], call["dst"].valid)
     require_apart([tmp], reads[:1])  # it holds the zeros while `src0` holds the products
-    scale, saturate = stored_scalar(call["deqScale"], F32), saturates(call, issue, dtype=F16)
+    scale, saturate = stored_scalar(call["deqScale"], F32), saturates_floats(issue)
 
     def compute(a: Array, b: Array) -> Array:
         return encode(
