@@ -139,15 +139,16 @@ class Launch:
 
     def _merged(self, last: Step, copy: Step, message: str) -> Node | None:
         """`result = f(); v = result` is written `v = f()`."""
-        *_, source, _, is_last_use = message.split("\t")
-        is_result = last.expression and self._registers[int(source)].name == RESULT and last.uses[0] == copy.uses[1]
-        if not (is_result and is_last_use == "1" and copy.uses[0].directive == copy.uses[1].directive):
+        *_, number, _, is_last_use = message.split("\t")
+        target, source = copy.uses
+        is_result = self._registers[int(number)].name == RESULT and last.nodes[-1][0].uses[:1] == (source,)
+        if not (last.expression and is_result and is_last_use == "1" and target.directive == source.directive):
             return None
-        assert last.expression is not None
-        return self.node(joined(Piece(copy.uses[0].name, (), copy.uses[:1]), " = ", last.expression), last.site)
+        return self.node(_assigned(Piece(target.name, (), (target,)), last.expression), last.site)
 
     def _step(self, site: int, saved: list[Piece], live: list[Piece] | None = None, **details: Any) -> Step:
-        saved[-1] = joined(saved[-1], self.speller.remark) if self.speller.remark else saved[-1]
+        if self.speller.remark:
+            saved = [*saved[:-1], joined(saved[-1], self.speller.remark)]
         uses = tuple([local for piece in live or saved for local in piece.uses])
         nodes = tuple([self.node(piece, site) for piece in saved])
         return Step(nodes, tuple(map(flat, live or saved)), uses, site, **details)
@@ -169,56 +170,45 @@ class Launch:
         return self._step(site, [joined(element, " = ", scalar(int(fields[2]) % 2**64, dtype, False))])
 
     def _call(self, site: int, fields: list[str]) -> Step:
-        signature: Signature = self._signatures[int(fields[0])]
+        signature = self._signatures[int(fields[0])]
         speller, rest = self.speller, iter(fields[1:])
-        plain, with_variables, setting, wanted = [], [], [], []
-        for param, with_type in zip(signature.params, signature.needs_type):
-            if not param.updated or is_register(param.type):
-                plain.append(speller.operand(param.type, with_type, rest))
-                with_variables.append(plain[-1])
-                continue
-            variable, origin = speller.variable(param.name, param.type), 0
-            if isinstance(param.type, PointerType):
+        operands, updated = [], {}
+        for at, (param, with_type) in enumerate(zip(signature.params, signature.needs_type)):
+            type_, origin = param.type, 0
+            if param.updated and isinstance(type_, PointerType):
                 offset = int(next(rest))
-                plain.append(speller.pointer(offset, param.type))
+                operands.append(speller.pointer(offset, type_))
                 origin = speller.origin(offset)
             else:
-                plain.append(speller.operand(param.type, with_type, rest))
-            if not signature.name.startswith("asc_get_") and not isinstance(param.type, ArrayType):
-                setting.append(joined(variable, " = ", plain[-1]))  # else what the variable held is only litter
-            with_variables.append(variable)
-            wanted.append(Wanted(variable, param.type, origin))
+                operands.append(speller.operand(type_, with_type, rest))
+            if param.updated and not is_register(type_):
+                updated[at] = Wanted(speller.variable(param.name, type_), type_, origin)
         if signature.passes:
             passes = tuple(int(next(rest)) for _ in range(int(next(rest))))
-            index = Piece(f"{signature.passes.name}=[{', '.join(PLAIN * len(passes))}]", passes)
-            plain.append(index)
-            with_variables.append(index)
-        result, expression = Piece(""), None
-        saved, live = (
-            joined(signature.name, " " * bool(plain), joined(*each, between=", ")) for each in (plain, with_variables)
-        )
-        is_assumed = not signature.is_pure
-        if is_register(signature.returns):
-            result = joined(speller.register(int(next(rest)), str(signature.returns)), " = ")
-            expression = live if is_assumed else saved
-        elif signature.returns:
-            variable = speller.variable("value", signature.returns)
-            result = joined(variable, " = ")
-            if not wanted:
-                expression = joined(signature.name, "(", joined(*plain, between=", "), ")")
-            wanted.append(Wanted(variable, signature.returns))
-        if not wanted:
-            return self._step(site, [joined(result, saved)], expression=expression)
-        lines = [*setting, joined(result, live)]
-        step = self._step(
-            site,
-            list(lines) if is_assumed else [joined(result, saved)],
-            lines,
-            wanted=tuple(wanted),
-            is_assumed=is_assumed,
-            expression=expression,
-        )
-        return step._replace(uses=lines[-1].uses + step.uses)  # the result comes first
+            operands.append(Piece(f"{signature.passes.name}=[{', '.join(PLAIN * len(passes))}]", passes))
+        result = speller.register(int(next(rest)), str(signature.returns)) if is_register(signature.returns) else None
+        if signature.gives_back:
+            return self._question(site, signature, operands, updated, result)
+        call = _spelt(signature.name, operands)
+        return self._step(site, [_assigned(result, call)], expression=call if result else None)
+
+    def _question(
+        self, site: int, signature: Signature, operands: list[Piece], updated: dict[int, Wanted], result: Piece | None
+    ) -> Step:
+        """A call that gives values back, which the live run reads from variables."""
+        name, wanted, expression = signature.name, list(updated.values()), None
+        if signature.returns and result is None:
+            result = self.speller.variable("value", signature.returns)
+            wanted.append(Wanted(result, signature.returns))
+            expression = None if updated else joined(name, "(", joined(*operands, between=", "), ")")
+        # What a getter's variables held before is only litter.
+        live = [] if name.startswith("asc_get_") else [_assigned(w.variable, operands[at]) for at, w in updated.items()]
+        variables = [updated[at].variable if at in updated else operand for at, operand in enumerate(operands)]
+        live.append(_assigned(result, _spelt(name, variables)))
+        if not signature.is_pure:
+            return self._step(site, live, wanted=tuple(wanted), is_assumed=True, expression=expression)
+        call = _spelt(name, operands)  # with plain values, which loops can roll up
+        return self._step(site, [_assigned(result, call)], live, wanted=tuple(wanted), expression=result and call)
 
     def answer(self, stream: Stream, core: Core) -> None:
         """Reads the values that the program waits for, and notes that it has relied on them."""
@@ -246,6 +236,15 @@ class Launch:
             stream.live_lines.append(core.stream.block.lines[-1])
             core.stream.block.append(_GIVE_WAY, core.stream.block.lines[-1])
             stream.last = None
+
+
+def _spelt(name: str, operands: list[Piece]) -> Piece:
+    template, numbers, uses = joined(*operands, between=", ")
+    return Piece(f"{name} {template}".rstrip(), numbers, uses)
+
+
+def _assigned(target: Piece | None, value: Piece) -> Piece:
+    return joined(target, " = ", value) if target else value
 
 
 def _bits(value: int | Scalar | Pointer) -> int:

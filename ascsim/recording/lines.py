@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 # What stands in a template for an integer: as it is, as ` + n` behind a pointer, behind a cast, and in hexadecimal.
@@ -36,16 +37,26 @@ class Piece(NamedTuple):
 
 
 def joined(*parts: Piece | str, between: str = "") -> Piece:
-    pieces = [Piece(part) if isinstance(part, str) else part for part in parts]
-    return Piece(
-        between.join([piece.template for piece in pieces]),
-        tuple([number for piece in pieces for number in piece.numbers]),
-        tuple([local for piece in pieces for local in piece.uses]),
-    )
+    templates: list[str] = []
+    numbers: tuple[int, ...] = ()
+    uses: tuple[Local, ...] = ()
+    for part in parts:
+        if isinstance(part, str):
+            templates.append(part)
+        else:
+            templates.append(part.template)
+            numbers += part.numbers
+            uses += part.uses
+    return Piece(between.join(templates), numbers, uses)
+
+
+@lru_cache(maxsize=4096)
+def _format(template: str) -> str:
+    return template.translate(_FLAT)
 
 
 def flat(piece: Piece) -> str:
-    return piece.template.translate(_FLAT).format(*piece.numbers)
+    return _format(piece.template).format(*piece.numbers)
 
 
 class Text:

@@ -14,6 +14,7 @@ from asc_isa.faults import ERROR, Fault
 from asc_isa.products import Product
 from ascsim.recording.building import Built, Sources, build
 from ascsim.recording.channel import connected
+from ascsim.recording.launch import Launch
 from ascsim.recording.session import Session
 from ascsim.recording.toolchain import origins
 from ascsim.recording.writing import Writer
@@ -79,8 +80,12 @@ class Run(NamedTuple):
 
 def record(sources: Sources, product: Product | None, trace: Path, run: Run) -> Recording:
     _check_writable(trace, sources)
-    with _on_interrupt(_give_up), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
-        return record_built(build(sources, product, Path(scratch)), trace, run)
+    try:
+        with _on_interrupt(_give_up), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
+            return record_built(build(sources, product, Path(scratch)), trace, run)
+    except OSError as error:
+        way_out = "the program is built and run below TMPDIR" if error.errno else "any earlier trace is unchanged"
+        raise Fault("file", str(error), help=way_out) from None
 
 
 def record_built(built: Built, trace: Path, run: Run) -> Recording:
@@ -92,16 +97,13 @@ def record_built(built: Built, trace: Path, run: Run) -> Recording:
             session.run()
         status = channel.close()
     places = origins(built.program, session.sites, built.files)
-    try:
-        Writer(session, places, trace).write(f"Recorded from {', '.join(map(os.path.basename, built.sources))}")
-    except OSError as error:
-        raise Fault("file", str(error)) from None
+    Writer(session, places, trace).write(f"Recorded from {', '.join(map(os.path.basename, built.sources))}")
 
     def located(site: int | None, text: str) -> str:
         origin = None if site is None else places[site]
         return f"{origin.file}:{origin.line}: {text}" if origin else text
 
-    cut, launches = session.cut, sum(hasattr(event, "streams") for event in session.events)
+    cut, launches = session.cut, sum(isinstance(event, Launch) for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     del session
     findings = [] if channel.interrupted else _replay(trace, run.limits)

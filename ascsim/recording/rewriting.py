@@ -198,8 +198,8 @@ def _cast(tokens: Tokens, at: int, on_device: bool) -> None:
         if tokens[end + 1] == "(" and (through := _translator(tokens.words[at + 2 : end], on_device)):
             tokens.out[at] = "static_cast"
             _wrap(tokens, end + 1, through)
-    elif on_device and tokens[at + 1] == "(" and tokens[at - 1] not in ("operator", "<", "new"):
-        is_type = not _bracketed(tokens, at + 1) or tokens[tokens.closing[at + 1] + 1] == "("  # of a function
+    elif on_device and tokens[at + 1] == "(" and tokens[at - 1] not in ("operator", "<", "new", ";", "{", "}"):
+        is_type = not _bracketed(tokens, at + 1) or tokens[tokens.closing[at + 1] + 1] in ("(", "[")
         if not is_type:
             _wrap(tokens, at + 1, f"::ascsim::Integer<{tokens[at]}>")
 

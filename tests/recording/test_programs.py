@@ -137,3 +137,29 @@ def test_the_trace_never_replaces_a_source(tmp_path):
     (tmp_path / "k.asc").write_text("int main() {}")
     assert record(tmp_path, "k.asc", "-o", "./k.asc").returncode == 2
     assert (tmp_path / "k.asc").read_text() == "int main() {}"
+
+
+def test_the_hosts_narrow_floats_round_as_numpy_and_ml_dtypes_do(tmp_path):
+    import ml_dtypes
+
+    (tmp_path / "floats.cpp").write_text("""
+        #include <cstdio>
+        int main() {
+            FILE *in = fopen("in.bin", "rb"), *out = fopen("out.bin", "wb");
+            for (float x; fread(&x, 4, 1, in);) {
+                float back[] = {half(x), bfloat16_t(x), fp8_e5m2_t(x), fp8_e4m3fn_t(x), half(x) * half(0.3)};
+                fwrite(back, sizeof back, 1, out);
+            }
+        }
+    """)
+    ties = np.arange(1 << 20, dtype=np.uint32)[::8] << 12 | np.random.default_rng(1).integers(0, 2, 1 << 17, np.uint32)
+    x = np.concatenate([ties, ties + (1 << 12)]).view(np.float32)
+    x.tofile(tmp_path / "in.bin")
+    assert record(tmp_path, "floats.cpp").returncode == 0
+    with np.errstate(all="ignore"):
+        types = np.float16, ml_dtypes.bfloat16, ml_dtypes.float8_e5m2, ml_dtypes.float8_e4m3fn
+        columns = [*(x.astype(each) for each in types), x.astype(np.float16) * np.float16(0.3)]
+        expected = np.stack([column.astype(np.float32) for column in columns], axis=1)
+    got = np.fromfile(tmp_path / "out.bin", np.float32).reshape(-1, 5)
+    assert np.array_equal(got, expected, equal_nan=True)
+    assert np.array_equal(np.signbit(got[got == 0]), np.signbit(expected[got == 0]))

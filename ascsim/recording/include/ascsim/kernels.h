@@ -30,9 +30,10 @@ void kernel(const char* name, int cube_cores, int vector_cores, const Lambda& la
 }
 
 template <class T>
-void parameter(const char* name, const T& value) {
-    if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>)
-        name_parameter(name, value, type_name<std::remove_pointer_t<T>>());
+void parameter(const char*, const T&) {}
+template <class T>
+void parameter(const char* name, T* pointer) {
+    if constexpr (!std::is_function_v<T>) name_parameter(name, pointer, type_name<T>());
 }
 
 template <class... Ignored>
