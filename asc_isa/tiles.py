@@ -195,17 +195,24 @@ class Tile(NamedTuple):
         return self.with_valid(value) if name == "valid" else self._replace(k_aligned=bool(value))
 
 
+def natural_layout(product: Product, location: Location) -> str:
+    return left_layout(product) if location is Location.LEFT else _NATURAL_LAYOUT.get(location, "ND")
+
+
+def natural_fractal(location: Location) -> int:
+    return _NATURAL_FRACTAL.get(location, FRACTAL)
+
+
 def make_tile(
     product: Product, location: Location, dtype: DType, shape: tuple[int, ...], options: Mapping[str, Any]
 ) -> Tile:
     """The tile that a `.tile` line declares, at address 0; it is refused if PTO's `Tile` type would be."""
-    natural = left_layout(product) if location is Location.LEFT else _NATURAL_LAYOUT.get(location, "ND")
-    layout, pointer = options["layout"] or natural, Pointer(SPACE_OF[location], dtype, 0)
+    layout, pointer = options["layout"] or natural_layout(product, location), Pointer(SPACE_OF[location], dtype, 0)
     if len(shape) not in CONV_RANKS.get(layout, (2,)):
         ranks = " or ".join(map(str, CONV_RANKS.get(layout, (2,))))
         way_out = "the last one spans 32 bytes" if layout in CONV_RANKS else "write NAME[ROWS, COLS]"
         raise Fault("syntax", f"a tile with layout {layout} has {ranks} dimensions", operand="shape", help=way_out)
-    fractal = _NATURAL_FRACTAL.get(location, FRACTAL) if options["fractal"] is None else options["fractal"]
+    fractal = natural_fractal(location) if options["fractal"] is None else options["fractal"]
     if fractal not in (FRACTAL, ACC_FRACTAL, MX_FRACTAL):
         raise Fault("range", "`fractal` must be 512, 1024 or 32", operand="fractal", found=f"found {fractal}")
     rows, cols = prod(shape[:-1]), shape[-1]

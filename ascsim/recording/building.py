@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from asc_isa import registry
 from asc_isa.faults import Fault
-from asc_isa.products import Product
+from asc_isa.products import Product, Unit
+from ascsim.recording import pto, twins
 from ascsim.recording.declarations import Declarations, Signature, c_overloads, c_params, register_type
-from ascsim.recording.rewriting import rewrite
+from ascsim.recording.rewriting import rewrite, units_of_kernels
 from ascsim.recording.tokens import Tokens
 from ascsim.recording.toolchain import INCLUDE, CompileError, Compiler
 
@@ -24,7 +25,6 @@ _OTHER_LANGUAGES = {
     "SIMT": r"\b(threadIdx|blockDim|__simt_vf__|__simt_callee__|simt_api|asc_simt\.h)\b",
     "the Ascend C++ API": r"\b(TPipe|TQue|TBuf|LocalTensor|LocalMemAllocator|RegTensor|AscendC::GlobalTensor)\b",
 }
-_ONE_KIND_OF_CORE = re.compile(r"\b__DAV_(\w+_)?(CUBE|VEC)__\b")
 
 
 class Sources(NamedTuple):
@@ -48,39 +48,69 @@ def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
             raise Fault("file", f"cannot read {path}: there is no such file", help="check the path")
     compiler = Compiler(sources.standard)
     paths = [path for path in sources.paths if not path.endswith(_LINKED_AS_IS)]
-    files = list(paths)
+    files, is_pto = list(paths), False
+    kinds = twins.chosen_kinds(sources.compile_flags)
 
-    def preprocess(product: Product) -> list[Tokens]:
+    def preprocess(product: Product, unit: int, kind: Unit | None = None) -> Tokens:
         architecture, core = _ARCHITECTURES[product]
-        flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", *sources.compile_flags]
-        return [Tokens(compiler.preprocess(path, flags), str(INCLUDE), unit) for unit, path in enumerate(paths)]
+        flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}"]
+        flags += twins.without_kinds(sources.compile_flags) + (twins.flags_for(kind, core) if kind else [])
+        return Tokens(compiler.preprocess(paths[unit], flags), str(INCLUDE), unit)
 
     with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
         runtime = pool.submit(compiler.runtime, scratch)
         try:
-            units = preprocess(product or Product.A2)
-            files = list(dict.fromkeys(file for unit in units for file in unit.files if os.path.isfile(file)))
-            text = _text_of(files)
-            if match := _ONE_KIND_OF_CORE.search(text):
-                way_out = "choose with `if ASC_IS_AIC` and `if ASC_IS_AIV`"
-                raise Fault("not-simulated", f"ascsim cannot record a source that uses `{match[0]}`", help=way_out)
+            only_kind = min(kinds, key=str) if len(kinds) == 1 else None
+            units = [preprocess(product or Product.A2, unit, only_kind) for unit in range(len(paths))]
+            files = _files_of(units)
+            is_pto = pto.uses_pto(units)
             if product is None:
-                product = _first_product(units)
-                if product is Product.A950 and re.search("__NPU_ARCH__|__CCE_AICORE__", text):
-                    units = preprocess(product)
-            words = {word for unit in units for word in unit.words}
-            declarations = Declarations({name for unit in units for name, _ in _calls(unit)}, words, product)
-            generated = declarations.text()
-            texts = [rewrite(unit, declarations).replace("__ascsim_declarations__", generated, 1) for unit in units]
-            objects = [scratch / f"{unit}.o" for unit in range(len(units))]
+                product = pto.first_product(units) if is_pto else _first_product(units)
+                if product is Product.A950 and (is_pto or re.search("__NPU_ARCH__|__CCE_AICORE__", _text_of(files))):
+                    units = [preprocess(product, unit, only_kind) for unit in range(len(paths))]
+            cubes = {}
+            for unit in range(0 if only_kind else len(paths)):
+                if twins.ASKS_FOR_KIND.search(_text_of(_files_of([units[unit]]))):
+                    units[unit], cubes[unit] = (preprocess(product, unit, kind) for kind in (Unit.VECTOR, Unit.CUBE))
+            files = _files_of([*units, *cubes.values()])
+            texts, declarations = _rewritten(units, cubes, kinds, product, is_pto)
+            objects = [scratch / f"{number}.o" for number in range(len(texts))]
             list(pool.map(compiler.compile, texts, objects))
+            twins.rename_symbols(objects[len(units) :], scratch)
         except CompileError:
-            _refuse_other_languages(files)
+            _refuse_other_languages([] if is_pto else files)
             raise
         others = [path for path in sources.paths if path.endswith(_LINKED_AS_IS)]
         program = scratch / "program"
         compiler.link([*map(str, [runtime.result(), *objects]), *others, *sources.link_flags], program)
     return Built(program, product, declarations.signatures, sources.paths, files)
+
+
+def _rewritten(
+    units: Sequence[Tokens], cubes: dict[int, Tokens], kinds: set[Unit], product: Product, is_pto: bool
+) -> tuple[list[str], Declarations]:
+    """Plain C++ for each source, and then for the cube cores' copies of those that have one."""
+    every = [*units, *cubes.values()]
+    words = {word for unit in every for word in unit.words} | (pto.C_ENUM_NAMES if is_pto else set())
+    names = {name for unit in every for name, _ in _calls(unit)}.union(*map(pto.read_registers, every))
+    declarations = Declarations(names, words, product)
+    tiles = pto.TileDeclarations(every if is_pto else (), product)
+    generated, needs, texts = declarations.text(), declarations.units | tiles.units, []
+    for tokens in every:
+        cube = cubes.get(tokens.unit)
+        used, maker = units_of_kernels(tokens, needs) if is_pto or kinds else {}, "kernel"
+        if cube:
+            used = twins.units_of_twins(units[tokens.unit], cube, needs)
+            maker = f"{'cube' if tokens is cube else 'vector'}_kernel<{tokens.unit}>"
+        if is_pto:
+            pto.name_operands(tokens)
+        text = rewrite(tokens, declarations, dict.fromkeys(used, kinds) if kinds else used, maker)
+        texts.append(tiles.filled_in(text.replace("__ascsim_declarations__", generated, 1)))
+    return texts, declarations
+
+
+def _files_of(units: Sequence[Tokens]) -> list[str]:
+    return list(dict.fromkeys(file for unit in units for file in unit.files if os.path.isfile(file)))
 
 
 def _text_of(files: Iterable[str]) -> str:

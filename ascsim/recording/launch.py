@@ -15,6 +15,7 @@ from asc_isa.values import Pointer, Scalar
 from ascsim.recording.declarations import RESULT, Signature, is_register
 from ascsim.recording.lines import HEX, PLAIN, VF_END, Local, Node, Piece, Text, VectorFunction, flat, joined
 from ascsim.recording.spelling import Register, Speller, decimal, scalar
+from ascsim.recording.tile_calls import TileSpeller
 from assembler.expr import constant
 from assembler.program import Assume
 from interpreter.core import Core
@@ -86,11 +87,13 @@ class Launch:
         self.idle_polls = 0  # values that were read again since any core last did or saw something new
         self._assumed: set[Node] = set()
         self._signatures = signatures
+        self._tiles = TileSpeller(speller)
         self._registers = registers
         self._texts: dict[Any, Text] = {}
         self._steps: dict[str, Step] = {}
         self._makers: dict[str, Callable[[int, list[str]], Step]] = {
             "call": self._call,
+            "tile": self._tile,
             "copy": self._copy,
             "load": self._load,
             "store": self._store,
@@ -168,6 +171,12 @@ class Launch:
     def _store(self, site: int, fields: list[str]) -> Step:
         element, dtype = self.speller.element(int(fields[0]), int(fields[1]), as_integer=False)
         return self._step(site, [joined(element, " = ", scalar(int(fields[2]) % 2**64, dtype, False))])
+
+    def _tile(self, site: int, fields: list[str]) -> Step:
+        line, question, variable, type_ = self._tiles.call(fields)
+        wanted = (Wanted(variable, type_),) if variable else ()
+        live = [line, question] if question else [line]
+        return self._step(site, [line], live, wanted=wanted, is_assumed=bool(variable and not question))
 
     def _call(self, site: int, fields: list[str]) -> Step:
         signature = self._signatures[int(fields[0])]

@@ -31,7 +31,8 @@ class _Function(NamedTuple):
     body: int
 
 
-def rewrite(tokens: Tokens, declarations: Declarations) -> str:
+def rewrite(tokens: Tokens, declarations: Declarations, used: Mapping[str, set[Unit]], maker: str) -> str:
+    """`used` has the kinds of core of the kernels that are known to need them; `maker` takes each kernel's body."""
     functions = _device_functions(tokens)
     inside = {at for function in functions for at in range(function.body, tokens.closing[function.body])}
     _erase_extensions(tokens)
@@ -58,7 +59,8 @@ def rewrite(tokens: Tokens, declarations: Declarations) -> str:
             _name_registers(tokens, at)
     for function in functions:
         if "__global__" in function.head:
-            _kernel(tokens, function, _cores_of(tokens, function, functions, declarations.units))
+            units = used.get(function.name) or _units_reached(tokens, function, functions, declarations.units)
+            _kernel(tokens, function, _cores_of(tokens, function, units), maker)
         elif "__simd_vf__" in function.head:
             tokens.out[function.body] += "::ascsim::VectorFunction ascsim_vf;"
         if set(_VECTOR_CODE) & set(function.head):
@@ -101,24 +103,38 @@ def _device_functions(tokens: Tokens) -> list[_Function]:
     return list(found.values())
 
 
-def _cores_of(tokens: Tokens, kernel: _Function, functions: list[_Function], units: Mapping[str, Unit]) -> str:
+def _cores_of(tokens: Tokens, kernel: _Function, used: set[Unit]) -> str:
     """How many cube and vector cores a block has. As for the vendor, unmarked kernels get those that they use."""
     if "__mix__" in kernel.head:
         at = kernel.parameters - len(kernel.head) + kernel.head.index("__mix__")
         return " ".join(_bracketed(tokens, at + 1))
     if marked := next((word for word in kernel.head if word in _CORES), None):
         return _CORES[marked]
+    return "1, 2" if len(used) == 2 else "1, 0" if Unit.CUBE in used else "0, 1"
+
+
+def units_of_kernels(tokens: Tokens, units: Mapping[str, Unit]) -> dict[str, set[Unit]]:
+    """Words outside every function count for each kernel: the types of tiles are often named there."""
+    functions = _device_functions(tokens)
+    inside = {at for function in functions for at in range(function.body, tokens.closing[function.body])}
+    outside = {units[tokens[at]] for at in tokens.where(*units) if at not in inside}
+    kernels = (function for function in functions if "__global__" in function.head)
+    return {kernel.name: outside | _units_reached(tokens, kernel, functions, units) for kernel in kernels}
+
+
+def _units_reached(
+    tokens: Tokens, kernel: _Function, functions: list[_Function], units: Mapping[str, Unit]
+) -> set[Unit]:
     reached, waiting = set[str](), [kernel]
     while waiting:
         new = set(_bracketed(tokens, waiting.pop().body)) - reached
         reached |= new
         waiting += [function for function in functions if function.name in new]
-    used = {units[word] for word in reached & units.keys()}
-    return "1, 2" if len(used) == 2 else "1, 0" if Unit.CUBE in used else "0, 1"
+    return {units[word] for word in reached & units.keys()}
 
 
-def _kernel(tokens: Tokens, kernel: _Function, cores: str) -> None:
-    names = ""
+def _kernel(tokens: Tokens, kernel: _Function, cores: str, maker: str) -> None:
+    names = captures = ""
     for first, end in tokens.items(kernel.parameters + 1):
         words = tokens.words[first:end]
         words = words[: min((words.index(stop) for stop in ("=", "[") if stop in words), default=len(words))]
@@ -126,7 +142,8 @@ def _kernel(tokens: Tokens, kernel: _Function, cores: str) -> None:
         is_name = has_type and words[-1].isidentifier() and not _TYPE_WORD.fullmatch(words[-1])
         if is_name and words[-2] not in ("::", "..."):
             names += f'::ascsim::parameter("{words[-1]}", {words[-1]});'
-    tokens.out[kernel.body] += f'{names} ::ascsim::kernel("{kernel.name}", {cores}, [=]() mutable {{'
+            captures += f"(void)&{words[-1]};"
+    tokens.out[kernel.body] += f'{names} ::ascsim::{maker}("{kernel.name}", {cores}, [=]() mutable {{ {captures}'
     tokens.out[tokens.closing[kernel.body]] = "});}"
 
 

@@ -7,7 +7,7 @@ The program sends lines of tab-separated fields, and gets counted 64-bit words b
 | window, site, slot, register | things that later messages refer to by number | |
 | allocate, free, write, read | site, pointer, size | a pointer, or the go-ahead for the bytes |
 | parameter, launch | a kernel's pointers; its name and blocks | which core goes on, again and again |
-| call, copy, store, place, vf, end | what a core does | |
+| call, tile, copy, store, place, vf, end | what a core does | |
 | load, ask, address, pause, done | ends the core's run | the values, when it next goes on |
 | fail, signal | why the program ends | |
 """
@@ -37,7 +37,7 @@ from interpreter.core import Core
 from interpreter.machine import Machine
 
 MOST_IDLE_POLLS = 50_000
-_STEPS = ("call", "copy", "store", "load")
+_STEPS = ("call", "tile", "copy", "store", "load")
 
 
 class Cut(Exception):

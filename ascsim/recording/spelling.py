@@ -80,6 +80,7 @@ class Speller:
         declare: Callable[[Allocation, DType], None],
     ) -> None:
         self.layout = ChipLayout(product, window, names)
+        self.product = product
         self.remark = ""  # about the latest operands, for the end of their line
         self._window = window
         self._names = names
@@ -114,6 +115,12 @@ class Speller:
             self._locals[number] = Local(self._names.new(name), f".reg {declared}", "", in_vector_function)
         local = self._locals[number]
         return Piece(local.name if type_ == declared else f"({type_}){local.name}", (), (local,))
+
+    def local(self, key: Any, name: str, directive: str, rest: str, site: int | None = None) -> Piece:
+        """Declared once for each key."""
+        if (key := (name, directive, key)) not in self._locals:
+            self._locals[key] = Local(self._names.new(name), directive, rest, site=site)
+        return Piece(self._locals[key].name, (), (self._locals[key],))
 
     def variable(self, name: str, type_: Any) -> Piece:
         key = name, str(type_)

@@ -118,7 +118,6 @@ def test_an_interrupted_program_leaves_its_trace(tmp_path):
         ("__global__ void k() { __ubuf__ int t[8] = {1}; }", "cannot have an initialiser"),
         ('#include "kernel_operator.h"\nAscendC::TPipe pipe;', "the Ascend C++ API (`TPipe`), which is not supported"),
         ('#include "simt_api/asc_simt.h"', "SIMT (`simt_api`), which is not supported"),
-        ("#ifdef __DAV_CUBE__\n#endif", "`__DAV_CUBE__`"),
     ],
 )
 def test_a_source_that_cannot_be_built(tmp_path, text, said):

@@ -4,3 +4,5 @@
 #include "host.cpp"
 #include "operands.cpp"
 #include "scalars.cpp"
+#include "tiles.cpp"
+#include "twins.cpp"

@@ -43,6 +43,8 @@ struct Core {
     char* stack;
     int vector_function_depth = 0;
     Loop* loop = nullptr;
+    int fifos = 0;                              // how many it has made
+    std::map<std::pair<int, int>, int> events;  // and how many of PTO's events, for each pair of pipes
     Range recent[RECENT];
     size_t hooks = 0;
     std::map<char*, Range> stores_to_come;

@@ -1,0 +1,29 @@
+// PTO's public names, for `ascsim record`. Each call becomes a line of the trace.
+#pragma once
+
+#include "ascsim/pto/sync.h"
+#include "ascsim/pto/tiles.h"
+
+namespace cce {
+using ascsim::printf;
+}
+
+namespace ascsim {
+
+// Most types among a call's template arguments only repeat those of its operands.
+template <class T, class = void>
+inline constexpr Operand type_option = {element_name<T> ? Operand::TYPE : Operand::NONE, nullptr, element_name<T>};
+template <class T>
+inline constexpr Operand type_option<T, std::void_t<decltype(T::options)>> = {
+    Operand::LIST, T::options, nullptr, std::extent_v<decltype(T::options)>};
+
+template <class T>
+Operand value_option(T value) {
+    if constexpr (std::is_same_v<T, pto::Op>) return pipe_of(value);
+    else return value;
+}
+
+}  // namespace ascsim
+
+// `pto.py` puts the instructions that the sources name here.
+__ascsim_tile_instructions__
