@@ -75,13 +75,14 @@ class TileSpeller:
     """For one launch."""
 
     def __init__(self, speller: Speller) -> None:
-        self._product = speller.product
         self._speller = speller
         self._ring = Piece("")  # of the latest fifo
 
     def call(self, fields: Sequence[str]) -> TileCall:
         name, moves, rest = fields[0], int(fields[1]), iter(fields[2:])
-        overloads = [overload for overload in registry.overloads_named(name) if self._product in overload.products]
+        overloads = [
+            overload for overload in registry.overloads_named(name) if self._speller.product in overload.products
+        ]
         overloads = overloads or list(registry.overloads_named(name))
         operands = [self._operand(kind, rest) for kind in iter(lambda: next(rest, "options"), "options")]
         options = [self._operand(kind, rest) for kind in rest]
@@ -134,7 +135,7 @@ class TileSpeller:
         dtype, layout = SPELLINGS[next(fields)], next(fields)
         where, fractal, compact, pad, is_dynamic, site, address, k_aligned, *valid = _numbers(fields, 10)
         location, shape = list(Location)[where], _list(fields)
-        options: dict[str, Any] = {"layout": _unless(layout, natural_layout(self._product, location))}
+        options: dict[str, Any] = {"layout": _unless(layout, natural_layout(self._speller.product, location))}
         if len(shape) == 2:
             options["valid"] = _unless(valid, shape)
             options["fractal"] = _unless(fractal, natural_fractal(location))
@@ -174,7 +175,7 @@ class TileSpeller:
         for param, value in zip(FIFO_OPTIONS, _list(fields), strict=True):
             spelt = _member(param.type, value) if isinstance(param.type, EnumType) else value
             options[param.name] = _unless(spelt, param.default)
-        has_ring = self._product is not Product.A950 or options["dir"].endswith("_GM")
+        has_ring = self._speller.product is not Product.A950 or options["dir"].endswith("_GM")
         self._ring = self._speller.pointer(offset, PointerType(Space.GM, U8)) if has_ring else Piece("")
         rest = f" = {_text(self._ring)}" * has_ring + _spelt(options)
         return _Operand(self._speller.local((number, rest), name, ".fifo", rest, site))
