@@ -147,6 +147,11 @@ def pairwise(combine: Function, lanes: Array) -> Array:
 
     For a sum, pass stored lanes and `on_values(np.add, dtype)`, which rounds at every level.
     """
+    if lanes.shape[-1].bit_count() == 1:  # no pair straddles two rows, and NumPy is faster on one axis
+        flat = lanes.ravel()
+        for _ in range(lanes.shape[-1].bit_length() - 1):
+            flat = combine(flat[::2], flat[1::2])
+        return flat.reshape(lanes.shape[:-1])
     while lanes.shape[-1] > 1:
         paired = combine(lanes[..., :-1:2], lanes[..., 1::2])
         lanes = np.concatenate([paired, lanes[..., -1:]], -1) if lanes.shape[-1] % 2 else paired

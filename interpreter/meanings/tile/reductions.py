@@ -68,7 +68,13 @@ def _gathered(combine: Function, rows: Array, width: int, neutral: Array) -> Arr
 
 
 def _sum_by_repeats(add: Function, rows: Array) -> Array:
-    repeats, rest = _cut(rows, VL // rows.itemsize)
+    width = VL // rows.itemsize
+    if rows.shape[1] >= width and rows.shape[1].bit_count() == 1:  # the same tree, on fewer axes
+        repeats = rows.reshape(-1, width)
+        while len(repeats) > len(rows):
+            repeats = add(repeats[::2], repeats[1::2])
+        return pairwise(add, repeats)
+    repeats, rest = _cut(rows, width)
     if not len(repeats):
         return pairwise(add, rest)
     partial_sums = _halved(add, repeats, 0) if len(repeats) > 1 else repeats.copy()
