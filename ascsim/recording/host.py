@@ -56,7 +56,7 @@ class GlobalBuffers:
         allocation.dtype = element_type(dtype, allocation.size)
         allocation.name = self._names.new(allocation.wanted_name, is_global=True)
         self.declared.append(allocation)
-        self.to_feed.append(allocation.declaration)
+        self.to_feed.append(allocation.declaration(is_live=True))
         self._to_fill.append(allocation)
 
     def fill(self, machine: Machine) -> None:

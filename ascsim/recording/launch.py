@@ -112,7 +112,7 @@ class Launch:
     def declare(self, stream: Stream, local: Local) -> None:
         if local not in stream.declared:
             stream.declared.add(local)
-            self.to_feed.append(str(local))
+            self.to_feed.append(str(local._replace(rest=local.live_rest or local.rest)))
 
     def vector_function(self, stream: Stream, site: int | None) -> None:
         """Its start, or without a site its end. Only the checks care, so the live run does without."""

@@ -65,9 +65,10 @@ class Allocation:
         self.data: Array = np.zeros(size, np.uint8)
         self.written: Array = np.zeros(size, bool)
 
-    @property
-    def declaration(self) -> str:
-        return f".gm {self.dtype} {self.name}[{self.size // self.dtype.size}]"
+    def declaration(self, is_live: bool = False) -> str:
+        """Live, it has the slack of a real allocation, so that only the replay stops at a slight overrun."""
+        size = self.size + is_live * (-self.size % GM_PLACEMENT)
+        return f".gm {self.dtype} {self.name}[{size // self.dtype.size}]"
 
 
 class Slot(NamedTuple):
@@ -138,6 +139,9 @@ class ChipLayout:
             self._free[space] = address + size
             blamed = site if address + size > memory.size or not size else None
             rest = f"[{size // dtype.size}] @ {address:#x}"
-            local = Local(self._names.new(name), f".{space.name.lower()} {dtype}", rest, site=blamed)
+            # As on a chip, the live run goes on after an access past the end. The replay reports it.
+            live_rest = f"[{(memory.size - address) // dtype.size}] @ {address:#x}" if blamed is None else ""
+            directive = f".{space.name.lower()} {dtype}"
+            local = Local(self._names.new(name), directive, rest, site=blamed, live_rest=live_rest)
             self.arrays[number] = Placed(local, dtype, space, address)
         return self.arrays[number]

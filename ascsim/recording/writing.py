@@ -111,8 +111,8 @@ class Writer:
     def _declare(self, allocation: Allocation) -> None:
         if allocation.written.all():
             data = self._data(allocation, allocation.data, allocation.dtype, "")
-            return self._lines.append(f"{allocation.declaration} = {data}")
-        self._lines.append(allocation.declaration)
+            return self._lines.append(f"{allocation.declaration()} = {data}")
+        self._lines.append(allocation.declaration())
         for start, end in runs(allocation.written):
             self._lines.append(f".set {self._assignment(allocation, start, allocation.data[start:end], '')} recorded")
 

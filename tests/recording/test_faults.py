@@ -72,6 +72,12 @@ def test_the_host_misuses_a_device_pointer(built, trace, fault, code):
     assert fault == "freed" or recording.findings[0].line == line_of(fault)
 
 
+def test_a_slight_overrun_is_reported_though_the_program_goes_on_as_on_a_chip(built, trace):
+    recording = record_built(built, trace, Run(["slight"]))
+    assert (recording.ok, recording.status) == (False, 0)
+    assert [(each.code, each.source.line) for each in recording.findings] == [("out-of-bounds", line_of("slight"))]
+
+
 def test_leaving_from_inside_a_kernel_is_no_success(built, trace):
     recording = record_built(built, trace, Run(["exit"]))
     assert not recording.ok and "ended in a kernel" in recording.stopped
