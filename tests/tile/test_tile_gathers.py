@@ -87,7 +87,7 @@ def test_scatter_by_index(product, dtype, index):
         ("950", "TGATHERB d, s, ones", "alignment"),
         ("950", "TSCATTER d, s, zeros", "constraint"),
         ("a2", "TSCATTER s, s, zeros", "overlap"),
-        ("a2", "TSCATTER d, s, maskPattern=P0101", "constraint"),
+        ("a2", "TSCATTER large_d, s, maskPattern=P0101", "constraint"),
         ("a2", "MGATHER d, table, zeros", "constraint"),
         ("950", "MGATHER d, table, large, CMode=Elem", "out-of-bounds"),
         ("a2", "MSCATTER table, s, zeros, Mode=Elem, Atomic=Max", "constraint"),
@@ -96,7 +96,7 @@ def test_scatter_by_index(product, dtype, index):
     ],
 )
 def test_findings(product, call, code):
-    tiles = ["float s[2, 8] = 1", "float d[2, 8]", "int32_t tmp[2, 8]"]
+    tiles = ["float s[2, 8] = 1", "float d[2, 8]", "float large_d[2, 32]", "int32_t tmp[2, 8]"]
     tiles += [f"int32_t {name}[2, 8] = {value}" for name, value in (("zeros", 0), ("ones", 1), ("large", -1))]
     assert codes(product, ".gm float table[4, 8] = 0", *(f".tile Vec {tile}" for tile in tiles), call) == [code]
 

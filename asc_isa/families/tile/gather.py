@@ -1,6 +1,9 @@
-"""Gathers and scatters within UB."""
+"""Gathers and scatters within UB.
 
-from asc_isa.dtypes import F16, F32, I8, I32, U8, U16, U32, DType
+A rule is a warning where only a debug build checks it and the device's code does not depend on it.
+"""
+
+from asc_isa.dtypes import E8M0, F16, F32, I8, I32, U8, U16, U32, DType
 from asc_isa.families.tile.checks import CLASSIC_TYPES, UP_TO_32_BITS, only_if, same_element_size
 from asc_isa.families.tile.in_ub import (
     BYTE_FLOATS,
@@ -64,11 +67,10 @@ TGATHER = Instruction(
         *by_product(
             (*tiles("dst src0"), tile("src1", dtype=U), TMP),
             [(dtype, index) for dtype in _TWO_OR_FOUR_BYTES for index in INDEX_32],
-            [*_natural_indices(_ON_950), *((t, index) for t in _ON_950 if t.size == 2 for index in INDEX_32)],
+            [*_natural_indices((*_ON_950, E8M0)), *((t, index) for t in _ON_950 if t.size == 2 for index in INDEX_32)],
             "index",
             *_on_a2(
                 requires("tmp", "`tmp` must have the type of `src1`", lambda c: c["tmp"].dtype is c["src1"].dtype),
-                # Only a debug build checks this, and the code does not depend on it.
                 same_valid("src1", "tmp")[0]._replace(severity=WARNING),
             ),
         ),
@@ -127,7 +129,7 @@ TGATHERB = Instruction(
     by_product(
         (tile("dst"), tile("src", dtype=None), tile("offset", dtype=None)),
         UP_TO_32_BITS,
-        (*UP_TO_32_BITS, *BYTE_FLOATS),
+        (*UP_TO_32_BITS, *BYTE_FLOATS, E8M0),
     ),
     pipe=Pipe.V,
     rules=[
@@ -155,7 +157,7 @@ TSCATTER = Instruction(
             UP_TO_32_BITS,
             CLASSIC_TYPES,
             "pattern",
-            valid_is("dst", "that of `src`, spread out by the pattern", _spread),
+            valid_is("dst", "that of `src`, spread out by the pattern", _spread)._replace(severity=WARNING),
         ),
     ],
     pipe=Pipe.V,

@@ -5,7 +5,6 @@ from math import prod
 from asc_isa.dtypes import I8, U8
 from asc_isa.families.tile.checks import SMALL_FLOATS, UP_TO_32_BITS, has_layout, only_if, same_element_size
 from asc_isa.families.tile.in_ub import (
-    BYTE_FLOATS,
     INDEX_16,
     INDEX_32,
     by_product,
@@ -68,7 +67,7 @@ def _within_16_bit_indices(call: Call) -> bool:
 TTRANS = Instruction(
     "TTRANS",
     "Transpose the valid region of `src`, or move the channels of a convolution tile to another layout.",
-    by_product((*_MOVED, TMP), UP_TO_32_BITS, (*UP_TO_32_BITS, *BYTE_FLOATS)),
+    by_product((*_MOVED, TMP), UP_TO_32_BITS, _ON_950),
     pipe=Pipe.V,
     rules=[
         same_element_size,
