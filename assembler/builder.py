@@ -79,11 +79,12 @@ class Builder:
         self._made: dict[Hashable, Buffer] = {}
         self.in_vector_function = False
         self.is_host = False
+        self.position_line = 0  # the first that is no declaration and depends on the core
         self._caches = (ShapeCache(), ShapeCache())
         shared.caches += self._caches
         self.begin(stream)
 
-    def begin(self, stream: Stream) -> None:
+    def begin(self, stream: Stream, knows_blocks: bool = False) -> None:
         self.stream = stream
         self.block = stream.block
         self.first_call = 0  # its line
@@ -91,18 +92,31 @@ class Builder:
         stream.scope = self.scope
         stream.slot_count = len(self.slots)
         self.section = object()
-        self._name_position(stream.position)
+        self._name_position(stream.position, knows_blocks or stream.position.unit is not None)
         self.forget_shapes()
 
-    def _name_position(self, position: Position) -> None:
+    def _name_position(self, position: Position, knows_blocks: bool) -> None:
         for name in ("block_idx", "block_num", "sub_block_idx"):
-            if self._outer and name in self._outer.scope.symbols:
-                continue  # the trace has a name of its own
             value = constant(I64, getattr(position, name))
-            self._position_scope.symbols[name] = Symbol(0, _always(value), per_core=True)
+            symbol = Symbol(0, _always(value), per_core=name != "block_num" or not knows_blocks)
+            self.expressions.position[name] = symbol
+            if name not in self.shared.scope.symbols and not (self._outer and name in self._outer.scope.symbols):
+                self._position_scope.symbols[name] = symbol  # the trace has no such name of its own
 
     def forget_position(self) -> None:
-        self._position_scope.symbols = dict.fromkeys(self._position_scope.symbols, Symbol(0, None))
+        for symbols in (self._position_scope.symbols, self.expressions.position):
+            symbols.update(dict.fromkeys(symbols, Symbol(0, None)))
+
+    def give_way(self, name: str) -> None:
+        """To a global buffer that is called `block_idx` or the like."""
+        self._position_scope.symbols.pop(name, None)
+        if self._outer:
+            self._outer.give_way(name)
+
+    def note_position(self) -> None:
+        """After a line that no core would repeat for itself."""
+        if self.expressions.used_position:
+            self.position_line = self.position_line or self.line
 
     @property
     def scope(self) -> Scope:

@@ -150,6 +150,7 @@ def _global(
 ) -> None:
     shared, program = builder.shared, builder.program
     earlier = shared.scope.symbols.get(name.text)
+    builder.give_way(name.text)
     if builder.expressions.used_position and builder.stream.position.unit:
         raise Fault("syntax", "global memory is declared once, so it cannot depend on the core", span=name[2:])
     if earlier and earlier.line == builder.line and (builder.stream.position.unit or builder.body):
@@ -279,6 +280,8 @@ def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> N
         if node and (position < len(values) or isinstance(type_, DType)):
             value = values[position] if position < len(values) else constant(type_, 0)
             calls.set_slot(builder, slot, operands.assigned(value, name.text, type_, builder.product, node.span), False)
+        elif builder.body:
+            calls.set_slot(builder, slot, constant(type_, None), False)  # an earlier pass may have set it
     builder.declare_value(name, array_of(items))
 
 

@@ -20,7 +20,7 @@ from assembler.arithmetic import Untyped, integer, is_integer, number, truth
 from assembler.expr import Expr, apply, constant, moved, parts
 from assembler.limits import Limits
 from assembler.parser import Node, Operand
-from assembler.scope import Scope, Silenced, Undeclared
+from assembler.scope import Scope, Silenced, Symbol, Undeclared
 
 _WORDS = {
     "true": constant(BOOL, 1),
@@ -51,6 +51,7 @@ class Expressions:
         self.scope = scope
         self.limits = limits
         self.used_position = False  # some expression has read `block_idx` or the like
+        self.position: dict[str, Symbol] = {}  # `block_idx` and the like, even if the trace's names shadow them
         self._issue = issue
         self._load = load
         self._maybe_skipped = 0
@@ -81,13 +82,16 @@ class Expressions:
     def _string(self, node: Node) -> Expr:
         return constant(Untyped.STRING, node.value)
 
+    def _read(self, symbol: Symbol, span: Span) -> Expr:
+        if symbol.read is None:
+            raise Silenced
+        self.used_position |= symbol.per_core
+        return symbol.read(span)
+
     def _name(self, node: Node) -> Expr:
         name = node.value
         if symbol := self.scope.find(name):
-            if symbol.read is None:
-                raise Silenced
-            self.used_position |= symbol.per_core
-            return symbol.read(node.span)
+            return self._read(symbol, node.span)
         if name.lower() in _WORDS:
             return _WORDS[name.lower()]
         scope, _, member = name.rpartition("::")
@@ -101,8 +105,8 @@ class Expressions:
             expr = constant(enum if is_number else Untyped.MEMBER, enum.values[spelt] if is_number else member)
             expr.member = None if scope else spelt
             return expr
-        if name.lower() in _POSITION_CALLS:
-            return self._name(node._replace(value=_POSITION_CALLS[name.lower()]))
+        if symbol := self.position.get(_POSITION_CALLS.get(name.lower(), "")):
+            return self._read(symbol, node.span)
         members = [value for enum in enums or ENUMS.values() for value in enum.values if scope or not member.islower()]
         raise Undeclared(name, node.span, did_you_mean(member, members if scope else [*self.scope.names(), *members]))
 
@@ -151,7 +155,8 @@ class Expressions:
 
     def _choose(self, condition: Expr, then: Node, otherwise: Node, span: Span) -> Expr:
         if condition.constant:
-            return self(then if condition.value else otherwise)
+            chosen, other = (then, otherwise) if condition.value else (otherwise, then)
+            return self._widened(self(chosen), other)
         self._maybe_skipped += 1
         try:
             yes, no = self(then), self(otherwise)
@@ -162,6 +167,19 @@ class Expressions:
             type_ = arithmetic.common_type(number(yes, span).type, number(no, span).type)
         holds, first, second = condition.evaluate, yes.evaluate, no.evaluate
         return Expr(type_, lambda slots: first(slots) if holds(slots) else second(slots), condition, yes, no)
+
+    def _widened(self, chosen: Expr, other: Node) -> Expr:
+        """The side of `?:` that is not taken has a say in the type, if it can be computed at all."""
+        self._maybe_skipped += 1
+        try:
+            types = chosen.type, self(other).type
+        except (Fault, Silenced):
+            return chosen
+        finally:
+            self._maybe_skipped -= 1
+        if types[0] is types[1] or not all(isinstance(type_, DType) for type_ in types):
+            return chosen
+        return apply(arithmetic.common_type(*types), lambda value: value, chosen)
 
     def _cast(self, node: Node) -> Expr:
         target, operand, span = node.value, self(node.children[0]), node.span
@@ -221,10 +239,20 @@ class Expressions:
                 self._addressed(first),
             )
         if name == "sizeof":
-            symbol = self.scope.find(first.value) if first.kind == "name" else None
-            size = symbol.buffer.size if symbol and symbol.buffer else getattr(self(first).type, "size", 8)
-            return constant(U64, size)
+            return constant(U64, self._size_of(first))
         return arithmetic.binary(name, self(first), self(operands[1].node), node.span, self.limits)
+
+    def _size_of(self, node: Node) -> int:
+        """As in C, it loads nothing."""
+        is_element = node.kind == "index" or (node.kind, node.value) == ("unary", "*")
+        named = node.children[0] if is_element else node
+        symbol = self.scope.find(named.value) if named.kind == "name" else None
+        type_, buffer = self(named).type, symbol.buffer if symbol else None
+        if isinstance(type_, ArrayType):
+            return getattr(type_.element, "size", 8) * (1 if is_element else type_.length or 0)
+        if is_element:
+            return self._pointer(named).type.dtype.size
+        return buffer.size if buffer else getattr(type_, "size", 8)
 
     def _quant(self, node: Node) -> Expr:
         given = named_arguments(node, ("scale", "offset", "signed"), required=1)

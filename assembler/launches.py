@@ -55,6 +55,8 @@ class Launches:
         outer = self.outer
         has_run = bool(outer.first_call or self.cores)
         fills: list[Fill] = [] if has_run else list(outer.stream.fills)
+        if has_run or outer.is_host:
+            outer.position_line = 0
         previous = outer.stream
         previous.buffers, previous.scope = list(previous.buffers), Scope(outer.scope.parent)
         previous.scope.symbols = dict(outer.scope.symbols)
@@ -81,7 +83,7 @@ class Launches:
                 raise Fault("syntax", "`blocks` must be constant")
             self._blocks = options.value["blocks"]
             launch.outer.position = Position(None, block_num=self._blocks or 1)
-            self.outer.begin(launch.outer)
+            self.outer.begin(launch.outer, knows_blocks=self._blocks is not None)
         parser.end("write `.launch [NAME] [blocks=N]`" if directive == "launch" else None)
 
     def _core(self, parser: Parser, line: Line) -> list[Builder]:
@@ -114,6 +116,10 @@ class Launches:
                 "syntax", "this call belongs to no core", help=f"move it below the `.core` of line {line.number}"
             )
             self._program.report.add(fault, outer.first_call)
+        elif outer.position_line:
+            message = "this line depends on the core, but belongs to none"
+            way_out = f"move it below the `.core` of line {line.number}; above it, only a declaration can differ"
+            self._program.report.add(Fault("syntax", message, help=way_out), outer.position_line)
         if self._common is None:
             self._common = len(outer.layout.buffers)
         self._blocks = self._blocks or stop - first
@@ -127,10 +133,13 @@ class Launches:
     def _new_core(self, unit: Unit, number: int) -> Builder:
         share = 2 if unit is Unit.VECTOR and self._is_mixed() else 1
         position = Position(unit, number, number // share, self._blocks or 1, number % share, share)
-        repeated = {line.number for line in self.per_core_lines}
+        in_force = {symbol.line for symbol in self.outer.scope.symbols.values()}  # a later launch may replace a name
+        lines = [line for line in self.per_core_lines if line.number in in_force or line.directive == "gm"]
+        repeated = {line.number for line in lines}
         stream = Stream(position, [fill for fill in self.outer.stream.fills if fill.line not in repeated], [])
         self._program.launches[-1].cores[unit, number] = stream
         builder = self.cores[unit, number] = self._builder(stream, self.outer)
-        for line in self.per_core_lines:
+        for line in lines:
             assemble_statement(builder, line)
+        builder.section = object()  # its own names may shadow those, as they may all others from above
         return builder

@@ -97,6 +97,7 @@ def _passes(builder: Builder, header: Line) -> Expr:
         nodes.append(parser.expression())
     parser.end(usage)
     bounds = [integer(builder.expressions.known(node, "the range of a loop"), node.span) for node in nodes]
+    builder.note_position()
 
     def passes(start: int, stop: int, step: int = 1) -> range:
         if not step:
@@ -207,6 +208,7 @@ def condition_of(builder: Builder, header: Line) -> Expr:
         parser.end()
         known = truth(builder.expressions.known(node, "the condition of an `.if`"), node.span)
         known.evaluate(builder.slots)
+        builder.note_position()
         condition = known
 
     builder.attempt(work, header.number)

@@ -151,7 +151,9 @@ def _aligned(pointer: Pointer, param: Param, product: Product, span: Span) -> Po
 
 def _config(fields: Expr, config: ConfigType) -> Expr:
     word = constant(config, config.default)
-    for field, value in fields.items:
+    for position, (field, value) in enumerate(fields.items):
+        if any(earlier.name == field.name for earlier, _ in fields.items[:position]):
+            raise Fault("syntax", f"`{field.name}` is given twice", span=field.span)
         word = with_field(word, field.name, value, field.span)
     return word
 

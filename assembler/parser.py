@@ -126,6 +126,11 @@ class Parser:
             after.kind == NAME or (after.text, then.text) == ("*", ")") or (after.text == ")" and then.kind == NUMBER)
         )
 
+    def _at_qualifier(self) -> bool:
+        """Behind a type, where the same word may be the name that is declared."""
+        is_word = self.token.text in IGNORED_QUALIFIERS or self.token.text in SPACE_OF_QUALIFIER
+        return is_word and self.peek().text not in ("[", "=", ",", "")
+
     def type(self) -> Any:
         """A C type. A memory qualifier on a type that is no pointer is left for the caller to find."""
         space = None
@@ -139,10 +144,12 @@ class Parser:
         if found is None:
             known = [*SPELLINGS, *(f"vector_{name}" for name in SPELLINGS), *CONFIGS, "addr_reg"]
             raise Fault("unknown-name", f"no type is called `{words}`", span=first[2:], help=did_you_mean(words, known))
-        while self.token.text in IGNORED_QUALIFIERS or self.token.text in SPACE_OF_QUALIFIER:
+        while self._at_qualifier():
             space = SPACE_OF_QUALIFIER.get(self.take().text, space)
         if isinstance(found, DType) and self.accept("*"):
             found = PointerType(space, found)  # type: ignore[arg-type]
+            while self._at_qualifier():
+                self.take()
         self.accept("&")
         return found
 
@@ -253,7 +260,7 @@ class Parser:
         if self.token.text != "(":
             return Node("name", name, (), self.span_from(start))
         self.take()
-        if name == "sizeof" and self.starts_type():
+        if name.lower() == "sizeof" and self.starts_type():
             target = self.type()
             self.expect(")")
             return Node("sizeof", target, (), self.span_from(start))

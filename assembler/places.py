@@ -117,6 +117,10 @@ def _variable(name: str, value: Expr, node: Node) -> Place:
     else:
         is_typed = isinstance(value.type, DType) and (value.slot or node.kind in ("cast", "field"))
         dtype = value.type if is_typed else I64
+        if value.constant and not is_typed and not I64.low <= value.value <= I64.high:
+            if not 0 <= value.value <= U64.high:
+                raise Fault("range", "a place has at most 64 bits", span=node.span, found=f"found {value.value}")
+            dtype = U64
     return Place(name, dtype, apply(None, lambda held: Selection(held, dtype, range(1)), value), False, True)
 
 

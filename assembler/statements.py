@@ -65,7 +65,10 @@ def assemble_statement(builder: Builder, line: Line) -> tuple[Shape, Span | None
         nonlocal shape
         shape = _statement(builder, line)
 
-    if not builder.attempt(work, line.number) and is_declaration(builder, line):
+    if builder.attempt(work, line.number):
+        if builder.expressions.used_position and not is_declaration(builder, line):
+            builder.note_position()
+    elif is_declaration(builder, line):
         scope = builder.shared.scope if line.directive == "gm" else builder.scope
         for name in declarations.declared_names(line):
             if name not in scope.symbols:
@@ -116,7 +119,8 @@ def _is_assignment(builder: Builder, parser: Parser) -> bool:
     if first.text in ("*", "(") or second.text in calls.ASSIGNMENTS or (second.text == "." and first.kind == NAME):
         return True
     if second.text == "[":
-        return parser.tokens[min(parser.closing(1) + 1, len(parser.tokens) - 1)].text in calls.ASSIGNMENTS
+        after = [token.text for token in parser.tokens[parser.closing(1) + 1 :]]
+        return bool(after) and (after[0] in calls.ASSIGNMENTS or after in (["+", "+", ""], ["-", "-", ""]))
     return builder.is_declared(first.text) and second.text in ("+", "-") and parser.peek(3).kind == END
 
 

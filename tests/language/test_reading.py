@@ -192,3 +192,19 @@ def test_canonical_form():
         ".tile Vec half t[4, 16] @ 0 valid=[1, 2] layout=ND = iota(1)",
         "__ubuf__ half* p = &y[16];",
     ]
+
+
+@pytest.mark.parametrize(
+    "lines", ["v = block_idx", "mine += 1", ".if block_idx\n.const a = 1\n.end", ".for i in 0..block_num\nv += 1\n.end"]
+)
+def test_above_the_cores_only_a_declaration_depends_on_the_core(lines):
+    text = f".var int32_t v = 0\n.var int32_t mine = block_idx\n{lines}\n"
+    run_silently(text)
+    finding = only_finding(text + ".core vector 0..2")
+    assert (finding.code, finding.line) == ("syntax", 3)
+
+
+def test_nothing_is_dropped_silently():
+    assert codes("asc_set_l13d_fmatrix {l1_height=8, l1_width=1, l1_height=9}") == ["syntax"]
+    assert codes(".expect 1 << 64 = 0") == ["range"]
+    assert codes(".for i in 0..2\nint a[2];\n.if !i\na[0] = 1\n.end\n.assume a[0] || 1\n.end") == ["undefined"]
