@@ -1,30 +1,8 @@
-// Events, fifos, and the compiler's own functions that PTO kernels synchronise with.
+// Events and fifos.
 #pragma once
 
-#include "ascsim/pto/operands.h"
+#include "ascsim/pto/builtins.h"
 #include "ascsim/pto/types.h"
-
-#define get_sys_cnt asc_get_system_cycle
-#define get_icache_prl_st asc_get_icache_preload_status
-inline void preload(const void*, int64_t) {}  // a hint for the instruction cache
-inline void set_ffts_base_addr(uint64_t) {}  // the flags work without it
-inline void set_intra_block(pipe_t pipe, uint64_t id) { ascsim::issue("asc_sync_intra_arrive", {pipe, id}); }
-inline void wait_intra_block(pipe_t pipe, uint64_t id) { ascsim::issue("asc_sync_intra_wait", {pipe, id}); }
-inline void wait_flag_dev(pipe_t pipe, int64_t flag) { ascsim::issue("asc_sync_block_wait", {pipe, flag}); }
-inline void wait_flag_dev(int64_t flag) { wait_flag_dev(PIPE_S, flag); }
-inline void dsb(mem_dsb_t what) { ascsim::issue("asc_sync_data_barrier", {what}); }
-
-inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
-    constexpr const char* scopes[] = {"asc_sync_inter_arrive", "asc_sync_subblock_arrive", "asc_sync_block_arrive"};
-    assert((message >> 4 & 3) < 3);
-    ascsim::issue(scopes[message >> 4 & 3], {pipe, message >> 8 & 15});
-}
-
-enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-inline void dcci(const volatile void* pointer, int lines) {
-    if (lines == ENTIRE_DATA_CACHE) ascsim::issue("asc_dcci_entire_all");
-    else ascsim::issue("asc_dcci_single", {{ascsim::Operand::POINTER, pointer}});
-}
 
 namespace pto {
 
