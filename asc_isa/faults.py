@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
 
+_MOST_COMPARED = 40
+
 Span = tuple[int, int]  # start and end, as offsets into the text of a statement
 
 
@@ -55,6 +57,10 @@ def disputed(message: str, *, operand: str | None = None, found: str = "") -> Fa
 def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
     import difflib
 
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    nearest = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
+    by_lower_case = {choice.lower(): choice for choice in choices if len(choice) <= 100}
+    word = word.lower()[:100]
+    pairs = {word[at : at + 2] for at in range(len(word) - 1)}
+    # difflib is slow, so of many choices it sees only those that share the most pairs of letters.
+    likely = sorted(by_lower_case, key=lambda choice: len(choice) - 4 * sum(map(choice.__contains__, pairs)))
+    nearest = difflib.get_close_matches(word, likely[:_MOST_COMPARED], n=1)
     return f"did you mean `{by_lower_case[nearest[0]]}`?" if nearest else None

@@ -195,7 +195,7 @@ def run(
     """
     inputs = inputs or {}
     tolerances = {"rtol": rtol, "atol": atol, "ulp": ulp, "ratio": ratio, "preset": preset}
-    with paused_collector():
+    with paused_collector(), (limits or Limits()).in_force():
         machine = prepare(open_program(trace, text, product, inputs, limits), inputs, checks)
         machine.batching = True
         references = References(machine, expect or {}, against, tolerances)

@@ -56,6 +56,7 @@ def open_program(
         chosen = None if product is None else product_named(str(product))
         whole = open_text(Path(name)) if text is None else text.replace("\r\n", "\n")
         options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given), progress)
-        return assemble(whole, name, chosen, options)
+        with options.limits.in_force():
+            return assemble(whole, name, chosen, options)
     except Fault as fault:
         raise AssemblyError([finding_of(fault, name.partition("\n")[0])]) from None

@@ -74,6 +74,9 @@ class Assembler:
             if line is None:
                 break
             self._feed_line(number, line)
+            if self.program.report.errors > self._limits.errors and not self.gave_up:
+                self.program.report.add(self._limits.exceeded("errors", f"lines after {number} are not checked"), 0)
+                self.gave_up = True
 
     def _feed_known_shapes(self, builder: Builder, lines: Iterator[str], number: int) -> tuple[int, str | None]:
         """The loop that nearly every line of a long trace takes. Returns the first line that it cannot."""

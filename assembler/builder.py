@@ -14,7 +14,7 @@ from assembler.expr import Expr, Slots, Unset, constant, in_slot
 from assembler.expressions import Expressions, is_builtin
 from assembler.layout import Layout
 from assembler.lexer import Token
-from assembler.limits import Limits
+from assembler.limits import Limits, out_of_memory
 from assembler.parser import Node, type_named
 from assembler.program import Position, Program, Statement, Stream
 from assembler.scope import Scope, Silenced, Symbol
@@ -194,6 +194,8 @@ class Builder:
         except RecursionError:
             way_out = "split it, with `.const` names for its parts"
             self.program.report.add(Fault("limit", "this expression is too long or too deep", help=way_out), line)
+        except MemoryError:
+            self.program.report.add(out_of_memory(), line)
         except Silenced:
             pass
         else:

@@ -9,14 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import BOOL, I32, U8, DType, Rounding
+from asc_isa.dtypes import BOOL, F64, I32, U8, DType, Rounding
 from asc_isa.faults import Fault, Span
-from asc_isa.numerics import Array, decode, encode, round_to_odd
+from asc_isa.numerics import Array, decode, encode, encode_scalar, round_to_odd
 from asc_isa.values import Scalar
 from assembler.arithmetic import Untyped, exact, from_bits, is_float, number, rounded, whole
 from assembler.expr import Expr, Slots, apply, constant
 from assembler.expressions import Expressions, named_arguments
 from assembler.parser import Node
+
+_CHUNK = 1 << 16
+_GAMMA = 0x9E3779B97F4A7C15  # what each draw adds to SplitMix64's state
 
 
 class Contents(NamedTuple):
@@ -61,14 +64,22 @@ def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loade
     def numbers(*nodes: Node) -> Expr:
         return apply(None, lambda *values: tuple(map(exact, values)), *(number(expressions(n), n.span) for n in nodes))
 
+    def generated(arguments: Expr, make: Callable[[Any, int], Array]) -> Data:
+        def contents(values: Any, count: int) -> Contents:
+            if count * dtype.size > expressions.limits.memory:
+                raise expressions.limits.exceeded("memory", f"this data takes {count * dtype.size:,}")
+            return Contents(make(values, count))
+
+        return Data(arguments, contents, node.span)
+
     if function == "iota":
         given = named_arguments(node, ("start", "step"), required=1)
         arguments = numbers(given["start"], given.get("step", Node("number", (I32, 1), (), node.span)))
-        return Data(arguments, lambda values, count: Contents(_iota(values[0], values[1], count, storage)), node.span)
+        return generated(arguments, lambda values, count: _in_chunks(_iota, values, count, storage))
     if function == "random":
         given = named_arguments(node, ("seed", "low", "high"), required=3)
         arguments = numbers(given["seed"], given["low"], given["high"])
-        return Data(arguments, lambda values, count: Contents(_random(values, count, storage)), node.span)
+        return generated(arguments, lambda values, count: _in_chunks(_random, values, count, storage))
     if function in ("hex", "file"):
         text = expressions(named_arguments(node, ("text",), required=1)["text"])
         if text.type is not Untyped.STRING:
@@ -82,7 +93,7 @@ def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loade
     elements = [_bits(expressions(n), dtype, n.span) for n in (_leaves(node) if is_list else [node])]
     goes_on = node.value if is_list else True
     arguments = apply(None, lambda *bits: bits, *elements)
-    return Data(arguments, lambda bits, count: Contents(_listed(bits, goes_on, count, dtype)), node.span)
+    return generated(arguments, lambda bits, count: _listed(bits, goes_on, count, dtype))
 
 
 def zeros(dtype: DType, span: Span) -> Data:
@@ -146,8 +157,17 @@ def _finite(*values: Any) -> list[Fraction]:
     return [Fraction(value) for value in values]
 
 
-def _iota(first: Any, step: Any, count: int, dtype: DType) -> Array:
-    first, step = _finite(first, step)
+def _in_chunks(make: Callable[..., Array], arguments: tuple[Any, ...], count: int, dtype: DType) -> Array:
+    """Making an element takes many times its own size."""
+    stored = np.empty(count, dtype.storage)
+    for at in range(0, count or 1, _CHUNK):
+        stored[at : at + _CHUNK] = make(arguments, at, min(_CHUNK, count - at), dtype)
+    return stored
+
+
+def _iota(arguments: tuple[Any, ...], skipped: int, count: int, dtype: DType) -> Array:
+    first, step = _finite(*arguments)
+    first += skipped * step
     scale = math.lcm(first.denominator, step.denominator)
     start, stride = int(first * scale), int(step * scale)
     if scale == 1 and not dtype.is_float:
@@ -161,25 +181,46 @@ def _iota(first: Any, step: Any, count: int, dtype: DType) -> Array:
             error = np.where(quotients.view(np.uint64) % 2**27 == 0, numerators - quotients * scale, 0)
             quotients = np.where(error == 0, quotients, np.nextafter(quotients, np.copysign(np.inf, error)))
         return encode(quotients, dtype)
-    terms = (first + i * step for i in range(count))
+    if dtype is F64 and abs(first) + abs(step) * count < 1e300:
+        return np.array([(start + i * stride) / scale for i in range(count)], dtype.storage)
+    stored, unsure = _estimated_iota(first, step, count, dtype)
+    terms = (Fraction(start + i * stride, scale) for i in unsure.tolist())
+    if dtype is F64:
+        stored.view(np.uint64)[unsure] = [encode_scalar(term, dtype) for term in terms]
+    elif dtype.is_float:
+        stored[unsure] = encode(np.array([round_to_odd(term) for term in terms]), dtype)
+    else:
+        stored[unsure] = np.array([dtype.wrap(round(term)) for term in terms], dtype.storage)
+    return stored
+
+
+def _estimated_iota(first: Fraction, step: Fraction, count: int, dtype: DType) -> tuple[Array, Array]:
+    """The elements as doubles give them, and the indices of those that the doubles' error could change."""
+    indices, reach = np.arange(count), abs(first) + abs(step) * (count + 1)
+    if reach >= (1e300 if dtype.is_float else 2**52):
+        return np.empty(count, dtype.storage), indices
+    values = float(first) + indices * float(step)
+    error = (float(abs(first)) + indices * float(abs(step))) * 2.0**-50 + 1e-300
     if dtype.is_float:
-        return encode(np.array([(float if dtype.bits == 64 else round_to_odd)(term) for term in terms]), dtype)
-    return np.array([dtype.wrap(round(term)) for term in terms], dtype.storage)
+        low, high = (encode(bound, dtype) for bound in (values - error, values + error))
+        return low, np.flatnonzero(low.view(f"u{dtype.size}") != high.view(f"u{dtype.size}"))
+    low, high = (np.rint(bound).astype(np.int64) for bound in (values - error, values + error))
+    return (low != 0 if dtype is BOOL else low).astype(dtype.storage), np.flatnonzero(low != high)
 
 
 def splitmix64(seed: int, count: int) -> Array:
-    state = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(seed % 2**64)
+    state = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(_GAMMA) + np.uint64(seed % 2**64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
     return state ^ (state >> np.uint64(31))
 
 
-def _random(arguments: tuple[Any, ...], count: int, dtype: DType) -> Array:
+def _random(arguments: tuple[Any, ...], skipped: int, count: int, dtype: DType) -> Array:
     """These values are promised never to change."""
     seed, low, high = _finite(*arguments)
     if low >= high:
         raise Fault("range", "`random` needs `low` below `high`", help="write random(seed, low, high)")
-    draws = splitmix64(whole(seed, None), count)
+    draws = splitmix64(whole(seed, None) + skipped * _GAMMA, count)
     if not dtype.is_float:
         least, span = whole(low, None), whole(high - low, None)
         if least < dtype.low or least + span > dtype.high + 1:

@@ -86,8 +86,10 @@ def dimensions(builder: Builder, parser: Parser) -> tuple[tuple[int, ...], Span]
         nodes += parser.separated(parser.expression, "]")
     shape = tuple(builder.expressions.fixed_integer(node, "a size") for node in nodes)
     span = parser.span_from(start)
-    if not shape or min(shape) < 1 or len(shape) > 32:
+    if not shape or min(shape) < 1:
         raise Fault("range", "a size must be at least 1", span=span, found=f"found {list(shape)}")
+    if len(shape) > 32:
+        raise Fault("range", "there can be at most 32 dimensions", span=span, found=f"found {len(shape)}")
     return shape, span
 
 
@@ -157,7 +159,7 @@ def _global(
         return  # another core of the range has been here, or another branch
     if (known := builder.scope.find(name.text)) and known.read and known.line:
         raise Fault("syntax", f"`{name.text}` is already declared, on line {known.line}", span=name[2:])
-    total = prod(shape) * dtype.size + sum(other.size for other in shared.layout.buffers)
+    total = prod(shape) * dtype.size + shared.layout.size
     if total > builder.limits.gm_bytes:
         raise builder.limits.exceeded("gm_bytes", f"found {total:,}").at(name[2:])
     declared = shared.layout.place(name.text, Space.GM, dtype, shape, address, builder.line, name[2:])

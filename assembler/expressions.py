@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from asc_isa.dtypes import BOOL, F64, I32, I64, U64, DType
@@ -30,6 +31,7 @@ _WORDS = {
     "nan": constant(F64, math.nan),
     **{name.lower(): constant(I32, value) for name, value in CONSTANTS.items()},
 }
+_MOST_NAMES_SEARCHED = 1000  # for a near spelling
 _POSITION_CALLS = {
     "asc_get_block_idx": "block_idx",
     "asc_get_block_num": "block_num",
@@ -108,7 +110,8 @@ class Expressions:
         if symbol := self.position.get(_POSITION_CALLS.get(name.lower(), "")):
             return self._read(symbol, node.span)
         members = [value for enum in enums or ENUMS.values() for value in enum.values if scope or not member.islower()]
-        raise Undeclared(name, node.span, did_you_mean(member, members if scope else [*self.scope.names(), *members]))
+        own = () if scope else islice(self.scope.names(), _MOST_NAMES_SEARCHED)
+        raise Undeclared(name, node.span, did_you_mean(member, [*own, *members]))
 
     def _unary(self, node: Node) -> Expr:
         (operand,) = node.children

@@ -70,6 +70,7 @@ class Lexer:
         self._first = 0  # the number of the statement's first line
         self._offset = 0  # of the current line within the statement
         self._comment_from = 0  # the line of an open `/*`
+        self._unclosed_string = 0  # the latest line that has one
         self.idle = True  # between statements
         self.comments: list[Span] = []  # of the last line
 
@@ -131,6 +132,9 @@ class Lexer:
                 is_quote = plain[start] == '"'
                 message = "this string is never closed" if is_quote else f"unexpected character {text[start]!r}"
                 self._fail(message, (start, end), 'add the `"`' if is_quote else "remove it, or put a `#` before it")
+                if is_quote and self._unclosed_string == number:
+                    return None  # each further quote would search the rest of the line again
+                self._unclosed_string = number if is_quote else self._unclosed_string
                 continue
             token = Token(kind, text[start:end] if kind == STRING else match[kind], start + offset, end + offset)
             tokens.append(token)
@@ -149,7 +153,7 @@ class Lexer:
             self._open.pop()  # the parser complains if it is of the wrong kind
 
     def _comment(self, number: int, plain: str, start: int, end: int, done: list[Line]) -> int | None:
-        mark, rest = plain[start:end], plain[end:].strip()
+        mark = plain[start:end]
         if mark == "/*":
             self._comment_from = number
             return self._skip_comment(plain, start, end)
@@ -158,6 +162,7 @@ class Lexer:
                 self._flush(done)
                 self._first, self._offset = number, 0
             return end
+        rest = plain[end:].strip()
         if mark == ";" and rest.endswith(");"):
             way_out = "remove the space before the `;`, or start the comment with `#`"
             self._fail("this `;` starts a comment, but C code seems to follow it", (start, len(plain)), way_out)

@@ -18,6 +18,8 @@ from assembler.program import Assign, Block, Branch, CallStatement, Loop, Vector
 from assembler.scope import Scope, Silenced, Symbol
 from assembler.statements import assemble_statement, is_declaration, parser_for
 
+_TELLING_LINES = 100_000
+
 
 class Nest:
     """The lines of a `.for`, or of an `.if` or `.vf` inside one."""
@@ -151,6 +153,7 @@ def _loop(builder: Builder, nest: Nest) -> None:
             counters = passes.evaluate(slots)
         except NotYetKnown:
             return
+        at_start = program.line_count
         for number, counter in enumerate(counters):
             before, passes_before = program.line_count, program.pass_count
             slots[slot], slots[slot + 1] = counter, number
@@ -158,9 +161,12 @@ def _loop(builder: Builder, nest: Nest) -> None:
             program.line_count += 1
             program.pass_count += 1
             to_come = (len(counters) - number - 1) * (program.line_count - before)
-            if program.line_count + (0 if number else to_come) > builder.limits.lines:
-                found = f"this loop brings them to about {program.line_count + to_come:,}"
-                program.line_count = before
+            so_far = program.line_count - at_start
+            is_telling = not number or so_far > _TELLING_LINES  # passes may differ, so a few say little
+            estimate = at_start + (so_far * len(counters) // (number + 1) if is_telling else so_far)
+            if estimate > builder.limits.lines:
+                found = f"this loop brings them to about {estimate:,}"
+                program.line_count = at_start
                 body.checks_passes = False
                 raise TooLong(builder.limits.exceeded("lines", found), nest.header.number)
             if not body.checks_passes:

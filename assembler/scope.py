@@ -59,6 +59,7 @@ class Scope:
         return None
 
     def names(self) -> Iterator[str]:
-        yield from self.symbols
+        """The latest first."""
+        yield from reversed(self.symbols)
         if self.parent:
             yield from self.parent.names()

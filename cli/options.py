@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import click
 
-from assembler.limits import MEANINGS, Limits
+from assembler.limits import MEANINGS, Limits, out_of_memory
+from cli.memory import capped
 
 product = click.option("--product", metavar="P", help="a2, a3 or 950; overrides the trace's `.product`.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else.")
@@ -30,15 +33,54 @@ def named_files(flag: str, help: str) -> Callable[[Any], Any]:
     return click.option(flag, multiple=True, metavar="NAME=FILE", callback=_pairs, help=help)
 
 
-def limits(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the --max-... flags, and passes them on as one argument, `limits`."""
+class _Size(click.ParamType):
+    name = "size"
 
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        match = re.fullmatch(r"([1-9][0-9]{0,29}) ?(?:([KMGT])(?:I?B)?)?", str(value).upper())
+        if not match:
+            self.fail(f"{value!r} is no size: give bytes, or write it as in 512M or 8G", param, ctx)
+        return int(match[1]) << 10 * " KMGT".index(match[2] or " ")
+
+
+def _limited(command: Callable[..., Any], names: Sequence[str], caps_memory: bool) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_limits(**arguments: Any) -> Any:
-        chosen = Limits(*(arguments.pop(f"max_{name}") for name in Limits._fields))
-        return command(limits=chosen, **arguments)
+        chosen = Limits(**{name: arguments.pop(f"max_{name}") for name in names})
+        with chosen.in_force():
+            with suppress(MemoryError), capped(chosen.memory) if caps_memory else nullcontext():
+                return command(limits=chosen, **arguments)
+            raise _refuse_for_memory(arguments)
 
-    for name, default in reversed(Limits()._asdict().items()):
-        flag, text = f"--max-{name.replace('_', '-')}", f"Allow this many {MEANINGS[name]}. [default: {default}]"
-        click.option(flag, type=click.IntRange(1), default=default, metavar="N", help=text)(with_limits)
+    for name in reversed(names):
+        default, is_size = getattr(Limits(), name), MEANINGS[name].startswith("bytes")
+        text = f"Allow this many {MEANINGS[name]}. [default: {f'{default >> 30}G' if is_size else default}]"
+        flag, kind = f"--max-{name.replace('_', '-')}", _Size() if is_size else click.IntRange(1)
+        click.option(flag, type=kind, default=default, metavar="N", help=text)(with_limits)
     return with_limits
+
+
+def _refuse_for_memory(arguments: dict[str, Any]) -> SystemExit:
+    """Where no line can be named, the finding is about the command's files."""
+    from ascsim.traces import finding_of
+    from cli.findings import refuse
+
+    params = click.get_current_context().command.params
+    given = [arguments[param.name] for param in params if param.name and isinstance(param, click.Argument)]
+    files = [str(file) for each in given for file in (each if isinstance(each, tuple) else [each])]
+    return refuse([finding_of(out_of_memory(), ", ".join(files))], None, arguments.get("as_json", False))
+
+
+def limits(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the --max-... flags, and passes them on as one argument, `limits`."""
+    return _limited(command, Limits._fields, caps_memory=True)
+
+
+def dump_limits(command: Callable[..., Any]) -> Callable[..., Any]:
+    """For a command that reads no trace."""
+    return _limited(command, ["memory"], caps_memory=True)
+
+
+def recording_limits(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The compiler and the user's program would inherit a cap on memory, so there is none."""
+    return _limited(command, Limits._fields, caps_memory=False)

@@ -17,6 +17,7 @@ from asc_isa.params import Opaque
 from asc_isa.values import Scalar
 from assembler.assemble import paused_collector
 from assembler.expr import Slots, Unset
+from assembler.limits import out_of_memory
 from assembler.places import Selection
 from assembler.program import CallStatement, Launch, Program, Statement, Stream
 from interpreter import endings, observers
@@ -119,6 +120,9 @@ class Machine:
                     self._end_launch()
             except Stop:
                 self.stopped = True
+            except MemoryError:
+                self.complain(out_of_memory(), 0)
+                self.stopped = True
             except _Paused:
                 pass
             finally:
@@ -202,9 +206,11 @@ class Machine:
                 except BaseException as error:
                     frame.at, self.line = at, lines[at]
                     self.steps += at + 1 - first
-                    if not isinstance(error, Fault):
+                    if not isinstance(error, (Fault, MemoryError)):
                         raise
-                    self._recover(core, error, lines[at], statements[at])
+                    self._recover(
+                        core, error if isinstance(error, Fault) else out_of_memory(), lines[at], statements[at]
+                    )
                     self.steps, is_retry = self.steps - 1, True
                     continue
                 frame.at = at + 1

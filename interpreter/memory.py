@@ -94,12 +94,13 @@ class GlobalMemory:
 
     def add(self, buffers: list[Buffer], placed: set[Buffer]) -> None:
         groups: list[list[Buffer]] = []
+        end = -1
         for buffer in sorted(buffers, key=lambda buffer: buffer.address):
-            end = max(other.end for other in groups[-1]) if groups else -1
             if buffer.address < end or (buffer.address == end and buffer in placed):
                 groups[-1].append(buffer)
             else:
                 groups.append([buffer])
+            end = max(end, buffer.end)
         for group in groups:
             base, end = group[0].address, max(buffer.end for buffer in group)
             memory = self._holding(base)

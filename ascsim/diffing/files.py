@@ -20,6 +20,7 @@ from ascsim.rendering.sheet import Sheet, counted, plain_text
 from ascsim.tensors import dump_fault, holds_codes
 from ascsim.traces import AssemblyError, finding_of
 from assembler.findings import Finding
+from assembler.limits import Limits
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
 from interpreter.compare.elements import Side
@@ -83,6 +84,7 @@ def diff(
     ulp: int | None = None,
     ratio: float | None = None,
     preset: str | None = None,
+    limits: Limits | None = None,
 ) -> Diff:
     """Compares two arrays or dumps (`FILE` or `FILE:SELECTOR`): bit for bit, unless a tolerance or a preset is given.
 
@@ -91,7 +93,8 @@ def diff(
     name = os.fspath(actual) if _is_path(actual) else "actual"
     try:
         criterion = Criterion(rtol, atol, ulp, ratio, preset).checked()
-        dumps = _opened(actual, "actual"), _opened(expected, "expected")
+        with (limits or Limits()).in_force():
+            dumps = _opened(actual, "actual"), _opened(expected, "expected")
         with np.errstate(all="ignore"):
             return _diff(name, dumps, element_type(dtype), shape, criterion)
     except (Fault, DumpError) as error:

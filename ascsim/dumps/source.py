@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from ascsim.dumps.model import Dump, DumpError, Tensor
+from assembler.limits import IN_FORCE
 
 RAW_SELECTOR = "format=raw"
 MAX_RANK = 32
 # Smaller files are read, so that they hold no descriptor and may be rewritten.
 _MAP_FROM = 1 << 20
-BUDGET = 1 << 30
 # More than a printed value and a record take in memory: the budget also bounds the time.
 CELL_COST = 256
 _RECORD_COST = 8192
@@ -31,7 +31,8 @@ class Source:
         self.bytes = np.frombuffer(data, np.uint8)
         self.tensors: list[Tensor] = []
         self.problems: list[str] = []
-        self._budget = BUDGET + len(data)
+        self.allowance = IN_FORCE.get().memory // 2  # a comparison holds two dumps
+        self._budget = self.allowance + len(data)
 
     @classmethod
     def open(cls, path: Path) -> Source:
@@ -65,8 +66,8 @@ class Source:
     def spend(self, size: int, what: str) -> None:
         if not self.afford(size):
             raise self.error(
-                f"{what} would take it past the limit of {BUDGET >> 30} GiB of memory for one dump",
-                "Keep only the part that you need, or save it as a contiguous, uncompressed .npy or .bin",
+                f"{what} would take it past the limit of {self.allowance >> 20:,} MiB of memory for one dump",
+                "Raise --max-memory, keep only the part that you need, or save it as a plain .npy or .bin",
             )
 
     def add(self, tensor: Tensor) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from assembler.limits import Limits
 from cli import comparing, options
 from cli.findings import refuse
 from cli.screen import FOUND_ERROR, OK, Screen, print_json
@@ -28,6 +29,7 @@ def _shape(context: click.Context, param: click.Parameter, text: str | None) -> 
 @comparing.tolerances
 @comparing.html
 @options.as_json
+@options.dump_limits
 def command(
     actual: str,
     expected: str,
@@ -36,6 +38,7 @@ def command(
     tolerances: dict[str, Any],
     html: Path | None,
     as_json: bool,
+    limits: Limits,
 ) -> None:
     """Compare two dumps: bit for bit, unless a tolerance is given.
 
@@ -44,7 +47,7 @@ def command(
     import ascsim
 
     try:
-        result = ascsim.diff(actual, expected, dtype=dtype, shape=shape, **tolerances)
+        result = ascsim.diff(actual, expected, dtype=dtype, shape=shape, limits=limits, **tolerances)
     except ascsim.AssemblyError as error:
         raise refuse(error.findings, None, as_json) from None
     comparing.write_page(html, f"{actual} against {expected}", result.ok, result.findings, as_json)

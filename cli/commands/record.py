@@ -42,7 +42,7 @@ class _WithProgramArguments(click.Command):
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the program then.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.as_json
-@options.limits
+@options.recording_limits
 def command(
     sources: tuple[str, ...],
     output: str | None,

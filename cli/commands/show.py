@@ -10,6 +10,7 @@ from cli.screen import Screen, counted, print_json
 
 if TYPE_CHECKING:
     from ascsim.dumps import Tensor
+    from assembler.limits import Limits
 
 _MOST_SHOWN, _PREVIEWED, _PER_ROW = 1024, 6, 8
 
@@ -18,7 +19,8 @@ _MOST_SHOWN, _PREVIEWED, _PER_ROW = 1024, 6, 8
 @click.argument("dump", type=click.Path())
 @comparing.dtype
 @options.as_json
-def command(dump: str, dtype: str | None, as_json: bool) -> None:
+@options.dump_limits
+def command(dump: str, dtype: str | None, as_json: bool, limits: Limits) -> None:
     """List the tensors of a dump, or the values of one: FILE or FILE:SELECTOR."""
     from asc_isa.faults import Fault
     from ascsim.diffing.files import element_type, refusal, typed_as

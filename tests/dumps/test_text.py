@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from asc_isa.dtypes import BF16, F32, I16, U8
+from ascsim import Limits
 from ascsim.dumps import DumpError, Precision
 
 LOGGER = "[INFO] RUNTIME(42,demo):2026-03-01-09:15:02.101.118 [printf.cc:1] "
@@ -78,11 +79,11 @@ def test_absurd_sizes_take_no_memory(read):
     assert (tensor.size, tensor.shape, tensor.cut_off) == (2, None, 2)
 
 
-def test_a_log_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("ascsim.dumps.source.BUDGET", 100_000)
+def test_a_log_past_the_limit_is_refused(read):
     for log in (header(900) + "[" + "1, " * 899 + "1]", (header(1) + "[1]\n") * 50, header(1) + "\n" * 900):
-        with pytest.raises(DumpError, match="past the limit"):
+        with Limits(memory=200_000).in_force(), pytest.raises(DumpError, match=r"past the limit.*--max-memory"):
             read(log)
+        assert read(log).tensors
 
 
 def test_64_bit_integers_are_exact(read):

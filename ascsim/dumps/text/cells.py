@@ -12,7 +12,7 @@ import numpy as np
 from asc_isa.dtypes import DType, dtype_named
 from ascsim.dumps.model import Tensor, shown
 from ascsim.dumps.precision import Precision
-from ascsim.dumps.source import BUDGET, CELL_COST, Source
+from ascsim.dumps.source import CELL_COST, Source
 
 MISSING = "-"
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,400}(?:\.[0-9]{0,400})?(?:e[-+]?[0-9]{1,3})?|inf|nan)", re.IGNORECASE | re.ASCII)
@@ -44,7 +44,7 @@ class Cells:
 
 def split(source: Source, text: str) -> list[str]:
     """The words of a line, which may be a very long one."""
-    words = text.split(maxsplit=2 * BUDGET // CELL_COST)  # far more than can be paid for
+    words = text.split(maxsplit=min(len(text), 2 * source.allowance // CELL_COST))  # far more than can be paid for
     source.spend(len(words) * CELL_COST, "the number of its values")
     return words
 

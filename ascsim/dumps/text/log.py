@@ -12,7 +12,6 @@ from assembler.encodings import decode_text
 
 # Each with something that any of its records has.
 _READERS = {"dump": dumptensor, "tprint": tprint, "{": msdebug}
-_MAX_BYTES = 256 << 20
 _LINE_COST = 256
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\a\x1b\n]{0,512}(?:\a|\x1b\\)|\([AB0])|[\0\x1a]")
 # What Unicode's own normalisation leaves of a Chinese keyboard's or a word processor's punctuation.
@@ -28,8 +27,9 @@ _SECONDS = re.compile(r"(?:\[ *\d+\.\d+\]|\d+\.\d+:?)\s+(?=[-\[\dni])")
 
 
 def read(source: Source) -> Dump:
-    if len(source.data) > _MAX_BYTES:
-        raise source.damaged(f"it is more than {_MAX_BYTES >> 20} MiB of text", "Keep only the part that you need")
+    if len(source.data) > (most := source.allowance // 4):
+        way_out = "Raise --max-memory, or keep only the part that you need"
+        raise source.damaged(f"it is past the limit of {most >> 20:,} MiB of text", way_out)
     text = _plain(source, decode_text(source.data[:], lenient=True))
     source.spend(text.count("\n") * _LINE_COST, "the number of its lines")
     lines = _without_prefixes(text.split("\n"))

@@ -1,0 +1,94 @@
+"""Traces that ask for too much are refused, and large ones that stay within the limits are right."""
+
+import json
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import findings, only_finding, passes, run_silently
+
+import ascsim
+
+ROOT = Path(__file__).parents[2]
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a cap on memory")
+
+
+def command(*arguments):
+    start = [sys.executable, "-c", "from cli.main import main; main()"]
+    done = subprocess.run([*start, *map(str, arguments), "--json"], cwd=ROOT, capture_output=True, text=True)
+    assert not done.stderr
+    return json.loads(done.stdout)["findings"]
+
+
+@pytest.mark.parametrize("data", ["1", "[1, 2...]", "iota(0)", "random(1, 0, 9)"])
+def test_huge_data_is_refused_before_it_is_made(data):
+    finding = only_finding(f".gm uint8_t x[16000000000] = {data}")
+    assert (finding.code, finding.line, finding.help) == ("limit", 1, "raise it with --max-memory")
+
+
+@on_linux
+def test_a_run_is_held_to_its_memory(tmp_path):
+    trace = tmp_path / "sparse.asm"
+    trace.write_text(".gm uint8_t x[5 << 30]\n.set x[0:1] = 1\n")
+    (finding,) = command("run", trace, "--no-checks", "--max-memory", "64M")
+    assert (finding["code"], finding["file"], finding["line"]) == ("limit", str(trace), 2)
+    assert "--max-memory" in finding["help"]
+
+
+def test_the_flag_reaches_the_dump_readers(tmp_path):
+    dump = tmp_path / "x.npz"
+    np.savez_compressed(dump, x=np.zeros(1 << 20, np.uint8))
+    assert "--max-memory" in command("diff", dump, dump, "--max-memory", "1M")[0]["message"]
+    assert command("diff", dump, dump, "--max-memory", "4M") == []
+
+
+def test_assembling_stops_after_too_many_errors():
+    found = ascsim.check(text="?\n" * 50, limits=ascsim.Limits(errors=10))
+    assert [finding.code for finding in found] == ["syntax"] * 11 + ["limit"]
+
+
+def test_a_loop_whose_passes_grow_is_refused_early():
+    passes("""
+        .ub half x[128] = 1
+        .for i in 0..10000000  #~ limit
+          .for j in 0..i
+            asc_add x, x, x, count=j % 100 + 1
+          .end
+        .end
+    """)
+
+
+def test_one_long_pass_is_not_taken_for_the_rule():
+    text = ".for i in 0..1000\n.for j in 0..(i == 1 ? 5000 : 0)\nasc_init\n.end\n.end"
+    assert ascsim.check(text=text, limits=ascsim.Limits(lines=20_000)) == []
+
+
+def test_a_near_name_is_found_among_many():
+    text = "".join(f".const size_{i} = 1\n" for i in range(500)) + ".const z = siez_137"
+    assert "`size_137`" in findings(text)[0].help
+
+
+@pytest.mark.parametrize(("first", "step"), [("0.5", "0.1"), ("-3000.1", "0.123456789012345678901"), ("0.5", "1e-30")])
+def test_a_long_iota_is_exact(first, step):
+    count = 66000
+    result = run_silently("\n".join(f".gm {t} {t[0]}[{count}] = iota({first}, {step})" for t in ("int32_t", "double")))
+    for i in [*range(0, count, 35), 65535, 65536, count - 1]:
+        term = Fraction(first) + i * Fraction(step)
+        assert (result["i"][i], result["d"][i]) == (round(term), float(term))
+
+
+def test_iota_breaks_a_tie_by_digits_that_a_double_lacks():
+    result = run_silently(".gm float x[3] = iota(16777217, 1e-30)")
+    assert result["x"].tolist() == [16777216, 16777218, 16777218]
+
+
+def test_a_long_random_follows_splitmix64():
+    drawn = run_silently(".gm uint32_t x[70000] = random(7, 0, 1 << 32)")["x"]
+    for i in (0, 65535, 65536, 69999):
+        z = (7 + (i + 1) * 0x9E3779B97F4A7C15) % 2**64
+        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+        assert drawn[i] == (z ^ z >> 31) % 2**32
