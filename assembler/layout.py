@@ -10,6 +10,8 @@ from asc_isa.faults import Fault, Span
 from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space, listed
 from asc_isa.values import Buffer
 
+_BySpace = dict[Space, list[Buffer]]
+
 
 class Layout:
     """The buffers of global memory, or those of one core."""
@@ -17,10 +19,10 @@ class Layout:
     def __init__(self, product: Product, parent: Layout | None = None) -> None:
         self._product = product
         self.buffers: list[Buffer] = list(parent.buffers) if parent else []
-        self.size = parent.size if parent else 0  # of them all
+        self.size: int = parent.size if parent else 0  # of them all
         # Both by address. Those that were placed automatically do not overlap each other.
-        self._automatic = _copy(parent._automatic if parent else {})
-        self._placed = _copy(parent._placed if parent else {})
+        self._automatic: _BySpace = _copy(parent._automatic if parent else {})
+        self._placed: _BySpace = _copy(parent._placed if parent else {})
 
     def drop(self, buffer: Buffer) -> None:
         if buffer in self.buffers:
@@ -68,5 +70,5 @@ class Layout:
         return address
 
 
-def _copy(by_space: dict[Space, list[Buffer]]) -> dict[Space, list[Buffer]]:
+def _copy(by_space: _BySpace) -> _BySpace:
     return defaultdict(list, {space: list(buffers) for space, buffers in by_space.items()})
