@@ -111,11 +111,12 @@ def check(overload):
         sources["dst"] = np.full_like(expected["dst"], OLD)
     tmp = f"{dtype} tmp[16, 128]" + (f" valid=[{ROWS}, {COLS}]" if "XOR" in name or "POW" in name else "")
     texts = [words.get(p.name) or (str(SCALAR) if p in given and p.name not in sources else p.name) for p in params]
+    is_noted = name == "TEXPANDS" or (name == "TCMPS" and dtype.size == 2 and not dtype.is_float)
     gives(
         overload.products[0].value,
         f"{name} {', '.join(texts)}" + ", PrecisionType=HIGH_PRECISION" * ("POW" in name and dtype is BF16),
         expected,
-        notes=["disputed"] * (name == "TCMPS" and not on_950 and dtype.size == 2 and not dtype.is_float),
+        notes=["disputed"] * (is_noted and not on_950),
         columns=["src", "src1"] if name.startswith("TROWEXPAND") else (),
         tolerance="ulp=4" if dtype.is_float and any(word in name[-6:] for word in APPROXIMATE) else "",
         before=f".tile Vec {'uint8_t tmp[16, 128]' if name == 'TPRELU' else tmp}",

@@ -11,6 +11,7 @@ TILES = """
     .tile Vec float c[8, 128] = 3
     .tile Vec float tmp[8, 128] = 0
     .tile Vec float part[8, 128] valid=[4, 128] = 1
+    .tile Vec float other_part[8, 128] valid=[4, 128] = 1
     .tile Vec float empty[8, 128] valid=[0, 128]
     .tile Vec float thin[8, 8] = 1
     .tile Vec float wide[8, 256] valid=[8, 128] = 1
@@ -20,6 +21,7 @@ TILES = """
     .tile Vec float high[8, 128] @ 184 * 1024 = 1
     .tile Vec int32_t ints[8, 128] = 1
     .tile Vec int32_t more[8, 128] = 1
+    .tile Vec int32_t places[1, 128]
     .tile Vec int64_t longs[1, 68] = 1
     .tile Vec int8_t bytes[1, 288] = 1
     .tile Vec uint8_t bits[8, 32] = 0
@@ -40,7 +42,8 @@ TILES = """
         ("a2", "TADD a, b, ints", "no-overload"),
         ("a2", "TCVT bytes, a, CAST_RINT", "no-overload"),
         ("a2", "TCMP ints, a, b, EQ", "no-overload"),
-        ("a2", "TCOLARGMAX ints, a, ints", "constraint"),
+        ("a2", "TCOLARGMAX ints, a, tmp", "constraint"),
+        ("a2", "TCOLARGMAX places, a, ints", "no-overload"),
         ("950", "TPOWS brain, brain, 2, tmp", "no-overload"),
         ("a2", "TADD a, b, turned", "constraint"),
         ("950", "TADD a, b, part", "constraint"),
@@ -63,6 +66,7 @@ TILES = """
         ("950", "TROWEXPANDADD a, b, thin, tmp", None),
         ("a2", "TCOLEXPANDADD a, b, thin", "constraint"),
         ("a2", "TPRELU a, b, c, bits", "constraint"),
+        ("a2", "TPRELU part, other_part, other_part, bits", None),
         ("a2", "TREM a, b, c, tmp", "constraint"),
         ("950", "TCMPS bits, bytes, 1, EQ", "constraint"),
         ("950", "TADD later, a, b", "overlap"),

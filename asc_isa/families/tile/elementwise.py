@@ -62,11 +62,11 @@ TXOR = lanewise(
 )
 
 
-@rule("constraint", "`tmp` must hold uint8_t in ND, with more valid rows than `dst`")
+@rule("constraint", "`tmp` must hold uint8_t in ND, with a row more than the valid rows of `dst`")
 def holds_signs(call: Call) -> Breach | None:
     tmp = call["tmp"]
-    fits = tmp.dtype is U8 and tmp.layout == "ND" and tmp.valid[0] > call["dst"].valid[0]
-    return None if fits else Breach("tmp", f"found {tmp.dtype} in {tmp.layout}, with valid={list(tmp.valid)}")
+    fits = tmp.dtype is U8 and tmp.layout == "ND" and tmp.rows > call["dst"].valid[0]
+    return None if fits else Breach("tmp", f"found {tmp.dtype} in {tmp.layout}, with {tmp.rows} rows")
 
 
 TPRELU = lanewise(

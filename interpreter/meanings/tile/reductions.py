@@ -179,7 +179,7 @@ def multiply_rows(call: Call, issue: Issue) -> Effects:
 @meaning(declared.TPAIRREDUCESUM)
 def sum_pairs(call: Call, issue: Issue) -> Effects:
     (rows, cols), add, lanes = call["dst"].valid, operation(call, issue, np.add), VL // call.dtype.size
-    if is_950(call) and rows > 1 and cols == call["dst"].cols == call["src0"].cols:
+    if is_950(call) and rows > 1 and cols == call["dst"].cols == call["src0"].cols and not call["dst"].dynamic:
         message = (
             "ascsim sums row by row, as the page says; PTO's code joins the rows if their valid size is a constant"
         )

@@ -53,6 +53,9 @@ def fill(call: Call, issue: Issue) -> Effects:
         lines = target._replace(layout="ND")
     else:
         lines = target._replace(layout="ND", rows=target.cols, cols=target.rows, valid=target.valid[::-1])
+    if not (is_950(call) or target.dynamic) and lines.valid[0] > 1 and lines.valid[1] < lines.cols:
+        message = "ascsim fills the valid region, as the page says; if its size is a constant, PTO's code fills one run"
+        issue.report(disputed(message, operand="dst"))
     return issued(call, issue, Plan([], [rows_of(lines, in_pairs(call, lines.valid))], lambda: value))
 
 
