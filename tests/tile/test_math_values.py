@@ -289,3 +289,10 @@ def test_a_stale_mask_is_noted_on_a2():
         .expect t = 2
     """
     assert [finding.code for finding in findings(text)] == ["disputed"]
+
+
+def test_a2_rounds_a_product_of_halves_before_it_adds():
+    near_one = 1 + 2**-10  # its square is 1 + 2**-9 + 2**-20
+    gives("a2", f"TAXPY dst, a, {near_one}", f16(0), dst=f16(-1 - 2**-9), a=f16(near_one))
+    gives("a2", "TMULADDDST dst, a, a", f16(0), dst=f16(-1 - 2**-9), a=f16(near_one))
+    gives("950", f"TAXPY dst, a, {near_one}", f16(2**-20), dst=f16(-1 - 2**-9), a=f16(near_one))

@@ -1,4 +1,4 @@
-from asc_isa.dtypes import F16, DType
+from asc_isa.dtypes import DType
 from asc_isa.families.tile.fused import TAXPY, TFUSEDMULADD, TFUSEDMULADDRELU, TMULADDDST
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
@@ -11,10 +11,10 @@ from interpreter.meanings.tile.lanes import is_950, lanewise, saturates
 from interpreter.meanings.vector.fused import multiply_add
 
 
-def _multiply_add(call: Call, issue: Issue, source: DType, rounds_product: bool = False) -> Function:
+def _multiply_add(call: Call, issue: Issue, source: DType) -> Function:
     if is_950(call):
         return arithmetic.fused(source, call.dtype, saturates(call, issue))
-    return multiply_add(source, call.dtype, saturates(call, issue), rounds_product)
+    return multiply_add(source, call.dtype, saturates(call, issue))
 
 
 @meaning(TMULADDDST, TAXPY)
@@ -24,7 +24,7 @@ def add_product(call: Call, issue: Issue) -> Effects:
 
 @meaning(TFUSEDMULADD, TFUSEDMULADDRELU)
 def multiply_dst(call: Call, issue: Issue) -> Effects:
-    fused, relu = _multiply_add(call, issue, call.dtype, call.dtype is F16), on_values(arithmetic.relu, call.dtype)
+    fused, relu = _multiply_add(call, issue, call.dtype), on_values(arithmetic.relu, call.dtype)
     has_relu = call.overload.instruction is TFUSEDMULADDRELU
 
     def compute(src0: Array, src1: Array, dst: Array) -> Array:

@@ -41,14 +41,14 @@ def multiply_and_cast(call: Call, issue: Issue) -> Effects:
     return run_lanewise(call, issue, _narrowed(call, issue, np.multiply))
 
 
-def multiply_add(source: DType, target: DType, saturate: bool, rounds_product: bool = False) -> Function:
-    """a * b + c on stored arrays. A product that is out of range is settled first, as the vendor's tables show."""
+def multiply_add(source: DType, target: DType, saturate: bool) -> Function:
+    """a * b + c on stored arrays. Half rounds the product, and float settles one that is out of range first."""
     add = on_values(np.add, target, saturate)
 
     def compute(a: Array, b: Array, c: Array) -> Array:
         a, b = decode(a, source), decode(b, source)
         product = a * b
-        if rounds_product:
+        if target is F16:
             return add(encode(product, target, saturate=saturate), c)
         fused = encode(fused_multiply_add(a, b, decode(c, target), target), target, saturate=saturate)
         in_range = np.abs(product) <= largest(target)
@@ -73,6 +73,6 @@ def add_product(call: Call, issue: Issue) -> Effects:
 @meaning(MUL_ADD, MUL_ADD_RELU)
 def multiply_dst(call: Call, issue: Issue) -> Effects:
     dtype = call.dtype
-    compute = multiply_add(dtype, dtype, saturates(issue, dtype), rounds_product=dtype is F16)
+    compute = multiply_add(dtype, dtype, saturates(issue, dtype))
     finish = on_values(relu, dtype) if call.overload.instruction is MUL_ADD_RELU else np.asarray
     return run_lanewise(call, issue, lambda src0, src1, dst: finish(compute(src0, dst, src1)), reads_dst=True)
