@@ -194,6 +194,7 @@ def _named(options: list[_Operand], overloads: Sequence[Overload]) -> Iterator[P
             if type_ in params:
                 yield joined("signed=", piece)
         elif isinstance(type_, EnumType):
-            yield joined(next((name for name in params if params[name] is type_), type_.name), "=", piece)
+            other = "PrecisionType" if "PrecisionType" in params else type_.name  # C++ takes any enum there
+            yield joined(next((name for name in params if params[name] is type_), other), "=", piece)
         else:
             yield joined(next(plain, "option"), "=", piece)
