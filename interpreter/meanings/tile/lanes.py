@@ -63,6 +63,8 @@ def approximation(call: Call, issue: Issue, function: Function) -> Function:
 
 
 def division(call: Call, issue: Issue) -> Function:
+    if call.dtype is F16:  # the 950's device test of TRECIP divides by a subnormal half
+        return operation(call, issue, np.divide)
     if call.dtype.is_float:
         return approximation(call, issue, np.divide)
     return arithmetic.divide if call.dtype.size < 8 else lambda a, b: arithmetic.divide(a, b) * (b != 0)
