@@ -126,6 +126,12 @@ class Overload:
         return None
 
     @cached_property
+    def data_tiles(self) -> tuple[str, ...]:
+        """The operands whose valid region it works on."""
+        names = (param.name for param in self.params if isinstance(param.type, TileType))
+        return () if self.instruction.rebinds else tuple(name for name in names if name not in ("tmp", "scratch"))
+
+    @cached_property
     def unit(self) -> Unit | None:
         """The kind of core that runs it; on the other kind the vendor's code compiles it to nothing."""
         if self.instruction.unit:
@@ -187,6 +193,10 @@ class Call:
 
     def faults(self) -> Iterator[Fault]:
         """The rules that it breaks, up to the first error: a later rule may assume that the earlier ones hold."""
+        for name in self.overload.data_tiles:
+            if valid := getattr(self.operands.get(name), "overstated", None):
+                yield self[name].outside(valid, name)
+                return
         for rule in self.overload.rules:
             try:
                 breach = rule.check(self) if rule.check else None

@@ -105,6 +105,7 @@ class Tile(NamedTuple):
     custom_pad: int = 0  # bits
     k_aligned: bool = False  # on A2 and A3: a float operand is padded to 16 along k, as a transposing load leaves it
     conv: Conv | None = None
+    overstated: tuple[int, int] | None = None  # the valid region as given, where `valid` had to be cut to the tile
 
     @property
     def dtype(self) -> DType:
@@ -177,10 +178,15 @@ class Tile(NamedTuple):
         return self._replace(pointer=moved_to(self.pointer.buffer.declared, address).pointer)
 
     def with_valid(self, valid: tuple[int, int]) -> Tile:
-        if not (0 <= valid[0] <= self.rows and 0 <= valid[1] <= self.cols):
-            found = f"found {list(valid)} in a tile of [{self.rows}, {self.cols}]"
-            raise Fault("range", "the valid region must lie inside the tile", operand="valid", found=found)
-        return self._replace(valid=valid)
+        """C++ does not check a dynamic region, so one that is too large is refused only by a call that uses it."""
+        inside = (min(valid[0], self.rows), min(valid[1], self.cols))
+        if min(valid) < 0 or (inside != valid and not self.dynamic):
+            raise self.outside(valid, "valid")
+        return self._replace(valid=inside, overstated=valid if inside != valid and all(valid) else None)
+
+    def outside(self, valid: tuple[int, int], operand: str) -> Fault:
+        found = f"found {list(valid)} in a tile of [{self.rows}, {self.cols}]"
+        return Fault("range", "the valid region must lie inside the tile", operand=operand, found=found)
 
     def with_field(self, name: str, value: Any) -> Tile:
         """Sets one of `TILE_FIELDS`."""

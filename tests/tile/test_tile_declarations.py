@@ -45,6 +45,23 @@ def test_what_the_tile_type_refuses(declaration, code):
     assert only_finding(f".tile {declaration}", "950").code == code
 
 
+OVERSTATED = """
+    .tile Vec float a[2, 8] = iota(0)
+    .tile Vec float b[2, 8]
+    .tile Vec float small[1, 8] valid=[2, 8] dynamic=true
+"""
+
+
+def test_a_dynamic_region_may_be_too_large_where_nothing_uses_it():
+    passes(OVERSTATED + "TASSIGN small, 1024\nb.valid = [2, 1]\nTROWMAX b, a, small\n.expect b = [7, 15]", "950")
+    passes(OVERSTATED + "small.valid = [2, 0]\nTPARTMAX b, a, small\n.expect b = iota(0)", "950")
+
+
+@pytest.mark.parametrize("call", ["TADD b, a, small", "TABS small, a"])
+def test_a_call_that_uses_too_large_a_region_is_refused(call):
+    assert only_finding(OVERSTATED + call, "950").code == "range"
+
+
 def test_a_spare_row_moves_the_next_column_of_fractals():
     passes("""
         .tile Vec int16_t t[17, 32] @ 0 layout=NZ = iota(0)
