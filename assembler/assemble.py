@@ -18,7 +18,7 @@ from assembler.parser import Parser
 from assembler.program import Loop, Program
 from assembler.shapes import SeenLoop
 from assembler.source import Origin, Source, Text
-from assembler.statements import assemble_statement, is_declaration
+from assembler.statements import assemble_statement, is_declaration, silence_names
 
 FORMAT_VERSION = 1
 
@@ -31,6 +31,7 @@ class _Open:
         self.before = before  # the builders that were active
         self.endings = endings
         self.has_else = False
+        self.misled: list[Builder] = []  # those for which the condition is faulty
 
 
 class Assembler:
@@ -168,6 +169,9 @@ class Assembler:
             else:
                 for builder in builders:
                     self._assemble(builder, line, text)
+                for block in self._open:
+                    for builder in block.misled if block.has_else else ():
+                        silence_names(builder, line)
         except Fault as fault:
             self.program.report.add(fault, line.number)
 
@@ -203,7 +207,9 @@ class Assembler:
             self._open.append(_Open(line, self._active, [loops.start_vector_function(b, line) for b in self._active]))
         else:
             self._open.append(_Open(line, self._active, []))
-            self._active = [b for b in self._active if loops.condition_of(b, line).evaluate(b.slots)]
+            conditions = [(builder, loops.condition_of(builder, line)) for builder in self._active]
+            self._open[-1].misled = [builder for builder, condition in conditions if condition is loops.FAULTY]
+            self._active = [builder for builder, condition in conditions if condition.evaluate(builder.slots)]
 
     def _else(self) -> None:
         if self._nests and self._nests[-1].header.directive == "if" and self._nests[-1].otherwise is None:

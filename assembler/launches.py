@@ -27,6 +27,7 @@ class Launches:
         self.per_core_lines: list[Line] = []  # declarations above `.core` that use `block_idx`: each core repeats them
         self.cores: dict[tuple[Unit, int], Builder] = {}
         self._blocks: int | None = None
+        self._stray = Scope()  # the names below the last faulty `.core`
         self._common: int | None = None  # how many on-chip buffers were declared before the first `.core`
         stream = Stream(Position(None), [], [])
         program.launches.append(Launch("", 0, stream))
@@ -38,6 +39,8 @@ class Launches:
     def switch(self, line: Line, directive: str) -> list[Builder]:
         """The builders that the following lines go to."""
         outer, chosen = self.outer, []
+        for name, symbol in self._stray.symbols.items():  # any core may have been meant to have them
+            outer.scope.symbols.setdefault(name, symbol._replace(read=None, buffer=None))
         if directive == "core":
             outer.attempt(lambda: chosen.extend(self._core(parser_for(outer, line), line)), line.number)
             # After a faulty line, a stand-in core lets the lines below be checked, or skipped if they use its number.
@@ -49,6 +52,7 @@ class Launches:
     def _stand_in(self) -> Builder:
         builder = self._builder(Stream(Position(Unit.VECTOR), [], []), self.outer)
         builder.forget_position()
+        self._stray = builder.scope
         return builder
 
     def _begin(self, line: Line, is_host: bool) -> None:

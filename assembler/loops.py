@@ -16,7 +16,9 @@ from assembler.expr import Expr, Slots, apply, constant
 from assembler.lexer import NAME, Line
 from assembler.program import Assign, Block, Branch, CallStatement, Loop, VectorFunctionStart
 from assembler.scope import Scope, Silenced, Symbol
-from assembler.statements import assemble_statement, is_declaration, parser_for
+from assembler.statements import assemble_statement, is_declaration, parser_for, silence_names
+
+FAULTY = constant(I32, 1)  # a condition that was reported; it counts as true, so that its branch is checked
 
 _TELLING_LINES = 100_000
 
@@ -51,6 +53,8 @@ def _assemble_all(builder: Builder, items: Sequence[Item]) -> None:
         elif item.header.directive == "vf":
             pending += [start_vector_function(builder, item.header), *reversed(item.lines)]
         elif (condition := condition_of(builder, item.header)).constant:
+            if condition is FAULTY:
+                pending += [partial(silence_names, builder, line) for line in _lines_in(item.otherwise or ())]
             pending += reversed(item.lines if condition.value else item.otherwise or [])
         else:
             builder.attempt(partial(_branch, builder, item, condition, pending), item.header.number)
@@ -204,8 +208,7 @@ class TooLong(Exception):
 
 
 def condition_of(builder: Builder, header: Line) -> Expr:
-    """A faulty condition is reported and counts as true, so that the names in its branch still get declared."""
-    condition = constant(I32, 1)
+    condition = FAULTY
 
     def work() -> None:
         nonlocal condition

@@ -68,12 +68,17 @@ def assemble_statement(builder: Builder, line: Line) -> tuple[Shape, Span | None
     if builder.attempt(work, line.number):
         if builder.expressions.used_position and not is_declaration(builder, line):
             builder.note_position()
-    elif is_declaration(builder, line):
+    else:
+        silence_names(builder, line)
+    return shape
+
+
+def silence_names(builder: Builder, line: Line) -> None:
+    """For a line that an error kept from declaring them: their uses are no errors of their own."""
+    if is_declaration(builder, line):
         scope = builder.shared.scope if line.directive == "gm" else builder.scope
         for name in declarations.declared_names(line):
-            if name not in scope.symbols:
-                scope.symbols[name] = Symbol(line.number, None)
-    return shape
+            scope.symbols.setdefault(name, Symbol(line.number, None))
 
 
 def _statement(builder: Builder, line: Line) -> tuple[Shape, Span | None] | None:

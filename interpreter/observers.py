@@ -18,6 +18,7 @@ from assembler.places import Selection
 from assembler.program import AssumeData, Expect, Position, Print, Set, Statement
 from interpreter import regions
 from interpreter.access import Access
+from interpreter.clocks import FOREIGN, SCALAR, foreign_tick
 from interpreter.compare.criteria import Criterion
 from interpreter.effects import Action
 from interpreter.execution import Executed
@@ -174,7 +175,10 @@ def give(machine: Machine, core: Core | None, selection: Selection, stored: Arra
 
 
 class Pending:
-    """An observer that was reached while earlier calls were still queued. It sees their writes, and no later ones."""
+    """An observer that was reached while earlier calls were still queued. It sees their writes, and no later ones.
+
+    It also sees what other cores write meanwhile, as that is what a queued wait is for.
+    """
 
     def __init__(self, core: Core, sight: Sight, look: Callable[[Sight], None]) -> None:
         self._core, self._sight, self._look = core, sight, look
@@ -183,7 +187,10 @@ class Pending:
         core.machine.watchers.append(self._watch)
 
     def _watch(self, executed: Executed) -> None:
-        if executed.bound.core is self._core and executed.stamp[ISSUED] < self._issued:
+        bound, issued = executed.bound, executed.stamp[ISSUED]
+        if bound.core is not self._core:
+            issued = foreign_tick(bound.pipe.clock[FOREIGN], self._core.index, SCALAR)  # the last call it waited for
+        if issued < self._issued:
             self._sight.update(executed)
 
     def finish(self) -> bool:

@@ -31,7 +31,7 @@ ISSUED: Final = 3
 STALE: Final = 4
 NEVER: Stamp = (0, 0, None, 0, ())
 
-_MOST_EARLIER = 8
+_MOST_EARLIER = 64
 _CROWDED = 64
 _LONGEST_LOG = 1 << 17
 
