@@ -6,6 +6,13 @@
 // Macros, since only the instructions that a source names are declared.
 #define get_sys_cnt asc_get_system_cycle
 #define get_icache_prl_st asc_get_icache_preload_status
+#define set_mask_count asc_set_mask_count
+#define set_mask_norm asc_set_mask_norm
+#define set_vector_mask(high, low) asc_set_vector_mask(uint64_t(high), uint64_t(low))
+#define vector_dup(dst, value, repeat, block_stride, unused, repeat_stride, also_unused) \
+    asc_duplicate(dst, value, repeat, block_stride, repeat_stride)
+#define set_nd_para(word) asc_set_l0c_copy_params(uint16_t(word), uint16_t((word) >> 16), uint16_t((word) >> 32))
+#define copy_matrix_cc_to_gm(dst, src, stream, ...) asc_copy_l0c2gm(dst, src, __VA_ARGS__)
 #define copy_gm_to_ubuf(dst, src, stream, ...) asc_copy_gm2ub(dst, src, __VA_ARGS__)
 #define copy_ubuf_to_gm(dst, src, stream, ...) asc_copy_ub2gm(dst, src, __VA_ARGS__)
 #define copy_ubuf_to_cbuf(dst, src, stream, ...) asc_copy_ub2l1(dst, src, __VA_ARGS__)

@@ -10,6 +10,8 @@
 #define PTO_STATIC_ASSERT static_assert
 #define PTO_ASSERT(condition, ...) assert(condition)
 #define PTO_CPU_ASSERT(...)
+#define PTO_DIV_ROUNDUP(value, unit) (((value) + (unit) - 1) / (unit))
+#define PTO_CEIL(value, unit) (PTO_DIV_ROUNDUP(value, unit) * (unit))
 #define __tf__
 #define __in__
 #define __out__
@@ -42,7 +44,7 @@ inline constexpr int BLOCK_BYTE_SIZE = 32, C0_SIZE_BYTE = 32, BLOCK_LEN = 16, CU
 inline constexpr int REPEAT_BYTE = 256, REPEAT_MAX = 255, REPEAT_STRIDE_MAX = 255, CCE_VL = 256;
 inline constexpr int FRACTAL_NZ_ROW = 16, FRACTAL_ZZ_ROW = 16, ACC_C0_SIZE = 16;
 inline constexpr int MX_ROW_LEN = 16, MX_COL_LEN = 2, MX_BLOCK_SIZE = 32;
-inline constexpr uint32_t B4_C0_SIZE = 64, TMP_UB_OFFSET = 184 << 10, TMP_UB_SIZE = 8 << 10;
+inline constexpr uint32_t BLOCK_SIZE = 32, B4_C0_SIZE = 64, TMP_UB_OFFSET = 184 << 10, TMP_UB_SIZE = 8 << 10;
 inline constexpr uint64_t BLOCK_MAX_PER_REPEAT = 8, MASK_LEN = 64;
 
 namespace GlobalTensorDim {

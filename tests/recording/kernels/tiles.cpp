@@ -1,0 +1,97 @@
+// PTO kernels, chosen by the program's argument. Each gets `in` = 0, 1, 2, ... and `out` = 1, 1, 1, ...
+#include <cstring>
+
+#include "acl/acl.h"
+#include "pto/common/constants.hpp"
+#include "pto/pto-inst.hpp"
+
+using namespace pto;
+
+#ifdef __DAV_CUBE__
+constexpr bool IS_CUBE = true;
+#else
+constexpr bool IS_CUBE = false;
+#endif
+
+template <int Rows, int Cols, class T = float>
+using Matrix = GlobalTensor<T, TileShape2D<T, Rows, Cols>, BaseShape2D<T, Rows, Cols>>;
+
+template <class T>
+PTO_INTERNAL void load(T& tile, __gm__ float* from) {
+    Matrix<T::Rows, T::Cols> source(from);
+    TLOAD(tile, source);
+}
+
+enum Mistake { NO_FLAG, OUTSIDE_UB, NO_ADDRESS, WRONG_TYPE };
+
+__global__ AICORE void faulty(__gm__ float* in, __gm__ float* out, Mistake mistake) {
+    Tile<TileType::Vec, float, 16, 16> tile;
+    Tile<TileType::Vec, half, 16, 16> halves;
+    Matrix<16, 16> target(out);
+    if (mistake != NO_ADDRESS) TASSIGN(tile, mistake == OUTSIDE_UB ? 192 * 1024 - 512 : 0);  // places it
+    TASSIGN<0x1000>(halves);
+    load(tile, in);
+    if (mistake == WRONG_TYPE) TADD(tile, tile, halves);
+    TSTORE(target, tile);
+}
+
+// out[0:3, 0:5] += int(in[0:3, 0:5] / 2) + 2, and out[3, 0:8] is the second row of `in`, padded.
+__global__ AICORE void operands(__gm__ float* in, __gm__ float* out, int rows) {
+    using Window = GlobalTensor<float, Shape<1, 1, 1, DYNAMIC, DYNAMIC>, Stride<1, 1, 1, DYNAMIC, 1>>;
+    using Floats = Tile<TileType::Vec, float, 4, 8, BLayout::RowMajor, DYNAMIC, 5, SLayout::NoneBox, 512, PadValueCustom(-1.5f)>;
+    Floats values(rows);
+    Tile<TileType::Vec, int32_t, 4, 8, BLayout::RowMajor, DYNAMIC, DYNAMIC> whole[2] = {{3, 5}, {3, 5}};
+    Tile<TileType::Vec, float, 1, 8> row;
+    Window source(in, {rows, 5}, {16}), target(nullptr, {rows, 5}, {16});
+    Matrix<1, 8> line(out + 48);
+    TASSIGN(values, 0x100);
+    for (int i = 0; i < 2; ++i) TASSIGN(whole[i], 0x200 + i * 0x100);
+    TASSIGN(target, out);
+
+    Event<Op::TLOAD, Op::TSTORE_VEC> first = TLOAD(values, source);
+    pto::TSUBVIEW(row, values, 1, 0);
+    Event<Op::TSTORE_VEC, Op::VECTOR> stored = TSTORE(line, row, first);
+    Event<Op::VECTOR, Op::VECTOR> in_turn;
+    in_turn = TDIVS<DivAlgorithm::DEFAULT>(values, values, 2, stored);
+    in_turn = TCVT(whole[0], values, RoundMode::CAST_FLOOR, in_turn);
+    in_turn = TADDS(whole[1], whole[0], 2.9, in_turn);
+    Event<Op::TCVT, Op::TSTORE_VEC> done = TCVT(values, whole[1], RoundMode::CAST_RINT, in_turn);
+    TSTORE<Floats, Window, AtomicType::AtomicAdd>(target, values, done);
+}
+
+// The cube core squares a matrix, and each vector core stores half of the result.
+__global__ AICORE void square(__gm__ float* in, __gm__ float* out, __gm__ void* ring) {
+    using Pipe = TPipe<0, Direction::DIR_C2V, 16 * 16 * sizeof(float), 2>;
+    Pipe pipe(ring, 0x400, 0);
+    if constexpr (IS_CUBE) {
+        Tile<TileType::Mat, float, 16, 16, BLayout::ColMajor, 16, 16, SLayout::RowMajor> matrix;
+        TileLeft<float, 16, 16> left;
+        TileRight<float, 16, 16> right;
+        TileAcc<float, 16, 16> product;
+        TASSIGN(matrix, 0), TASSIGN(left, 0), TASSIGN(right, 0), TASSIGN(product, 0);
+        load(matrix, in);
+        PtoSetWaitFlag<PIPE_MTE2, PIPE_MTE1>();
+        TMOV(left, matrix);
+        Event<Op::TMOV_M2R, Op::TMATMUL> moved = TMOV(right, matrix);
+        Event<Op::TMATMUL, Op::TSTORE_ACC> multiplied = TMATMUL(product, left, right, moved);
+        TPUSH<Pipe, decltype(product), TILE_UP_DOWN>(pipe, product, multiplied);
+    } else {
+        Tile<TileType::Vec, float, 8, 16> share;
+        Matrix<8, 16> target(out + get_subblockid() * 128);
+        TPOP<Pipe, decltype(share), TILE_UP_DOWN>(pipe, share);
+        set_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0);
+        wait_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0);
+        TSTORE(target, share);
+    }
+}
+
+int main(int, char** arguments) {
+    float host[2][256], *device[3];
+    for (int i = 0; i < 256; ++i) host[0][i] = i, host[1][i] = 1;
+    for (float*& buffer : device) aclrtMalloc((void**)&buffer, &buffer == device + 2 ? 2048 : 1024, ACL_MEM_MALLOC_HUGE_FIRST);
+    for (int i : {0, 1}) aclrtMemcpy(device[i], 1024, host[i], 1024, ACL_MEMCPY_HOST_TO_DEVICE);
+    if (!strcmp(arguments[1], "operands")) operands<<<1, nullptr, nullptr>>>(device[0], device[1], 3);
+    else if (!strcmp(arguments[1], "square")) square<<<1, nullptr, nullptr>>>(device[0], device[1], device[2]);
+    else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
+    return aclrtMemcpy(host[1], 1024, device[1], 1024, ACL_MEMCPY_DEVICE_TO_HOST);
+}

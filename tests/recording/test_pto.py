@@ -1,0 +1,78 @@
+"""Recording kernels that are written with PTO."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascsim
+from ascsim.recording.building import Sources, build
+from ascsim.recording.record import Run, record, record_built
+
+SOURCE = Path(__file__).parent / "kernels" / "tiles.cpp"
+EXAMPLE = Path(__file__).parents[2] / "traces" / "row_softmax.cpp"
+GIVEN = np.arange(256, dtype=np.float32).reshape(16, 16)
+
+
+@pytest.fixture(scope="module")
+def built(compiler, tmp_path_factory):
+    return build(Sources([str(SOURCE)]), None, tmp_path_factory.mktemp("tiles"))
+
+
+def line_with(text):
+    return next(number for number, line in enumerate(SOURCE.read_text().splitlines(), 1) if text in line)
+
+
+def lines_of(trace):
+    return {line.strip() for line in trace.read_text().splitlines()}
+
+
+def test_the_example_keeps_its_names_and_replays_with_other_inputs(compiler, tmp_path):
+    trace = tmp_path / "softmax.asm"
+    recording = record(Sources([str(EXAMPLE)]), None, trace, Run())
+    assert recording.ok and not recording.findings
+    assert {
+        ".core vector 0..2",
+        ".tile Vec float rows[16, 104] @ 0x0 valid=[16, 100]",
+        ".tile Vec float per_row[16, 1] @ 0x4000 layout=DN",
+        ".view in = x shape=[16, 100]",
+        "TLOAD rows, in + 6400 * block_idx + 1600 * i",
+    } <= lines_of(trace)
+    x = np.random.default_rng(1).normal(size=(128, 100)).astype(np.float32)
+    result = ascsim.run(trace, inputs={"x": x}, strict=True)
+    assert result.ok and np.allclose(result["y"].reshape(x.shape), np.exp(x) / np.exp(x).sum(1, keepdims=True))
+
+
+def test_dynamic_shapes_events_options_and_scalars(built, tmp_path):
+    trace = tmp_path / "operands.asm"
+    recording = record_built(built, trace, Run(["operands"]))
+    assert recording.ok and not recording.findings
+    assert {"TADDS whole_2, whole, 2", "TSTORE target, values, atomicType=AtomicAdd"} <= lines_of(trace)
+    expected = np.ones((16, 16), np.float32)
+    expected[:3, :5] += GIVEN[:3, :5] // 2 + 2
+    expected[3, :8] = [*GIVEN[1, :5], -1.5, -1.5, -1.5]
+    assert np.array_equal(ascsim.run(trace)["out"], expected.ravel())
+
+
+def test_each_kind_of_core_runs_its_own_copy_and_they_share_a_fifo(built, tmp_path):
+    trace = tmp_path / "square.asm"
+    recording = record_built(built, trace, Run(["square"]))
+    assert recording.ok and not recording.findings
+    assert {".core cube 0", ".core vector 0..2", "TPOP pipe, share, Split=TILE_UP_DOWN"} <= lines_of(trace)
+    assert np.array_equal(ascsim.run(trace)["out"], (GIVEN @ GIVEN).ravel())
+
+
+@pytest.mark.parametrize(
+    ("mistake", "code", "text"),
+    [
+        (0, "race", "TSTORE(target, tile)"),
+        (1, "out-of-bounds", "// places it"),
+        (2, "constraint", "TLOAD(tile, source)"),
+        (3, "no-overload", "TADD(tile, tile, halves)"),
+    ],
+    ids=["no flag", "outside UB", "no address", "wrong type"],
+)
+def test_a_mistake_is_found_at_its_line_of_the_source(built, tmp_path, mistake, code, text):
+    recording = record_built(built, tmp_path / "faulty.asm", Run([str(mistake)]))
+    errors = [(each.code, each.source.line) for each in recording.findings if each.code != "diverged"]
+    assert not recording.ok and errors == [(code, line_with(text))]
