@@ -178,6 +178,33 @@ def test_the_950_takes_the_view_s_lines_at_the_valid_length():
     assert only_finding(trace, "950").code == "disputed"
 
 
+def test_a2_skips_the_view_s_gap_after_lines_of_the_valid_length():
+    trace = """
+        .gm float x[32] = iota(0)
+        .view v = x shape=[2, 5] stride=[7, 1]
+        .tile Vec float t[2, 8]
+        TLOAD t, v  #~ constraint
+        .expect t[8:16] = iota(10)
+    """
+    passes(trace, "a2")
+
+
+@pytest.mark.parametrize("shape", ["[0, 8]", "[2, 0]"])
+def test_an_empty_load_or_store_moves_nothing(shape):
+    trace = f"""
+        .gm float x[16] = 1
+        .view v = x shape={shape}
+        .tile Vec float t[2, 8] = 2
+        t.valid = {shape}
+        TLOAD t, v  #~ range
+        TSTORE v, t  #~ range
+        t.valid = [2, 8]
+        .expect t = 2
+        .expect x = 1
+    """
+    passes(trace, "a2")
+
+
 def test_a2_loads_one_row_into_l1_by_the_view_and_pads_it_with_zeros():
     loaded("a2", "shape=[1, 20]", "[1, 48] valid=[1, 9]", 48)([*range(20), *[0] * 12, *[-1] * 16])
 

@@ -48,6 +48,20 @@ def test_a_four_bit_tile_counts_values(name):
     passes(trace, "950")
 
 
+@pytest.mark.parametrize(
+    ("product", "expected"), [("a2", [1, 2, 0, 3, 4, 0, 0, 0, 0, 0]), ("950", [1, 2, 0, 0, 0, 3, 4, 0, 0, 0])]
+)
+def test_lines_shorter_than_the_view_s_keep_its_gap_on_a2_and_its_stride_on_the_950(product, expected):
+    trace = f"""
+        .gm float out[10] = 0
+        .view v = out shape=[2, 4] stride=[5, 1]
+        .tile Vec float t[2, 8] valid=[2, 2] = [1, 2, 3, 4]
+        TSTORE v, t  #~ constraint
+        .expect out = {expected}
+    """
+    passes(trace, product)
+
+
 def test_a_column_goes_out_in_one_piece_whatever_the_view_says():
     trace = """
         .gm float out[3, 2] = 0
@@ -200,9 +214,8 @@ def test_each_source_has_its_pipe(location, pipe):
         ("a2", "bfloat16_t", "[16, 16]", "Acc int32_t t[16, 16]", ", quant(1)", "unsupported-product"),
         ("950", "half", "[16, 16] layout=DN", "Vec half t[16, 16]", "", "constraint"),
         ("950", "half", "[16, 16]", "Vec half t[16, 16] layout=ZN", "", "constraint"),
-        ("950", "half", "[16, 15]", "Vec half t[16, 16]", "", "constraint"),
         ("a2", "half", "[2, 2, 8, 16] layout=NZ", "Vec half t[16, 32] layout=NZ", "", "constraint"),
-        ("a2", "half", "[16, 16]", "Vec half t[16, 16] valid=[0, 16]", "", "range"),
+        ("a2", "half", "[16, 16]", "Mat half t[16, 16] valid=[0, 16]", "", "range"),
         ("a2", "half", "[4096, 1]", "Vec half t[4096, 16] valid=[4096, 1]", "", "range"),
         ("a2", "half", "[16, 10]", "Mat half t[16, 16] valid=[16, 10]", "", "alignment"),
         ("950", "float", "[16, 16] layout=DN", "Acc float t[16, 16]", "", "constraint"),

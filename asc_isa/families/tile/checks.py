@@ -25,6 +25,7 @@ from asc_isa.dtypes import (
     U64,
     DType,
 )
+from asc_isa.faults import WARNING
 from asc_isa.instruction import Call
 from asc_isa.params import Location, Param, tile
 from asc_isa.rules import Breach, Rule, rule
@@ -76,6 +77,11 @@ def only_if(applies: Callable[[Call], object], when: str, *rules: Rule) -> tuple
         return inner._replace(text=f"{when}, {inner.text}", check=lambda call: check(call) if applies(call) else None)
 
     return tuple(map(guarded, rules))
+
+
+def as_warnings(*rules: Rule) -> tuple[Rule, ...]:
+    """For rules that only PTO's debug builds assert, and that its device tests break with a known outcome."""
+    return tuple(inner._replace(severity=WARNING) for inner in rules)
 
 
 def within(name: str, what: str, measure: Callable[[Call], int], high: int) -> Rule:
@@ -134,7 +140,7 @@ def not_empty(view: str, held: str) -> Rule:
 def few_bursts(view: str, held: str) -> Rule:
     axis = {"ND": 3, "DN": 4, "NZ": 1}
     what = "the view's rows (ND), columns (DN) or columns of fractals (NZ)"
-    return within(view, what, lambda call: call[view].shape[axis[call[held].layout]], 4095)
+    return within(view, what, lambda call: call[view].shape[axis[call[held].layout]] or 1, 4095)  # 0: see `not_empty`
 
 
 def ends_in_fractals(name: str, wide: tuple[DType, ...] = ()) -> Rule:

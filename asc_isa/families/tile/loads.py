@@ -117,15 +117,15 @@ def _line_axis(call: Call) -> int:
 
 
 _FRACTALS = only_if(lambda call: call["src"].layout == "NZ", "from NZ", checks.ends_in_fractals("src"))
-_A2_RULES = (
-    wide_is_plain,
+_A2_RULES = (wide_is_plain, *_FRACTALS, *only_if(_in_bursts, "within one layout", checks.few_bursts("src", "dst")))
+_A2_SHAPES = (
     checks.not_empty("src", "dst"),
-    *_FRACTALS,
-    *only_if(_in_bursts, "within one layout", checks.fills_view("src", "dst"), checks.few_bursts("src", "dst")),
+    *only_if(_in_bursts, "within one layout", checks.fills_view("src", "dst")),
 )
 _A2_MAT_RULES = (
     layouts_pair("dst", "src", _ALIKE + _CUT_UP + _IMAGES_A2),
     _holds_image(checks.UP_TO_32_BITS),
+    *_A2_SHAPES,
     *_A2_RULES,
     *only_if(
         _in_bursts,
@@ -153,6 +153,7 @@ _VEC_LAYOUTS = layouts_pair("dst", "src", _ALIKE)
 _FEW_ROWS = only_if(
     lambda call: call["dst"].layout == "ND", "in ND", within("dst", "the tile's rows", lambda c: c["dst"].rows, 4095)
 )
+_A2_VEC_RULES = (_VEC_LAYOUTS, *_A2_RULES, *_FEW_ROWS, *checks.as_warnings(*_A2_SHAPES))
 
 
 def _load(location: Location, products: tuple[Product, ...], types: Types, *rules: Rule) -> Form:
@@ -164,7 +165,7 @@ TLOAD = Instruction(
     "TLOAD",
     "Fill a tile's valid region from global memory; into L1, it can cut a matrix or an image into fractals.",
     [
-        _load(Location.VEC, A2_A3, checks.CLASSIC_TYPES, _VEC_LAYOUTS, *_A2_RULES, *_FEW_ROWS),
+        _load(Location.VEC, A2_A3, checks.CLASSIC_TYPES, *_A2_VEC_RULES),
         _load(Location.VEC, ONLY_950, checks.EVERY_TYPE, _VEC_LAYOUTS, wide_pads_zero, *_FRACTALS),
         _load(Location.MAT, A2_A3, checks.CLASSIC_TYPES, *_A2_MAT_RULES),
         _load(Location.MAT, ONLY_950, checks.EVERY_TYPE, *_950_MAT_RULES),

@@ -50,16 +50,15 @@ _COPY_RULES = (checks.same_element_size, has_layout("src", "ND", "DN", "NZ"), sa
 _A2_RULES = (
     *_COPY_RULES,
     wide_is_plain,
-    checks.not_empty("dst", "src"),
     *only_if(_is_nz, "in NZ", checks.ends_in_fractals("dst")),
-    checks.fills_view("dst", "src"),
     checks.few_bursts("dst", "src"),
 )
+_A2_SHAPES = (checks.not_empty("dst", "src"), checks.fills_view("dst", "src"))
 _950_RULES = (
     *_COPY_RULES,
     has_layout("dst", "ND", "DN", "NZ"),
     *only_if(_is_nz, "in NZ", checks.ends_in_fractals("dst", (I32, F32))),
-    checks.fills_view("dst", "src"),
+    *checks.as_warnings(checks.fills_view("dst", "src")),
 )
 
 
@@ -159,9 +158,9 @@ TSTORE = Instruction(
     "TSTORE",
     "Copy a tile's valid region to global memory; an accumulator is converted or quantised on the way.",
     [
-        _copy(Location.VEC, A2_A3, checks.CLASSIC_TYPES, _A2_RULES),
+        _copy(Location.VEC, A2_A3, checks.CLASSIC_TYPES, (*_A2_RULES, *checks.as_warnings(*_A2_SHAPES))),
         _copy(Location.VEC, ONLY_950, checks.EVERY_TYPE, _950_RULES),
-        _copy(Location.MAT, A2_A3, checks.CLASSIC_TYPES, (*_A2_RULES, checks.whole_blocks("dst", "src"))),
+        _copy(Location.MAT, A2_A3, checks.CLASSIC_TYPES, (*_A2_RULES, *_A2_SHAPES, checks.whole_blocks("dst", "src"))),
         *_from_acc(_PHASE),
         *_from_acc(QUANT_WORD, _PHASE),
     ],

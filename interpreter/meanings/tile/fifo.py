@@ -82,7 +82,7 @@ def _push_accumulator(call: Call, end: End, index: int) -> list[Effect]:
         if layout != "ND":
             raise not_simulated(f"a push through global memory in {layout}", operand="LayoutMode")
         slot = _in_ring(call, end, index, dtype, tile.valid)
-        return in_phase(phase, stored(slot, tile, conversion, call.get("AtomicT") == "AtomicAdd", issue))
+        return in_phase(phase, stored(call.product, slot, tile, conversion, call.get("AtomicT") == "AtomicAdd", issue))
     if end.split.endswith("ODD"):
         raise not_simulated("an odd split into UB, for which the device code copies nothing", operand="Split")
     rows, cols = tile.rows // (1 + (end.split == "TILE_UP_DOWN")), tile.cols // (1 + (end.split == "TILE_LEFT_RIGHT"))
@@ -97,7 +97,7 @@ def _push_vector(call: Call, end: End, index: int) -> list[Effect]:
     if fifo.ring:
         _check_layout(tile, "ND")
         slot = _in_ring(call, end, index, tile.dtype, tile.valid)
-        return [*stored(slot, tile, Conversion(call.product), False, end.issue)]
+        return [*stored(call.product, slot, tile, Conversion(call.product), False, end.issue)]
     if end.split.endswith("ODD"):
         raise not_simulated("an odd split into L1, for which the device code copies nothing", operand="Split")
     down, across = end.split == "TILE_UP_DOWN", end.split == "TILE_LEFT_RIGHT"

@@ -20,7 +20,7 @@ from interpreter import regions
 from interpreter.effects import Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning, no_effect
-from interpreter.meanings.tile.bursts import Bursts, bursts, check_contiguous
+from interpreter.meanings.tile.bursts import Bursts, bursts, by_gaps, check_contiguous
 
 _PAIR = 2  # bytes of the two scales that move as one element
 
@@ -57,7 +57,7 @@ def _into_blocks(
 def _alike(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:
     if product is not Product.A950 and is_line_in_l1(tile):
         tile = tile._replace(valid=(view.shape[3], view.shape[4]))
-    if tile.valid != matrix_shape(view, tile.layout):
+    if product is Product.A950 and tile.valid != matrix_shape(view, tile.layout):
         message = (
             "the view's shape is not the valid region: as the device does, we take its lines, at the tile's length"
         )
@@ -67,7 +67,10 @@ def _alike(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:
         fill = None
     elif tile.location is Location.MAT and product is not Product.A950:
         fill = 0
-    return _into_blocks(tile, view, bursts(tile, view, issue), fill=fill)
+    runs = bursts(tile, view, issue)
+    if product is not Product.A950:
+        runs = by_gaps(runs, tile, view, storing=False)
+    return _into_blocks(tile, view, runs, fill=fill)
 
 
 def _cut_up(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:

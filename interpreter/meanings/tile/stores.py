@@ -7,7 +7,7 @@ from asc_isa.families.tile.stores import TSTORE, TSTORE_FP, channel_block
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.params import Location
-from asc_isa.products import Pipe
+from asc_isa.products import Pipe, Product
 from asc_isa.tiles import Tile
 from asc_isa.values import View
 from interpreter import regions
@@ -17,13 +17,14 @@ from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.move.bursts import check_target
 from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of, in_phase
-from interpreter.meanings.tile.bursts import bursts, check_contiguous
+from interpreter.meanings.tile.bursts import bursts, by_gaps, check_contiguous
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain
 from interpreter.settings import ATOMIC_MODE, saturates_floats
 
 
-def _copied(view: View, tile: Tile, issue: Issue) -> Plan:
-    counts, in_view, in_tile, length = bursts(tile, view, issue)
+def _copied(product: Product, view: View, tile: Tile, issue: Issue) -> Plan:
+    runs = bursts(tile, view, issue)
+    counts, in_view, in_tile, length = runs if product is Product.A950 else by_gaps(runs, tile, view, storing=True)
     shape, size = (*counts, length), tile.dtype.size
     target = regions.strided(view.pointer, shape, (*in_view, size), tile.dtype)
     return Plan([regions.strided(tile.pointer, shape, (*in_tile, size))], [target], pipe=Pipe.MTE3)
@@ -53,13 +54,13 @@ def _target(view: View, issue: Issue) -> Matrix:
     return column_blocks(view.pointer, width, shape[0] * strides[block] // max(strides[pixel], 1))
 
 
-def stored(view: View, tile: Tile, conversion: Conversion, adds: bool, issue: Issue) -> list[Plan]:
+def stored(product: Product, view: View, tile: Tile, conversion: Conversion, adds: bool, issue: Issue) -> list[Plan]:
     mode = AtomicMode("add", view.dtype) if adds else issue.get(ATOMIC_MODE)
     saturate = bool(mode) and saturates_floats(issue)
     if adds:
         issue.set(ATOMIC_MODE, None)
     if tile.location is not Location.ACC:
-        return [atomically(_copied(view, tile, issue), mode, saturate=saturate)]
+        return [atomically(_copied(product, view, tile, issue), mode, saturate=saturate)]
     if mode and mode.dtype.size != view.dtype.size:
         raise not_simulated(f"an accumulator stored as {view.dtype} under {mode}", help="call `asc_set_atomic_none`")
     source, target = accumulator(tile), _target(view, issue)
@@ -73,7 +74,8 @@ def stored(view: View, tile: Tile, conversion: Conversion, adds: bool, issue: Is
 
 @meaning(TSTORE, TSTORE_FP)
 def store(call: Call, issue: Issue) -> list[Effect]:
-    plans = stored(call["dst"], call["src"], conversion_of(call, issue), call["atomicType"] == "AtomicAdd", issue)
+    adds = call["atomicType"] == "AtomicAdd"
+    plans = stored(call.product, call["dst"], call["src"], conversion_of(call, issue), adds, issue)
     for plan in plans:
         if plan.writes[0].footprint and check_target(issue, plan.writes[0], TARGETS_OVERLAP) and plan.atomic:
             raise not_simulated("an atomic store whose rows overlap", operand="dst", help="store each row by itself")
