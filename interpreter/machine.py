@@ -61,6 +61,7 @@ class Machine:
         self.watchers: list[Callable[[Executed], None]] = []  # while there are any, no plan takes a shortcut
         self.gift_watchers: list[Callable[[Access, int], None]] = []  # see each `observers.give`, and its line
         self.on_dump: observers.DumpListener | None = None
+        self.on_restart: Callable[[], None] | None = None  # is told when the run starts again with a new report
         # Asked when a core has issued its whole stream; true if it has added to it. The order stays that of a replay.
         self.supply: Callable[[Core], bool] | None = None
         self.comparisons_held = 0
@@ -129,7 +130,10 @@ class Machine:
                 self._halts = None
         if self.has_batched and self.has_ended and (self.stopped or self.report.has_code("race")):
             # A batch is one access where its passes are many, so only a run without them words such findings right.
+            on_restart = self.on_restart
             Machine.__init__(self, self.program, self.inputs, self.checks)
+            if on_restart:
+                on_restart()
             self.run(is_complete, until)
 
     def declare_globals(self) -> None:

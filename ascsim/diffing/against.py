@@ -89,17 +89,20 @@ class Against:
             way_out = "compare a whole buffer with --expect NAME=FILE"
             raise Fault("file", f"{spec} has no record of `asc_dump` or `DumpTensor`", help=way_out)
         self._machine, self._criterion = machine, criterion
-        self._unpaired = dict.fromkeys(self._dump.tensors)
         self._records: dict[tuple[Any, ...], Tensor] = {
             (t.core_kind, t.block, t.desc, t.occurrence): t for t in reversed(tagged)
         }
         self._is_one_core = all(len(launch.cores) <= 1 for launch in machine.program.launches)
+        self._start()
+
+    def _start(self) -> None:
+        self._unpaired = dict.fromkeys(self._dump.tensors)
         self._occurrences: Counter[tuple[str, int]] = Counter()
         self._ordinals: Counter[Core] = Counter()
         self._calls: list[_Call] = []
         self._recent: dict[tuple[Core, int | None], deque[tuple[int, Side]]] = {}
         self._suspects: dict[Core, _Suspect] = {}
-        machine.on_dump = self._issue
+        self._machine.on_dump, self._machine.on_restart = self._issue, self._start
 
     def _issue(self, core: Core, line: int, desc: int, space: Space) -> Callable[[Sight], None]:
         position, machine = core.position, self._machine

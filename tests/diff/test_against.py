@@ -145,3 +145,22 @@ def test_going_back_for_why_pairs_nothing_twice(replay, tmp_path, monkeypatch):
     arguments = "run k.asm --load x=x.bin --against dev.log --why u[3] --json"
     answer = json.loads(CliRunner().invoke(main, arguments.split()).stdout)
     assert [point["status"] for point in answer["dump_points"]] == ["agree"] * 12
+
+
+def test_a_race_behind_a_register_loop_does_not_hide_an_undefined_dump(replay):
+    text = """.product 950
+    .ub float t[512] = 1
+    .ub float u[16]
+    .reg vector_float v
+    .for i in 0..8
+      asc_loadalign v, t + 64 * i
+    .end
+    u[0] = 1
+    asc_sync
+    t[0] = 2
+    asc_loadalign v, t
+    asc_dump u, 1, 16
+    """
+    result = replay(record(1, [1] * 16), text)
+    assert [(f.code, f.severity) for f in result.findings] == [("race", "warning"), ("undefined", "error")]
+    assert statuses(result) == ["agree"]
