@@ -50,13 +50,12 @@ def replayed(trace):
         ("blocks", "range"),
         ("overread", "out-of-bounds"),
         ("crash", "diverged"),
-        ("endless", "diverged"),
         ("poll", "diverged"),
     ],
 )
 def test_the_trace_ends_at_the_fault_and_replays_to_it(built, trace, monkeypatch, fault, code):
     monkeypatch.setattr(session, "MOST_IDLE_POLLS", 50)
-    recording = record_built(built, trace, Run([fault], timeout=1 if fault == "endless" else None))
+    recording = record_built(built, trace, Run([fault]))
     assert not recording.ok and recording.stopped
     assert [(finding.code, finding.source.line) for finding in recording.findings] == [(code, line_of(fault))]
     assert replayed(trace) == recording.findings
@@ -76,6 +75,12 @@ def test_a_slight_overrun_is_reported_though_the_program_goes_on_as_on_a_chip(bu
     recording = record_built(built, trace, Run(["slight"]))
     assert (recording.ok, recording.status) == (False, 0)
     assert [(each.code, each.source.line) for each in recording.findings] == [("out-of-bounds", line_of("slight"))]
+
+
+def test_a_program_is_stopped_when_its_time_is_up(built, trace):
+    recording = record_built(built, trace, Run(["endless"], timeout=0.3))
+    assert not recording.ok and "the time was up" in recording.stopped
+    assert replayed(trace) == recording.findings
 
 
 def test_leaving_from_inside_a_kernel_is_no_success(built, trace):
