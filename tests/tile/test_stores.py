@@ -62,6 +62,21 @@ def test_lines_shorter_than_the_view_s_keep_its_gap_on_a2_and_its_stride_on_the_
     passes(trace, product)
 
 
+def test_fractals_go_out_whole_where_the_valid_columns_end_inside_one():
+    trace = """
+        .gm half x[256] = iota(0)
+        .gm half out[256]
+        .view v = x shape=[1, 1, 16, 16] layout=NZ
+        .view w = out shape=[1, 1, 16, 16] layout=NZ
+        .tile Mat half t[16, 16] layout=NZ valid=[16, 15]
+        TLOAD t, v  #~ constraint
+        pipe_barrier PIPE_ALL
+        TSTORE w, t  #~ constraint
+        .expect out = iota(0)
+    """
+    passes(trace, "a2")
+
+
 def test_a_column_goes_out_in_one_piece_whatever_the_view_says():
     trace = """
         .gm float out[3, 2] = 0
@@ -215,7 +230,7 @@ def test_each_source_has_its_pipe(location, pipe):
         ("950", "half", "[16, 16] layout=DN", "Vec half t[16, 16]", "", "constraint"),
         ("950", "half", "[16, 16]", "Vec half t[16, 16] layout=ZN", "", "constraint"),
         ("a2", "half", "[2, 2, 8, 16] layout=NZ", "Vec half t[16, 32] layout=NZ", "", "constraint"),
-        ("a2", "half", "[16, 16]", "Mat half t[16, 16] valid=[0, 16]", "", "range"),
+        ("a2", "float", "[16, 16]", "Acc float t[16, 16] valid=[0, 16]", "", "range"),
         ("a2", "half", "[4096, 1]", "Vec half t[4096, 16] valid=[4096, 1]", "", "range"),
         ("a2", "half", "[16, 10]", "Mat half t[16, 16] valid=[16, 10]", "", "alignment"),
         ("950", "float", "[16, 16] layout=DN", "Acc float t[16, 16]", "", "constraint"),

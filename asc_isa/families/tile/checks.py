@@ -25,7 +25,7 @@ from asc_isa.dtypes import (
     U64,
     DType,
 )
-from asc_isa.faults import WARNING
+from asc_isa.faults import ERROR, WARNING
 from asc_isa.instruction import Call
 from asc_isa.params import Location, Param, tile
 from asc_isa.rules import Breach, Rule, rule
@@ -79,11 +79,6 @@ def only_if(applies: Callable[[Call], object], when: str, *rules: Rule) -> tuple
     return tuple(map(guarded, rules))
 
 
-def as_warnings(*rules: Rule) -> tuple[Rule, ...]:
-    """For rules that only PTO's debug builds assert, and that its device tests break with a known outcome."""
-    return tuple(inner._replace(severity=WARNING) for inner in rules)
-
-
 def within(name: str, what: str, measure: Callable[[Call], int], high: int) -> Rule:
     def check(call: Call) -> Breach | None:
         value = measure(call)
@@ -119,14 +114,17 @@ def valid_breach(name: str, held: Tile, wanted: tuple[int, int]) -> Breach | Non
 
 
 def fills_view(view: str, held: str) -> Rule:
+    """A warning: only PTO's debug builds assert it, and its device tests break it with a known outcome."""
     text = (
         "for a view of shape s0..s4, the valid region must be [s0*s1*s2*s3, s4] in ND, [s3, s0*s1*s2*s4] in DN, "
         "and [s2*s3, s0*s1*s4] in NZ"
     )
-    return Rule("constraint", text, lambda c: valid_breach(view, c[held], matrix_shape(c[view], c[held].layout)))
+    return Rule(
+        "constraint", text, lambda c: valid_breach(view, c[held], matrix_shape(c[view], c[held].layout)), WARNING
+    )
 
 
-def not_empty(view: str, held: str) -> Rule:
+def not_empty(view: str, held: str, severity: str = ERROR) -> Rule:
     def check(call: Call) -> Breach | None:
         if not prod(call[held].valid):
             return Breach(
@@ -134,7 +132,7 @@ def not_empty(view: str, held: str) -> Rule:
             )
         return None if prod(call[view].shape) else Breach(view, f"found shape={list(call[view].shape)}")
 
-    return Rule("range", "every extent of the view and of the valid region must be at least 1", check)
+    return Rule("range", "every extent of the view and of the valid region must be at least 1", check, severity)
 
 
 def few_bursts(view: str, held: str) -> Rule:
@@ -162,7 +160,8 @@ def whole_blocks(view: str, held: str) -> Rule:
     def check(call: Call) -> Breach | None:
         shape, strides, layout = call[view].shape, call[view].strides, call[held].layout
         along, across = {"ND": (4, 3), "DN": (3, 4), "NZ": (4, 1)}[layout]
-        for what, count in (("length", shape[along]), ("stride", strides[across] if shape[across] > 1 else 0)):
+        moved, stride = 0 if layout == "NZ" else call[held].valid[along - 3], strides[across] * (shape[across] > 1)
+        for what, count in (("length", shape[along]), ("valid length", moved), ("stride", stride)):
             if (size := count * call[held].dtype.size) % 32:
                 return Breach(view, f"found a {what} of {size} bytes")
         return None

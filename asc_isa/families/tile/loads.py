@@ -7,6 +7,7 @@ from math import prod
 from asc_isa.dtypes import E4M3, E5M2, E8M0, DType
 from asc_isa.families.tile import checks
 from asc_isa.families.tile.checks import layouts_pair, only_if, within
+from asc_isa.faults import WARNING
 from asc_isa.fractals import FRACTAL
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Location, tile, view
@@ -117,15 +118,15 @@ def _line_axis(call: Call) -> int:
 
 
 _FRACTALS = only_if(lambda call: call["src"].layout == "NZ", "from NZ", checks.ends_in_fractals("src"))
-_A2_RULES = (wide_is_plain, *_FRACTALS, *only_if(_in_bursts, "within one layout", checks.few_bursts("src", "dst")))
-_A2_SHAPES = (
-    checks.not_empty("src", "dst"),
-    *only_if(_in_bursts, "within one layout", checks.fills_view("src", "dst")),
+_A2_RULES = (
+    wide_is_plain,
+    *_FRACTALS,
+    *only_if(_in_bursts, "within one layout", checks.few_bursts("src", "dst"), checks.fills_view("src", "dst")),
 )
 _A2_MAT_RULES = (
     layouts_pair("dst", "src", _ALIKE + _CUT_UP + _IMAGES_A2),
     _holds_image(checks.UP_TO_32_BITS),
-    *_A2_SHAPES,
+    checks.not_empty("src", "dst"),
     *_A2_RULES,
     *only_if(
         _in_bursts,
@@ -153,7 +154,7 @@ _VEC_LAYOUTS = layouts_pair("dst", "src", _ALIKE)
 _FEW_ROWS = only_if(
     lambda call: call["dst"].layout == "ND", "in ND", within("dst", "the tile's rows", lambda c: c["dst"].rows, 4095)
 )
-_A2_VEC_RULES = (_VEC_LAYOUTS, *_A2_RULES, *_FEW_ROWS, *checks.as_warnings(*_A2_SHAPES))
+_A2_VEC_RULES = (_VEC_LAYOUTS, *_A2_RULES, *_FEW_ROWS, checks.not_empty("src", "dst", WARNING))
 
 
 def _load(location: Location, products: tuple[Product, ...], types: Types, *rules: Rule) -> Form:

@@ -8,6 +8,7 @@ from asc_isa.dtypes import F16, F32, I8, I32, U8, DType
 from asc_isa.families.system.atomic_modes import ATOMIC_TYPES
 from asc_isa.families.tile import checks
 from asc_isa.families.tile.checks import QUANT_WORD, QUANT_WORDS, has_layout, only_if, pairs, within
+from asc_isa.faults import WARNING
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Location, Param, U, option, tile, view
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product
@@ -52,13 +53,14 @@ _A2_RULES = (
     wide_is_plain,
     *only_if(_is_nz, "in NZ", checks.ends_in_fractals("dst")),
     checks.few_bursts("dst", "src"),
+    checks.not_empty("dst", "src", WARNING),
+    checks.fills_view("dst", "src"),
 )
-_A2_SHAPES = (checks.not_empty("dst", "src"), checks.fills_view("dst", "src"))
 _950_RULES = (
     *_COPY_RULES,
     has_layout("dst", "ND", "DN", "NZ"),
     *only_if(_is_nz, "in NZ", checks.ends_in_fractals("dst", (I32, F32))),
-    *checks.as_warnings(checks.fills_view("dst", "src")),
+    checks.fills_view("dst", "src"),
 )
 
 
@@ -158,9 +160,9 @@ TSTORE = Instruction(
     "TSTORE",
     "Copy a tile's valid region to global memory; an accumulator is converted or quantised on the way.",
     [
-        _copy(Location.VEC, A2_A3, checks.CLASSIC_TYPES, (*_A2_RULES, *checks.as_warnings(*_A2_SHAPES))),
+        _copy(Location.VEC, A2_A3, checks.CLASSIC_TYPES, _A2_RULES),
         _copy(Location.VEC, ONLY_950, checks.EVERY_TYPE, _950_RULES),
-        _copy(Location.MAT, A2_A3, checks.CLASSIC_TYPES, (*_A2_RULES, *_A2_SHAPES, checks.whole_blocks("dst", "src"))),
+        _copy(Location.MAT, A2_A3, checks.CLASSIC_TYPES, (*_A2_RULES, checks.whole_blocks("dst", "src"))),
         *_from_acc(_PHASE),
         *_from_acc(QUANT_WORD, _PHASE),
     ],

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from asc_isa.families.tile.checks import matrix_shape
 from asc_isa.faults import disputed
 from asc_isa.fractals import boxes
+from asc_isa.params import Location
 from asc_isa.products import BLOCK
 from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import View
@@ -43,12 +44,12 @@ def bursts(tile: Tile, view: View, issue: Issue) -> Bursts:
 def by_gaps(runs: Bursts, tile: Tile, view: View, *, storing: bool) -> Bursts:
     """A2 and A3 give the engine the gap after each run, and work it out from the view's length, not the run's."""
     rows, cols = matrix_shape(view, tile.layout)
-    size, in_tile = tile.dtype.size, runs.in_tile
+    size, in_tile, is_ub_load = tile.dtype.size, runs.in_tile, tile.location is Location.VEC and not storing
     if tile.layout == "NZ":
-        excess = (tile.valid[0] - rows) * BLOCK if storing else 0
+        excess = 0 if is_ub_load else (tile.valid[0] - rows) * BLOCK
     else:
         excess = (runs.length - (cols if tile.layout == "ND" else rows)) * size
-    if excess and storing and tile.layout == "DN":
+    if excess and not is_ub_load and tile.layout == "DN":
         in_tile = (*in_tile[:-1], (boxes(runs.length * size, BLOCK) + (tile.rows - rows) * size // BLOCK) * BLOCK)
     return runs._replace(in_view=(*runs.in_view[:-1], runs.in_view[-1] + excess), in_tile=in_tile)
 
