@@ -51,25 +51,52 @@ def _pieces(path: Path) -> Iterator[str]:
         raise Fault("file", f"cannot read {path} as a trace: {error}") from None
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    try:
-        if path.exists() and not path.is_file():
-            with path.open("wb") as stream:  # a pipe or a device is written, not replaced
-                yield stream
-            return
-        target = path.resolve()
-        draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.part")
-        try:
+class Drafts:
+    """Files that belong together. None takes the place of an earlier one until all are whole."""
+
+    def __init__(self) -> None:
+        self._targets: dict[Path, Path] = {}  # by draft
+
+    def __enter__(self) -> Drafts:
+        return self
+
+    @contextmanager
+    def of(self, path: Path) -> Iterator[BinaryIO]:
+        with _writing(path):
+            if path.exists() and not path.is_file():
+                with path.open("wb") as stream:  # a pipe or a device is written, not replaced
+                    yield stream
+                return
+            target = path.resolve()
+            draft = target.with_name(f".{target.name[:50]}.{os.getpid()}.{len(self._targets)}.part")
             with draft.open("wb") as stream:
+                self._targets[draft] = target
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             if target.exists():
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            draft.replace(target)
+
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        try:
+            for draft, target in self._targets.items() if failure is None else ():
+                with _writing(target):
+                    draft.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            for draft in self._targets:
+                draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    with Drafts() as drafts, drafts.of(path) as stream:
+        yield stream

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -86,7 +86,12 @@ def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
 def save(path: Path, stored: Array, dtype: DType) -> None:
     """As NumPy's format if the name ends in .npy, where types that it lacks are unsigned codes; else raw."""
     with replacing(path) as stream:
-        if path.suffix.lower() == ".npy":
-            np.save(stream, stored.view(bool) if dtype.name == "bool" else stored)
-        else:
-            stream.write(stored.reshape(-1).view(np.uint8).data)
+        write_tensor(stream, stored, dtype, as_npy=path.suffix.lower() == ".npy")
+
+
+def write_tensor(stream: BinaryIO, stored: Array, dtype: DType, *, as_npy: bool) -> None:
+    if as_npy:  # `np.save` writes past the stream, and can miss that the disk is full
+        typed = stored.view(bool) if dtype.name == "bool" else stored
+        header = {"descr": typed.dtype.str, "fortran_order": False, "shape": typed.shape}
+        np.lib.format.write_array_header_1_0(stream, header)
+    stream.write(stored.reshape(-1).view(np.uint8).data)

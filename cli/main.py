@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import importlib
 import os
 import sys
@@ -13,6 +14,11 @@ from cli import commands
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
+
+
+def _drop_output() -> None:
+    """Or Python complains as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _Commands(click.Group):
@@ -33,8 +39,16 @@ class _Commands(click.Group):
             finally:
                 sys.stdout.flush()
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+            _drop_output()
             ctx.exit(CLOSED_PIPE)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            from cli.screen import UNUSABLE
+
+            _drop_output()
+            click.echo(f"error[file]: cannot write the output: {error.strerror}", err=True)
+            ctx.exit(UNUSABLE)
         except KeyboardInterrupt as interrupt:
             click.echo(f"\ninterrupted {interrupt}".rstrip(), err=True)
             ctx.exit(INTERRUPTED)

@@ -12,7 +12,7 @@ import numpy as np
 
 from asc_isa.dtypes import U8, DType
 from asc_isa.numerics import Array
-from ascsim.files import replacing
+from ascsim.files import Drafts
 from ascsim.recording.host import HostLine, Transfer, runs
 from ascsim.recording.launch import Launch, Stream
 from ascsim.recording.lines import Local, Sum
@@ -20,7 +20,7 @@ from ascsim.recording.memory import Allocation
 from ascsim.recording.rolling import Block, RolledCore, Roller, core_ranges
 from ascsim.recording.session import Session
 from ascsim.recording.spelling import decimal
-from ascsim.tensors import save
+from ascsim.tensors import write_tensor
 from assembler.source import Origin
 
 _LONGEST_LIST = 16  # more elements go to a file
@@ -74,10 +74,12 @@ class Writer:
                 self._read(event, is_acted_on=at < last_act)
         if session.cut:
             self._lines.append(f"# The recording stops here: {session.cut.reason}.")
-        for name, (stored, dtype) in self._files.items():
-            save(self._path.with_name(name), stored, dtype)
-        with replacing(self._path) as stream:
-            stream.write("\n".join([*self._lines, ""]).encode())
+        with Drafts() as drafts:
+            for name, (stored, dtype) in self._files.items():
+                with drafts.of(self._path.with_name(name)) as stream:
+                    write_tensor(stream, stored, dtype, as_npy=True)
+            with drafts.of(self._path) as stream:
+                stream.write("\n".join([*self._lines, ""]).encode())
 
     def _locate(self, site: int | None, indent: str) -> None:
         origin = None if site is None else self._origins[site]
