@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -88,11 +87,3 @@ def test_names_stay_text_on_the_terminal_and_in_the_page():
     parser.handle_starttag = lambda tag, attributes: tags.extend([tag, *dict(attributes)])
     parser.feed(page)
     assert "svg" in tags and not {"script", "src", "href"} & set(tags) and "&lt;script&gt;" in page
-
-
-def test_the_hunt_prints_what_its_page_shows(monkeypatch):
-    monkeypatch.chdir(ROOT / "traces/hunt")
-    sessions = re.findall(r"```console\n\$ ascsim (.*)\n((?s:.*?))```", (ROOT / "docs/hunt.md").read_text())
-    assert len(sessions) >= 3
-    for command, output in sessions:
-        assert ascsim(*shlex.split(command), status=None) == output

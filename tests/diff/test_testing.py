@@ -40,10 +40,3 @@ def test_the_plugin_fails_a_trace_with_its_diff(tmp_path, arguments):
     (tmp_path / "cli.py").write_text("raise ImportError('the project has a module of this name')")
     output = run_pytest(tmp_path, *arguments)
     assert "1 failed, 1 passed" in output and "error[mismatch]" in output and "0x40400000" in output
-
-
-def test_the_example_of_the_manual(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    names = {}
-    exec((ROOT / "docs/testing.md").read_text().split("```python")[1].split("```")[0], names)
-    names["test_add"]()

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 from harness import only_finding, passes
 
@@ -76,11 +73,3 @@ def test_a_compact_tile_has_only_its_valid_fractals():
         .l0c float flat[512] @ 0
         .expect flat[256:272] = iota(16)
     """)
-
-
-EXAMPLES = re.findall(r"```\n(\.product.*?)```", (Path(__file__).parents[2] / "docs/tiles.md").read_text("utf-8"), re.S)
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_the_manual_s_examples(example):
-    passes(example)

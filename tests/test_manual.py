@@ -1,0 +1,59 @@
+"""Runs the manual: its traces, its Python, and its commands against the output that it shows."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from harness import passes
+
+from cli.main import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(page, block, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, block in enumerate(re.findall(f"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S))
+    ]
+
+
+@pytest.fixture
+def in_checkout(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "traces", tmp_path / "traces")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+
+
+@pytest.mark.parametrize(("page", "trace"), blocks("asm"))
+def test_traces(page, trace):
+    passes(trace)
+
+
+@pytest.mark.parametrize(("page", "program"), blocks("python"))
+def test_python(page, program, in_checkout):
+    names = {}
+    exec(program, names)
+    for name, test in names.items():
+        if name.startswith("test_"):
+            test()
+
+
+@pytest.mark.parametrize(("page", "transcript"), blocks("console"))
+def test_commands(page, transcript, in_checkout, monkeypatch):
+    if page.name == "hunt.md":
+        monkeypatch.chdir("traces/hunt")
+    for command, output in re.findall(r"^\$ ascsim (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M):
+        if not command.startswith("record"):  # the tests of recording run those, with a compiler
+            assert CliRunner().invoke(main, shlex.split(command)).stdout == output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
