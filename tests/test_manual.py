@@ -1,15 +1,15 @@
 """Runs the manual: its traces, its Python, and its commands against the output that it shows."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from harness import passes
-
-from cli.main import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,6 +27,7 @@ def blocks(language):
 def in_checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "traces", tmp_path / "traces")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.delenv("FORCE_COLOR", raising=False)
 
 
@@ -48,9 +49,11 @@ def test_python(page, program, in_checkout):
 def test_commands(page, transcript, in_checkout, monkeypatch):
     if page.name == "hunt.md":
         monkeypatch.chdir("traces/hunt")
+    if "ascsim record" in transcript and not (shutil.which("c++") or os.environ.get("CI")):
+        pytest.skip("recording needs a C++ compiler")
     for command, output in re.findall(r"^\$ ascsim (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M):
-        if not command.startswith("record"):  # the tests of recording run those, with a compiler
-            assert CliRunner().invoke(main, shlex.split(command)).stdout == output
+        arguments = [sys.executable, "-c", "from cli.main import main; main()", *shlex.split(command)]
+        assert subprocess.run(arguments, capture_output=True, text=True).stdout == output
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -198,7 +198,7 @@ class Recorder:
     def _emit(self, line: str) -> None:
         frame = sys._getframe(1)
         while frame.f_back and (
-            frame.f_code.co_filename.startswith(_HERE) or frame.f_globals["__name__"] == "contextlib"
+            frame.f_code.co_filename.startswith(_HERE) or frame.f_globals.get("__name__") == "contextlib"
         ):
             frame = frame.f_back
         file = os.path.basename(frame.f_code.co_filename).replace('"', "'")
