@@ -158,7 +158,7 @@ class Core:
         if memory is None:
             size = register.size if register else MEMORIES[self.machine.product][space].size
             memory = self.memories[register or space] = Memory(space, size, self.machine.checks)
-            memory.buffers = self.stream.buffers
+            memory.buffers = self.stream.buffers if self.machine.guards_neighbours else []
         return memory
 
     def owns(self, memory: Memory) -> bool:

@@ -44,6 +44,7 @@ class Machine:
     def __init__(self, program: Program, inputs: Mapping[str, Array] | None = None, checks: bool = True) -> None:
         self.batching = False  # whether passes of register loops may run at once: see `interpreter.batching`
         self.has_batched = False
+        self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
         self.program = program
         self.product = program.product
         self.report = program.report.copy()

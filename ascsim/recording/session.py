@@ -68,6 +68,7 @@ class Session:
         self._limits = limits
         self._assembler = Assembler("<recording>", built.product, Options(no_files, limits))
         self._machine = Machine(self._assembler.program)
+        self._machine.guards_neighbours = False  # as on a chip; the replay reports the overrun
         self._window = Window(0, 0, 1, 0)
         self._registers: list[Register] = []
         self._strays: list[str] = []  # the next launch's pointers that point at no device memory

@@ -35,6 +35,17 @@ __global__ AICORE void faulty(__gm__ float* in, __gm__ float* out, Mistake mista
     TSTORE(target, tile);
 }
 
+// The view has twice the rows of `upper`, and the device copies them all.
+__global__ AICORE void overrun(__gm__ float* in, __gm__ float* out) {
+    Tile<TileType::Vec, float, 8, 16> upper, lower;
+    Matrix<16, 16> source(in);
+    Matrix<8, 16> target(out);
+    TASSIGN(upper, 0), TASSIGN(lower, 512);
+    TLOAD(upper, source);
+    pipe_barrier(PIPE_ALL);
+    TSTORE(target, lower);
+}
+
 // out[0:3, 0:5] += int(in[0:3, 0:5] / 2) + 2, and out[3, 0:8] is the second row of `in`, padded.
 __global__ AICORE void operands(__gm__ float* in, __gm__ float* out, int rows) {
     using Window = GlobalTensor<float, Shape<1, 1, 1, DYNAMIC, DYNAMIC>, Stride<1, 1, 1, DYNAMIC, 1>>;
@@ -92,6 +103,7 @@ int main(int, char** arguments) {
     for (int i : {0, 1}) aclrtMemcpy(device[i], 1024, host[i], 1024, ACL_MEMCPY_HOST_TO_DEVICE);
     if (!strcmp(arguments[1], "operands")) operands<<<1, nullptr, nullptr>>>(device[0], device[1], 3);
     else if (!strcmp(arguments[1], "square")) square<<<1, nullptr, nullptr>>>(device[0], device[1], device[2]);
+    else if (!strcmp(arguments[1], "overrun")) overrun<<<1, nullptr, nullptr>>>(device[0], device[1]);
     else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
     return aclrtMemcpy(host[1], 1024, device[1], 1024, ACL_MEMCPY_DEVICE_TO_HOST);
 }
