@@ -103,6 +103,7 @@ def _rewritten(
             used = twins.units_of_twins(units[tokens.unit], cube, needs)
             maker = f"{'cube' if tokens is cube else 'vector'}_kernel<{tokens.unit}>"
         if is_pto:
+            pto.free_type_names(tokens)
             pto.name_operands(tokens)
         text = rewrite(tokens, declarations, dict.fromkeys(used, kinds) if kinds else used, maker)
         texts.append(tiles.filled_in(text.replace("__ascsim_declarations__", generated, 1)))

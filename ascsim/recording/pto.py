@@ -166,6 +166,14 @@ def read_registers(tokens: Tokens) -> set[str]:
     return used
 
 
+def free_type_names(tokens: Tokens) -> None:
+    """The C API's names of the narrow floats are unknown to PTO, so its kernels may define their own."""
+    for at in tokens.where("fp8_e8m0_t", "fp8_e5m2_t", "fp8_e4m3fn_t", "fp4x2_e2m1_t", "fp4x2_e1m2_t"):
+        if tokens[at - 1] == "using" or (tokens[at - 2] == "typedef" and tokens[at + 1] == ";"):
+            for use in tokens.where(tokens[at]):
+                tokens.out[use] = f"own_{tokens[at]}"
+
+
 def name_operands(tokens: Tokens) -> None:
     """`TADD(c, a, b[i])` becomes `(operand_names = "c,a,b", TADD(c, a, b[i]))`."""
     for at, bracket in _calls(tokens):

@@ -17,6 +17,10 @@
 #define copy_ubuf_to_gm(dst, src, stream, ...) asc_copy_ub2gm(dst, src, __VA_ARGS__)
 #define copy_ubuf_to_cbuf(dst, src, stream, ...) asc_copy_ub2l1(dst, src, __VA_ARGS__)
 #define copy_cbuf_to_gm(dst, src, stream, ...) asc_copy_l12gm(dst, src, __VA_ARGS__)
+#define copy_gm_to_cbuf_align_v2(dst, src, stream, ...) asc_copy_gm2l1_align(dst, src, __VA_ARGS__)
+#define load_cbuf_to_ca_mx(dst, src, ...) asc_copy_l12l0a_mx(dst, (float8_e8m0_t*)(src), __VA_ARGS__)
+#define load_cbuf_to_cb_mx(dst, src, ...) asc_copy_l12l0b_mx(dst, (float8_e8m0_t*)(src), __VA_ARGS__)
+#define mad_mx asc_mmad_mx
 #define copy_cbuf_to_ubuf asc_copy_l12ub
 #define create_cbuf_matrix(dst, config, value) asc_fill_l1(dst, uint32_t(value), asc_fill_value_config{uint64_t(config)})
 #define copy_ubuf_to_gm_align_v2(dst, src, stream, bursts, length, cache, ...) \
@@ -35,6 +39,11 @@ inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
     assert((message >> 4 & 3) < 3);
     ascsim::issue(scopes[message >> 4 & 3], {pipe, message >> 8 & 15});
 }
+
+// A store to the flags' address, which `rtGetC2cCtrlAddr` gives as 0, is a signal.
+#define st_dev(value, pointer, bytes)                                                   \
+    ((pointer) ? asc_store_dev(decltype(+(pointer))((char*)(pointer) + (bytes)), value) \
+               : ffts_cross_core_sync(PIPE_S, value))
 
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 inline void dcci(const volatile void* pointer, int lines) {
