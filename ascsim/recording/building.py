@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -48,6 +49,10 @@ def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
             raise Fault("file", f"cannot read {path}: there is no such file", help="check the path")
     compiler = Compiler(sources.standard)
     paths = [path for path in sources.paths if not path.endswith(_LINKED_AS_IS)]
+    for path in paths:
+        with open(path, "rb") as source:
+            if source.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+                raise Fault("file", f"{path} is UTF-16, which compilers do not read", help="save it as UTF-8")
     files, is_pto = list(paths), False
     kinds = twins.chosen_kinds(sources.compile_flags)
 

@@ -107,6 +107,7 @@ def _show(machine: Machine, replay: Replay, result: Result, as_json: bool, unsav
     cores = max(len(launch.cores) for launch in program.launches)
     parts = [
         f"ran on {result.product}{chosen}" + (f", {counted(cores, 'core')}" if cores > 1 else ""),
+        "" if program.line_count or program.globals else "the trace has nothing to run",
         "" if result.finished else "stopped before the end" + ", so nothing was saved" * unsaved,
         f"{counted(machine.comparisons_held, 'comparison')} held" if machine.comparisons_held else "",
         "" if machine.checks else "checks off",

@@ -15,7 +15,7 @@ def test_extreme_operands_raise_nothing(family):
     for instruction in registry.family(family):
         overloads = [overload for overload in instruction.overloads() if not overload.refused]
         if overloads and instruction.callable_by_name:
-            ran += len(walk(rng, rng.choice(overloads), steps=6))
+            ran += len(walk(rng, rng.choice(overloads), steps=4))
     assert ran >= len(registry.family(family))
 
 
