@@ -283,6 +283,18 @@ def test_two_windows_into_nz(product, name):
     passes(trace, product)
 
 
+def test_scales_in_zz_go_to_l1_byte_for_byte():
+    passes("""
+        .product 950
+        .ub uint8_t given[2048] @ 0 = random(1, 0, 256)
+        .l1 uint8_t taken[2048] @ 0
+        .tile Vec fp8_e8m0_t a[64, 32] @ 0 layout=ZZ fractal=32
+        .tile Mat fp8_e8m0_t m[64, 32] @ 0 layout=ZZ fractal=32
+        TINSERT m, a, 0, 0
+        .expect taken = random(1, 0, 256)
+    """)
+
+
 @pytest.mark.parametrize(("layout", "mode"), [("ND", ""), ("NZ", ""), ("ZN", ""), ("NZ", ", mode=SPLIT2")])
 def test_from_ub_into_a_window_of_l1(layout, mode):
     expected = np.full((48, 64), -1)

@@ -121,7 +121,7 @@ def _block_of_source(call: Call) -> tuple[int, int]:
 
 
 _INSERT_IN_L1 = (
-    has_layout("src", "ND", "NZ", "ZN"),
+    has_layout("src", "ND", "NZ", "ZN", "ZZ"),
     *only_if(lambda call: call["mode"], "with a `mode`", has_layout("src", "NZ")),
     *only_if(lambda call: call["src"].layout == "ZN", "from ZN", has_layout("dst", "ZN")),
     lies_inside("src", "dst"),

@@ -129,7 +129,7 @@ def extracted_to_l1(call: Call, issue: Issue) -> Plan:
 
 def inserted_in_l1(target: Tile, source: Tile, corner: tuple[int, int], whole_fractals: bool = False) -> Plan:
     (rows, cols), width = source.valid, block_width(source)
-    if source.layout == "ND":
+    if source.layout in ("ND", "ZZ"):  # the device code takes ZZ, as of MX scales, for rows
         width, start = block_width(_bits(source)), target.pointer.plus(corner[0] * target.cols + corner[1])
         if cols < width:
             return _runs(start, source.pointer, 1, boxes(rows * cols, width))
