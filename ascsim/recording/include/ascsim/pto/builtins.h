@@ -13,8 +13,16 @@
     asc_duplicate(dst, value, repeat, block_stride, repeat_stride)
 #define set_nd_para(word) asc_set_l0c_copy_params(uint16_t(word), uint16_t((word) >> 16), uint16_t((word) >> 32))
 #define copy_matrix_cc_to_gm(dst, src, stream, ...) asc_copy_l0c2gm(dst, src, __VA_ARGS__)
+#if __NPU_ARCH__ == 2201
 #define copy_gm_to_ubuf(dst, src, stream, ...) asc_copy_gm2ub(dst, src, __VA_ARGS__)
 #define copy_ubuf_to_gm(dst, src, stream, ...) asc_copy_ub2gm(dst, src, __VA_ARGS__)
+#else  // these still count blocks and gaps, where the C API has bytes and strides
+#define copy_gm_to_ubuf(dst, src, stream, bursts, blocks, src_gap, dst_gap)                                       \
+    asc_copy_gm2ub_align((uint8_t*)(dst), (uint8_t*)(src), bursts, 32 * (blocks), 0, 0, false,                    \
+                         asc_load_l2_cache_mode(0), 32 * ((blocks) + (src_gap)), 32 * ((blocks) + (dst_gap)))
+#define copy_ubuf_to_gm(dst, src, stream, bursts, blocks, src_gap, dst_gap)                                       \
+    copy_ubuf_to_gm_align_v2(dst, src, 0, bursts, 32 * (blocks), 0, 32 * ((blocks) + (dst_gap)), 32 * ((blocks) + (src_gap)))
+#endif
 #define copy_ubuf_to_cbuf(dst, src, stream, ...) asc_copy_ub2l1(dst, src, __VA_ARGS__)
 #define copy_cbuf_to_gm(dst, src, stream, ...) asc_copy_l12gm(dst, src, __VA_ARGS__)
 #define copy_gm_to_cbuf_align_v2(dst, src, stream, ...) asc_copy_gm2l1_align(dst, src, __VA_ARGS__)
