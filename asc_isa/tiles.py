@@ -150,6 +150,14 @@ class Tile(NamedTuple):
         return whole
 
     @property
+    def needed(self) -> int:
+        """The bytes that must lie inside its memory. The cube unit's tiles are used only up to their valid fractals."""
+        if self.location not in (Location.LEFT, Location.RIGHT, Location.ACC) or self.conv or not all(self.valid):
+            return self.size
+        shape, strides = self.fractals.covering(*self.stored_valid)
+        return min(self.size, sum((count - 1) * stride for count, stride in zip(shape, strides)) + self.dtype.size)
+
+    @property
     def box(self) -> tuple[int, int]:
         """Rows and columns of one fractal; a plain layout is a single box."""
         return self.fractals.box

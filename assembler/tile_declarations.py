@@ -6,16 +6,17 @@ from functools import partial
 from math import prod
 from typing import Any
 
-from asc_isa.faults import Fault, Span, did_you_mean
+from asc_isa.faults import WARNING, Fault, Span, did_you_mean
 from asc_isa.fifos import FIFO_OPTIONS, make_fifo
 from asc_isa.params import FIFO, Location, PointerType, TileType, ViewType
-from asc_isa.products import Space
+from asc_isa.products import MEMORIES, Space
 from asc_isa.tiles import TILE_FIELDS, TILE_OPTIONS, VIEW_OPTIONS, Tile, make_tile, make_view
 from asc_isa.values import Buffer
 from assembler import calls
 from assembler.builder import Builder
 from assembler.declarations import data_contents, dimensions, element_type, followed_slot, option_values, place
 from assembler.expr import Expr, apply, constant
+from assembler.lexer import Token
 from assembler.parser import Node, Parser
 from assembler.program import Fill
 
@@ -50,6 +51,20 @@ def _with_fields(made: Tile, options: dict[str, Any]) -> Tile:
     return made
 
 
+def _bytes_kept(builder: Builder, name: Token, made: Tile, address: int) -> int:
+    """A tile ends with its memory, if only a part that it does not need lies beyond."""
+    space = made.pointer.space
+    memory = MEMORIES[builder.product].get(space)
+    if memory is None or not made.needed <= memory.size - address < made.size:
+        return made.size
+    message = f"only the valid region of `{name.text}` fits in {space}"
+    found = f"it would take bytes {address} to {address + made.size} of {memory.size}"
+    builder.report(
+        Fault("out-of-bounds", message, span=name[2:], found=found, help="make it smaller", severity=WARNING)
+    )
+    return memory.size - address
+
+
 def tile(builder: Builder, parser: Parser) -> None:
     location, dtype, name = _location(parser), element_type(parser), parser.name()
     shape, shape_span = dimensions(builder, parser)
@@ -66,15 +81,16 @@ def tile(builder: Builder, parser: Parser) -> None:
         raise Fault("syntax", "what belongs to a tile's type, such as its layout, cannot vary", span=name[2:])
     made = _marking(make_tile, spans, name[2:])(builder.product, location, dtype, shape, fixed.value)
     address = builder.expressions.integer(address_node) if address_node else None
-    storage_shape = shape if made.size == prod(shape) * dtype.size else (made.size // dtype.size,)
+    filled_in, size = _marking(_with_fields, spans, name[2:]), made.size
+    if address and address.constant and options.constant:
+        size = _bytes_kept(builder, name, filled_in(made, options.value), address.value)
+    storage_shape = shape if size == prod(shape) * dtype.size else (size // dtype.size,)
     if address is None or address.constant:
         declared = place(builder, name, made.pointer.space, dtype, storage_shape, address.value if address else None)
     else:
         declared = Buffer(name.text, made.pointer.space, dtype, storage_shape, 0, builder.line)
     type_ = TileType(location, dtype)
-    value = apply(
-        type_, _marking(partial(_with_fields, made._replace(pointer=declared.pointer)), spans, name[2:]), options
-    )
+    value = apply(type_, partial(filled_in, made._replace(pointer=declared.pointer)), options)
     if address and not address.constant:
         value = apply(type_, Tile.at, value, address)
     if data and not value.constant:

@@ -59,6 +59,20 @@ def test_a_call_that_uses_too_large_a_region_is_refused(call):
     assert only_finding(OVERSTATED + call, "950").code == "range"
 
 
+@pytest.mark.parametrize(
+    ("declaration", "severity"),
+    [
+        ("Left half t[512, 128] @ 0 valid=[512, 64]", "warning"),
+        ("Left half t[512, 128] @ 0 valid=[16, 65]", "error"),
+        ("Left half t[512, 128] @ 512 valid=[512, 64]", "error"),
+        ("Vec half t[2048, 128] @ 0 valid=[1, 64]", "error"),
+    ],
+)
+def test_only_the_valid_fractals_of_the_cube_s_tiles_must_fit(declaration, severity):
+    found = only_finding(f".tile {declaration}", "950")
+    assert (found.code, found.severity) == ("out-of-bounds", severity)
+
+
 def test_a_spare_row_moves_the_next_column_of_fractals():
     passes("""
         .tile Vec int16_t t[17, 32] @ 0 layout=NZ = iota(0)
