@@ -61,3 +61,4 @@ def main() -> None:
 
     Exit status: 0 no error; 1 the run or comparison found one; 2 the input could not be used.
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tiles are small, and on a busy machine more threads only spin
