@@ -19,6 +19,10 @@ def boxes(extent: int, box: int = FRACTAL_ROWS) -> int:
     return -(-extent // box)
 
 
+def rounded_up(extent: int, unit: int) -> int:
+    return extent + -extent % unit
+
+
 def left_layout(product: Product) -> str:
     """How the cube unit expects its left matrix. The right one is always ZN, and the accumulator NZ."""
     return "NZ" if product is Product.A950 else "ZZ"

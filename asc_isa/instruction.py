@@ -34,6 +34,11 @@ class Form(NamedTuple):
         return self._replace(suffix=self.suffix + "_sync", sync=True)
 
 
+def with_sync(*forms: Form) -> list[Form]:
+    """Each form, followed by its `_sync` form."""
+    return [each for form in forms for each in (form, form.synced())]
+
+
 class Instruction:
     """One meaning under one or more names: `name`, then a key of `variants`, then a form's suffix."""
 
@@ -206,3 +211,7 @@ class Call:
                 yield rule.broken(*breach)
                 if rule.severity == ERROR:
                     return
+
+
+def is_950(call: Call) -> bool:
+    return call.product is Product.A950

@@ -75,12 +75,6 @@ class Pipe(Named):
     FIX = "PIPE_FIX"
 
 
-PIPES_OF = {
-    Unit.VECTOR: (Pipe.S, Pipe.V, Pipe.MTE2, Pipe.MTE3),
-    Unit.CUBE: (Pipe.S, Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX),
-}
-
-
 class MemorySpec(NamedTuple):
     size: int  # the physical size: how much of it the toolkit reserves depends on compiler options
     alignment: int  # what a pointer operand needs, unless its instruction says otherwise

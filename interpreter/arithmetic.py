@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from asc_isa.dtypes import DType
-from asc_isa.numerics import Array, decode, encode, fused_multiply_add
+from asc_isa.dtypes import F16, DType, Rounding
+from asc_isa.numerics import Array, as_signed, convert, decode, encode, fused_multiply_add, largest
 
 Function = Callable[..., Array]
 
@@ -31,16 +31,12 @@ def on_values(function: Function, dtype: DType, saturate: bool = False) -> Funct
     return function
 
 
-def _bits(values: Array) -> Array:
-    return values.view(f"<i{values.itemsize}")
-
-
 def _settle_ties(result: Array, a: Array, b: Array, combine: np.ufunc) -> Array:
     """Of two equal values NumPy returns either, which matters only for zeros: their sign bits are combined."""
     if result.dtype.kind != "f" or result.all():
         return result
     a, b = np.asarray(a, result.dtype), np.asarray(b, result.dtype)
-    return np.where(a == b, combine(_bits(a), _bits(b)).view(result.dtype), result)
+    return np.where(a == b, combine(as_signed(a), as_signed(b)).view(result.dtype), result)
 
 
 def maximum(a: Array, b: Array) -> Array:
@@ -89,6 +85,37 @@ def fused(source: DType, target: DType, saturate: bool) -> Function:
         return encode(result, target, saturate=True) if saturate else result
 
     return compute
+
+
+def multiply_add(source: DType, target: DType, saturate: bool) -> Function:
+    """a * b + c of A2 and A3, on stored arrays. Half rounds the product; float first settles one out of range."""
+    add = on_values(np.add, target, saturate)
+
+    def compute(a: Array, b: Array, c: Array) -> Array:
+        a, b = decode(a, source), decode(b, source)
+        product = a * b
+        if target is F16:
+            return add(encode(product, target, saturate=saturate), c)
+        fused = encode(fused_multiply_add(a, b, decode(c, target), target), target, saturate=saturate)
+        in_range = np.abs(product) <= largest(target)
+        if in_range.all():
+            return fused
+        stays_finite = np.isfinite(encode(product, target))
+        return np.where(stays_finite, fused, add(encode(product, target, saturate=saturate), c))
+
+    return compute
+
+
+def conversion(source: DType, target: DType, rounding: Rounding, saturate: bool, keeps_nan: bool = False) -> Function:
+    """On stored arrays. Saturation turns NaN into 0, unless it `keeps_nan`."""
+
+    def converted(stored: Array) -> Array:
+        return convert(stored.view(source.storage), source, target, rounding, saturate)
+
+    def keeping_nan(stored: Array) -> Array:
+        return np.where(np.isnan(stored), convert(stored, source, target, rounding), converted(stored))
+
+    return keeping_nan if keeps_nan and saturate else converted
 
 
 def sqrt(values: Array) -> Array:
@@ -161,7 +188,7 @@ def pairwise(combine: Function, lanes: Array) -> Array:
 def _first_extreme(values: Array, enabled: Array | None, greatest: bool) -> Array:
     keys = values
     if values.dtype.kind == "f":
-        bits = _bits(values)
+        bits = as_signed(values)
         most = np.iinfo(bits.dtype).max
         keys = np.where(np.isnan(values), most if greatest else -most, np.where(bits < 0, bits ^ most, bits))
     keys = keys if greatest else ~keys

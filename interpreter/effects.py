@@ -10,7 +10,7 @@ import numpy as np
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
 from asc_isa.named import Named
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, pack_nibbles, unpack_nibbles
 from asc_isa.products import Pipe
 from interpreter.regions import Region
 
@@ -33,6 +33,20 @@ class Steered(NamedTuple):
     """
 
     spread: Callable[[Sequence[Array], Sequence[Array]], Any]
+
+
+def all_bits(chosen: Array | np.bool_, dtype: Any = np.int64) -> Array:
+    """For a flow: every bit of the chosen elements. The default stays so in any integer type that it is cast to."""
+    return np.asarray(chosen * ~np.dtype(dtype).type(0))
+
+
+def into_nibbles(undefined: Array) -> Array:
+    """The flow of a conversion to a 4-bit type."""
+    return pack_nibbles((undefined != 0) * np.uint8(0xF))
+
+
+def from_nibbles(undefined: Array) -> Array:
+    return all_bits(unpack_nibbles(undefined) != 0)
 
 
 class Hazard(Named):
@@ -67,6 +81,21 @@ class Plan(NamedTuple):
     pipe: Pipe | None = None  # if not the overload's
     hazard: Hazard | None = None  # if not the pipe's usual one
     result_to: str = "result"  # or an `updated` parameter; an element of an array is `name[i]`
+
+
+def moving(reads: Sequence[Region], writes: Sequence[Region], move: Callable[..., Any]) -> Plan:
+    """For a function that only moves bits and adds zeros: undefined bits take the same way."""
+    return Plan(reads, writes, move, move)
+
+
+def filled(region: Region, value: Array | int = 0) -> Plan:
+    stored = np.asarray(value, region.dtype.storage)
+    return Plan([], [region], lambda: stored)
+
+
+def to_variable(element: Region, param: str = "result") -> Plan:
+    """The scalar unit's read of one element of a register."""
+    return Plan([element], [], lambda value: value, Flow.LANES, result=element.dtype, result_to=param)
 
 
 class Control(NamedTuple):

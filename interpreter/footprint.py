@@ -106,3 +106,10 @@ def as_runs(array: Array) -> Array:
     """With a contiguous last axis as one opaque element, which NumPy copies several times faster than a short row."""
     is_run = array.ndim > 1 and array.shape[-1] > 1 and array.strides[-1] == array.itemsize
     return array.view(f"V{array.shape[-1] * array.itemsize}") if is_run else array
+
+
+def is_written_first(written: Array, write_steps: Array, read: Array, read_steps: Array) -> bool:
+    """Whether an address is read at a later step than it is first written. The writes are in order."""
+    addresses, first = np.unique(written, return_index=True)
+    at = np.minimum(np.searchsorted(addresses, read), len(addresses) - 1)
+    return bool(((addresses[at] == read) & (write_steps[first[at]] < read_steps)).any())

@@ -20,12 +20,12 @@ from asc_isa.families.cube.convolution import (
     WHOLE_FRACTALS,
 )
 from asc_isa.faults import Fault
-from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, Fractals, boxes, laid_out
+from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, Fractals, boxes, laid_out, rounded_up
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, MEMORIES, Product, Space
 from asc_isa.values import Pointer
 from interpreter import regions
-from interpreter.effects import Plan
+from interpreter.effects import Plan, all_bits
 from interpreter.issue import Issue, Setting
 from interpreter.regions import Region
 
@@ -111,7 +111,7 @@ class Img2col(NamedTuple):
         def move(words: Array) -> Array:
             return arrange(np.ascontiguousarray(words).view(dtype.storage))
 
-        unknown = move(is_known * np.uint32(0xFFFFFFFF)) == 0
+        unknown = move(all_bits(is_known, np.uint32)) == 0
         assert target.strides is not None
         scratch = (
             [regions.strided(target.pointer, target.shape, target.strides, dtype, unknown)] if unknown.any() else []
@@ -137,9 +137,9 @@ class Img2col(NamedTuple):
         bits = self.src.dtype.bits
         units = (1 if bits == 32 else FRACTAL_ROWS, BLOCK * 8 // bits)
         for name, start, extent, unit, end in zip("mk", self.start, self.extent, units, (height, width)):
-            if extent % unit and start + boxes(extent, unit) * unit < end:
+            if extent % unit and start + rounded_up(extent, unit) < end:
                 found = f"found {extent}, from {start} of {end}"
-                raise WHOLE_FRACTALS.broken(f"{name}_extension", found, f"use {boxes(extent, unit) * unit}")
+                raise WHOLE_FRACTALS.broken(f"{name}_extension", found, f"use {rounded_up(extent, unit)}")
 
     def _check_room(self) -> None:
         """Before an offset is worked out for each element. The exact bounds are checked later, as for any call."""
@@ -154,7 +154,7 @@ class Img2col(NamedTuple):
         """The rows or columns that all repeats take, in whole fractals, and which of them were asked for."""
         word = self.registers.repeat
         times = LOAD3D_CONFIG.get(word, "rpt_time") if LOAD3D_CONFIG.get(word, "rpt_mode") == axis else 1
-        steps = np.arange(boxes(self.extent[axis], unit) * unit)
+        steps = np.arange(rounded_up(self.extent[axis], unit))
         starts = self.start[axis] + np.arange(times) * LOAD3D_CONFIG.get(word, "rpt_stride") * unit
         return (starts[:, None] + steps).ravel(), np.tile(steps < self.extent[axis], times)
 

@@ -18,7 +18,7 @@ from asc_isa.numerics import Array, decode, encode, unpack_nibbles
 from asc_isa.products import BLOCK, Product, Space
 from asc_isa.values import Pointer
 from interpreter import regions
-from interpreter.effects import Flow, Hazard, Plan
+from interpreter.effects import Flow, Hazard, Plan, all_bits
 from interpreter.footprint import as_runs
 from interpreter.issue import Issue
 from interpreter.regions import Region
@@ -186,7 +186,7 @@ class Matmul(NamedTuple):
             if self.scales:
                 rows, cols = rows | spoilt(rest[0], groups), cols | spoilt(rest[1], groups)
             undefined = (rows[:, None] | cols).reshape(shape[0], -1, *shape[2:])
-            return (undefined | (rest[-1] != 0) if self.start else undefined) * np.uint32(0xFFFFFFFF)
+            return all_bits(undefined | (rest[-1] != 0) if self.start else undefined, np.uint32)
 
         return flow
 

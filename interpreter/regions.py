@@ -121,3 +121,8 @@ def is_whole_register(region: Region) -> bool:
         return False
     is_in_order = region.strides == _dense_strides(region.shape, region.dtype.size)
     return is_in_order and prod(region.shape) * region.dtype.size == pointer.buffer.size
+
+
+def share_bytes(one: Region, other: Region) -> bool:
+    ahead = other.pointer.address - one.pointer.address
+    return bool(one.footprint and other.footprint and footprints.overlap(one.footprint, other.footprint, ahead))

@@ -60,3 +60,8 @@ def forced_cast_saturation(issue: Issue, *, to_integer: bool) -> bool | None:
     bit = ControlBit.WRAP_INTEGER_CASTS if to_integer else ControlBit.KEEP_INFINITY
     is_changed = (issue.get(CTRL) ^ CONTROL_AT_LAUNCH) >> bit & 1
     return not control_bit(issue, bit) if is_changed and control_bit(issue, ControlBit.GLOBAL_SATURATION) else None
+
+
+def reset_mask(issue: Issue) -> None:
+    issue.set(MASK, Mask(ALL_LANES))
+    issue.set(COUNTER_MODE, False)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, as_unsigned
 from interpreter.access import Access
-from interpreter.effects import Flow, Plan, Steered
+from interpreter.effects import Flow, Plan, Steered, all_bits
 from interpreter.shadow import LINE, PLAN
 
 Note = tuple[int, str]  # a line, and what it has to do with a finding
@@ -108,12 +108,12 @@ class Spreader:
     def __init__(self, plan: Plan, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         self._plan = plan
         self.inputs = inputs
-        self._outputs = [_bits(output) for output in outputs]
+        self._outputs = [as_unsigned(output) for output in outputs]
 
     def __call__(self, bits: Sequence[Array | None]) -> list[Array]:
         plan = self._plan
         if plan.compute is None or not isinstance(plan.flow, Flow):
-            given = [np.zeros_like(_bits(values)) if b is None else b for values, b in zip(self.inputs, bits)]
+            given = [np.zeros_like(as_unsigned(values)) if b is None else b for values, b in zip(self.inputs, bits)]
             if isinstance(plan.flow, Steered):
                 spread = listed(plan.flow.spread(self.inputs, given))
             else:
@@ -123,9 +123,9 @@ class Spreader:
             lanes: Any = False
             for chosen in bits:
                 lanes = lanes if chosen is None else lanes | (chosen != 0)
-            return [_whole(np.broadcast_to(lanes, output.shape), output.dtype) for output in self._outputs]
+            return [all_bits(np.broadcast_to(lanes, output.shape), output.dtype) for output in self._outputs]
         changed = self._changed_by_fillers(bits)
-        return changed if plan.flow is Flow.BITS else [_whole(bits != 0, bits.dtype) for bits in changed]
+        return changed if plan.flow is Flow.BITS else [all_bits(bits != 0, bits.dtype) for bits in changed]
 
     def reaches(self, bits: Sequence[Array | None], output: int, wanted: Array) -> bool:
         """Whether any of the `wanted` bits of one output depends on these."""
@@ -149,19 +149,11 @@ class Spreader:
                 for position, (values, chosen) in enumerate(zip(self.inputs, bits))
             ]
             others = listed(self._plan.compute(*filled))
-            yield [output ^ _bits(np.asarray(other)) for output, other in zip(self._outputs, others)]
+            yield [output ^ as_unsigned(np.asarray(other)) for output, other in zip(self._outputs, others)]
 
 
 def listed(results: Any) -> Sequence[Any]:
     return results if isinstance(results, (tuple, list)) else (results,)
-
-
-def _bits(values: Array) -> Array:
-    return values.view(f"<u{values.itemsize}")
-
-
-def _whole(elements: Array, dtype: Any) -> Array:
-    return elements * ~dtype.type(0)
 
 
 def _filled(values: Array, chosen: Array, attempt: int, position: int) -> Array:
@@ -171,7 +163,7 @@ def _filled(values: Array, chosen: Array, attempt: int, position: int) -> Array:
         count = np.arange(1, values.size + 1, dtype=np.uint64) + np.uint64(attempt * 7919 + position * 104729)
         mixed = count * np.uint64(0x9E3779B97F4A7C15)
         filler = (mixed ^ (mixed >> np.uint64(29))).astype(chosen.dtype).reshape(values.shape)
-    return (_bits(values) & ~chosen | filler & chosen).view(values.dtype)
+    return (as_unsigned(values) & ~chosen | filler & chosen).view(values.dtype)
 
 
 def propagate(spread: Spreader, conditions: Sequence[Condition], causes: Causes) -> list[Condition]:
@@ -197,7 +189,7 @@ def propagate(spread: Spreader, conditions: Sequence[Condition], causes: Causes)
 def _marked_bits(condition: Condition, mark: int, is_undefined: bool, like: Array) -> Array | None:
     if condition.marks is None or (is_undefined and condition.missing is None):
         return None
-    chosen = _whole(condition.marks == mark, _bits(like).dtype)
+    chosen = all_bits(condition.marks == mark, as_unsigned(like).dtype)
     return chosen & condition.missing if is_undefined else chosen
 
 

@@ -6,13 +6,24 @@ holds two values in each byte, low nibble first. No function here emits a floati
 
 from asc_isa.numerics.arithmetic import fused_multiply_add, ulp_distance
 from asc_isa.numerics.conversion import convert, decode, encode
-from asc_isa.numerics.formats import Array, largest, pack_nibbles, unpack_nibbles
+from asc_isa.numerics.formats import (
+    Array,
+    as_signed,
+    as_unsigned,
+    largest,
+    pack_bits,
+    pack_nibbles,
+    unpack_bits,
+    unpack_nibbles,
+)
 from asc_isa.numerics.numpy_types import dtype_of_numpy, to_numpy
 from asc_isa.numerics.rounding import round_to_integral
 from asc_isa.numerics.scalars import decode_scalar, encode_scalar, number_text, round_to_odd
 
 __all__ = [
     "Array",
+    "as_signed",
+    "as_unsigned",
     "convert",
     "decode",
     "decode_scalar",
@@ -22,10 +33,12 @@ __all__ = [
     "fused_multiply_add",
     "largest",
     "number_text",
+    "pack_bits",
     "pack_nibbles",
     "round_to_integral",
     "round_to_odd",
     "to_numpy",
     "ulp_distance",
+    "unpack_bits",
     "unpack_nibbles",
 ]

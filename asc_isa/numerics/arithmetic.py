@@ -6,7 +6,7 @@ import numpy as np
 
 from asc_isa.dtypes import DType, Rounding
 from asc_isa.numerics.conversion import decode, encode
-from asc_isa.numerics.formats import Array, rank_table, unpack_nibbles
+from asc_isa.numerics.formats import Array, as_signed, rank_table, unpack_nibbles
 from asc_isa.numerics.rounding import rounded_sum
 
 
@@ -36,6 +36,6 @@ def _rank(stored: Array, dtype: DType) -> Array:
         return decode(stored, dtype)
     if dtype.size == 1:
         return rank_table(dtype).take(unpack_nibbles(stored) if dtype.packed else stored)
-    bits = stored.view(f"<i{dtype.size}")
+    bits = as_signed(stored)
     magnitude = bits & ((1 << (dtype.bits - 1)) - 1)
     return np.where(bits < 0, -magnitude, magnitude)

@@ -1,4 +1,4 @@
-"""What the bits of each float type mean, and how 4-bit codes share a byte."""
+"""What the bits of each float type mean, and how 4-bit codes and single bits share a byte."""
 
 from __future__ import annotations
 
@@ -129,3 +129,21 @@ def pack_nibbles(codes: Array) -> Array:
     packed = codes[..., 0::2] & 15
     packed[..., : codes.shape[-1] // 2] |= codes[..., 1::2] << 4
     return packed
+
+
+def unpack_bits(stored: Array) -> Array:
+    """The bytes along the last axis as bools, lowest bit first."""
+    return np.unpackbits(stored, axis=-1, bitorder="little").view(bool)
+
+
+def pack_bits(bits: Array) -> Array:
+    return np.packbits(bits, axis=-1, bitorder="little")
+
+
+def as_unsigned(stored: Array) -> Array:
+    """The same bits, as integers."""
+    return stored.view(f"<u{stored.itemsize}")
+
+
+def as_signed(stored: Array) -> Array:
+    return stored.view(f"<i{stored.itemsize}")

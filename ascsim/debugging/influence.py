@@ -9,7 +9,7 @@ from math import prod
 import numpy as np
 
 from asc_isa.numerics import Array
-from interpreter.effects import Flow, Plan
+from interpreter.effects import Flow, Plan, all_bits
 from interpreter.taint import Spreader, listed
 
 # Work is counted in elements computed on, not in seconds, so that an answer is the same on every machine.
@@ -84,7 +84,7 @@ class Influence:
 
 
 def _whole(chosen: Array, like: Array) -> Array:
-    return chosen * ~np.dtype(f"<u{like.itemsize}").type(0)
+    return all_bits(chosen, f"<u{like.itemsize}")
 
 
 def _back(bits: Array, like: Array) -> Array:

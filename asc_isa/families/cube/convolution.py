@@ -2,8 +2,8 @@
 
 from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I16, I32, U8, U16, U32, U64
 from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG
-from asc_isa.families.cube.forms import EVERYWHERE, FLOAT8, INT16, numbers, setter, with_sync
-from asc_isa.instruction import Call, Form, Instruction, Types
+from asc_isa.families.cube.forms import EVERYWHERE, FLOAT8, INT16, numbers, setter
+from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, pointer
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
@@ -66,7 +66,7 @@ def _load(target: Space, on_a2: Types, a2_rules: tuple[Rule, ...]) -> Instructio
     return Instruction(
         f"asc_copy_l12{str(target).lower()}",
         f"Unroll an NC1HWC0 feature map in L1 into the matrix of a convolution, and copy a part of that to {target}.",
-        with_sync(forms),
+        with_sync(*forms),
         pipe=Pipe.MTE1,
         rules=[_starts_on_a_fractal, _channels, MAP_SIZE, FILTER_FITS, WHOLE_FRACTALS],
         notes=[

@@ -2,18 +2,9 @@
 
 from asc_isa.dtypes import BF16, E8M0, F16, F32, I4, I8, I16, I32, U8, U16, U32, U64, VOID
 from asc_isa.enums import FILL_CONFIG
-from asc_isa.families.cube.forms import (
-    CACHE_MODE,
-    EVERYWHERE,
-    FLOAT4,
-    FLOAT8,
-    FOUR_BITS,
-    INT16,
-    numbers,
-    with_sync,
-)
+from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT4, FLOAT8, FOUR_BITS, INT16, numbers
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
-from asc_isa.instruction import Call, Form, Instruction, Types
+from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, U, flag, pointer
 from asc_isa.products import A2_A3, BLOCK, EVERY_PRODUCT, ONLY_950, Pipe, Product, Space
 from asc_isa.rules import Breach, rule
@@ -35,7 +26,7 @@ def _run(source: Space, target: Space, types: Types) -> Instruction:
     return Instruction(
         _name(source, target),
         f"Copy `repeat` fractals from {source} to {target}.",
-        with_sync([Form((*_ends(source, target), first, Param("repeat", U8), *numbers(U16, "src_stride dst_gap")))]),
+        with_sync(Form((*_ends(source, target), first, Param("repeat", U8), *numbers(U16, "src_stride dst_gap")))),
         pipe=Pipe.MTE2 if source is Space.GM else Pipe.MTE1,
         products=A2_A3,
         types=types,
@@ -70,7 +61,7 @@ def _grid(target: Space) -> Instruction:
     return Instruction(
         _name(Space.L1, target),
         f"Copy `m_step` by `k_step` fractals of an NZ matrix from L1 to {target}; `_transpose` transposes it.",
-        with_sync([Form((*_ends(Space.L1, target), *place, Param("src_stride", I16), Param("dst_stride", U16)))]),
+        with_sync(Form((*_ends(Space.L1, target), *place, Param("src_stride", I16), Param("dst_stride", U16)))),
         pipe=Pipe.MTE1,
         products=ONLY_950,
         types=_ON_950,
@@ -89,7 +80,7 @@ _FROM_GM = (
 GRID_FROM_GM = Instruction(
     "asc_copy_gm2l1",
     "Copy `m_step` fractals of an NZ matrix from global memory to L1.",
-    with_sync([Form((*_ends(Space.GM, Space.L1), *_FROM_GM))]),
+    with_sync(Form((*_ends(Space.GM, Space.L1), *_FROM_GM))),
     pipe=Pipe.MTE2,
     products=ONLY_950,
     types=(*EVERYWHERE, *FLOAT8, *INT16, *FLOAT4, VOID),
@@ -111,7 +102,7 @@ def _squares(target: Space) -> Instruction:
     return Instruction(
         _name(Space.L1, target, "_trans"),
         f"Transpose `repeat` squares from L1 into {target}.",
-        with_sync(forms),
+        with_sync(*forms),
         pipe=Pipe.MTE1,
         rules=[TARGETS_OVERLAP],
         notes=[
@@ -136,7 +127,7 @@ def _scales(target: Space) -> Instruction:
     return Instruction(
         _name(Space.L1, target, "_mx"),
         f"Copy the MX scales of a matrix from L1 to {target}'s scale buffer.",
-        with_sync([Form(params)]),
+        with_sync(Form(params)),
         pipe=Pipe.MTE1,
         products=ONLY_950,
         variants={"": Space.SCALE_A if target is Space.L0A else Space.SCALE_B},
@@ -153,16 +144,14 @@ SPARSE = Instruction(
     "asc_copy_l12l0b_sparse",
     "Copy `repeat` fractals of a 2-of-4 sparse matrix from L1 to L0B, each with its 128 bytes of indices.",
     with_sync(
-        [
-            Form(
-                (
-                    *_ends(Space.L1, Space.L0B),
-                    pointer("index", Space.L1),
-                    Param("start_index", U16),
-                    Param("repeat", U8),
-                )
+        Form(
+            (
+                *_ends(Space.L1, Space.L0B),
+                pointer("index", Space.L1),
+                Param("start_index", U16),
+                Param("repeat", U8),
             )
-        ]
+        )
     ),
     pipe=Pipe.MTE1,
     products=A2_A3,
@@ -176,7 +165,7 @@ def _fill(target: Space, products: tuple[Product, ...]) -> Instruction:
     return Instruction(
         f"asc_fill_{target}".lower(),
         f"Fill `repeat` runs of `blk_num` blocks of {target}, `dst_gap` blocks apart, with the bits of `value`.",
-        with_sync([Form((pointer("dst", target), Param("value", U), Param("config", FILL_CONFIG)))]),
+        with_sync(Form((pointer("dst", target), Param("value", U), Param("config", FILL_CONFIG)))),
         pipe=Pipe.MTE2 if target is Space.L1 else Pipe.MTE1,
         products=products,
         types=(*types, (BF16, BF16)),

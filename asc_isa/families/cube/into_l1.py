@@ -1,7 +1,7 @@
 """The copies from global memory to L1 that work on bursts or on plain matrices, and their registers."""
 
 from asc_isa.dtypes import BOOL, F16, HIF8, I8, I16, U8, U16, U32, U64, VOID
-from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT8, INT16, numbers, setter, with_sync
+from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT8, INT16, numbers, setter
 from asc_isa.families.move.bursts import (
     GAPS,
     MOST_BURSTS,
@@ -12,7 +12,7 @@ from asc_isa.families.move.bursts import (
     aligned_stride,
 )
 from asc_isa.families.move.padded import MOST_IN_GM, MOST_IN_UB, compact_has_no_pads, short_pads, whole_elements
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, flag, gm, pointer
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
@@ -53,14 +53,14 @@ _STRIDES = Form(
 BURSTS = Instruction(
     "asc_copy_gm2l1",
     "Copy `size` bytes, or `n_burst` bursts, from global memory to L1.",
-    [*with_sync([_WHOLE, _STRIDES]), _GAPS],
+    [*with_sync(_WHOLE, _STRIDES), _GAPS],
     pipe=Pipe.MTE2,
     notes=["Lengths, gaps (end to start) and strides (start to start) count blocks of 32 bytes.", _PAD_MODES],
 )
 CHANNEL_PADS = Instruction(
     "asc_copy_gm2l1_pad",
     "Copy from global memory to L1, adding or dropping padding channels in the mode that ends the name.",
-    [*with_sync([_WHOLE]), _GAPS],
+    [*with_sync(_WHOLE), _GAPS],
     pipe=Pipe.MTE2,
     variants={str(mode): mode for mode in range(1, 9)},
     notes=[_PAD_MODES, "A longer burst in modes 1 to 5, or a gap on the narrow side, is `not-simulated`."],
@@ -72,19 +72,17 @@ PADDED = Instruction(
     "asc_copy_gm2l1_align",
     "Copy bursts of any length from global memory to L1, and fill each up to whole blocks.",
     with_sync(
-        [
-            Form(
-                (
-                    *_TYPED,
-                    *numbers(U32, "n_burst len_burst", high=MOST_IN_UB),
-                    *numbers(U8, " ".join(PADS)),
-                    flag("data_select_bit"),
-                    Param("l2_cache_ctl", U8),
-                    Param("burst_src_stride", U64, high=MOST_IN_GM),
-                    Param("burst_dst_stride", U32, high=MOST_IN_UB),
-                )
+        Form(
+            (
+                *_TYPED,
+                *numbers(U32, "n_burst len_burst", high=MOST_IN_UB),
+                *numbers(U8, " ".join(PADS)),
+                flag("data_select_bit"),
+                Param("l2_cache_ctl", U8),
+                Param("burst_src_stride", U64, high=MOST_IN_GM),
+                Param("burst_dst_stride", U32, high=MOST_IN_UB),
             )
-        ]
+        )
     ),
     pipe=Pipe.MTE2,
     products=ONLY_950,
@@ -153,7 +151,7 @@ _NZ_NOTES = [
 ND_TO_NZ = Instruction(
     "asc_copy_gm2l1_nd2nz",
     "Copy row-major matrices of `n_value` by `d_value` from global memory to L1, as NZ.",
-    with_sync([_TO_NZ_A2, _TO_NZ_950]),
+    with_sync(_TO_NZ_A2, _TO_NZ_950),
     pipe=Pipe.MTE2,
     rules=[TARGETS_OVERLAP],
     notes=[
@@ -165,7 +163,7 @@ ND_TO_NZ = Instruction(
 DN_TO_NZ = Instruction(
     "asc_copy_gm2l1_dn2nz",
     "Copy column-major matrices of `n_value` by `d_value` from global memory to L1, as NZ.",
-    with_sync([_TO_NZ_950]),
+    with_sync(_TO_NZ_950),
     pipe=Pipe.MTE2,
     rules=[TARGETS_OVERLAP],
     notes=_NZ_NOTES,
@@ -192,7 +190,7 @@ _IMAGE = (
 LOAD_IMAGE = Instruction(
     "asc_load_image_to_cbuf",
     "Load a part of an image into L1, through the image preprocessor.",
-    with_sync([Form(_IMAGE)]),
+    with_sync(Form(_IMAGE)),
     pipe=Pipe.MTE2,
     products=A2_A3,
     types=(I8, F16),

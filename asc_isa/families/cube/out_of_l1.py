@@ -1,10 +1,10 @@
 """The copies in bursts out of L1: to the bias table, the fixpipe's buffer, L0C, UB and global memory."""
 
 from asc_isa.dtypes import BF16, F16, F32, I32, U16, U32, U64, VOID
-from asc_isa.families.cube.forms import PAIRED_CORES, numbers, with_sync
+from asc_isa.families.cube.forms import PAIRED_CORES, numbers
 from asc_isa.families.move.bursts import GAPS, MOST_BURSTS, WHOLE
 from asc_isa.faults import NOTE
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, U, flag, gm, pointer, ub
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
@@ -54,10 +54,8 @@ TO_BIAS = Instruction(
     "Copy biases from L1 to byte `dst` of the bias table.",
     [
         *with_sync(
-            [
-                Form((*_TO_TABLE, _SIZE), WHOLE, products=A2_A3, types=(VOID,), rules=(_SIZE_IN_BLOCKS,)),
-                Form((*_TO_TABLE, _SIZE), WHOLE, products=ONLY_950, types=_BIAS_TYPES, rules=(_whole_entries,)),
-            ]
+            Form((*_TO_TABLE, _SIZE), WHOLE, products=A2_A3, types=(VOID,), rules=(_SIZE_IN_BLOCKS,)),
+            Form((*_TO_TABLE, _SIZE), WHOLE, products=ONLY_950, types=_BIAS_TYPES, rules=(_whole_entries,)),
         ),
         Form(_BIAS_BURSTS, GAPS, products=A2_A3, types=(VOID,), rules=(_unit_on_a2(64),)),
         Form(_BIAS_BURSTS, GAPS, products=ONLY_950, types=_BIAS_TYPES, rules=(_converts_half, _whole_entries)),
@@ -79,10 +77,8 @@ TO_FIXPIPE = Instruction(
     "Copy quantisation words from L1 to the fixpipe's buffer, FB.",
     [
         *with_sync(
-            [
-                Form((*_TO_FB, _SIZE), WHOLE, products=A2_A3, rules=(_ON_FIX, _SIZE_IN_BLOCKS)),
-                Form((*_TO_FB, _SIZE), WHOLE, products=ONLY_950, rules=(_SIZE_IN_BLOCKS,)),
-            ]
+            Form((*_TO_FB, _SIZE), WHOLE, products=A2_A3, rules=(_ON_FIX, _SIZE_IN_BLOCKS)),
+            Form((*_TO_FB, _SIZE), WHOLE, products=ONLY_950, rules=(_SIZE_IN_BLOCKS,)),
         ),
         Form(_FB_BURSTS, GAPS, products=A2_A3, rules=(_unit_on_a2(128), _ON_FIX)),
         Form(_FB_BURSTS, GAPS, products=ONLY_950),
@@ -96,7 +92,7 @@ _IN_BLOCKS = "The length and the gaps count blocks of 32 bytes."
 TO_GM = Instruction(
     "asc_copy_l12gm",
     "Copy bursts from L1 to global memory, under the atomic mode.",
-    with_sync([Form((gm("dst", VOID), pointer("src", Space.L1, VOID), *_bursts()), GAPS)]),
+    with_sync(Form((gm("dst", VOID), pointer("src", Space.L1, VOID), *_bursts()), GAPS)),
     pipe=Pipe.MTE3,
     products=A2_A3,
     rules=[_always("this runs on PIPE_MTE3, as PTO's device tests have it; the page says PIPE_MTE1")],
@@ -105,9 +101,7 @@ TO_GM = Instruction(
 TO_UB = Instruction(
     "asc_copy_l12ub",
     "Copy bursts from L1 to the UB of the vector core `sub_blockid`.",
-    with_sync(
-        [Form((ub("dst_addr", VOID), pointer("src_addr", Space.L1, VOID), flag("sub_blockid"), *_bursts()), GAPS)]
-    ),
+    with_sync(Form((ub("dst_addr", VOID), pointer("src_addr", Space.L1, VOID), flag("sub_blockid"), *_bursts()), GAPS)),
     pipe=Pipe.MTE1,
     products=ONLY_950,
     rules=[PAIRED_CORES],
@@ -116,7 +110,7 @@ TO_UB = Instruction(
 TO_ACCUMULATOR = Instruction(
     "asc_copy_l12l0c",
     "Copy bursts from L1 to L0C, for a product to add to.",
-    with_sync([Form((pointer("dst", Space.L0C, T), pointer("src", Space.L1, U), *_bursts()), GAPS)]),
+    with_sync(Form((pointer("dst", Space.L0C, T), pointer("src", Space.L1, U), *_bursts()), GAPS)),
     pipe=Pipe.MTE1,
     products=A2_A3,
     types=(*((dtype, dtype) for dtype in (BF16, F16, F32, I32, U32)), (F16, F32), (BF16, F32)),

@@ -1,9 +1,10 @@
 """The matrix products, and the modes of the control register that they run under."""
 
 from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I32, U8, U16, U32
-from asc_isa.families.cube.forms import FLOAT4, UNIT_FLAG_NOTE, numbers, setter, unit_flag, with_sync
+from asc_isa.families.cube.forms import FLOAT4, UNIT_FLAG_NOTE, numbers, setter, unit_flag
 from asc_isa.families.system.control import ControlBit
-from asc_isa.instruction import Call, Form, Instruction, Types
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, U, V, flag, pointer
 from asc_isa.products import A2_A3, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
@@ -38,7 +39,7 @@ def _multiple_of(step: int) -> Rule:
     @rule("alignment", f"`n_dim` must be a multiple of {step}")
     def check(call: Call) -> Breach | None:
         k = call["n_dim"]
-        return Breach("n_dim", f"found {k}", f"pad K with zeros to {k + -k % step}") if k % step else None
+        return Breach("n_dim", f"found {k}", f"pad K with zeros to {rounded_up(k, step)}") if k % step else None
 
     return check
 
@@ -55,7 +56,7 @@ def _product(name: str, summary: str, forms: list[Form], types: Types, *notes: s
     return Instruction(
         name,
         summary,
-        with_sync(forms),
+        with_sync(*forms),
         pipe=Pipe.M,
         types=types,
         rules=[unit_flag("unit_flag")],

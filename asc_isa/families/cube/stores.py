@@ -6,17 +6,10 @@ from typing import NamedTuple
 
 from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I16, I32, U8, U16, U32, U64, VOID, DType
 from asc_isa.enums import QUANT_MODE
-from asc_isa.families.cube.forms import (
-    CACHE_MODE,
-    PAIRED_CORES,
-    UNIT_FLAG_NOTE,
-    numbers,
-    setter,
-    unit_flag,
-    with_sync,
-)
+from asc_isa.families.cube.forms import CACHE_MODE, PAIRED_CORES, UNIT_FLAG_NOTE, numbers, setter, unit_flag
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, U, flag, pointer
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product, Space, Unit
 from asc_isa.rules import Breach, Rule, rule
@@ -118,7 +111,9 @@ def _splittable(call: Call) -> Breach | None:
 @rule("alignment", "for an NZ target, `n_size` must be a multiple of 16, or of 8 when channels are split")
 def _whole_columns(call: Call) -> Breach | None:
     n, step = call["n_size"], 8 if call[spelt(call, "split")] else 16
-    return Breach("n_size", f"found {n}", f"use {n + -n % step}") if layout_of(call) == "NZ" and n % step else None
+    return (
+        Breach("n_size", f"found {n}", f"use {rounded_up(n, step)}") if layout_of(call) == "NZ" and n % step else None
+    )
 
 
 @rule("range", "on A2 and A3, NZ to ND takes at most 8192 rows")
@@ -215,17 +210,15 @@ _TYPED_TO_L1 = _form(Product.A950, Space.L1, f"{_HEAD_L1} {_TAIL_L1}", (F16, I8,
 TO_GM = _store(
     Space.GM,
     with_sync(
-        [
-            _form(
-                Product.A2,
-                Space.GM,
-                "dst src n_size m_size dst_stride_dst_d src_stride "
-                "unit_flag_mode quant_pre relu_pre channel_split nz2nd_en",
-                (F16, BF16, I8, U8, F32),
-                (F16, I16, I8, I32),
-            ),
-            _form(Product.A950, Space.GM, f"{_HEAD_950} l2_cache_ctl {_TAIL_950}", (*_NARROW, F32), (*_NARROW, I32)),
-        ]
+        _form(
+            Product.A2,
+            Space.GM,
+            "dst src n_size m_size dst_stride_dst_d src_stride "
+            "unit_flag_mode quant_pre relu_pre channel_split nz2nd_en",
+            (F16, BF16, I8, U8, F32),
+            (F16, I16, I8, I32),
+        ),
+        _form(Product.A950, Space.GM, f"{_HEAD_950} l2_cache_ctl {_TAIL_950}", (*_NARROW, F32), (*_NARROW, I32)),
     ),
     "It obeys the atomic mode.",
 )
@@ -233,22 +226,20 @@ TO_L1 = _store(
     Space.L1,
     [
         *with_sync(
-            [
-                _form(
-                    Product.A2,
-                    Space.L1,
-                    f"{_HEAD_L1} unit_flag_mode quant_pre relu_pre enable_channel_split enable_nz2nd",
-                    (F16, BF16, I8, VOID),
-                    (F16, I16, I8, U8, VOID),
-                ),
-                _form(
-                    Product.A950,
-                    Space.L1,
-                    f"{_HEAD_L1} l2_cache_ctl {_TAIL_L1} broadcast_en nz2dn_en",
-                    (VOID,),
-                    (VOID,),
-                ),
-            ]
+            _form(
+                Product.A2,
+                Space.L1,
+                f"{_HEAD_L1} unit_flag_mode quant_pre relu_pre enable_channel_split enable_nz2nd",
+                (F16, BF16, I8, VOID),
+                (F16, I16, I8, U8, VOID),
+            ),
+            _form(
+                Product.A950,
+                Space.L1,
+                f"{_HEAD_L1} l2_cache_ctl {_TAIL_L1} broadcast_en nz2dn_en",
+                (VOID,),
+                (VOID,),
+            ),
         ),
         _TYPED_TO_L1._replace(
             params=tuple(p._replace(type=U8) if p.name == "eltwise_antq_en" else p for p in _TYPED_TO_L1.params)
@@ -258,18 +249,16 @@ TO_L1 = _store(
 TO_UB = _store(
     Space.UB,
     with_sync(
-        [
-            _form(
-                Product.A950,
-                Space.UB,
-                f"{_HEAD_950} dual_dst_ctl sub_blockid {_TAIL_950}",
-                (*_NARROW, F32),
-                (*_NARROW, I32),
-                _whole_blocks,
-                _halves,
-                PAIRED_CORES,
-            )
-        ]
+        _form(
+            Product.A950,
+            Space.UB,
+            f"{_HEAD_950} dual_dst_ctl sub_blockid {_TAIL_950}",
+            (*_NARROW, F32),
+            (*_NARROW, I32),
+            _whole_blocks,
+            _halves,
+            PAIRED_CORES,
+        )
     ),
     "`dual_dst_ctl` is 0 for the vector core `sub_blockid`; 1 gives each core half the rows, and 2 half the columns.",
 )

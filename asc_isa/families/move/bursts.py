@@ -1,6 +1,7 @@
 """What the copies in bursts have in common: their forms' tags, and their rules."""
 
 from asc_isa.faults import WARNING
+from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import BLOCK
 from asc_isa.rules import Breach, Rule, rule
@@ -17,14 +18,15 @@ def aligned_stride(name: str) -> Rule:
     def check(call: Call) -> Breach | None:
         stride = call[name]
         if stride % BLOCK and stride != call["len_burst"]:
-            return Breach(name, f"found {stride}", f"use {-(-stride // BLOCK) * BLOCK}")
+            return Breach(name, f"found {stride}", f"use {rounded_up(stride, BLOCK)}")
         return None
 
     return check
 
 
-def in_blocks(call: Call, side: str) -> tuple[int, int, int]:
-    """The count, length and stride in bytes of a copy whose length and gaps count blocks."""
+def in_blocks(call: Call) -> tuple[int, int, int, int]:
+    """Of a copy whose length and gaps count blocks: the count, and in bytes the length and the two strides."""
     if call.tag == WHOLE:
-        return 1, call["size"] // BLOCK * BLOCK, 0
-    return call["n_burst"], call["len_burst"] * BLOCK, (call["len_burst"] + call[f"{side}_gap"]) * BLOCK
+        return 1, call["size"] // BLOCK * BLOCK, 0, 0
+    count, length = call["n_burst"], call["len_burst"] * BLOCK
+    return count, length, length + call["src_gap"] * BLOCK, length + call["dst_gap"] * BLOCK

@@ -70,7 +70,7 @@ def _on_chip_forms(dst: Param, size: Param, *size_rules: Rule) -> list[Form]:
 
 @rule("overlap", "a burst may be copied onto itself, but not onto a part of itself or onto a later source burst")
 def _sources_survive(call: Call) -> Breach | None:
-    (count, length, src_stride), (_, _, dst_stride) = in_blocks(call, "src"), in_blocks(call, "dst")
+    count, length, src_stride, dst_stride = in_blocks(call)
     src_stride = src_stride or length or 1
     for burst in range(count):
         start = call["dst"].address - call["src"].address + burst * dst_stride

@@ -10,7 +10,6 @@ from asc_isa.families.tile.in_ub import (
     INDEX_16,
     INDEX_32,
     by_product,
-    is_950,
     requires,
     row_major,
     same_valid,
@@ -19,7 +18,7 @@ from asc_isa.families.tile.in_ub import (
 )
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.faults import WARNING
-from asc_isa.instruction import Call, Instruction
+from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.params import Default, Param, U, V, option, tile
 from asc_isa.products import Pipe
 from asc_isa.rules import Rule, one_of

@@ -10,7 +10,6 @@ from asc_isa.families.tile.checks import has_layout
 from asc_isa.families.tile.lanes import on_each
 from asc_isa.instruction import Call, Form, Types
 from asc_isa.params import Param, tile
-from asc_isa.products import Product
 from asc_isa.rules import Breach, Rule
 
 INDEX_16, INDEX_32, WIDE = (I16, U16), (I32, U32), (I64, U64)
@@ -24,10 +23,6 @@ def tiles(names: str, **details: Any) -> tuple[Param, ...]:
 def by_product(params: Iterable[Param], on_a2: Types, on_950: Types, tag: str = "", *rules: Rule) -> list[Form]:
     """One list of parameters with each product's table of types."""
     return on_each(tuple(params), on_a2, on_950, a2=rules, a950=rules, tag=tag)
-
-
-def is_950(call: Call) -> bool:
-    return call.product is Product.A950
 
 
 def row_major(names: str) -> tuple[Rule, ...]:

@@ -2,9 +2,9 @@
 
 from asc_isa.dtypes import BF16, BOOL, E2M1, E4M3, E8M0, F16, F32, I8, I16, I32, U8
 from asc_isa.families.tile.checks import multiple_of, only_if
-from asc_isa.families.tile.in_ub import is_950, requires, row_major, same_rows, same_valid, tiles, valid_is
+from asc_isa.families.tile.in_ub import requires, row_major, same_rows, same_valid, tiles, valid_is
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Default, Param, U, V, option, tile
 from asc_isa.products import A2_A3, ONLY_950, Pipe
 from asc_isa.rules import Breach, one_of, rule

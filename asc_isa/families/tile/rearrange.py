@@ -8,7 +8,6 @@ from asc_isa.families.tile.in_ub import (
     INDEX_16,
     INDEX_32,
     by_product,
-    is_950,
     requires,
     row_major,
     same_rows,
@@ -18,7 +17,7 @@ from asc_isa.families.tile.in_ub import (
 )
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.faults import WARNING
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Location, Param, U, option, tile
 from asc_isa.products import ONLY_950, Pipe
 from asc_isa.rules import Breach, rule

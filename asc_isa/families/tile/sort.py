@@ -2,9 +2,9 @@
 
 from asc_isa.dtypes import BOOL, F16, F32, U8, U16, U32
 from asc_isa.families.tile.checks import multiple_of, only_if, within
-from asc_isa.families.tile.in_ub import is_950, one_row, requires, row_major, tiles
+from asc_isa.families.tile.in_ub import one_row, requires, row_major, tiles
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import ArrayType, Default, Param, option, tile
 from asc_isa.products import ONLY_950, Pipe
 from asc_isa.rules import Breach, rule

@@ -2,9 +2,9 @@
 
 from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, U32, DType
 from asc_isa.families.tile.checks import UP_TO_32_BITS, ends_in_fractals, has_layout, only_if
-from asc_isa.families.tile.in_ub import BYTE_FLOATS, INDEX_32, by_product, is_950, requires
+from asc_isa.families.tile.in_ub import BYTE_FLOATS, INDEX_32, by_product, requires
 from asc_isa.families.tile.lanes import IN_ORDER
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Default, Location, T, U, option, tile, view
 from asc_isa.products import A2_A3, ONLY_950, Pipe
 from asc_isa.rules import Breach, Rule, one_of, rule

@@ -11,9 +11,8 @@ from asc_isa.families.vector.forms import (
     binary,
     stride_params,
     vector_instruction,
-    with_sync,
 )
-from asc_isa.instruction import Form, Instruction
+from asc_isa.instruction import Form, Instruction, with_sync
 from asc_isa.params import Param, T, ub
 
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}

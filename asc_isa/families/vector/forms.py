@@ -65,10 +65,6 @@ def lane_forms(
     return counted, Form(params, REPEAT, types=types, rules=(REPEATS_DO_NOT_OVERLAP,) * has_source), counted.synced()
 
 
-def with_sync(form: Form) -> tuple[Form, Form]:
-    return form, form.synced()
-
-
 def vector_instruction(
     name: str, summary: str, forms: Iterable[Form], products: tuple[Product, ...] = A2_A3, **details: Any
 ) -> Instruction:

@@ -1,16 +1,8 @@
 """Collecting elements by their offsets, or by a pattern of bits."""
 
 from asc_isa.dtypes import BF16, F16, F32, I16, I32, I64, U8, U16, U32
-from asc_isa.families.vector.forms import (
-    APART,
-    COUNT,
-    REPEAT,
-    register_reader,
-    stride_params,
-    vector_instruction,
-    with_sync,
-)
-from asc_isa.instruction import Form
+from asc_isa.families.vector.forms import APART, COUNT, REPEAT, register_reader, stride_params, vector_instruction
+from asc_isa.instruction import Form, with_sync
 from asc_isa.params import Param, ub
 from asc_isa.rules import Rule
 

@@ -2,8 +2,8 @@
 
 from asc_isa.dtypes import F16, F32, I8, I16, I32, U8, U16, U32
 from asc_isa.enums import VA_REGISTER
-from asc_isa.families.vector.forms import APART, REPEATS_DO_NOT_OVERLAP, unary, vector_instruction, with_sync
-from asc_isa.instruction import Call, Form
+from asc_isa.families.vector.forms import APART, REPEATS_DO_NOT_OVERLAP, unary, vector_instruction
+from asc_isa.instruction import Call, Form, with_sync
 from asc_isa.params import ArrayType, Param, PointerType, T, flag, ub
 from asc_isa.products import EVERY_PRODUCT, Space
 from asc_isa.rules import Breach, Rule, rule

@@ -11,9 +11,8 @@ from asc_isa.families.vector.forms import (
     register_reader,
     stride_params,
     vector_instruction,
-    with_sync,
 )
-from asc_isa.instruction import Call, Form, Instruction
+from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, ub
 from asc_isa.products import A2_A3, BLOCK, VL, Unit
 from asc_isa.rules import Breach, Rule, rule

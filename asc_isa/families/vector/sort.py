@@ -1,9 +1,9 @@
 """Sorting and merging records of 8 bytes: a score in the low half, and a uint32_t index in the high half."""
 
 from asc_isa.dtypes import I32, U8, U16, U32
-from asc_isa.families.vector.forms import APART, FLOATS, register_reader, vector_instruction, with_sync
+from asc_isa.families.vector.forms import APART, FLOATS, register_reader, vector_instruction
 from asc_isa.faults import WARNING
-from asc_isa.instruction import Call, Form
+from asc_isa.instruction import Call, Form, with_sync
 from asc_isa.params import ArrayType, Param, PointerType, T, flag, ub
 from asc_isa.products import EVERY_PRODUCT, Space
 from asc_isa.rules import Breach, Rule, one_of, rule

@@ -14,7 +14,7 @@ from asc_isa.numerics import Array, pack_nibbles, unpack_nibbles
 from asc_isa.products import BLOCK, Product, Space
 from asc_isa.values import Pointer, Scalar
 from interpreter import regions
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, Plan, filled, moving
 from interpreter.issue import Issue
 from interpreter.matmul import indices_of
 from interpreter.meanings import meaning
@@ -47,7 +47,7 @@ def _transposing(source: Region, target: Region, transpose: Callable[[Array], Ar
     def move(fractals: Array) -> Array:
         return transpose(fractals).reshape(target.shape)
 
-    return Plan([source], [target], move, move)
+    return moving([source], [target], move)
 
 
 @meaning(*RUNS)
@@ -133,4 +133,4 @@ def fill(call: Call, issue: Issue) -> Effects:
     unit, dtype = BLOCK if dst.space is Space.L1 else FRACTAL, UNSIGNED_OF_SIZE[call.overload.types[1].size]
     bits = np.array(value.bits if isinstance(value, Scalar) else value, dtype.storage)
     target = regions.strided(dst, (count, blocks * unit // dtype.size), ((blocks + gap) * unit, dtype.size), dtype)
-    return Plan([], [target], lambda: bits)
+    return filled(target, bits)

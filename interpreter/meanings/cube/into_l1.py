@@ -26,7 +26,7 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, Product
 from interpreter import regions
-from interpreter.effects import Effects, Flow, Plan
+from interpreter.effects import Effects, Flow, Plan, moving
 from interpreter.img2col import PADDING
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning
@@ -48,7 +48,7 @@ meaning(SET_NZ)(lambda call, issue: issue.set(NZ_WORD, call["config"]))
 def _bursts(call: Call) -> Bursts:
     if call.tag == STRIDES:
         return Bursts(call["n_burst"], *(call[name] * BLOCK for name in ("len_burst", "src_stride", "dst_stride")))
-    return Bursts(*in_blocks(call, "src"), in_blocks(call, "dst")[2])
+    return Bursts(*in_blocks(call))
 
 
 @meaning(BURSTS, CHANNEL_PADS)
@@ -144,9 +144,8 @@ def copy_to_nz(call: Call, issue: Issue) -> Effects:
         rows[..., :d] = values
         return rows.reshape(shape)
 
-    return Plan(
-        [regions.strided(call["src"], (*shape[:2], d), (layout.src_matrix, row, column), dtype)], [target], pad, pad
-    )
+    source = regions.strided(call["src"], (*shape[:2], d), (layout.src_matrix, row, column), dtype)
+    return moving([source], [target], pad)
 
 
 @meaning(LOAD_IMAGE)

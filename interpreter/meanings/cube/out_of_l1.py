@@ -63,7 +63,7 @@ def load_words(call: Call, issue: Issue) -> Effects:
 
 @meaning(TO_GM)
 def store(call: Call, issue: Issue) -> Effects:
-    return copy_out(call, issue, Bursts(*in_blocks(call, "src"), in_blocks(call, "dst")[2]))
+    return copy_out(call, issue, Bursts(*in_blocks(call)))
 
 
 @meaning(TO_UB)

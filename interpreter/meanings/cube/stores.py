@@ -33,7 +33,7 @@ from asc_isa.products import BLOCK, Pipe, Product, Space
 from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.atomics import atomically
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, Plan, all_bits
 from interpreter.fixpipe import Fixpipe, scale_of
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning, no_effect
@@ -186,13 +186,12 @@ def _converting(call: Call, issue: Issue, source: Region, target: Region, n: int
         inspect = _inspect_table
     elif conversion_of(call).scaled:
         word = _word(issue, QUANT_WORD, "quant_pre", "asc_set_l0c_copy_prequant")
-    whole = ~np.dtype(f"<u{target.dtype.size}").type(0)
 
     def compute(values: Array, words: Array | int | None = word) -> Array:
         return convert(values.reshape(-1, n), words, slope).reshape(target.shape)
 
     def flow(values: Array, words: Array | int = 0) -> Array:
-        return ((values.reshape(-1, n) != 0) | (words != 0)).reshape(target.shape) * whole
+        return all_bits((values.reshape(-1, n) != 0) | (words != 0), f"<u{target.dtype.size}").reshape(target.shape)
 
     return Plan(reads, [target], compute, flow, inspect)
 

@@ -12,6 +12,7 @@ from asc_isa.dtypes import UNSIGNED_OF_SIZE, DType
 from asc_isa.families.move.bursts import PASSES_OVERLAP, TARGETS_OVERLAP
 from asc_isa.families.move.loops import INWARD, OUTWARD
 from asc_isa.faults import ERROR, Fault, not_simulated
+from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.named import Named
 from asc_isa.numerics import Array
@@ -54,7 +55,7 @@ class Padding(NamedTuple):
 
 
 def whole_blocks(length: int) -> int:
-    return -(-length // BLOCK) * BLOCK
+    return rounded_up(length, BLOCK)
 
 
 def bits_of(value: int | Scalar, dtype: DType) -> int:

@@ -11,7 +11,7 @@ from interpreter.meanings.move.loops import Axis
 def _bursts(call: Call) -> Bursts:
     if call.tag == STRIDES:
         return Bursts(call["n_burst"], call["len_burst"], call["src_stride"], call["dst_stride"])
-    return Bursts(*in_blocks(call, "src"), in_blocks(call, "dst")[2])
+    return Bursts(*in_blocks(call))
 
 
 @meaning(GM_TO_UB)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from asc_isa.dtypes import F16, U32
+from asc_isa.dtypes import U32
 from asc_isa.families.reg import arithmetic as declared
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
@@ -8,46 +8,30 @@ from asc_isa.numerics import Array, decode, encode, round_to_integral
 from asc_isa.products import VL
 from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
-from interpreter.arithmetic import on_values, without_subnormals
-from interpreter.effects import Plan
+from interpreter.arithmetic import without_subnormals
+from interpreter.effects import Plan, filled
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import (
-    Function,
-    Watch,
-    any_undefined,
-    lanes_of,
-    mask_of,
-    saturates_half,
-    sources,
-    under_mask,
-)
-from interpreter.settings import saturates_integers
-
-_EXACT_IN_HALF = (np.add, np.subtract, np.multiply)  # NumPy computes these in float too, and rounds once
+from interpreter.meanings.reg.lanes import Function, Watch, any_undefined, lanes_of, mask_of, sources, under_mask
+from interpreter.operations import operation, saturates_half
 
 
-def _lanewise(call: Call, issue: Issue, function: Function, *watches: Watch, clamps_integers: bool = False) -> Plan:
+def _lanewise(call: Call, issue: Issue, function: Function, *watches: Watch) -> Plan:
     """`dst = function(values)`, where the values are those of the sources and then of any scalar."""
-    dtype = call.dtype
-    saturates = saturates_half(dtype, issue) if dtype.is_float else clamps_integers and saturates_integers(issue)
-    if saturates and dtype is U32 and function is np.multiply:
-        function = arithmetic.unsigned_product
-    is_direct = dtype is F16 and function in _EXACT_IN_HALF and not saturates
-    stored = function if is_direct else on_values(function, dtype, saturates)
+    stored = operation(call, issue, function)
     if "value" not in call:
         return under_mask(call, sources(call), stored, watches=watches)
-    value = stored_scalar(call["value"], dtype)
+    value = stored_scalar(call["value"], call.dtype)
     return under_mask(call, sources(call), lambda src: stored(src, value))
 
 
-def _elementwise(function: Function, *instructions: Instruction, clamps_integers: bool = False) -> None:
-    meaning(*instructions)(lambda call, issue: _lanewise(call, issue, function, clamps_integers=clamps_integers))
+def _elementwise(function: Function, *instructions: Instruction) -> None:
+    meaning(*instructions)(lambda call, issue: _lanewise(call, issue, function))
 
 
-_elementwise(np.add, declared.ADD, declared.ADD_SCALAR, clamps_integers=True)
-_elementwise(np.subtract, declared.SUB, clamps_integers=True)
-_elementwise(np.multiply, declared.MUL, declared.MUL_SCALAR, clamps_integers=True)
+_elementwise(np.add, declared.ADD, declared.ADD_SCALAR)
+_elementwise(np.subtract, declared.SUB)
+_elementwise(np.multiply, declared.MUL, declared.MUL_SCALAR)
 _elementwise(arithmetic.maximum, declared.MAX, declared.MAX_SCALAR)
 _elementwise(arithmetic.minimum, declared.MIN, declared.MIN_SCALAR)
 _elementwise(arithmetic.absolute, declared.ABS)
@@ -141,7 +125,7 @@ def duplicate_scalar(call: Call, issue: Issue) -> Plan:
     value = stored_scalar(call["value"], call.dtype)
     if "mask" in call:
         return under_mask(call, [], lambda: value)
-    return Plan([], [regions.register(call["dst"])], lambda: value)
+    return filled(regions.register(call["dst"]), value)
 
 
 @meaning(declared.ARANGE)
@@ -149,4 +133,4 @@ def count_up(call: Call, issue: Issue) -> Plan:
     dtype = call.dtype
     start = decode(stored_scalar(call["value"], dtype), dtype)
     lanes = encode(start + np.arange(VL // dtype.size).astype(start.dtype)[:: call.variant], dtype)
-    return Plan([], [regions.register(call["dst"])], lambda: lanes)
+    return filled(regions.register(call["dst"]), lanes)

@@ -9,14 +9,14 @@ from asc_isa.families.reg.conversions import CONVERSIONS, EXP_SUB, MULTIPLY_TO_H
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, convert, decode, largest
+from asc_isa.numerics import Array, as_unsigned, decode, largest
 from asc_isa.products import VL
 from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
 from interpreter.effects import Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import Function, Watch, under_mask, unsigned
+from interpreter.meanings.reg.lanes import Function, Watch, under_mask
 from interpreter.regions import Region
 from interpreter.settings import control_bit, forced_cast_saturation
 
@@ -51,7 +51,7 @@ def _converting(call: Call, function: Function, watches: list[Watch]) -> Plan:
     return under_mask(
         call,
         [regions.register(call["src"], U32 if target.packed else None)],
-        lambda slots: unsigned(function(slots)),
+        lambda slots: as_unsigned(function(slots)),
         width=slot,
         writes=[regions.register(call["dst"], element)],
         place=place,
@@ -61,14 +61,7 @@ def _converting(call: Call, function: Function, watches: list[Watch]) -> Plan:
 
 def _converter(call: Call, saturates: bool, keeps_nan: bool = False) -> Function:
     (source, target), rounding = call.overload.types, call.variant.rounding
-
-    def converted(stored: Array) -> Array:
-        return convert(stored.view(source.storage), source, target, rounding, saturates)
-
-    def keeping_nan(stored: Array) -> Array:
-        return np.where(np.isnan(stored), convert(stored, source, target, rounding), converted(stored))
-
-    return keeping_nan if keeps_nan and saturates else converted
+    return arithmetic.conversion(source, target, rounding, saturates, keeps_nan)
 
 
 def _left_to_control_register(call: Call, ours: Function, theirs: Function) -> Watch:
@@ -78,7 +71,7 @@ def _left_to_control_register(call: Call, ours: Function, theirs: Function) -> W
     def differs(stored: Array) -> Any:
         values = decode(stored.view(source.storage), source)
         fits = low <= values.min().item() and values.max().item() <= high
-        return False if fits else unsigned(ours(stored)) != unsigned(theirs(stored))
+        return False if fits else as_unsigned(ours(stored)) != as_unsigned(theirs(stored))
 
     verb = "saturates" if call.variant.saturates else "does not saturate"
     message = (

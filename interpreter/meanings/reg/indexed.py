@@ -7,10 +7,11 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, VL
 from interpreter import regions
-from interpreter.effects import Control, Plan, Staged, Steered
+from interpreter.effects import Control, Plan, Staged, Steered, all_bits, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import moving, required_lanes, sources, whole, widened
+from interpreter.meanings.reg.lanes import required_lanes, sources
+from interpreter.shuffles import widened
 
 
 def _controls(call: Call) -> list[regions.Region]:
@@ -75,6 +76,6 @@ def gather_lanes(call: Call, issue: Issue) -> Plan:
         return np.take_along_axis(lanes, index, -1)
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
-        return take(missing[0], values[1]) | whole(missing[1] & last != 0)
+        return take(missing[0], values[1]) | all_bits(missing[1] & last != 0)
 
     return Plan(sources(call), [regions.register(call["dst"])], take, Steered(flow))

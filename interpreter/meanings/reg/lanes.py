@@ -11,17 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import F16, DType
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, pack_bits, unpack_bits
 from asc_isa.params import MASK_REGISTER, RegisterType
 from asc_isa.products import VL
 from interpreter import regions
-from interpreter.effects import Control, Plan, Steered
-from interpreter.issue import Issue
+from interpreter.effects import Control, Plan, Steered, all_bits
 from interpreter.regions import Region
-from interpreter.settings import saturates_floats
 
 Function = Callable[..., Any]
 Spread = Callable[[Sequence[Array], Sequence[Array]], Array]
@@ -29,16 +26,12 @@ Spread = Callable[[Sequence[Array], Sequence[Array]], Array]
 
 def lanes_of(mask: Array, width: int, first: int = 0) -> Array:
     """A mask has a bit for each byte of a register; a lane goes by that of its first byte."""
-    return np.unpackbits(mask, axis=-1, bitorder="little")[..., first::width].view(bool)
-
-
-def packed(bits: Array) -> Array:
-    return np.packbits(bits, axis=-1, bitorder="little")
+    return unpack_bits(mask)[..., first::width]
 
 
 def mask_of(lanes: Array, width: int) -> Array:
     """The mask with the first bit of each lane that is not zero."""
-    return packed(lanes.astype(bool, copy=False).astype(f"<u{width}", order="C").view(np.uint8))
+    return pack_bits(lanes.astype(bool, copy=False).astype(f"<u{width}", order="C").view(np.uint8))
 
 
 @cache
@@ -67,41 +60,6 @@ def zeroed(values: Array, enabled: Array | None) -> Array:
     return values if enabled is None else np.where(enabled, values, values.dtype.type(0))
 
 
-def whole(lanes: Array) -> Array:
-    """All bits of the chosen lanes, whatever integer type they are then cast to."""
-    return -lanes.astype(np.int64)
-
-
-def unsigned(values: Array) -> Array:
-    return values.view(f"<u{values.itemsize}")
-
-
-def padded(values: Array, count: int) -> Array:
-    """With zeros behind them, up to `count` lanes."""
-    lanes = np.zeros((*values.shape[:-1], count), values.dtype)
-    lanes[..., : values.shape[-1]] = values
-    return lanes
-
-
-def joined(*parts: Array) -> Array:
-    return np.concatenate(parts, axis=-1)
-
-
-def interleaved(even: Array, odd: Array) -> Array:
-    both = np.stack(np.broadcast_arrays(even, odd), axis=-1)
-    return both.reshape(*both.shape[:-2], -1)
-
-
-def widened(values: Array, size: int) -> Array:
-    """Each element followed by zeros, up to `size` bytes."""
-    return unsigned(values).astype(f"<u{size}", order="C").view(values.dtype)
-
-
-def moving(reads: Sequence[Region], writes: Sequence[Region], move: Function) -> Plan:
-    """For a function that only moves bits and adds zeros: undefined bits take the same way."""
-    return Plan(reads, writes, move, move)
-
-
 def sources(call: Call) -> list[Region]:
     """The registers that a call reads as data, in the order of its parameters."""
     return [
@@ -115,17 +73,12 @@ def is_mask(call: Call, name: str) -> bool:
     return any(param.name == name and param.type is MASK_REGISTER for param in call.overload.params)
 
 
-def saturates_half(dtype: DType, issue: Issue) -> bool:
-    """Of the float types, only half computes in the saturation mode."""
-    return dtype is F16 and saturates_floats(issue)
-
-
 def any_undefined(values: Sequence[Array], missing: Sequence[Array]) -> Array:
     """A lane is undefined if any bit of that lane is, in any source."""
     lanes: Any = np.False_
     for bits in missing:
         lanes = lanes | (bits != 0)
-    return whole(lanes)
+    return all_bits(lanes)
 
 
 class Watch(NamedTuple):
@@ -161,7 +114,7 @@ def under_mask(
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Any:
         bits = zeroed(spread(values[1:], missing[1:]).astype(np.int64), enabled_in(values[0]))
-        bits = bits | whole(lanes_of(missing[0], size, first))
+        bits = bits | all_bits(lanes_of(missing[0], size, first))
         return place(bits) if place else bits
 
     def inspect(mask: Array, *values: Array) -> Fault | None:

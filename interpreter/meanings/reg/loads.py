@@ -1,17 +1,17 @@
 from collections.abc import Callable
 
-import numpy as np
-
 from asc_isa.families.reg import loads
 from asc_isa.instruction import Call, Instruction
+from asc_isa.numerics import pack_bits
 from asc_isa.params import MASK_REGISTER
 from asc_isa.products import BLOCK, VL
 from interpreter import regions
-from interpreter.effects import Control, Plan, Staged
+from interpreter.effects import Control, Plan, Staged, filled, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.addressing import address
-from interpreter.meanings.reg.lanes import Function, lanes_of, moving, packed, required_lanes, widened
+from interpreter.meanings.reg.lanes import Function, lanes_of, required_lanes
+from interpreter.shuffles import widened
 
 _BLOCKS = VL // BLOCK
 
@@ -34,8 +34,8 @@ _rearranging(loads.UNPACK, VL // 2, lambda lanes: widened(lanes, 2 * lanes.items
 _rearranging(loads.UNPACK4, VL // 4, lambda lanes: widened(lanes, 4))
 _rearranging((loads.DEINTERLEAVE,), 2 * VL, lambda lanes: (lanes[..., ::2], lanes[..., 1::2]))
 _rearranging((loads.MASK,), MASK_REGISTER.size)
-_rearranging((loads.MASK_UPSAMPLE,), MASK_REGISTER.size // 2, lambda mask: packed(lanes_of(mask, 1).repeat(2, -1)))
-_rearranging((loads.MASK_DOWNSAMPLE,), 2 * MASK_REGISTER.size, lambda mask: packed(lanes_of(mask, 2)))
+_rearranging((loads.MASK_UPSAMPLE,), MASK_REGISTER.size // 2, lambda mask: pack_bits(lanes_of(mask, 1).repeat(2, -1)))
+_rearranging((loads.MASK_DOWNSAMPLE,), 2 * MASK_REGISTER.size, lambda mask: pack_bits(lanes_of(mask, 2)))
 
 
 def _broadcasting(instructions: tuple[Instruction, ...], shape: Callable[[int], tuple[int, int]]) -> None:
@@ -62,7 +62,7 @@ def load_blocks(call: Call, issue: Issue) -> Staged:
     def under(mask: Control) -> Plan:
         blocks = required_lanes(mask, size).reshape(shape).max(-1, keepdims=True)
         if not blocks.any():  # unlike other accesses, this one may then point anywhere
-            return Plan([], [target], lambda: np.zeros((), call.dtype.storage))
+            return filled(target)
         return Plan([regions.strided(start, shape, (call["block_stride"] * BLOCK, size), enabled=blocks)], [target])
 
     return Staged([regions.register(call["mask"])], under)

@@ -10,20 +10,10 @@ from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, decode
 from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
-from interpreter.effects import Plan, Steered
+from interpreter.effects import Plan, Steered, all_bits
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import (
-    Function,
-    Spread,
-    Watch,
-    lanes_of,
-    mask_of,
-    mask_reader,
-    sources,
-    under_mask,
-    whole,
-)
+from interpreter.meanings.reg.lanes import Function, Spread, Watch, lanes_of, mask_of, mask_reader, sources, under_mask
 from interpreter.regions import Region
 
 
@@ -82,7 +72,7 @@ def select(call: Call, issue: Issue) -> Plan:
         return chosen if enabled is None else np.where(enabled, chosen, other)
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
-        return choose(values[0], *missing[1:]) | whole(lanes_of(missing[0], width))
+        return choose(values[0], *missing[1:]) | all_bits(lanes_of(missing[0], width))
 
     merged = [dst] if call.overload.instruction is logic.COPY else []
     return Plan(reads + merged, [dst], choose, Steered(flow))

@@ -4,18 +4,18 @@ from asc_isa.dtypes import U8
 from asc_isa.families.reg.masks import CREATE_MASK, FROM_VECTOR, FROM_VECTOR_MASK, UPDATE_ADDRESS, UPDATE_MASK
 from asc_isa.faults import WARNING, Fault
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, pack_bits
 from asc_isa.products import VL
 from interpreter import regions
-from interpreter.effects import Plan
+from interpreter.effects import Plan, filled, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import lanes_of, mask_of, moving, packed
+from interpreter.meanings.reg.lanes import lanes_of, mask_of
 from interpreter.settings import ALL_LANES, MASK
 
 
 def _returning(call: Call, mask: Array) -> Plan:
-    return Plan([], [regions.register(call["result"])], lambda: mask)
+    return filled(regions.register(call["result"]), mask)
 
 
 def _pattern(name: str, count: int) -> Array:
@@ -39,7 +39,7 @@ def update_mask(call: Call, issue: Issue) -> Plan:
 
 
 def _each_bit_a_lane(bits: Array, width: int) -> Array:
-    return packed(lanes_of(bits, 1).repeat(width, -1))
+    return pack_bits(lanes_of(bits, 1).repeat(width, -1))
 
 
 @meaning(FROM_VECTOR_MASK)

@@ -4,38 +4,19 @@ from asc_isa.dtypes import UNSIGNED_OF_SIZE
 from asc_isa.families.reg.forms import WIDTHS
 from asc_isa.families.reg.rearrange import DEINTERLEAVE, INTERLEAVE, PACK, UNPACK, UNSQUEEZE
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, pack_bits
 from asc_isa.products import VL
 from interpreter import regions
-from interpreter.effects import Plan
+from interpreter.effects import Plan, all_bits, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import (
-    interleaved,
-    is_mask,
-    joined,
-    lanes_of,
-    mask_of,
-    moving,
-    packed,
-    sources,
-    whole,
-)
-
-
-def _interleave(a: Array, b: Array) -> list[Array]:
-    both, half = interleaved(a, b), a.shape[-1]
-    return [both[..., :half], both[..., half:]]
-
-
-def _deinterleave(a: Array, b: Array) -> list[Array]:
-    both = joined(*np.broadcast_arrays(a, b))
-    return [both[..., ::2], both[..., 1::2]]
+from interpreter.meanings.reg.lanes import is_mask, lanes_of, mask_of, sources
+from interpreter.shuffles import deinterleave, interleave, joined
 
 
 @meaning(INTERLEAVE, DEINTERLEAVE)
 def shuffle(call: Call, issue: Issue) -> Plan:
-    move = _interleave if call.overload.instruction is INTERLEAVE else _deinterleave
+    move = interleave if call.overload.instruction is INTERLEAVE else deinterleave
     targets = [regions.register(call[name]) for name in ("dst0", "dst1")]
     if not is_mask(call, "dst0"):
         return moving(sources(call), targets, move)
@@ -43,7 +24,7 @@ def shuffle(call: Call, issue: Issue) -> Plan:
 
     def move_groups(*masks: Array) -> list[Array]:
         moved = move(*(lanes_of(mask, 1).view(group) for mask in masks))
-        return [packed(np.ascontiguousarray(groups).view(np.uint8)) for groups in moved]
+        return [pack_bits(np.ascontiguousarray(groups).view(np.uint8)) for groups in moved]
 
     return moving(sources(call), targets, move_groups)
 
@@ -55,7 +36,7 @@ def pack(call: Call, issue: Issue) -> Plan:
     low_halves = regions.strided(call["src"], (VL // size // 2,), (2 * size,), dst.dtype)
 
     def move(lanes: Array) -> Array:
-        half = packed(lanes_of(lanes, 2)) if of_masks else lanes
+        half = pack_bits(lanes_of(lanes, 2)) if of_masks else lanes
         return joined(*(half, np.zeros_like(half))[::order])
 
     return moving(sources(call) if of_masks else [low_halves], [dst], move)
@@ -87,5 +68,5 @@ def unsqueeze(call: Call, issue: Issue) -> Plan:
         [regions.register(call["mask"])],
         [regions.register(call["dst"])],
         lambda mask: below(mask).astype(dtype.storage),
-        lambda missing: whole(below(missing) != 0),
+        lambda missing: all_bits(below(missing) != 0),
     )

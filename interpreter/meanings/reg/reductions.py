@@ -5,23 +5,15 @@ import numpy as np
 from asc_isa.dtypes import UNSIGNED_OF_SIZE
 from asc_isa.families.reg.reductions import CUMULATIVE, FREQUENCY, MAX, MIN, PAIR_SUM, SUM
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, encode
+from asc_isa.numerics import Array, as_unsigned, encode
 from asc_isa.products import VL
 from interpreter import arithmetic, regions
-from interpreter.effects import Plan, Steered
+from interpreter.effects import Plan, Steered, all_bits
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import (
-    Function,
-    joined,
-    lanes_of,
-    mask_reader,
-    padded,
-    saturates_half,
-    unsigned,
-    whole,
-    zeroed,
-)
+from interpreter.meanings.reg.lanes import Function, lanes_of, mask_reader, zeroed
+from interpreter.operations import saturates_half
+from interpreter.shuffles import joined, padded
 
 
 def _reduce(call: Call, group_size: int, function: Function, neutral: float = 0, results_each: int = 1) -> Plan:
@@ -35,11 +27,11 @@ def _reduce(call: Call, group_size: int, function: Function, neutral: float = 0,
     def compute(mask: Array, lanes: Array) -> Array:
         enabled = enabled_in(mask)
         lanes = lanes if enabled is None else np.where(enabled, lanes, filler)
-        return padded(unsigned(function(in_groups(lanes))), count)
+        return padded(as_unsigned(function(in_groups(lanes))), count)
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
         undefined = zeroed(missing[1] != 0, enabled_in(values[0])) | lanes_of(missing[0], width)
-        return padded(whole(in_groups(undefined).any(-1).repeat(results_each, -1)), count)
+        return padded(all_bits(in_groups(undefined).any(-1).repeat(results_each, -1)), count)
 
     reads = [regions.register(call["mask"]), regions.register(call["src"])]
     return Plan(reads, [regions.register(call["dst"], target)], compute, Steered(flow))
@@ -63,7 +55,7 @@ def reduce_extreme(call: Call, issue: Issue) -> Plan:
     def extreme(groups: Array) -> Array:
         index = find(groups)
         best = arithmetic.at_lane(groups, index)
-        bits = unsigned(encode(best, dtype, saturate=True) if saturates else best)
+        bits = as_unsigned(encode(best, dtype, saturate=True) if saturates else best)
         return joined(bits, index.astype(bits.dtype)) if with_index else bits
 
     return _reduce(call, call.variant, extreme, low if is_max else high, 1 + with_index)
@@ -86,7 +78,7 @@ def histogram(call: Call, issue: Issue) -> Plan:
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
         undefined = (missing[1] != 0) & lanes_of(values[0], 1) | lanes_of(missing[0], 1)
-        return whole(undefined.any(-1, keepdims=True) | (missing[2] != 0))
+        return all_bits(undefined.any(-1, keepdims=True) | (missing[2] != 0))
 
     reads = [regions.register(call[name]) for name in ("mask", "src", "dst")]
     return Plan(reads, reads[2:], compute, Steered(flow))

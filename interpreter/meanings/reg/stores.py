@@ -3,14 +3,16 @@ import numpy as np
 from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE, DType
 from asc_isa.families.reg import stores
 from asc_isa.instruction import Call
+from asc_isa.numerics import pack_bits
 from asc_isa.params import MASK_REGISTER
 from asc_isa.products import BLOCK, VL
 from interpreter import regions
-from interpreter.effects import Control, Plan, Staged
+from interpreter.effects import Control, Plan, Staged, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.addressing import address
-from interpreter.meanings.reg.lanes import interleaved, lanes_of, moving, packed, required_lanes, sources
+from interpreter.meanings.reg.lanes import lanes_of, required_lanes, sources
+from interpreter.shuffles import interleaved
 
 _POINTER = "dst_align32b"
 
@@ -67,4 +69,4 @@ def store_mask(call: Call, issue: Issue) -> Plan:
 @meaning(stores.MASK_PACK)
 def store_mask_packed(call: Call, issue: Issue) -> Plan:
     target = regions.dense(address(call, issue, "dst"), MASK_REGISTER.size // 2, U8)
-    return moving(sources(call), [target], lambda mask: packed(lanes_of(mask, 2)))
+    return moving(sources(call), [target], lambda mask: pack_bits(lanes_of(mask, 2)))

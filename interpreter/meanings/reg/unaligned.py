@@ -12,16 +12,18 @@ from asc_isa.families.reg import unaligned
 from asc_isa.families.reg.addressing import POST_UPDATE, REGISTER
 from asc_isa.families.reg.unaligned import ALTERNATES, CONTINUES, IS_PRIMED
 from asc_isa.faults import disputed
+from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, pack_bits
 from asc_isa.products import BLOCK, VL
 from asc_isa.values import Buffer, Pointer
 from interpreter import regions
-from interpreter.effects import Control, Effects, Plan, Staged, Steered
+from interpreter.effects import Control, Effects, Plan, Staged, Steered, all_bits, filled, moving
 from interpreter.issue import Issue, Setting, special_register
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import Function, joined, lanes_of, moving, packed, whole, zeroed
+from interpreter.meanings.reg.lanes import Function, lanes_of, zeroed
 from interpreter.regions import Region
+from interpreter.shuffles import joined
 
 
 class _Tail(NamedTuple):
@@ -60,7 +62,7 @@ def _in_register(register: Pointer, start: int, end: int) -> Region:
 
 
 def _boundary_from(address: int) -> int:
-    return address + -address % BLOCK
+    return rounded_up(address, BLOCK)
 
 
 @meaning(unaligned.LOAD)
@@ -173,7 +175,7 @@ def store_mask(call: Call, issue: Issue) -> Effects:
     size = VL // width // 8
     issue.update("dst", call["dst"].plus_bytes(size))
     source = regions.register(call["src1"])
-    return _append(call, issue, call["dst"], source, size, lambda mask: packed(lanes_of(mask, width)))
+    return _append(call, issue, call["dst"], source, size, lambda mask: pack_bits(lanes_of(mask, width)))
 
 
 def _flushed(register: Pointer, dst: Pointer, start: int, end: int) -> list[Plan]:
@@ -209,7 +211,7 @@ _AWAITS_STORE = Setting("a squeeze awaits its store", False)
 @meaning(unaligned.CLEAR_COUNT)
 def clear_count(call: Call, issue: Issue) -> Plan:
     issue.set(_AWAITS_STORE, False)
-    return Plan([], [regions.register(_COUNTERS)], lambda: np.zeros((), np.int64))
+    return filled(regions.register(_COUNTERS))
 
 
 @meaning(unaligned.GET_COUNT)
@@ -230,7 +232,7 @@ def squeeze(call: Call, issue: Issue) -> Plan:
         enabled, in_doubt = lanes_of(values[0], width), np.logical_or.accumulate(lanes_of(missing[0], width), -1)
         settled = np.count_nonzero(enabled & ~in_doubt, axis=-1, keepdims=True)
         unsettled = (np.arange(VL // width) >= settled) & in_doubt[..., -1:]
-        return _to_front(enabled, missing[1]).astype(np.int64) | whole(unsettled)
+        return _to_front(enabled, missing[1]).astype(np.int64) | all_bits(unsettled)
 
     return Plan(
         [regions.register(call["mask"]), regions.register(call["src"])],
@@ -254,7 +256,7 @@ def squeeze_and_count(call: Call, issue: Issue) -> Effects:
 
     def flow(mask: Array, total: Array) -> tuple[Array, Array]:
         in_doubt = lanes_of(mask, width).sum(-1, keepdims=True) != 0
-        return whole(in_doubt | (total != 0)), whole(in_doubt)
+        return all_bits(in_doubt | (total != 0)), all_bits(in_doubt)
 
     total = regions.dense(_TOTAL, 1)
     counted = Plan([regions.register(call["mask"]), total], [total, regions.dense(_LAST, 1)], count, flow)
@@ -269,7 +271,7 @@ def _check_squeezed_stream(call: Call, issue: Issue, register: Pointer) -> None:
 
 
 def _stored_up_to(offset: int) -> Plan:
-    return Plan([], [regions.dense(_STORED, 1)], lambda: np.array(offset, np.int64))
+    return filled(regions.dense(_STORED, 1), offset)
 
 
 @meaning(unaligned.STORE_SQUEEZED)

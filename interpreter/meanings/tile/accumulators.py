@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from asc_isa.dtypes import U64
 from asc_isa.families.cube.stores import CONFIGURED
-from asc_isa.fractals import FRACTAL_ROWS
+from asc_isa.fractals import FRACTAL_ROWS, rounded_up
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Product, Space
@@ -18,7 +18,7 @@ from interpreter.effects import Effect, Flow, Plan
 from interpreter.fixpipe import Fixpipe
 from interpreter.issue import Issue
 from interpreter.meanings.cube.stores import QUANT_WORD, TABLE_UNIT, TABLES
-from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain, rounded_up, windows
+from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain, windows
 from interpreter.settings import saturates_floats
 from interpreter.unit_flags import under_unit_flag
 

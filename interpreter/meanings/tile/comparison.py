@@ -7,8 +7,9 @@ import numpy as np
 from asc_isa.dtypes import F16, I32, U8
 from asc_isa.families.tile.comparison import TCMP, TCMPS, TSEL, TSELS
 from asc_isa.faults import disputed
-from asc_isa.instruction import Call
-from asc_isa.numerics import Array, decode
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, is_950
+from asc_isa.numerics import Array, decode, pack_bits, unpack_bits
 from asc_isa.products import VL, Pipe
 from asc_isa.tiles import Tile
 from assembler.data import stored_scalar
@@ -18,8 +19,7 @@ from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.sync.pipes import handshake
-from interpreter.meanings.tile.lanes import is_950, issued, require_apart, require_in_order, rows_of
-from interpreter.meanings.tile.matrices import rounded_up
+from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order, rows_of
 
 
 def _relation(call: Call, issue: Issue, mode: str) -> Function:
@@ -58,7 +58,7 @@ def compare(call: Call, issue: Issue) -> Effects:
 
     def packed(lanes: Array) -> Array:
         bits = np.zeros((rows, width), np.uint8)
-        bits[:, : -(-cols // 8)] = np.packbits(lanes, axis=1, bitorder="little")
+        bits[:, : -(-cols // 8)] = pack_bits(lanes)
         return bits
 
     plan = Plan(
@@ -86,6 +86,6 @@ def select(call: Call, issue: Issue) -> Effects:
         require_apart(region, target, mask, *sources)
 
     def compute(bits: Array, *choices: Array) -> Array:
-        return np.where(np.unpackbits(bits, axis=1, count=cols, bitorder="little"), *choices, *constants)
+        return np.where(unpack_bits(bits)[:, :cols], *choices, *constants)
 
     return issued(call, issue, Plan([mask, *sources], [target], compute, Flow.ELEMENTS, scratch=scratch), waits=True)

@@ -9,28 +9,19 @@ import numpy as np
 from asc_isa.dtypes import F32, I32, Rounding
 from asc_isa.families.tile.composed import TFMOD, TFMODS, TPOW, TPOWS, TREM, TREMS, quotient_room
 from asc_isa.families.tile.lanes import data_tiles
-from asc_isa.instruction import Call
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, decode, encode
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import Function
 from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import (
-    by_zero,
-    is_950,
-    is_precise,
-    issued,
-    lanewise,
-    lanewise_plan,
-    operation,
-    rows_of,
-    saturates,
-)
+from interpreter.meanings.tile.lanes import by_zero, is_precise, issued, lanewise, lanewise_plan, rows_of
+from interpreter.operations import operation, saturates_half
 
 
 def _float_remainder(call: Call, issue: Issue, floors: bool) -> Function:
-    dtype, saturate = call.dtype, saturates(call, issue)
+    dtype, saturate = call.dtype, saturates_half(call.dtype, issue)
     if dtype is F32 and is_950(call) and is_precise(call):
         return np.remainder if floors else np.fmod
     divide = arithmetic.without_subnormals(np.divide, F32) if is_950(call) else np.divide

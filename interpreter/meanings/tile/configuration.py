@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from asc_isa.families.tile.configuration import SET_3D_REGISTER, SET_QUANT_SCALAR, SET_QUANT_VECTOR, TIMG2COL
 from asc_isa.families.tile.paths import block_width
+from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import Product
 from interpreter.effects import Plan
@@ -10,7 +11,6 @@ from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.cube.stores import QUANT_WORD
 from interpreter.meanings.tile.accumulators import use_words
-from interpreter.meanings.tile.matrices import rounded_up
 
 
 def _is_second(call: Call) -> bool:

@@ -9,18 +9,17 @@ from asc_isa.families.system.control import ControlBit
 from asc_isa.families.tile.conversion import TCVT, WRAPS_BY_DEFAULT
 from asc_isa.families.vector.dequantise import HALF_SCALE
 from asc_isa.faults import Fault, disputed
-from asc_isa.instruction import Call
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode_scalar, round_to_integral
 from asc_isa.products import BLOCK, VL
 from asc_isa.values import Scalar
 from interpreter import regions
-from interpreter.arithmetic import Function
-from interpreter.effects import Effects, Flow, Plan
+from interpreter.arithmetic import Function, conversion
+from interpreter.effects import Effects, Flow, Plan, from_nibbles, into_nibbles
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import is_950, issued, require_apart, require_in_order
-from interpreter.meanings.tile.matrices import rounded_up
-from interpreter.meanings.vector.casts import from_nibbles, into_nibbles
+from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order
 from interpreter.meanings.vector.dequantise import DEQ_SCALE, Scale
 from interpreter.regions import Region
 from interpreter.settings import control_bit, saturates_floats
@@ -75,13 +74,8 @@ def _converter(call: Call, issue: Issue, saturate: bool) -> Function:
         return lambda src: round_to_integral(src + zero, rounding)
     if _goes_through_int32(call, saturate):
         return lambda src: convert(convert(src, source, I32, rounding, not is_950(call)), I32, target)
-
-    def converted(src: Array) -> Array:
-        return convert(src, source, target, rounding, saturate)
-
-    if saturate and target in (E4M3, E5M2) and control_bit(issue, ControlBit.KEEP_FP8_NAN):
-        return lambda src: np.where(np.isnan(src), convert(src, source, target, rounding), converted(src))
-    return converted
+    keeps_nan = saturate and target in (E4M3, E5M2) and control_bit(issue, ControlBit.KEEP_FP8_NAN)
+    return conversion(source, target, rounding, saturate, keeps_nan)
 
 
 def _goes_through_int32(call: Call, saturate: bool) -> bool:

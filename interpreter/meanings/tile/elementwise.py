@@ -7,7 +7,7 @@ import numpy as np
 from asc_isa.dtypes import U8
 from asc_isa.families.tile import elementwise as declared
 from asc_isa.faults import Fault, disputed
-from asc_isa.instruction import Call, Instruction
+from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.numerics import Array, encode
 from asc_isa.products import BLOCK
 from interpreter import arithmetic, regions
@@ -15,16 +15,8 @@ from interpreter.arithmetic import Function
 from interpreter.effects import Effects
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import (
-    approximation,
-    bitwise,
-    by_zero,
-    division,
-    is_950,
-    lanewise,
-    operation,
-    rows_of,
-)
+from interpreter.meanings.tile.lanes import approximation, bitwise, by_zero, division, lanewise, rows_of
+from interpreter.operations import operation
 
 
 def plain(instruction: Instruction, function: Function) -> None:

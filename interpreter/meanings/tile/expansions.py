@@ -8,7 +8,8 @@ from asc_isa.dtypes import U8
 from asc_isa.families.tile import expansions as declared
 from asc_isa.families.tile.expansions import PTO_SCRATCH, spreads_one_row, whole_and_spread
 from asc_isa.faults import disputed
-from asc_isa.instruction import Call, Instruction
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.products import BLOCK, Space
 from asc_isa.values import Pointer
 from interpreter import arithmetic, regions
@@ -22,13 +23,11 @@ from interpreter.meanings.tile.lanes import (
     by_zero,
     division,
     in_pairs,
-    is_950,
     issued,
-    operation,
     require_apart,
     require_in_order,
 )
-from interpreter.meanings.tile.matrices import rounded_up
+from interpreter.operations import operation
 from interpreter.regions import Region
 
 _MOST_SPREAD_ROWS = 240  # at a time, of 256 rows or more

@@ -6,7 +6,7 @@ from asc_isa.dtypes import F32
 from asc_isa.families.cube.forms import PAIRED_CORES
 from asc_isa.families.tile.paths import block_width, corner_of
 from asc_isa.faults import Fault, disputed, not_simulated
-from asc_isa.fractals import FRACTAL, FRACTAL_ROWS
+from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, rounded_up
 from asc_isa.instruction import Call
 from asc_isa.params import Location
 from asc_isa.products import Product
@@ -14,7 +14,7 @@ from asc_isa.tiles import Tile
 from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
 from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of, in_phase
-from interpreter.meanings.tile.matrices import Matrix, column_blocks, of_tile, rounded_up
+from interpreter.meanings.tile.matrices import Matrix, column_blocks, of_tile
 
 
 def _width(tile: Tile, can_split: bool = True) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
 from asc_isa.families.tile.paths import block_width, corner_of, is_one_element
 from asc_isa.faults import Fault, disputed
-from asc_isa.fractals import FRACTAL_ROWS, boxes, laid_out
+from asc_isa.fractals import FRACTAL_ROWS, boxes, laid_out, rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import BLOCK, KIB, Product, Space
 from asc_isa.tiles import Tile
@@ -15,8 +15,9 @@ from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
-from interpreter.meanings.tile.matrices import Matrix, column_blocks, copied, of_tile, plain, rounded_up
-from interpreter.meanings.tile.steps import by_scalar_unit, reset_mask
+from interpreter.meanings.tile.matrices import Matrix, column_blocks, copied, of_tile, plain
+from interpreter.meanings.tile.steps import by_scalar_unit
+from interpreter.settings import reset_mask
 
 _PTO_SCRATCH = Pointer(Space.UB, U8, 184 * KIB)  # A2 and A3 keep the last 8 KiB of UB for PTO's own use
 

@@ -1,20 +1,20 @@
 from asc_isa.dtypes import DType
 from asc_isa.families.tile.fused import TAXPY, TFUSEDMULADD, TFUSEDMULADDRELU, TMULADDDST
-from asc_isa.instruction import Call
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from interpreter import arithmetic
-from interpreter.arithmetic import Function, on_values
+from interpreter.arithmetic import Function, multiply_add, on_values
 from interpreter.effects import Effects
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import is_950, lanewise, saturates
-from interpreter.meanings.vector.fused import multiply_add
+from interpreter.meanings.tile.lanes import lanewise
+from interpreter.operations import saturates_half
 
 
 def _multiply_add(call: Call, issue: Issue, source: DType) -> Function:
     if is_950(call):
-        return arithmetic.fused(source, call.dtype, saturates(call, issue))
-    return multiply_add(source, call.dtype, saturates(call, issue))
+        return arithmetic.fused(source, call.dtype, saturates_half(call.dtype, issue))
+    return multiply_add(source, call.dtype, saturates_half(call.dtype, issue))
 
 
 @meaning(TMULADDDST, TAXPY)

@@ -4,28 +4,17 @@ import numpy as np
 
 from asc_isa.dtypes import F16, F32, I32, U8, U16, U32, UNSIGNED_OF_SIZE
 from asc_isa.families.tile.gather import BLOCK_OFFSETS, DISTINCT_TARGETS, TGATHER, TGATHERB, TSCATTER, pattern_of
-from asc_isa.families.tile.in_ub import is_950
 from asc_isa.faults import disputed, not_simulated
-from asc_isa.instruction import Call
-from asc_isa.numerics import Array, encode
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, is_950
+from asc_isa.numerics import Array, as_signed, as_unsigned, encode
 from asc_isa.products import BLOCK, VL, Pipe
 from interpreter import regions
-from interpreter.effects import Control, Effect, Effects, Plan, Staged
+from interpreter.effects import Control, Effect, Effects, Plan, Staged, filled
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import unsigned
-from interpreter.meanings.tile.matrices import rounded_up
-from interpreter.meanings.tile.steps import (
-    VECTOR_BARRIER,
-    as_bits,
-    filled,
-    handshakes,
-    pitch,
-    require_apart,
-    reset_mask,
-    rows_of,
-    scratch,
-)
+from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, pitch, require_apart, rows_of, scratch
+from interpreter.settings import reset_mask
 
 _BLOCKS = VL // BLOCK
 _MOST_REPEATS = 255
@@ -41,7 +30,7 @@ def _by_index(call: Call) -> Effects:
         used = [regions.strided(call["tmp"].pointer, dst.valid, (4 * dst.cols, 4))]
 
     def then(index: Control) -> Plan:
-        source = regions.indexed(call["src0"].pointer, unsigned(index.require()).astype(np.int64) * size)
+        source = regions.indexed(call["src0"].pointer, as_unsigned(index.require()).astype(np.int64) * size)
         require_apart([] if is_one_step else [target, *used], [source])
         return Plan([source], [target], scratch=scratch(used, [target]))
 
@@ -70,10 +59,10 @@ def _by_pattern(call: Call) -> Effects:
 def _comparable(call: Call, values: Array, bounds: Array) -> tuple[Array, Array]:
     """Scores and bounds as the device compares them."""
     if not is_950(call):
-        return values, encode(bounds.view(f"<i{bounds.itemsize}"), call.dtype)
+        return values, encode(as_signed(bounds), call.dtype)
     if call.dtype is F16:
         return values.astype(np.float32), bounds.astype(np.int16)
-    return unsigned(encode(values, I32, saturate=True) if call.dtype is F32 else values), bounds
+    return as_unsigned(encode(values, I32, saturate=True) if call.dtype is F32 else values), bounds
 
 
 def _by_comparison(call: Call, issue: Issue) -> Effects:
@@ -164,7 +153,7 @@ def _to_indices(call: Call) -> Staged:
     source, lanes = rows_of(call["src"], call["indexes"].valid), VL // indices.dtype.size
 
     def then(index: Control) -> Plan:
-        places = (unsigned(index.require()) if is_950(call) else index.require()).astype(np.int64)
+        places = (as_unsigned(index.require()) if is_950(call) else index.require()).astype(np.int64)
         plan = Plan([source], [regions.indexed(call["dst"].pointer, places * call.dtype.size)])
         for start in range(0, places.shape[1], lanes) if is_950(call) else ():
             at_once = np.sort(places[:, start : start + lanes])

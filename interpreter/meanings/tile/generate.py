@@ -4,18 +4,17 @@ import numpy as np
 
 from asc_isa.dtypes import F32, U32
 from asc_isa.families.tile.generate import TCI, TRANDOM, TTRI
-from asc_isa.families.tile.in_ub import is_950
 from asc_isa.faults import disputed
-from asc_isa.instruction import Call
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, encode
 from asc_isa.products import VL
 from interpreter import regions
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, Plan, filled
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.matrices import rounded_up
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, filled, require_apart, reset_mask, rows_of
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask
+from interpreter.meanings.tile.steps import VECTOR_BARRIER, require_apart, rows_of
+from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, reset_mask
 
 _WORD = 0xFFFFFFFF
 _PHILOX_FACTORS, _PHILOX_KEY_STEPS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85)

@@ -7,52 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from asc_isa.dtypes import BF16, F16, F32, U8, U32, DType
+from asc_isa.dtypes import BF16, F16, F32, U8, DType
 from asc_isa.families.tile.lanes import IN_ORDER, OWN_TILE, data_tiles
 from asc_isa.faults import disputed
-from asc_isa.instruction import Call
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.params import TileType
-from asc_isa.products import VL, Pipe, Product
+from asc_isa.products import VL, Pipe
 from asc_isa.tiles import Tile
 from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
-from interpreter.arithmetic import Function, on_values
+from interpreter.arithmetic import Function
 from interpreter.effects import Effect, Effects, Flow, Plan
+from interpreter.footprint import is_written_first
 from interpreter.issue import Issue
 from interpreter.meanings.sync.pipes import barrier
-from interpreter.meanings.vector.overlap import share_bytes
-from interpreter.regions import Region
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, saturates_floats, saturates_integers
+from interpreter.operations import operation
+from interpreter.regions import Region, share_bytes
+from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, reset_mask
 
-RING_OPERATIONS = (np.add, np.subtract, np.multiply)
 WHOLE_ROW = 1 << 20
-
-
-def is_950(call: Call) -> bool:
-    return call.product is Product.A950
 
 
 def is_precise(call: Call) -> bool:
     return call.get("PrecisionType") == "HIGH_PRECISION"
-
-
-def saturates(call: Call, issue: Issue, function: Function | None = None) -> bool:
-    """Whether the control register makes this arithmetic saturate: that of half, and integer sums and products."""
-    dtype = call.dtype
-    if dtype.is_float:
-        return dtype is F16 and saturates_floats(issue)
-    return function in RING_OPERATIONS and saturates_integers(issue)
-
-
-def operation(call: Call, issue: Issue, function: Function) -> Function:
-    """One instruction of the vector unit, on stored arrays: a bare ufunc where NumPy rounds as it does."""
-    dtype, saturate = call.dtype, saturates(call, issue, function)
-    if dtype is F16 and function in RING_OPERATIONS and not saturate:
-        return function
-    if saturate and dtype is U32 and function is np.multiply:
-        function = arithmetic.unsigned_product
-    return on_values(function, dtype, saturate)
 
 
 def approximation(call: Call, issue: Issue, function: Function) -> Function:
@@ -103,9 +81,7 @@ def require_in_order(written: Region, read: Region, lanes: tuple[int, int] | Non
         lanes = (VL // max(written.dtype.size, read.dtype.size),) * 2
     target_bytes, write_steps = _bytes_and_steps(targets, written.dtype.size, lanes[1])
     source_bytes, read_steps = _bytes_and_steps(sources, read.dtype.size, lanes[0])
-    addresses, first = np.unique(target_bytes, return_index=True)
-    at = np.minimum(np.searchsorted(addresses, source_bytes), len(addresses) - 1)
-    if ((addresses[at] == source_bytes) & (write_steps[first[at]] < read_steps)).any():
+    if is_written_first(target_bytes, write_steps, source_bytes, read_steps):
         found = f"`{written.pointer.operand}` overwrites a part of it first"
         raise IN_ORDER.broken(read.pointer.operand, found, OWN_TILE)
 
@@ -136,8 +112,7 @@ def issued(call: Call, issue: Issue, *plans: Plan, waits: bool = False, drains: 
             "ascsim runs all lanes, and leaves the mask so"
         )
         issue.report(disputed(message))
-        issue.set(MASK, Mask(ALL_LANES))
-        issue.set(COUNTER_MODE, False)
+        reset_mask(issue)
     return [barrier(Pipe.V)] * waits + effects + [barrier(Pipe.V)] * drains
 
 

@@ -78,7 +78,3 @@ def windows(shape: tuple[int, int], *matrices: Matrix) -> list[Region]:
 def copied(shape: tuple[int, int], source: Matrix, target: Matrix) -> Plan:
     read, written = windows(shape, source, target)
     return Plan([read], [written])
-
-
-def rounded_up(extent: int, unit: int) -> int:
-    return extent + -extent % unit

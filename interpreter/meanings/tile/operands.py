@@ -8,7 +8,7 @@ import numpy as np
 
 from asc_isa.dtypes import U8
 from asc_isa.families.tile.paths import block_width, corner_of, is_vector, matrix_extent, transposes
-from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, laid_out
+from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, laid_out, rounded_up
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, convert, pack_nibbles, unpack_nibbles
 from asc_isa.params import Location
@@ -18,7 +18,7 @@ from interpreter import regions
 from interpreter.effects import Flow, Plan
 from interpreter.img2col import FMATRIX
 from interpreter.issue import Issue
-from interpreter.meanings.tile.matrices import Matrix, copied, of_tile, rounded_up
+from interpreter.meanings.tile.matrices import Matrix, copied, of_tile
 
 
 def _operand_shape(call: Call) -> tuple[int, int]:

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from asc_isa.families.tile import partial as isa
-from asc_isa.families.tile.in_ub import is_950
 from asc_isa.faults import disputed
-from asc_isa.instruction import Call, Instruction
+from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.numerics import Array
 from interpreter.arithmetic import Function, maximum, minimum
-from interpreter.effects import Effect, Effects, Flow, Plan, Steered
+from interpreter.effects import Effect, Effects, Flow, Plan, Steered, all_bits
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import whole
-from interpreter.meanings.tile.lanes import issued, operation
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, in_blocks, require_apart, reset_mask, rows_of
+from interpreter.meanings.tile.lanes import issued
+from interpreter.meanings.tile.steps import VECTOR_BARRIER, in_blocks, require_apart, rows_of
+from interpreter.operations import operation
 from interpreter.regions import Region
+from interpreter.settings import reset_mask
 
 _OPERATIONS: dict[Instruction, Function] = {
     isa.TPARTADD: np.add,
@@ -90,7 +90,7 @@ def choose(call: Call, issue: Issue) -> Effects:
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> list[Array]:
         undecided = (missing[0] | missing[1]) != 0
         of_index = np.where(takes_second(*values[:2]), missing[3], missing[2])
-        return [whole(undecided), whole(undecided) | of_index]
+        return [all_bits(undecided), all_bits(undecided) | of_index]
 
     (values, value), (indices, index) = _combined(call), _combined(call, "Idx")
     plan = Plan([*values, *indices], [value, index], compute, Steered(flow))

@@ -8,18 +8,17 @@ import numpy as np
 
 from asc_isa.dtypes import F16, F32, Rounding
 from asc_isa.families.tile.positions import TCOLARGMAX, TCOLARGMIN, TROWARGMAX, TROWARGMIN
-from asc_isa.instruction import Call
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, encode
 from asc_isa.products import BLOCK, VL
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import at_lane
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, Plan, all_bits
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import WHOLE_ROW, is_950, issued, outside, require_apart, require_in_order
-from interpreter.meanings.tile.matrices import rounded_up
+from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order
 from interpreter.meanings.tile.reductions import partial_results
-from interpreter.meanings.vector.lanes import all_bits
 from interpreter.regions import Region
 
 Finder = Callable[[Array, bool], tuple[Array, Array]]

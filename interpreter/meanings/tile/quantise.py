@@ -7,32 +7,23 @@ import numpy as np
 from asc_isa.dtypes import BF16, E2M1, E4M3, F16, F32, I32, U8, DType
 from asc_isa.families.system.control import ControlBit
 from asc_isa.families.tile import quantise as isa
-from asc_isa.families.tile.in_ub import is_950
 from asc_isa.families.tile.quantise import GROUP
 from asc_isa.faults import not_simulated
-from asc_isa.instruction import Call
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, largest
 from asc_isa.products import Pipe
 from asc_isa.tiles import Tile
 from assembler.data import stored_scalar
 from interpreter import regions
 from interpreter.arithmetic import on_values, relu
-from interpreter.effects import Effects, Flow, Plan, Steered
+from interpreter.effects import Effects, Flow, Plan, Steered, all_bits, filled
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import whole
-from interpreter.meanings.tile.lanes import issued, saturates
-from interpreter.meanings.tile.steps import (
-    VECTOR_BARRIER,
-    filled,
-    handshakes,
-    require_apart,
-    reset_mask,
-    rows_of,
-    scratch,
-)
+from interpreter.meanings.tile.lanes import issued
+from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, require_apart, rows_of, scratch
+from interpreter.operations import saturates_half
 from interpreter.regions import Region
-from interpreter.settings import CTRL, saturates_floats
+from interpreter.settings import CTRL, reset_mask, saturates_floats
 
 _DEQUANT_SHIFT = np.float32(2**17)
 _NAN_SCALE, _BIAS = 0xFF, 127
@@ -49,7 +40,7 @@ def narrowed_sum(call: Call, issue: Issue) -> Effects:
     (target, source), (reads, result) = call.overload.types, _summed(call)
     combine = np.add if call.overload.instruction is isa.TADDRELUCONV else np.subtract
     summed = on_values(lambda a, b: relu(combine(a, b)), source, not (source.is_float or is_950(call)))
-    saturate = not target.is_float or saturates(call, issue)
+    saturate = not target.is_float or saturates_half(call.dtype, issue)
     plan = Plan(reads, [result], lambda a, b: convert(summed(a, b), source, target, saturate=saturate), Flow.LANES)
     return issued(call, issue, plan)
 
@@ -189,7 +180,7 @@ def _to_mx(call: Call, issue: Issue) -> Effects:
     def flow(held: Sequence[Array], missing: Sequence[Array]) -> list[Array]:
         groups = np.asarray(missing[0].any(axis, keepdims=True))
         of_bytes = groups[..., ::2] | groups[..., 1::2] if axis == 1 and target.packed else groups
-        return [whole(of_bytes), whole(groups), whole(groups)][: len(results)]
+        return [all_bits(of_bytes), all_bits(groups), all_bits(groups)][: len(results)]
 
     issue.set(CTRL, 1 << ControlBit.KEEP_FP8_NAN)
     plan = Plan([values], results, compute, Steered(flow), scratch=scratch(used, results))

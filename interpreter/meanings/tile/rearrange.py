@@ -4,29 +4,19 @@ import numpy as np
 
 from asc_isa.dtypes import U8
 from asc_isa.families.tile import rearrange as isa
-from asc_isa.families.tile.in_ub import is_950
-from asc_isa.fractals import FRACTAL_ROWS
-from asc_isa.instruction import Call
+from asc_isa.fractals import FRACTAL_ROWS, rounded_up
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, Pipe
 from asc_isa.tiles import Tile, byte_count
 from interpreter import regions
-from interpreter.effects import Control, Effect, Effects, Plan, Staged
+from interpreter.effects import Control, Effect, Effects, Plan, Staged, filled, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import interleaved, joined, moving
-from interpreter.meanings.tile.matrices import rounded_up
-from interpreter.meanings.tile.steps import (
-    VECTOR_BARRIER,
-    as_bits,
-    filled,
-    handshakes,
-    in_blocks,
-    require_apart,
-    reset_mask,
-    rows_of,
-)
+from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, in_blocks, require_apart, rows_of
 from interpreter.meanings.tile.transposing import transpose
+from interpreter.settings import reset_mask
+from interpreter.shuffles import deinterleave, interleave
 
 meaning(isa.TTRANS)(transpose)
 
@@ -116,15 +106,6 @@ def join(call: Call, issue: Issue) -> Effects:
     return _join_counted(call, issue) if call.tag == "counted" else _join_valid(call)
 
 
-def _interleave(first: Array, second: Array) -> list[Array]:
-    return np.split(interleaved(first, second), 2, -1)
-
-
-def _deinterleave(*sources: Array) -> list[Array]:
-    both = joined(*sources)
-    return [both[..., ::2], both[..., 1::2]]
-
-
 @meaning(isa.TINTERLEAVE, isa.TDEINTERLEAVE)
 def shuffle(call: Call, issue: Issue) -> Effects:
     held = [call[name] for name in ("src", "src0", "src1") if name in call]
@@ -133,5 +114,5 @@ def shuffle(call: Call, issue: Issue) -> Effects:
     results = [rows_of(call[name], (rows, cols * len(held) // 2)) for name in ("dst0", "dst1")]
     require_apart(results, sources, in_order=len(held) == 1)
     require_apart(results[:1], results[1:])
-    move = _interleave if call.overload.instruction is isa.TINTERLEAVE else _deinterleave
+    move = interleave if call.overload.instruction is isa.TINTERLEAVE else deinterleave
     return moving(sources, results, move) if rows * cols else None

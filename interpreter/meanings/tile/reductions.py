@@ -9,25 +9,16 @@ import numpy as np
 from asc_isa.dtypes import F32, I16, U8
 from asc_isa.families.tile import reductions as declared
 from asc_isa.faults import disputed
-from asc_isa.instruction import Call
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, decode, encode
 from asc_isa.products import BLOCK, VL
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import Function, pairwise
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, Plan, all_bits
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import (
-    WHOLE_ROW,
-    is_950,
-    issued,
-    operation,
-    outside,
-    require_apart,
-    require_in_order,
-    rows_of,
-)
-from interpreter.meanings.vector.lanes import all_bits
+from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order, rows_of
+from interpreter.operations import operation
 from interpreter.regions import Region
 
 # Whole float tiles that A2 and A3 reduce block by block: how often they do so before they combine the blocks of a row.

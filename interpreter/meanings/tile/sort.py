@@ -5,41 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from asc_isa.dtypes import U16
-from asc_isa.families.tile.in_ub import is_950
 from asc_isa.families.tile.sort import THISTOGRAM, TMRGSORT, TSORT32, filter_count, merge_count
 from asc_isa.families.vector.sort import LISTS, LISTS_ARE_SORTED, RECORD
-from asc_isa.faults import Fault, disputed
-from asc_isa.instruction import Call
+from asc_isa.faults import Fault
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe
-from asc_isa.values import Pointer
 from interpreter import regions, sorting
-from interpreter.effects import Control, Effect, Effects, Plan, Staged, Steered
+from interpreter.effects import Effect, Effects, Plan, Steered, all_bits, to_variable
 from interpreter.issue import Issue, special_register
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import whole
-from interpreter.meanings.tile.matrices import rounded_up
-from interpreter.meanings.tile.steps import (
-    VECTOR_BARRIER,
-    handshakes,
-    in_blocks,
-    require_apart,
-    reset_mask,
-    rows_of,
-    scratch,
-)
-from interpreter.meanings.vector.lanes import to_variable
+from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, in_blocks, require_apart, rows_of, scratch
 from interpreter.regions import Region
+from interpreter.settings import reset_mask
+from interpreter.sorting import records_at
 
 _RUN = 32
 _BINS = 256
 _MOST_STAGED = 32 * 255  # a longer row has only its last run copied to `tmp`: in bytes on the 950, else in elements
 _TAKEN = special_register("the counts of records that TMRGSORT took", U16, LISTS)
-
-
-def _has_nan(scores: Array, *_: Array) -> Fault | None:
-    message = "no page says where a sort puts NaN; ascsim puts it first"
-    return disputed(message, operand="src") if np.isnan(scores).any() else None
 
 
 @meaning(TSORT32)
@@ -64,13 +49,8 @@ def sort(call: Call, issue: Issue) -> Effects:
         runs = (array.reshape(len(array), width // _RUN, _RUN) for array in (scores, indices))
         return sorting.sort_records(*runs).reshape(target.shape)
 
-    plan = Plan(reads, [target], compute, inspect=_has_nan, scratch=used)
+    plan = Plan(reads, [target], compute, inspect=sorting.nan_watch("src"), scratch=used)
     return plan if is_950(call) else [plan, VECTOR_BARRIER]
-
-
-def _records(pointer: Pointer, count: int, groups: int = 1, group_length: int = 0) -> Region:
-    size = pointer.dtype.size
-    return regions.strided(pointer, (groups, count, RECORD // size), (group_length * RECORD, RECORD, size))
 
 
 def _merged(target: Region, lists: Sequence[Region]) -> Plan:
@@ -87,8 +67,8 @@ def _merged(target: Region, lists: Sequence[Region]) -> Plan:
 def _merge_neighbours(call: Call) -> Plan:
     length, groups = call["blockLen"] * call.dtype.size // RECORD, merge_count(call)
     starts = (call["src"].pointer.plus(i * call["blockLen"]) for i in range(LISTS))
-    lists = [_records(start, length, groups, LISTS * length) for start in starts]
-    return _merged(_records(call["dst"].pointer, LISTS * length, groups, LISTS * length), lists)
+    lists = [records_at(start, length, groups, LISTS * length) for start in starts]
+    return _merged(records_at(call["dst"].pointer, LISTS * length, groups, LISTS * length), lists)
 
 
 @meaning(TMRGSORT)
@@ -100,23 +80,16 @@ def merge(call: Call, issue: Issue) -> Effects:
     lengths = [held.valid[1] * call.dtype.size // RECORD for held in lists]
 
     def taking(counts: Sequence[int]) -> Plan:
-        return _merged(_records(tmp, sum(counts)), [_records(held.pointer, n) for held, n in zip(lists, counts)])
-
-    def until_exhausted(*scores: Control) -> list[Plan]:
-        taken = sorting.taken_until_exhausted([each.values for each in scores])
-        for each, count in zip(scores, taken):
-            each.require(np.arange(len(each.values)) <= count)  # the next head was compared too
-        counts = np.array(taken + [0] * (LISTS - len(taken)), np.uint16)
-        return [taking(taken), Plan([], [regions.register(_TAKEN)], lambda: counts)]
+        return _merged(records_at(tmp, sum(counts)), [records_at(held.pointer, n) for held, n in zip(lists, counts)])
 
     effects: list[Effect] = [taking(lengths)]
     if call["exhausted"]:
-        heads = [regions.strided(held.pointer, (length,), (RECORD,)) for held, length in zip(lists, lengths)]
+        merged = sorting.until_exhausted([held.pointer for held in lists], lengths, taking, _TAKEN)
         results = [to_variable(regions.dense(_TAKEN.plus(i), 1), f"executedNumList[{i}]") for i in range(LISTS)]
-        effects = [Staged(heads, until_exhausted), *handshakes((Pipe.V, Pipe.S))]
+        effects = [merged, *handshakes((Pipe.V, Pipe.S))]
         effects += [result._replace(pipe=Pipe.S) for result in results]
     source, target = (regions.dense(start, in_blocks(dst, dst.valid[1])) for start in (tmp, dst.pointer))
-    copy = Plan([source], [target], scratch=scratch([_records(tmp, sum(lengths))], [target]))
+    copy = Plan([source], [target], scratch=scratch([records_at(tmp, sum(lengths))], [target]))
     return [*effects, copy] if is_950(call) else [*effects, VECTOR_BARRIER, copy]
 
 
@@ -136,6 +109,6 @@ def histogram(call: Call, issue: Issue) -> Plan:
         return np.bincount(counted, minlength=rows * _BINS).reshape(rows, _BINS).cumsum(-1).astype(np.uint32)
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
-        return whole(np.asarray((missing[0] >> shift).any(-1) | missing[1].any(-1)))[:, None]
+        return all_bits(np.asarray((missing[0] >> shift).any(-1) | missing[1].any(-1)))[:, None]
 
     return Plan(reads, [target], compute, Steered(flow))

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from asc_isa.dtypes import UNSIGNED_OF_SIZE
-from asc_isa.numerics import Array
+from asc_isa.fractals import rounded_up
 from asc_isa.products import BLOCK, Pipe
 from asc_isa.tiles import Tile
 from interpreter import regions
 from interpreter.effects import Effect, Plan
-from interpreter.issue import Issue
 from interpreter.meanings.sync.pipes import barrier, handshake
 from interpreter.meanings.tile import lanes
-from interpreter.meanings.tile.matrices import rounded_up
 from interpreter.regions import Region
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask
 
 VECTOR_BARRIER = barrier(Pipe.V)
 
@@ -40,11 +35,6 @@ def rows_of(tile: Tile, shape: tuple[int, int] | None = None, corner: tuple[int,
 def in_blocks(tile: Tile, count: int) -> int:
     """A number of elements, rounded up to whole blocks."""
     return rounded_up(count, BLOCK // tile.dtype.size)
-
-
-def filled(region: Region, value: Array | int = 0) -> Plan:
-    stored = np.asarray(value, region.dtype.storage)
-    return Plan([], [region], lambda: stored)
 
 
 def require_apart(results: Iterable[Region], sources: Sequence[Region], in_order: bool = False) -> None:
@@ -79,8 +69,3 @@ def handshakes(*pairs: tuple[Pipe, Pipe]) -> list[Effect]:
 
 def by_scalar_unit(plan: Plan) -> list[Effect]:
     return [*handshake(Pipe.V, Pipe.S), plan._replace(pipe=Pipe.S), *handshake(Pipe.S, Pipe.V)]
-
-
-def reset_mask(issue: Issue) -> None:
-    issue.set(MASK, Mask(ALL_LANES))
-    issue.set(COUNTER_MODE, False)

@@ -5,23 +5,21 @@ from math import prod
 import numpy as np
 
 from asc_isa.families.tile.gather import DISTINCT_TARGETS
-from asc_isa.families.tile.in_ub import is_950
 from asc_isa.families.tile.tables import MGATHER, MSCATTER
 from asc_isa.faults import not_simulated
-from asc_isa.instruction import Call
-from asc_isa.numerics import Array
+from asc_isa.instruction import Call, is_950
+from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import BLOCK, Pipe, Unit
 from asc_isa.tiles import Tile
 from asc_isa.values import View
 from interpreter import regions
 from interpreter.arithmetic import Function, on_values
 from interpreter.atomics import OPERATIONS
-from interpreter.effects import Control, Effect, Effects, Plan, Staged
+from interpreter.effects import Control, Effect, Effects, Plan, Staged, all_bits, filled
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.reg.lanes import unsigned, whole
 from interpreter.meanings.sync.cores import arrival, flag_wait, within_block
-from interpreter.meanings.tile.steps import filled, handshakes, in_blocks, require_apart
+from interpreter.meanings.tile.steps import handshakes, in_blocks, require_apart
 from interpreter.regions import Region
 from interpreter.settings import ATOMIC_MODE
 
@@ -54,7 +52,7 @@ class _Table:
     def look_up(self, index: Control) -> tuple[Array, Array]:
         """The byte offset of each element of the tile, and whether it takes part."""
         entries, count = (
-            unsigned(index.require()).astype(np.int64),
+            as_unsigned(index.require()).astype(np.int64),
             self.height if self.by_row else prod(self.view.shape),
         )
         if self.past_end in ("Clamp", "Wrap"):
@@ -169,7 +167,7 @@ def _accumulated(source: Region, table: View, offsets: Array, enabled: Array, op
         return held
 
     def flow(values: Array, held: Array) -> Array:
-        return whole((np.bincount(slots, values.ravel()[taking_part] != 0, len(held)) > 0) | (held != 0))
+        return all_bits((np.bincount(slots, values.ravel()[taking_part] != 0, len(held)) > 0) | (held != 0))
 
     return Plan([source, target], [target], compute, flow)
 

@@ -6,21 +6,18 @@ from math import prod
 
 import numpy as np
 
-from asc_isa.families.tile.in_ub import is_950
-from asc_isa.instruction import Call
+from asc_isa.fractals import rounded_up
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, Pipe
 from asc_isa.tiles import Tile
 from interpreter import regions
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, Plan, filled, moving
 from interpreter.issue import Issue
-from interpreter.meanings.reg.lanes import moving
-from interpreter.meanings.tile.matrices import rounded_up
 from interpreter.meanings.tile.steps import (
     across_barrier,
     as_bits,
     by_scalar_unit,
-    filled,
     handshakes,
     in_blocks,
     pitch,

@@ -7,7 +7,7 @@ import numpy as np
 from asc_isa.dtypes import F32
 from asc_isa.families.tile import with_scalar as declared
 from asc_isa.faults import disputed
-from asc_isa.instruction import Call
+from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode
 from asc_isa.params import Location
 from assembler.data import stored_scalar
@@ -16,17 +16,8 @@ from interpreter.effects import Effects, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.tile.elementwise import plain, shifted
-from interpreter.meanings.tile.lanes import (
-    bitwise,
-    by_zero,
-    division,
-    in_pairs,
-    is_950,
-    issued,
-    lanewise,
-    operation,
-    rows_of,
-)
+from interpreter.meanings.tile.lanes import bitwise, by_zero, division, in_pairs, issued, lanewise, rows_of
+from interpreter.operations import operation
 
 plain(declared.TADDS, np.add)
 plain(declared.TMULS, np.multiply)

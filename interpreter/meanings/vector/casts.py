@@ -4,11 +4,11 @@ from asc_isa.dtypes import F32, I4
 from asc_isa.families.system.control import ControlBit
 from asc_isa.families.vector.casts import CASTS, WHOLE_BYTES
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, convert, pack_nibbles, round_to_integral, unpack_nibbles
-from interpreter.effects import Effects
+from asc_isa.numerics import Array, convert, round_to_integral
+from interpreter.effects import Effects, from_nibbles, into_nibbles
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import Lanes, all_bits, run_lanewise, saturates
+from interpreter.meanings.vector.lanes import Lanes, run_lanewise, saturates
 from interpreter.settings import control_bit
 
 
@@ -16,14 +16,6 @@ def _whole_bytes(lanes: Lanes) -> None:
     if lanes.enabled is not None and (split := lanes.enabled[:, ::2] != lanes.enabled[:, 1::2]).any():
         lane = 2 * int(split.any(0).argmax())
         raise WHOLE_BYTES.broken(None, f"the mask parts lanes {lane} and {lane + 1}", "enable lanes in pairs")
-
-
-def into_nibbles(undefined: Array) -> Array:
-    return pack_nibbles((undefined != 0) * np.uint8(0xF))
-
-
-def from_nibbles(undefined: Array) -> Array:
-    return all_bits(unpack_nibbles(undefined) != 0)
 
 
 @meaning(*CASTS)

@@ -7,7 +7,7 @@ from asc_isa.dtypes import U8
 from asc_isa.families.vector.compare import COMPARISONS, GET_CMP_MASK, SELECT, SET_CMP_MASK
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, decode
+from asc_isa.numerics import Array, decode, pack_bits, unpack_bits
 from asc_isa.products import VL
 from assembler.data import stored_scalar
 from interpreter import regions
@@ -15,7 +15,7 @@ from interpreter.arithmetic import Function
 from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue, special_register
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import BLOCKS, Lanes, bits_of, counter, mask_lanes, run_lanewise
+from interpreter.meanings.vector.lanes import BLOCKS, Lanes, counter, mask_lanes, run_lanewise
 from interpreter.meanings.vector.overlap import require_no_chain
 
 _BYTES = 16
@@ -24,7 +24,7 @@ _REGISTER = special_register("the comparison register", U8, _BYTES)
 
 def _packed(lanes: Array) -> Array:
     """One row of bytes for each repeat."""
-    return np.packbits(lanes.reshape(len(lanes), prod(lanes.shape[1:])), axis=-1, bitorder="little")
+    return pack_bits(lanes.reshape(len(lanes), prod(lanes.shape[1:])))
 
 
 def _differs(a: Array, b: Array) -> Array:
@@ -91,7 +91,7 @@ def get_cmp_mask(call: Call, issue: Issue) -> Plan:
 @meaning(SELECT)
 def select(call: Call, issue: Issue) -> Effects:
     def compute(src0: Array, src1: Array, register: Array) -> Array:
-        return np.where(np.resize(bits_of(register), src0.shape), src0, src1)
+        return np.where(np.resize(unpack_bits(register), src0.shape), src0, src1)
 
     bits = regions.dense(_REGISTER, VL // call.dtype.size // 8)
     return run_lanewise(call, issue, compute, flow=Flow.ELEMENTS, also=[bits])

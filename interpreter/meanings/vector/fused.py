@@ -1,11 +1,10 @@
 import numpy as np
 
-from asc_isa.dtypes import F16, DType
 from asc_isa.families.vector.fused import ADD_RELU, AXPY, FMA, MUL_ADD, MUL_ADD_RELU, MUL_CAST, SUB_RELU
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, convert, decode, encode, fused_multiply_add, largest
+from asc_isa.numerics import Array, convert
 from assembler.data import stored_scalar
-from interpreter.arithmetic import Function, on_values, relu
+from interpreter.arithmetic import Function, multiply_add, on_values, relu
 from interpreter.effects import Effects
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
@@ -39,25 +38,6 @@ def then_relu(call: Call, issue: Issue) -> Effects:
 @meaning(*MUL_CAST)
 def multiply_and_cast(call: Call, issue: Issue) -> Effects:
     return run_lanewise(call, issue, _narrowed(call, issue, np.multiply))
-
-
-def multiply_add(source: DType, target: DType, saturate: bool) -> Function:
-    """a * b + c on stored arrays. Half rounds the product, and float settles one that is out of range first."""
-    add = on_values(np.add, target, saturate)
-
-    def compute(a: Array, b: Array, c: Array) -> Array:
-        a, b = decode(a, source), decode(b, source)
-        product = a * b
-        if target is F16:
-            return add(encode(product, target, saturate=saturate), c)
-        fused = encode(fused_multiply_add(a, b, decode(c, target), target), target, saturate=saturate)
-        in_range = np.abs(product) <= largest(target)
-        if in_range.all():
-            return fused
-        stays_finite = np.isfinite(encode(product, target))
-        return np.where(stays_finite, fused, add(encode(product, target, saturate=saturate), c))
-
-    return compute
 
 
 @meaning(AXPY, FMA)

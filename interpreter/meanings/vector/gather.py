@@ -5,17 +5,17 @@ from asc_isa.families.vector import gather as isa
 from asc_isa.families.vector.forms import COUNT
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, pack_bits, unpack_bits
 from asc_isa.products import BLOCK, VL
 from asc_isa.rules import Rule
 from interpreter import regions
-from interpreter.effects import Control, Effects, Plan, Staged
+from interpreter.effects import Control, Effects, Plan, Staged, filled, to_variable
 from interpreter.issue import Issue, special_register
 from interpreter.meanings import meaning
 from interpreter.meanings.vector import lanes as vector_lanes
-from interpreter.meanings.vector.lanes import BLOCKS, bits_of, select_lanes, to_variable
-from interpreter.meanings.vector.overlap import require_apart, share_bytes
-from interpreter.regions import Region
+from interpreter.meanings.vector.lanes import BLOCKS, select_lanes
+from interpreter.meanings.vector.overlap import require_apart
+from interpreter.regions import Region, share_bytes
 
 _KEPT = special_register("the count of kept elements", I64, 1)
 # For each fixed pattern: the first lane that it takes, and the step.
@@ -78,16 +78,15 @@ def _pack(call: Call, per_repeat: int, pattern: int) -> Effects:
             written_by = (chosen + src.pointer.address - dst.pointer.address) // size
             if ((written_by >= 0) & (written_by < np.arange(len(chosen)))).any():
                 raise isa.READ_BEFORE_WRITTEN.broken("src0", "`dst` overtakes it", "write to a buffer of its own")
-        kept = np.array([len(chosen)], np.int64)
-        return [Plan([src], [dst]), Plan([], [regions.register(_KEPT)], lambda: kept)]
+        return [Plan([src], [dst]), filled(regions.register(_KEPT), len(chosen))]
 
     if pattern:
         first, step = _PATTERNS[pattern]
         return [*plans(offsets[:, first::step].ravel())]
     shape = (repeats, -(-per_repeat // 8))
     bits = regions.strided(call["src1"], shape, (call.get("src1_repeat_stride", 0) * BLOCK, 1), U8)
-    needed = np.packbits(np.ones(per_repeat, bool), bitorder="little")
-    return Staged([bits], lambda control: plans(offsets[bits_of(control.require(needed))[:, :per_repeat]], bits))
+    needed = pack_bits(np.ones(per_repeat, bool))
+    return Staged([bits], lambda control: plans(offsets[unpack_bits(control.require(needed))[:, :per_repeat]], bits))
 
 
 @meaning(isa.REDUCE)

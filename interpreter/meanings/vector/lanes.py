@@ -11,7 +11,7 @@ from asc_isa.dtypes import F32, I16, DType
 from asc_isa.families.vector.forms import COUNT, REPEATS_DO_NOT_OVERLAP
 from asc_isa.faults import WARNING, Fault, disputed
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, unpack_bits
 from asc_isa.params import PointerType
 from asc_isa.products import BLOCK, VL
 from interpreter import regions
@@ -111,7 +111,7 @@ def select_lanes(call: Call, issue: Issue, *dtypes: DType) -> Lanes:
 def mask_lanes(issue: Issue, width: int) -> Array:
     """Which lanes of a repeat the mask enables in normal mode."""
     bits = current_mask(issue)
-    return bits_of(np.frombuffer((ALL_LANES if bits is None else bits).to_bytes(16, "little"), np.uint8))[:width]
+    return unpack_bits(np.frombuffer((ALL_LANES if bits is None else bits).to_bytes(16, "little"), np.uint8))[:width]
 
 
 def too_many(call: Call, count: int) -> Fault:
@@ -128,16 +128,6 @@ def _counted(lanes: Lanes, count: int) -> Lanes:
         raise too_many(lanes.call, count)
     enabled = np.arange(repeats * lanes.width).reshape(repeats, -1) < count if count % lanes.width else None
     return lanes._replace(repeats=repeats, enabled=enabled, run_of=None)
-
-
-def bits_of(packed: Array) -> Array:
-    """The bytes along the last axis as bools, lowest bit first."""
-    return np.unpackbits(packed, axis=-1, bitorder="little").view(bool)
-
-
-def all_bits(chosen: Any) -> Array:
-    """For a `flow`: every bit of the chosen elements."""
-    return np.asarray(chosen * ~np.uint64(0))
 
 
 def run_lanewise(
@@ -197,8 +187,3 @@ def note_missing_barrier(call: Call, issue: Issue) -> None:
     if call.overload.form.sync:
         message = "the vendor's code for this `_sync` form leaves out the barrier; ascsim has it, as documented"
         issue.report(disputed(message))
-
-
-def to_variable(element: Region, param: str = "result") -> Plan:
-    """The scalar unit's read of one element of a register."""
-    return Plan([element], [], lambda value: value, Flow.LANES, result=element.dtype, result_to=param)

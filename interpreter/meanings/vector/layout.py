@@ -8,7 +8,7 @@ from asc_isa.numerics import Array
 from asc_isa.products import BLOCK
 from asc_isa.values import Pointer
 from interpreter import regions
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, Plan, moving
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning
 from interpreter.meanings.vector.lanes import BLOCKS, run_lanewise
@@ -79,4 +79,4 @@ def _transposed(*rows: Array) -> tuple[Array, ...]:
 def transpose_blocks(call: Call, issue: Issue) -> Plan:
     dst, src = _rows(call, issue, "dst"), _rows(call, issue, "src")
     require_no_chain(_together(dst), _together(src), in_any_order=True)
-    return Plan(src, dst, _transposed, _transposed)
+    return moving(src, dst, _transposed)

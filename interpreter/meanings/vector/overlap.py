@@ -8,15 +8,10 @@ from asc_isa.families.vector.forms import APART, OWN_BUFFER, REPEATS_DO_NOT_OVER
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK
 from asc_isa.rules import Rule
-from interpreter import footprint
-from interpreter.regions import Region
+from interpreter.footprint import is_written_first
+from interpreter.regions import Region, share_bytes
 
 SPLIT_THE_CALL = "write to a buffer of its own, or split the call and put `asc_sync_pipe PIPE_V` between the parts"
-
-
-def share_bytes(one: Region, other: Region) -> bool:
-    ahead = other.pointer.address - one.pointer.address
-    return bool(one.footprint and other.footprint and footprint.overlap(one.footprint, other.footprint, ahead))
 
 
 def require_apart(dst: Region, src: Region, rule: Rule = APART) -> None:
@@ -51,9 +46,7 @@ def reads_earlier_result(dst: Region, src: Region, *, in_any_order: bool = False
     if shared.any():
         found = f"it overlaps `dst` in part in repeat {reader[shared.argmax()]}"
         raise REPEATS_DO_NOT_OVERLAP.broken(src.pointer.operand, found, OWN_BUFFER)
-    addresses, first = np.unique(written, return_index=True)
-    at = np.minimum(np.searchsorted(addresses, read), len(addresses) - 1)
-    return bool(((addresses[at] == read) & (writer[first[at]] < reader)).any())
+    return is_written_first(written, writer, read, reader)
 
 
 def require_no_chain(

@@ -7,13 +7,13 @@ from asc_isa.families.vector import reduce as isa
 from asc_isa.families.vector.reduce import Reduction
 from asc_isa.faults import Fault, disputed
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, decode, encode, largest
+from asc_isa.numerics import Array, as_unsigned, decode, encode, largest
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import on_values, pairwise
-from interpreter.effects import Effects, Flow, Plan
+from interpreter.effects import Effects, Flow, Plan, all_bits, to_variable
 from interpreter.issue import Issue, Setting, special_register
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import BLOCKS, Lanes, all_bits, saturates, select_lanes, to_variable
+from interpreter.meanings.vector.lanes import BLOCKS, Lanes, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.regions import Region
 
@@ -106,7 +106,7 @@ def extreme_of_repeats(call: Call, issue: Issue) -> Effects:
         values = decode(src, dtype).reshape(shape)
         lanes = first_extreme(values, enabled)
         extremes = arithmetic.at_lane(values, lanes)
-        bits = encode(extremes, dtype, saturate=saturate).view(f"<u{dtype.size}")
+        bits = as_unsigned(encode(extremes, dtype, saturate=saturate))
         results = np.stack([bits if part == "value" else lanes for part in parts], -1).astype(stored_as.storage)
         best = first_extreme(extremes[:, 0])
         return results, np.array([bits[best, 0], best * shape[2] + lanes[best, 0]], np.uint32)
