@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/pto/operands.h"
+#include "ascsim/pto/types.h"
 
 // Macros, since only the instructions that a source names are declared.
 #define get_sys_cnt asc_get_system_cycle
@@ -47,6 +48,8 @@ inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
     assert((message >> 4 & 3) < 3);
     ascsim::issue(scopes[message >> 4 & 3], {pipe, message >> 8 & 15});
 }
+
+#define ld_dev(pointer, bytes) (*decltype(+(pointer))((char*)(pointer) + (bytes)))  // no load is cached here
 
 // A store to the flags' address, which `rtGetC2cCtrlAddr` gives as 0, is a signal.
 #define st_dev(value, pointer, bytes)                                                   \
