@@ -269,6 +269,9 @@ def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
             raise Fault("range", f"a view's {name} cannot be negative", operand=name, found=f"found {list(numbers)}")
     padding = 5 - len(shape)
     shape = (1,) * padding + shape
+    if max(prod(shape), *(extent * stride for extent, stride in zip(shape[padding:], strides or ())), 0) >> 59:
+        message = "a view must have, and reach over, fewer than 2^59 elements"  # so that their bytes count in 64 bits
+        raise Fault("range", message, operand="shape", help="check its shape and its strides")
     if strides is None:
         return View(pointer, shape, dense_strides(shape, layout, pointer.dtype), layout)
     span = max(extent * stride for extent, stride in zip(shape[padding:], strides))

@@ -178,7 +178,11 @@ class Machine:
         core.slots += [None] * (stream.slot_count - len(core.slots))
         for target, contents, line in stream.fills[core.fills_done :]:
             whole = Selection(target, target.dtype, range(len(contents.stored)))
-            observers.give(self, core, whole, contents.stored, line)
+            try:
+                observers.give(self, core, whole, contents.stored, line)
+            except Fault as fault:  # a tile's last fractals may reach past its own bytes
+                self.complain(fault, line)
+                raise Stop from None
         core.fills_done = len(stream.fills)
 
     def _turn(self, core: Core) -> None:

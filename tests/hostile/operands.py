@@ -4,6 +4,8 @@ Random operands nearly always break some rule, so this walks: it changes a few o
 call that assembled. That brings extreme values past the rules, to the meanings.
 """
 
+import random
+
 import ascsim
 from asc_isa.dtypes import F16, VOID, DType
 from asc_isa.enums import ConfigType, EnumType
@@ -66,8 +68,12 @@ def tile(rng, type_, name, is_mild):
     rows, cols = (64, 64) if is_mild or rng.random() < 0.4 else (rng.choice(SIDES), rng.choice(SIDES))
     options = "layout=NZ" * (str(type_.location) == "Mat")
     if not is_mild:
-        options = rng.choice((options, options, "layout=DN", "layout=NZ", "layout=ZN", "layout=ZZ", "layout=ND"))
+        options = rng.choice(
+            (options, options, options, options, *(f"layout={each}" for each in ("DN", "NZ", "ZN", "ZZ")))
+        )
         options += f" valid=[{integer(rng, 0, rows)}, {integer(rng, 0, cols)}]" * (rng.random() < 0.6)
+        if rng.random() < 0.2:
+            rows, cols, options = rng.choice(((64, 1, "layout=DN"), (1, 64, ""), (64, 8, ""), (64, 16, "")))
     data = "= 1" if is_mild else rng.choice(("= 0", "= 1", "= iota(-5, 7)", "= -1", ""))
     return f".tile {type_.location or 'Vec'} {type_.dtype or F16} {name}[{rows}, {cols}] {options} {data}"
 
@@ -75,8 +81,10 @@ def tile(rng, type_, name, is_mild):
 def view(rng, type_, name, is_mild):
     shape, options = [64, 64], ""
     if not is_mild:
-        shape = [rng.choice((1, 1, 1, 2, 16, 2**31 - 1)) for _ in range(3)] + [rng.choice((64, *SIDES)) for _ in "rc"]
-        strides = [rng.choice((0, 1, 64, 2**31 - 1, 2**62)) for _ in range(4)]
+        shape = [rng.choice((1, 1, 1, 1, 0, 2, 16, 2**31 - 1)) for _ in range(3)] + [
+            rng.choice((0, 64, *SIDES)) for _ in "rc"
+        ]
+        strides = [rng.choice((0, 1, 64, 2**31 - 1, 2**52)) for _ in range(4)]
         options = rng.choice(("", f"stride={[*strides, 1]}", "layout=DN", "layout=NZ", "layout=NC1HWC0"))
     pointer = f"({type_.dtype or F16}*){name}_data"
     return f".gm uint8_t {name}_data[32768] = 1\n.view {name} = {pointer} shape={shape} {options}"
@@ -111,6 +119,10 @@ def walk(rng, overload, steps, before=(), attempt=assembles):
         operands = dict(good or {param: draw(param, True) for param in params if param.default is Default.REQUIRED})
         for param in rng.sample(params, min(len(params), rng.choice((1, 1, 2, 3)) if good else rng.randrange(2))):
             operands[param] = draw(param, False)
+        if rng.random() < 0.3:  # many rules want tiles of one shape
+            seed = rng.random()
+            for param in (param for param in operands if isinstance(param.type, TileType)):
+                operands[param] = operand(random.Random(seed), param, param.type, f"my_{param.name}", False)
         lines = lines_of(overload, operands)
         if attempt("\n".join([*before, *lines]), product):
             good = operands

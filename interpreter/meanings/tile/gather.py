@@ -184,8 +184,10 @@ def _to_pattern(call: Call) -> Plan:
 def scatter(call: Call, issue: Issue) -> Effects:
     dst = call["dst"]
     if call.get("maskPattern") == "P1111":
-        require_apart([rows_of(dst)], [rows_of(call["src"])], in_order=True)
-        return Plan([rows_of(call["src"])], [rows_of(dst)])
+        shared = min(dst.valid[0], call["src"].valid[0]), min(dst.valid[1], call["src"].valid[1])
+        source, target = rows_of(call["src"], shared), rows_of(dst, shared)
+        require_apart([target], [source], in_order=True)
+        return Plan([source], [target])
     cleared = filled(regions.dense(dst.pointer, dst.rows * dst.cols, UNSIGNED_OF_SIZE[call.dtype.size]))
     scattered: Effect = _to_indices(call) if call.tag == "index" else _to_pattern(call)
     if is_950(call):
