@@ -144,13 +144,13 @@ def test_a_view_may_not_reach_outside_its_storage_or_be_absurd(read):
     for wrong, cause in [
         (b"K\x03K\x04\x86K\x05K\x01\x86", "cut off"),
         (b"K\x03K\x04\x86J\xff\xff\xff\xffK\x01\x86", "strides"),
-        (b"J\0\0\0\x01J\0\0\0\x01\x86K\0K\0\x86", "limit of 1 GiB"),
+        (b"J\0\0\0\x01J\0\0\0\x01\x86K\0K\0\x86", "limit of 1,024 MiB"),
     ]:
         with pytest.raises(DumpError, match=cause):
             read(zipped(members | {"single/data.pkl": members["single/data.pkl"].replace(layout, wrong)}))
 
 
-@pytest.mark.parametrize(("claimed", "cause"), [(0xFFFFFFF0, "limit of 1 GiB"), (100, "size or checksum")])
+@pytest.mark.parametrize(("claimed", "cause"), [(0xFFFFFFF0, "limit of 1,024 MiB"), (100, "size or checksum")])
 def test_zip_bombs_are_refused(read, claimed, cause):
     data = bytearray(zipped({"x.npy": bytes(1 << 20)}, zipfile.ZIP_DEFLATED))
     struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, claimed)
