@@ -42,7 +42,6 @@ Call::Call(int signature) {
     put(here), put(signature);
 }
 
-void Call::word(const char* text) { put(text); }
 void Call::add(Number number) { put(number.type), put(number.bits); }
 void Call::add(const volatile void* pointer) { put(offset_of(pointer)); }
 void Call::add(AnyPointer any) { put(any.type), add(any.pointer); }

@@ -62,7 +62,6 @@ struct Register : Handle {
 // One call of an instruction. Operands follow in the order of the parameters.
 struct Call {
     explicit Call(int signature);
-    void word(const char* text);  // an operand of a new kind spells itself with this
     void add(Number number);
     void add(const volatile void* pointer);
     void add(AnyPointer pointer);
