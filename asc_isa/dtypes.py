@@ -77,6 +77,7 @@ E1M2 = DType("fp4x2_e1m2_t", "float", 4, "u1", "float4_e1m2x2_t", "float4_e1m2")
 VOID = DType("void", "unsigned", 8, "u1")  # only pointers have it
 
 DTYPES = (BOOL, I4, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, E4M3, E5M2, E8M0, HIF8, E2M1, E1M2)
+FLOAT8 = (E4M3, E5M2, HIF8)
 UNSIGNED_OF_SIZE = {1: U8, 2: U16, 4: U32, 8: U64}
 SPELLINGS = {spelling: dtype for dtype in (*DTYPES, VOID) for spelling in (dtype.name, *dtype.aliases)}
 

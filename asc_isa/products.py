@@ -11,6 +11,7 @@ from asc_isa.named import Named
 KIB = 1024
 BLOCK = 32  # bytes of a data block, the unit of most strides
 VL = 256  # bytes of one vector register, and of one repeat of the vector unit
+BLOCKS = VL // BLOCK  # in either
 
 
 class Product(Named):

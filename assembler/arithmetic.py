@@ -12,7 +12,7 @@ from asc_isa.dtypes import BOOL, F32, F64, I32, I64, U64, DType
 from asc_isa.enums import EnumType
 from asc_isa.faults import Fault, Span
 from asc_isa.named import Named
-from asc_isa.numerics import encode_scalar
+from asc_isa.numerics import encode_scalar, nearest_double
 from asc_isa.values import Scalar
 from assembler.expr import Expr, apply
 from assembler.limits import Limits
@@ -58,13 +58,6 @@ def is_float(type_: Any) -> bool:
 def exact(value: Any) -> int | float | Fraction:
     """The number that a scalar expression gave: a literal is a Fraction until something rounds it."""
     return float(value) if isinstance(value, Scalar) else value
-
-
-def _double(value: Any) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
 
 
 def rounded(value: Any, dtype: DType) -> Scalar:
@@ -168,7 +161,7 @@ def _as_float(expr: Expr) -> Expr:
     dtype = expr.type
     if is_float(dtype) and dtype is not F64:
         return apply(F64, lambda value: float(rounded(value, dtype)), expr)
-    return apply(F64, _double, expr)
+    return apply(F64, nearest_double, expr)
 
 
 def _float_quotient(a: float, b: float) -> float:

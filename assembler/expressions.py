@@ -32,7 +32,7 @@ _WORDS = {
     **{name.lower(): constant(I32, value) for name, value in CONSTANTS.items()},
 }
 _MOST_NAMES_SEARCHED = 1000  # for a near spelling
-_POSITION_CALLS = {
+POSITION_CALLS = {
     "asc_get_block_idx": "block_idx",
     "asc_get_block_num": "block_num",
     "asc_get_sub_block_id": "sub_block_idx",
@@ -107,7 +107,7 @@ class Expressions:
             expr = constant(enum if is_number else Untyped.MEMBER, enum.values[spelt] if is_number else member)
             expr.member = None if scope else spelt
             return expr
-        if symbol := self.position.get(_POSITION_CALLS.get(name.lower(), "")):
+        if symbol := self.position.get(POSITION_CALLS.get(name.lower(), "")):
             return self._read(symbol, node.span)
         members = [value for enum in enums or ENUMS.values() for value in enum.values if scope or not member.islower()]
         own = () if scope else islice(self.scope.names(), _MOST_NAMES_SEARCHED)
@@ -222,7 +222,7 @@ class Expressions:
 
     def _call(self, node: Node) -> Expr:
         name, operands = node.value.lower(), node.children
-        if name in _POSITION_CALLS and not operands:
+        if name in POSITION_CALLS and not operands:
             return self._name(node)
         if name == "quant":
             return self._quant(node)

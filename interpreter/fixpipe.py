@@ -1,4 +1,4 @@
-"""The arithmetic of the fixpipe, through which every accumulator leaves L0C."""
+"""The registers and the arithmetic of the fixpipe, through which every accumulator leaves L0C."""
 
 from __future__ import annotations
 
@@ -6,12 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import F16, HIF8, I16, DType, Rounding
+from asc_isa.dtypes import F16, HIF8, I16, U64, DType, Rounding
 from asc_isa.numerics import Array, encode
-from asc_isa.products import Product
+from asc_isa.products import Product, Space
+from asc_isa.values import Pointer
+from interpreter.issue import Issue, Setting
 
 SCALE_BITS = 0xFFFFE000  # the hardware keeps a float's sign, its exponent and 10 bits of its fraction
 _SHIFT_AT, _SHIFTS_AT, _OFFSET_AT, _SIGNED_AT = 32, 36, 37, 46
+_TABLE_UNIT = 128  # bytes
+
+QUANT_WORD: Setting[int | None] = Setting("quantisation word", None)
+TABLES = Setting("fixpipe tables", (0, 0, 0))  # where the slopes and the words lie, and the unit flag
+
+
+def use_words(issue: Issue, words: Pointer) -> None:
+    issue.set(TABLES, (0, words.address // _TABLE_UNIT, 0))
+
+
+def current_words(issue: Issue, operand: str | None = None) -> Pointer:
+    """The table with a quantisation word for each column."""
+    return Pointer(Space.FB, U64, issue.get(TABLES)[1] * _TABLE_UNIT, operand=operand)
 
 
 def quantisation_word(scale_bits: int, offset: int, signed: int) -> int:

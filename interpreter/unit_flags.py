@@ -17,7 +17,7 @@ from interpreter.core import Core, PipeState
 from interpreter.effects import Effect, Signal
 from interpreter.regions import Region
 
-KEEP, FLIP = 2, 3
+FLIP = 3  # a unit flag of 2 only waits
 _FRACTAL = 1024
 
 
@@ -114,7 +114,7 @@ def _fractals_of(region: Region) -> Iterator[int]:
 
 
 def under_unit_flag(mode: int, pipe: Pipe, in_l0c: Iterable[Region], work: Iterable[Effect]) -> list[Effect]:
-    """The work of a product (PIPE_M) or of a copy out of L0C (PIPE_FIX), with its unit flag of 0, KEEP or FLIP."""
+    """The work of a product (PIPE_M) or of a copy out of L0C (PIPE_FIX), with its unit flag of 0, 2 or 3."""
     if not mode:
         return list(work)
     fractals = frozenset(fractal for region in in_l0c for fractal in _fractals_of(region))

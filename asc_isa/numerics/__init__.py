@@ -18,7 +18,7 @@ from asc_isa.numerics.formats import (
 )
 from asc_isa.numerics.numpy_types import dtype_of_numpy, to_numpy
 from asc_isa.numerics.rounding import round_to_integral
-from asc_isa.numerics.scalars import decode_scalar, encode_scalar, number_text, round_to_odd
+from asc_isa.numerics.scalars import decode_scalar, encode_scalar, nearest_double, number_text, round_to_odd
 
 __all__ = [
     "Array",
@@ -32,6 +32,7 @@ __all__ = [
     "encode_scalar",
     "fused_multiply_add",
     "largest",
+    "nearest_double",
     "number_text",
     "pack_bits",
     "pack_nibbles",

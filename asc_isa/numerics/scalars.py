@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _STRUCTS = {F16: Struct("<e"), F32: Struct("<f"), F64: Struct("<d")}
 
 
-def _nearest_double(value: int | float | Fraction) -> float:
+def nearest_double(value: int | float | Fraction) -> float:
     try:
         return float(value)
     except OverflowError:
@@ -28,7 +28,7 @@ def _nearest_double(value: int | float | Fraction) -> float:
 
 def round_to_odd(value: int | float | Fraction) -> float:
     """The double that rounds to any narrower float type, in any mode, exactly as `value` would."""
-    nearest = _nearest_double(value)
+    nearest = nearest_double(value)
     if isinstance(value, float) or nearest == value:
         return nearest
     if math.isinf(nearest):
@@ -40,7 +40,7 @@ def round_to_odd(value: int | float | Fraction) -> float:
 
 def encode_scalar(value: int | float | Fraction, dtype: DType) -> int:
     """The bits of a float type's nearest value, ties to even, by the rules of `encode`. A 4-bit type gives one code."""
-    double = _nearest_double(value) if dtype is F64 else round_to_odd(value)
+    double = nearest_double(value) if dtype is F64 else round_to_odd(value)
     if dtype is BF16 and abs(double) <= largest(BF16):
         step = max(math.frexp(double)[1] - 1, FORMATS[BF16].least_exponent) - FORMATS[BF16].fraction_bits
         nearest = math.copysign(math.ldexp(round(math.ldexp(double, -step)), step), double)

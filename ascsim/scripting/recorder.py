@@ -27,6 +27,7 @@ from ascsim.traces import AssemblyError, Trace, finding_of
 from assembler.assemble import FORMAT_VERSION, Assembler, assemble
 from assembler.builder import Builder, Options
 from assembler.data import Contents
+from assembler.expressions import POSITION_CALLS
 from assembler.places import place_in
 from assembler.program import CallStatement
 from interpreter.machine import Machine
@@ -34,11 +35,6 @@ from interpreter.machine import Machine
 Shape = int | Sequence[int]
 
 _HERE = os.path.dirname(__file__)
-_POSITION = {
-    "asc_get_block_idx": "block_idx",
-    "asc_get_block_num": "block_num",
-    "asc_get_sub_block_id": "sub_block_idx",
-}
 
 
 def _buffer_method(memory: str) -> Any:
@@ -250,8 +246,8 @@ class Recorder:
 
     def _call(self, name: str, operands: Sequence[Any], named: Mapping[str, Any]) -> Any:
         """Returns a handle to the result, if the instruction has one."""
-        if name in _POSITION and not (operands or named):
-            return getattr(self._builder.stream.position, _POSITION[name])
+        if name in POSITION_CALLS and not (operands or named):
+            return getattr(self._builder.stream.position, POSITION_CALLS[name])
         given = [*map(spelt, operands), *(f"{key.rstrip('_')}={spelt(v)}" for key, v in named.items() if v is not None)]
         returns = {o.returns for o in registry.overloads_named(name) if self._product in o.products}
         if returns <= {None}:

@@ -1,8 +1,8 @@
 """The 3D (img2col) loads from L1 to L0A and L0B, and their configuration registers."""
 
-from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I16, I32, U8, U16, U32, U64
+from asc_isa.dtypes import BF16, BOOL, F16, F32, FLOAT8, I4, I16, I32, U8, U16, U32, U64
 from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG
-from asc_isa.families.cube.forms import EVERYWHERE, FLOAT8, INT16, numbers, setter
+from asc_isa.families.cube.forms import EVERYWHERE, INT16, numbers, setter
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, pointer
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space

@@ -1,7 +1,7 @@
 """The copies from global memory to L1 that work on bursts or on plain matrices, and their registers."""
 
-from asc_isa.dtypes import BOOL, F16, HIF8, I8, I16, U8, U16, U32, U64, VOID
-from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT8, INT16, numbers, setter
+from asc_isa.dtypes import BOOL, F16, FLOAT8, HIF8, I8, I16, U8, U16, U32, U64, VOID
+from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, INT16, numbers, setter
 from asc_isa.families.move.bursts import (
     GAPS,
     MOST_BURSTS,

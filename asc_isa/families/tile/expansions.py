@@ -27,7 +27,7 @@ from asc_isa.products import BLOCK, KIB, Product
 from asc_isa.rules import Breach, rule
 from asc_isa.tile_enums import DIV_ALGORITHM
 
-PTO_SCRATCH = 184 * KIB  # where A2 and A3 spread a column into blocks, if the call has no `tmp`
+PTO_SCRATCH = 184 * KIB  # A2 and A3 keep the last 8 KiB of UB for PTO's calls that have no `tmp`
 
 
 def spreads_one_row(call: Call) -> bool:

@@ -3,19 +3,9 @@
 A rule is a warning where only a debug build checks it and the device's code does not depend on it.
 """
 
-from asc_isa.dtypes import E8M0, F16, F32, I8, I32, U8, U16, U32, DType
+from asc_isa.dtypes import E8M0, F16, F32, FLOAT8, I8, I32, U8, U16, U32, DType
 from asc_isa.families.tile.checks import CLASSIC_TYPES, UP_TO_32_BITS, only_if, same_element_size
-from asc_isa.families.tile.in_ub import (
-    BYTE_FLOATS,
-    INDEX_16,
-    INDEX_32,
-    by_product,
-    requires,
-    row_major,
-    same_valid,
-    tiles,
-    valid_is,
-)
+from asc_isa.families.tile.in_ub import INDEX_16, INDEX_32, by_product, requires, row_major, same_valid, tiles, valid_is
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.faults import WARNING
 from asc_isa.instruction import Call, Instruction, is_950
@@ -24,7 +14,7 @@ from asc_isa.products import Pipe
 from asc_isa.rules import Rule, one_of
 from asc_isa.tile_enums import CMP_MODE, GATHER_AXIS, SCATTER_AXIS, TILE_MASK_PATTERN
 
-_ON_950 = (*CLASSIC_TYPES, *BYTE_FLOATS)
+_ON_950 = (*CLASSIC_TYPES, *FLOAT8)
 _TWO_OR_FOUR_BYTES = tuple(dtype for dtype in UP_TO_32_BITS if dtype.size > 1)
 _PATTERN = option("maskPattern", TILE_MASK_PATTERN, "P1111")
 
@@ -128,7 +118,7 @@ TGATHERB = Instruction(
     by_product(
         (tile("dst"), tile("src", dtype=None), tile("offset", dtype=None)),
         UP_TO_32_BITS,
-        (*UP_TO_32_BITS, *BYTE_FLOATS, E8M0),
+        (*UP_TO_32_BITS, *FLOAT8, E8M0),
     ),
     pipe=Pipe.V,
     rules=[

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from asc_isa.dtypes import E4M3, E5M2, HIF8, I16, I32, I64, U16, U32, U64
+from asc_isa.dtypes import I16, I32, U16, U32
 from asc_isa.families.tile.checks import has_layout
 from asc_isa.families.tile.lanes import on_each
 from asc_isa.instruction import Call, Form, Types
 from asc_isa.params import Param, tile
 from asc_isa.rules import Breach, Rule
 
-INDEX_16, INDEX_32, WIDE = (I16, U16), (I32, U32), (I64, U64)
-BYTE_FLOATS = (E4M3, E5M2, HIF8)
+INDEX_16, INDEX_32 = (I16, U16), (I32, U32)
 
 
 def tiles(names: str, **details: Any) -> tuple[Param, ...]:

@@ -1,8 +1,8 @@
 """Gathers from a table in global memory, and scatters to one."""
 
-from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, U32, DType
+from asc_isa.dtypes import BF16, F16, F32, FLOAT8, I8, I16, I32, U32, DType
 from asc_isa.families.tile.checks import UP_TO_32_BITS, ends_in_fractals, has_layout, only_if
-from asc_isa.families.tile.in_ub import BYTE_FLOATS, INDEX_32, by_product, requires
+from asc_isa.families.tile.in_ub import INDEX_32, by_product, requires
 from asc_isa.families.tile.lanes import IN_ORDER
 from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Default, Location, T, U, option, tile, view
@@ -11,7 +11,7 @@ from asc_isa.rules import Breach, Rule, one_of, rule
 from asc_isa.tile_enums import COALESCE, GATHER_EXEC, GATHER_OOB, SCATTER_ATOMIC, SCATTER_CONFLICT, SCATTER_OOB
 
 _ON_A2 = [(dtype, index) for dtype in UP_TO_32_BITS for index in INDEX_32]
-_ON_950 = [*_ON_A2, *((dtype, index) for dtype in BYTE_FLOATS for index in INDEX_32)]
+_ON_950 = [*_ON_A2, *((dtype, index) for dtype in FLOAT8 for index in INDEX_32)]
 
 
 def _has_entries(table: str) -> Rule:

@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from asc_isa.dtypes import E4M3, F32, I4, I16, I32, U64, VOID, DType
+from asc_isa.dtypes import E4M3, F32, I4, I16, I32, VOID, DType
 from asc_isa.families.cube.stores import (
     CONFIGURED,
     DN_UNIT_FLAG,
@@ -34,7 +34,7 @@ from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.atomics import atomically
 from interpreter.effects import Effects, Plan, all_bits
-from interpreter.fixpipe import Fixpipe, scale_of
+from interpreter.fixpipe import QUANT_WORD, TABLES, Fixpipe, current_words, scale_of
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning, no_effect
 from interpreter.meanings.cube.targets import check_peer, check_size, distinct
@@ -45,7 +45,6 @@ from interpreter.unit_flags import CLEAR_UNIT_FLAGS, under_unit_flag
 _V = TypeVar("_V")
 _WIDTH = 16  # columns of a fractal of L0C
 _ROW = _WIDTH * 4  # bytes
-TABLE_UNIT = 128
 _UNDESCRIBED = {
     "clip_relu_pre": "clipping, whose limit no call of the C API sets",
     **dict.fromkeys(("quant_post", "relu_post", "clip_relu_post"), "the fixpipe's second stage"),
@@ -63,9 +62,7 @@ class Batch(NamedTuple):
 
 BATCH: Setting[Batch | None] = Setting("fixpipe batch", None)
 ROW_STRIDE: Setting[int | None] = Setting("fixpipe row stride", None)
-QUANT_WORD: Setting[int | None] = Setting("quantisation word", None)
 SLOPE: Setting[int | None] = Setting("leaky ReLU slope", None)
-TABLES = Setting("fixpipe tables", (0, 0, 0))
 
 meaning(SET_ROW_STRIDE)(lambda call, issue: issue.set(ROW_STRIDE, call["config"] >> 48 or None))
 meaning(SET_QUANT)(lambda call, issue: issue.set(QUANT_WORD, call["config"]))
@@ -182,7 +179,7 @@ def _converting(call: Call, issue: Issue, source: Region, target: Region, n: int
     slope = _word(issue, SLOPE, "relu_pre", "asc_set_l0c2gm_lrelu_alpha") if relu == 2 else None
     reads, word, inspect = [source], None, None
     if mode.startswith("V"):
-        reads.append(regions.dense(Pointer(Space.FB, U64, issue.get(TABLES)[1] * TABLE_UNIT, operand="quant_pre"), n))
+        reads.append(regions.dense(current_words(issue, "quant_pre"), n))
         inspect = _inspect_table
     elif conversion_of(call).scaled:
         word = _word(issue, QUANT_WORD, "quant_pre", "asc_set_l0c_copy_prequant")

@@ -30,6 +30,8 @@ def check_peer(call: Call, issue: Issue) -> None:
     """A core of both kinds has only its own UB."""
     for operand in ("dual_dst_ctl", "sub_blockid"):
         if call.get(operand) and issue.position.unit is None:
-            raise PAIRED_CORES.broken(
-                operand, "this trace has one core", "write `.core cube 0` and `.core vector 0..2`"
-            )
+            raise no_peer(operand)
+
+
+def no_peer(operand: str) -> Fault:
+    return PAIRED_CORES.broken(operand, "this trace has one core", "write `.core cube 0` and `.core vector 0..2`")

@@ -5,7 +5,7 @@ import numpy as np
 from asc_isa.families.reg.indexed import BLOCK_INDEX, GATHER, GATHER_BLOCKS, GATHER_LANES, SCATTER, UNIQUE_INDEX
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, VL
+from asc_isa.products import BLOCK, BLOCKS, VL
 from interpreter import regions
 from interpreter.effects import Control, Plan, Staged, Steered, all_bits, moving
 from interpreter.issue import Issue
@@ -52,10 +52,10 @@ def scatter(call: Call, issue: Issue) -> Staged:
 
 @meaning(GATHER_BLOCKS)
 def gather_blocks(call: Call, issue: Issue) -> Staged:
-    count, within = VL // BLOCK, np.arange(0, BLOCK, call.dtype.size)
+    within = np.arange(0, BLOCK, call.dtype.size)
 
     def under(index: Control, mask: Control | None = None) -> Plan:
-        enabled = required_lanes(mask, 4, count) if mask else np.ones(count, bool)
+        enabled = required_lanes(mask, 4, BLOCKS) if mask else np.ones(BLOCKS, bool)
         offsets = index.require(enabled).astype(np.int64)
         if (wrong := enabled & (offsets % BLOCK != 0)).any():
             found = f"found {offsets[wrong][0]} in lane {wrong.argmax()}"
@@ -64,7 +64,7 @@ def gather_blocks(call: Call, issue: Issue) -> Staged:
         return Plan([source], [regions.dense(call["dst"], source.shape)])
 
     masks = [regions.register(call["mask"])] if "mask" in call else []
-    return Staged([regions.dense(call["index"], count), *masks], under)
+    return Staged([regions.dense(call["index"], BLOCKS), *masks], under)
 
 
 @meaning(GATHER_LANES)

@@ -4,7 +4,7 @@ from asc_isa.families.reg import loads
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import pack_bits
 from asc_isa.params import MASK_REGISTER
-from asc_isa.products import BLOCK, VL
+from asc_isa.products import BLOCK, BLOCKS, VL
 from interpreter import regions
 from interpreter.effects import Control, Plan, Staged, filled, moving
 from interpreter.issue import Issue
@@ -12,8 +12,6 @@ from interpreter.meanings import meaning
 from interpreter.meanings.reg.addressing import address
 from interpreter.meanings.reg.lanes import Function, lanes_of, required_lanes
 from interpreter.shuffles import widened
-
-_BLOCKS = VL // BLOCK
 
 
 def _rearranging(instructions: tuple[Instruction, ...], size: int, move: Function | None = None) -> None:
@@ -45,18 +43,18 @@ def _broadcasting(instructions: tuple[Instruction, ...], shape: Callable[[int], 
     def load(call: Call, issue: Issue) -> Plan:
         lanes = BLOCK // call.dtype.size
         source = regions.dense(address(call, issue, "src"), shape(lanes))
-        return Plan([source], [regions.dense(call["dst"], (_BLOCKS, lanes))])
+        return Plan([source], [regions.dense(call["dst"], (BLOCKS, lanes))])
 
 
 _broadcasting(loads.BROADCAST_ELEMENT, lambda lanes: (1, 1))
 _broadcasting(loads.BROADCAST_BLOCK, lambda lanes: (1, lanes))
-_broadcasting(loads.ELEMENTS_TO_BLOCKS, lambda lanes: (_BLOCKS, 1))
+_broadcasting(loads.ELEMENTS_TO_BLOCKS, lambda lanes: (BLOCKS, 1))
 
 
 @meaning(loads.BLOCKS)
 def load_blocks(call: Call, issue: Issue) -> Staged:
     size = call.dtype.size
-    start, shape = address(call, issue, "src"), (_BLOCKS, BLOCK // size)
+    start, shape = address(call, issue, "src"), (BLOCKS, BLOCK // size)
     target = regions.dense(call["dst"], shape)
 
     def under(mask: Control) -> Plan:

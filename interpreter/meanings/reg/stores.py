@@ -5,7 +5,7 @@ from asc_isa.families.reg import stores
 from asc_isa.instruction import Call
 from asc_isa.numerics import pack_bits
 from asc_isa.params import MASK_REGISTER
-from asc_isa.products import BLOCK, VL
+from asc_isa.products import BLOCK, BLOCKS, VL
 from interpreter import regions
 from interpreter.effects import Control, Plan, Staged, moving
 from interpreter.issue import Issue
@@ -50,7 +50,7 @@ def store_interleaved(call: Call, issue: Issue) -> Plan:
 @meaning(stores.BLOCKS)
 def store_blocks(call: Call, issue: Issue) -> Staged:
     size = call.dtype.size
-    start, shape = address(call, issue, _POINTER), (VL // BLOCK, BLOCK // size)
+    start, shape = address(call, issue, _POINTER), (BLOCKS, BLOCK // size)
 
     def under(mask: Control) -> list[Plan]:
         enabled = required_lanes(mask, size).reshape(shape)

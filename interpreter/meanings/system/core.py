@@ -3,15 +3,14 @@ from asc_isa.instruction import Call
 from asc_isa.products import Unit
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.settings import ALL_LANES, ATOMIC_MODE, COUNTER_MODE, MASK, Mask
+from interpreter.settings import ATOMIC_MODE, reset_mask
 
 
 @meaning(INIT)
 def init(call: Call, issue: Issue) -> None:
     if issue.position.unit is Unit.CUBE:
         return
-    issue.set(MASK, Mask(ALL_LANES))
-    issue.set(COUNTER_MODE, False)
+    reset_mask(issue)
     issue.set(ATOMIC_MODE, None)
 
 

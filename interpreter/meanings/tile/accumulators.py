@@ -10,14 +10,13 @@ from asc_isa.families.cube.stores import CONFIGURED
 from asc_isa.fractals import FRACTAL_ROWS, rounded_up
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from asc_isa.products import Pipe, Product, Space
+from asc_isa.products import Pipe, Product
 from asc_isa.tile_enums import STORE_PHASE
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from interpreter.effects import Effect, Flow, Plan
-from interpreter.fixpipe import Fixpipe
+from interpreter.fixpipe import QUANT_WORD, Fixpipe, current_words, use_words
 from interpreter.issue import Issue
-from interpreter.meanings.cube.stores import QUANT_WORD, TABLE_UNIT, TABLES
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain, windows
 from interpreter.settings import saturates_floats
 from interpreter.unit_flags import under_unit_flag
@@ -43,10 +42,6 @@ class Conversion(NamedTuple):
         return Plan(read, [written], convert, Flow.LANES, pipe=Pipe.FIX)
 
 
-def use_words(issue: Issue, words: Pointer) -> None:
-    issue.set(TABLES, (0, words.address // TABLE_UNIT, 0))
-
-
 def conversion_of(call: Call, issue: Issue, first_column: int = 0) -> Conversion:
     """A call's words stay in the fixpipe's registers, for later copies to use."""
     conversion = Conversion(call.product, "NormalRelu" in (call.get("reluPreMode"), call.get("reluMode")))
@@ -62,7 +57,7 @@ def conversion_of(call: Call, issue: Issue, first_column: int = 0) -> Conversion
 
 def current_conversion(product: Product, issue: Issue, relu: bool, per_column: bool) -> Conversion:
     if per_column:
-        return Conversion(product, relu, words=Pointer(Space.FB, U64, issue.get(TABLES)[1] * TABLE_UNIT))
+        return Conversion(product, relu, words=current_words(issue))
     if issue.get(QUANT_WORD) is None:
         raise CONFIGURED.broken(None, "nothing has set the quantisation word", "call SET_QUANT_SCALAR before this")
     return Conversion(product, relu, issue.get(QUANT_WORD))

@@ -19,7 +19,7 @@ from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.sync.pipes import handshake
-from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order, rows_of
+from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order, row_starts
 
 
 def _relation(call: Call, issue: Issue, mode: str) -> Function:
@@ -46,7 +46,7 @@ def compare(call: Call, issue: Issue) -> Effects:
         cols = rounded_up(cols, 8)
         width, touched = cols // 8, call["dst"].cols if mode == "NE" else rounded_up(cols, VL // size) // 8
         scratch = [regions.of_tile(call["dst"], (rows, touched - width), (0, width))]
-    target, reads = rows_of(call["dst"], (rows, width), U8), [regions.of_tile(call["src0"], (rows, cols))]
+    target, reads = row_starts(call["dst"], (rows, width), U8), [regions.of_tile(call["src0"], (rows, cols))]
     if call.overload.instruction is TCMP:
         reads.append(regions.of_tile(other, (rows, cols)))
     for read in reads:
@@ -75,7 +75,10 @@ def compare(call: Call, issue: Issue) -> Effects:
 @meaning(TSEL, TSELS)
 def select(call: Call, issue: Issue) -> Effects:
     (rows, cols), size = call["dst"].valid, call.dtype.size
-    target, mask = regions.of_tile(call["dst"]), rows_of(call.get("mask") or call["selMask"], (rows, -(-cols // 8)), U8)
+    target, mask = (
+        regions.of_tile(call["dst"]),
+        row_starts(call.get("mask") or call["selMask"], (rows, -(-cols // 8)), U8),
+    )
     sources = [regions.of_tile(call[name], (rows, cols)) for name in ("src", "src0", "src1") if name in call]
     constants = [stored_scalar(call["scalar"], call.dtype)] if "scalar" in call else []
     require_in_order(target, mask, (VL // size // 8, VL // size))

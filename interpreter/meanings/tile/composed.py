@@ -16,7 +16,7 @@ from interpreter.arithmetic import Function
 from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import by_zero, is_precise, issued, lanewise, lanewise_plan, rows_of
+from interpreter.meanings.tile.lanes import by_zero, is_precise, issued, lanewise, lanewise_plan, row_starts
 from interpreter.operations import operation, saturates_half
 
 
@@ -121,5 +121,5 @@ def power(call: Call, issue: Issue) -> Effects:
         return lanewise(call, issue, _integer_power if is_950(call) else as_int, on_scalar_unit=True)
     if is_950(call):
         return lanewise(call, issue, operation(call, issue, _precise_power if is_precise(call) else _power_on_950))
-    plan = lanewise_plan(call, _power_on_a2, scratch=[rows_of(call["tmp"], call["dst"].valid, F32)])
+    plan = lanewise_plan(call, _power_on_a2, scratch=[row_starts(call["tmp"], call["dst"].valid, F32)])
     return issued(call, issue, plan, drains=True)

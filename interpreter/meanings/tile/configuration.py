@@ -6,11 +6,10 @@ from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import Product
 from interpreter.effects import Plan
+from interpreter.fixpipe import QUANT_WORD, quantisation_word, use_words
 from interpreter.img2col import FMATRIX, PADDING, REPEAT, Img2col, current_registers
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.cube.stores import QUANT_WORD
-from interpreter.meanings.tile.accumulators import use_words
 
 
 def _is_second(call: Call) -> bool:
@@ -63,7 +62,7 @@ def img2col(call: Call, issue: Issue) -> Plan | None:
 
 @meaning(SET_QUANT_SCALAR)
 def set_scale(call: Call, issue: Issue) -> None:
-    issue.set(QUANT_WORD, call["preQuantScalar"].bits | call["signed"] << 46)
+    issue.set(QUANT_WORD, quantisation_word(call["preQuantScalar"].bits, 0, call["signed"]))
 
 
 meaning(SET_QUANT_VECTOR)(lambda call, issue: use_words(issue, call["fpTile"].pointer))

@@ -15,7 +15,7 @@ from interpreter.arithmetic import Function
 from interpreter.effects import Effects
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import approximation, bitwise, by_zero, division, lanewise, rows_of
+from interpreter.meanings.tile.lanes import approximation, bitwise, by_zero, division, lanewise, row_starts
 from interpreter.operations import operation
 
 
@@ -80,7 +80,7 @@ def parametric_relu(call: Call, issue: Issue) -> Effects:
     if is_950(call):
         return lanewise(call, issue, operation(call, issue, arithmetic.leaky_relu))
     (rows, cols), tmp = call["dst"].valid, call["tmp"]
-    signs = rows_of(tmp, (rows, -(-cols // 8)))
+    signs = row_starts(tmp, (rows, -(-cols // 8)))
     address = regions.dense(tmp.pointer.plus(rows * tmp.cols), BLOCK)
     compute = operation(call, issue, lambda values, slopes: np.where(values > 0, values, values * slopes))
     return lanewise(call, issue, compute, scratch=[signs, address])

@@ -14,7 +14,7 @@ from asc_isa.products import BLOCK, Space
 from asc_isa.values import Pointer
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import Function
-from interpreter.effects import Effects, Flow, Plan
+from interpreter.effects import Effects, Flow, Plan, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.tile.lanes import (
@@ -54,7 +54,7 @@ def fill_rows(call: Call, issue: Issue) -> Effects:
     require_in_order(target, source, (1, WHOLE_ROW))
     is_one_block = call["dst"].cols * call.dtype.size == BLOCK and call.dtype.size > 1
     by_blocks = spreads_one_row(call) or (is_one_block and held.layout == "DN")  # otherwise the scalar unit reads `src`
-    return issued(call, issue, Plan([source], [target], np.asarray, np.asarray), waits=not by_blocks)
+    return issued(call, issue, moving([source], [target], np.asarray), waits=not by_blocks)
 
 
 @meaning(declared.TCOLEXPAND)
@@ -66,7 +66,7 @@ def fill_columns(call: Call, issue: Issue) -> Effects:
     source, target = regions.dense(call["src"].pointer, (1, cols)), regions.of_tile(call["dst"], (rows, cols))
     if source.pointer.address != target.pointer.address:
         require_in_order(target, source)
-    return issued(call, issue, Plan([source], [target], np.asarray, np.asarray))
+    return issued(call, issue, moving([source], [target], np.asarray))
 
 
 def _blocks(call: Call, issue: Issue, whole: str, name: str) -> list[Region]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from asc_isa.dtypes import F32
-from asc_isa.families.cube.forms import PAIRED_CORES
 from asc_isa.families.tile.paths import block_width, corner_of
 from asc_isa.faults import Fault, disputed, not_simulated
 from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, rounded_up
@@ -13,6 +12,7 @@ from asc_isa.products import Product
 from asc_isa.tiles import Tile
 from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
+from interpreter.meanings.cube.targets import no_peer
 from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of, in_phase
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, of_tile
 
@@ -43,7 +43,7 @@ def _delivered(
     """To L1, to one vector core, or in halves to both."""
     parts, (rows, cols) = {int(mode == "SingleModeVec1"): source}, shape
     if issue.position.unit is None and mode not in (None, "SingleModeVec0"):
-        raise PAIRED_CORES.broken("mode", "this trace has one core", "write `.core cube 0` and `.core vector 0..2`")
+        raise no_peer("mode")
     if mode and mode.startswith("Dual"):
         is_by_rows = mode == "DualModeSplitM"
         if rows % 2 if is_by_rows else cols % 32:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
+from asc_isa.dtypes import U8
+from asc_isa.families.tile.expansions import PTO_SCRATCH
 from asc_isa.families.tile.paths import block_width, corner_of, is_one_element
 from asc_isa.faults import Fault, disputed
 from asc_isa.fractals import FRACTAL_ROWS, boxes, laid_out, rounded_up
@@ -16,15 +17,8 @@ from interpreter import regions
 from interpreter.effects import Effect, Plan
 from interpreter.issue import Issue
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, copied, of_tile, plain
-from interpreter.meanings.tile.steps import by_scalar_unit
+from interpreter.meanings.tile.steps import as_bits, by_scalar_unit
 from interpreter.settings import reset_mask
-
-_PTO_SCRATCH = Pointer(Space.UB, U8, 184 * KIB)  # A2 and A3 keep the last 8 KiB of UB for PTO's own use
-
-
-def _bits(tile: Tile) -> Tile:
-    """As unsigned integers: a 4-bit tile has a byte in each column."""
-    return tile.cast(UNSIGNED_OF_SIZE[tile.dtype.size])
 
 
 def _runs(target: Pointer, source: Pointer, count: int, length: int, pitches: tuple[int, int] = (0, 0)) -> Plan:
@@ -43,7 +37,7 @@ def _packed_nz(tile: Tile) -> Matrix:
 
 
 def moved(call: Call, issue: Issue) -> Plan:
-    target, source = _bits(call["dst"]), _bits(call["src"])
+    target, source = as_bits(call["dst"]), as_bits(call["src"])
     rows, cols = map(min, target.valid, source.valid)
     layouts, size = (source.layout, target.layout), source.dtype.size
     if call.product is not Product.A950:
@@ -69,7 +63,7 @@ def moved(call: Call, issue: Issue) -> Plan:
 
 def scales_to_zz(call: Call, issue: Issue) -> list[Effect]:
     """The source is taken as dense: a line of scales for each row, or with grp_axis=0 for each group."""
-    target, source, tmp = (_bits(call[name]) for name in ("dst", "src", "tmp"))
+    target, source, tmp = (as_bits(call[name]) for name in ("dst", "src", "tmp"))
     if not call["grp_axis"]:
         groups, rows = source.valid
         shape = (rows - rows % FRACTAL_ROWS, groups - groups % 2)
@@ -91,7 +85,7 @@ def window(call: Call, issue: Issue, inserts: bool) -> list[Effect]:
         (rows, cols), corner = small.stored(rows, rounded_up(cols, block_width(small))), small.stored(*corner)
     elif not is_950 and not is_scalar and cols % block_width(small):
         reset_mask(issue)
-    read, written = of_tile(_bits(source)), of_tile(_bits(target))
+    read, written = of_tile(as_bits(source)), of_tile(as_bits(target))
     plan = copied((rows, cols), *((read, written.moved(*corner)) if inserts else (read.moved(*corner), written)))
     return by_scalar_unit(plan) if is_scalar else [plan]
 
@@ -101,22 +95,23 @@ def two_windows(call: Call, issue: Issue) -> list[Effect]:
     effects: list[Effect] = []
     for which in "01":
         target, corner = call[f"dst{which}"], corner_of(call, which)
-        written = _packed_nz(_bits(target)) if is_950 else of_tile(_bits(target))
-        plan = copied(target.stored_valid, of_tile(_bits(source), source.stored(*corner)), written)
+        written = _packed_nz(as_bits(target)) if is_950 else of_tile(as_bits(target))
+        plan = copied(target.stored_valid, of_tile(as_bits(source), source.stored(*corner)), written)
         if target.valid == (1, 1) or (not is_950 and corner[1] % block_width(source)):
             effects += by_scalar_unit(plan)
             continue
         if not is_950:
             reset_mask(issue)
             if target.valid[1] * target.dtype.size % 2:  # an odd number of bytes goes by way of half
-                plan = plan._replace(scratch=[regions.dense(_PTO_SCRATCH, min(target.valid[0] * 2 * BLOCK, 8 * KIB))])
+                used = regions.dense(Pointer(Space.UB, U8, PTO_SCRATCH), min(target.valid[0] * 2 * BLOCK, 8 * KIB))
+                plan = plan._replace(scratch=[used])
         effects.append(plan)
     return effects
 
 
 def extracted_to_l1(call: Call, issue: Issue) -> Plan:
     """The target is written densely, whatever its shape."""
-    target, source, (row, col) = _bits(call["dst"]), _bits(call["src"]), corner_of(call)
+    target, source, (row, col) = as_bits(call["dst"]), as_bits(call["src"]), corner_of(call)
     rows, cols = target.valid
     if source.layout == "ND":
         start = source.pointer.plus(row * source.valid[1] + col)
@@ -131,7 +126,7 @@ def extracted_to_l1(call: Call, issue: Issue) -> Plan:
 def inserted_in_l1(target: Tile, source: Tile, corner: tuple[int, int], whole_fractals: bool = False) -> Plan:
     (rows, cols), width = source.valid, block_width(source)
     if source.layout in ("ND", "ZZ"):  # the device code takes ZZ, as of MX scales, for rows
-        width, start = block_width(_bits(source)), target.pointer.plus(corner[0] * target.cols + corner[1])
+        width, start = block_width(as_bits(source)), target.pointer.plus(corner[0] * target.cols + corner[1])
         if cols < width:
             return _runs(start, source.pointer, 1, boxes(rows * cols, width))
         pitches = (cols // width + (target.cols - cols) // width, cols // width + (source.cols - cols) // width)

@@ -8,7 +8,7 @@ from asc_isa.faults import disputed, not_simulated
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, as_signed, as_unsigned, encode
-from asc_isa.products import BLOCK, VL, Pipe
+from asc_isa.products import BLOCK, BLOCKS, VL, Pipe
 from interpreter import regions
 from interpreter.effects import Control, Effect, Effects, Plan, Staged, filled
 from interpreter.issue import Issue
@@ -16,7 +16,6 @@ from interpreter.meanings import meaning
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, pitch, require_apart, rows_of, scratch
 from interpreter.settings import reset_mask
 
-_BLOCKS = VL // BLOCK
 _MOST_REPEATS = 255
 
 
@@ -114,11 +113,11 @@ def _block_sources(call: Call) -> tuple[Array, Array]:
     """The blocks of `dst` that are written, and for each the element of `offset` that it last goes by."""
     dst, step, size = call["dst"], pitch(call["offset"]), call.dtype.size
     rows, length = np.arange(dst.valid[0])[:, None], dst.valid[1] * size
-    whole = np.arange(-(-length // BLOCK) if is_950(call) else length // VL * _BLOCKS)
+    whole = np.arange(-(-length // BLOCK) if is_950(call) else length // VL * BLOCKS)
     blocks, entries = (rows * dst.cols * size // BLOCK + whole).ravel(), (rows * step + whole).ravel()
     if length % VL and not is_950(call):  # the last parts of all rows are the repeats of one instruction
-        last = len(whole) + np.arange(_BLOCKS)
-        first_entries = rows // _MOST_REPEATS * _MOST_REPEATS * step + rows % _MOST_REPEATS * _BLOCKS
+        last = len(whole) + np.arange(BLOCKS)
+        first_entries = rows // _MOST_REPEATS * _MOST_REPEATS * step + rows % _MOST_REPEATS * BLOCKS
         blocks = np.append(blocks, rows * dst.cols * size // BLOCK + last)
         entries = np.append(entries, first_entries + last)
     distinct, latest = np.unique(blocks[::-1], return_index=True)
@@ -142,7 +141,7 @@ def gather_blocks(call: Call, issue: Issue) -> Effects:
         if (wrong := offsets % BLOCK != 0).any():
             raise BLOCK_OFFSETS.broken("offset", f"found {offsets[wrong][0]}", "multiply block numbers by 32")
         source = regions.indexed(call["src"].pointer, offsets[:, None] + within, call.dtype, enabled)
-        require_apart([target] if len(blocks) > _BLOCKS else [], [source])
+        require_apart([target] if len(blocks) > BLOCKS else [], [source])
         return Plan([source], [target], scratch=surplus)
 
     return Staged([regions.indexed(call["offset"].pointer, 4 * entries[matters], U32)], then)

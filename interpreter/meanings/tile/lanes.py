@@ -48,7 +48,7 @@ def division(call: Call, issue: Issue) -> Function:
     return arithmetic.divide if call.dtype.size < 8 else lambda a, b: arithmetic.divide(a, b) * (b != 0)
 
 
-def rows_of(tile: Tile, shape: tuple[int, int], dtype: DType | None = None) -> Region:
+def row_starts(tile: Tile, shape: tuple[int, int], dtype: DType | None = None) -> Region:
     """The start of each row, whatever the tile's layout or type says."""
     return regions.strided(tile.pointer, shape, (tile.cols * tile.dtype.size, (dtype or tile.dtype).size), dtype)
 
@@ -162,7 +162,7 @@ def bitwise(call: Call, issue: Issue, function: np.ufunc) -> Effects:
     def on_bits(*operands: Array) -> Array:
         return function(*(operand.view(bits) for operand in operands)).view(call.dtype.storage)
 
-    scratch = [rows_of(call["tmp"], shape, call.dtype)] if "tmp" in call and not is_950(call) else []
+    scratch = [row_starts(call["tmp"], shape, call.dtype)] if "tmp" in call and not is_950(call) else []
     plan = lanewise_plan(call, on_bits if call.dtype in (F16, BF16, F32) else function, scratch=scratch, shape=shape)
     return issued(call, issue, plan._replace(flow=Flow.BITS))
 

@@ -15,7 +15,7 @@ from asc_isa.params import Location
 from asc_isa.products import BLOCK, Product
 from asc_isa.tiles import Tile, byte_count
 from interpreter import regions
-from interpreter.effects import Flow, Plan
+from interpreter.effects import Flow, Plan, moving
 from interpreter.img2col import FMATRIX
 from interpreter.issue import Issue
 from interpreter.meanings.tile.matrices import Matrix, copied, of_tile
@@ -68,7 +68,7 @@ def operand(call: Call, issue: Issue) -> Plan:
         read = regions.of_tile(source, source.stored(*shape), source.stored(*corner))
         written = regions.of_tile(target._replace(rows=shape[0], cols=shape[1], compact="Null"), target.stored(*shape))
         repack = partial(_repacked, source.runs_along_rows)
-        return Plan([read], [written], repack, repack)
+        return moving([read], [written], repack)
     return copied(source.stored(*shape), of_tile(source, source.stored(*corner)), _packed_as(target, shape))
 
 

@@ -17,7 +17,7 @@ from interpreter.arithmetic import Function, pairwise
 from interpreter.effects import Effects, Plan, all_bits
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order, rows_of
+from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order, row_starts
 from interpreter.operations import operation
 from interpreter.regions import Region
 
@@ -175,7 +175,7 @@ def sum_pairs(call: Call, issue: Issue) -> Effects:
             "ascsim sums row by row, as the page says; PTO's code joins the rows if their valid size is a constant"
         )
         issue.report(disputed(message, operand="dst"))
-    source, target = regions.of_tile(call["src0"], (rows, cols // 2 * 2)), rows_of(call["dst"], (rows, cols // 2))
+    source, target = regions.of_tile(call["src0"], (rows, cols // 2 * 2)), row_starts(call["dst"], (rows, cols // 2))
     require_in_order(target, source, (lanes, lanes // 2))
     plan = Plan(
         [source],
@@ -205,7 +205,7 @@ def reduce_columns(call: Call, issue: Issue) -> Effects:
     if not rows * cols:
         return None
     combine = operation(call, issue, _COMBINE[call.overload.instruction])
-    source, target = regions.of_tile(call["src"]), rows_of(call["dst"], (1, cols))
+    source, target = regions.of_tile(call["src"]), row_starts(call["dst"], (1, cols))
     compute: Function = partial(_two_at_a_time if is_950(call) else _in_turn, combine)
     scratch = []
     if call.get("isBinary") and rows > 1:

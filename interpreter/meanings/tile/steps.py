@@ -18,6 +18,7 @@ VECTOR_BARRIER = barrier(Pipe.V)
 
 
 def as_bits(tile: Tile) -> Tile:
+    """As unsigned integers: a 4-bit tile has a byte in each column."""
     return tile.cast(UNSIGNED_OF_SIZE[tile.dtype.size])
 
 

@@ -15,7 +15,7 @@ from asc_isa.values import View
 from interpreter import regions
 from interpreter.arithmetic import Function, on_values
 from interpreter.atomics import OPERATIONS
-from interpreter.effects import Control, Effect, Effects, Plan, Staged, all_bits, filled
+from interpreter.effects import Control, Effect, Effects, Plan, Staged, all_bits, filled, moving
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.sync.cores import arrival, flag_wait, within_block
@@ -133,7 +133,7 @@ def _gather_elements_to_l1(call: Call, issue: Issue) -> Effects:
         return everything.reshape(dst.rows, -1, across).swapaxes(0, 1).ravel()
 
     def then(index: Control) -> Plan:
-        return Plan([table.gathered(index)], [staging], as_fractals, as_fractals)
+        return moving([table.gathered(index)], [staging], as_fractals)
 
     staged, copy = Staged([table.indices(call["indexes"])], then, V if by_threads else S), Plan([staging], [target])
     if unit is Unit.VECTOR:

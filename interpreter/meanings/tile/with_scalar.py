@@ -16,7 +16,7 @@ from interpreter.effects import Effects, Plan
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.tile.elementwise import plain, shifted
-from interpreter.meanings.tile.lanes import bitwise, by_zero, division, in_pairs, issued, lanewise, rows_of
+from interpreter.meanings.tile.lanes import bitwise, by_zero, division, in_pairs, issued, lanewise, row_starts
 from interpreter.operations import operation
 
 plain(declared.TADDS, np.add)
@@ -47,7 +47,7 @@ def fill(call: Call, issue: Issue) -> Effects:
     if not (is_950(call) or target.dynamic) and lines.valid[0] > 1 and lines.valid[1] < lines.cols:
         message = "ascsim fills the valid region, as the page says; if its size is a constant, PTO's code fills one run"
         issue.report(disputed(message, operand="dst"))
-    return issued(call, issue, Plan([], [rows_of(lines, in_pairs(call, lines.valid))], lambda: value))
+    return issued(call, issue, Plan([], [row_starts(lines, in_pairs(call, lines.valid))], lambda: value))
 
 
 @meaning(declared.TSUBS)

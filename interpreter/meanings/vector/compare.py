@@ -8,14 +8,14 @@ from asc_isa.families.vector.compare import COMPARISONS, GET_CMP_MASK, SELECT, S
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, decode, pack_bits, unpack_bits
-from asc_isa.products import VL
+from asc_isa.products import BLOCKS, VL
 from assembler.data import stored_scalar
 from interpreter import regions
 from interpreter.arithmetic import Function
 from interpreter.effects import Effects, Flow, Plan
 from interpreter.issue import Issue, special_register
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import BLOCKS, Lanes, counter, mask_lanes, run_lanewise
+from interpreter.meanings.vector.lanes import Lanes, counter, mask_lanes, run_lanewise
 from interpreter.meanings.vector.overlap import require_no_chain
 
 _BYTES = 16

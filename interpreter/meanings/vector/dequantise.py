@@ -6,14 +6,14 @@ from asc_isa.dtypes import F16, I16
 from asc_isa.families.vector import dequantise as isa
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, encode
-from asc_isa.products import BLOCK, Pipe
+from asc_isa.products import BLOCK, BLOCKS, Pipe
 from asc_isa.values import Pointer, Scalar
 from interpreter import regions
 from interpreter.effects import Effects, Flow, Plan
 from interpreter.fixpipe import Fixpipe, quantisation_word
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import BLOCKS, Lanes, run_lanewise, saturates, select_lanes
+from interpreter.meanings.vector.lanes import Lanes, run_lanewise, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.regions import Region
 

@@ -6,14 +6,14 @@ from asc_isa.families.vector.forms import COUNT
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, pack_bits, unpack_bits
-from asc_isa.products import BLOCK, VL
+from asc_isa.products import BLOCK, BLOCKS, VL
 from asc_isa.rules import Rule
 from interpreter import regions
 from interpreter.effects import Control, Effects, Plan, Staged, filled, to_variable
 from interpreter.issue import Issue, special_register
 from interpreter.meanings import meaning
 from interpreter.meanings.vector import lanes as vector_lanes
-from interpreter.meanings.vector.lanes import BLOCKS, select_lanes
+from interpreter.meanings.vector.lanes import select_lanes
 from interpreter.meanings.vector.overlap import require_apart
 from interpreter.regions import Region, share_bytes
 

@@ -13,7 +13,7 @@ from asc_isa.faults import WARNING, Fault, disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, unpack_bits
 from asc_isa.params import PointerType
-from asc_isa.products import BLOCK, VL
+from asc_isa.products import BLOCK, BLOCKS, VL
 from interpreter import regions
 from interpreter.arithmetic import Function, on_values
 from interpreter.effects import Effects, Flow, Plan
@@ -23,7 +23,6 @@ from interpreter.meanings.vector.overlap import SPLIT_THE_CALL, reads_earlier_re
 from interpreter.regions import Region
 from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, saturates_floats, saturates_integers
 
-BLOCKS = VL // BLOCK  # in a repeat
 MOST_REPEATS = 1 << 16  # in counter mode; more than any UB holds, unless every stride is 0
 
 

@@ -5,13 +5,13 @@ from asc_isa.enums import VA_REGISTER
 from asc_isa.families.vector import layout as isa
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK
+from asc_isa.products import BLOCK, BLOCKS
 from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.effects import Effects, Plan, moving
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import BLOCKS, run_lanewise
+from interpreter.meanings.vector.lanes import run_lanewise
 from interpreter.meanings.vector.overlap import require_apart, require_no_chain
 from interpreter.regions import Region
 

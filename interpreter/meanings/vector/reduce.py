@@ -8,12 +8,13 @@ from asc_isa.families.vector.reduce import Reduction
 from asc_isa.faults import Fault, disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, as_unsigned, decode, encode, largest
+from asc_isa.products import BLOCKS
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import on_values, pairwise
 from interpreter.effects import Effects, Flow, Plan, all_bits, to_variable
 from interpreter.issue import Issue, Setting, special_register
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import BLOCKS, Lanes, saturates, select_lanes
+from interpreter.meanings.vector.lanes import Lanes, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.regions import Region
 
