@@ -15,6 +15,16 @@ class Rounding(Named):
     HYBRID = "by hifloat8's hybrid rule"
 
 
+# How the names of the C API's conversions spell them.
+ROUNDING_SUFFIXES = {
+    "_rn": Rounding.NEAREST_EVEN,
+    "_rna": Rounding.NEAREST_AWAY,
+    "_rd": Rounding.DOWN,
+    "_ru": Rounding.UP,
+    "_rz": Rounding.ZERO,
+}
+
+
 class DType:
     """One element type. There is one object per type, so `is` compares them."""
 

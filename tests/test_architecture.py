@@ -1,4 +1,6 @@
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,16 @@ def test_imports_run_one_way(package):
             modules = [node.module] if isinstance(node, ast.ImportFrom) else []
             modules += [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             assert not above & {module.split(".")[0] for module in modules if module}, path
+
+
+def test_a_vector_trace_imports_no_later_family(tmp_path):
+    trace = tmp_path / "add.asm"
+    trace.write_text(".product a2\n.ub half x[128] = 1\nasc_add_sync x, x, x, 128\n.expect x = 2\n")
+    program = "import sys, ascsim; assert ascsim.run(sys.argv[1]).ok; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program, trace], text=True).split()
+    families = {name.split(".")[2] for name in modules if name.startswith("asc_isa.families.")}
+    assert "vector" in families
+    assert not families & {"reg", "cube", "tile"}
 
 
 def test_every_instruction_has_a_meaning():

@@ -16,6 +16,7 @@ from asc_isa.dtypes import (
     I16,
     I32,
     I64,
+    ROUNDING_SUFFIXES,
     U8,
     U16,
     U32,
@@ -37,7 +38,6 @@ _SPELLINGS = {BF16: "bfloat16", HIF8: "hif8", E4M3: "e4m3", E5M2: "e5m2", E2M1: 
 _PARTS = ("", "_v2", "_v3", "_v4")
 _EXACT = {"": Rounding.NEAREST_EVEN}
 _NEAREST = {"_rn": Rounding.NEAREST_EVEN}
-_FIVE = {**_NEAREST, "_rna": Rounding.NEAREST_AWAY, "_rd": Rounding.DOWN, "_ru": Rounding.UP, "_rz": Rounding.ZERO}
 _HIF8 = {"_rna": Rounding.NEAREST_AWAY, "_rh": Rounding.HYBRID}
 
 _MASKED_BY_SOURCE = "`mask` has the width of `src`."
@@ -74,17 +74,17 @@ def _conversions(
 
 
 CONVERSIONS = (
-    *_conversions(F32, (F16,), {**_FIVE, "_ro": Rounding.ODD}, sat=True),
-    *_conversions(F32, (BF16, I16, I32, I64), _FIVE, sat=True),
+    *_conversions(F32, (F16,), {**ROUNDING_SUFFIXES, "_ro": Rounding.ODD}, sat=True),
+    *_conversions(F32, (BF16, I16, I32, I64), ROUNDING_SUFFIXES, sat=True),
     *_conversions(F32, (E4M3, E5M2), _NEAREST, sat=True),
     *_conversions(F32, (HIF8,), _HIF8, sat=True),
     *_conversions(F16, (F32,)),
-    *_conversions(F16, (BF16, I32), _FIVE),
-    *_conversions(F16, (I4, I8, U8, I16), _FIVE, sat=True),
+    *_conversions(F16, (BF16, I32), ROUNDING_SUFFIXES),
+    *_conversions(F16, (I4, I8, U8, I16), ROUNDING_SUFFIXES, sat=True),
     *_conversions(F16, (HIF8,), _HIF8, sat=True),
     *_conversions(BF16, (F32,)),
-    *_conversions(BF16, (F16, I32), _FIVE, sat=True),
-    *_conversions(BF16, (E2M1, E1M2), _FIVE),
+    *_conversions(BF16, (F16, I32), ROUNDING_SUFFIXES, sat=True),
+    *_conversions(BF16, (E2M1, E1M2), ROUNDING_SUFFIXES),
     *_conversions(HIF8, (F16, F32)),
     *_conversions(E4M3, (F32,)),
     *_conversions(E5M2, (F32,)),
@@ -95,15 +95,15 @@ CONVERSIONS = (
     *_conversions(U8, (U16, U32, F16)),
     *_conversions(I16, (I32, U32, F32)),
     *_conversions(I16, (U8,), sat=True),
-    *_conversions(I16, (F16,), _FIVE),
+    *_conversions(I16, (F16,), ROUNDING_SUFFIXES),
     *_conversions(U16, (U32,)),
     *_conversions(U16, (U8,), sat=True),
     *_conversions(I32, (I64,)),
     *_conversions(I32, (U8, I16, U16), sat=True),
-    *_conversions(I32, (F32,), _FIVE),
+    *_conversions(I32, (F32,), ROUNDING_SUFFIXES),
     *_conversions(U32, (U8, I16, U16), sat=True),
     *_conversions(I64, (I32,), sat=True),
-    *_conversions(I64, (F32,), _FIVE),
+    *_conversions(I64, (F32,), ROUNDING_SUFFIXES),
 )
 
 MULTIPLY_TO_HALF = zeroing(

@@ -1,7 +1,7 @@
 """Gathers and scatters."""
 
 from asc_isa.dtypes import I8, I16, I32, I64, U8, U16, U32, U64
-from asc_isa.families.reg.forms import B8, B16, B32, FP8, ZEROING, dst, register_instruction
+from asc_isa.families.reg.forms import B16, B32, EVERY_WIDTH, FP8, ZEROING, dst, register_instruction
 from asc_isa.instruction import Form
 from asc_isa.params import U, V, mask, ub, vector
 from asc_isa.rules import Rule
@@ -34,7 +34,7 @@ GATHER_BLOCKS = register_instruction(
     "asc_gather_datablock",
     "Load eight blocks, from the byte offsets in the first eight lanes of `index`.",
     [Form((*_BLOCKS, mask())), Form(_BLOCKS)],
-    types=(*B8, *B16, *B32, I64, U64),
+    types=(*EVERY_WIDTH, I64, U64),
     rules=[BLOCK_INDEX],
     notes=["Block i goes by 32-bit lane i of `mask`. A disabled one is not read, and becomes 0."],
 )

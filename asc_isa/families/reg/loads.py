@@ -12,11 +12,10 @@ from asc_isa.families.reg.addressing import (
     Addressing,
     Alignment,
 )
-from asc_isa.families.reg.forms import B8, B16, B32, distinct, dst, dst_mask, register_instruction
+from asc_isa.families.reg.forms import B8, B16, B32, EVERY_WIDTH, distinct, dst, dst_mask, register_instruction
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import ub
 
-_ANY = (*B8, *B16, *B32)
 _INTO_VECTOR = Addressing((dst(),), "src")
 
 
@@ -35,14 +34,14 @@ def _load(
     return tuple(register_instruction(stem, summary, forms, types=types, notes=[OFFSETS]) for stem, forms in spellings)
 
 
-LOAD = _load("asc_loadalign", "Load 256 bytes.", (*_ANY, I64, U64))
+LOAD = _load("asc_loadalign", "Load 256 bytes.", (*EVERY_WIDTH, I64, U64))
 DOWNSAMPLE = _load(
     "asc_loadalign_downsample",
     "Load 512 bytes and keep the even elements; a pair of 4-bit values is one element.",
     (*B8, *B16),
 )
 UPSAMPLE = _load("asc_loadalign_upsample", "Load 128 bytes and give each element two lanes.", (*B8, *B16))
-UNPACK = _load("asc_loadalign_unpack", "Load 128 bytes into the even lanes; the odd ones become 0.", _ANY)
+UNPACK = _load("asc_loadalign_unpack", "Load 128 bytes into the even lanes; the odd ones become 0.", EVERY_WIDTH)
 UNPACK4 = _load(
     "asc_loadalign_unpack4",
     "Load 64 bytes into every fourth lane; the others become 0.",
@@ -50,10 +49,10 @@ UNPACK4 = _load(
     older=("asc_loadalign_unpack", "_v2"),
 )
 BROADCAST_ELEMENT = _load(
-    "asc_loadalign_brc_elem", "Load one element into every lane.", _ANY, BY_ELEMENT, ("asc_loadalign_brc", "")
+    "asc_loadalign_brc_elem", "Load one element into every lane.", EVERY_WIDTH, BY_ELEMENT, ("asc_loadalign_brc", "")
 )
 BROADCAST_BLOCK = _load(
-    "asc_loadalign_brc_datablock", "Load one block into all eight.", _ANY, older=("asc_loadalign_brc", "_v2")
+    "asc_loadalign_brc_datablock", "Load one block into all eight.", EVERY_WIDTH, older=("asc_loadalign_brc", "_v2")
 )
 ELEMENTS_TO_BLOCKS = _load(
     "asc_loadalign_brc_elem2datablock",
@@ -66,7 +65,7 @@ DEINTERLEAVE = register_instruction(
     "asc_loadalign_deintlv",
     "Load 512 bytes: the even elements into `dst0`, and the odd ones into `dst1`.",
     Addressing((dst(name="dst0"), dst(name="dst1")), "src").forms(),
-    types=_ANY,
+    types=EVERY_WIDTH,
     rules=[distinct("dst0", "dst1")],
     notes=[OFFSETS],
 )
@@ -74,7 +73,7 @@ BLOCKS = register_instruction(
     "asc_loadalign",
     "Load eight blocks, `block_stride` blocks apart. One without an enabled lane is not read, and becomes 0.",
     _INTO_VECTOR.block_forms(),
-    types=(*_ANY, I64),
+    types=(*EVERY_WIDTH, I64),
     notes=[BLOCK_OFFSETS],
 )
 

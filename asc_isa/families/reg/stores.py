@@ -13,11 +13,10 @@ from asc_isa.families.reg.addressing import (
     Addressing,
     Alignment,
 )
-from asc_isa.families.reg.forms import B8, B16, B32, FP8, NUMBERS, register_instruction, without
+from asc_isa.families.reg.forms import B16, B32, EVERY_WIDTH, FP8, NUMBERS, register_instruction, without
 from asc_isa.instruction import Form
 from asc_isa.params import mask, vector
 
-_ANY = (*B8, *B16, *B32)
 _POINTER_STAYS = (PLAIN, OFFSET, REGISTER)
 _MASKED = Addressing((), "dst_align32b", (vector("src"),), (mask(),))
 _FROM_MASK = Addressing((), "dst", (mask("src"),))
@@ -25,7 +24,7 @@ _KEEPS = "A lane that `mask` disables keeps its place, and the bytes there stay 
 
 
 def _plain_forms(addressing: Addressing) -> list[Form]:
-    return [*addressing.forms(_POINTER_STAYS, types=_ANY), *addressing.forms([POST_UPDATE], types=NUMBERS)]
+    return [*addressing.forms(_POINTER_STAYS, types=EVERY_WIDTH), *addressing.forms([POST_UPDATE], types=NUMBERS)]
 
 
 STORE = register_instruction("asc_storealign", "Store the enabled lanes.", _plain_forms(_MASKED), notes=[OFFSETS])
@@ -39,7 +38,7 @@ INTERLEAVE = register_instruction(
     "asc_storealign_intlv",
     "Store 512 bytes: `src0` as the even elements, and `src1` as the odd ones.",
     Addressing((), "dst_align32b", (vector("src0"), vector("src1"))).forms(_POINTER_STAYS),
-    types=without(_ANY, F32),
+    types=without(EVERY_WIDTH, F32),
     notes=[OFFSETS],
 )
 PACK = register_instruction(

@@ -5,9 +5,7 @@ from typing import Any
 from asc_isa.dtypes import HIF8, I32, I64, U8, U16, U32
 from asc_isa.families.reg.addressing import BY_ELEMENT, OFFSET, PLAIN, POST_UPDATE, REGISTER, Alignment, aligned_pointer
 from asc_isa.families.reg.forms import (
-    B8,
-    B16,
-    B32,
+    EVERY_WIDTH,
     FP8,
     NUMBERS,
     ONE_SOURCE,
@@ -20,7 +18,7 @@ from asc_isa.params import ADDRESS_REGISTER, LOAD_UNALIGN, STORE_UNALIGN, Param,
 from asc_isa.products import ONLY_950, VL, Unit
 from asc_isa.rules import Breach, Rule
 
-_ANY = (*B8, *B16, *B32, I64)
+_ANY = (*EVERY_WIDTH, I64)
 
 
 def _anywhere(name: str, *, updated: bool = False) -> Param:

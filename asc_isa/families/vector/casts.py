@@ -1,20 +1,13 @@
 """Conversions between element types. T is the type of `dst`, and U that of `src`."""
 
-from asc_isa.dtypes import BF16, F16, F32, I4, I8, I16, I32, I64, U8, DType, Rounding
+from asc_isa.dtypes import BF16, F16, F32, I4, I8, I16, I32, I64, ROUNDING_SUFFIXES, U8, DType, Rounding
 from asc_isa.families.vector.forms import lane_forms, vector_instruction
 from asc_isa.instruction import Call, Instruction
 from asc_isa.params import U, ub
 from asc_isa.rules import Breach, Rule
 
 _PLAIN = {"": Rounding.NEAREST_EVEN}
-_NAMED = {
-    "_rn": Rounding.NEAREST_EVEN,
-    "_rna": Rounding.NEAREST_AWAY,
-    "_rd": Rounding.DOWN,
-    "_ru": Rounding.UP,
-    "_rz": Rounding.ZERO,
-}
-_EITHER = _PLAIN | _NAMED
+_EITHER = _PLAIN | ROUNDING_SUFFIXES
 
 
 def _odd_count(call: Call) -> Breach | None:
@@ -45,9 +38,9 @@ def _cast(source: DType, target: DType, modes: dict[str, Rounding]) -> Instructi
 
 CASTS = (
     _cast(F32, F16, _EITHER | {"_ro": Rounding.ODD}),
-    *(_cast(F32, target, _NAMED) for target in (BF16, F32, I16, I32, I64)),
+    *(_cast(F32, target, ROUNDING_SUFFIXES) for target in (BF16, F32, I16, I32, I64)),
     *(_cast(F16, target, _EITHER) for target in (I4, I8, U8)),
-    *(_cast(source, target, _NAMED) for source, target in ((F16, I16), (F16, I32), (BF16, I32), (I64, F32))),
+    *(_cast(source, target, ROUNDING_SUFFIXES) for source, target in ((F16, I16), (F16, I32), (BF16, I32), (I64, F32))),
     *(_cast(source, target, _EITHER) for source, target in ((I16, F16), (I32, F32))),
     *(_cast(source, F16, _PLAIN) for source in (I4, I8, U8)),
     *(_cast(source, F32, _PLAIN) for source in (F16, BF16, I16)),
