@@ -96,6 +96,16 @@ def test_counted_concatenation(product, lengths):
     check(product, *tiles, f"TCONCAT d, a, b, {lengths}i, j", expect("d", want), total)
 
 
+@pytest.mark.parametrize(
+    ("cols", "first", "second"), [(5, [0, 200, 1, 201, 2], [2, 202, 3, 203, 4]), (129, [63, 263, -1], [127, 327, -1])]
+)
+def test_interleaving_an_odd_number_of_columns(cols, first, second):
+    a = np.arange(cols, dtype="i4")[None]
+    tiles = [given(name, values, (1, 136)) for name, values in zip("abpq", (a, a + 200, a * 0 - 1, a * 0 - 1))]
+    ends = [f".expect {name}[{cols - len(end)}:{cols}] = {end}" for name, end in zip("pq", (first, second))]
+    assert codes("950", *tiles, "TINTERLEAVE q, p, b, a", *ends) == ["constraint"]
+
+
 def test_interleaving_and_back():
     a, b = numbers((2, 10), "i2"), numbers((2, 10), "i2", seed=1)
     both = np.array([[value for pair in zip(*rows) for value in pair] for rows in zip(a, b)])

@@ -182,6 +182,7 @@ TCONCAT = Instruction(
 
 _TWO_TO_TWO = Form(tiles("dst1 dst0 src1 src0"), rules=(*row_major("src0 src1"), *same_valid("dst0", "src0 src1")))
 _TWO_RESULTS = (*row_major("dst0 dst1"), *same_valid("dst0", "dst1"), IN_ORDER)
+_EVEN_COLUMNS = requires("dst0", "the valid columns must be even", lambda call: call["dst0"].valid[1] % 2 == 0)
 
 TINTERLEAVE = Instruction(
     "TINTERLEAVE",
@@ -190,7 +191,8 @@ TINTERLEAVE = Instruction(
     pipe=Pipe.V,
     products=ONLY_950,
     types=UP_TO_32_BITS,
-    rules=[*_TWO_RESULTS, requires("dst0", "the valid columns must be even", lambda c: c["dst0"].valid[1] % 2 == 0)],
+    rules=[*_TWO_RESULTS, _EVEN_COLUMNS._replace(severity=WARNING)],
+    notes=["With an odd number of columns, both results get the middle one of `src0`, and neither the last of `src1`."],
 )
 
 TDEINTERLEAVE = Instruction(

@@ -7,7 +7,7 @@ from asc_isa.families.tile import rearrange as isa
 from asc_isa.fractals import FRACTAL_ROWS, rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, Pipe
+from asc_isa.products import BLOCK, VL, Pipe
 from asc_isa.tiles import Tile, byte_count
 from interpreter import regions
 from interpreter.effects import Control, Effect, Effects, Plan, Staged, filled, moving
@@ -16,7 +16,7 @@ from interpreter.meanings import meaning
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, in_blocks, require_apart, rows_of
 from interpreter.meanings.tile.transposing import transpose
 from interpreter.settings import reset_mask
-from interpreter.shuffles import deinterleave, interleave
+from interpreter.shuffles import deinterleave
 
 meaning(isa.TTRANS)(transpose)
 
@@ -106,13 +106,34 @@ def join(call: Call, issue: Issue) -> Effects:
     return _join_counted(call, issue) if call.tag == "counted" else _join_valid(call)
 
 
-@meaning(isa.TINTERLEAVE, isa.TDEINTERLEAVE)
-def shuffle(call: Call, issue: Issue) -> Effects:
+@meaning(isa.TINTERLEAVE)
+def alternate(call: Call, issue: Issue) -> Effects:
+    rows, cols = call["dst0"].valid
+    half = cols // 2
+    width = min(cols, 2 * rounded_up(half, VL // call.dtype.size))  # no register is spent on an odd one alone
+    sources = [rows_of(call["src0"], (rows, width)), rows_of(call["src1"], (rows, 2 * half))]
+    results = [rows_of(call[name], (rows, width)) for name in ("dst0", "dst1")]
+    require_apart(results, sources)
+    require_apart(results[:1], results[1:])
+
+    def move(even: Array, odd: Array) -> list[Array]:
+        both = np.empty((2, *even.shape[:-1], width), even.dtype)
+        for result, start in zip(both, (0, half)):
+            result[..., ::2], result[..., 1::2] = (
+                even[..., start : start + width - half],
+                odd[..., start : start + half],
+            )
+        return list(both)
+
+    return moving(sources, results, move) if rows * width else None
+
+
+@meaning(isa.TDEINTERLEAVE)
+def separate(call: Call, issue: Issue) -> Effects:
     held = [call[name] for name in ("src", "src0", "src1") if name in call]
     rows, cols = held[0].valid[0], held[0].valid[1] // 2 * 2
     sources = [rows_of(source, (rows, cols)) for source in held]
     results = [rows_of(call[name], (rows, cols * len(held) // 2)) for name in ("dst0", "dst1")]
     require_apart(results, sources, in_order=len(held) == 1)
     require_apart(results[:1], results[1:])
-    move = interleave if call.overload.instruction is isa.TINTERLEAVE else deinterleave
-    return moving(sources, results, move) if rows * cols else None
+    return moving(sources, results, deinterleave) if rows * cols else None
