@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import F16, HIF8, I16, U64, DType, Rounding
+from asc_isa.dtypes import E4M3, F16, HIF8, I16, U64, DType, Rounding
+from asc_isa.families.system.control import ControlBit
+from asc_isa.faults import not_simulated
 from asc_isa.numerics import Array, encode
 from asc_isa.products import Product, Space
 from asc_isa.values import Pointer
 from interpreter.issue import Issue, Setting
+from interpreter.settings import control_bit, saturates_floats
 
 SCALE_BITS = 0xFFFFE000  # the hardware keeps a float's sign, its exponent and 10 bits of its fraction
 _SHIFT_AT, _SHIFTS_AT, _OFFSET_AT, _SIGNED_AT = 32, 36, 37, 46
@@ -27,6 +30,12 @@ def use_words(issue: Issue, words: Pointer) -> None:
 def current_words(issue: Issue, operand: str | None = None) -> Pointer:
     """The table with a quantisation word for each column."""
     return Pointer(Space.FB, U64, issue.get(TABLES)[1] * _TABLE_UNIT, operand=operand)
+
+
+def saturates(issue: Issue, target: DType) -> bool:
+    if target is E4M3 and saturates_floats(issue) and control_bit(issue, ControlBit.KEEP_FP8_NAN):
+        raise not_simulated("saturation to fp8 that keeps NaN", help="clear bit 50 of the control register")
+    return saturates_floats(issue)
 
 
 def quantisation_word(scale_bits: int, offset: int, signed: int) -> int:

@@ -174,6 +174,16 @@ def test_quantisation_by_one_word_and_by_columns(product, source, target):
     passes(trace, product)
 
 
+def test_saturation_to_fp8_that_keeps_nan_is_refused():
+    trace = """
+        .gm float8_e4m3_t out[2, 2]
+        .tile Acc float acc[16, 16] valid=[2, 2] = [2, 4, 8, 12]
+        asc_set_ctrl 1 << 50
+        TSTORE out, acc, quant(0.5)
+    """
+    assert only_finding(trace, "950").code == "not-simulated"
+
+
 def test_words_follow_their_columns_into_blocks_of_32():
     words = ", ".join(f"quant({1 + column % 3}, signed=1)" for column in range(64))
     trace = f"""

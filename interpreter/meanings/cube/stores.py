@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from asc_isa.dtypes import E4M3, F32, I4, I16, I32, VOID, DType
+from asc_isa.dtypes import F32, I4, I16, I32, VOID, DType
 from asc_isa.families.cube.stores import (
     CONFIGURED,
     DN_UNIT_FLAG,
@@ -25,7 +25,6 @@ from asc_isa.families.cube.stores import (
     mode_of,
     spelt,
 )
-from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import Fault, disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, encode_scalar
@@ -34,12 +33,12 @@ from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.atomics import atomically
 from interpreter.effects import Effects, Plan, all_bits
-from interpreter.fixpipe import QUANT_WORD, TABLES, Fixpipe, current_words, scale_of
+from interpreter.fixpipe import QUANT_WORD, TABLES, Fixpipe, current_words, saturates, scale_of
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning, no_effect
 from interpreter.meanings.cube.targets import check_peer, check_size, distinct
 from interpreter.regions import Region
-from interpreter.settings import ATOMIC_MODE, control_bit, saturates_floats
+from interpreter.settings import ATOMIC_MODE, saturates_floats
 from interpreter.unit_flags import CLEAR_UNIT_FLAGS, under_unit_flag
 
 _V = TypeVar("_V")
@@ -173,9 +172,7 @@ def _converting(call: Call, issue: Issue, source: Region, target: Region, n: int
     mode, relu = mode_of(call), call["relu_pre"]
     if mode == "NoQuant" and not relu and source.shape == target.shape:
         return Plan([source], [target])
-    if target.dtype is E4M3 and saturates_floats(issue) and control_bit(issue, ControlBit.KEEP_FP8_NAN):
-        raise not_simulated("saturation to fp8 that keeps NaN", help="clear bit 50 of the control register")
-    convert = Fixpipe(call.product, target.dtype, relu == 1, mode.endswith("HYBRID"), saturates_floats(issue))
+    convert = Fixpipe(call.product, target.dtype, relu == 1, mode.endswith("HYBRID"), saturates(issue, target.dtype))
     slope = _word(issue, SLOPE, "relu_pre", "asc_set_l0c2gm_lrelu_alpha") if relu == 2 else None
     reads, word, inspect = [source], None, None
     if mode.startswith("V"):

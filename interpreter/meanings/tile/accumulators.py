@@ -15,10 +15,9 @@ from asc_isa.tile_enums import STORE_PHASE
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from interpreter.effects import Effect, Flow, Plan
-from interpreter.fixpipe import QUANT_WORD, Fixpipe, current_words, use_words
+from interpreter.fixpipe import QUANT_WORD, Fixpipe, current_words, saturates, use_words
 from interpreter.issue import Issue
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain, windows
-from interpreter.settings import saturates_floats
 from interpreter.unit_flags import under_unit_flag
 
 
@@ -34,7 +33,9 @@ class Conversion(NamedTuple):
         written, *read = windows(shape, target, source, *per_column)
         if target.pointer.dtype is source.pointer.dtype and self == Conversion(self.product):
             return Plan(read, [written], pipe=Pipe.FIX)
-        fixpipe = Fixpipe(self.product, target.pointer.dtype, self.relu, saturate=saturates_floats(issue))
+        fixpipe = Fixpipe(
+            self.product, target.pointer.dtype, self.relu, saturate=saturates(issue, target.pointer.dtype)
+        )
 
         def convert(values: Array, words: Array | int | None = self.word) -> Array:
             return fixpipe.__call__(values, words)
