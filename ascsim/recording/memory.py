@@ -22,6 +22,8 @@ _RESERVED = {
     *(member for enum in ENUMS.values() for member in enum.values),
 }
 
+_PAGE = 4096  # bytes; an allocation is taken to end on one
+
 
 class Names:
     """Source names, with a number behind those that are taken. Each launch has local names of its own."""
@@ -67,7 +69,7 @@ class Allocation:
 
     def declaration(self, is_live: bool = False) -> str:
         """Live, it has the slack of a real allocation, so that only the replay stops at a slight overrun."""
-        size = self.size + is_live * (-self.size % GM_PLACEMENT)
+        size = self.size + is_live * (-self.size % _PAGE)
         return f".gm {self.dtype} {self.name}[{size // self.dtype.size}]"
 
 
