@@ -300,3 +300,8 @@ def test_a2_rounds_a_product_of_halves_before_it_adds():
 
 def test_the_950_divides_by_a_subnormal_half():
     gives("950", "TRECIP dst, a", f16(2**15), a=f16(2**-15))
+
+
+@BOTH
+def test_an_and_of_halves_takes_their_bits(product):
+    gives(product, "TAND dst, a, b", f16(1, 2), a=f16(-1.5, 3), b=f16(1, -2))

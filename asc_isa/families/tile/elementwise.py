@@ -49,7 +49,7 @@ TDIV = lanewise(
 )
 
 BITWISE_950 = (*INTEGERS, *FLOATS, BF16)
-TAND = _binary("TAND", "Take the bitwise AND of two tiles.", INTEGERS, BITWISE_950)
+TAND = _binary("TAND", "Take the bitwise AND of two tiles.", (*INTEGERS, F16, BF16), BITWISE_950)
 TOR = _binary("TOR", "Take the bitwise OR of two tiles.", INTEGERS, BITWISE_950)
 TSHL = _binary("TSHL", "Shift each element of `src0` left by that of `src1`.", INTEGERS, (*INTEGERS, *LONGS))
 TSHR = _binary("TSHR", "Shift each element of `src0` right by that of `src1`.", INTEGERS, (*INTEGERS, *LONGS))
