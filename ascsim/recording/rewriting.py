@@ -122,6 +122,16 @@ def units_of_kernels(tokens: Tokens, units: Mapping[str, Unit]) -> dict[str, set
     return {kernel.name: outside | _units_reached(tokens, kernel, functions, units) for kernel in kernels}
 
 
+def idle_kernels(tokens: Tokens) -> set[str]:
+    """Those whose body does no more than name its parameters."""
+    return {
+        kernel.name
+        for kernel in _device_functions(tokens)
+        if "__global__" in kernel.head
+        and set(_bracketed(tokens, kernel.body)) <= {*_bracketed(tokens, kernel.parameters), *"();", "void", "return"}
+    }
+
+
 def _units_reached(
     tokens: Tokens, kernel: _Function, functions: list[_Function], units: Mapping[str, Unit]
 ) -> set[Unit]:

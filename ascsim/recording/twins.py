@@ -14,7 +14,7 @@ from pathlib import Path
 from asc_isa.faults import Fault
 from asc_isa.products import Unit
 from ascsim.recording.processes import output_of
-from ascsim.recording.rewriting import units_of_kernels
+from ascsim.recording.rewriting import idle_kernels, units_of_kernels
 from ascsim.recording.tokens import Tokens
 from ascsim.recording.toolchain import INCLUDE, CompileError
 
@@ -39,6 +39,8 @@ def flags_for(unit: Unit, core: int) -> list[str]:
 def units_of_twins(vector: Tokens, cube: Tokens, units: Mapping[str, Unit]) -> dict[str, set[Unit]]:
     """A kernel runs on each kind of core for which that kind's copy has work."""
     for_vector, for_cube = units_of_kernels(vector, units), units_of_kernels(cube, units)
+    for name in idle_kernels(vector) - idle_kernels(cube):
+        for_cube[name] = {Unit.CUBE}  # even if it has only scalar work
     return {
         name: (used & {Unit.VECTOR}) | (for_cube.get(name, set()) & {Unit.CUBE}) for name, used in for_vector.items()
     }

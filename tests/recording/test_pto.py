@@ -62,6 +62,12 @@ def test_each_kind_of_core_runs_its_own_copy_and_they_share_a_fifo(built, tmp_pa
     assert np.array_equal(ascsim.run(trace)["out"], (GIVEN @ GIVEN).ravel())
 
 
+def test_scalar_work_that_only_the_cube_core_s_copy_has_runs_there(built, tmp_path):
+    trace = tmp_path / "scalar.asm"
+    assert record_built(built, trace, Run(["scalar"])).ok
+    assert ".core cube 0" in lines_of(trace) and ascsim.run(trace)["out"][0] == 7
+
+
 def test_the_program_outlives_a_load_into_the_next_tile_which_the_replay_reports(built, tmp_path):
     recording = record_built(built, tmp_path / "overrun.asm", Run(["overrun"]))
     errors = [(each.code, each.source.line) for each in recording.findings if each.severity == "error"]

@@ -96,6 +96,15 @@ __global__ AICORE void square(__gm__ float* in, __gm__ float* out, __gm__ void* 
     }
 }
 
+__global__ AICORE void scalar(__gm__ float* out) {
+#ifdef __DAV_CUBE__
+    out[0] = 7;
+    dcci(out, SINGLE_CACHE_LINE);
+#else
+    (void)out;
+#endif
+}
+
 int main(int, char** arguments) {
     float host[2][256], *device[3];
     for (int i = 0; i < 256; ++i) host[0][i] = i, host[1][i] = 1;
@@ -104,6 +113,7 @@ int main(int, char** arguments) {
     if (!strcmp(arguments[1], "operands")) operands<<<1, nullptr, nullptr>>>(device[0], device[1], 3);
     else if (!strcmp(arguments[1], "square")) square<<<1, nullptr, nullptr>>>(device[0], device[1], device[2]);
     else if (!strcmp(arguments[1], "overrun")) overrun<<<1, nullptr, nullptr>>>(device[0], device[1]);
+    else if (!strcmp(arguments[1], "scalar")) scalar<<<1, nullptr, nullptr>>>(device[1]);
     else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
     return aclrtMemcpy(host[1], 1024, device[1], 1024, ACL_MEMCPY_DEVICE_TO_HOST);
 }
