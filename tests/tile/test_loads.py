@@ -240,3 +240,18 @@ def test_a_prefetch_leaves_its_tile_undefined():
 def test_refusals(product, name, view, tile, code):
     trace = f".gm {name} x[1024]\n.view v = x shape={view}\n.tile {tile}\nTLOAD t, v"
     assert only_finding(trace, product).code == code
+
+
+@pytest.mark.parametrize("rows", [3, 4])
+def test_rows_that_meet_inside_a_block_leave_each_other_defined(rows):
+    passes(
+        f"""
+        .gm uint8_t x[64] = iota(0)
+        .view packed = (fp4x2_e1m2_t*)x shape=[{rows}, 32]
+        .tile Vec fp4x2_e1m2_t t[{rows}, 32] @ 0
+        .ub uint8_t flat[16 * {rows}] @ 0
+        TLOAD t, packed
+        .expect flat = iota(0)
+        """,
+        "950",
+    )

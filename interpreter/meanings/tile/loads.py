@@ -48,10 +48,12 @@ def _into_blocks(
     if fill is not None:
         return Plan([source], [target], partial(_padded, shape, fill), partial(_padded, shape, 0))
     target = regions.strided(tile.pointer, source.shape, (*in_tile, size), dtype)
+    if in_tile[-1:] == (length * size,):  # rows of a 4-bit type can meet inside a block, and are then one run
+        length, counts = prod(counts) * length, (1,) * len(counts)
     rest = regions.strided(
         tile.pointer.plus_bytes(length * size), (*counts, -length % width), target.strides or (), dtype
     )
-    return Plan([source], [target], scratch=[rest])
+    return Plan([source], [target], scratch=[rest] if length % width else [])
 
 
 def _alike(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:
