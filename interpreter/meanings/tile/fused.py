@@ -1,4 +1,4 @@
-from asc_isa.dtypes import DType
+from asc_isa.dtypes import F16, DType
 from asc_isa.families.tile.fused import TAXPY, TFUSEDMULADD, TFUSEDMULADDRELU, TMULADDDST
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
@@ -12,7 +12,8 @@ from interpreter.operations import saturates_half
 
 
 def _multiply_add(call: Call, issue: Issue, source: DType) -> Function:
-    if is_950(call):
+    rounds_product = call.dtype is F16 and call.overload.instruction is not TAXPY  # as in the 950's device tests
+    if is_950(call) and not rounds_product:
         return arithmetic.fused(source, call.dtype, saturates_half(call.dtype, issue))
     return multiply_add(source, call.dtype, saturates_half(call.dtype, issue))
 
