@@ -79,7 +79,7 @@ def _typed() -> Iterator[str]:
 
 def _scripted(screen: Screen) -> Iterator[str]:
     """Echoed, so that the output reads as a conversation."""
-    for line in sys.stdin:
+    while line := sys.stdin.readline():
         if text := line.partition("#")[0].strip():
             screen.line((PROMPT, "dim"), text)
             yield text
