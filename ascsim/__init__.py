@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ascsim.diffing.files import Diff, diff
-    from ascsim.running import Result, check, run
+    from ascsim.result import Result
+    from ascsim.running import check, run
     from ascsim.scripting.recorder import Recorder
     from ascsim.traces import AssemblyError
     from assembler.findings import Finding
@@ -25,7 +26,7 @@ _HOMES = {
     "Finding": "assembler.findings",
     "Limits": "assembler.limits",
     "Recorder": "ascsim.scripting.recorder",
-    "Result": "ascsim.running",
+    "Result": "ascsim.result",
     "check": "ascsim.running",
     "diff": "ascsim.diffing.files",
     "run": "ascsim.running",

@@ -10,13 +10,22 @@ import numpy as np
 from asc_isa.faults import Fault
 from assembler.places import Place, place_in
 from assembler.program import Program, Stream
-from interpreter import observers
+from interpreter.core import Core
 from interpreter.machine import Machine
+from interpreter.observers import Printed, printed
+from interpreter.sights import sight_of
 
 
 class Watched(NamedTuple):
     stream: Stream
     place: Place
+
+    def core(self, machine: Machine) -> Core | None:
+        return next((core for core in machine.kernel_cores if core.stream is self.stream), None)
+
+    def has_begun(self, machine: Machine) -> bool:
+        """False if it needs a core that the run stopped before."""
+        return bool(self.core(machine) or (self.place.is_global and self.place.selection.constant))
 
 
 def final_places(program: Program, texts: Iterable[str]) -> list[Watched]:
@@ -36,19 +45,18 @@ def final_places(program: Program, texts: Iterable[str]) -> list[Watched]:
     return watched
 
 
+def look(machine: Machine, core: Core | None, stream: Stream, place: Place) -> Printed:
+    """The place as it is now. Without a core, it must be in global memory."""
+    with np.errstate(all="ignore"):
+        sight = sight_of(machine, core, place.name, place.selection.evaluate(core.slots if core else []))
+    return printed(sight, 0, stream.position._replace(unit=None) if place.is_global else stream.position)
+
+
 def print_places(machine: Machine, watched: Iterable[Watched]) -> None:
-    """Adds them to `machine.printed`, as they are now."""
-    for stream, place in watched:
-        core = next((core for core in machine.kernel_cores if core.stream is stream), None)
-        if core is None and not (place.is_global and place.selection.constant):
-            continue  # the run stopped before that core began
+    """Adds them to `machine.printed`. Those of a core that never began are left out."""
+    for each in watched:
         try:
-            selection = place.selection.evaluate(core.slots if core else [])
-            access = observers.access_to(machine, core, selection)
+            if each.has_begun(machine):
+                machine.printed.append(look(machine, each.core(machine), *each))
         except Fault as fault:
             machine.report.add(fault, 0)
-            continue
-        with np.errstate(all="ignore"):
-            sight = observers.Sight(place.name, selection, access, machine.checks)
-        position = stream.position._replace(unit=None) if place.is_global else stream.position
-        machine.printed.append(observers.printed(sight, 0, position))

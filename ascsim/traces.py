@@ -60,3 +60,8 @@ def open_program(
             return assemble(whole, name, chosen, options)
     except Fault as fault:
         raise AssemblyError([finding_of(fault, name.partition("\n")[0])]) from None
+
+
+def refuse_errors(program: Program) -> None:
+    if program.report.errors:
+        raise AssemblyError(program.report.findings, str(program.product))

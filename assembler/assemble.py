@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import islice
 
 from asc_isa.faults import Fault
 from asc_isa.products import Product, product_named
 from assembler import loops
 from assembler.builder import Builder, Options
+from assembler.collector import paused_collector
 from assembler.launches import Launches
 from assembler.lexer import NUMBER, STRING, Lexer, Line
 from assembler.loops import Nest, TooLong
@@ -325,18 +324,6 @@ def _reuse_shape(builder: Builder, number: int, text: str) -> bool:
         if shape.recheck:
             builder.attempt(shape.recheck, number)
     return found is not None
-
-
-@contextmanager
-def paused_collector() -> Iterator[None]:
-    """Long traces make many objects and no garbage, so Python's collector would only cost time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _assemble_for(text: Text, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:

@@ -13,7 +13,7 @@ from asc_isa.faults import Fault, Span, did_you_mean
 from asc_isa.params import ADDRESS_REGISTER, Param, PointerType, RegisterType
 from asc_isa.products import Space
 from asc_isa.values import Buffer
-from assembler import calls, operands
+from assembler import assignments, calls, operands
 from assembler.arithmetic import Untyped, integer
 from assembler.builder import Builder, slot_reader
 from assembler.data import Contents, compile_data, zeros
@@ -57,11 +57,11 @@ def _declare_constant(builder: Builder, name: Token, value: Expr, span: Span) ->
         base, offset = parts(value)
         slot = builder.new_slot()
         builder.declare_value(name, moved(base, slot_reader(name.text, offset.type, slot, False, span)))
-        return calls.set_slot(builder, slot, offset, True)
+        return assignments.set_slot(builder, slot, offset, True)
     if value.items is not None:
         return builder.declare_value(name, value)
     slot = followed_slot(builder, name, value.type)
-    calls.set_slot(builder, slot, value, True)
+    assignments.set_slot(builder, slot, value, True)
 
 
 def followed_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
@@ -221,13 +221,15 @@ def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType
     builder.declare_value(name, value, storage)
     if not parser.accept("="):
         return
-    if calls.starts_call(builder, parser):
-        return calls.assign_rest(builder, parser, name)
+    if assignments.starts_call(builder, parser):
+        return assignments.assign_rest(builder, parser, name)
     node = inner = parser.expression()
     while inner.kind == "cast":
         inner = inner.children[0]
     if inner.kind == "name" and isinstance(builder.expressions(inner).type, RegisterType):
-        calls.assign_value(builder, value, Node("name", name.text, (), name[2:]), builder.expressions(node), node.span)
+        assignments.assign_value(
+            builder, value, Node("name", name.text, (), name[2:]), builder.expressions(node), node.span
+        )
     elif contents := data_contents(builder, node, type_.dtype, value.value.buffer.count):
         builder.stream.fills.append(Fill(value.value, contents, builder.line))
 
@@ -235,7 +237,7 @@ def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType
 def _variable(builder: Builder, parser: Parser, name: Token, type_: Any, is_constant: bool) -> None:
     value, span = None, name[2:]
     if parser.accept("=") or parser.token.text == "{":
-        node = calls.parse_call(parser) if calls.starts_call(builder, parser) else parser.expression()
+        node = calls.parse_call(parser) if assignments.starts_call(builder, parser) else parser.expression()
         if node.kind == "list" and len(node.children) == 1:
             node = node.children[0]
             node = Node("cast", type_, (node,), node.span) if isinstance(type_, ConfigType) else node
@@ -258,7 +260,7 @@ def _variable(builder: Builder, parser: Parser, name: Token, type_: Any, is_cons
         return _declare_constant(builder, name, value, span)
     slot = builder.new_slot()
     builder.declare_slot(name, type_, slot, True)
-    calls.set_slot(builder, slot, value or constant(type_, None), False)
+    assignments.set_slot(builder, slot, value or constant(type_, None), False)
 
 
 def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> None:
@@ -281,9 +283,11 @@ def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> N
         items[-1].slot = slot, type_
         if node and (position < len(values) or isinstance(type_, DType)):
             value = values[position] if position < len(values) else constant(type_, 0)
-            calls.set_slot(builder, slot, operands.assigned(value, name.text, type_, builder.product, node.span), False)
+            assignments.set_slot(
+                builder, slot, operands.assigned(value, name.text, type_, builder.product, node.span), False
+            )
         elif builder.body:
-            calls.set_slot(builder, slot, constant(type_, None), False)  # an earlier pass may have set it
+            assignments.set_slot(builder, slot, constant(type_, None), False)  # an earlier pass may have set it
     builder.declare_value(name, array_of(items))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from asc_isa import registry
 from asc_isa.faults import Span
-from assembler.calls import ASSIGNMENTS
+from assembler.assignments import ASSIGNMENTS
 from assembler.lexer import NAME, NUMBER, STRING, Lexer, Line, Token
 from assembler.limits import Limits
 from assembler.parser import Parser

@@ -6,7 +6,7 @@ from asc_isa.dtypes import I64
 from asc_isa.faults import Fault
 from asc_isa.params import option
 from asc_isa.products import Unit
-from assembler import calls
+from assembler import assignments, calls
 from assembler.builder import Builder, Options, Shared
 from assembler.declarations import option_values
 from assembler.lexer import NAME, STRING, Line
@@ -34,7 +34,7 @@ class Launches:
         self.outer = self._builder(stream, None)
 
     def _builder(self, stream: Stream, outer: Builder | None) -> Builder:
-        return Builder(self._shared, stream, outer, calls.nested_call, calls.scalar_load)
+        return Builder(self._shared, stream, outer, calls.nested_call, assignments.scalar_load)
 
     def switch(self, line: Line, directive: str) -> list[Builder]:
         """The builders that the following lines go to."""

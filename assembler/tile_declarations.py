@@ -12,7 +12,7 @@ from asc_isa.params import FIFO, Location, PointerType, TileType, ViewType
 from asc_isa.products import MEMORIES, Space
 from asc_isa.tiles import TILE_FIELDS, TILE_OPTIONS, VIEW_OPTIONS, Tile, make_tile, make_view
 from asc_isa.values import Buffer
-from assembler import calls
+from assembler import assignments
 from assembler.builder import Builder
 from assembler.declarations import data_contents, dimensions, element_type, followed_slot, option_values, place
 from assembler.expr import Expr, apply, constant
@@ -95,7 +95,7 @@ def tile(builder: Builder, parser: Parser) -> None:
         value = apply(type_, Tile.at, value, address)
     if data and not value.constant:
         raise Fault("syntax", "a tile with data needs a constant address and valid region", span=data.span)
-    calls.set_slot(builder, followed_slot(builder, name, type_, declared), value, True)
+    assignments.set_slot(builder, followed_slot(builder, name, type_, declared), value, True)
     if data and (contents := data_contents(builder, data, dtype, prod(value.value.stored_valid))):
         builder.stream.fills.append(Fill(value.value, contents, builder.line))
 
@@ -115,7 +115,7 @@ def view(builder: Builder, parser: Parser) -> None:
     pointer = _global_pointer(builder, node, "a view looks at")
     make = _marking(make_view, {option.name: option.span for option in given}, name[2:])
     value = apply(ViewType(pointer.type.dtype), make, pointer, option_values(builder, given, VIEW_OPTIONS))
-    calls.set_slot(builder, followed_slot(builder, name, value.type), value, True)
+    assignments.set_slot(builder, followed_slot(builder, name, value.type), value, True)
 
 
 def fifo(builder: Builder, parser: Parser) -> None:
@@ -125,4 +125,4 @@ def fifo(builder: Builder, parser: Parser) -> None:
     pointer = _global_pointer(builder, node, "a fifo's pointer is into") if node else constant(None, None)
     make = _marking(partial(make_fifo, builder.product, builder.line), {o.name: o.span for o in given}, name[2:])
     value = apply(FIFO, make, pointer, option_values(builder, given, FIFO_OPTIONS))
-    calls.set_slot(builder, followed_slot(builder, name, FIFO), value, True)
+    assignments.set_slot(builder, followed_slot(builder, name, FIFO), value, True)

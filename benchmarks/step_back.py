@@ -6,7 +6,7 @@ from time import perf_counter, process_time
 import numpy as np
 
 from ascsim.debugging.session import Session
-from ascsim.running import prepare
+from ascsim.inputs import prepare
 from ascsim.traces import open_program
 from interpreter.history import History
 

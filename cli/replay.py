@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from asc_isa.faults import Fault
 from ascsim.places import final_places
-from assembler.assemble import paused_collector
+from assembler.collector import paused_collector
 from cli.progress import Progress
 from cli.screen import Screen
 from interpreter.machine import Machine
@@ -51,7 +51,7 @@ class Replay:
     def _run_with_history(self, show_progress: Callable[[], None]) -> None:
         from ascsim.debugging.journal import Journal
         from ascsim.debugging.why import why
-        from cli.chains import show_entry
+        from cli.log import show_entry
         from interpreter.history import History, Spacing
 
         machine = self._machine
@@ -61,12 +61,11 @@ class Replay:
         history.forward(witness=journal)
         if journal:
             journal.flush()
-        for stream, place in self._asked:
-            core = next((core for core in machine.kernel_cores if core.stream is stream), None)
+        for asked in self._asked:
             try:
-                if core is None and not (place.is_global and place.selection.constant):
-                    raise Fault("constraint", f"the run stopped before the core that has `{place.name}` began")
-                self._answers.append(why(history, core, place))
+                if not asked.has_begun(machine):
+                    raise Fault("constraint", f"the run stopped before the core that has `{asked.place.name}` began")
+                self._answers.append(why(history, asked.core(machine), asked.place))
             except Fault as fault:
                 machine.report.add(fault, 0)
             history.go_to(history.furthest)
@@ -74,13 +73,13 @@ class Replay:
     def to_json(self) -> dict[str, Any]:
         if not self._asked:
             return {}
-        from cli.chains import why_json
+        from cli.why import why_json
 
         return {"why": [why_json(self._machine.program.source, link) for link in self._answers]}
 
     def show(self, screen: Screen) -> None:
         for link in self._answers:
-            from cli.chains import show_why
+            from cli.why import show_why
 
             show_why(screen, self._machine.program.source, link)
             screen.line()

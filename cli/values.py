@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from asc_isa.numerics import decode, number_text
 from cli.screen import Screen
 from interpreter.observers import Printed
 
+if TYPE_CHECKING:
+    from ascsim.debugging.elements import Elements
+
 _MOST_SHOWN = 1024
 
 
-def values_of(printed: Printed, limit: int | None = None) -> list[Any]:
+def values_of(printed: Printed | Elements, limit: int | None = None) -> list[Any]:
     """None for an undefined element. A packed type gives its bytes."""
     stored = printed.stored[:limit]
     values = (stored if printed.dtype.packed else decode(stored, printed.dtype)).tolist()

@@ -23,9 +23,10 @@ from assembler.program import (
 from interpreter import batching, observers
 from interpreter.core import Core, Frame
 from interpreter.effects import Action, Effect, Plan, Signal
-from interpreter.execution import BoundPlan, BoundStage, Stop, Ticket
+from interpreter.execution import BoundPlan, Stop, Ticket
 from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning_of
+from interpreter.staging import BoundStage
 from interpreter.taint import Note
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,7 +15,7 @@ from asc_isa.values import Scalar
 from assembler.program import CallStatement
 from interpreter import data_cache, shortcuts
 from interpreter.access import Access
-from interpreter.effects import Action, Control, Flow, Hazard, Plan, Staged
+from interpreter.effects import Action, Flow, Hazard, Plan
 from interpreter.races import Race, Side
 from interpreter.regions import Region
 from interpreter.shadow import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Cell, Manner, Stamp
@@ -33,8 +33,6 @@ from interpreter.taint import (
 
 if TYPE_CHECKING:
     from interpreter.core import Core
-
-_MOST_STAGED_PLANS = 512
 
 
 class Stop(Exception):
@@ -307,57 +305,3 @@ class BoundPlan:
                     data_cache.check_bypass(self.core, access, start, stamp)
                 elif not access.writes and access.memory.cached_stores:
                     data_cache.check_read(self.core, access, start, stamp)
-
-
-class BoundStage:
-    """A `Staged` effect on one core."""
-
-    def __init__(self, core: Core, statement: CallStatement, staged: Staged) -> None:
-        self._then = staged.then
-        self.controls = BoundPlan(core, statement, Plan(staged.controls, [], pipe=staged.pipe))
-        self._plans: dict[tuple[bytes, ...], list[BoundPlan]] = {}
-
-    def action(self) -> Action:
-        return shortcuts.staged_action(self.controls, self._plans, self.issue)
-
-    def issue(self, line: int, shift: int) -> None:
-        self.submit(Ticket(line, shift, self.controls.machine.next_tick()))
-
-    def submit(self, ticket: Ticket) -> None:
-        self.controls.pipe.submit(partial(self.execute, ticket), ticket.line, ticket.issued)
-
-    def execute(self, ticket: Ticket) -> None:
-        controls = self.controls
-        stamp, starts, _ = controls.begin(ticket)
-        conditions = controls.conditions(starts, ticket.line)
-        values = [defined_part(a.read(start), c).copy() for a, start, c in zip(controls.reads, starts, conditions)]
-        controls.execute(ticket)
-        is_defined = all(condition.missing is None for condition in conditions)
-        key = tuple(array.tobytes() for array in values)
-        plans = self._plans.get(key) if is_defined else None
-        if plans is None:
-            given = [self._control(*each, stamp) for each in zip(controls.reads, values, conditions)]
-            try:
-                made = self._then(*given)
-                parts: Sequence[Plan] = [made] if isinstance(made, Plan) else made
-                plans = [BoundPlan(controls.core, controls.statement, plan, controls.pipe.pipe) for plan in parts]
-            except Fault as fault:
-                controls.complain(fault, stamp)
-                raise Stop from None
-            if len(self._plans) >= _MOST_STAGED_PLANS:
-                self._plans.clear()
-            if is_defined:
-                self._plans[key] = plans
-        for plan in plans:
-            (plan.execute if plan.pipe is controls.pipe else plan.submit)(ticket)
-
-    def _control(self, access: Access, values: Array, condition: Condition, stamp: Stamp) -> Control:
-        def complain(undefined: Array) -> None:
-            name = access.region.pointer.operand
-            message = f"undefined data in `{name}` decides which bytes this call touches"
-            fault = Fault("undefined", message, operand=name, help="set it before this call")
-            notes = self.controls.machine.causes.notes(condition.marks, undefined, stamp[LINE])
-            self.controls.complain(fault, stamp, notes)
-
-        missing = np.zeros(values.shape, access.bits) if condition.missing is None else condition.missing
-        return Control(values, ~missing, complain)

@@ -18,7 +18,7 @@ from interpreter.taint import Note
 
 if TYPE_CHECKING:
     from interpreter.machine import Machine
-    from interpreter.observers import Sight
+    from interpreter.sights import Sight
 
 _MOST_TRACED = 1 << 23  # elements whose authors are looked up
 

@@ -15,18 +15,19 @@ from typing import NamedTuple, Protocol
 
 from asc_isa.numerics import Array
 from asc_isa.products import Space
-from assembler.assemble import paused_collector
+from assembler.collector import paused_collector
 from assembler.findings import Finding
 from assembler.program import Statement
 from interpreter.access import Access
 from interpreter.core import Core
-from interpreter.execution import BoundPlan, BoundStage, Executed
+from interpreter.execution import BoundPlan, Executed
 from interpreter.machine import Halts, Machine
 from interpreter.memory import Memory
 from interpreter.regions import Region
 from interpreter.shadow import TICK, Shadow
 from interpreter.slices import slices
 from interpreter.snapshots import Snapshot
+from interpreter.staging import BoundStage
 
 END = sys.maxsize
 

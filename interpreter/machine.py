@@ -15,7 +15,7 @@ from asc_isa.faults import Fault
 from asc_isa.numerics import Array
 from asc_isa.params import Opaque
 from asc_isa.values import Scalar
-from assembler.assemble import paused_collector
+from assembler.collector import paused_collector
 from assembler.expr import Slots, Unset
 from assembler.limits import out_of_memory
 from assembler.places import Selection

@@ -182,20 +182,3 @@ def _are_alike_runs(source: Access, target: Access) -> bool:
         and other.strides is not None
         and all(extent == 1 or a == b for extent, a, b in zip(one.shape, one.strides, other.strides))
     )
-
-
-def staged_action(controls: BoundPlan, plans: dict[tuple[bytes, ...], list[BoundPlan]], issue: Action) -> Action:
-    """Under a mask register that held the same before, goes straight to the plan that was made then."""
-    if any(access.memory.space is not Space.REGISTER or access.offsets is not None for access in controls.reads):
-        return issue
-    machine, core, read_controls = controls.machine, controls.core, action_for(controls)
-    views = [access.read(access.base) for access in controls.reads]
-
-    def run(line: int, shift: int) -> Any:
-        made = plans.get(tuple([view.tobytes() for view in views]))
-        if controls.clean_in != machine.epoch or core.blocked or machine.watchers or made is None or len(made) != 1:
-            return issue(line, shift)
-        read_controls(line, shift)
-        return action_for(made[0])(line, shift)
-
-    return run

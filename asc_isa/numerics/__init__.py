@@ -18,7 +18,14 @@ from asc_isa.numerics.formats import (
 )
 from asc_isa.numerics.numpy_types import dtype_of_numpy, to_numpy
 from asc_isa.numerics.rounding import round_to_integral
-from asc_isa.numerics.scalars import decode_scalar, encode_scalar, nearest_double, number_text, round_to_odd
+from asc_isa.numerics.scalars import (
+    decode_scalar,
+    encode_scalar,
+    nearest_double,
+    number_text,
+    round_to_odd,
+    stored_scalar,
+)
 
 __all__ = [
     "Array",
@@ -38,6 +45,7 @@ __all__ = [
     "pack_nibbles",
     "round_to_integral",
     "round_to_odd",
+    "stored_scalar",
     "to_numpy",
     "ulp_distance",
     "unpack_bits",

@@ -11,7 +11,8 @@ import numpy as np
 
 from asc_isa.dtypes import BF16, F16, F32, F64, DType
 from asc_isa.numerics.conversion import encode
-from asc_isa.numerics.formats import FORMATS, largest, value_table
+from asc_isa.numerics.formats import FORMATS, Array, largest, value_table
+from asc_isa.values import Scalar
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -71,3 +72,9 @@ def number_text(value: float, dtype: DType) -> str:
         return f"{value:.0f}"
     bits = encode_scalar(value, dtype)
     return next(text for digits in range(4, 18) if encode_scalar(float(text := f"{value:.{digits}g}"), dtype) == bits)
+
+
+def stored_scalar(value: int | Scalar, dtype: DType) -> Array:
+    """A scalar operand or variable as one stored element."""
+    bits = value.bits if isinstance(value, Scalar) else value % (1 << 8 * dtype.size)
+    return np.array(bits, f"<u{dtype.size}").view(dtype.storage)

@@ -13,6 +13,7 @@ from ascsim.debugging.journal import Entry, Journal
 from ascsim.debugging.stops import Breakpoint, Watchpoint
 from ascsim.debugging.variables import Variable
 from ascsim.debugging.why import why
+from ascsim.places import look
 from assembler.findings import Finding
 from assembler.places import Place, place_in
 from assembler.program import Statement, Stream
@@ -88,18 +89,17 @@ class Session:
         faults = []
         for core in dict.fromkeys([self.core, *self.cores[:1]]):
             try:
-                return core, place_in((core.stream if core else self.machine.program.launches[-1].outer).scope, text)
+                return core, place_in(self._stream_of(core).scope, text)
             except Fault as fault:
                 faults.append(fault)
         raise faults[0]
 
     def look(self, text: str) -> observers.Printed:
         core, place = self.place(text)
-        selection = place.selection.evaluate(core.slots if core else [])
-        access = observers.access_to(self.machine, core, selection)
-        sight = observers.Sight(place.name, selection, access, self.machine.checks)
-        position = (core.stream if core else self.machine.program.launches[-1].outer).position
-        return observers.printed(sight, 0, position._replace(unit=None) if place.is_global else position)
+        return look(self.machine, core, self._stream_of(core), place)
+
+    def _stream_of(self, core: Core | None) -> Stream:
+        return core.stream if core else self.machine.program.launches[-1].outer
 
     def watchpoint(self, text: str) -> Watchpoint:
         return Watchpoint(self.machine, *self.place(text), text)

@@ -12,21 +12,17 @@ from asc_isa.faults import Fault, did_you_mean
 from ascsim.debugging.elements import Elements, held_by
 from ascsim.debugging.variables import Variable
 from assembler.places import Place
-from assembler.program import Block, Branch, CallStatement, Loop, Program, Statement
+from assembler.program import Block, CallStatement, Program, Statement
 from interpreter.core import Core
 from interpreter.machine import Machine
-from interpreter.observers import access_to
+from interpreter.sights import access_to
 
 
 def _blocks(program: Program) -> Iterator[Block]:
     waiting = [stream.block for launch in program.launches for stream in (launch.outer, *launch.cores.values())]
     while waiting:
         yield (block := waiting.pop())
-        for statement in set(block.statements):
-            if isinstance(statement, Loop):
-                waiting.append(statement.body)
-            elif isinstance(statement, Branch):
-                waiting += statement.then, statement.otherwise
+        waiting += [inner for statement in set(block.statements) for inner in statement.blocks()]
 
 
 def _is_tail(short: str, long: str) -> bool:

@@ -22,8 +22,8 @@ from interpreter.access import Access
 from interpreter.core import Core
 from interpreter.execution import Executed
 from interpreter.history import History, memories
-from interpreter.observers import access_to
 from interpreter.shadow import LINE
+from interpreter.sights import access_to
 
 _MOST_MAKINGS = 40
 _MOST_MAKINGS_PER_LINK = 2

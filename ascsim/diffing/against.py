@@ -21,7 +21,7 @@ from interpreter.compare.patterns import Clues, patterns_of
 from interpreter.core import Core
 from interpreter.expectations import blame, clues_of, file_faults, mismatch, report_undefined
 from interpreter.machine import Machine
-from interpreter.observers import Sight
+from interpreter.sights import Sight
 from interpreter.taint import Note
 
 AGREE, DIFFER, UNCOMPARED, NO_RECORD, NO_CALL = "agree", "differ", "not compared", "not in the dump", "not in the trace"

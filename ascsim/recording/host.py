@@ -14,6 +14,7 @@ from assembler.data import Contents
 from assembler.places import Selection
 from interpreter import observers
 from interpreter.machine import Machine
+from interpreter.sights import sight_of
 
 
 class Transfer(NamedTuple):
@@ -80,7 +81,7 @@ class GlobalBuffers:
         if not allocation.name:
             return allocation.data[start : start + size], allocation.written[start : start + size]
         selection = _bytes_of(machine, allocation, start, size)
-        sight = observers.Sight("", selection, observers.access_to(machine, None, selection), True)
+        sight = sight_of(machine, None, "", selection)
         return sight.stored.copy(), np.ones(size, bool) if sight.undefined is None else ~sight.undefined
 
 

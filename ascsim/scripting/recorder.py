@@ -20,7 +20,8 @@ from asc_isa.products import product_named
 from asc_isa.values import Scalar
 from ascsim import tensors
 from ascsim.files import replacing
-from ascsim.running import Result, prepare
+from ascsim.inputs import prepare
+from ascsim.result import Result
 from ascsim.scripting.handles import Handle, element_type, spelt, word
 from ascsim.scripting.methods import InstructionMethod
 from ascsim.traces import AssemblyError, Trace, finding_of

@@ -21,7 +21,7 @@ def command(trace: str, product: str | None, load: dict[str, str], limits: Limit
 
     Commands are read from the terminal or from standard input; `help` lists them.
     """
-    from ascsim import running
+    from ascsim.inputs import prepare
     from ascsim.traces import AssemblyError, open_program
     from cli.debugger.prompt import converse
     from cli.progress import Progress
@@ -29,7 +29,7 @@ def command(trace: str, product: str | None, load: dict[str, str], limits: Limit
     try:
         with Progress() as progress:
             program = open_program(trace, None, product, load, limits, progress.assembling)
-        machine = running.prepare(program, load)
+        machine = prepare(program, load)
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json=False) from None
     raise SystemExit(converse(machine))

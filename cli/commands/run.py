@@ -10,7 +10,7 @@ from cli.findings import STYLES, refuse, show_findings, tally
 from cli.screen import FOUND_ERROR, OK, Screen, counted, print_json
 
 if TYPE_CHECKING:
-    from ascsim.running import Result
+    from ascsim.result import Result
     from assembler.limits import Limits
     from cli.replay import Replay
     from interpreter.machine import Machine
@@ -53,31 +53,33 @@ def command(
 ) -> None:
     """Assemble a trace, replay it, and report what is wrong."""
     from asc_isa.faults import Fault
-    from ascsim import running
+    from ascsim.inputs import prepare
     from ascsim.places import final_places, print_places
-    from ascsim.traces import AssemblyError, open_program
+    from ascsim.references import References
+    from ascsim.result import Result, global_buffer
+    from ascsim.traces import AssemblyError, open_program, refuse_errors
     from cli.progress import Progress
     from cli.replay import Replay
 
     try:
         with Progress() as progress:
             program = open_program(trace, None, product, load, limits, progress.assembling)
-        machine = running.prepare(program, load, checks=not no_checks)
-        references = running.References(machine, expect, against, tolerances)
+        machine = prepare(program, load, checks=not no_checks)
+        references = References(machine, expect, against, tolerances)
         try:
             for name in save:
-                running.global_buffer(program, name)
+                global_buffer(program, name)
             watched = final_places(program, places)
             replay = Replay(machine, log, why, as_json)
         except Fault as fault:
             program.report.add(fault, 0)
-        running.refuse_errors(program)
+        refuse_errors(program)
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json) from None
     replay.run()
     points = references.check()
     print_places(machine, watched)
-    result = running.Result(machine, strict, points)
+    result = Result(machine, strict, points)
     try:
         for name, file in save.items() if result.finished else ():
             result.save(name, Path(file))

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from asc_isa.faults import Fault, did_you_mean
 from ascsim.debugging.session import Hit, Session
 from ascsim.debugging.stops import Breakpoint
-from cli.chains import show_entry, show_why
 from cli.debugger import views
 from cli.findings import show_findings
+from cli.log import show_entry
 from cli.screen import Screen
 from cli.values import show_printed
+from cli.why import show_why
 from interpreter.core import Core
 
 _MOST_LOGGED_STEPS = 100

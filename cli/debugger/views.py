@@ -7,8 +7,8 @@ from ascsim.debugging.elements import held_by
 from ascsim.debugging.session import Hit, Session
 from ascsim.debugging.stops import Breakpoint
 from ascsim.debugging.variables import named_slots
-from cli.chains import held_text, line_pieces, value_text, what_pieces
 from cli.findings import tally
+from cli.log import held_text, line_pieces, value_text, what_pieces
 from cli.screen import Screen, counted
 from interpreter import regions
 from interpreter.access import Access

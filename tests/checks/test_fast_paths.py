@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from ascsim.running import prepare
+from ascsim.inputs import prepare
 from ascsim.traces import open_program
 
 HEAD = """

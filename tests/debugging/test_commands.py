@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from ascsim.debugging.session import Session
-from ascsim.running import prepare
+from ascsim.inputs import prepare
 from ascsim.traces import open_program
 from cli.debugger.prompt import completions
 from cli.main import main

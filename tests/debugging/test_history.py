@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascsim.running import prepare
+from ascsim.inputs import prepare
 from ascsim.traces import open_program
 from interpreter.history import History, Spacing, memories
 from interpreter.snapshots import Snapshot

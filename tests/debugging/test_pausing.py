@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from ascsim.running import prepare
+from ascsim.inputs import prepare
 from ascsim.traces import open_program
 
 CONFORMANCE = Path(__file__).parent.parent / "conformance"

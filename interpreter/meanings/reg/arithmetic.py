@@ -4,9 +4,8 @@ from asc_isa.dtypes import U32
 from asc_isa.families.reg import arithmetic as declared
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array, decode, encode, round_to_integral
+from asc_isa.numerics import Array, decode, encode, round_to_integral, stored_scalar
 from asc_isa.products import VL
-from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import without_subnormals
 from interpreter.effects import Plan, filled

@@ -9,9 +9,8 @@ from asc_isa.families.reg.conversions import CONVERSIONS, EXP_SUB, MULTIPLY_TO_H
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, as_unsigned, decode, largest
+from asc_isa.numerics import Array, as_unsigned, decode, largest, stored_scalar
 from asc_isa.products import VL
-from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
 from interpreter.effects import Plan
 from interpreter.issue import Issue

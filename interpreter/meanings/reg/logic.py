@@ -7,8 +7,7 @@ from asc_isa.families.reg import logic
 from asc_isa.families.reg.logic import ON_MASKS
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array, decode
-from assembler.data import stored_scalar
+from asc_isa.numerics import Array, decode, stored_scalar
 from interpreter import arithmetic, regions
 from interpreter.effects import Plan, Steered, all_bits
 from interpreter.issue import Issue

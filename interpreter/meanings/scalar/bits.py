@@ -3,8 +3,7 @@ from collections.abc import Callable
 from asc_isa.dtypes import F32, I32, U64
 from asc_isa.families.scalar import bits
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import convert
-from assembler.data import stored_scalar
+from asc_isa.numerics import convert, stored_scalar
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from asc_isa.families.scalar import uncached
 from asc_isa.instruction import Call
-from assembler.data import stored_scalar
+from asc_isa.numerics import stored_scalar
 from interpreter import regions
 from interpreter.arithmetic import Function, maximum, minimum
 from interpreter.effects import Flow, Plan

@@ -1,6 +1,6 @@
 from asc_isa.families.system.assignments import REGISTER_COPY, SCALAR_LOAD, SCALAR_STORE
 from asc_isa.instruction import Call
-from assembler.data import stored_scalar
+from asc_isa.numerics import stored_scalar
 from interpreter import regions
 from interpreter.effects import Flow, Plan
 from interpreter.issue import Issue

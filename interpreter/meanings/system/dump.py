@@ -8,6 +8,7 @@ from interpreter.core import Core
 from interpreter.effects import Action, Signal
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
+from interpreter.sights import access_to
 
 
 @meaning(DUMP)
@@ -21,7 +22,7 @@ def _bind(call: Call, core: Core) -> Action:
     selection = Selection(source, call.dtype, range(call["dump_size"]))
 
     def act(line: int, shift: int) -> None:
-        access = observers.access_to(machine, core, selection)
+        access = access_to(machine, core, selection)
         if access and (overrun := access.bounds_fault(access.base)):
             machine.complain(overrun, line)
         if machine.on_dump:

@@ -9,10 +9,9 @@ from asc_isa.families.tile.comparison import TCMP, TCMPS, TSEL, TSELS
 from asc_isa.faults import disputed
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
-from asc_isa.numerics import Array, decode, pack_bits, unpack_bits
+from asc_isa.numerics import Array, decode, pack_bits, stored_scalar, unpack_bits
 from asc_isa.products import VL, Pipe
 from asc_isa.tiles import Tile
-from assembler.data import stored_scalar
 from interpreter import regions
 from interpreter.arithmetic import Function
 from interpreter.effects import Effects, Flow, Plan

@@ -11,11 +11,10 @@ from asc_isa.dtypes import BF16, F16, F32, U8, DType
 from asc_isa.families.tile.lanes import IN_ORDER, OWN_TILE, data_tiles
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, stored_scalar
 from asc_isa.params import TileType
 from asc_isa.products import VL, Pipe
 from asc_isa.tiles import Tile
-from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
 from interpreter.arithmetic import Function
 from interpreter.effects import Effect, Effects, Flow, Plan

@@ -16,6 +16,7 @@ from interpreter.effects import Action, Signal
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.system.dump import named
+from interpreter.sights import Sight
 
 
 def _places(shown: Tile | View) -> Iterator[tuple[str, Selection]]:
@@ -34,7 +35,7 @@ def show(call: Call, issue: Issue) -> Signal:
 
     def bind(core: Core) -> Action:
         def act(line: int, shift: int) -> None:
-            def keep(sight: observers.Sight) -> None:
+            def keep(sight: Sight) -> None:
                 core.machine.printed.append(observers.printed(sight, line, core.position))
 
             for name, selection in places:

@@ -10,10 +10,9 @@ from asc_isa.families.tile import quantise as isa
 from asc_isa.families.tile.quantise import GROUP
 from asc_isa.faults import not_simulated
 from asc_isa.instruction import Call, is_950
-from asc_isa.numerics import Array, convert, decode, encode, largest
+from asc_isa.numerics import Array, convert, decode, encode, largest, stored_scalar
 from asc_isa.products import Pipe
 from asc_isa.tiles import Tile
-from assembler.data import stored_scalar
 from interpreter import regions
 from interpreter.arithmetic import on_values, relu
 from interpreter.effects import Effects, Flow, Plan, Steered, all_bits, filled

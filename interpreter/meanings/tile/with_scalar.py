@@ -8,9 +8,8 @@ from asc_isa.dtypes import F32
 from asc_isa.families.tile import with_scalar as declared
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
-from asc_isa.numerics import Array, convert, decode, encode
+from asc_isa.numerics import Array, convert, decode, encode, stored_scalar
 from asc_isa.params import Location
-from assembler.data import stored_scalar
 from interpreter import arithmetic, regions
 from interpreter.effects import Effects, Plan
 from interpreter.issue import Issue

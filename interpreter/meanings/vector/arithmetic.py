@@ -4,8 +4,7 @@ from asc_isa.dtypes import F32
 from asc_isa.families.vector import arithmetic as isa
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array, convert, decode, encode
-from assembler.data import stored_scalar
+from asc_isa.numerics import Array, convert, decode, encode, stored_scalar
 from interpreter import arithmetic
 from interpreter.arithmetic import Function, on_values
 from interpreter.effects import Effects

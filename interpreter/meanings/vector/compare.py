@@ -7,9 +7,8 @@ from asc_isa.dtypes import U8
 from asc_isa.families.vector.compare import COMPARISONS, GET_CMP_MASK, SELECT, SET_CMP_MASK
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, decode, pack_bits, unpack_bits
+from asc_isa.numerics import Array, decode, pack_bits, stored_scalar, unpack_bits
 from asc_isa.products import BLOCKS, VL
-from assembler.data import stored_scalar
 from interpreter import regions
 from interpreter.arithmetic import Function
 from interpreter.effects import Effects, Flow, Plan

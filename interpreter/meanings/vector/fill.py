@@ -1,6 +1,6 @@
 from asc_isa.families.vector.fill import DUPLICATE
 from asc_isa.instruction import Call
-from assembler.data import stored_scalar
+from asc_isa.numerics import stored_scalar
 from interpreter.effects import Effects
 from interpreter.issue import Issue
 from interpreter.meanings import meaning

@@ -2,8 +2,7 @@ import numpy as np
 
 from asc_isa.families.vector.fused import ADD_RELU, AXPY, FMA, MUL_ADD, MUL_ADD_RELU, MUL_CAST, SUB_RELU
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, convert
-from assembler.data import stored_scalar
+from asc_isa.numerics import Array, convert, stored_scalar
 from interpreter.arithmetic import Function, multiply_add, on_values, relu
 from interpreter.effects import Effects
 from interpreter.issue import Issue

@@ -1,76 +1,19 @@
-"""Renders what lines changed, and the answer to `why`."""
+"""Renders the answer to `why`, as a tree or as JSON."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from asc_isa.numerics import decode
-from asc_isa.tiles import Tile
-from asc_isa.values import Pointer, Scalar, View
+from asc_isa.values import Scalar
 from ascsim.debugging.chains import GIVEN, UNWRITTEN, End, Fold, Link, Making
 from ascsim.debugging.elements import Elements
-from ascsim.debugging.journal import Entry
 from ascsim.debugging.variables import Variable
-from assembler.program import Position
 from assembler.source import Source
+from cli.log import line_pieces, value_text, what_pieces
 from cli.screen import Piece, Screen, counted
-from cli.values import number_text
-from interpreter.settings import Mask
+from cli.values import values_of
 
-_WIDEST_LINE = 100
 _MOST_LISTED = 8
-
-
-def value_text(value: Any) -> str:
-    """Of a variable or a setting."""
-    if isinstance(value, Scalar):
-        return number_text(float(value), value.dtype)
-    if isinstance(value, Pointer):
-        buffer = value.buffer
-        if buffer is None:
-            return f"{value.space}@{value.address:#x}"
-        count, rest = divmod(value.address - buffer.address, buffer.dtype.size)
-        return f"{buffer.name} + {value.address - buffer.address} bytes" if rest else f"{buffer.name} + {count}"
-    if isinstance(value, Tile):
-        return f"a tile at {value.pointer.space}@{value.pointer.address:#x}, valid {list(value.valid)}"
-    if isinstance(value, View):
-        return f"a view of {value_text(value.pointer)}, shape {list(value.shape)}"
-    if isinstance(value, Mask):
-        return f"{value.bits:#x}"
-    return "not set" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _values(elements: Elements) -> list[Any]:
-    stored = elements.stored if elements.dtype.packed else decode(elements.stored, elements.dtype)
-    return [None if undefined else value for value, undefined in zip(stored.tolist(), elements.undefined)]
-
-
-def held_text(what: Elements | Variable) -> str:
-    if isinstance(what, Variable):
-        return value_text(what.value)
-    cells = ["?" if value is None else number_text(value, what.dtype) for value in _values(what)]
-    return ", ".join(cells) + f", ... ({what.count_:,} elements)" * (what.count_ > len(cells))
-
-
-def what_pieces(what: Elements | Variable) -> list[Piece]:
-    return [(what[0], "bold"), " = ", (held_text(what), "green")]
-
-
-def line_pieces(source: Source, line: int, position: Position | None = None) -> list[Piece]:
-    text, origin = " ".join(source.line(line).split()), source.origin(line)
-    text = text[: _WIDEST_LINE - 3] + "..." if len(text) > _WIDEST_LINE else text
-    where = [str(position)] * bool(position and position.unit) + ([f"{origin.file}:{origin.line}"] if origin else [])
-    return [(f"{line} | ", "bold blue"), text, (f"  ({', '.join(where)})" * bool(where), "dim")]
-
-
-def show_entry(screen: Screen, source: Source, entry: Entry) -> None:
-    indent = " " * (len(str(source.line_count)) - len(str(entry.line)))
-    screen.line(
-        indent, *line_pieces(source, entry.line, entry.position), ("  (queued until now)" * entry.was_queued, "dim")
-    )
-    for change in entry.changes:
-        pieces: list[Piece] = [(change, "yellow")] if isinstance(change, str) else what_pieces(change)
-        screen.line(" " * (len(str(source.line_count)) + 5), *pieces)
 
 
 def _end_pieces(source: Source, end: End) -> list[Piece]:
@@ -161,7 +104,7 @@ def show_why(screen: Screen, source: Source, link: Link) -> None:
 def why_json(source: Source, root: Link) -> dict[str, Any]:
     def what(held: Elements | Variable) -> dict[str, Any]:
         if isinstance(held, Elements):
-            return {"place": held.label, "count": held.count_, "values": _values(held)}
+            return {"place": held.label, "count": held.count_, "values": values_of(held)}
         value = float(held.value) if isinstance(held.value, Scalar) else held.value
         is_plain = value is None or isinstance(value, (int, float))
         return {"place": held.name, "count": 1, "values": [value if is_plain else value_text(value)]}

@@ -1,0 +1,105 @@
+"""What a run leaves: its findings and its global buffers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from asc_isa.faults import ERROR, WARNING, Fault, did_you_mean
+from asc_isa.numerics import Array, to_numpy
+from asc_isa.values import Buffer
+from ascsim.tensors import save
+from ascsim.traces import Trace
+from assembler.findings import Finding
+from assembler.places import Selection
+from assembler.program import Program
+from interpreter.machine import Machine
+from interpreter.sights import Sight, sight_of
+
+if TYPE_CHECKING:
+    from ascsim.diffing.against import DumpPoint
+
+
+class Result:
+    """What a run found, and its global buffers by name: `result["z"]`."""
+
+    def __init__(self, machine: Machine, strict: bool = False, points: Sequence[DumpPoint] = ()) -> None:
+        self._points = points
+        self._machine = machine
+        self._strict = strict
+
+    @property
+    def product(self) -> str:
+        return str(self._machine.product)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self._machine.report.findings
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is no error; under `strict`, no warning either."""
+        failing = (ERROR, WARNING) if self._strict else (ERROR,)
+        return not any(finding.severity in failing for finding in self.findings)
+
+    @property
+    def finished(self) -> bool:
+        """False if an error stopped the run before its end."""
+        return not self._machine.stopped
+
+    def keys(self) -> list[str]:
+        return list(self._machine.program.globals)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __getitem__(self, name: str) -> Array:
+        """A global buffer in its declared shape. Elements that nothing wrote are 0: see `undefined`."""
+        buffer = self._buffer(name)
+        stored = self._stored(buffer)
+        return to_numpy(stored if stored.flags.writeable else stored.copy(), buffer.dtype)
+
+    def undefined(self, name: str) -> Array:
+        """Which elements of a global buffer hold undefined data. Without the checks, none is known to."""
+        buffer = self._buffer(name)
+        undefined = whole_sight(self._machine, buffer).undefined
+        return np.zeros(buffer.shape, bool) if undefined is None else undefined.reshape(buffer.shape)
+
+    def save(self, name: str, path: Trace) -> None:
+        """Writes a global buffer as .npy, if the path ends so, or else as raw bytes."""
+        buffer = self._buffer(name)
+        save(Path(path), self._stored(buffer), buffer.dtype)
+
+    def _buffer(self, name: str) -> Buffer:
+        try:
+            return global_buffer(self._machine.program, name)
+        except Fault as fault:
+            raise KeyError(f"{fault.message}; {fault.help}") from None
+
+    def _stored(self, buffer: Buffer) -> Array:
+        memory = self._machine.gm.of(buffer.pointer)
+        return np.ndarray(buffer.shape, buffer.dtype.storage, memory.data, buffer.address - memory.base)
+
+    def to_json(self) -> dict[str, Any]:
+        findings = [finding.to_json() for finding in self.findings]
+        points = {"dump_points": [dict(vars(point)) for point in self._points]} if self._points else {}
+        return {"ok": self.ok, "product": self.product, "findings": findings, **points}
+
+    def __repr__(self) -> str:
+        findings = "".join(f"\n  {finding}" for finding in self.findings[:10])
+        return f"<ascsim.Result on {self.product}: {'ok' if self.ok else 'failed'}{findings}>"
+
+
+def global_buffer(program: Program, name: str) -> Buffer:
+    if name not in program.globals:
+        way_out = did_you_mean(name, program.globals) or f"the trace has: {', '.join(program.globals) or 'none'}"
+        raise Fault("unknown-name", f"`{name}` is no global buffer", help=way_out)
+    return program.globals[name].buffer
+
+
+def whole_sight(machine: Machine, buffer: Buffer) -> Sight:
+    selection = Selection(buffer.pointer, buffer.dtype, range(buffer.count))
+    return sight_of(machine, None, buffer.name, selection)

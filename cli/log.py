@@ -1,0 +1,66 @@
+"""Renders an executed line, and what it changed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from asc_isa.numerics import number_text
+from asc_isa.tiles import Tile
+from asc_isa.values import Pointer, Scalar, View
+from ascsim.debugging.elements import Elements
+from ascsim.debugging.journal import Entry
+from ascsim.debugging.variables import Variable
+from assembler.program import Position
+from assembler.source import Source
+from cli.screen import Piece, Screen
+from cli.values import values_of
+from interpreter.settings import Mask
+
+_WIDEST_LINE = 100
+
+
+def line_pieces(source: Source, line: int, position: Position | None = None) -> list[Piece]:
+    text, origin = " ".join(source.line(line).split()), source.origin(line)
+    text = text[: _WIDEST_LINE - 3] + "..." if len(text) > _WIDEST_LINE else text
+    where = [str(position)] * bool(position and position.unit) + ([f"{origin.file}:{origin.line}"] if origin else [])
+    return [(f"{line} | ", "bold blue"), text, (f"  ({', '.join(where)})" * bool(where), "dim")]
+
+
+def show_entry(screen: Screen, source: Source, entry: Entry) -> None:
+    indent = " " * (len(str(source.line_count)) - len(str(entry.line)))
+    screen.line(
+        indent, *line_pieces(source, entry.line, entry.position), ("  (queued until now)" * entry.was_queued, "dim")
+    )
+    for change in entry.changes:
+        pieces: list[Piece] = [(change, "yellow")] if isinstance(change, str) else what_pieces(change)
+        screen.line(" " * (len(str(source.line_count)) + 5), *pieces)
+
+
+def value_text(value: Any) -> str:
+    """Of a variable or a setting."""
+    if isinstance(value, Scalar):
+        return number_text(float(value), value.dtype)
+    if isinstance(value, Pointer):
+        buffer = value.buffer
+        if buffer is None:
+            return f"{value.space}@{value.address:#x}"
+        count, rest = divmod(value.address - buffer.address, buffer.dtype.size)
+        return f"{buffer.name} + {value.address - buffer.address} bytes" if rest else f"{buffer.name} + {count}"
+    if isinstance(value, Tile):
+        return f"a tile at {value.pointer.space}@{value.pointer.address:#x}, valid {list(value.valid)}"
+    if isinstance(value, View):
+        return f"a view of {value_text(value.pointer)}, shape {list(value.shape)}"
+    if isinstance(value, Mask):
+        return f"{value.bits:#x}"
+    return "not set" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def held_text(what: Elements | Variable) -> str:
+    if isinstance(what, Variable):
+        return value_text(what.value)
+    cells = ["?" if value is None else number_text(value, what.dtype) for value in values_of(what)]
+    return ", ".join(cells) + f", ... ({what.count_:,} elements)" * (what.count_ > len(cells))
+
+
+def what_pieces(what: Elements | Variable) -> list[Piece]:
+    return [(what[0], "bold"), " = ", (held_text(what), "green")]
