@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import ERROR, Fault, NotYetKnown
-from asc_isa.params import Location, Param, PointerType, RegisterType, TileType, ViewType, fill_in
+from asc_isa.params import Default, Location, Param, PointerType, RegisterType, TileType, ViewType, fill_in
 from asc_isa.products import EVERY_PRODUCT, Pipe, Product, Space, Unit
 from asc_isa.rules import Rule
 
@@ -114,6 +114,19 @@ class Overload:
     @cached_property
     def params(self) -> tuple[Param, ...]:
         return tuple(param.bound(self.types) for param in self.form.params)
+
+    @cached_property
+    def types_by_name(self) -> dict[str, Any]:
+        return {param.name: param.type for param in self.params}
+
+    @cached_property
+    def positional(self) -> tuple[Param, ...]:
+        """The parameters that C has. The others are options, which only go by name."""
+        return tuple(param for param in self.params if not param.option)
+
+    @cached_property
+    def required(self) -> frozenset[str]:
+        return frozenset(param.name for param in self.params if param.default is Default.REQUIRED)
 
     @cached_property
     def moving(self) -> str | None:

@@ -22,6 +22,20 @@ ENUMS = {
 
 
 @cache
+def _members() -> dict[str, list[tuple[enums.EnumType, str]]]:
+    members: dict[str, list[tuple[enums.EnumType, str]]] = {}
+    for enum in ENUMS.values():
+        for member in enum.values:
+            members.setdefault(member.lower(), []).append((enum, member))
+    return members
+
+
+def members_named(name: str) -> list[tuple[enums.EnumType, str]]:
+    """Each enumeration that has this member, in any letter case, with its own spelling of it."""
+    return _members().get(name.lower(), [])
+
+
+@cache
 def family(name: str) -> tuple[Instruction, ...]:
     """Every instruction that a module of this family holds at its top level, alone or in a tuple."""
     package = importlib.import_module(f"asc_isa.families.{name}")

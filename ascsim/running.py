@@ -12,6 +12,7 @@ from ascsim.traces import AssemblyError, Trace, open_program
 from assembler.collector import paused_collector
 from assembler.findings import Finding
 from assembler.limits import Limits
+from interpreter.slices import run_through
 
 
 def run(
@@ -43,9 +44,8 @@ def run(
     tolerances = {"rtol": rtol, "atol": atol, "ulp": ulp, "ratio": ratio, "preset": preset}
     with paused_collector(), (limits or Limits()).in_force():
         machine = prepare(open_program(trace, text, product, inputs, limits), inputs, checks)
-        machine.batching = True
         references = References(machine, expect or {}, against, tolerances)
-        machine.run()
+        run_through(machine)
     return Result(machine, strict, references.check())
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from asc_isa.faults import ERROR, Fault
@@ -44,7 +44,6 @@ def open_program(
     product: str | int | None = None,
     given: Iterable[str] = (),
     limits: Limits | None = None,
-    progress: Callable[[int, int], None] | None = None,
 ) -> Program:
     """Raises only if there is nothing to assemble. With `text`, `trace` gives only the name and the folder."""
     if trace is None and text is None:
@@ -55,7 +54,7 @@ def open_program(
             raise Fault("file", "this looks like the text of a trace, not its path", help="pass it as text=")
         chosen = None if product is None else product_named(str(product))
         whole = open_text(Path(name)) if text is None else text.replace("\r\n", "\n")
-        options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given), progress)
+        options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given))
         with options.limits.in_force():
             return assemble(whole, name, chosen, options)
     except Fault as fault:

@@ -62,13 +62,11 @@ def _built_in(builder: Builder, instruction: Instruction, arguments: list[Argume
 
 
 def set_slot(builder: Builder, slot: int, value: Expr, followed: bool) -> None:
-    slots = builder.slots
-
     def follow() -> None:
         try:
-            slots[slot] = NotYetKnown if value.runtime else value.evaluate(slots)
+            builder.follow(slot, NotYetKnown if value.runtime else value.evaluate(builder.slots))
         except (NotYetKnown, Fault) as problem:
-            slots[slot] = NotYetKnown  # so that no error follows on
+            builder.follow(slot, NotYetKnown)  # so that no error follows on
             if isinstance(problem, Fault):
                 raise
 

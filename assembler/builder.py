@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from asc_isa.dtypes import I64
 from asc_isa.faults import Fault, Span
+from asc_isa.params import PointerType
 from asc_isa.values import Buffer
 from assembler.data import Loader
 from assembler.expr import Expr, Slots, Unset, constant, in_slot
@@ -27,7 +28,6 @@ class Options(NamedTuple):
     load: Loader
     limits: Limits = Limits()
     given: frozenset[str] = frozenset()  # global buffers whose data the run supplies
-    progress: Callable[[int, int], None] | None = None  # is told how many characters of how many are assembled
 
 
 class Shared:
@@ -130,6 +130,12 @@ class Builder:
         for cache in self._caches:
             cache.clear()
 
+    def follow(self, slot: int, value: Any) -> None:
+        """Sets a slot whose value the assembler knows. Calls on tiles need another look then."""
+        self.slots[slot] = value
+        for cache in self._caches:
+            cache.unsettle()
+
     def is_declared(self, name: str) -> bool:
         return self.scope.find(name) is not None
 
@@ -220,7 +226,7 @@ def _always(value: Expr) -> Callable[[Span], Expr]:
 
 
 def slot_reader(name: str, type_: Any, slot: int, runtime: bool, span: Span) -> Expr:
-    if str(type_).endswith("*"):
+    if isinstance(type_, PointerType):
         way_out = f"point it at a buffer, or declare the buffer itself: `{str(type_)[:-1]} {name}[512];`"
     else:
         way_out = f"give it a value first: `{name} = ...`"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from asc_isa.values import Buffer, Pointer, View
 from assembler import operands, overloads
 from assembler.arithmetic import Untyped
 from assembler.builder import Builder, Rehearsal, slot_reader
-from assembler.expr import ZERO, Expr, apply, constant, parts
+from assembler.expr import ZERO, Expr, apply, constant, parts, remembered
 from assembler.expressions import array_of
 from assembler.overloads import Argument, Match
 from assembler.parser import Node, Operand, Parser
@@ -165,7 +166,7 @@ def _lifted(operand: Expr) -> tuple[Expr, Expr]:
     start = apply(base.type, lambda value: value.plus_bytes(-distance(value)), base)
     if base.constant and not distance(base.value):
         return start, offset
-    return start, apply(I64, lambda value, more: distance(value) + more, base, offset)
+    return start, remembered(apply(I64, operator.add, remembered(apply(I64, distance, base)), offset))
 
 
 def _result(builder: Builder, returns: Any, target: Expr | None, span: Span) -> Expr | None:
@@ -221,9 +222,9 @@ def _rehearsal(builder: Builder, statement: CallStatement) -> Rehearsal:
         passed_on = None if warnings else tiles
         for name, slot in followed.items():
             try:
-                slots[slot] = rebinds(call)[name] if rebinds else NotYetKnown
+                builder.follow(slot, rebinds(call)[name] if rebinds else NotYetKnown)
             except NotYetKnown:
-                slots[slot] = NotYetKnown
+                builder.follow(slot, NotYetKnown)
 
     return rehearse
 

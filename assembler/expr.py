@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any
 
-from asc_isa.dtypes import I64
+from asc_isa.dtypes import I64, DType
 from asc_isa.faults import Fault, NotYetKnown, Span
+from asc_isa.params import PointerType
 
 Slots = list[Any]  # a slot holds None until it is set, and `NotYetKnown` while assembling if only a run can tell
 
@@ -21,6 +23,7 @@ class Expr:
         "items",
         "member",
         "offset",
+        "reads_float",
         "runtime",
         "slot",
         "type",
@@ -33,7 +36,9 @@ class Expr:
         self.evaluate = evaluate
         self.runtime = False  # it uses a variable, so the assembler cannot know it
         self.uses = _NO_SLOTS  # the slots that it reads
+        self.reads_float = False  # from a slot: then equal slots may differ, as 0.0 and -0.0 do
         for operand in operands:
+            self.reads_float |= operand.reads_float
             self.runtime |= operand.runtime
             self.uses = self.uses | operand.uses if self.uses else operand.uses
         self.constant = False
@@ -71,6 +76,22 @@ def apply(type_: Any, function: Callable[..., Any], *operands: Expr) -> Expr:
     return Expr(type_, lambda slots: function(*[evaluate(slots) for evaluate in evaluators]), *operands)
 
 
+def remembered(expr: Expr) -> Expr:
+    """For a costly value whose slots seldom change, as those of tiles and views."""
+    if not expr.uses or expr.reads_float:
+        return expr
+    held_in, evaluate = itemgetter(*expr.uses), expr.evaluate
+    last: tuple[Any, Any] = ((), None)
+
+    def again(slots: Slots) -> Any:
+        nonlocal last
+        if (held := held_in(slots)) != last[0]:
+            last = held, evaluate(slots)
+        return last[1]
+
+    return Expr(expr.type, again, expr)
+
+
 def parts(pointer: Expr) -> tuple[Expr, Expr]:
     """The base of a pointer or view, and its offset from there in bytes."""
     return pointer.base or pointer, pointer.offset or ZERO
@@ -86,7 +107,7 @@ class Unset(Fault):
     """A variable was read before anything set it."""
 
     def __init__(self, name: str, slot: int, type_: Any, span: Span, way_out: str) -> None:
-        what = "pointer" if str(type_).endswith("*") else "variable"
+        what = "pointer" if isinstance(type_, PointerType) else "variable"
         super().__init__("undefined", f"the {what} `{name}` was never set", span=span, help=way_out)
         self.slot = slot
         self.type = type_
@@ -103,4 +124,5 @@ def in_slot(type_: Any, slot: int, runtime: bool, unset: Callable[[], Fault]) ->
 
     expr = Expr(type_, read)
     expr.runtime, expr.uses = runtime, frozenset([slot])
+    expr.reads_float = isinstance(type_, DType) and type_.is_float
     return expr

@@ -13,7 +13,7 @@ from asc_isa.enums import CONSTANTS, ConfigType, EnumType
 from asc_isa.faults import Fault, Span, did_you_mean
 from asc_isa.params import ADDRESS_REGISTER, ArrayType, PointerType, RegisterType, TileType, ViewType
 from asc_isa.products import Space
-from asc_isa.registry import ENUMS
+from asc_isa.registry import ENUMS, members_named
 from asc_isa.tiles import SPACE_OF
 from asc_isa.values import Pointer
 from assembler import arithmetic
@@ -41,7 +41,7 @@ FUNCTIONS = ("min", "max", "bits", "addr", "sizeof", "quant")
 
 
 def is_builtin(name: str) -> bool:
-    return name.lower() in _WORDS or any(enum.member_named(name) for enum in ENUMS.values())
+    return name.lower() in _WORDS or bool(members_named(name))
 
 
 class Expressions:
@@ -97,8 +97,7 @@ class Expressions:
         if name.lower() in _WORDS:
             return _WORDS[name.lower()]
         scope, _, member = name.rpartition("::")
-        enums = [enum for key, enum in ENUMS.items() if scope.lower() in ("", key)]
-        found = [(enum, spelt) for enum in enums if (spelt := enum.member_named(member))]
+        found = [(enum, spelt) for enum, spelt in members_named(member) if scope.lower() in ("", enum.name.lower())]
         if found:
             enum, spelt = found[0]
             # PTO has members such as Row and Add. A forgotten `.const row` must not quietly take the number of one.
@@ -109,7 +108,8 @@ class Expressions:
             return expr
         if symbol := self.position.get(POSITION_CALLS.get(name.lower(), "")):
             return self._read(symbol, node.span)
-        members = [value for enum in enums or ENUMS.values() for value in enum.values if scope or not member.islower()]
+        enums = [ENUMS[scope.lower()]] if scope.lower() in ENUMS else ENUMS.values()
+        members = [value for enum in enums for value in enum.values if scope or not member.islower()]
         own = () if scope else islice(self.scope.names(), _MOST_NAMES_SEARCHED)
         raise Undeclared(name, node.span, did_you_mean(member, [*own, *members]))
 

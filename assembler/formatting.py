@@ -8,6 +8,7 @@ from assembler.assignments import ASSIGNMENTS
 from assembler.lexer import NAME, NUMBER, STRING, Lexer, Line, Token
 from assembler.limits import Limits
 from assembler.parser import Parser
+from assembler.progress import report_progress
 
 _INDENT = "  "
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
@@ -21,7 +22,9 @@ def canonical(text: str, limits: Limits) -> str:
     """For a text with no syntax errors. A statement over several lines keeps its own layout."""
     lexer, depth = Lexer(limits), 0
     out: list[str] = []
-    for number, physical in enumerate(text.split("\n"), 1):
+    physical_lines = text.split("\n")
+    for number, physical in enumerate(physical_lines, 1):
+        report_progress("formatting", number, len(physical_lines))
         was_idle = lexer.idle
         lines = lexer.feed(number, physical)
         comments = [physical[start:end].rstrip() for start, end in lexer.comments]

@@ -15,12 +15,14 @@ from assembler.declarations import declared_names
 from assembler.expr import Expr, Slots, apply, constant
 from assembler.lexer import NAME, Line
 from assembler.program import Assign, Block, Branch, CallStatement, Loop, VectorFunctionStart
+from assembler.progress import report_progress
 from assembler.scope import Scope, Silenced, Symbol
 from assembler.statements import assemble_statement, is_declaration, parser_for, silence_names
 
 FAULTY = constant(I32, 1)  # a condition that was reported; it counts as true, so that its branch is checked
 
 _TELLING_LINES = 100_000
+_VECTOR_FUNCTION_START = VectorFunctionStart()  # one for all, so that a core binds it once
 
 
 class Nest:
@@ -133,9 +135,7 @@ def _loop(builder: Builder, nest: Nest) -> None:
     enclosing = builder.body
 
     outer_slots: list[int] = []
-    rehearsed: dict[
-        tuple[Any, ...], tuple[int, int]
-    ] = {}  # the lines and passes it came to, by the values of those slots
+    rehearsed: dict[tuple[Any, ...], tuple[int, int]] = {}  # its lines and passes, by the values of those slots
 
     def rehearse() -> None:
         """An inner loop that sees the same values as in an earlier pass needs no second look."""
@@ -173,6 +173,8 @@ def _loop(builder: Builder, nest: Nest) -> None:
                 program.line_count = at_start
                 body.checks_passes = False
                 raise TooLong(builder.limits.exceeded("lines", found), nest.header.number)
+            if so_far > _TELLING_LINES:
+                report_progress("checking a loop", number, len(counters))
             if not body.checks_passes:
                 program.line_count += to_come
                 program.pass_count += (len(counters) - number - 1) * (program.pass_count - passes_before)
@@ -193,8 +195,8 @@ def _sets_outer_tile(loop: Loop, slots: Slots) -> bool:
 
 def is_reusable(builder: Builder, nest: Nest, loop: Loop) -> bool:
     """Whether the same lines further down would assemble to the same statements, and pass the same checks."""
-    for line in nest.lines:
-        if isinstance(line, Nest) or (is_declaration(builder, line) and line.directive not in ("const", "var")):
+    for line in _lines_in(nest.lines):
+        if line.directive in ("if", "vf") or (is_declaration(builder, line) and line.directive not in ("const", "var")):
             return False
     return all(builder.slots[slot] is None for slot in loop.outer_slots())
 
@@ -266,7 +268,7 @@ def start_vector_function(builder: Builder, header: Line) -> Callable[[], None]:
             raise Fault("unsupported-product", f"only the 950 has vector functions, not {builder.product}")
         if builder.in_vector_function:
             raise Fault("syntax", "one `.vf` cannot hold another", help="close the first with `.end`")
-        builder.emit(VectorFunctionStart())
+        builder.emit(_VECTOR_FUNCTION_START)
 
     def end() -> None:
         builder.in_vector_function, builder.section = before

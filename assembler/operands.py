@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, partial
-from operator import itemgetter
+from functools import partial
 from typing import Any
 
 from asc_isa.dtypes import BOOL, F32, F64, I32, I64, U64, VOID, DType
@@ -16,7 +15,7 @@ from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import Pointer, View
 from assembler import arithmetic
 from assembler.arithmetic import Untyped, integer, is_float, is_integer
-from assembler.expr import Expr, Slots, apply, constant, moved, parts
+from assembler.expr import Expr, Slots, apply, constant, moved, parts, remembered
 from assembler.expressions import array_of, check_field
 
 EXACT, PROMOTION, CONVERSION = range(3)
@@ -169,15 +168,11 @@ def with_field(word: Expr, name: str, value: Expr, span: Span) -> Expr:
 def window_mover(converted: Expr, slots: Slots) -> Callable[[int, int], int | None]:
     """For a window: how many bytes further another corner lies, or None unless both are known to be in bounds."""
     corner = parts(converted)[1]
-    held = itemgetter(*corner.uses)
-
-    @lru_cache(maxsize=16)
-    def setting(tile_and_view: Any) -> tuple[Any, ...]:
-        return *(item.evaluate(slots) for item in corner.items), corner.evaluate(slots)
+    setting = remembered(apply(None, lambda *values: values, *corner.items, corner)).evaluate
 
     def distance(row: int, col: int) -> int | None:
         try:
-            view, tile, start, first = setting(held(slots))
+            view, tile, start, first = setting(slots)
             return corner_offset(None, view, tile, row, col, start) - first
         except (Fault, NotYetKnown):
             return None

@@ -9,7 +9,7 @@ from asc_isa import registry
 from asc_isa.dtypes import VOID, DType
 from asc_isa.faults import Fault, Span, did_you_mean, not_simulated
 from asc_isa.instruction import Overload
-from asc_isa.params import Default, PointerType, RegisterType
+from asc_isa.params import PointerType, RegisterType
 from asc_isa.products import Product, listed
 from asc_isa.reference import unknown_instruction
 from asc_isa.signatures import signatures
@@ -74,7 +74,7 @@ def choose(name: str, arguments: Sequence[Argument], product: Product, span: Spa
 def suggest_declaration(fault: Undeclared, call: Node, before: Sequence[Argument], product: Product) -> None:
     """For the operand after these, from the first form that they fit."""
     for overload in registry.overloads_named(call.value):
-        params = [param for param in overload.params if not param.option]
+        params = overload.positional
         if product in overload.products and len(params) == len(call.children):
             wanted, name = params[len(before)].type, fault.name
             if any(rank(argument.expr, param.type) is None for argument, param in zip(before, params)):
@@ -94,12 +94,10 @@ def _matches(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> li
     for overload in overloads:
         if len(arguments) > len(overload.form.params) or overload.instruction.refused:
             continue
-        params = {param.name: param for param in overload.params}
-        positional = (param.name for param in overload.params if not param.option)
+        types, positional = overload.types_by_name, (param.name for param in overload.positional)
         bound = {argument.name or next(positional, ""): argument for argument in arguments}
-        required = {name for name, param in params.items() if param.default is Default.REQUIRED}
-        if len(bound) == len(arguments) and required <= bound.keys() <= params.keys():
-            matches.append(Match(overload, bound, [rank(a.expr, params[name].type) for name, a in bound.items()]))
+        if len(bound) == len(arguments) and overload.required <= bound.keys() <= types.keys():
+            matches.append(Match(overload, bound, [rank(a.expr, types[name]) for name, a in bound.items()]))
     return matches
 
 
@@ -129,8 +127,7 @@ def _has_exact_scalars(match: Match) -> bool:
 
 
 def _type_at(match: Match, position: int) -> object:
-    name = list(match.arguments)[position]
-    return next(param.type for param in match.overload.params if param.name == name)
+    return match.overload.types_by_name[list(match.arguments)[position]]
 
 
 def _refusal(overload: Overload) -> Fault:
@@ -164,7 +161,7 @@ def _no_overload(tried: list[Overload], arguments: Sequence[Argument], product: 
         given, wanted = arguments[position].expr.type, _type_at(nearest, position)
         span, found = arguments[position].span, f"found {given}, where the nearest form takes {wanted}"
         if isinstance(given, PointerType) and isinstance(wanted, DType):
-            hint = "for a pointer's byte address, write addr(...)"
+            hint = "for a pointer's byte address, write addr(...)."
     way_out = f"{hint} {_forms(tried, product)}" if hint else _forms(tried, product)
     return Fault(
         "no-overload", f"no form of `{tried[0].name}` takes these operands", span=span, found=found, help=way_out

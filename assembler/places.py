@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import I64, U8, U64, VOID, DType
@@ -67,9 +68,7 @@ def compile_place(node: Node, expressions: Expressions) -> Place:
 
     def select(holder: Any, start: int | None, stop: int | None, step: int | None, *index: int) -> Selection:
         shape = _shape(holder, dtype, stop if not index else index[0] + 1, node)
-        count = 1
-        for extent in shape:
-            count *= extent
+        count = prod(shape)
         if index:
             start = _flat_index(index, shape if len(index) > 1 else (count,), node)
             stop = start + 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from assembler.scope import Scope
 from assembler.source import Source
 
 MOST_CACHED_CALLS = 8192  # per statement
+_MOST_CACHED_VALUES = 1024
 
 
 class Statement:
@@ -88,6 +90,9 @@ class CallStatement(Statement):
         used = {slot for expr in self.varying.values() for slot in expr.uses}
         if used and all(isinstance(expr.type, (TileType, ViewType)) for expr in self.varying.values()):
             self.tiles_in = itemgetter(*used)
+        is_cached = used and not any(expr.reads_float for expr in self.varying.values())
+        self._held_in: Callable[[Slots], Any] | None = itemgetter(*used) if is_cached else None
+        self._values: dict[Any, tuple[Any, ...]] = {}  # by what the slots held
         self.spans: dict[str, Span] = {}
         self.lifted: tuple[int, int] | None = None  # where the literal that lines may differ in ends, and their length
         self._calls: dict[tuple[Any, ...], tuple[Call, list[Fault]]] = {}
@@ -107,8 +112,23 @@ class CallStatement(Statement):
             self._calls[values] = call, faults
         return self._calls[values]
 
+    def values(self, slots: Slots) -> tuple[Any, ...]:
+        """Those of the varying operands."""
+        held = self._held_in(slots) if self._held_in else None
+        values = self._values.get(held)
+        if values is None:
+            values = tuple([expr.evaluate(slots) for expr in self.varying.values()])
+            if self._held_in:
+                if len(self._values) >= _MOST_CACHED_VALUES:
+                    self._values.clear()
+                self._values[held] = values
+        return values
+
     def known_values(self, slots: Slots) -> tuple[Any, ...]:
         """The varying operands as far as the assembler knows them."""
+        if not any(expr.runtime for expr in self.varying.values()):
+            with suppress(NotYetKnown):
+                return self.values(slots)
         values = []
         for expr in self.varying.values():
             try:
@@ -154,10 +174,11 @@ class Loop(Statement):
         return sorted({slot for each in self.walk() for expr in each.exprs() for slot in expr.uses if slot < self.slot})
 
     def again(self, further: int) -> Loop:
-        """The same loop, written this many lines further down. It must hold no block."""
-        loop = Loop(self.slot, self.passes)
-        loop.original, loop.body.statements, loop.body.shifts = self, self.body.statements, self.body.shifts
-        loop.body.lines = array("I", [line + further for line in self.body.lines])
+        """The same loop, written this many lines further down. The only blocks that it may hold are loops."""
+        loop, body = Loop(self.slot, self.passes), self.body
+        loop.original, loop.body.shifts = self, body.shifts
+        loop.body.statements = [each.again(further) if type(each) is Loop else each for each in body.statements]
+        loop.body.lines = array("I", [line + further for line in body.lines])
         return loop
 
 

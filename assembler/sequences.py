@@ -13,6 +13,7 @@ from asc_isa.dtypes import BOOL, F64, DType, Rounding
 from asc_isa.faults import Fault
 from asc_isa.numerics import Array, decode, encode, encode_scalar, round_to_odd
 from assembler.arithmetic import whole
+from assembler.progress import report_progress
 
 _CHUNK = 1 << 16
 
@@ -31,6 +32,7 @@ def in_chunks(make: Callable[..., Array], arguments: tuple[Any, ...], count: int
     stored = np.empty(count, dtype.storage)
     for at in range(0, count or 1, _CHUNK):
         stored[at : at + _CHUNK] = make(arguments, at, min(_CHUNK, count - at), dtype)
+        report_progress("making data", at, count)
     return stored
 
 

@@ -10,10 +10,12 @@ from assembler.program import CallStatement, Loop
 from assembler.source import Origin
 
 _MOST_SHAPES = 1 << 16
-_MOST_LOOPS_ALIKE = 16
-_NUMBER = r"(?<![\w.])([1-9]\d{0,14}|0)(?![\w.'])"
+_MOST_LOOPS = 4096
+LONGEST_LITERAL = 15  # digits, so that a shift fits 64 bits
+_NUMBER = rf"(?<![\w.])([1-9]\d{{0,{LONGEST_LITERAL - 1}}}|0)(?![\w.'])"
 _DECIMAL = re.compile(_NUMBER)
 _CORNER = re.compile(f"{_NUMBER}, ?{_NUMBER}")
+_WINDOW = re.compile(rf"\[ *({_CORNER.pattern})")
 
 
 class Shape(NamedTuple):
@@ -25,7 +27,7 @@ class Shape(NamedTuple):
 
 
 class SeenLoop(NamedTuple):
-    lines: list[str]  # from its `.for` to its `.end`
+    lines: tuple[str, ...]  # from its `.for` to its `.end`
     number: int  # of the first
     loop: Loop
     line_count: int  # what it adds to those of the program
@@ -39,14 +41,25 @@ class ShapeCache:
         self.rechecked: dict[str, Shape] = {}
         self.lifted: dict[tuple[str, str], Shape] = {}  # by the text before and after the literal
         self.windows: dict[tuple[str, str], Shape] = {}  # by the text before and after the corner
-        self.loops: dict[str, list[SeenLoop]] = {}  # by their first line
+        self._settled: list[str] = []  # rechecked lines that count as plain until a tile changes
+        self._loops: dict[tuple[str, ...], SeenLoop] = {}
+        self._loop_lengths: dict[str, set[int]] = {}  # by their first line
 
     def clear(self) -> None:
-        self.plain.clear()
-        self.rechecked.clear()
-        self.lifted.clear()
-        self.windows.clear()
-        self.loops.clear()
+        for known in (self.plain, self.rechecked, self.lifted, self.windows, self._loops, self._loop_lengths):
+            known.clear()
+        self._settled.clear()
+
+    def settle(self, text: str) -> None:
+        """After a line has passed its recheck."""
+        shape = self.rechecked.get(text)
+        if shape and not any(target.followed for target in shape.statement.targets.values()):
+            self.plain[text] = shape.statement
+            self._settled.append(text)
+
+    def unsettle(self) -> None:
+        while self._settled:
+            self.plain.pop(self._settled.pop(), None)
 
     def add(self, text: str, shape: Shape, literal_span: tuple[int, int] | None) -> None:
         if len(self.plain) + len(self.rechecked) + len(self.lifted) + len(self.windows) > _MOST_SHAPES:
@@ -61,8 +74,16 @@ class ShapeCache:
             self.plain[text] = shape.statement
 
     def add_loop(self, seen: SeenLoop) -> None:
-        alike = self.loops.setdefault(seen.lines[0], [])
-        alike[:] = [seen, *alike[:_MOST_LOOPS_ALIKE]]
+        if len(self._loops) >= _MOST_LOOPS:
+            self.clear()
+        self._loops[seen.lines] = seen
+        self._loop_lengths.setdefault(seen.lines[0], set()).add(len(seen.lines))
+
+    def find_loop(self, lines: list[str], first: int) -> SeenLoop | None:
+        for length in self._loop_lengths.get(lines[first], ()):
+            if seen := self._loops.get(tuple(lines[first : first + length])):
+                return seen
+        return None
 
     def find(self, text: str) -> tuple[Shape, int] | None:
         """The shape of a line, and the bytes to add to its moving operand."""
@@ -70,9 +91,11 @@ class ShapeCache:
             return Shape(self.plain[text], None), 0
         if text in self.rechecked:
             return self.rechecked[text], 0
-        for match in _CORNER.finditer(text) if self.windows else ():
-            shape = self.windows.get((text[: match.start()], text[match.end() :]))
-            if shape and shape.window and (shift := shape.window(int(match[1]), int(match[2]))) is not None:
+        if text.lstrip().startswith("."):
+            return None
+        for match in _WINDOW.finditer(text) if self.windows else ():
+            shape = self.windows.get((text[: match.start(1)], text[match.end() :]))
+            if shape and shape.window and (shift := shape.window(int(match[2]), int(match[3]))) is not None:
                 return shape, shift
         for match in _DECIMAL.finditer(text) if self.lifted else ():
             if shape := self.lifted.get((text[: match.start()], text[match.end() :])):

@@ -11,6 +11,7 @@ import click
 
 import ascsim
 from cli import commands
+from cli.progress import ProgressBar
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -33,9 +34,11 @@ class _Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> object:
+        bar = ProgressBar()
         try:
             try:
-                return super().invoke(ctx)
+                with bar.shown():
+                    return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
         except BrokenPipeError:
@@ -50,7 +53,7 @@ class _Commands(click.Group):
             click.echo(f"error[file]: cannot write the output: {error.strerror}", err=True)
             ctx.exit(UNUSABLE)
         except KeyboardInterrupt as interrupt:
-            click.echo(f"\ninterrupted {interrupt}".rstrip(), err=True)
+            click.echo(f"\ninterrupted {str(interrupt) or bar.latest}".rstrip(), err=True)
             ctx.exit(INTERRUPTED)
 
 

@@ -1,19 +1,17 @@
-"""Runs a machine for `ascsim run`: with a progress bar, and with `--log` and `--why`."""
+"""Runs a machine for `ascsim run`: plainly, or with `--log` and `--why`."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from asc_isa.faults import Fault
 from ascsim.places import final_places
-from assembler.collector import paused_collector
-from cli.progress import Progress
 from cli.screen import Screen
 from interpreter.machine import Machine
-from interpreter.slices import slices
+from interpreter.slices import run_through
 
 if TYPE_CHECKING:
     from ascsim.debugging.chains import Link
@@ -29,26 +27,19 @@ class Replay:
 
     def run(self) -> None:
         machine = self._machine
-        with Progress(wanted=not (self._log and self._log.isatty())) as progress, paused_collector():
+        try:
+            if self._log or self._asked:
+                self._run_with_history()
+            else:
+                run_through(machine)
+        except KeyboardInterrupt:
+            source = machine.program.source
+            origin = source.origin(machine.line)
+            where = f"at {source.name}:{machine.line}" + (f" (from {origin.file}:{origin.line})" if origin else "")
+            done = f"after {machine.steps:,} of about {machine.program.step_count:,} lines"
+            raise KeyboardInterrupt(f"{where}, {done}" if machine.line else "before the first line") from None
 
-            def show_progress() -> None:
-                progress.running(machine.steps, machine.program.step_count)
-
-            try:
-                if self._log or self._asked:
-                    self._run_with_history(show_progress)
-                else:
-                    machine.batching = True
-                    for _ in slices(machine):
-                        show_progress()
-            except KeyboardInterrupt:
-                source = machine.program.source
-                origin = source.origin(machine.line)
-                where = f"at {source.name}:{machine.line}" + (f" (from {origin.file}:{origin.line})" if origin else "")
-                done = f"after {machine.steps:,} of about {machine.program.step_count:,} lines"
-                raise KeyboardInterrupt(f"{where}, {done}" if machine.line else "before the first line") from None
-
-    def _run_with_history(self, show_progress: Callable[[], None]) -> None:
+    def _run_with_history(self) -> None:
         from ascsim.debugging.journal import Journal
         from ascsim.debugging.why import why
         from cli.log import show_entry
@@ -56,7 +47,6 @@ class Replay:
 
         machine = self._machine
         history = History(machine, Spacing() if self._asked else Spacing(seconds=float("inf")))
-        history.between = show_progress
         journal = Journal(partial(show_entry, Screen(self._log), machine.program.source)) if self._log else None
         history.forward(witness=journal)
         if journal:

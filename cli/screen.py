@@ -9,6 +9,7 @@ import sys
 from typing import Any, TextIO
 
 from ascsim.rendering.sheet import Piece, Sheet, counted, harmless, width
+from assembler.progress import end_progress
 
 OK, FOUND_ERROR, UNUSABLE = 0, 1, 2  # exit statuses
 
@@ -28,6 +29,7 @@ class Screen(Sheet):
             self._console = Console(file=self._stream, soft_wrap=True, highlight=False, markup=False, emoji=False)
 
     def write(self, pieces: list[tuple[str, str]]) -> None:
+        end_progress()
         if self._console is None:
             return super().write(pieces)
         from rich.text import Text
@@ -44,4 +46,5 @@ def _finite(value: Any) -> Any:
 
 
 def print_json(value: Any) -> None:
+    end_progress()
     sys.stdout.write(json.dumps(_finite(value)) + "\n")

@@ -215,11 +215,11 @@ def at_lane(lanes: Array, index: Array) -> Array:
 
 def greatest(values: Array) -> Array:
     """`maximum` over the last axis."""
-    result = values.max(-1)
-    return result if result.all() else at_lane(values, arg_max(values))
+    result = np.maximum.reduce(values, -1)
+    return result if np.count_nonzero(result) == result.size else at_lane(values, arg_max(values))
 
 
 def least(values: Array) -> Array:
     """`minimum` over the last axis."""
-    result = values.min(-1)
-    return result if result.all() else at_lane(values, arg_min(values))
+    result = np.minimum.reduce(values, -1)
+    return result if np.count_nonzero(result) == result.size else at_lane(values, arg_min(values))

@@ -8,6 +8,7 @@ anything to report, runs pass by pass.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,12 @@ from interpreter.effects import Plan
 from interpreter.execution import BoundPlan
 from interpreter.passes import Passes, Unbatchable, plan_passes
 from interpreter.regions import Region
+from interpreter.shadow import Cell, are_ordered
 from interpreter.taint import listed
 
 FEWEST_PASSES = 4
 _MOST_BATCHES = 256  # of one loop
+Registers = dict[Buffer, Array]
 
 
 def _in_register(region: Region) -> Buffer | None:
@@ -48,7 +51,7 @@ def _stacked(alike: Sequence[Region]) -> Region:
 
 
 class _Line:
-    """One statement over all passes. A register that the loop writes is a row of bytes for each pass."""
+    """One statement over all passes. A register that the loop writes has a leading axis of passes."""
 
     def __init__(self, core: Core, position: int, statement: CallStatement, plans: Sequence[Plan]) -> None:
         self.position = position  # in the loop's body
@@ -66,7 +69,11 @@ class _Line:
         ]
         if any(access.bounds_fault(access.base) for access in self.bound.accesses):
             raise Unbatchable
-        self.fetchers: list[Callable[[dict[Buffer, Array]], Array]] = []  # one for each read
+        self.fetchers: list[Callable[[Registers], Array]] = []  # one for each read
+        self._targets = [
+            (register, (self.count, *access.region.shape)) if register else (None, _storer(access))
+            for access, register in self.writes
+        ]
         self.constants: list[Array] | None = None
         if not plan.reads:
             made = [listed(each.compute()) for each in plans if each.compute]
@@ -75,30 +82,43 @@ class _Line:
                 for i, region in enumerate(plan.writes)
             ]
 
-    def run(self, registers: dict[Buffer, Array], stores: list[tuple[Access, Array]]) -> bool:
+    def run(self, registers: Registers, stores: list[tuple[Any, Array]]) -> bool:
         """Returns False, having changed nothing outside its arguments, if a pass has something to report."""
-        plan, count = self.plan, self.count
+        plan = self.plan
         inputs = [fetch(registers) for fetch in self.fetchers]
         if plan.inspect and plan.inspect(*inputs):
             return False
         outputs = self.constants or (listed(plan.compute(*inputs)) if plan.compute else inputs)
-        for (access, register), values in zip(self.writes, outputs):
+        for (register, target), values in zip(self._targets, outputs):
             if register is None:
-                stores.append((access, values))
-                continue
-            shape = (count, *access.region.shape)
-            values = values if values.shape == shape else np.broadcast_to(values, shape)
-            registers[register] = np.ascontiguousarray(values).reshape(count, -1).view(np.uint8)
+                stores.append((target, values))
+            else:
+                registers[register] = values if values.shape == target else np.broadcast_to(values, target)
         return True
 
 
-def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[dict[Buffer, Array]], Array]:
-    region, register = access.region, _in_register(access.region)
-    if register and register in written:
-        if regions.is_whole_register(region):
-            return lambda registers: registers[register].view(access.storage).reshape(count, *region.shape)
-        return lambda registers: _lanes(registers[register], region)
+def _storer(access: Access) -> Any:
+    view = access.view(access.memory.data, access.base, access.storage)
+    return partial(access.write, access.base) if view is None else partial(view.__setitem__, ...)
+
+
+def _bytes_by_pass(values: Array) -> Array:
+    return np.ascontiguousarray(values).reshape(len(values), -1).view(np.uint8)
+
+
+def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registers], Array]:
+    region, register, storage = access.region, _in_register(access.region), access.storage
     shape = (count, *region.shape) if register else region.shape
+    if register and register in written:
+
+        def whole(registers: Registers) -> Array:
+            values = registers[register]
+            is_ready = values.dtype == storage and values.shape == shape and values.flags.c_contiguous
+            return values if is_ready else _bytes_by_pass(values).view(storage).reshape(shape)
+
+        if regions.is_whole_register(region):
+            return whole
+        return lambda registers: _lanes(_bytes_by_pass(registers[register]), region)
     if access.offsets is not None:
         return lambda registers: np.broadcast_to(access.read(access.base), shape)
     view = np.broadcast_to(access.read(access.base), shape)
@@ -128,7 +148,9 @@ class Batch:
         reads = [(access, register) for line in self.lines for access, register in line.reads]
         self.inputs = [access for access, register in reads if register is None or register not in written]
         self.inputs += [access for access, _ in passes.controls]
-        self.cells: list[list[Any]] = []
+        self._controls = [(access.read(access.base), held) for access, held in passes.controls]
+        self._stored = [access for line in self.lines for access, register in line.writes if register is None]
+        self._cells: list[tuple[_Line, list[Cell]]] = []  # of the lines that touch UB
         self.clean_in = -1
 
     def _check_independent(self) -> bool:
@@ -154,10 +176,9 @@ class Batch:
 
     def applies(self) -> bool:
         """Whether the settings and the masks of its stores are still those that it was planned for."""
-        passes = self.passes
-        if not passes.asked.items() <= self.core.settings.items():
+        if not self.passes.asked.items() <= self.core.settings.items():
             return False
-        return all(access.read(access.base).tobytes() == held for access, held in passes.controls)
+        return all(view.tobytes() == held for view, held in self._controls)
 
     def run(self, line_numbers: Sequence[int]) -> bool:
         machine = self.core.machine
@@ -165,23 +186,30 @@ class Batch:
         if not is_current:
             if machine.checks and not all(access.is_clean(access.base) for access in self.inputs):
                 return False
-            self.cells = [[a.memory.shadow.cell(manner, a.base) for a, manner in line.in_ub] for line in self.lines]
-        if any(cell.unordered(line.bound.pipe.clock) for line, cells in zip(self.lines, self.cells) for cell in cells):
-            return False
-        registers: dict[Buffer, Array] = {}
-        stores: list[tuple[Access, Array]] = []
-        if not all(line.run(registers, stores) for line in self.lines):
-            return False
-        for access, values in [(access, values.copy()) for access, values in stores] if self.in_place else stores:
-            access.write(access.base, values)
-            if machine.checks and not is_current:
-                access.change_condition(access.base, None, None)
-        for line, cells in zip(self.lines, self.cells):
+            self._cells = [
+                (line, [access.memory.shadow.cell(manner, access.base) for access, manner in line.in_ub])
+                for line in self.lines
+                if line.in_ub
+            ]
+        for line, cells in self._cells:
+            if not are_ordered(cells, line.bound.pipe.clock):
+                return False
+        registers: Registers = {}
+        stores: list[tuple[Any, Array]] = []
+        for line in self.lines:
+            if not line.run(registers, stores):
+                return False
+        for store, values in [(store, values.copy()) for store, values in stores] if self.in_place else stores:
+            store(values)
+        for line, cells in self._cells:
             tick = machine.next_tick()
             for cell in cells:
                 cell.stamp = (tick, line_numbers[line.position], line.bound, tick, ())
-        for access in self.inputs + [access for access, _ in stores] if not is_current else ():
-            access.hold(self)
+        if not is_current:
+            for access in self._stored if machine.checks else ():
+                access.change_condition(access.base, None, None)
+            for access in self.inputs + self._stored:
+                access.hold(self)
         self.clean_in = machine.epoch
         return True
 

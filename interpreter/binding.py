@@ -43,7 +43,6 @@ def _call_action(core: Core, statement: CallStatement) -> Action:
     if not statement.varying:
         action = _under_settings(core, statement, ())
     else:
-        evaluators = [expr.evaluate for expr in statement.varying.values()]
         actions: dict[tuple[Any, ...], Action] = {}
 
         tiles_in = statement.tiles_in
@@ -53,7 +52,7 @@ def _call_action(core: Core, statement: CallStatement) -> Action:
         def action(line: int, shift: int) -> Any:
             nonlocal last_tiles, chosen
             if tiles_in is None or tiles_in(slots) != last_tiles:
-                values = tuple([evaluate(slots) for evaluate in evaluators])
+                values = statement.values(slots)
                 found = actions.get(values)
                 if found is None:
                     if len(actions) >= MOST_CACHED_CALLS:
@@ -167,7 +166,11 @@ def _issue_parts(core: Core, parts: list[Any], stale: Any, line: int, shift: int
 
 
 def _issue_each(actions: list[Action], line: int, shift: int) -> bool:
-    return any([action(line, shift) for action in actions])  # noqa: C419
+    look_up = False
+    for action in actions:
+        if action(line, shift):
+            look_up = True
+    return look_up
 
 
 def _then_barrier(core: Core, action: Action) -> Action:

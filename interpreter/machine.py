@@ -42,13 +42,23 @@ class Machine:
     """Runs a program. One that is still being assembled can be run as far as it goes, again and again."""
 
     def __init__(self, program: Program, inputs: Mapping[str, Array] | None = None, checks: bool = True) -> None:
+        self.program = program
+        self.inputs = inputs or {}
+        self.checks = checks
+        self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
+        self.on_dump: observers.DumpListener | None = None
+        self.on_restart: Callable[[], None] | None = None
+        # Asked when a core has issued its whole stream; true if it has added to it. The order stays that of a replay.
+        self.supply: Callable[[Core], bool] | None = None
+        self.restart()
+
+    def restart(self) -> None:
+        """Goes back to before the first line, with a new report."""
+        program, checks = self.program, self.checks
         self.batching = False  # whether passes of register loops may run at once: see `interpreter.batching`
         self.has_batched = False
-        self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
-        self.program = program
         self.product = program.product
         self.report = program.report.copy()
-        self.checks = checks
         self.gm = GlobalMemory(checks)
         self.cores: list[Core] = []  # of the current launch
         self.kernel_cores: list[Core] = []  # of the latest launch that is not the host's
@@ -61,22 +71,19 @@ class Machine:
         self.printed: list[Printed] = []
         self.watchers: list[Callable[[Executed], None]] = []  # while there are any, no plan takes a shortcut
         self.gift_watchers: list[Callable[[Access, int], None]] = []  # see each `observers.give`, and its line
-        self.on_dump: observers.DumpListener | None = None
-        self.on_restart: Callable[[], None] | None = None  # is told when the run starts again with a new report
-        # Asked when a core has issued its whole stream; true if it has added to it. The order stays that of a replay.
-        self.supply: Callable[[Core], bool] | None = None
         self.comparisons_held = 0
         self.stopped = False  # by an error
         self.line = 0  # where it was paused or interrupted
         self.steps = 0  # statements issued
         self.paused_core: Core | None = None  # while it is paused, the core that issues next
-        self.inputs = inputs or {}
         self._until = 0
         self._halts: Halts | None = None
         self._whose_turn = 0
         self._round_progressed = False
         self._globals_done = 0
         self._outer_slots: Slots = []
+        if self.on_restart:
+            self.on_restart()
 
     def next_tick(self) -> int:
         self.tick += 1
@@ -129,13 +136,6 @@ class Machine:
                 pass
             finally:
                 self._halts = None
-        if self.has_batched and self.has_ended and (self.stopped or self.report.has_code("race")):
-            # A batch is one access where its passes are many, so only a run without them words such findings right.
-            on_restart = self.on_restart
-            Machine.__init__(self, self.program, self.inputs, self.checks)
-            if on_restart:
-                on_restart()
-            self.run(is_complete, until)
 
     def declare_globals(self) -> None:
         new = list(islice(self.program.globals.values(), self._globals_done, None))

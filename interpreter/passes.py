@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Product, Space, Unit
@@ -68,7 +69,7 @@ class _Planner:
         overload = statement.overload
         if overload.pipe is not Pipe.V or overload.form.sync or overload.instruction.rebinds:
             raise Unbatchable
-        key = statement, tuple([expr.evaluate(self.slots) for expr in statement.varying.values()])
+        key = statement, statement.values(self.slots)
         if key not in self._issued:
             call, warnings = statement.call(key[1])
             issue = Issue(self.core.position, self.core.setting)
@@ -102,12 +103,13 @@ class _Planner:
                 access = Access(region, self.core.memory_of(region.pointer))
                 self.controls[register] = access, access.read(access.base).tobytes()
             held = self.controls[register][1]
-        values = np.frombuffer(held, region.dtype.storage).reshape(region.shape)
-        return Control(values, _all_known(region), _never_called)
+        return _defined_control(held, region.dtype, region.shape)
 
 
-def _all_known(region: Region) -> Array:
-    return np.frombuffer(b"\xff" * 256, f"<u{region.dtype.size}", int(np.prod(region.shape))).reshape(region.shape)
+@lru_cache(maxsize=256)
+def _defined_control(held: bytes, dtype: DType, shape: tuple[int, ...]) -> Control:
+    known = np.frombuffer(b"\xff" * len(held), f"<u{dtype.size}")
+    return Control(np.frombuffer(held, dtype.storage).reshape(shape), known.reshape(shape), _never_called)
 
 
 def _never_called(undefined: Array) -> None:

@@ -83,6 +83,17 @@ class Cell:
         ]
 
 
+def are_ordered(cells: list[Cell], clock: Clock) -> bool:
+    """Whether none of them has anything `unordered`. Every shortcut asks this, so it builds no list."""
+    for cell in cells:
+        for other in cell.local:
+            if other.stamp[TICK] > clock[other.pipe]:
+                return False
+        if cell.foreign and cell.unordered(clock):
+            return False
+    return True
+
+
 def _depends(later: Manner, earlier: Manner) -> bool:
     """Whether `later` needs ordering behind `earlier`, given that their bytes overlap."""
     if later.kind == earlier.kind != WRITE:

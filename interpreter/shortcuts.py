@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from asc_isa.numerics import Array
 from asc_isa.products import Space
 from interpreter.access import Access
 from interpreter.effects import Action
 from interpreter.footprint import as_runs
+from interpreter.shadow import are_ordered
 from interpreter.taint import listed
 
 if TYPE_CHECKING:
@@ -43,13 +45,9 @@ def _on_chip(bound: BoundPlan) -> Action:
         nonlocal kernel
         if bound.clean_in != machine.epoch or core.blocked or machine.watchers or (bound.only_line or line) != line:
             return bound.issue(line, shift)
-        clock, cells = pipe.clock, bound.cells
-        for cell in cells:
-            for other in cell.local:
-                if other.stamp[0] > clock[other.pipe]:
-                    return bound.issue(line, shift)
-            if cell.foreign and cell.unordered(clock):
-                return bound.issue(line, shift)
+        cells = bound.cells
+        if not are_ordered(cells, pipe.clock):
+            return bound.issue(line, shift)
         if inspect and inspect(*[access.read(access.base) for access in bound.reads]):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
@@ -65,13 +63,14 @@ def _on_chip(bound: BoundPlan) -> Action:
 
 def _kernel(bound: BoundPlan) -> Callable[[], Any]:
     compute = bound.plan.compute
-    views = [access.view(access.memory.data, access.base, access.storage) for access in bound.reads + bound.writes[:1]]
-    if len(bound.plan.writes) != 1 or any(view is None for view in views):
+    viewed = bound.reads + bound.writes[:1]
+    views = [view for each in viewed if (view := each.view(each.memory.data, each.base, each.storage)) is not None]
+    if len(bound.plan.writes) != 1 or len(views) < len(viewed):
         return partial(_move_data, bound, None, 0)
-    sources, target = views[:-1], views[-1]
-    assert target is not None
+    *sources, target = views
     if compute is None:
-        return partial(target.__setitem__, ..., sources[0])
+        target, source = _by_runs(target, sources[0])
+        return partial(target.__setitem__, ..., source)
     if isinstance(compute, np.ufunc):
         return partial(compute, *sources, target)
     return lambda: target.__setitem__(..., compute(*sources))
@@ -80,9 +79,9 @@ def _kernel(bound: BoundPlan) -> Callable[[], Any]:
 def _move_data(bound: BoundPlan, outside: Access | None, start: int) -> None:
     inputs = [access.read(start if access is outside else access.base) for access in bound.reads]
     outputs = listed(bound.plan.compute(*inputs)) if bound.plan.compute else inputs[: len(bound.plan.writes)]
-    for access, values in zip(
-        bound.writes, [output.copy() for output in outputs] if len(bound.writes) > 1 else outputs
-    ):
+    if len(outputs) > 1:
+        outputs = [output.copy() for output in outputs]  # one may be a view of what is written first
+    for access, values in zip(bound.writes, outputs):
         access.write(start if access is outside else access.base, values)
 
 
@@ -107,12 +106,8 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
             seen = bound.cells
             cells, move = seen[:position] + seen[position + 1 :], move or _mover(bound, outside)
         clock = pipe.clock
-        for cell in cells:
-            for other in cell.local:
-                if other.stamp[0] > clock[other.pipe]:
-                    return bound.issue(line, shift)
-            if cell.foreign and cell.unordered(clock):
-                return bound.issue(line, shift)
+        if not are_ordered(cells, clock):
+            return bound.issue(line, shift)
         if not writes and checks and (memory.cached_stores or not (memory.spotless or outside.is_clean(start))):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
@@ -158,19 +153,19 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
 
 
 def _strided_loader(inside: Access, outside: Access) -> Callable[[int], None] | None:
-    """For a load whose rows are contiguous on both sides."""
-    memory = outside.memory
-    views = (
-        inside.view(inside.memory.data, inside.base, inside.storage),
-        outside.view(memory.data, outside.lowest, outside.storage),
-    )
-    if outside.writes or views[0] is None or views[1] is None:
+    target = inside.view(inside.memory.data, inside.base, inside.storage)
+    source = outside.view(outside.memory.data, outside.lowest, outside.storage)
+    if outside.writes or target is None or source is None:
         return None
-    target, source = as_runs(views[0]), as_runs(views[1])
-    if (target.shape, target.dtype) != (source.shape, source.dtype):
-        return None
-    shape, run, strides = source.shape, source.dtype, source.strides
-    return lambda start: target.__setitem__(..., np.ndarray(shape, run, memory.data, start, strides))
+    into, source = _by_runs(target, source)
+    memory, shape, run, strides = outside.memory, source.shape, source.dtype, source.strides
+    return lambda start: into.__setitem__(..., np.ndarray(shape, run, memory.data, start, strides))
+
+
+def _by_runs(target: Array, source: Array) -> tuple[Array, Array]:
+    """The two sides of a copy, with each row as one element if the rows of both are contiguous."""
+    one, other = as_runs(target), as_runs(source)
+    return (one, other) if (one.shape, one.dtype) == (other.shape, other.dtype) else (target, source)
 
 
 def _are_alike_runs(source: Access, target: Access) -> bool:

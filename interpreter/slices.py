@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import sys
+from collections import deque
 from collections.abc import Iterator
 from time import perf_counter
 
+from assembler.collector import paused_collector
+from assembler.progress import report_progress
 from interpreter.machine import Halts, Machine
 
 _SECONDS = 0.03
@@ -22,4 +25,16 @@ def slices(machine: Machine, until: int = sys.maxsize, halts: Halts | None = Non
         if machine.has_ended or machine.steps < goal or machine.steps >= until:
             return
         steps = max(1, min(2 * steps, _MOST_STEPS, int(steps * _SECONDS / (perf_counter() - began + 1e-9))))
+        report_progress("running", machine.steps, machine.program.step_count)
         yield
+
+
+def run_through(machine: Machine) -> None:
+    """Runs a new machine to its end, as fast as it can."""
+    with paused_collector():
+        machine.batching = True
+        deque(slices(machine), maxlen=0)
+        if machine.has_batched and (machine.stopped or machine.report.has_code("race")):
+            # A batch is one access where its passes are many, so only a run without them words such findings right.
+            machine.restart()
+            deque(slices(machine), maxlen=0)

@@ -14,6 +14,7 @@ import numpy as np
 
 from ascsim.dumps.model import Dump, DumpError, Tensor
 from assembler.limits import IN_FORCE
+from assembler.progress import report_progress
 
 RAW_SELECTOR = "format=raw"
 MAX_RANK = 32
@@ -58,6 +59,7 @@ class Source:
 
     def afford(self, size: int) -> bool:
         """Takes `size` bytes from the budget, if it has them."""
+        report_progress("reading a dump")
         if size > self._budget:
             return False
         self._budget -= size

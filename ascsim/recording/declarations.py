@@ -51,7 +51,7 @@ def c_overloads(name: str) -> list[Overload]:
 
 def c_params(overload: Overload) -> Iterator[tuple[Param, ...]]:
     """Its parameters, once for each number of operands that it can be called with."""
-    params = tuple(param for param in overload.params if not param.option)
+    params = overload.positional
     yield params
     while params and params[-1].default is not Default.REQUIRED:
         params = params[:-1]

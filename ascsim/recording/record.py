@@ -23,6 +23,7 @@ from assembler.findings import Finding
 from assembler.limits import Limits
 from assembler.source import Origin
 from interpreter.machine import Machine
+from interpreter.slices import run_through
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -119,5 +120,5 @@ def _replay(trace: Path, limits: Limits) -> list[Finding]:
     if program.report.errors:
         return program.report.findings
     machine = Machine(program)
-    machine.run()
+    run_through(machine)
     return machine.report.findings

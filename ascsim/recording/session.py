@@ -30,9 +30,9 @@ from ascsim.recording.launch import Launch, Stream
 from ascsim.recording.lines import VF_END, Piece, VectorFunction
 from ascsim.recording.memory import Allocation, Names, Slot, Window
 from ascsim.recording.spelling import Register, Speller
-from assembler.assemble import Assembler
 from assembler.builder import Options
 from assembler.limits import Limits
+from assembler.reader import Assembler
 from interpreter.core import Core
 from interpreter.machine import Machine
 

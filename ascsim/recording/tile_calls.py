@@ -99,8 +99,7 @@ class TileSpeller:
 
     @staticmethod
     def _fits(overload: Overload, operands: list[_Operand]) -> bool:
-        params = [param for param in overload.params if not param.option]
-        return len(operands) <= len(params) and all(map(_takes, params, operands))
+        return len(operands) <= len(overload.positional) and all(map(_takes, overload.positional, operands))
 
     @staticmethod
     def _positional(operands: list[_Operand], fitting: list[Overload]) -> Iterator[Piece]:

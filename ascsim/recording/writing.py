@@ -21,6 +21,7 @@ from ascsim.recording.rolling import Block, RolledCore, Roller, core_ranges
 from ascsim.recording.session import Session
 from ascsim.recording.spelling import decimal
 from ascsim.tensors import write_tensor
+from assembler.headers import FORMAT_VERSION
 from assembler.source import Origin
 
 _LONGEST_LIST = 16  # more elements go to a file
@@ -51,7 +52,7 @@ class Writer:
     def write(self, heading: str) -> None:
         """The trace comes last, so that it never names a file that is not there."""
         session = self._session
-        self._lines += [f"# {_printable(heading)}", ".ascsim 1", f".product {session.product}", ""]
+        self._lines += [f"# {_printable(heading)}", f".ascsim {FORMAT_VERSION}", f".product {session.product}", ""]
         for allocation in session.globals.declared:
             self._declare(allocation)
         # What the host read before its last launch or write may have decided those.

@@ -15,7 +15,7 @@ from asc_isa import registry
 from asc_isa.dtypes import DType
 from asc_isa.faults import ERROR, Fault
 from asc_isa.numerics import Array
-from asc_isa.params import RegisterType, register_type_named
+from asc_isa.params import PointerType, RegisterType, register_type_named
 from asc_isa.products import product_named
 from asc_isa.values import Scalar
 from ascsim import tensors
@@ -25,13 +25,16 @@ from ascsim.result import Result
 from ascsim.scripting.handles import Handle, element_type, spelt, word
 from ascsim.scripting.methods import InstructionMethod
 from ascsim.traces import AssemblyError, Trace, finding_of
-from assembler.assemble import FORMAT_VERSION, Assembler, assemble
+from assembler.assemble import assemble
 from assembler.builder import Builder, Options
 from assembler.data import Contents
 from assembler.expressions import POSITION_CALLS
+from assembler.headers import FORMAT_VERSION
 from assembler.places import place_in
 from assembler.program import CallStatement
+from assembler.reader import Assembler
 from interpreter.machine import Machine
+from interpreter.slices import run_through
 
 Shape = int | Sequence[int]
 
@@ -165,7 +168,7 @@ class Recorder:
         inputs = inputs or {}
         program = assemble(self.text, "<recorder>", self._product, Options(self._load, given=frozenset(inputs)))
         machine = prepare(program, inputs, checks)
-        machine.run()
+        run_through(machine)
         return Result(machine, strict)
 
     def save(self, path: Trace) -> None:
@@ -266,7 +269,7 @@ class Recorder:
         name = self._new_name("r")
         self._emit(f"auto {name} = {expression};")
         symbol = self._builder.scope.symbols[name]
-        return Handle(self, name, bool(symbol.read and str(symbol.read((0, 0)).type).endswith("*")))
+        return Handle(self, name, bool(symbol.read and isinstance(symbol.read((0, 0)).type, PointerType)))
 
     def _is_register(self, text: str) -> bool:
         symbol = self._builder.scope.find(text.rpartition(")")[2])

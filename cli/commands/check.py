@@ -6,6 +6,7 @@ import click
 
 from cli import options
 from cli.findings import STYLES, show_findings, tally
+from cli.progress import each_of
 from cli.screen import OK, UNUSABLE, Screen, counted, print_json
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits:
     wanted = [str(each) for each in Product] if (product or "").lower() == "all" else [product]
     findings: list[Finding] = []
     verdicts: list[tuple[str, str | None, list[Finding]]] = []
-    for trace in traces:
+    for trace in each_of("checking", traces):
         for each in wanted:
             try:
                 program = open_program(trace, None, each, (), limits)

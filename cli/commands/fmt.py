@@ -7,6 +7,7 @@ import click
 
 from cli import options
 from cli.findings import show_findings
+from cli.progress import each_of
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def command(traces: tuple[Path, ...], check: bool, limits: Limits) -> None:
     from assembler.formatting import canonical
 
     screen, status = Screen(), OK
-    for trace in traces_under(traces):
+    for trace in each_of("formatting", traces_under(traces)):
         try:
             text = read_text(trace)
             findings = open_program(trace, text, None, (), limits).report.findings

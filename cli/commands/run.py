@@ -58,12 +58,10 @@ def command(
     from ascsim.references import References
     from ascsim.result import Result, global_buffer
     from ascsim.traces import AssemblyError, open_program, refuse_errors
-    from cli.progress import Progress
     from cli.replay import Replay
 
     try:
-        with Progress() as progress:
-            program = open_program(trace, None, product, load, limits, progress.assembling)
+        program = open_program(trace, None, product, load, limits)
         machine = prepare(program, load, checks=not no_checks)
         references = References(machine, expect, against, tolerances)
         try:

@@ -7,6 +7,7 @@ import click
 
 from ascsim.rendering.findings import STYLES, show_verdict
 from cli import options
+from cli.progress import each_of
 from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def command(paths: tuple[Path, ...], product: str | None, as_json: bool, limits:
     if not traces:
         raise click.UsageError("there is no .asm file below these paths")
     screen, reports = Screen(), []
-    for trace in traces:
+    for trace in each_of("testing", traces):
         verdict = judge(trace, None, product, limits)
         reports.append(
             {

@@ -61,17 +61,11 @@ def command_named(word: str) -> Command:
 
 
 class Debugger:
-    def __init__(self, session: Session, screen: Screen, before_output: Callable[[], None]) -> None:
+    def __init__(self, session: Session, screen: Screen) -> None:
         self.session = session
         self.source = session.machine.program.source
         self.listed_to = 0  # the line that the latest `list` ended with, until the run moves
-        self._screen = screen
-        self._before_output = before_output
-
-    @property
-    def screen(self) -> Screen:
-        self._before_output()
-        return self._screen
+        self.screen = screen
 
     @property
     def core(self) -> Core:

@@ -12,10 +12,10 @@ import numpy as np
 from asc_isa.faults import ERROR, Fault
 from ascsim.debugging.session import Session
 from ascsim.debugging.stops import instruction_names
+from assembler.progress import end_progress
 from cli.debugger import views
 from cli.debugger.commands import COMMANDS, Debugger, Quit, command_named
 from cli.findings import STYLES, show_findings
-from cli.progress import Progress
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen
 from interpreter.history import History
 from interpreter.machine import Machine
@@ -86,33 +86,32 @@ def _scripted(screen: Screen) -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def _pausable(history: History, progress: Progress) -> Iterator[None]:
+def _pausable(history: History) -> Iterator[None]:
     """Lets Ctrl-C take effect only between slices, where the machine's state is whole."""
     pressed: list[int] = []
 
     def between() -> None:
-        progress.running(history.step, history.machine.program.step_count)
         if pressed:
             raise KeyboardInterrupt
 
     history.between = between
-    progress.restart()
+    end_progress()  # the time at the prompt was no work
     usual = signal.signal(signal.SIGINT, lambda number, frame: pressed.append(number))
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, usual)
-        progress.wipe()
+        end_progress()
 
 
 def converse(machine: Machine) -> int:
     """Returns the exit status: for a script, 2 if a command was refused, or 1 if the run met an error."""
-    screen, progress, is_typed = Screen(), Progress(), sys.stdin.isatty()
+    screen, is_typed = Screen(), sys.stdin.isatty()
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
     assembled = machine.report.findings
     session = Session(History(machine))
-    debugger, was_refused = Debugger(session, screen, progress.wipe), False
+    debugger, was_refused = Debugger(session, screen), False
     show_findings(screen, assembled + session.findings())
     if is_typed:
         _edit_lines(session)
@@ -120,7 +119,7 @@ def converse(machine: Machine) -> int:
     views.show_place_in_run(screen, session)
     for text in filter(None, _typed() if is_typed else _scripted(screen)):
         try:
-            with _pausable(session.history, progress), np.errstate(all="ignore"):
+            with _pausable(session.history), np.errstate(all="ignore"):
                 debugger.obey(text)
         except Quit:
             break

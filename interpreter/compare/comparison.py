@@ -11,6 +11,7 @@ import numpy as np
 
 from asc_isa.dtypes import U8, DType
 from asc_isa.numerics import Array, number_text
+from assembler.progress import report_progress
 from interpreter.compare.criteria import EXACT, Criterion, Rule
 from interpreter.compare.elements import CHUNK, Chosen, Errors, Places, Side
 from interpreter.compare.statistics import Statistics, Worst
@@ -82,6 +83,8 @@ class Comparison:
         gaps = [side.missing for side in (self.actual, self.expected) if side.missing is not None]
         for start in range(0, self.size, CHUNK):
             chunk = slice(start, start + CHUNK)
+            if start:
+                report_progress("comparing", start, self.size)
             differs = actual[chunk] != expected[chunk]
             skipped = gaps[0][chunk] | gaps[-1][chunk] if gaps else None
             yield chunk, differs if skipped is None else differs & ~skipped, skipped

@@ -7,6 +7,7 @@ import pytest
 
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
+from interpreter.slices import run_through
 
 HEAD = """
 .product 950
@@ -66,9 +67,11 @@ def program(rng):
 
 def outcome(text, is_fast):
     machine = prepare(open_program(None, text), {})
-    machine.batching = is_fast
-    machine.watchers += [] if is_fast else [lambda executed: None]
-    machine.run()
+    if is_fast:
+        run_through(machine)
+    else:
+        machine.watchers.append(lambda executed: None)
+        machine.run()
     memories = {str(key): (m.data.tobytes(), m.known.tobytes()) for key, m in machine.kernel_cores[0].memories.items()}
     findings = [finding.to_json() for finding in machine.report.findings]
     return machine.has_batched, (findings, machine.steps, memories, np.array(machine.gm.stretches[0].data).tobytes())

@@ -14,8 +14,8 @@ from ascsim.recording.processes import output_of
 from ascsim.recording.spelling import Register, Speller
 from ascsim.recording.toolchain import Compiler
 from assembler import overloads
-from assembler.assemble import Assembler
 from assembler.builder import Options
+from assembler.reader import Assembler
 
 
 def c_type(type_):

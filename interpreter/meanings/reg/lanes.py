@@ -51,9 +51,14 @@ def mask_reader(width: int, first: int = 0) -> Callable[[Array], Array | None]:
     return enabled
 
 
+@cache
+def _first_lanes(width: int, count: int | None) -> Array:
+    return mask_of(np.arange(VL // width) < (count or VL), width)
+
+
 def required_lanes(mask: Control, width: int, count: int | None = None) -> Array:
     """The lanes, or the first `count`, of a mask that decides which bytes are touched."""
-    return lanes_of(mask.require(mask_of(np.arange(VL // width) < (count or VL), width)), width)[:count]
+    return lanes_of(mask.require(_first_lanes(width, count)), width)[:count]
 
 
 def zeroed(values: Array, enabled: Array | None) -> Array:

@@ -38,7 +38,7 @@ class Conversion(NamedTuple):
         )
 
         def convert(values: Array, words: Array | int | None = self.word) -> Array:
-            return fixpipe.__call__(values, words)
+            return fixpipe(values, words)
 
         return Plan(read, [written], convert, Flow.LANES, pipe=Pipe.FIX)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 
@@ -58,13 +58,19 @@ def _gathered(combine: Function, rows: Array, width: int, neutral: Array) -> Arr
     return _in_turn(combine, _cut(padded, width)[0])
 
 
+@lru_cache(maxsize=64)
+def _neighbours_apart(rows: int, repeats: int) -> Array:
+    """An order of all repeats in which each level of the tree adds the second half to the first, as NumPy likes it."""
+    return np.arange(rows * repeats).reshape(rows, *[2] * (repeats.bit_length() - 1)).T.ravel()
+
+
 def _sum_by_repeats(add: Function, rows: Array) -> Array:
     width = VL // rows.itemsize
-    if rows.shape[1] >= width and rows.shape[1].bit_count() == 1:  # the same tree, on fewer axes
-        repeats = rows.reshape(-1, width)
-        while len(repeats) > len(rows):
-            repeats = add(repeats[::2], repeats[1::2])
-        return pairwise(add, repeats)
+    if rows.shape[1] >= width and rows.shape[1].bit_count() == 1:  # the same tree, on one axis
+        lanes = rows.reshape(-1, width).take(_neighbours_apart(len(rows), rows.shape[1] // width), 0).ravel()
+        while len(lanes) > len(rows) * width:
+            lanes = add(lanes[: len(lanes) // 2], lanes[len(lanes) // 2 :])
+        return pairwise(add, lanes.reshape(-1, width))
     repeats, rest = _cut(rows, width)
     if not len(repeats):
         return pairwise(add, rest)

@@ -1,0 +1,247 @@
+"""Reads a trace a line at a time, and sends each statement to the streams of the cores that it is for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import islice
+
+from asc_isa.faults import Fault
+from asc_isa.products import Product, product_named
+from assembler import loops
+from assembler.builder import Builder, Options
+from assembler.headers import LaterFormat, check_version, directive_parser, origin_of, product_name
+from assembler.launches import Launches
+from assembler.lexer import Lexer, Line
+from assembler.loops import Nest, TooLong
+from assembler.program import Loop, Program
+from assembler.reuse import reuse_line, reuse_lines, reuse_loop
+from assembler.shapes import SeenLoop
+from assembler.source import Origin, Source
+from assembler.statements import assemble_statement, is_declaration, silence_names
+
+
+class _Open:
+    """An `.if` or `.vf` outside every loop. Its lines are assembled as they come."""
+
+    def __init__(self, header: Line, before: list[Builder], endings: list[Callable[[], None]]) -> None:
+        self.header = header
+        self.before = before  # the builders that were active
+        self.endings = endings
+        self.has_else = False
+        self.misled: list[Builder] = []  # those for which the condition is faulty
+
+
+class Assembler:
+    """`program` grows with each `feed`; its findings are in `program.report`."""
+
+    def __init__(self, name: str, product: Product, options: Options, mixed: frozenset[int] = frozenset()) -> None:
+        self.program = Program(Source(name), product)
+        self.launches = Launches(self.program, options, mixed)
+        self.named_product: Product | None = None  # by a `.product` line
+        self.product_line = 0
+        self.product_fault: Fault | None = None
+        self.may_switch = False  # whether the caller starts again if that is another product
+        self.gave_up = False  # on a text that no later line could make sense of
+        self._limits = options.limits
+        self._lexer = Lexer(options.limits)
+        self._active = [self.launches.outer]
+        self._open: list[_Open] = []
+        self._nests: list[Nest] = []
+        self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
+        self._whole_lines: dict[str, Line] = {}  # those that open and close blocks, which recur
+
+    @property
+    def builders(self) -> list[Builder]:
+        """Those that the next line goes to."""
+        return self._active
+
+    def feed(self, text: str) -> None:
+        """Takes one or more whole lines."""
+        source = self.program.source
+        number = before = source.line_count
+        piece = source.add(text)
+        lines = iter(piece)
+        while not self.gave_up:
+            if len(self._active) == 1 and self._lexer.idle and not self._nests:
+                number, line = reuse_lines(self._active[0], lines, number)
+                if line and (length := reuse_loop(self._active[0], piece, number - before - 1, number)):
+                    number += len(list(islice(lines, length - 1)))
+                    continue
+            else:
+                number, line = number + 1, next(lines, None)
+            if line is None:
+                break
+            self._feed_line(number, line)
+            if self.program.report.errors > self._limits.errors and not self.gave_up:
+                self.program.report.add(self._limits.exceeded("errors", f"lines after {number} are not checked"), 0)
+                self.gave_up = True
+
+    def _assemble_loop(self, builder: Builder, nest: Nest, last: int) -> None:
+        program, first = self.program, nest.header.number
+        before, had_findings = len(builder.block.statements), len(program.report)
+        lines, passes = program.line_count, program.pass_count
+        loops.assemble_loop(builder, nest)
+        made = builder.block.statements[before:]
+        if len(made) == 1 and isinstance(loop := made[0], Loop) and len(program.report) == had_findings:
+            texts = tuple(map(program.source.line, range(first, last + 1)))
+            is_alone = all(text in self._whole_lines for text in texts[:1] + texts[-1:])
+            if last and is_alone and loops.is_reusable(builder, nest, loop):
+                origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
+                builder.shapes.add_loop(
+                    SeenLoop(texts, first, loop, program.line_count - lines, program.pass_count - passes, origins)
+                )
+
+    def _feed_line(self, number: int, text: str) -> None:
+        is_whole = self._lexer.idle
+        if is_whole and text in self._origins:
+            return self.program.source.set_origin(number, self._origins[text])
+        if is_whole and text in self._whole_lines:
+            return self._statement(Line(number, *self._whole_lines[text][1:]), self._active, text)
+        active = self._active
+        if is_whole and not self._nests and len(active) > 1:
+            active = [builder for builder in active if not reuse_line(builder, number, text)]
+            if not active:
+                return
+        lines = self._lexer.feed(number, text)
+        is_whole = is_whole and self._lexer.idle and len(lines) == 1
+        if is_whole and lines[0].directive in ("for", "vf", "end") and not lines[0].fault:
+            self._whole_lines[text] = lines[0]
+        for line in lines:
+            self._statement(line, active if is_whole else self._active, text if is_whole else None)
+
+    def _statement(self, line: Line, builders: list[Builder], text: str | None) -> None:
+        directive = line.directive
+        try:
+            if directive in ("for", "if", "vf", "else", "end"):
+                self._block_directive(line, directive)
+            elif directive in ("core", "launch", "host", "product", "ascsim"):
+                self._section_directive(line, directive)
+            elif directive == "loc":
+                self._loc(line, text)
+            elif self._nests:
+                self._collect(line)
+            else:
+                for builder in builders:
+                    self._assemble(builder, line, text)
+                for block in self._open:
+                    for builder in block.misled if block.has_else else ():
+                        silence_names(builder, line)
+        except Fault as fault:
+            self.program.report.add(fault, line.number)
+
+    def _assemble(self, builder: Builder, line: Line, text: str | None) -> None:
+        before, report = len(builder.block.statements), self.program.report
+        shape = assemble_statement(builder, line)
+        is_one_call = shape and len(builder.block.statements) == before + 1
+        if shape and text and is_one_call and not report.mentions(line.number):
+            builder.shapes.add(text, *shape)
+        elif builder is self.launches.outer and builder.expressions.used_position and is_declaration(builder, line):
+            self.launches.per_core_lines.append(line)
+
+    def _collect(self, item: Line | Nest) -> None:
+        nest = self._nests[-1]
+        (nest.lines if nest.otherwise is None else nest.otherwise).append(item)
+
+    def _block_directive(self, line: Line, directive: str) -> None:
+        if directive in ("else", "end"):
+            if directive == "else":
+                self._else()
+            else:
+                self._end(line.number)
+            return directive_parser(line).end() if line.fault or len(line.tokens) > 3 else None
+        if len(self._nests) + len(self._open) >= self._limits.nesting:
+            self.gave_up = True
+            raise self._limits.exceeded("nesting")
+        if self._nests or directive == "for":
+            nest = Nest(line)
+            if self._nests:
+                self._collect(nest)
+            self._nests.append(nest)
+        elif directive == "vf":
+            self._open.append(_Open(line, self._active, [loops.start_vector_function(b, line) for b in self._active]))
+        else:
+            self._open.append(_Open(line, self._active, []))
+            conditions = [(builder, loops.condition_of(builder, line)) for builder in self._active]
+            self._open[-1].misled = [builder for builder, condition in conditions if condition is loops.FAULTY]
+            self._active = [builder for builder, condition in conditions if condition.evaluate(builder.slots)]
+
+    def _else(self) -> None:
+        if self._nests and self._nests[-1].header.directive == "if" and self._nests[-1].otherwise is None:
+            self._nests[-1].otherwise = []
+        elif not self._nests and self._open and self._open[-1].header.directive == "if" and not self._open[-1].has_else:
+            self._open[-1].has_else = True
+            self._active = [builder for builder in self._open[-1].before if builder not in self._active]
+        else:
+            raise Fault("syntax", "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
+
+    def _end(self, number: int = 0) -> None:
+        if self._nests:
+            nest = self._nests.pop()
+            try:
+                for builder in self._active if not self._nests else ():
+                    self._assemble_loop(builder, nest, number)
+            except TooLong as too_long:
+                self.program.report.add(too_long.fault, too_long.line)
+        elif self._open:
+            closed = self._open.pop()
+            self._active = closed.before
+            for end in closed.endings:
+                end()
+        else:
+            raise Fault("syntax", "this `.end` closes nothing", help="only `.for`, `.if` and `.vf` need one")
+
+    def _section_directive(self, line: Line, directive: str) -> None:
+        if self._nests or any(block.header.directive == "vf" for block in self._open):
+            inside = (self._nests or self._open)[-1].header
+            way_out = f"close the `.{inside.directive}` of line {inside.number} with `.end` first"
+            raise Fault("syntax", f"`.{directive}` cannot stand inside a `.for` or `.vf`", help=way_out)
+        if not self._active:
+            return
+        if directive == "ascsim":
+            return self._version(line)
+        if directive == "product":
+            return self._product(line)
+        if any(block.before != self._active and not block.has_else for block in self._open):
+            raise Fault("syntax", f"`.{directive}` cannot stand in an `.if` that only some cores take")
+        self._active = self.launches.switch(line, directive)
+        for block in self._open:
+            block.before = self._active
+
+    def _version(self, line: Line) -> None:
+        try:
+            check_version(line)
+        except LaterFormat:
+            self.gave_up = True
+            raise
+
+    def _product(self, line: Line) -> None:
+        name, span = product_name(line)
+        try:
+            product = product_named(name)
+        except Fault as fault:
+            self.product_line, self.product_fault = line.number, fault.at(span)
+            return
+        if self.named_product not in (None, product):
+            raise Fault("syntax", f"line {self.product_line} has already chosen {self.named_product}", span=span)
+        self.named_product, self.product_line = product, line.number
+        self.gave_up = self.may_switch and product is not self.program.product
+
+    def _loc(self, line: Line, text: str | None) -> None:
+        origin = origin_of(line)
+        self.program.source.set_origin(line.number, origin)
+        if text:
+            self._origins[text] = origin
+
+    def finish(self) -> Program:
+        if self.gave_up:
+            return self.program
+        for line in self._lexer.finish():
+            self._statement(line, self._active, None)
+        while self._nests or self._open:
+            header = (self._nests or self._open)[-1].header
+            fault = Fault("syntax", f"this `.{header.directive}` is never closed", help="add `.end` after its lines")
+            self.program.report.add(fault, header.number)
+            self._end()
+        if self.program.line_count > self._limits.lines:
+            self.program.report.add(self._limits.exceeded("lines", f"found {self.program.line_count:,}"), 0)
+        return self.program
