@@ -192,6 +192,8 @@ class BoundPlan:
     def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Any, Cell]], list[Race]]:
         """Enters the accesses in their memories' shadows. Returns the cells that are new, and the races."""
         cells, new, races = [], [], []
+        for access in self.accesses:
+            access.memory.shadow.make_room()
         for access, manner, start in zip(self.accesses, self.manners, starts):
             if manner:
                 cell = access.memory.shadow.cell(manner, start)

@@ -33,7 +33,7 @@ class Memory:
         self.start_shadow(checks)
 
     def start_shadow(self, checks: bool) -> None:
-        self.shadow = Shadow(16 if self.space is Space.GM else 12, checks)
+        self.shadow = Shadow(self.space is Space.GM, checks)
 
     @cached_property
     def data(self) -> Array:

@@ -3,16 +3,22 @@
 There is one cell for each distinct access (bytes, kind and pipe), holding the stamp of its latest occurrence. The
 cells that it could race with are found once, when it is made. An access that was seen before then costs one
 comparison per such cell, however it is strided or masked.
+
+A long run touches more of global memory than there is room for cells. Then all move to an archive, and those come back
+that a later access reaches.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 
 import numpy as np
 
 from asc_isa.numerics import Array
+from interpreter.archive import Archive
 from interpreter.clocks import FOREIGN, Clock, foreign_tick
 from interpreter.effects import Hazard
 from interpreter.footprint import Footprint, overlap
@@ -30,10 +36,13 @@ PLAN: Final = 2
 ISSUED: Final = 3
 STALE: Final = 4
 NEVER: Stamp = (0, 0, None, 0, ())
+_tick_of = itemgetter(TICK)
 
 _MOST_EARLIER = 64
 _CROWDED = 64
-_LONGEST_LOG = 1 << 17
+_LONGEST_LOG = _MOST_CELLS = 1 << 16
+_SHORT_LOG = 256  # is not worth archiving
+_PAGE_BITS, _MOST_PAGE_BITS = 12, 16
 
 
 class Manner(NamedTuple):
@@ -45,8 +54,11 @@ class Manner(NamedTuple):
     hazard: Hazard
 
 
+Entry = tuple[Manner, int, Stamp]  # an access, with where it starts
+
+
 class Cell:
-    __slots__ = ("earlier", "foreign", "high", "local", "low", "manner", "pipe", "stamp", "start")
+    __slots__ = ("earlier", "foreign", "high", "is_whole", "local", "low", "manner", "pipe", "stamp", "start")
 
     def __init__(self, manner: Manner, start: int) -> None:
         self.manner = manner
@@ -58,15 +70,21 @@ class Cell:
         self.earlier: dict[int, Stamp] | None = None  # by line
         self.local: list[Cell] = []  # those that it could race with, on its own core
         self.foreign: list[Cell] = []
+        self.is_whole = False  # those lists lack nothing that is in the archive
 
     def touch(self, stamp: Stamp) -> None:
         """Also keeps the stamps of other lines, so that each gets its race whichever side happens to run first."""
+        if stamp[TICK] < self.stamp[TICK]:  # it comes back from the archive
+            stamp, self.stamp = self.stamp, stamp
         if self.stamp[LINE] not in (0, stamp[LINE]):
             earlier = self.earlier = self.earlier or {}
-            earlier[self.stamp[LINE]] = self.stamp
+            earlier[self.stamp[LINE]] = max(self.stamp, earlier.get(self.stamp[LINE], NEVER), key=_tick_of)
             if len(earlier) > _MOST_EARLIER:
                 del earlier[next(iter(earlier))]
         self.stamp = stamp
+
+    def stamps(self) -> tuple[Stamp, ...]:
+        return (self.stamp, *self.earlier.values()) if self.earlier else (self.stamp,)
 
     def unordered(self, clock: Clock) -> list[tuple[Cell, Stamp]]:
         """The accesses that it could race with, and that a pipe with this clock does not know to be done."""
@@ -75,12 +93,7 @@ class Cell:
             known = foreign_tick(clock[FOREIGN], other.manner.pipe.core.index, other.pipe)
             if other.stamp[TICK] > known:
                 late.append((other, known))
-        return [
-            (other, stamp)
-            for other, known in late
-            for stamp in (other.stamp, *(other.earlier or {}).values())
-            if stamp[TICK] > known
-        ]
+        return [(other, stamp) for other, known in late for stamp in other.stamps() if stamp[TICK] > known]
 
 
 def are_ordered(cells: list[Cell], clock: Clock) -> bool:
@@ -114,53 +127,101 @@ class Reliant(Protocol):
 
 
 class Shadow:
-    def __init__(self, page_bits: int, checks: bool) -> None:
-        self._page_bits = page_bits
+    def __init__(self, is_global: bool, checks: bool) -> None:
+        self._is_global = is_global  # shortcuts hold on to the cells of on-chip memory, so those must stay
         self._checks = checks
+        self._page_bits = _PAGE_BITS
         self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
+        self._settled_archives: list[Archive] = []
         self._reliant: dict[int, dict[Reliant, tuple[int, int]]] = {}  # by page, with the bytes that they rely on
+        self._cells: dict[tuple[Manner, int], Cell] = {}
         self._forget()
 
     def _forget(self) -> None:
-        self._cells: dict[tuple[Manner, int], Cell] = {}
-        self._writers: dict[int, list[Cell]] = {}  # by page
-        self._readers: dict[int, list[Cell]] = {}
-        self._log: list[tuple[Manner, int, Stamp]] = []  # accesses that got no cell yet: see `admit`
+        self._forget_cells()
+        self._log: list[Entry] = []  # accesses that got no cell yet: see `admit`
+        self._archived_reads, self._archived_writes = Archive(), Archive()
         self._touched_below = self._written_below = 0
 
-    def admit(self, manner: Manner, start: int, stamp: Stamp, clock: Clock) -> bool:
-        """Records an access if it is ordered behind all that it could race with. Else it changes nothing.
+    def _forget_cells(self) -> None:
+        for cell in self._cells.values():
+            cell.local = cell.foreign = []  # or only the paused garbage collector could free them
+        self._cells = {}
+        self._writers: dict[int, list[Cell]] = {}  # by page
+        self._readers: dict[int, list[Cell]] = {}
+
+    def admit(self, manner: Manner, start: int, stamp: Stamp, clock: Clock, keeps_lines: bool) -> bool:
+        """Records an access if it is ordered behind all that it could race with. Else it records nothing.
 
         A kernel mostly streams through global memory, past all that it has touched. Such accesses are only logged.
         """
         footprint, kind, _, _ = manner
         low, high = start + footprint.low, start + footprint.high
-        if low >= (self._written_below if kind is READ else self._touched_below) and len(self._log) < _LONGEST_LOG:
+        if low >= (self._written_below if kind is READ else self._touched_below):
+            if len(self._log) >= _LONGEST_LOG:
+                self._empty_log()
             self._log.append((manner, start, stamp))
             if high > self._touched_below:
                 self._touched_below = high
             if kind is not READ:
                 self._written_below = high
             return True
+        self.make_room()
         cell = self.cell(manner, start)
-        if (cell.local or cell.foreign) and cell.unordered(clock):
+        if not are_ordered([cell], clock):
             return False
-        cell.touch(stamp)
+        if keeps_lines:
+            cell.touch(stamp)
+        else:
+            cell.stamp = stamp
         return True
+
+    def make_room(self) -> None:
+        """The caller must hold no cell of this shadow."""
+        if self._is_global and len(self._cells) > _MOST_CELLS:
+            self._archive(
+                [(*key, stamp) for key, cell in self._cells.items() for stamp in cell.stamps() if stamp[TICK]]
+            )
+            self._forget_cells()
+
+    def _archive(self, entries: list[Entry]) -> None:
+        self._archived_writes.add([entry for entry in entries if entry[0].kind is not READ])
+        if self._checks:
+            self._archived_reads.add([entry for entry in entries if entry[0].kind is READ])
+
+    def _empty_log(self) -> None:
+        log, self._log = self._log, []
+        if len(log) > _SHORT_LOG:
+            self._archive(log)
+        else:
+            self._enter(log)
+
+    def _enter(self, entries: list[Entry]) -> None:
+        for manner, start, stamp in entries:
+            (self._cells.get((manner, start)) or self._new_cell(manner, start)).touch(stamp)
 
     def cell(self, manner: Manner, start: int) -> Cell:
         if self._log:
-            log, self._log = self._log, []
-            for logged, at, stamp in log:
-                self.cell(logged, at).touch(stamp)
-        cell = self._cells.get((manner, start))
-        if cell is None:
-            cell = self._cells[manner, start] = Cell(manner, start)
-            self._touched_below = max(self._touched_below, cell.high)
-            if manner.kind is not READ:
-                self._written_below = max(self._written_below, cell.high)
-            if self._checks:
-                self._link(cell)
+            self._empty_log()
+        cell = self._cells.get((manner, start)) or self._new_cell(manner, start)
+        if not cell.is_whole:
+            cell.is_whole = True
+            archives = [self._archived_writes] + [self._archived_reads] * (manner.kind is not READ)
+            if self._checks and any(archives):
+                near = [entry for archive in archives for entry in archive.near(cell.low, cell.high, take=True)]
+                self._enter(sorted(near, key=lambda entry: entry[2][TICK]))
+        return cell
+
+    def _new_cell(self, manner: Manner, start: int) -> Cell:
+        cell = Cell(manner, start)
+        if self._is_global and not self._cells:  # a page should hold some cells, but not thousands
+            self._page_bits = min(max((cell.high - cell.low).bit_length() + 4, _PAGE_BITS), _MOST_PAGE_BITS)
+        self._cells[manner, start] = cell
+        self._touched_below = max(self._touched_below, cell.high)
+        if manner.kind is not READ:
+            self._written_below = max(self._written_below, cell.high)
+        if self._checks:
+            self._link(cell)
         return cell
 
     def rely(self, reliant: Reliant, low: int, high: int) -> None:
@@ -220,16 +281,23 @@ class Shadow:
 
     def settle(self) -> None:
         """At the end of a launch: nothing can race with what has happened, so only authorship is kept."""
-        self._settled = list(self._writes())
+        self._settled += self._recent_writes() if self._written_below else ()
+        self._settled_archives += [self._archived_writes] * bool(self._archived_writes)
         self._forget()
 
     def record_settled(self, footprint: Footprint, start: int, stamp: Stamp) -> None:
         self._settled.append((footprint, start, stamp))
 
-    def _writes(self) -> Iterator[tuple[Footprint, int, Stamp]]:
-        yield from self._settled
-        yield from ((m.footprint, start, cell.stamp) for (m, start), cell in self._cells.items() if m.kind is not READ)
-        yield from ((manner.footprint, start, stamp) for manner, start, stamp in self._log if manner.kind is not READ)
+    def _recent_writes(self) -> list[tuple[Footprint, int, Stamp]]:
+        entries = chain(((*key, cell.stamp) for key, cell in self._cells.items()), self._log)
+        return [(manner.footprint, start, stamp) for manner, start, stamp in entries if manner.kind is not READ]
+
+    def _writes_near(self, low: int, high: int) -> Iterator[tuple[Footprint, int, Stamp]]:
+        for footprint, start, stamp in chain(self._settled, self._recent_writes()):
+            if start + footprint.low < high and low < start + footprint.high:
+                yield footprint, start, stamp
+        for archive in (*self._settled_archives, self._archived_writes):
+            yield from ((manner.footprint, start, stamp) for manner, start, stamp in archive.near(low, high))
 
     def authors(self, offsets: Array) -> tuple[Array, list[Stamp]]:
         """What last wrote each of these bytes: an index into the list of stamps, whose first is NEVER."""
@@ -238,7 +306,7 @@ class Shadow:
         if not len(wanted):
             return found, stamps
         low, high, left = int(wanted[0]), int(wanted[-1]), len(wanted)
-        near = [w for w in self._writes() if w[1] + w[0].low <= high and low < w[1] + w[0].high and w[2][LINE]]
+        near = [write for write in self._writes_near(low, high + 1) if write[2][LINE]]
         for footprint, start, stamp in sorted(near, key=lambda write: -write[2][TICK]):
             first, last = wanted.searchsorted((start + footprint.low, start + footprint.high))
             hit = found[first:last] == 0

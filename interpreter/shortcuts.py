@@ -112,7 +112,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         stamp = (tick, line, bound, tick, ())
-        if not admit(manner, start, stamp, clock):
+        if not admit(manner, start, stamp, clock, len(machine.cores) > 1):
             return bound.issue(line, shift)
         for cell in cells:
             cell.stamp = stamp

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 import pytest
 from harness import findings
 
+from interpreter import shadow
+
 PIPES = ("PIPE_MTE2", "PIPE_V", "PIPE_MTE3")
 UB_BLOCKS, GM_BYTES = 48, 1024
 HEAD = [".product a2", f".gm uint8_t g[{GM_BYTES}] = 1", *(f".ub int16_t {n}[{UB_BLOCKS * 16}] = 2" for n in "ab")]
@@ -144,7 +146,10 @@ def racing_lines(steps, done_before):
 
 
 @pytest.mark.parametrize("seed", range(250))
-def test_finds_the_races_of_the_naive_checker(seed):
+def test_finds_the_races_of_the_naive_checker(seed, monkeypatch):
+    if seed % 2:  # as in a long run, whose accesses go to the archive
+        monkeypatch.setattr(shadow, "_MOST_CELLS", 1)
+        monkeypatch.setattr(shadow, "_SHORT_LOG", 0)
     rng = random.Random(seed)
     cores = rng.choice([1, 1, 2, 3])
     meetings = rng.randint(0, 2) * (cores > 1)
