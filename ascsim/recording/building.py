@@ -6,9 +6,9 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asc_isa import registry
 from asc_isa.faults import Fault
@@ -18,6 +18,7 @@ from ascsim.recording.declarations import Declarations, Signature, c_overloads, 
 from ascsim.recording.rewriting import rewrite, units_of_kernels
 from ascsim.recording.tokens import Tokens
 from ascsim.recording.toolchain import INCLUDE, CompileError, Compiler
+from assembler.progress import end_progress, report_progress
 
 _ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
 _LINKED_AS_IS = (".o", ".a", ".so")
@@ -80,7 +81,7 @@ def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
             files = _files_of([*units, *cubes.values()])
             texts, declarations = _rewritten(units, cubes, kinds, product, is_pto)
             objects = [scratch / f"{number}.o" for number in range(len(texts))]
-            list(pool.map(compiler.compile, texts, objects))
+            _await([runtime, *(pool.submit(compiler.compile, *each) for each in zip(texts, objects))])
             twins.rename_symbols(objects[len(units) :], scratch)
         except CompileError:
             _refuse_other_languages([] if is_pto else files)
@@ -89,6 +90,14 @@ def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
         program = scratch / "program"
         compiler.link([*map(str, [runtime.result(), *objects]), *others, *sources.link_flags], program)
     return Built(program, product, declarations.signatures, sources.paths, files)
+
+
+def _await(jobs: Sequence[Future[Any]]) -> None:
+    while unfinished := wait(jobs, timeout=0.1).not_done:
+        report_progress("compiling", len(jobs) - len(unfinished), len(jobs))
+    end_progress()
+    for job in jobs:
+        job.result()
 
 
 def _rewritten(

@@ -10,7 +10,6 @@ import numpy as np
 from asc_isa.dtypes import U8, VOID, DType
 from asc_isa.numerics import Array
 from ascsim.recording.memory import Allocation, Names, element_type
-from assembler.data import Contents
 from assembler.places import Selection
 from interpreter import observers
 from interpreter.machine import Machine
@@ -87,7 +86,3 @@ class GlobalBuffers:
 
 def _bytes_of(machine: Machine, allocation: Allocation, start: int, size: int) -> Selection:
     return Selection(machine.program.globals[allocation.name].buffer.pointer.cast(U8), U8, range(start, start + size))
-
-
-def no_files(name: str, dtype: DType, count: int) -> Contents:
-    raise AssertionError("live lines name no file")

@@ -14,6 +14,7 @@ from asc_isa.products import Unit
 from asc_isa.values import Pointer, Scalar
 from ascsim.recording.declarations import RESULT, Signature, is_register
 from ascsim.recording.lines import HEX, PLAIN, VF_END, Local, Node, Piece, Text, VectorFunction, flat, joined
+from ascsim.recording.rolling import Roller, spelt_lines
 from ascsim.recording.spelling import Register, Speller, decimal, scalar
 from ascsim.recording.tile_calls import TileSpeller
 from assembler.expr import constant
@@ -22,6 +23,7 @@ from interpreter.core import Core
 
 _GIVE_WAY = Assume(constant(BOOL, 1))  # ends the core's turn, as the `.assume` in the saved trace will
 _MOST_KEPT = 1 << 16
+_MOST_HELD = 1 << 17  # lines of one vector function
 
 
 class Wanted(NamedTuple):
@@ -56,15 +58,24 @@ class Stream:
         self.live_lines = array("q")  # for each node, where its live lines begin
         self.arrays: dict[Local, None] = {}  # those whose declarations it has reached
         self.declared: set[Local] = set()  # live
+        self.held: list[Node] = []  # a vector function so far, whose live lines wait until its loops can be rolled up
+        self.held_live: list[str] = []
+        self.held_from = 0  # the live line at which it began
         self.last: Step | None = None
         self.is_asking = False
         self.answer: list[int] = []
         self.is_done = False
 
+    def append(self, node: Node, live_line: int) -> None:
+        self.nodes.append(node)
+        self.live_lines.append(live_line)
+
     def drop_after(self, live_line: int) -> None:
         kept = bisect_right(self.live_lines, live_line)
         self.is_done &= kept == len(self.nodes)
         del self.nodes[kept:], self.live_lines[kept:]
+        if self.held_from > live_line:
+            self.held, self.held_live = [], []
 
 
 class Launch:
@@ -84,6 +95,8 @@ class Launch:
         self.to_feed: list[str] = []
         self.fed = 0  # how many live lines come before those
         self.speller = speller
+        self.roller = Roller()
+        self._live_functions: dict[Node, list[str]] = {}
         self.idle_polls = 0  # values that were read again since any core last did or saw something new
         self._assumed: set[Node] = set()
         self._signatures = signatures
@@ -105,20 +118,38 @@ class Launch:
             self._texts[key] = Text(piece.template, site, piece.uses)
         return self._texts[key], piece.numbers
 
-    def append(self, stream: Stream, node: Node) -> None:
-        stream.nodes.append(node)
-        stream.live_lines.append(self.fed + len(self.to_feed) + 1)
+    @property
+    def _next_live_line(self) -> int:
+        return self.fed + len(self.to_feed) + 1
 
     def declare(self, stream: Stream, local: Local) -> None:
         if local not in stream.declared:
             stream.declared.add(local)
             self.to_feed.append(str(local._replace(rest=local.live_rest or local.rest)))
 
-    def vector_function(self, stream: Stream, site: int | None) -> None:
-        """Its start, or without a site its end. Only the checks care, so the live run does without."""
-        text = VF_END if site is None else self._texts.setdefault(site, VectorFunction(site))
-        self.append(stream, (text, ()))
+    def begin_vector_function(self, stream: Stream, site: int) -> None:
+        stream.held, stream.last = [(self._texts.setdefault(site, VectorFunction(site)), ())], None
+        stream.held_from = self._next_live_line
+
+    def end_vector_function(self, stream: Stream) -> None:
+        """The live run gets loops too, so that it can batch their passes. Only the checks would need the `.vf`."""
         stream.last = None
+        if not stream.held:
+            return stream.append((VF_END, ()), self._next_live_line)
+        node = self.roller.vector_function(stream.held)
+        if node not in self._live_functions:
+            lines = spelt_lines(node[0], [(number, ()) for number in node[1]], self.speller.names.counters())
+            self._live_functions[node] = [text for _, _, text in lines]
+        stream.append(node, stream.held_from)
+        self.to_feed += self._live_functions[node]
+        stream.held, stream.held_live = [], []
+
+    def release(self, stream: Stream) -> None:
+        """Lets the open vector function run line by line, since the program needs a value or has ended."""
+        for node in stream.held:
+            stream.append(node, stream.held_from)
+        self.to_feed += stream.held_live
+        stream.held, stream.held_live = [], []
 
     def take(self, stream: Stream, message: str, globals_to_feed: list[str]) -> None:
         step = self._steps.get(message)
@@ -130,15 +161,21 @@ class Launch:
             step = self._steps[message] = self._makers[kind](int(site), fields)
         nodes, last = step.nodes, stream.last
         if last and message.startswith("copy") and (merged := self._merged(last, step, message)):
-            stream.nodes[-1], nodes = merged, ()
-        for node in nodes:
-            self.append(stream, node)
-        self.to_feed += globals_to_feed
-        globals_to_feed.clear()
-        for local in step.uses:
-            self.declare(stream, local)
-        self.to_feed += step.live
+            (stream.held or stream.nodes)[-1], nodes = merged, ()
         stream.last = step
+        if stream.held:
+            stream.held += nodes
+        else:
+            for node in nodes:  # before the declarations, so that an error in those keeps the line that needs them
+                stream.append(node, self._next_live_line)
+        if globals_to_feed:
+            self.to_feed += globals_to_feed
+            globals_to_feed.clear()
+        for local in () if stream.declared.issuperset(step.uses) else step.uses:
+            self.declare(stream, local)
+        (stream.held_live if stream.held else self.to_feed).extend(step.live)
+        if len(stream.held) > _MOST_HELD:
+            self.release(stream)
 
     def _merged(self, last: Step, copy: Step, message: str) -> Node | None:
         """`result = f(); v = result` is written `v = f()`."""
@@ -241,8 +278,7 @@ class Launch:
             node = self.node(joined(".assume ", joined(*conditions, between=" && ")), step.site)
             self.idle_polls = self.idle_polls + 1 if node in self._assumed else 0
             self._assumed.add(node)
-            stream.nodes.append(node)
-            stream.live_lines.append(core.stream.block.lines[-1])
+            stream.append(node, core.stream.block.lines[-1])
             core.stream.block.append(_GIVE_WAY, core.stream.block.lines[-1])
             stream.last = None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,11 @@ class Names:
 
     def begin_launch(self) -> None:
         self._local = set()
+
+    def counters(self) -> list[str]:
+        """For nested loops, outermost first."""
+        names = chain("ijklmn", (f"i{number}" for number in count(2)))
+        return list(islice((name for name in names if name not in self.every), 64))
 
     def new(self, wanted: str, is_global: bool = False) -> str:
         name = wanted = re.sub(r"\W", "_", wanted, flags=re.ASCII)

@@ -7,9 +7,11 @@ from itertools import chain
 from operator import add, sub
 from typing import Any, NamedTuple
 
-from ascsim.recording.lines import VF_END, Node, Text, VectorFunction
+from ascsim.recording.lines import VF_END, Node, Sum, Text, VectorFunction
+from assembler.progress import report_progress
 
 _FEWEST_PASSES = 3  # any two passes differ evenly
+_MOST_KEPT_LINES = 1 << 20
 _MOST_TRIES = 16  # lengths of a body that are tried at each line
 
 
@@ -36,35 +38,67 @@ def _numbers(nodes: Sequence[Node]) -> tuple[int, ...]:
 
 
 def expanded(nodes: Sequence[Node]) -> Iterator[Node]:
+    """With every loop written out, except those inside vector functions."""
     for shape, numbers in nodes:
-        if not isinstance(shape, Block):
+        if not isinstance(shape, Block) or shape.opening:
             yield shape, numbers
-        elif shape.opening:
-            yield from ((shape.opening, ()), *expanded(list(shape.parts(numbers))), (VF_END, ()))
         else:
             for _ in range(shape.count):
                 yield from expanded(list(shape.parts(numbers)))
                 numbers = tuple(map(add, numbers, shape.strides))
 
 
+def spelt_lines(block: Block, sums: Sequence[Sum], counters: Sequence[str]) -> Iterator[tuple[int, Any, str]]:
+    """The lines of its body, each with its depth and its shape. An `.end` has none."""
+    for shape, share in block.parts(sums):
+        if not isinstance(shape, Block):
+            yield 0, shape, shape.filled(share)
+            continue
+        if shape.opening:
+            yield 0, shape, ".vf"
+        else:
+            yield 0, shape, f".for {counters[0]} in 0..{shape.count}"
+            share = [(a, terms + ((b, counters[0]),) * bool(b)) for (a, terms), b in zip(share, shape.strides)]
+        for depth, inner, text in spelt_lines(shape, share, counters if shape.opening else counters[1:]):
+            yield depth + 1, inner, text
+        yield 0, None, ".end"
+
+
 class Roller:
     def __init__(self) -> None:
         self._blocks: dict[tuple[Any, ...], Block] = {}
+        self._functions: dict[tuple[Node, ...], Node] = {}
+        self._function_lines = 0  # in the keys of those
 
     def roll(self, lines: Sequence[Node]) -> list[Node]:
+        """Some of the vector functions may be rolled already."""
         outside: list[Node] = []
-        current, opening = outside, None
+        current = outside
         for node in lines:
             if isinstance(node[0], VectorFunction):
-                current, opening = [], node[0]
+                current = [node]
             elif node[0] is VF_END:
-                body = self._with_loops(current)
-                outside.append(self._block(body, 1, (0,) * len(_numbers(body)), opening))
+                outside.append(self.vector_function(current))
                 current = outside
             else:
                 current.append(node)
-        rolled = self._with_loops(outside)
-        assert list(expanded(rolled)) == list(lines), "the loops do not expand to the recorded lines"
+        return self._checked_loops(outside)
+
+    def vector_function(self, lines: Sequence[Node]) -> Node:
+        """From its `.vf` on, without its `.end`. A kernel mostly repeats the same few."""
+        key = tuple(lines)
+        node = self._functions.get(key)
+        if node is None:
+            if self._function_lines > _MOST_KEPT_LINES:
+                self._functions, self._function_lines = {}, 0
+            body = self._checked_loops(list(lines[1:]))
+            node = self._functions[key] = self._block(body, 1, (0,) * len(_numbers(body)), lines[0][0])
+            self._function_lines += len(key)
+        return node
+
+    def _checked_loops(self, nodes: list[Node]) -> list[Node]:
+        rolled = self._with_loops(nodes)
+        assert list(expanded(rolled)) == nodes, "the loops do not expand to the recorded lines"
         return rolled
 
     def _block(self, body: Sequence[Node], count: int, strides: tuple[int, ...], opening: Text | None = None) -> Node:
@@ -77,6 +111,7 @@ class Roller:
         """Short bodies come first, so that inner loops are whole when their outer ones are looked for."""
         longest = 1
         while True:
+            report_progress("finding loops")
             rolled = self._one_level(nodes, longest)
             if len(rolled) == len(nodes):
                 if longest * _FEWEST_PASSES >= len(nodes):

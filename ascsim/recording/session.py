@@ -21,32 +21,15 @@ from typing import NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import SPELLINGS, VOID
-from asc_isa.faults import ERROR
 from asc_isa.products import Space, Unit
 from ascsim.recording.building import Built
 from ascsim.recording.channel import Channel, Closed
-from ascsim.recording.host import GlobalBuffers, HostLine, Transfer, no_files
+from ascsim.recording.host import GlobalBuffers, HostLine, Transfer
 from ascsim.recording.launch import Launch, Stream
-from ascsim.recording.lines import VF_END, Piece, VectorFunction
+from ascsim.recording.live import Cut, LiveRun, mark_ends
 from ascsim.recording.memory import Allocation, Names, Slot, Window
 from ascsim.recording.spelling import Register, Speller
-from assembler.builder import Options
 from assembler.limits import Limits
-from assembler.reader import Assembler
-from interpreter.core import Core
-from interpreter.machine import Machine
-
-MOST_IDLE_POLLS = 50_000
-_STEPS = ("call", "tile", "copy", "store", "load")
-
-
-class Cut(Exception):
-    """The program cannot go on."""
-
-    def __init__(self, reason: str, site: int | None = None, code: str = "") -> None:
-        self.reason = reason
-        self.site = site
-        self.code = code  # of the finding, where no line of the trace gives one
 
 
 class Remark(NamedTuple):
@@ -66,13 +49,10 @@ class Session:
         self._signatures = built.signatures
         self._channel = channel
         self._limits = limits
-        self._assembler = Assembler("<recording>", built.product, Options(no_files, limits))
-        self._machine = Machine(self._assembler.program)
-        self._machine.guards_neighbours = False  # as on a chip; the replay reports the overrun
+        self._live = LiveRun(built.product, limits, channel, self.globals, self._note)
         self._window = Window(0, 0, 1, 0)
         self._registers: list[Register] = []
         self._strays: list[str] = []  # the next launch's pointers that point at no device memory
-        self._heading = ""  # the `.core` line that the live assembler saw last
 
     def run(self) -> None:
         handlers: dict[str, Callable[..., None]] = {
@@ -156,13 +136,13 @@ class Session:
     def _write(self, site: str, offset: str, size: str) -> None:
         allocation, start = self._transfer(int(site), int(offset), int(size), "writes")
         data = np.frombuffer(self._channel.receive(int(size)), np.uint8)
-        self.globals.write(self._machine, allocation, start, data)
+        self.globals.write(self._live.machine, allocation, start, data)
         if allocation.name:
             self.events.append(Transfer(int(site), allocation, start, data))
 
     def _read(self, site: str, offset: str, size: str) -> None:
         allocation, start = self._transfer(int(site), int(offset), int(size), "reads")
-        data, defined = self.globals.read(self._machine, allocation, start, int(size))
+        data, defined = self.globals.read(self._live.machine, allocation, start, int(size))
         self._channel.send(data.data)
         if allocation.name:
             self.events.append(Transfer(int(site), allocation, start, data, defined))
@@ -193,97 +173,9 @@ class Session:
             Stream(Unit.VECTOR, (1 + cubes) * block + sub, block, sub) for block in numbers for sub in range(vectors)
         ]
         try:
-            self._run_cores(launch, vectors)
+            self._live.run(launch, vectors)
         except (Cut, Closed) as error:
             cut = error if isinstance(error, Cut) else self._outside_cause() or Cut("the program ended in a kernel")
-            _mark_ends(launch, cut)
+            mark_ends(launch, cut)
             raise cut from None
         self._channel.answer()
-
-    def _run_cores(self, launch: Launch, vectors_per_block: int) -> None:
-        machine, program = self._machine, self._assembler.program
-        launch.to_feed.append(f".launch {launch.name} blocks={launch.blocks}")
-        launch.to_feed += [f".core {stream.unit} {stream.number}" for stream in launch.streams]
-        self._heading = launch.to_feed[-1]
-        self._feed(launch, None)
-        cores = program.launches[-1].cores
-        streams = {cores[stream.unit, stream.number]: stream for stream in launch.streams}
-
-        def supply(core: Core) -> bool:
-            stream = streams.get(core.stream)
-            if stream is None or stream.is_done:
-                return False
-            if stream.is_asking:
-                launch.answer(stream, core)
-                if launch.idle_polls > MOST_IDLE_POLLS and not self._channel.has_deadline:
-                    reason = f"the cores have read the same values {MOST_IDLE_POLLS:,} times; --timeout lets them go on"
-                    raise Cut(reason, stream.nodes[-1][0].site)
-                return True
-            is_cube = stream.unit is Unit.CUBE
-            place = stream.block_idx, stream.sub_block_idx, 1 if is_cube else vectors_per_block
-            self._channel.answer(core.index, is_cube, *place, *stream.answer)
-            self._listen(launch, stream)
-            self._feed(launch, stream)
-            return True
-
-        machine.supply = supply
-        machine.run()
-        if machine.stopped:
-            for core in machine.cores:
-                lines, at = core.stream.block.lines, core.frames[0].at
-                if at < len(lines) and not core.scalar.queue:
-                    streams[core.stream].drop_after(lines[at])
-            raise Cut("an error stopped the kernel")
-
-    def _listen(self, launch: Launch, stream: Stream) -> None:
-        """Takes a core's messages until it waits."""
-        heading = f".core {stream.unit} {stream.number}"
-        if heading != self._heading:
-            launch.to_feed.append(heading)
-            self._heading = heading
-        stream.answer = []
-        while True:
-            message = self._channel.message()
-            kind, _, rest = message.partition("\t")
-            if kind in _STEPS:
-                launch.take(stream, message, self.globals.to_feed)
-            if kind in ("load", "ask", "pause", "done"):
-                stream.is_asking, stream.is_done = kind in ("load", "ask"), kind == "done"
-                return
-            if kind == "address":
-                stream.answer = [launch.speller.address(int(rest))]
-                return
-            if kind == "place":
-                slot = self._window.slot_at(int(rest))
-                assert slot is not None
-                local = launch.speller.layout.placed(slot[0]).local
-                stream.arrays[local] = None
-                launch.declare(stream, local)
-            elif kind in ("vf", "end"):
-                launch.vector_function(stream, int(rest) if rest else None)
-            elif kind not in _STEPS:
-                self._note(kind, rest.split("\t"))
-
-    def _feed(self, launch: Launch, stream: Stream | None) -> None:
-        program = self._assembler.program
-        if launch.to_feed:
-            self._assembler.feed("\n".join(launch.to_feed))
-            launch.to_feed.clear()
-        launch.fed = program.source.line_count
-        if program.report.errors:
-            if stream:
-                stream.drop_after(min(each.line for each in program.report.findings if each.severity == ERROR))
-            raise Cut("the kernel breaks a rule")
-        if program.line_count > self._limits.lines:
-            raise Cut(f"it is past the limit of {self._limits.lines:,} lines: see --max-lines", code="limit")
-        self.globals.fill(self._machine)
-
-
-def _mark_ends(launch: Launch, cut: Cut) -> None:
-    """A replay must not take what was recorded for the whole kernel."""
-    for stream in launch.streams:
-        if not stream.is_done:
-            stream.nodes.append(launch.node(Piece(f".assume false  # {cut.reason}"), cut.site))
-            marks = (text for text, _ in reversed(stream.nodes) if text is VF_END or isinstance(text, VectorFunction))
-            if next(marks, VF_END) is not VF_END:
-                stream.nodes.append((VF_END, ()))

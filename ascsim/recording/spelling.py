@@ -83,7 +83,7 @@ class Speller:
         self.product = product
         self.remark = ""  # about the latest operands, for the end of their line
         self._window = window
-        self._names = names
+        self.names = names
         self._registers = registers
         self._declare = declare
         self._locals: dict[Any, Local] = {}
@@ -112,14 +112,14 @@ class Speller:
     def register(self, number: int, type_: str) -> Piece:
         declared, name, in_vector_function = self._registers[number]
         if number not in self._locals:
-            self._locals[number] = Local(self._names.new(name), f".reg {declared}", "", in_vector_function)
+            self._locals[number] = Local(self.names.new(name), f".reg {declared}", "", in_vector_function)
         local = self._locals[number]
         return Piece(local.name if type_ == declared else f"({type_}){local.name}", (), (local,))
 
     def local(self, key: Any, name: str, directive: str, rest: str, site: int | None = None) -> Piece:
         """Declared once for each key."""
         if (key := (name, directive, key)) not in self._locals:
-            self._locals[key] = Local(self._names.new(name), directive, rest, site=site)
+            self._locals[key] = Local(self.names.new(name), directive, rest, site=site)
         return Piece(self._locals[key].name, (), (self._locals[key],))
 
     def variable(self, name: str, type_: Any) -> Piece:
@@ -127,8 +127,13 @@ class Speller:
         if key not in self._locals:
             element, rest = (type_.element, f"[{type_.length}]") if isinstance(type_, ArrayType) else (type_, "")
             rest += " = {}" if rest else " = 0" * isinstance(type_, DType)  # a call reads even what it only sets
-            self._locals[key] = Local(self._names.new(name), f".var {element}", rest)
+            self._locals[key] = Local(self.names.new(name), f".var {element}", rest)
         return Piece(self._locals[key].name, (), (self._locals[key],))
+
+    def array_at(self, offset: int) -> Local:
+        found = self._window.slot_at(offset)
+        assert found is not None
+        return self.layout.placed(found[0]).local
 
     def address(self, offset: int) -> int:
         """What an on-chip pointer is as an integer."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, groupby, islice
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,9 @@ from asc_isa.numerics import Array
 from ascsim.files import Drafts
 from ascsim.recording.host import HostLine, Transfer, runs
 from ascsim.recording.launch import Launch, Stream
-from ascsim.recording.lines import Local, Sum
+from ascsim.recording.lines import Local, Sum, Text
 from ascsim.recording.memory import Allocation
-from ascsim.recording.rolling import Block, RolledCore, Roller, core_ranges
+from ascsim.recording.rolling import Block, RolledCore, core_ranges, spelt_lines
 from ascsim.recording.session import Session
 from ascsim.recording.spelling import decimal
 from ascsim.tensors import write_tensor
@@ -45,9 +45,6 @@ class Writer:
         self._lines: list[str] = []
         self._origin: Origin | None = None
         self._files: dict[str, tuple[Array, DType]] = {}
-        self._roller = Roller()
-        names = chain("ijklmn", (f"i{number}" for number in count(2)))
-        self._counters = list(islice((name for name in names if name not in session.names.every), 64))
 
     def write(self, heading: str) -> None:
         """The trace comes last, so that it never names a file that is not there."""
@@ -142,10 +139,10 @@ class Writer:
             self._lines += ["", f".core {unit} {first.number}" + f"..{first.number + size}" * (size > 1)]
             self._declare_locals(declarations, "")
             sums = [(a, ((b, "block_idx"),) * bool(b) + ((c, "sub_block_idx"),) * bool(c)) for a, b, c in zip(*columns)]
-            self._body(Block(tuple(shape for shape, _ in first.nodes), 1, (), None), sums, "", 0)
+            self._body(Block(tuple(shape for shape, _ in first.nodes), 1, (), None), sums)
 
     def _rolled(self, launch: Launch, stream: Stream) -> RolledCore:
-        nodes = self._roller.roll(stream.nodes)
+        nodes = launch.roller.roll(stream.nodes)
         used = dict.fromkeys(_uses(shape for shape, _ in nodes))
         arrays = [
             placed.local
@@ -162,20 +159,12 @@ class Writer:
             self._locate(first.site, indent)
             self._lines.append(indent + ", ".join([str(first), *(other.name for other in others)]))
 
-    def _body(self, block: Block, sums: Sequence[Sum], indent: str, depth: int) -> None:
-        for shape, share in block.parts(sums):
-            if not isinstance(shape, Block):
-                self._locate(shape.site, indent)
-                self._lines.append(indent + shape.filled(share))
-                continue
-            if shape.opening:
-                self._locate(shape.opening.site, indent)
-                self._lines.append(f"{indent}.vf")
+    def _body(self, block: Block, sums: Sequence[Sum]) -> None:
+        for depth, shape, text in spelt_lines(block, sums, self._session.names.counters()):
+            indent, opening = "  " * depth, shape.opening if isinstance(shape, Block) else None
+            if isinstance(located := opening or shape, Text):
+                self._locate(located.site, indent)
+            self._lines.append(indent + text)
+            if opening:
                 registers = dict.fromkeys(local for local in _uses(shape.body) if local.in_vector_function)
                 self._declare_locals(sorted(registers, key=lambda local: local.directive), indent + "  ")
-            else:
-                name = self._counters[depth]
-                self._lines.append(f"{indent}.for {name} in 0..{shape.count}")
-                share = [(a, terms + ((b, name),) * bool(b)) for (a, terms), b in zip(share, shape.strides)]
-            self._body(shape, share, indent + "  ", depth + (not shape.opening))
-            self._lines.append(f"{indent}.end")

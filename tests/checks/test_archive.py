@@ -12,7 +12,7 @@ def sweep(rng):
     count, step = rng.choice([8, 16, 64]), rng.choice([8, 16, 64, -16])
     place = f"{rng.choice('gh')} + {rng.randrange(400, 1200, 8)} + {step} * i"
     load, store = f"asc_copy_gm2ub a, {place}, {4 * count}", f"asc_copy_ub2gm {place}, b, {4 * count}"
-    body = rng.choice([[load], [store], [load, "asc_sync", store]]) + ["asc_sync_pipe PIPE_MTE3"]
+    body = [*rng.choice([[load], [store], [load, "asc_sync", store]]), "asc_sync_pipe PIPE_MTE3"]
     return [f".for i in 0..{rng.randint(3, 20)}", *body, ".end", *["asc_sync"] * (rng.random() < 0.7)]
 
 

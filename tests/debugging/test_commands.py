@@ -10,7 +10,7 @@ from ascsim.inputs import prepare
 from ascsim.traces import open_program
 from cli.debugger.prompt import completions
 from cli.main import main
-from cli.progress import Progress
+from interpreter import slices
 from interpreter.history import History
 
 TRACE = """\
@@ -115,6 +115,6 @@ def test_the_log_keeps_json_to_one_object(trace):
 
 @pytest.mark.parametrize("command", ["run", "debug"])
 def test_ctrl_c_says_where_the_run_was(trace, monkeypatch, command):
-    monkeypatch.setattr(Progress, "running", lambda *_: os.kill(os.getpid(), signal.SIGINT))
+    monkeypatch.setattr(slices, "report_progress", lambda *_: os.kill(os.getpid(), signal.SIGINT))
     result = CliRunner().invoke(main, [command, trace], "continue")
     assert result.exit_code == 130 and f"interrupted at {trace}:" in result.stderr

@@ -7,8 +7,8 @@ from asc_isa.dtypes import I64, VOID, DType
 from asc_isa.params import ArrayType, PointerType
 from asc_isa.products import QUALIFIERS, Product, Unit
 from ascsim.recording.declarations import Declarations, c_overloads, c_params, is_register
-from ascsim.recording.host import no_files
 from ascsim.recording.launch import Launch, Stream
+from ascsim.recording.live import no_files
 from ascsim.recording.memory import Names, Slot, Window
 from ascsim.recording.processes import output_of
 from ascsim.recording.spelling import Register, Speller
