@@ -34,6 +34,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "testing":
+        return importlib.import_module("ascsim.testing")
     if name not in _HOMES:
         raise AttributeError(f"module 'ascsim' has no attribute {name!r}")
     return getattr(importlib.import_module(_HOMES[name]), name)

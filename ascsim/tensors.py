@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -9,8 +11,8 @@ import numpy as np
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
-from asc_isa.numerics import Array, dtype_of_numpy, encode, to_numpy
-from ascsim.files import replacing
+from asc_isa.numerics import Array, dtype_of_numpy, encode, from_numpy, to_numpy
+from ascsim.files import Drafts, replacing
 from assembler.data import Contents, Loader
 
 
@@ -60,12 +62,20 @@ def loader(base: Path) -> Loader:
     return load
 
 
+def array_from(value: Any, name: str) -> Array:
+    try:
+        return np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:  # as for rows of unlike lengths, or a tensor on a device
+        way_out = "pass a NumPy array, such as `tensor.detach().cpu().numpy()`"
+        raise Fault("file", f"{name} cannot be read as an array", found=str(error), help=way_out) from None
+
+
 def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
     """An array, a list, bytes or a file, which the caller gave for a buffer."""
-    if isinstance(value, (str, Path)):
-        return file_contents(value, dtype, count)
+    if isinstance(value, (str, os.PathLike)):
+        return file_contents(os.fspath(value), dtype, count)
     is_bytes = isinstance(value, (bytes, bytearray, memoryview))
-    array = np.frombuffer(value, np.uint8) if is_bytes else np.asarray(value)
+    array = np.frombuffer(value, np.uint8) if is_bytes else array_from(value, f"the data for `{name}`")
     if is_bytes and array.size == count * dtype.size:
         return Contents(array.view(dtype.storage))
     if is_bytes or array.size != count:
@@ -80,18 +90,28 @@ def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
     if given is not dtype and not holds_codes(given, dtype):
         wanted = to_numpy(np.zeros(0, dtype.storage), dtype).dtype
         raise Fault("file", f"the data for `{name}` is {array.dtype}, not {dtype}", help=f"convert it to {wanted}")
-    return Contents(np.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view(dtype.storage))
+    return Contents(from_numpy(array, dtype))
 
 
 def save(path: Path, stored: Array, dtype: DType) -> None:
     """As NumPy's format if the name ends in .npy, where types that it lacks are unsigned codes; else raw."""
     with replacing(path) as stream:
-        write_tensor(stream, stored, dtype, as_npy=path.suffix.lower() == ".npy")
+        _write_tensor(stream, stored, dtype, as_npy=path.suffix.lower() == ".npy")
 
 
-def write_tensor(stream: BinaryIO, stored: Array, dtype: DType, *, as_npy: bool) -> None:
+def _write_tensor(stream: BinaryIO, stored: Array, dtype: DType, *, as_npy: bool) -> None:
     if as_npy:  # `np.save` writes past the stream, and can miss that the disk is full
         typed = stored.view(bool) if dtype.name == "bool" else stored
         header = {"descr": typed.dtype.str, "fortran_order": False, "shape": typed.shape}
         np.lib.format.write_array_header_1_0(stream, header)
     stream.write(stored.reshape(-1).view(np.uint8).data)
+
+
+def save_trace(path: Path, text: str, data: Mapping[str, tuple[Array, DType]]) -> None:
+    """With its .npy files beside it. None is replaced until all are whole, and the trace comes last."""
+    with Drafts() as drafts:
+        for name, (stored, dtype) in data.items():
+            with drafts.of(path.with_name(name)) as stream:
+                _write_tensor(stream, stored, dtype, as_npy=True)
+        with drafts.of(path) as stream:
+            stream.write(text.encode())

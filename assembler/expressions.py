@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from asc_isa.dtypes import BOOL, F64, I32, I64, U64, DType
+from asc_isa.dtypes import BOOL, F64, I8, I16, I32, I64, U8, U16, U32, U64, DType
 from asc_isa.enums import CONSTANTS, ConfigType, EnumType
 from asc_isa.faults import Fault, Span, did_you_mean
 from asc_isa.params import ADDRESS_REGISTER, ArrayType, PointerType, RegisterType, TileType, ViewType
@@ -29,6 +29,12 @@ _WORDS = {
     "inf": constant(F64, math.inf),
     "infinity": constant(F64, math.inf),
     "nan": constant(F64, math.nan),
+    **{
+        f"{dtype.name.removesuffix('_t')}_{end}": constant(arithmetic.promoted(dtype), value)
+        for dtype in (I8, U8, I16, U16, I32, U32, I64, U64)
+        for end, value in (("min", dtype.low), ("max", dtype.high))
+        if value
+    },
     **{name.lower(): constant(I32, value) for name, value in CONSTANTS.items()},
 }
 _MOST_NAMES_SEARCHED = 1000  # for a near spelling

@@ -1,11 +1,11 @@
-"""Findings on the terminal."""
+"""How a command ends when its input cannot be used."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ascsim.rendering.findings import STYLES, show_findings, tally
+from ascsim.rendering.findings import show_findings, tally, verdict
 from cli.screen import UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
@@ -19,5 +19,5 @@ def refuse(findings: Sequence[Finding], product: str | None, as_json: bool) -> S
     else:
         screen = Screen()
         show_findings(screen, findings)
-        screen.line(("failed", STYLES["error"]), f": {tally(findings)}")
+        screen.line(verdict(False), f": {tally(findings)}")
     return SystemExit(UNUSABLE)

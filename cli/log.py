@@ -10,9 +10,10 @@ from asc_isa.values import Pointer, Scalar, View
 from ascsim.debugging.elements import Elements
 from ascsim.debugging.journal import Entry
 from ascsim.debugging.variables import Variable
+from ascsim.rendering.sheet import Piece
 from assembler.program import Position
 from assembler.source import Source
-from cli.screen import Piece, Screen
+from cli.screen import Screen
 from cli.values import values_of
 from interpreter.settings import Mask
 

@@ -6,6 +6,7 @@ import errno
 import importlib
 import os
 import sys
+from itertools import takewhile
 
 import click
 
@@ -22,6 +23,17 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _refuse_as_json(error: click.UsageError) -> None:
+    from assembler.findings import Finding
+    from cli.findings import refuse
+
+    command = error.ctx.command_path if error.ctx else "ascsim"
+    is_file = isinstance(error, click.BadParameter) and "does not exist" in error.message
+    finding = Finding("file" if is_file else "syntax", "error", command, 0, error.format_message())
+    finding.help = f"see `{command} --help`"
+    refuse([finding], None, as_json=True)
+
+
 class _Commands(click.Group):
     """Imports a command only when it is called or listed."""
 
@@ -34,13 +46,17 @@ class _Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> object:
-        bar = ProgressBar()
+        bar, own = ProgressBar(), list(takewhile(lambda word: word != "--", ctx.args))
         try:
             try:
                 with bar.shown():
                     return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
+        except click.UsageError as error:
+            if "--json" in own:
+                _refuse_as_json(error)
+            raise
         except BrokenPipeError:
             _drop_output()
             ctx.exit(CLOSED_PIPE)

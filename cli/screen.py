@@ -8,12 +8,10 @@ import os
 import sys
 from typing import Any, TextIO
 
-from ascsim.rendering.sheet import Piece, Sheet, counted, harmless, width
+from ascsim.rendering.sheet import Sheet
 from assembler.progress import end_progress
 
 OK, FOUND_ERROR, UNUSABLE = 0, 1, 2  # exit statuses
-
-__all__ = ["Piece", "Screen", "counted", "harmless", "print_json", "width"]
 
 
 class Screen(Sheet):

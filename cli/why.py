@@ -8,9 +8,10 @@ from asc_isa.values import Scalar
 from ascsim.debugging.chains import GIVEN, UNWRITTEN, End, Fold, Link, Making
 from ascsim.debugging.elements import Elements
 from ascsim.debugging.variables import Variable
+from ascsim.rendering.sheet import Piece, counted
 from assembler.source import Source
 from cli.log import line_pieces, value_text, what_pieces
-from cli.screen import Piece, Screen, counted
+from cli.screen import Screen
 from cli.values import values_of
 
 _MOST_LISTED = 8

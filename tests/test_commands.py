@@ -245,3 +245,19 @@ def test_shell_completion(typed, offered):
         "COMP_CWORD": str(len(typed.split())),
     }
     assert f"plain,{offered}\n" in CliRunner().invoke(main, env=shell, prog_name="ascsim").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"), [(["run", ADD, "--lod"], "syntax"), (["diff", "a"], "syntax"), (["test", "absent"], "file")]
+)
+def test_a_wrong_command_line_still_gives_json(arguments, code):
+    result = call(*arguments, "--json")
+    assert result.exit_code == 2
+    assert [finding["code"] for finding in json.loads(result.stdout)["findings"]] == [code]
+
+
+def test_what_is_no_array_is_refused_with_a_way_out():
+    with pytest.raises(ascsim.AssemblyError, match="pass a NumPy array"):
+        ascsim.run(ADD, inputs={"x": [[1], [2, 3]]})
+    with pytest.raises(ascsim.AssemblyError, match="pass a NumPy array"):
+        ascsim.diff([[1], [2, 3]], [1, 2, 3])

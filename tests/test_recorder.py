@@ -134,3 +134,19 @@ def test_the_example(tmp_path, monkeypatch):
         runpy.run_path(str(Path(__file__).parent.parent / "traces" / "add.py"))
     assert not stop.value.code
     assert ascsim.run(tmp_path / "add.asm").findings == []
+
+
+def test_a_save_that_fails_leaves_the_earlier_data(tmp_path):
+    k = ascsim.Recorder()
+    k.gm("x", DATA)
+    (tmp_path / "k.x.npy").write_text("old")
+    (tmp_path / "k.asm").mkdir()
+    with pytest.raises(OSError, match="cannot write"):
+        k.save(tmp_path / "k.asm")
+    assert (tmp_path / "k.x.npy").read_text() == "old"
+
+
+def test_a_number_may_stand_before_a_handle():
+    k = ascsim.Recorder()
+    n = k.var("n", "int32", 3)
+    assert [int(each) for each in (7 % n, 6 & n, 4 | n, 5 ^ n, 64 >> n)] == [1, 2, 7, 6, 8]

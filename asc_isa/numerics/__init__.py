@@ -16,7 +16,7 @@ from asc_isa.numerics.formats import (
     unpack_bits,
     unpack_nibbles,
 )
-from asc_isa.numerics.numpy_types import dtype_of_numpy, to_numpy
+from asc_isa.numerics.numpy_types import dtype_from, dtype_of_numpy, from_numpy, to_numpy
 from asc_isa.numerics.rounding import round_to_integral
 from asc_isa.numerics.scalars import (
     decode_scalar,
@@ -34,9 +34,11 @@ __all__ = [
     "convert",
     "decode",
     "decode_scalar",
+    "dtype_from",
     "dtype_of_numpy",
     "encode",
     "encode_scalar",
+    "from_numpy",
     "fused_multiply_add",
     "largest",
     "nearest_double",

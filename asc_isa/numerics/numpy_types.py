@@ -30,3 +30,17 @@ def dtype_of_numpy(numpy_type: np.dtype[Any]) -> DType | None:
     if issubclass(numpy_type.type, (np.number, np.bool_)):
         return dtype_named(numpy_type.name)
     return _EXTENSION_TYPES.get(numpy_type.name)
+
+
+def dtype_from(given: Any) -> DType | None:
+    """What a caller means by a C, PTO or NumPy name, or by a NumPy type."""
+    found = given if isinstance(given, DType) else dtype_named(given) if isinstance(given, str) else None
+    try:
+        return found or dtype_of_numpy(np.dtype(given))
+    except (TypeError, ValueError, SyntaxError):
+        return None
+
+
+def from_numpy(array: Array, dtype: DType) -> Array:
+    """The flat stored array for one of that type."""
+    return np.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view(dtype.storage)

@@ -12,12 +12,12 @@ import numpy as np
 
 from asc_isa.dtypes import F64, I64, SPELLINGS, VOID, DType, dtype_named
 from asc_isa.faults import ERROR, NOTE, Fault, did_you_mean
-from asc_isa.numerics import dtype_of_numpy, encode
+from asc_isa.numerics import dtype_from, dtype_of_numpy, encode, from_numpy
 from ascsim.dumps import Dump, DumpError, Tensor, read_selection
 from ascsim.rendering.comparison import show_facts
-from ascsim.rendering.findings import STYLES, show_findings, tally
+from ascsim.rendering.findings import show_findings, tally, verdict
 from ascsim.rendering.sheet import Sheet, counted, plain_text
-from ascsim.tensors import dump_fault, holds_codes
+from ascsim.tensors import array_from, dump_fault, holds_codes
 from ascsim.traces import AssemblyError, finding_of
 from assembler.findings import Finding
 from assembler.limits import Limits
@@ -63,8 +63,7 @@ class Diff:
         compared = counted(sum(comparison.compared for comparison in comparisons), "element")
         tensors = f" in {len(comparisons):,} tensors" * (len(comparisons) > 1)
         summary = [f"{self.mismatched:,} wrong of {compared}{tensors}", tally(self.findings)]
-        verdict = ("ok", "bold green") if self.ok else ("failed", STYLES[ERROR])
-        sheet.line(verdict, ": ", "; ".join(filter(None, summary)))
+        sheet.line(verdict(self.ok), ": ", "; ".join(filter(None, summary)))
 
     def __str__(self) -> str:
         return plain_text(self._show)
@@ -109,7 +108,7 @@ def element_type(name: Any) -> DType | None:
     """By one of its names, or by its NumPy type."""
     if name is None:
         return None
-    dtype = dtype_named(name) if isinstance(name, str) else dtype_of_numpy(np.dtype(name))
+    dtype = dtype_named(name) if isinstance(name, str) else dtype_from(name)
     if dtype in (None, VOID):
         way_out = did_you_mean(str(name), SPELLINGS) or "use one such as float16, float32 or int32"
         raise Fault("unknown-name", f"no element type is called `{name}`", help=way_out)
@@ -125,11 +124,11 @@ def _opened(value: Any, label: str) -> Dump:
         return read_selection(os.fspath(value))
     if isinstance(value, (bytes, bytearray, memoryview)):
         return Dump(Path(label), "raw", (Tensor(np.frombuffer(value, np.uint8), path=Path(label)),))
-    array = np.asarray(value)
+    array = array_from(value, label)
     dtype = dtype_of_numpy(array.dtype)
     if dtype is None:
         raise Fault("file", f"{label} holds {array.dtype}, which is no element type", help="pass an array of numbers")
-    stored = np.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view(dtype.storage)
+    stored = from_numpy(array, dtype)
     form = "list" if isinstance(value, (list, tuple)) else "array"
     return Dump(Path(label), form, (Tensor(stored, dtype, array.shape, path=Path(label)),))
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from asc_isa.dtypes import U8, DType
 from asc_isa.numerics import Array
-from ascsim.files import Drafts
 from ascsim.recording.host import HostLine, Transfer, runs
 from ascsim.recording.launch import Launch, Stream
 from ascsim.recording.lines import Local, Sum, Text
@@ -20,7 +19,7 @@ from ascsim.recording.memory import Allocation
 from ascsim.recording.rolling import Block, RolledCore, core_ranges, spelt_lines
 from ascsim.recording.session import Session
 from ascsim.recording.spelling import decimal
-from ascsim.tensors import write_tensor
+from ascsim.tensors import save_trace
 from assembler.headers import FORMAT_VERSION
 from assembler.source import Origin
 
@@ -47,7 +46,6 @@ class Writer:
         self._files: dict[str, tuple[Array, DType]] = {}
 
     def write(self, heading: str) -> None:
-        """The trace comes last, so that it never names a file that is not there."""
         session = self._session
         self._lines += [f"# {_printable(heading)}", f".ascsim {FORMAT_VERSION}", f".product {session.product}", ""]
         for allocation in session.globals.declared:
@@ -72,12 +70,7 @@ class Writer:
                 self._read(event, is_acted_on=at < last_act)
         if session.cut:
             self._lines.append(f"# The recording stops here: {session.cut.reason}.")
-        with Drafts() as drafts:
-            for name, (stored, dtype) in self._files.items():
-                with drafts.of(self._path.with_name(name)) as stream:
-                    write_tensor(stream, stored, dtype, as_npy=True)
-            with drafts.of(self._path) as stream:
-                stream.write("\n".join([*self._lines, ""]).encode())
+        save_trace(self._path, "\n".join([*self._lines, ""]), self._files)
 
     def _locate(self, site: int | None, indent: str) -> None:
         origin = None if site is None else self._origins[site]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ascsim.rendering.sheet import Sheet, counted, width
+from ascsim.rendering.sheet import Piece, Sheet, counted, width
 
 if TYPE_CHECKING:
     from ascsim.marks import Verdict
@@ -68,14 +68,18 @@ def show_finding(sheet: Sheet, finding: Finding) -> None:
     sheet.line()
 
 
-def show_verdict(sheet: Sheet, trace: object, verdict: Verdict) -> None:
+def show_verdict(sheet: Sheet, trace: object, judged: Verdict) -> None:
     """Why a trace failed as a test."""
-    for line, code in verdict.missing:
+    for line, code in judged.missing:
         sheet.line(f"{trace}:{line}: marked `{code}`, but there is no such finding")
-    show_findings(sheet, verdict.unexpected)
+    show_findings(sheet, judged.unexpected)
 
 
 def tally(findings: Sequence[Finding]) -> str:
     """`2 errors, 1 warning`, or nothing."""
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(counted(counts[severity], severity) for severity in STYLES if counts[severity])
+
+
+def verdict(ok: bool) -> Piece:
+    return ("ok", "bold green") if ok else ("failed", STYLES["error"])

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from asc_isa.dtypes import DType, dtype_named
-from asc_isa.numerics import dtype_of_numpy
+from asc_isa.dtypes import DType
+from asc_isa.numerics import dtype_from, dtype_of_numpy
 
 if TYPE_CHECKING:
     from ascsim.scripting.recorder import Recorder
@@ -20,11 +20,7 @@ _WORD = re.compile(r"[^\W\d]\w*(::\w+)*")
 
 def element_type(dtype: Any) -> DType:
     """From a C, PTO or NumPy name, or a NumPy type."""
-    found = dtype if isinstance(dtype, DType) else dtype_named(dtype) if isinstance(dtype, str) else None
-    try:
-        found = found or dtype_of_numpy(np.dtype(dtype))
-    except TypeError:
-        found = None
+    found = dtype_from(dtype)
     if found is None:
         raise ValueError(f"{dtype!r} is no element type; use a name such as 'half', 'float32' or 'int8_t'")
     return found
@@ -72,6 +68,10 @@ def _operator(symbol: str, reflected: bool = False) -> Callable[[Handle, Any], H
     return apply
 
 
+def _both_ways(symbol: str) -> tuple[Callable[[Handle, Any], Handle], Callable[[Handle, Any], Handle]]:
+    return _operator(symbol), _operator(symbol, reflected=True)
+
+
 class Handle:
     """A buffer, register, tile, view or variable of a `Recorder`, or an expression of them.
 
@@ -89,15 +89,16 @@ class Handle:
     def __repr__(self) -> str:
         return f"<ascsim handle {self._text}>"
 
-    __add__, __radd__, __sub__, __rsub__ = _operator("+"), _operator("+", True), _operator("-"), _operator("-", True)
-    __mul__, __rmul__, __truediv__, __rtruediv__ = (
-        _operator("*"),
-        _operator("*", True),
-        _operator("/"),
-        _operator("/", True),
-    )
-    __mod__, __and__, __or__, __xor__ = _operator("%"), _operator("&"), _operator("|"), _operator("^")
-    __lshift__, __rlshift__, __rshift__ = _operator("<<"), _operator("<<", True), _operator(">>")
+    __add__, __radd__ = _both_ways("+")
+    __sub__, __rsub__ = _both_ways("-")
+    __mul__, __rmul__ = _both_ways("*")
+    __truediv__, __rtruediv__ = _both_ways("/")
+    __mod__, __rmod__ = _both_ways("%")
+    __and__, __rand__ = _both_ways("&")
+    __or__, __ror__ = _both_ways("|")
+    __xor__, __rxor__ = _both_ways("^")
+    __lshift__, __rlshift__ = _both_ways("<<")
+    __rshift__, __rrshift__ = _both_ways(">>")
     __lt__, __le__, __gt__, __ge__ = _operator("<"), _operator("<="), _operator(">"), _operator(">=")
     __eq__, __ne__ = _operator("=="), _operator("!=")  # type: ignore[assignment]
     __hash__ = object.__hash__
@@ -109,9 +110,8 @@ class Handle:
     def _element(self, index: Any) -> str:
         def part(item: Any) -> str:
             if isinstance(item, slice):
-                return ":".join("" if x is None else spelt(x) for x in (item.start, item.stop, item.step)).removesuffix(
-                    ":"
-                )
+                bounds = ("" if bound is None else spelt(bound) for bound in (item.start, item.stop, item.step))
+                return ":".join(bounds).removesuffix(":")
             return spelt(item.item() if isinstance(item, np.integer) else item)
 
         owner = self._text if self._text.isidentifier() else f"({self._text})"

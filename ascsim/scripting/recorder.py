@@ -19,7 +19,6 @@ from asc_isa.params import PointerType, RegisterType, register_type_named
 from asc_isa.products import product_named
 from asc_isa.values import Scalar
 from ascsim import tensors
-from ascsim.files import replacing
 from ascsim.inputs import prepare
 from ascsim.result import Result
 from ascsim.scripting.handles import Handle, element_type, spelt, word
@@ -175,10 +174,8 @@ class Recorder:
         """Writes the trace, and its data as .npy files beside it."""
         path = Path(path)
         stem = path.stem.replace("\\", "\\\\").replace('"', '\\"')
-        for name, (stored, dtype) in self._files.items():
-            tensors.save(path.with_name(f"{path.stem}.{name}"), stored, dtype)
-        with replacing(path) as stream:
-            stream.write(self.text.replace(' = file("', f' = file("{stem}.').encode())
+        data = {f"{path.stem}.{name}": held for name, held in self._files.items()}
+        tensors.save_trace(path, self.text.replace(' = file("', f' = file("{stem}.'), data)
 
     if TYPE_CHECKING:
 

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ascsim.rendering.findings import show_findings, tally, verdict
+from ascsim.rendering.sheet import counted
 from cli import options
-from cli.findings import STYLES, show_findings, tally
 from cli.progress import each_of
-from cli.screen import OK, UNUSABLE, Screen, counted, print_json
+from cli.screen import OK, UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
     from assembler.findings import Finding
@@ -46,9 +47,8 @@ def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits:
     screen = Screen()
     show_findings(screen, list({(f.file, f.line, f.code, f.message): f for f in findings}.values()))
     for trace, checked, found in verdicts:
-        failed = any(finding.severity == ERROR for finding in found)
-        verdict = ("failed", STYLES["error"]) if failed else ("ok", "bold green")
-        screen.line(verdict, f": {trace}", f" on {checked}" if checked else "", f"; {tally(found)}" if found else "")
+        passed = not any(finding.severity == ERROR for finding in found)
+        screen.line(verdict(passed), f": {trace}", f" on {checked}" * bool(checked), f"; {tally(found)}" * bool(found))
     if len(traces) > 1:
         screen.line(f"checked {counted(len(traces), 'trace')}")
     raise SystemExit(OK if ok else UNUSABLE)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ascsim.rendering.findings import show_findings
 from cli import options
-from cli.findings import show_findings
 from cli.progress import each_of
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen
 

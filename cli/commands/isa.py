@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ascsim.rendering.sheet import counted
 from cli import options
 from cli.findings import refuse
-from cli.screen import Screen, counted, print_json
+from cli.screen import Screen, print_json
 
 if TYPE_CHECKING:
     from asc_isa.reference import Entry

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ascsim.rendering.findings import STYLES, show_findings, tally, verdict
 from cli import options
-from cli.findings import STYLES, refuse, show_findings, tally
+from cli.findings import refuse
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def command(
         if as_json:
             raise refuse([finding_of(Fault("syntax", str(error).strip()), sources[0])], None, True) from None
         sys.stderr.write(str(error))
-        Screen().line(("failed", STYLES["error"]), ": the program does not build")
+        Screen().line(verdict(False), ": the program does not build")
         raise SystemExit(UNUSABLE) from None
     ok = recording.ok and not (strict and any(finding.severity == WARNING for finding in recording.findings))
     if as_json:
@@ -105,4 +106,4 @@ def _show(screen: Screen, recording: Recording, trace: Path, ok: bool, was_chose
         f"the program's exit status is {recording.status}" if recording.status else "",
         tally(recording.findings),
     ]
-    screen.line(("ok", "bold green") if ok else ("failed", STYLES["error"]), ": ", "; ".join(filter(None, parts)))
+    screen.line(verdict(ok), ": ", "; ".join(filter(None, parts)))

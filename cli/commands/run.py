@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ascsim.rendering.findings import show_findings, tally, verdict
+from ascsim.rendering.sheet import counted
 from cli import comparing, options
-from cli.findings import STYLES, refuse, show_findings, tally
-from cli.screen import FOUND_ERROR, OK, Screen, counted, print_json
+from cli.findings import refuse
+from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
     from ascsim.result import Result
@@ -113,5 +115,4 @@ def _show(machine: Machine, replay: Replay, result: Result, as_json: bool, unsav
         "" if machine.checks else "checks off",
         tally(result.findings),
     ]
-    verdict = ("ok", "bold green") if result.ok else ("failed", STYLES["error"])
-    screen.line(verdict, ": ", "; ".join(filter(None, parts)))
+    screen.line(verdict(result.ok), ": ", "; ".join(filter(None, parts)))

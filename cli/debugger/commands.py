@@ -11,8 +11,8 @@ from typing import NamedTuple
 from asc_isa.faults import Fault, did_you_mean
 from ascsim.debugging.session import Hit, Session
 from ascsim.debugging.stops import Breakpoint
+from ascsim.rendering.findings import show_findings
 from cli.debugger import views
-from cli.findings import show_findings
 from cli.log import show_entry
 from cli.screen import Screen
 from cli.values import show_printed

@@ -12,10 +12,10 @@ import numpy as np
 from asc_isa.faults import ERROR, Fault
 from ascsim.debugging.session import Session
 from ascsim.debugging.stops import instruction_names
+from ascsim.rendering.findings import STYLES, show_findings
 from assembler.progress import end_progress
 from cli.debugger import views
 from cli.debugger.commands import COMMANDS, Debugger, Quit, command_named
-from cli.findings import STYLES, show_findings
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen
 from interpreter.history import History
 from interpreter.machine import Machine

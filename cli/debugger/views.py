@@ -7,9 +7,10 @@ from ascsim.debugging.elements import held_by
 from ascsim.debugging.session import Hit, Session
 from ascsim.debugging.stops import Breakpoint
 from ascsim.debugging.variables import named_slots
-from cli.findings import tally
+from ascsim.rendering.findings import tally
+from ascsim.rendering.sheet import counted
 from cli.log import held_text, line_pieces, value_text, what_pieces
-from cli.screen import Screen, counted
+from cli.screen import Screen
 from interpreter import regions
 from interpreter.access import Access
 from interpreter.core import Core

@@ -14,3 +14,6 @@ __ubuf__ int32_t* const second = const + 1;
 second[0]++;
 const[2]--;
 .expect const[0:4] = [1, 2, 0, 1]
+
+.expect UINT64_MAX = 18446744073709551615
+.expect INT16_MIN + UINT8_MAX = -32513

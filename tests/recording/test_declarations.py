@@ -8,7 +8,6 @@ from asc_isa.params import ArrayType, PointerType
 from asc_isa.products import QUALIFIERS, Product, Unit
 from ascsim.recording.declarations import Declarations, c_overloads, c_params, is_register
 from ascsim.recording.launch import Launch, Stream
-from ascsim.recording.live import no_files
 from ascsim.recording.memory import Names, Slot, Window
 from ascsim.recording.processes import output_of
 from ascsim.recording.spelling import Register, Speller
@@ -65,7 +64,7 @@ def test_each_call_is_spelt_so_that_the_assembler_chooses_the_same_overload(prod
     chosen, choose = [], overloads.choose
     monkeypatch.setattr(overloads, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
     launch = Launch(0, "k", 1, Speller(product, window, Names(), registers, None), signatures, registers)
-    assembler, stream = Assembler("", product, Options(no_files)), Stream(Unit.VECTOR, 0, 0, 0)
+    assembler, stream = Assembler("", product, Options(None)), Stream(Unit.VECTOR, 0, 0, 0)
     for number, signature in enumerate(signatures):
         here = [each for each in c_overloads(signature.name) if product in each.products and not each.refused]
         if not any(signature.params in c_params(overload) for overload in here):

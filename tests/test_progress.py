@@ -1,0 +1,70 @@
+"""Long work draws a bar on a terminal, on standard error alone, and leaves nothing of it behind."""
+
+import os
+import signal
+import sys
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from assembler import assemble
+from cli import progress
+from cli.main import main
+
+LOOP = ".ub half x[4096] = 1\n.for i in 0..120000\nasc_duplicate x + 16 * (i % 2), 1, 16\n.end\n"
+FLAT = ".ub half x[128] = 1\n" + "asc_duplicate_sync x, 1, 128\n" * 100
+
+
+@pytest.fixture
+def on_terminal(tmp_path, monkeypatch):
+    """Calls a command with no delay before its bar. Returns its result, and each state of the terminal's line."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_REDRAW_SECONDS", 0)
+    start = progress.ProgressBar.__init__
+
+    def start_on_terminal(bar):
+        sys.stderr.isatty = lambda: True
+        start(bar)
+
+    monkeypatch.setattr(progress.ProgressBar, "__init__", start_on_terminal)
+    (tmp_path / "loop.asm").write_text(LOOP)
+    (tmp_path / "flat.asm").write_text(FLAT)
+    np.save(tmp_path / "big.npy", np.zeros(1 << 21, np.uint8))
+
+    def call(*arguments):
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        return result, [state for state in result.stderr.split("\r") if state]
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stage"),
+    [
+        (["run", "flat.asm", "--json"], "running"),
+        (["check", "loop.asm"], "checking a loop"),
+        (["check", "flat.asm"], "assembling"),
+        (["test", "flat.asm", "flat.asm"], "testing"),
+        (["fmt", "--check", "flat.asm"], "formatting"),
+        (["diff", "big.npy", "big.npy"], "comparing"),
+    ],
+)
+def test_each_command_shows_its_work_and_wipes_the_bar(on_terminal, arguments, stage):
+    result, states = on_terminal(*arguments)
+    assert result.exit_code == 0 and "\r" not in result.stdout
+    assert any(state.startswith(f"{stage} [") and "%" in state for state in states)
+    assert states[-1].isspace() and len(states[-1]) >= len(states[-2])
+
+
+def test_a_pipe_gets_no_bar(tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    (tmp_path / "flat.asm").write_text(FLAT)
+    assert CliRunner().invoke(main, ["run", str(tmp_path / "flat.asm")]).stderr == ""
+
+
+def test_ctrl_c_before_the_run_says_how_far_assembling_was(on_terminal, monkeypatch):
+    monkeypatch.setattr(assemble.Assembler, "finish", lambda self: os.kill(os.getpid(), signal.SIGINT))
+    result, _ = on_terminal("run", "flat.asm")
+    assert result.exit_code == 130 and "interrupted while assembling, at 100%" in result.stderr
