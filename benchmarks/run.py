@@ -1,4 +1,4 @@
-"""Prints the figures of docs/performance.md: `python benchmarks/run.py [table] [scaling] [long] [startup]`."""
+"""Prints the figures of docs/performance.md: `python benchmarks/run.py [table] [scaling] [long] [startup] [record]`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin, and would count as CPU time
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -62,28 +61,49 @@ def table(folder: str) -> None:
 
 
 def scaling(folder: str) -> None:
-    add = workloads.add
+    add, loops = workloads.add, partial(workloads.add, step=8192, registers=True)
     for name, small, large in [
         ("ten times the lines", add(1 << 20), add(1 << 20, sweeps=10)),
         ("ten times the lines and data", add(1 << 20), add(10 << 20)),
         ("ten times the data a line", add(800 << 10, step=800), add(8000 << 10, step=8000)),
         ("64 cores for 8, same work", add(cores=8), add(cores=64)),
+        ("the same with register loops", loops(cores=8), loops(cores=64)),
+        ("and with eight times the work", loops(cores=8), loops(cores=64, sweeps=8)),
     ]:
         before, after = (best_times(workload, folder, 3)[2] for workload in (small, large))
         print(f"{name:40} {before * 1e3:6.0f} ms to {after * 1e3:6.0f} ms: {after / before:.1f}x")
 
 
-def long(folder: str) -> None:
-    """Ten million lines through the command, so that the peak memory is that of one run."""
-    workload = workloads.add(sweeps=51)
-    trace, loads = write(workload, folder), []
-    for name, array in {**workload.inputs, "z": workload.inputs["x"] + workload.inputs["y"]}.items():
-        np.save(Path(folder, f"{name}.npy"), array)
-        loads += ["--expect" if name == "z" else "--load", f"{name}={Path(folder, name)}.npy"]
+def command_usage(*command: str) -> str:
+    """A child's peak starts at its parent's size, so a small process stands in between."""
+    report = "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    between = f"import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); {report}"
     start = time.perf_counter()
-    subprocess.run(["ascsim", "run", "--strict", str(trace), *loads], check=True)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"{sum(1 for _ in trace.open()):,} lines: {time.perf_counter() - start:.1f} s, {peak:.0f} MiB at the peak")
+    peak = int(subprocess.check_output([sys.executable, "-c", between, *command]).split()[-1])
+    return f"{time.perf_counter() - start:.1f} s, {peak / 1024:.0f} MiB at the peak"
+
+
+def long(folder: str) -> None:
+    """Ten million lines, through the command."""
+    for name, workload in [
+        ("51 sweeps over the same addresses", workloads.add(sweeps=51)),
+        ("no address twice", workloads.add(51 << 18, step=16)),
+    ]:
+        trace, loads = write(workload, folder), []
+        tensors = {**workload.inputs, "z": workload.inputs["x"] + workload.inputs["y"]}
+        for tensor, array in tensors.items():
+            np.save(Path(folder, f"{tensor}.npy"), array)
+            loads += ["--expect" if tensor == "z" else "--load", f"{tensor}={Path(folder, tensor)}.npy"]
+        usage, size = command_usage("ascsim", "run", "--strict", str(trace), *loads), 4 * tensors["z"].nbytes >> 20
+        print(f"{sum(1 for _ in trace.open()):,} lines, {name}: {usage}, of which tensors {size}")
+
+
+def record(folder: str) -> None:
+    """The program checks its own result. The first round builds the runtime."""
+    source, trace = str(Path(__file__).with_name("register_add.asc")), str(Path(folder, "recorded.asm"))
+    for _ in range(3):
+        print("ascsim record register_add.asc:", command_usage("ascsim", "record", source, "-o", trace))
+    print("ascsim run of its trace:", command_usage("ascsim", "run", trace))
 
 
 def startup(folder: str) -> None:
@@ -99,7 +119,7 @@ def startup(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (table, scaling, long, startup)}
+    parts = {part.__name__: part for part in (table, scaling, long, startup, record)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or ["table"]:
             parts[name](scratch)

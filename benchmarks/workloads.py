@@ -46,10 +46,11 @@ def add(count: int = 4 << 20, step: int = 256, registers: bool = False, cores: i
         yield from (f".gm float {name}[{count}]" for name in "xyz")
         yield from (f".ub float {name}l[{step}]" for name in "xyz")
         if registers:
-            yield from (".reg vector_float a, b, c", ".reg vector_bool every", "every = asc_create_mask_b32 PAT_ALL")
+            yield from (".reg vector_float a, b, c", ".reg vector_bool every")
         share = count // max(cores, 1)
         for core in range(max(cores, 1)):
             yield from [f".core vector {core}"] * bool(cores)
+            yield from ["every = asc_create_mask_b32 PAT_ALL"] * registers
             yield from _pipeline(
                 (
                     [f"asc_copy_gm2ub {name}l, {name} + {at}, {4 * step}" for name in "xy"],

@@ -213,7 +213,12 @@ class BoundPlan:
 
     def _write(self, outputs: list[Array], starts: list[int], races: list[Race]) -> list[bool]:
         """Returns, for each race, whether it is between two writes of the same values."""
-        contested = [(race.later.access.memory, race.shared_bytes()) if race.both_write else None for race in races]
+        contested = [
+            (race.later.access.memory, race.shared_bytes())
+            if race.both_write and not race.is_reported(race.severity())
+            else None
+            for race in races
+        ]
         before: list[Any] = [None if place is None else place[0].data[place[1]] for place in contested]
         for access, start, values in zip(self.writes, starts[len(self.reads) :], outputs):
             access.memory.make_writable()

@@ -69,6 +69,10 @@ class Race:
         is_mild = self.later.cell.manner.hazard is not Hazard.TARGETS if self.one_pipe else self.earlier.pipe is Pipe.S
         return WARNING if self.one_core and is_mild else ERROR
 
+    def is_reported(self, severity: str = ERROR) -> bool:
+        """Whether its line has such a finding already."""
+        return bool(self.later.stamp[PLAN].report.has(self.later.stamp[LINE], "race", severity))
+
     def shared_bytes(self) -> Array:
         one, other = self.earlier.cell, self.later.cell
         if one.manner.footprint.dense:
@@ -80,7 +84,7 @@ class Race:
     def report(self, same_values: bool) -> None:
         earlier, later = self.earlier, self.later
         severity = WARNING if same_values else self.severity()
-        if later.stamp[PLAN].report.has(later.stamp[LINE], "race", severity):
+        if self.is_reported(severity):
             return
         shared = self.shared_bytes()
         low, high = int(shared[0]), int(shared[-1]) + 1
