@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from asc_isa.dtypes import I64
+from asc_isa.dtypes import I64, DType
 from asc_isa.faults import Fault, Span
 from asc_isa.params import PointerType
 from asc_isa.values import Buffer
@@ -39,6 +39,7 @@ class Shared:
         self.scope = Scope()  # of global memory
         self.layout = Layout(program.product)
         self.caches: list[ShapeCache] = []
+        self.statements: dict[Hashable, Any] = {}  # see `assembler.sharing`
 
 
 class Body:
@@ -73,6 +74,7 @@ class Builder:
             lambda p, span: load(self, p, span),
         )
         self.line = 0
+        self.declared = 0  # how many names
         self.section: object = object()
         self.loop_slots: tuple[int, ...] = ()
         self.body: Body | None = None  # None outside loops
@@ -149,14 +151,17 @@ class Builder:
         key = self.line, name, kind
         return self._made.get(key) or self._made.setdefault(key, make())
 
-    def declare(self, name: Token, read: Callable[[Span], Expr] | None, buffer: Buffer | None = None) -> None:
+    def declare(self, name: Token, read: Callable[[Span], Expr], buffer: Buffer | None, meaning: Hashable) -> None:
         self.check_undeclared(name)
         if self.is_declared(name.text) or is_builtin(name.text) or type_named(name.text):
             self.forget_shapes()  # lines that were seen may mean something else now
-        self.scope.symbols[name.text] = Symbol(self.line, read, buffer, self.section, self.expressions.used_position)
+        per_core = self.expressions.used_position
+        self.scope.symbols[name.text] = Symbol(self.line, read, buffer, self.section, per_core, meaning)
+        self.declared += 1
 
     def declare_value(self, name: Token, value: Expr, buffer: Buffer | None = None) -> None:
-        self.declare(name, _always(value), buffer)
+        is_plain = buffer or (isinstance(value.type, DType) and type(value.value) is int)
+        self.declare(name, _always(value), buffer, (value.type, value.value) if is_plain else None)
 
     def declare_slot(self, name: Token, type_: Any, slot: int, runtime: bool, buffer: Buffer | None = None) -> None:
         """A variable, if only a run knows its value; else a loop's constant, a tile or a view."""
@@ -166,7 +171,7 @@ class Builder:
             expr.slot = slot, type_
             return expr
 
-        self.declare(name, read, buffer)
+        self.declare(name, read, buffer, (slot, type_, runtime, buffer))
 
     def check_undeclared(self, name: Token) -> None:
         earlier = self.scope.symbols.get(name.text)

@@ -116,12 +116,18 @@ def emit_call(
     if overload.deprecated:
         message = f"this form of `{overload.name}` is deprecated"
         builder.report(Fault("deprecated", message, span=span, help=f"use {overload.deprecated}", severity=NOTE))
+    return statement, emit_checked(builder, statement), result
+
+
+def emit_checked(builder: Builder, statement: CallStatement) -> Rehearsal | None:
+    """Checks its rules and appends it. Returns what checks it again, if its operands vary."""
+    builder.first_call = builder.first_call or builder.line
     rehearse = _rehearsal(builder, statement)
     varies = any(not expr.runtime for expr in statement.varying.values())
     if not varies:
         rehearse()
     builder.emit(statement, rehearse if varies else None)
-    return statement, rehearse if varies else None, result
+    return rehearse if varies else None
 
 
 def _converted(builder: Builder, match: Match, span: Span) -> dict[str, Expr]:

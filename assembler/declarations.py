@@ -216,7 +216,9 @@ def _variables(builder: Builder, parser: Parser, type_: Any, is_constant: bool =
 
 
 def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType) -> None:
-    storage = builder.once(name, type_, partial(calls.register_storage, name.text, type_, builder.line))
+    storage = builder.once(
+        name, type_, lambda: builder.layout.twin(calls.register_storage(name.text, type_, builder.line))
+    )
     value = constant(type_, storage.pointer)
     builder.declare_value(name, value, storage)
     if not parser.accept("="):

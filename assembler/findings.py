@@ -89,6 +89,7 @@ class Report:
         self.source = source
         self.product = product
         self.errors = 0
+        self.faults = 0  # all that were added, even if no finding came of them
         self.added: list[Finding] = []  # in the order of adding, with those that a graver one has replaced
         self._last_line = 0
         self._findings: dict[tuple[int | str, str], Finding] = {}
@@ -126,6 +127,7 @@ class Report:
         related: Iterable[tuple[int, str]] = (),
         comparison: Any = None,
     ) -> None:
+        self.faults += 1
         self._last_line = self._last_line if fault.severity == NOTE else line
         key = (fault.message if fault.severity == NOTE or not line else line, fault.code)
         held = self._findings.get(key)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right, insort
-from collections import defaultdict
+from collections import Counter, defaultdict
+from typing import Any
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault, Span
@@ -23,6 +24,15 @@ class Layout:
         # Both by address. Those that were placed automatically do not overlap each other.
         self._automatic: _BySpace = _copy(parent._automatic if parent else {})
         self._placed: _BySpace = _copy(parent._placed if parent else {})
+        self._lines: dict[Buffer, int] = dict(parent._lines) if parent else {}  # a twin may be from another line
+        self._twins: dict[tuple[Any, ...], Buffer] = parent._twins if parent else {}
+        self._alike: Counter[tuple[Any, ...]] = Counter(parent._alike if parent else ())
+
+    def twin(self, buffer: Buffer) -> Buffer:
+        """The same object as other cores have for such a declaration, so that they can share the calls on it."""
+        kind = buffer.name, buffer.space, buffer.dtype, buffer.shape, buffer.address
+        self._alike[kind] += 1
+        return self._twins.setdefault((*kind, self._alike[kind]), buffer)
 
     def drop(self, buffer: Buffer) -> None:
         if buffer in self.buffers:
@@ -49,11 +59,13 @@ class Layout:
         first = bisect_right(automatic, buffer.address, key=lambda other: other.end)
         for other in automatic[first : first + 1]:
             if other.address < buffer.end:
-                message = f"`{name}` lands on `{other.name}`, which line {other.line} placed automatically"
+                message = f"`{name}` lands on `{other.name}`, which line {self._lines[other]} placed automatically"
                 found = f"`{other.name}` takes bytes {other.address} to {other.end}"
                 raise Fault(
                     "overlap", message, span=span, found=found, help="to let them share bytes, place both with `@`"
                 )
+        buffer = self.twin(buffer)
+        self._lines[buffer] = line
         self.buffers.append(buffer)
         self.size += buffer.size
         insort(automatic if address is None else self._placed[space], buffer, key=lambda other: other.address)

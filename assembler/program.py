@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -90,6 +89,7 @@ class CallStatement(Statement):
         used = {slot for expr in self.varying.values() for slot in expr.uses}
         if used and all(isinstance(expr.type, (TileType, ViewType)) for expr in self.varying.values()):
             self.tiles_in = itemgetter(*used)
+        self._is_rehearsable = not any(expr.runtime for expr in self.varying.values())
         is_cached = used and not any(expr.reads_float for expr in self.varying.values())
         self._held_in: Callable[[Slots], Any] | None = itemgetter(*used) if is_cached else None
         self._values: dict[Any, tuple[Any, ...]] = {}  # by what the slots held
@@ -126,9 +126,11 @@ class CallStatement(Statement):
 
     def known_values(self, slots: Slots) -> tuple[Any, ...]:
         """The varying operands as far as the assembler knows them."""
-        if not any(expr.runtime for expr in self.varying.values()):
-            with suppress(NotYetKnown):
+        if self._is_rehearsable:
+            try:
                 return self.values(slots)
+            except NotYetKnown:
+                pass
         values = []
         for expr in self.varying.values():
             try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from asc_isa.faults import Fault, Span
@@ -34,6 +34,7 @@ class Symbol(NamedTuple):
     buffer: Buffer | None = None
     section: object = None  # a declaration in another section (a launch, a `.vf`, a branch) may replace it
     per_core: bool = False  # it is `block_idx` or the like, or was computed from one
+    meaning: Hashable = None  # if set, equal for the symbols of other cores that a line cannot tell from this one
 
 
 class Scope:

@@ -12,6 +12,7 @@ from assembler.lexer import END, NAME, Line, floor_division
 from assembler.parser import Parser, type_named
 from assembler.scope import Silenced, Symbol
 from assembler.shapes import Shape
+from assembler.sharing import Sharing
 
 STRUCTURE = ("ascsim", "product", "for", "if", "else", "end", "vf", "core", "launch", "host", "loc")
 _FUNCTION_WORDS = "__simd_vf__ __simd_callee__ __aicore__ __global__ __vector__ __cube__ template extern inline return"
@@ -51,11 +52,16 @@ def is_declaration(builder: Builder, line: Line) -> bool:
 
 def assemble_statement(builder: Builder, line: Line) -> tuple[Shape, Span | None] | None:
     """Returns the shape of a plain call."""
-    shape = None
+    shape, sharing = None, Sharing(builder, line)
 
     def work() -> None:
         nonlocal shape
-        shape = _statement(builder, line)
+        if known := sharing.find():
+            builder.expressions.used_position = False
+            shape = known.emit(builder)
+        else:
+            shape = _statement(builder, line)
+            sharing.keep(shape)
 
     if builder.attempt(work, line.number):
         if builder.expressions.used_position and not is_declaration(builder, line):

@@ -14,58 +14,36 @@ from typing import Any
 import numpy as np
 
 from asc_isa.numerics import Array
-from asc_isa.products import Space
 from asc_isa.values import Buffer
-from assembler.program import CallStatement, Loop
+from assembler.program import Loop
 from interpreter import regions
 from interpreter.access import Access
 from interpreter.core import Core
-from interpreter.effects import Plan
 from interpreter.execution import BoundPlan
-from interpreter.passes import Passes, Unbatchable, plan_passes
+from interpreter.passes import Passes, Stack, Unbatchable, in_register, plan_passes
 from interpreter.regions import Region
 from interpreter.shadow import Cell, are_ordered
 from interpreter.taint import listed
 
 FEWEST_PASSES = 4
 _MOST_BATCHES = 256  # of one loop
+_MOST_PLANNED = 4096
 Registers = dict[Buffer, Array]
 
 
-def _in_register(region: Region) -> Buffer | None:
-    return region.pointer.buffer if region.pointer.space is Space.REGISTER else None
-
-
-def _stacked(alike: Sequence[Region]) -> Region:
-    """Regions of UB that differ only in their address, with a leading axis of passes."""
-    first = alike[0]
-    shifts = np.array([region.pointer.address for region in alike]) - first.pointer.address
-    step = int(shifts[1])
-    if first.strides is not None and np.array_equal(shifts, np.arange(len(alike)) * step):
-        return regions.strided(first.pointer, (len(alike), *first.shape), (step, *first.strides), first.dtype)
-    offsets = np.zeros(first.shape, np.int64)
-    offsets[... if first.enabled is None else first.enabled] = first.element_offsets().reshape(
-        first.shape if first.enabled is None else -1
-    )
-    return regions.indexed(first.pointer, np.add.outer(shifts, offsets), first.dtype, first.enabled)
-
-
 class _Line:
-    """One statement over all passes. A register that the loop writes has a leading axis of passes."""
+    """A stack on one core. A register that the loop writes has a leading axis of passes."""
 
-    def __init__(self, core: Core, position: int, statement: CallStatement, plans: Sequence[Plan]) -> None:
-        self.position = position  # in the loop's body
-        self.plan = plan = plans[0]
-        self.count = len(plans)
-        reads = [r if _in_register(r) else _stacked([p.reads[i] for p in plans]) for i, r in enumerate(plan.reads)]
-        writes = [r if _in_register(r) else _stacked([p.writes[i] for p in plans]) for i, r in enumerate(plan.writes)]
-        self.bound = BoundPlan(core, statement, plan._replace(reads=reads, writes=writes))
-        self.reads = [(access, _in_register(access.region)) for access in self.bound.reads]
-        self.writes = [(access, _in_register(access.region)) for access in self.bound.writes]
+    def __init__(self, core: Core, stack: Stack, count: int) -> None:
+        self.position, statement, self.plan, self.constants = stack
+        self.count = count
+        self.bound = BoundPlan(core, statement, self.plan)
+        self.reads = [(access, in_register(access.region)) for access in self.bound.reads]
+        self.writes = [(access, in_register(access.region)) for access in self.bound.writes]
         self.in_ub = [
             (access, manner)
             for access, manner in zip(self.bound.accesses, self.bound.manners)
-            if manner and not _in_register(access.region)
+            if manner and not in_register(access.region)
         ]
         if any(access.bounds_fault(access.base) for access in self.bound.accesses):
             raise Unbatchable
@@ -74,13 +52,6 @@ class _Line:
             (register, (self.count, *access.region.shape)) if register else (None, _storer(access))
             for access, register in self.writes
         ]
-        self.constants: list[Array] | None = None
-        if not plan.reads:
-            made = [listed(each.compute()) for each in plans if each.compute]
-            self.constants = [
-                np.stack([np.broadcast_to(outputs[i], region.shape) for outputs in made])
-                for i, region in enumerate(plan.writes)
-            ]
 
     def run(self, registers: Registers, stores: list[tuple[Any, Array]]) -> bool:
         """Returns False, having changed nothing outside its arguments, if a pass has something to report."""
@@ -107,7 +78,7 @@ def _bytes_by_pass(values: Array) -> Array:
 
 
 def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registers], Array]:
-    region, register, storage = access.region, _in_register(access.region), access.storage
+    region, register, storage = access.region, in_register(access.region), access.storage
     shape = (count, *region.shape) if register else region.shape
     if register and register in written:
 
@@ -140,15 +111,17 @@ class Batch:
     def __init__(self, core: Core, passes: Passes) -> None:
         self.core = core
         self.passes = passes
-        self.lines = [_Line(core, position, *each) for position, each in passes.plans.items()]
-        self.in_place = self._check_independent()
+        self.lines = [_Line(core, stack, passes.number) for stack in passes.stacks]
+        if passes.in_place is None:
+            passes.in_place = self._check_independent()
         written = {register for line in self.lines for _, register in line.writes if register}
         for line in self.lines:
             line.fetchers = [_fetcher(access, line.count, written) for access, _ in line.reads]
         reads = [(access, register) for line in self.lines for access, register in line.reads]
         self.inputs = [access for access, register in reads if register is None or register not in written]
-        self.inputs += [access for access, _ in passes.controls]
-        self._controls = [(access.read(access.base), held) for access, held in passes.controls]
+        controls = [(Access(region, core.memory_of(region.pointer)), held) for region, held in passes.controls]
+        self.inputs += [access for access, _ in controls]
+        self._controls = [(access.read(access.base), held) for access, held in controls]
         self._stored = [access for line in self.lines for access, register in line.writes if register is None]
         self._cells: list[tuple[_Line, list[Cell]]] = []  # of the lines that touch UB
         self.clean_in = -1
@@ -199,7 +172,7 @@ class Batch:
         for line in self.lines:
             if not line.run(registers, stores):
                 return False
-        for store, values in [(store, values.copy()) for store, values in stores] if self.in_place else stores:
+        for store, values in [(store, values.copy()) for store, values in stores] if self.passes.in_place else stores:
             store(values)
         for line, cells in self._cells:
             tick = machine.next_tick()
@@ -223,16 +196,29 @@ class _Batches:
         self.failures = 0  # in a row
 
 
+def _passes(core: Core, loop: Loop, counters: range, inputs: tuple[Any, ...]) -> Passes:
+    """Cores that share the statements of a loop share its plans."""
+    planned, key = core.machine.planned, (*loop.body.statements, loop.slot, inputs)
+    passes = next((passes for passes in planned.get(key, ()) if passes.hold_for(core)), None)
+    if passes is None:
+        if len(planned) >= _MOST_PLANNED:
+            planned.clear()
+        passes = plan_passes(core, loop, counters)
+        planned[key] = [passes, *planned.get(key, [])[:3]]
+    return passes
+
+
 def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
     """Runs as many passes at once as it can, and returns how many that was."""
     batches = core.batches.get(loop.original) or core.batches.setdefault(loop.original, _Batches(loop))
     if core.blocked or core.machine.watchers or batches.failures > 2:
         return 0
-    key = (counters, *[core.slots[slot] for slot in batches.outer_slots])
+    held = map(core.slots.__getitem__, batches.outer_slots)
+    key = (counters, *[value.hex() if type(value) is float else value for value in held])  # -0.0 is not 0.0
     batch = next((batch for batch in batches.known.get(key, ()) if batch.applies()), None)
     if batch is None:
         try:
-            batch = Batch(core, plan_passes(core, loop, counters))
+            batch = Batch(core, _passes(core, loop, counters, key))
         except Unbatchable:
             batches.failures += 1
             return 0

@@ -33,12 +33,18 @@ class Issue:
     """Records what a meaning asked and changed, so that the call can be issued again without asking the meaning."""
 
     def __init__(self, position: Position, current: Callable[[Setting[Any]], Any]) -> None:
-        self.position = position
+        self._position = position
+        self.asked_position = False
         self._current = current
         self.asked: dict[Setting[Any], Any] = {}
         self.changed: dict[Setting[Any], Any] = {}
         self.updated: dict[str, Any] = {}
         self.faults: list[Fault] = []
+
+    @property
+    def position(self) -> Position:
+        self.asked_position = True
+        return self._position
 
     def get(self, setting: Setting[_V]) -> _V:
         if setting in self.changed:

@@ -57,6 +57,7 @@ class Machine:
         program, checks = self.program, self.checks
         self.batching = False  # whether passes of register loops may run at once: see `interpreter.batching`
         self.has_batched = False
+        self.planned: dict[Any, Any] = {}  # the passes of register loops, which cores share; only a cache
         self.product = program.product
         self.report = program.report.copy()
         self.gm = GlobalMemory(checks)

@@ -1,7 +1,9 @@
-"""Asks the meanings what the passes of a register loop would do, without running any."""
+"""Asks the meanings what the passes of a register loop would do, and stacks their plans, without running any."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -13,9 +15,8 @@ from asc_isa.faults import Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Product, Space, Unit
 from asc_isa.values import Buffer
-from assembler.program import Assign, CallStatement, Loop
+from assembler.program import Assign, CallStatement, Loop, Position
 from interpreter import regions
-from interpreter.access import Access
 from interpreter.core import Core
 from interpreter.effects import Control, Effects, Plan, Staged
 from interpreter.issue import Issue, Setting
@@ -30,14 +31,35 @@ class Unbatchable(Exception):
     pass
 
 
-class Passes(NamedTuple):
+class Stack(NamedTuple):
+    """One statement over all passes. Its regions of UB have a leading axis of passes."""
+
+    position: int  # in the loop's body
+    statement: CallStatement
+    plan: Plan
+    constants: list[Array] | None  # what it writes in each pass, if it reads nothing
+
+
+@dataclass(eq=False)
+class Passes:
     """The first `number` passes of a loop, which are alike and carry no register from one to the next."""
 
     number: int
-    plans: dict[int, tuple[CallStatement, list[Plan]]]  # by position in the body
+    stacks: list[Stack]
     slots: dict[int, Any]  # those that they set, as they leave them
     asked: dict[Setting[Any], Any]
-    controls: list[tuple[Access, bytes]]  # registers from before the loop that decide what they touch
+    controls: list[tuple[Region, bytes]]  # registers from before the loop that decide what they touch
+    position: Position | None  # of the only core that they hold for, if a meaning asked
+    in_place: bool | None = None  # once they are known to be independent: whether any writes over what it reads
+
+    def hold_for(self, core: Core) -> bool:
+        is_set_alike = all(core.setting(setting) == value for setting, value in self.asked.items())
+        is_masked_alike = all(_held_in(core, region) == held for region, held in self.controls)
+        return self.position in (None, core.position) and is_set_alike and is_masked_alike
+
+
+def _held_in(core: Core, register: Region) -> bytes:
+    return core.memory_of(register.pointer).data.tobytes()
 
 
 class _Planner:
@@ -46,7 +68,8 @@ class _Planner:
         self.slots = list(core.slots)
         self.changed: dict[int, Any] = {}
         self.asked: dict[Setting[Any], Any] = {}
-        self.controls: dict[Buffer, tuple[Access, bytes]] = {}
+        self.controls: dict[Buffer, tuple[Region, bytes]] = {}
+        self.asked_position = False
         self._issued: dict[tuple[CallStatement, tuple[Any, ...]], tuple[Effects, Issue]] = {}
 
     def one_pass(self, loop: Loop, counter: int, number: int) -> dict[int, Plan]:
@@ -78,6 +101,7 @@ class _Planner:
             if warnings or issue.faults or issue.changed or is_stale:
                 raise Unbatchable
             self.asked.update(issue.asked)
+            self.asked_position |= issue.asked_position
         effects, issue = self._issued[key]
         for name, value in issue.updated.items():
             if target := statement.targets.get(name):
@@ -100,8 +124,7 @@ class _Planner:
             held = np.broadcast_to(listed(plan.compute())[0], plan.writes[0].shape).tobytes()
         else:
             if register not in self.controls:
-                access = Access(region, self.core.memory_of(region.pointer))
-                self.controls[register] = access, access.read(access.base).tobytes()
+                self.controls[register] = region, _held_in(self.core, region)
             held = self.controls[register][1]
         return _defined_control(held, region.dtype, region.shape)
 
@@ -195,5 +218,37 @@ def plan_passes(core: Core, loop: Loop, counters: range) -> Passes:
     if count < 2:
         raise Unbatchable
     statements: Any = loop.body.statements
-    by_position = {position: (statements[position], each) for position, each in plans.items()}
-    return Passes(count, by_position, slots, planner.asked, list(planner.controls.values()))
+    stacks = [_stack(position, statements[position], each) for position, each in plans.items()]
+    only_for = core.position if planner.asked_position else None
+    return Passes(count, stacks, slots, planner.asked, list(planner.controls.values()), only_for)
+
+
+def _stack(position: int, statement: CallStatement, plans: Sequence[Plan]) -> Stack:
+    plan, constants = plans[0], None
+    reads = [r if in_register(r) else _stacked([p.reads[i] for p in plans]) for i, r in enumerate(plan.reads)]
+    writes = [r if in_register(r) else _stacked([p.writes[i] for p in plans]) for i, r in enumerate(plan.writes)]
+    if not plan.reads:
+        made = [listed(each.compute()) for each in plans if each.compute]
+        constants = [
+            np.stack([np.broadcast_to(outputs[i], region.shape) for outputs in made])
+            for i, region in enumerate(plan.writes)
+        ]
+    return Stack(position, statement, plan._replace(reads=reads, writes=writes), constants)
+
+
+def in_register(region: Region) -> Buffer | None:
+    return region.pointer.buffer if region.pointer.space is Space.REGISTER else None
+
+
+def _stacked(alike: Sequence[Region]) -> Region:
+    """Regions of UB that differ only in their address, with a leading axis of passes."""
+    first = alike[0]
+    shifts = np.array([region.pointer.address for region in alike]) - first.pointer.address
+    step = int(shifts[1])
+    if first.strides is not None and np.array_equal(shifts, np.arange(len(alike)) * step):
+        return regions.strided(first.pointer, (len(alike), *first.shape), (step, *first.strides), first.dtype)
+    offsets = np.zeros(first.shape, np.int64)
+    offsets[... if first.enabled is None else first.enabled] = first.element_offsets().reshape(
+        first.shape if first.enabled is None else -1
+    )
+    return regions.indexed(first.pointer, np.add.outer(shifts, offsets), first.dtype, first.enabled)

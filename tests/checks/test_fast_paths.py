@@ -7,6 +7,7 @@ import pytest
 
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
+from assembler.sharing import Sharing
 from interpreter.slices import run_through
 
 HEAD = """
@@ -72,7 +73,10 @@ def outcome(text, is_fast):
     else:
         machine.watchers.append(lambda executed: None)
         machine.run()
-    memories = {str(key): (m.data.tobytes(), m.known.tobytes()) for key, m in machine.kernel_cores[0].memories.items()}
+    memories = [
+        {str(key): (memory.data.tobytes(), memory.known.tobytes()) for key, memory in core.memories.items()}
+        for core in machine.kernel_cores
+    ]
     findings = [finding.to_json() for finding in machine.report.findings]
     return machine.has_batched, (findings, machine.steps, memories, np.array(machine.gm.stretches[0].data).tobytes())
 
@@ -86,6 +90,35 @@ def test_batched_passes_change_nothing(seeds):
         assert at_once == outcome(text, is_fast=False)[1], seed
         batched += was_batched
     assert batched >= 5, "too few of these programs are batched to test anything"
+
+
+def on_three_cores(rng):
+    """They differ in what their names, their variables and their masks stand for."""
+    head, declarations = HEAD.split(".ub", 1)
+    differences = [
+        ".if block_idx == 1\n.ub float first[64]\n.end",
+        ".if block_idx == 2\n.var int32_t first = 1\n.end",
+        "",
+    ]
+    later = [
+        ".if block_idx == 1\nsome = asc_create_mask_b32 PAT_M4\n.end",
+        ".if block_idx == 2\nasc_set_ctrl 0\n.end",
+        "",
+    ]
+    shift = rng.choice(["0", "block_idx / 2"])
+    scale = rng.choice([".const k = 2", f".const k = {shift}", f".var int32_t k = {shift}", ".const k = -0.0"])
+    lines = body(rng).replace("64 * i", "offset") if rng.random() < 0.5 else body(rng)
+    loop = f"left = 768 - 68 * block_idx\np = y\n.vf\n.for i in 0..12\n.const offset = 64 * i\n{lines}\n.end\n.end"
+    parts = [head, ".core vector 0..3", rng.choice(differences), f".ub{declarations}", rng.choice(later), scale, loop]
+    return "\n".join([*parts, "asc_sync", ".expect z = 0", ".expect c = 0"])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_cores_that_share_statements_and_plans_change_nothing(seed, monkeypatch):
+    text = on_three_cores(random.Random(seed))
+    shared = outcome(text, is_fast=True)[1]
+    monkeypatch.setattr(Sharing, "keep", lambda self, shape: None)
+    assert shared == outcome(text, is_fast=False)[1]
 
 
 def tails(rng):
