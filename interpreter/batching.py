@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from asc_isa.numerics import Array
+from asc_isa.params import MASK_REGISTER
 from asc_isa.values import Buffer
 from assembler.program import Loop
 from interpreter import regions
@@ -78,6 +79,7 @@ def _bytes_by_pass(values: Array) -> Array:
 
 
 def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registers], Array]:
+    """Gives the passes in C order: NumPy would keep any other in its results, which then cannot be reinterpreted."""
     region, register, storage = access.region, in_register(access.region), access.storage
     shape = (count, *region.shape) if register else region.shape
     if register and register in written:
@@ -91,9 +93,11 @@ def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registe
             return whole
         return lambda registers: _lanes(_bytes_by_pass(registers[register]), region)
     if access.offsets is not None:
-        return lambda registers: np.broadcast_to(access.read(access.base), shape)
+        return lambda registers: np.ascontiguousarray(np.broadcast_to(access.read(access.base), shape))
     view = np.broadcast_to(access.read(access.base), shape)
-    return lambda registers: view
+    if register and register.size == MASK_REGISTER.size:  # `mask_reader` is quick on one that is the same in each pass
+        return lambda registers: view
+    return lambda registers: np.ascontiguousarray(view)
 
 
 def _lanes(rows: Array, region: Region) -> Array:

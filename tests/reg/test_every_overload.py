@@ -10,6 +10,7 @@ from asc_isa.faults import NOTE
 from asc_isa.params import ADDRESS_REGISTER, LOAD_UNALIGN, MASK_REGISTER, STORE_UNALIGN, PointerType, RegisterType
 from ascsim.traces import open_program
 from interpreter.machine import Machine
+from interpreter.slices import run_through
 from interpreter.taint import listed
 
 
@@ -70,14 +71,27 @@ def _alike(a, b):
 
 
 def _assert_stacks(executed, rng):
-    plan, inputs = executed.bound.plan, executed.inputs
-    compute = plan.compute or (lambda *reads: reads)
+    inputs = executed.inputs
     other = [np.frombuffer(rng.bytes(x.nbytes), x.dtype).reshape(x.shape) for x in inputs]
-    all_lanes = [
-        np.full_like(x, 0xFF) if x.shape == (MASK_REGISTER.size,) and x.dtype == np.uint8 else x for x in other
-    ]
-    passes = [inputs, other, all_lanes]
-    stacked = [np.stack(each) for each in zip(*passes)]
+    all_lanes = [np.full_like(x, 0xFF) if _is_mask(x) else x for x in other]
+    _assert_same_alone(executed, [inputs, other, all_lanes])
+    for masks in (inputs, all_lanes):  # a batch does not copy a mask that is the same in every pass
+        passes = [[mask if _is_mask(x) else x for x, mask in zip(each, masks)] for each in (inputs, other)]
+        _assert_same_alone(executed, passes)
+
+
+def _is_mask(values):
+    return values.shape == (MASK_REGISTER.size,) and values.dtype == np.uint8
+
+
+def _stacked(each):
+    is_shared = _is_mask(each[0]) and all(values is each[0] for values in each)
+    return np.broadcast_to(each[0], (len(each), MASK_REGISTER.size)) if is_shared else np.stack(each)
+
+
+def _assert_same_alone(executed, passes):
+    plan, stacked = executed.bound.plan, [_stacked(each) for each in zip(*passes)]
+    compute = plan.compute or (lambda *reads: reads)
     with np.errstate(all="ignore"):
         together = _bytes_of(compute(*stacked), plan, (len(passes),))
         for number, alone in enumerate(passes):
@@ -101,3 +115,44 @@ def test_every_overload_runs_and_stacks(instruction):
     assert [finding for finding in machine.report.findings if finding.severity != NOTE] == []
     for each in executed:
         _assert_stacks(each, rng)
+
+
+def _run_in_loop(writer, is_batched):
+    text = writer.text()
+    machine = Machine(open_program(None, text=text))
+    assert not machine.report.errors, text
+    (run_through if is_batched else Machine.run)(machine)
+    memories = {str(key): memory.data.tobytes() for key, memory in machine.kernel_cores[0].memories.items()}
+    return memories, [(finding.code, finding.line) for finding in machine.report.findings]
+
+
+def _into_loop(writer, overload, loads):
+    """Each pass loads the sources from another place, or none does, and stores what the call wrote."""
+
+    def register(param):
+        return "(vector_uint32_t)" * (param.type is not MASK_REGISTER) + f"{param.name}_{param.type}"
+
+    data = [
+        p for p in overload.params if isinstance(p.type, RegisterType) and p.type not in (LOAD_UNALIGN, STORE_UNALIGN)
+    ]
+    writer.declare("sources", ".ub uint32_t sources[512] = random(2, 0, 0x100000000)")
+    writer.declare("results", ".ub uint32_t results[2048] = 0")
+    writer.declare("every", ".reg vector_bool every = 0xff")
+    before = [f"asc_loadalign {register(p)}, sources + 64 * i" for p in data if loads and not p.written]
+    after = [
+        f"asc_storealign results + 512 * {n} + 64 * i, {register(p)}" + ", every" * (p.type is not MASK_REGISTER)
+        for n, p in enumerate(p for p in data if p.written)
+    ]
+    writer.calls[-1:] = [".for i in 0..5", *before, writer.calls[-1], *after, ".end"]
+
+
+@pytest.mark.parametrize("instruction", registry.family("reg"), ids=repr)
+def test_every_instruction_gives_the_same_in_a_batch(instruction):
+    rng = np.random.default_rng(7)
+    overloads = [overload for overload in instruction.overloads() if not overload.refused]
+    for overload in overloads[:: -(-len(overloads) // 3) or 1]:
+        for loads in (False, True):
+            writer = Writer(rng)
+            writer.add(overload)
+            _into_loop(writer, overload, loads)
+            assert _run_in_loop(writer, True) == _run_in_loop(writer, False), writer.text()
