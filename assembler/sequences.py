@@ -16,8 +16,6 @@ from assembler.arithmetic import whole
 from assembler.progress import report_progress
 
 _CHUNK = 1 << 16
-
-
 _GAMMA = 0x9E3779B97F4A7C15  # what each draw adds to SplitMix64's state
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from asc_isa.numerics import Array
 
 if TYPE_CHECKING:
-    from interpreter.shadow import Entry
+    from interpreter.cells import Entry
 
 _LOW, _HIGH, _KIND, _TICK, _LINE, _ISSUED = range(6)
 

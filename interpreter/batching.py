@@ -19,11 +19,11 @@ from asc_isa.values import Buffer
 from assembler.program import Loop
 from interpreter import regions
 from interpreter.access import Access
+from interpreter.cells import Cell, are_ordered
 from interpreter.core import Core
 from interpreter.execution import BoundPlan
 from interpreter.passes import Passes, Stack, Unbatchable, in_register, plan_passes
 from interpreter.regions import Region
-from interpreter.shadow import Cell, are_ordered
 from interpreter.taint import listed
 
 FEWEST_PASSES = 4

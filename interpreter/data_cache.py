@@ -12,8 +12,8 @@ import numpy as np
 from asc_isa.families.system.data_cache import CACHE_LINE
 from asc_isa.faults import WARNING, Fault, not_simulated
 from interpreter.access import Access
+from interpreter.cells import LINE, PLAN, TICK, Stamp
 from interpreter.clocks import FOREIGN, SCALAR, foreign_tick
-from interpreter.shadow import LINE, PLAN, TICK, Stamp
 
 if TYPE_CHECKING:
     from interpreter.core import Core

@@ -15,10 +15,10 @@ from asc_isa.values import Scalar
 from assembler.program import CallStatement
 from interpreter import data_cache, shortcuts
 from interpreter.access import Access
+from interpreter.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Cell, Manner, Stamp
 from interpreter.effects import Action, Flow, Hazard, Plan
 from interpreter.races import Race, Side
 from interpreter.regions import Region
-from interpreter.shadow import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Cell, Manner, Stamp
 from interpreter.taint import (
     CLEAN,
     Condition,

@@ -9,11 +9,11 @@ import numpy as np
 from asc_isa.faults import ERROR, NOTE, Fault
 from assembler.data import Contents
 from assembler.program import Statement
+from interpreter.cells import LINE, PLAN
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
 from interpreter.compare.elements import Side
 from interpreter.compare.patterns import Clues, patterns_of
-from interpreter.shadow import LINE, PLAN
 from interpreter.taint import Note
 
 if TYPE_CHECKING:

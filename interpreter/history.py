@@ -19,12 +19,13 @@ from assembler.collector import paused_collector
 from assembler.findings import Finding
 from assembler.program import Statement
 from interpreter.access import Access
+from interpreter.cells import TICK
 from interpreter.core import Core
 from interpreter.execution import BoundPlan, Executed
 from interpreter.machine import Halts, Machine
 from interpreter.memory import Memory
 from interpreter.regions import Region
-from interpreter.shadow import TICK, Shadow
+from interpreter.shadow import Shadow
 from interpreter.slices import slices
 from interpreter.snapshots import Snapshot
 from interpreter.staging import BoundStage

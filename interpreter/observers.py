@@ -13,12 +13,12 @@ from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.places import Selection
 from assembler.program import AssumeData, Expect, Position, Print, Set, Statement
+from interpreter.cells import ISSUED
 from interpreter.clocks import FOREIGN, SCALAR, foreign_tick
 from interpreter.compare.criteria import Criterion
 from interpreter.effects import Action
 from interpreter.execution import Executed
 from interpreter.expectations import check_expectation
-from interpreter.shadow import ISSUED
 from interpreter.sights import Sight, access_to, sight_of
 
 if TYPE_CHECKING:

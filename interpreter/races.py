@@ -10,8 +10,8 @@ from asc_isa.faults import ERROR, WARNING, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
 from interpreter.access import Access
+from interpreter.cells import ISSUED, LINE, PLAN, READ, STALE, TICK, WRITE, Cell, Stamp
 from interpreter.effects import Hazard
-from interpreter.shadow import ISSUED, LINE, PLAN, READ, STALE, TICK, WRITE, Cell, Stamp
 
 
 class Side(NamedTuple):

@@ -16,9 +16,9 @@ import numpy as np
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from interpreter.access import Access
+from interpreter.cells import are_ordered
 from interpreter.effects import Action
 from interpreter.footprint import as_runs
-from interpreter.shadow import are_ordered
 from interpreter.taint import listed
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from asc_isa.values import Pointer
 from assembler.places import Selection
 from interpreter import regions
 from interpreter.access import Access
+from interpreter.cells import LINE, NEVER, PLAN, Stamp
 from interpreter.execution import Executed
-from interpreter.shadow import LINE, NEVER, PLAN, Stamp
 from interpreter.taint import Note
 
 if TYPE_CHECKING:

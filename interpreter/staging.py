@@ -13,9 +13,9 @@ from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.program import CallStatement
 from interpreter.access import Access
+from interpreter.cells import LINE, Stamp
 from interpreter.effects import Action, Control, Plan, Staged
 from interpreter.execution import BoundPlan, Stop, Ticket
-from interpreter.shadow import LINE, Stamp
 from interpreter.shortcuts import action_for
 from interpreter.taint import Condition, defined_part
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from asc_isa.numerics import Array, as_unsigned
 from interpreter.access import Access
+from interpreter.cells import LINE, PLAN
 from interpreter.effects import Flow, Plan, Steered, all_bits
-from interpreter.shadow import LINE, PLAN
 
 Note = tuple[int, str]  # a line, and what it has to do with a finding
 

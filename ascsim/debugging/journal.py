@@ -9,10 +9,10 @@ from ascsim.debugging.elements import Elements, held_by
 from ascsim.debugging.variables import Variable, name_of, slots_set
 from assembler.program import Position, Statement
 from interpreter.access import Access
+from interpreter.cells import ISSUED, LINE
 from interpreter.core import Core
 from interpreter.execution import Executed
 from interpreter.issue import Setting
-from interpreter.shadow import ISSUED, LINE
 
 _MOST_CHANGES = 8
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from ascsim.debugging.variables import numbers_read, slots_set
 from assembler.program import Statement
 from interpreter.access import Access
+from interpreter.cells import ISSUED
 from interpreter.core import Core
 from interpreter.execution import Executed
 from interpreter.history import History, memories
 from interpreter.memory import Memory
-from interpreter.shadow import ISSUED
 
 _MOST_BYTES = 64 << 20
 _LEAD_IN = 128  # steps before a window in which issues are noted, for the calls that are still queued in it

@@ -19,10 +19,10 @@ from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_re
 from assembler.places import Place
 from assembler.program import Statement, Stream
 from interpreter.access import Access
+from interpreter.cells import LINE
 from interpreter.core import Core
 from interpreter.execution import Executed
 from interpreter.history import History, memories
-from interpreter.shadow import LINE
 from interpreter.sights import access_to
 
 _MOST_MAKINGS = 40

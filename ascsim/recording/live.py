@@ -20,8 +20,6 @@ from interpreter.core import Core
 from interpreter.machine import Machine
 
 MOST_IDLE_POLLS = 50_000
-
-
 _STEPS = ("call", "tile", "copy", "store", "load")
 
 

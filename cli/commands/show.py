@@ -70,6 +70,7 @@ def _json(tensor: Tensor) -> dict[str, Any]:
         "occurrence": tensor.occurrence,
         "dtype": _type_name(tensor),
         "shape": tensor.shape,
+        "valid_shape": tensor.valid_shape,
         "position": tensor.position,
         "addr": tensor.address,
         "values": tensor.listed() if _has_values(tensor) else None,

@@ -23,17 +23,9 @@ from asc_isa.products import ONLY_950, Unit
 from asc_isa.rules import Rule
 
 ALTERNATES = Rule("constraint", "`asc_squeeze_with_status` and the store of its lanes must take turns")
-
-
 _SQUEEZED = (*NUMBERS, *FP8)
-
-
 _SQUEEZES = "Move the enabled lanes to the front, in order; the rest become 0."
-
-
 SQUEEZE = register_instruction("asc_squeeze", _SQUEEZES, [ONE_SOURCE], types=_SQUEEZED)
-
-
 SQUEEZE_AND_COUNT = register_instruction(
     "asc_squeeze",
     f"{_SQUEEZES} Their size in bytes is added to the AR register.",
@@ -44,8 +36,6 @@ SQUEEZE_AND_COUNT = register_instruction(
     types=_SQUEEZED,
     rules=[ALTERNATES],
 )
-
-
 STORE_SQUEEZED = unaligned_instruction(
     "asc_storeunalign_postupdate",
     "Append the lanes that the last `asc_squeeze_with_status` kept. The AR register counts the bytes from `dst` on.",
@@ -56,8 +46,6 @@ STORE_SQUEEZED = unaligned_instruction(
     types=without(ANY_TYPE, HIF8),
     notes=[HOLDS_TAIL],
 )
-
-
 FLUSH_SQUEEZED = unaligned_instruction(
     "asc_storeunalign_post",
     "Store the tail of a stream of squeezed lanes that starts at `dst`.",
@@ -66,13 +54,9 @@ FLUSH_SQUEEZED = unaligned_instruction(
     CONTINUES,
     types=without(ANY_TYPE, HIF8),
 )
-
-
 CLEAR_COUNT = register_instruction(
     "asc_clear_ar_spr", "Set the AR register, which counts squeezed bytes, to 0.", [Form()]
 )
-
-
 GET_COUNT = Instruction(
     "asc_get_",
     "Read the AR register: the bytes that `asc_squeeze_with_status` kept since `asc_clear_ar_spr`.",

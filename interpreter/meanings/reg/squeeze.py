@@ -31,11 +31,7 @@ from interpreter.meanings.reg.streams import (
 
 # In bytes: all that squeezes have kept, which is the AR register; the last squeeze's share; and how many reached UB.
 _COUNTERS = special_register("AR", I64, 3)
-
-
 _TOTAL, _LAST, _STORED = (_COUNTERS.plus(position) for position in range(3))
-
-
 _AWAITS_STORE = Setting("a squeeze awaits its store", False)
 
 

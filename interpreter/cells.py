@@ -1,0 +1,103 @@
+"""One distinct access to a memory, when it last happened, and whether it is ordered behind its neighbours."""
+
+from __future__ import annotations
+
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
+
+from interpreter.clocks import FOREIGN, Clock, foreign_tick
+from interpreter.effects import Hazard
+from interpreter.footprint import Footprint
+
+if TYPE_CHECKING:
+    from interpreter.core import PipeState
+
+
+READ, WRITE, ATOMIC = "reads", "writes", "updates"
+
+
+# One execution of a plan, as a plain tuple for speed: see the indices. Without a plan, the host or a declaration wrote.
+Stamp = tuple[int, int, Any, int, tuple[tuple[int, str], ...]]
+TICK: Final = 0
+LINE: Final = 1
+PLAN: Final = 2
+ISSUED: Final = 3
+STALE: Final = 4
+NEVER: Stamp = (0, 0, None, 0, ())
+_tick_of = itemgetter(TICK)
+_MOST_EARLIER = 64
+
+
+class Manner(NamedTuple):
+    """An access, but for where it starts."""
+
+    footprint: Footprint
+    kind: str
+    pipe: PipeState
+    hazard: Hazard
+
+
+Entry = tuple[Manner, int, Stamp]  # an access, with where it starts
+
+
+class Cell:
+    __slots__ = ("earlier", "foreign", "high", "is_whole", "local", "low", "manner", "pipe", "stamp", "start")
+
+    def __init__(self, manner: Manner, start: int) -> None:
+        self.manner = manner
+        self.start = start
+        self.low = start + manner.footprint.low
+        self.high = start + manner.footprint.high
+        self.pipe = manner.pipe.index
+        self.stamp = NEVER
+        self.earlier: dict[int, Stamp] | None = None  # by line
+        self.local: list[Cell] = []  # those that it could race with, on its own core
+        self.foreign: list[Cell] = []
+        self.is_whole = False  # those lists lack nothing that is in the archive
+
+    def touch(self, stamp: Stamp) -> None:
+        """Also keeps the stamps of other lines, so that each gets its race whichever side happens to run first."""
+        if stamp[TICK] < self.stamp[TICK]:  # it comes back from the archive
+            stamp, self.stamp = self.stamp, stamp
+        if self.stamp[LINE] not in (0, stamp[LINE]):
+            earlier = self.earlier = self.earlier or {}
+            earlier[self.stamp[LINE]] = max(self.stamp, earlier.get(self.stamp[LINE], NEVER), key=_tick_of)
+            if len(earlier) > _MOST_EARLIER:
+                del earlier[next(iter(earlier))]
+        self.stamp = stamp
+
+    def stamps(self) -> tuple[Stamp, ...]:
+        return (self.stamp, *self.earlier.values()) if self.earlier else (self.stamp,)
+
+    def unordered(self, clock: Clock) -> list[tuple[Cell, Stamp]]:
+        """The accesses that it could race with, and that a pipe with this clock does not know to be done."""
+        late = [(other, clock[other.pipe]) for other in self.local if other.stamp[TICK] > clock[other.pipe]]
+        for other in self.foreign:
+            known = foreign_tick(clock[FOREIGN], other.manner.pipe.core.index, other.pipe)
+            if other.stamp[TICK] > known:
+                late.append((other, known))
+        return [(other, stamp) for other, known in late for stamp in other.stamps() if stamp[TICK] > known]
+
+
+def are_ordered(cells: list[Cell], clock: Clock) -> bool:
+    """Whether none of them has anything `unordered`. Every shortcut asks this, so it builds no list."""
+    for cell in cells:
+        for other in cell.local:
+            if other.stamp[TICK] > clock[other.pipe]:
+                return False
+        if cell.foreign and cell.unordered(clock):
+            return False
+    return True
+
+
+def depends(later: Manner, earlier: Manner) -> bool:
+    """Whether `later` needs ordering behind `earlier`, given that their bytes overlap."""
+    if later.kind == earlier.kind != WRITE:
+        return False
+    if later.pipe is not earlier.pipe:
+        return True
+    if later.hazard is not earlier.hazard:
+        return False
+    if later.hazard is Hazard.TARGETS:
+        return READ not in (later.kind, earlier.kind)
+    return later.hazard is Hazard.ANY or (later.hazard is Hazard.STORE_LOAD and later.kind == READ)
