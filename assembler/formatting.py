@@ -89,9 +89,10 @@ def _call(line: Line) -> tuple[str, list[Token]]:
         is_call = follower.kind in (NAME, NUMBER) or (follower.text == "(" and bool(overloads))
     else:
         is_call = not (_assigns(line) or _is_c_declaration(line))
-    if not is_call or name.kind != NAME or follower.text == "::":
-        return "", tokens
     parser = Parser(line, lambda name: False)
+    is_type = name.text == "auto" or parser.starts_type(at)  # without its brackets, it would be a declaration
+    if not is_call or is_type or name.kind != NAME or follower.text == "::":
+        return "", tokens
     if follower.text == "(" and parser.closing(at + 1) == len(tokens) - 1:
         inner = operands[1:-1]
         if not (inner and inner[0].text == "(" and (at or parser.closing(at + 2) == len(tokens) - 2)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -92,6 +93,17 @@ class _LazyBody(Body):
             builder.attempt(rehearsal, line)
 
 
+def _value_now(builder: Builder, expr: Expr) -> Any:
+    """Of a range or a condition, which decides what there is to assemble."""
+    try:
+        return expr.evaluate(builder.slots)
+    except NotYetKnown:
+        if builder.program.report.errors:  # one of those may be why
+            raise Silenced from None
+        found, way_out = "it uses a tile or a view that a variable has set", "use `.const` names and loop counters here"
+        raise Fault("syntax", "this must be known when assembling", found=found, help=way_out) from None
+
+
 def _passes(builder: Builder, header: Line) -> Expr:
     parser = parser_for(builder, header)
     usage = "write `.for i in 0..N`, or `.for i in 0..N step S`"
@@ -110,7 +122,7 @@ def _passes(builder: Builder, header: Line) -> Expr:
     def passes(start: int, stop: int, step: int = 1) -> range:
         if not step:
             raise Fault("range", "the step of a loop cannot be 0", span=nodes[2].span)
-        if (stop - start) // step > builder.limits.lines:
+        if (stop - start) // step > min(builder.limits.lines, sys.maxsize - 1):
             raise builder.limits.exceeded("lines", f"the loop has {(stop - start) // step:,} passes")
         return range(start, stop, step)
 
@@ -153,10 +165,7 @@ def _loop(builder: Builder, nest: Nest) -> None:
             rehearsed[key] = program.line_count - lines, program.pass_count - passes_before
 
     def rehearse_passes() -> None:
-        try:
-            counters = passes.evaluate(slots)
-        except NotYetKnown:
-            return
+        counters = _value_now(builder, passes)
         at_start = program.line_count
         for number, counter in enumerate(counters):
             before, passes_before = program.line_count, program.pass_count
@@ -218,7 +227,7 @@ def condition_of(builder: Builder, header: Line) -> Expr:
         node = parser.expression()
         parser.end()
         known = truth(builder.expressions.known(node, "the condition of an `.if`"), node.span)
-        known.evaluate(builder.slots)
+        _value_now(builder, known)
         builder.note_position()
         condition = known
 
@@ -250,10 +259,7 @@ def _branch(builder: Builder, nest: Nest, condition: Expr, pending: list[Item]) 
     otherwise = _LazyBody(builder, [*(nest.otherwise or ()), *rest], branch.otherwise, builder.scope)
 
     def rehearse() -> None:
-        try:
-            (then if condition.evaluate(builder.slots) else otherwise).rehearse()
-        except NotYetKnown:
-            return
+        (then if _value_now(builder, condition) else otherwise).rehearse()
 
     builder.emit(branch, rehearse)
 

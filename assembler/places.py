@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from math import prod
 from typing import Any, NamedTuple
 
@@ -91,6 +92,8 @@ def _shape(holder: Pointer | Tile, dtype: DType, stop: int | None, node: Node) -
     if buffer is None:
         if stop is None:
             raise Fault("syntax", "a raw address has no end", span=node.span, help="give a slice, such as [0:16]")
+        if stop > sys.maxsize:
+            raise Fault("out-of-bounds", "no memory has so many elements", span=node.span, found=f"found {stop:,}")
         return (stop,)
     if not buffer.address <= holder.address <= buffer.end:
         raise Fault("out-of-bounds", f"this pointer lies outside `{buffer.name}`", span=node.span)

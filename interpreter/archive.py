@@ -67,6 +67,11 @@ class Archive:
                 new.append(earlier.columns[:, earlier.is_kept])
             runs.append(_Run(np.concatenate(new, axis=1)))
 
+    def keep_only_blame(self) -> None:
+        """Lets go of the cores. Nothing can be added afterwards."""
+        self._kinds = [(manner._replace(pipe=None), plan.author, stale) for manner, plan, stale in self._kinds]
+        self._numbers = {}
+
     def near(self, low: int, high: int, take: bool = False) -> Iterator[Entry]:
         """The accesses that reach into this range. With `take`, the archive forgets them."""
         for runs in self._runs.values():

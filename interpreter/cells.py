@@ -5,6 +5,7 @@ from __future__ import annotations
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
+from assembler.program import Position
 from interpreter.clocks import FOREIGN, Clock, foreign_tick
 from interpreter.effects import Hazard
 from interpreter.footprint import Footprint
@@ -26,6 +27,20 @@ STALE: Final = 4
 NEVER: Stamp = (0, 0, None, 0, ())
 _tick_of = itemgetter(TICK)
 _MOST_EARLIER = 64
+
+
+class Author(NamedTuple):
+    """What blame needs of a plan. The plan itself would keep its core's memories alive."""
+
+    position: Position
+    write_sizes: frozenset[int]
+    has_scratch: bool
+
+
+def for_blame(stamp: Stamp) -> Stamp:
+    """With an `Author` in the place of its plan."""
+    tick, line, plan, issued, stale = stamp
+    return stamp if plan is None or type(plan) is Author else (tick, line, plan.author, issued, stale)
 
 
 class Manner(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,9 +15,9 @@ from asc_isa.values import Scalar
 from assembler.program import CallStatement
 from interpreter import data_cache, shortcuts
 from interpreter.access import Access
-from interpreter.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Cell, Manner, Stamp
+from interpreter.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Author, Cell, Manner, Stamp
 from interpreter.effects import Action, Flow, Hazard, Plan
-from interpreter.races import Race, Side
+from interpreter.races import Race, Side, telling_races
 from interpreter.regions import Region
 from interpreter.taint import (
     CLEAN,
@@ -102,6 +102,11 @@ class BoundPlan:
         return Manner(
             region.footprint, kind, self.pipe, Hazard.NONE if region.pointer.space is Space.REGISTER else hazard
         )
+
+    @cached_property
+    def author(self) -> Author:
+        sizes = frozenset(access.region.footprint.high for access in self.writes if access.region.footprint)
+        return Author(self.core.position, sizes, bool(self.plan.scratch))
 
     def action(self) -> Action:
         return shortcuts.action_for(self)
@@ -191,7 +196,7 @@ class BoundPlan:
 
     def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Any, Cell]], list[Race]]:
         """Enters the accesses in their memories' shadows. Returns the cells that are new, and the races."""
-        cells, new, races = [], [], []
+        cells, new, races = [], [], list[Race]()
         for access in self.accesses:
             access.memory.shadow.make_room()
         for access, manner, start in zip(self.accesses, self.manners, starts):
@@ -199,7 +204,7 @@ class BoundPlan:
                 cell = access.memory.shadow.cell(manner, start)
                 cells.append(cell)
                 unordered = cell.unordered(self.pipe.clock)
-                races += [Race(Side(cell, stamp), Side(*other)) for other in unordered]
+                races += telling_races(Side(cell, stamp), unordered) if unordered else ()
                 if cell.stamp is NEVER and not unordered:
                     new.append((access.memory, cell))
         keeps_lines = self.core.blocked or len(self.machine.cores) > 1

@@ -85,14 +85,14 @@ def clues_of(sight: Sight, comparison: Comparison) -> Clues:
     plans = {stamp[PLAN] for stamp in stamps}
     if None in plans:
         return Clues(never_written=len(plans) == 1)
-    cores = {plan.core.position for plan in plans}
-    sizes = {access.region.footprint.high for plan in plans for access in plan.writes if access.region.footprint}
+    cores = {plan.position for plan in plans}
+    sizes = {size for plan in plans for size in plan.write_sizes}
     is_one_write = len(sizes) == 1 and len({stamp[LINE] for stamp in stamps}) == 1 and sight.indices.step == 1
     write_size = sizes.pop() // sight.dtype.size if is_one_write else 0
     if len(cores) > 1 or comparison.size > _MOST_TRACED:
         return Clues(write_size=write_size)
     which, stamps = sight.authors(np.arange(comparison.size))
-    writers = [stamp[PLAN] and stamp[PLAN].core.position for stamp in stamps]
+    writers = [stamp[PLAN] and stamp[PLAN].position for stamp in stamps]
     share = np.count_nonzero(np.array([writer in cores for writer in writers])[which])
     is_one_share = 2 * comparison.mismatched > share and any(writer and writer not in cores for writer in writers)
     return Clues(core=str(cores.pop()) if is_one_share else None, write_size=write_size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
@@ -29,6 +30,7 @@ from interpreter.memory import GlobalMemory
 from interpreter.observers import Printed
 from interpreter.taint import Causes, Note
 
+_MOST_CORES_DROPPED = 128
 _CHECKED_FOR = {"race", "undefined", "unmatched-event", "stale-state", "stale-cache"}  # what --no-checks leaves out
 
 Halts = Callable[[Core, Statement, int], bool]  # asked before a core issues the statement on a line: pause here?
@@ -81,7 +83,7 @@ class Machine:
         self._halts: Halts | None = None
         self._whose_turn = 0
         self._round_progressed = False
-        self._globals_done = 0
+        self._globals_done = self._cores_dropped = 0
         self._outer_slots: Slots = []
         if self.on_restart:
             self.on_restart()
@@ -148,11 +150,23 @@ class Machine:
                 whole = Selection(buffer.pointer, buffer.dtype, range(buffer.count))
                 observers.give(self, None, whole, stored, buffer.line)
 
+    def _begin_launch(self, launch: Launch) -> None:
+        for memory in self.gm.stretches:
+            memory.shadow.settle()
+            memory.cached_stores.clear()
+        if not launch.is_host:
+            self._cores_dropped += len(self.kernel_cores)
+            self.kernel_cores = []
+        if self._cores_dropped >= _MOST_CORES_DROPPED:
+            self._cores_dropped = 0
+            gc.collect(0)  # the collector is paused, and a core refers to itself
+        self.outer = Core(self, 0, launch.outer, self._outer_slots)
+        self.cores = [self.outer]
+        self.kernel_cores = self.kernel_cores if launch.is_host else self.cores
+
     def _advance_launch(self, launch: Launch) -> None:
         if self.outer is None:
-            self.outer = Core(self, 0, launch.outer, self._outer_slots)
-            self.cores = [self.outer]
-            self.kernel_cores = self.kernel_cores if launch.is_host else self.cores
+            self._begin_launch(launch)
         if self.cores == [self.outer]:
             self._take_turns()
             if launch.cores:
@@ -255,8 +269,5 @@ class Machine:
             raise Stop
         for core in self.cores:
             endings.report_leftovers(core)
-        for memory in self.gm.stretches:
-            memory.shadow.settle()
-            memory.cached_stores.clear()
         self.cores, self.outer, self.signals = [], None, {}
         self.launch_index += 1

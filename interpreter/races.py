@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -122,6 +123,19 @@ class Race:
             return f"put `{'asc_mem_bar VST_VLD' if is_register else f'asc_sync_pipe {target}'}` before line {second}"
         event = f"{source}, {target}, EVENT_ID0"
         return f"put `asc_sync_notify {event}` after line {first}, and `asc_sync_wait {event}` before line {second}"
+
+
+def telling_races(side: Side, unordered: list[tuple[Cell, Stamp]]) -> Iterator[Race]:
+    """Leaves out those that could add no finding: where many cores do the same, the first stands for all."""
+    report, core, seen = side.stamp[PLAN].report, side.cell.manner.pipe.core, set()
+    has_error = report.has(side.stamp[LINE], "race")
+    for cell, stamp in unordered:
+        if cell.manner.pipe.core is not core:
+            if (alike := (stamp[LINE], cell.start, cell.manner.footprint, cell.manner.kind)) in seen:
+                continue
+            seen.add(alike)
+        if not (has_error and report.has(stamp[LINE], "race")):
+            yield Race(side, Side(cell, stamp))
 
 
 _PARTICIPLES = {"reads": "reading", "writes": "writing", "updates": "updating"}

@@ -18,7 +18,20 @@ import numpy as np
 
 from asc_isa.numerics import Array
 from interpreter.archive import Archive
-from interpreter.cells import LINE, NEVER, READ, TICK, WRITE, Cell, Entry, Manner, Stamp, are_ordered, depends
+from interpreter.cells import (
+    LINE,
+    NEVER,
+    READ,
+    TICK,
+    WRITE,
+    Cell,
+    Entry,
+    Manner,
+    Stamp,
+    are_ordered,
+    depends,
+    for_blame,
+)
 from interpreter.clocks import Clock
 from interpreter.footprint import Footprint, overlap
 
@@ -189,8 +202,11 @@ class Shadow:
 
     def settle(self) -> None:
         """At the end of a launch: nothing can race with what has happened, so only authorship is kept."""
-        self._settled += self._recent_writes() if self._written_below else ()
-        self._settled_archives += [self._archived_writes] * bool(self._archived_writes)
+        if self._written_below:
+            self._settled += [(footprint, start, for_blame(stamp)) for footprint, start, stamp in self._recent_writes()]
+        if self._archived_writes:
+            self._archived_writes.keep_only_blame()
+            self._settled_archives.append(self._archived_writes)
         self._forget()
 
     def record_settled(self, footprint: Footprint, start: int, stamp: Stamp) -> None:
@@ -208,7 +224,7 @@ class Shadow:
             yield from ((manner.footprint, start, stamp) for manner, start, stamp in archive.near(low, high))
 
     def authors(self, offsets: Array) -> tuple[Array, list[Stamp]]:
-        """What last wrote each of these bytes: an index into the list of stamps, whose first is NEVER."""
+        """What last wrote each of these bytes: an index into a list of stamps `for_blame`, whose first is NEVER."""
         order = np.argsort(offsets, kind="stable")
         wanted, found, stamps = offsets[order], np.zeros(len(offsets), np.intp), [NEVER]
         if not len(wanted):
@@ -222,7 +238,7 @@ class Shadow:
                 hit &= footprint.covers(wanted[first:last] - start)
             if count := int(np.count_nonzero(hit)):
                 found[first:last][hit] = len(stamps)
-                stamps.append(stamp)
+                stamps.append(for_blame(stamp))
                 left -= count
                 if not left:
                     break

@@ -15,7 +15,7 @@ from asc_isa.values import Pointer
 from assembler.places import Selection
 from interpreter import regions
 from interpreter.access import Access
-from interpreter.cells import LINE, NEVER, PLAN, Stamp
+from interpreter.cells import LINE, NEVER, PLAN, Stamp, for_blame
 from interpreter.execution import Executed
 from interpreter.taint import Note
 
@@ -77,7 +77,7 @@ class Sight:
                 self.undefined = _mixed(hit, undefined, self.undefined, bool)
                 self.marks = _mixed(hit, marks, self.marks, np.int32)
                 self._authors[0][hit] = len(self._authors[1])
-                self._authors[1].append(executed.stamp)
+                self._authors[1].append(for_blame(executed.stamp))
 
     def describe(self, chosen: Array) -> str:
         if self.access is None:

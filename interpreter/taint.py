@@ -76,7 +76,7 @@ def scratched_by(access: Access, start: int, chosen: Array) -> Note | None:
         return None
     which, stamps = access.memory.shadow.authors(access.offsets_of(start, chosen)[:1])
     stamp = stamps[which[0]]
-    is_scratch = stamp[PLAN] is not None and stamp[PLAN].plan.scratch
+    is_scratch = stamp[PLAN] is not None and stamp[PLAN].has_scratch
     return (stamp[LINE], "this call used it as scratch space, and left it undefined") if is_scratch else None
 
 

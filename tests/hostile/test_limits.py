@@ -1,5 +1,6 @@
 """Traces that ask for too much are refused, and large ones that stay within the limits are right."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 from harness import findings, only_finding, passes, run_silently
 
 import ascsim
+from assembler.collector import paused_collector
+from interpreter.core import Core
 
 ROOT = Path(__file__).parents[2]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a cap on memory")
@@ -92,3 +95,19 @@ def test_a_long_random_follows_splitmix64():
         z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
         z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
         assert drawn[i] == (z ^ z >> 31) % 2**32
+
+
+def test_the_cores_of_finished_launches_are_freed():
+    launch = ".launch\n.core vector 0..32\nasc_copy_ub2gm z + 8 * block_idx, t, 32\n"
+    text = (
+        ".gm float z[256]\n.ub float t[8] = 1\n"
+        + launch
+        + launch.replace("asc_", "asc_duplicate_sync t, 2, 8\nasc_") * 20
+    )
+    gc.collect()
+    before = sum(isinstance(each, Core) for each in gc.get_objects())
+    with paused_collector():
+        result = ascsim.run(text=text + ".host\n.expect z = 1")
+        assert sum(isinstance(each, Core) for each in gc.get_objects()) - before < 200
+    (finding,) = result.findings
+    assert [related.line for related in finding.related] == [text.count("\n")]

@@ -208,3 +208,24 @@ def test_nothing_is_dropped_silently():
     assert codes("asc_set_l13d_fmatrix {l1_height=8, l1_width=1, l1_height=9}") == ["syntax"]
     assert codes(".expect 1 << 64 = 0") == ["range"]
     assert codes(".for i in 0..2\nint a[2];\n.if !i\na[0] = 1\n.end\n.assume a[0] || 1\n.end") == ["undefined"]
+
+
+@pytest.mark.parametrize("line", ["half(a, b);", "auto(a);", "asc_l13d_fmatrix_config(a);"])
+def test_fmt_makes_no_declaration_of_a_wrong_call(line):
+    assert codes(canonical(line, ascsim.Limits())) == codes(line) != []
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (".print (__gm__ int32_t*)0x100[0:(1 << 63)]", "out-of-bounds"),
+        (".for i in 0..1\n.const n = 1 / i\n.if n\n.end\n.for j in 0..n\n.end\n.end", "range"),
+        (".tile Vec float t[8, 8]\n.var int32_t at = 64\nTASSIGN t, at\n.if addr(t)\n.end", "syntax"),
+        (
+            ".tile Vec float t[8, 8]\n.var int32_t at = 64\n.for i in 0..2\n.if addr(t)\n.end\nTASSIGN t, at\n.end",
+            "syntax",
+        ),
+    ],
+)
+def test_what_cannot_be_worked_out_is_one_error(text, code):
+    assert [finding.code for finding in ascsim.check(text=text)] == [code]
