@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from asc_isa.faults import ERROR, WARNING, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
-from asc_isa.values import Buffer
+from asc_isa.values import Buffer, Pointer
 from interpreter import footprint
 from interpreter.memory import Memory
 from interpreter.regions import Region
@@ -216,3 +217,14 @@ def describe_bytes(memory: Memory, buffer: Buffer | None, low: int, high: int) -
 def _at_every_byte(array: Array, dtype: Any) -> Array:
     """An element starting at each byte, so that byte offsets index it."""
     return np.ndarray((len(array) - dtype.itemsize + 1,), dtype, array, 0, (1,))
+
+
+def far_address(operands: Iterable[Any]) -> Fault | None:
+    """Meanings add to addresses in 64 bits, before any bounds are checked."""
+    for operand in operands:
+        if type(operand) is tuple and (fault := far_address(operand)):
+            return fault
+        if type(operand) is Pointer and abs(operand.address) > 1 << 62:
+            message, found = f"this address lies outside {operand.space}", f"found {operand.address:#x}"
+            return Fault("out-of-bounds", message, operand=operand.operand, found=found, help="check the offset")
+    return None

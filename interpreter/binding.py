@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 from asc_isa.faults import NOTE, Fault
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe
-from asc_isa.values import Pointer
 from assembler.program import (
     MOST_CACHED_CALLS,
     Assign,
@@ -21,6 +20,7 @@ from assembler.program import (
     VectorFunctionStart,
 )
 from interpreter import batching, observers
+from interpreter.access import far_address
 from interpreter.core import Core, Frame
 from interpreter.effects import Action, Effect, Plan, Signal
 from interpreter.execution import BoundPlan, Stop, Ticket
@@ -114,7 +114,7 @@ def _prepare(core: Core, statement: CallStatement, call: Call, warnings: list[Fa
             issue.report(Fault("constraint", message, help=f"move it to a {overload.unit} core", severity=NOTE))
         elif overload.instruction.rebinds:
             issue.updated.update(overload.instruction.rebinds(call))
-        elif fault := _far_address(call.operands.values()):
+        elif fault := far_address(call.operands.values()):
             raise fault
         elif effects := meaning_of(overload.instruction)(call, issue):
             parts = [_bind_effect(core, statement, e) for e in (effects if isinstance(effects, list) else [effects])]
@@ -130,17 +130,6 @@ def _prepare(core: Core, statement: CallStatement, call: Call, warnings: list[Fa
     if overload.form.sync:
         action = _then_barrier(core, action)
     return _Prepared(issue.asked, _with_changes(core, statement, issue, action))
-
-
-def _far_address(operands: Iterable[Any]) -> Fault | None:
-    """Meanings add to addresses in 64 bits, before any bounds are checked."""
-    for operand in operands:
-        if type(operand) is tuple and (fault := _far_address(operand)):
-            return fault
-        if type(operand) is Pointer and abs(operand.address) > 1 << 62:
-            message, found = f"this address lies outside {operand.space}", f"found {operand.address:#x}"
-            return Fault("out-of-bounds", message, operand=operand.operand, found=found, help="check the offset")
-    return None
 
 
 def _bind_effect(core: Core, statement: CallStatement, effect: Effect) -> BoundPlan | BoundStage | Action:

@@ -17,6 +17,7 @@ from asc_isa.products import Pipe, Product, Space, Unit
 from asc_isa.values import Buffer
 from assembler.program import Assign, CallStatement, Loop, Position
 from interpreter import regions
+from interpreter.access import far_address
 from interpreter.core import Core
 from interpreter.effects import Control, Effects, Plan, Staged
 from interpreter.issue import Issue, Setting
@@ -95,6 +96,8 @@ class _Planner:
         key = statement, statement.values(self.slots)
         if key not in self._issued:
             call, warnings = statement.call(key[1])
+            if far_address(call.operands.values()):
+                raise Unbatchable
             issue = Issue(self.core.position, self.core.setting)
             self._issued[key] = meaning_of(overload.instruction)(call, issue), issue
             is_stale = any(setting.stale and setting.stale(value) for setting, value in issue.asked.items())
@@ -144,6 +147,8 @@ def _is_plain(plan: Plan) -> bool:
         return False
     for region in (*plan.reads, *plan.writes):
         if region.footprint is None or region.pointer.space not in (Space.UB, Space.REGISTER):
+            return False
+        if abs(region.pointer.address) >= 1 << 32:  # stacking would overflow; the pass reports it by itself
             return False
     return all(region.pointer.space is Space.UB or regions.is_whole_register(region) for region in plan.writes)
 
