@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import BOOL, I4, U8, DType, dtype_named
-from asc_isa.enums import ConfigType, EnumType
 from asc_isa.named import Named
 from asc_isa.products import BLOCK, QUALIFIERS, VL, Space
 
@@ -96,9 +95,6 @@ class ViewType(NamedTuple):
         return f"GlobalTensor<{self.dtype or 'any'}>"
 
 
-Type = DType | Generic | PointerType | RegisterType | Opaque | EnumType | ConfigType | ArrayType | TileType | ViewType
-
-
 class Default(Named):
     """Defaults that are not values."""
 
@@ -114,7 +110,7 @@ class Param(NamedTuple):
     """
 
     name: str
-    type: Any  # a Type
+    type: Any  # an Element, an `EnumType`, a `ConfigType`, or one of the types above
     low: int | None = None  # the documented range, where it is narrower than the type's
     high: int | None = None
     multiple: int | None = None  # of an integer, or of an address: there, the memory's alignment by default

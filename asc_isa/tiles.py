@@ -1,4 +1,4 @@
-"""PTO's tiles and global tensors: what may be declared, and where each element lies."""
+"""PTO's tiles: what may be declared, and where each element lies."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from math import prod
 from typing import Any, NamedTuple
 
-from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I32, I64, U8, U16, DType
+from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I64, U8, U16, DType
 from asc_isa.faults import Fault
 from asc_isa.fractals import FRACTAL, Fractals, laid_out, left_layout
 from asc_isa.params import ArrayType, Location, T, option
 from asc_isa.products import BLOCK, Product, Space
-from asc_isa.tile_enums import COMPACT_MODE, GLOBAL_LAYOUT, PAD_VALUE, TILE_LAYOUT
-from asc_isa.values import Pointer, Scalar, View, moved_to
+from asc_isa.tile_enums import COMPACT_MODE, PAD_VALUE, TILE_LAYOUT
+from asc_isa.values import Pointer, Scalar, moved_to
 
 SPACE_OF = {
     Location.VEC: Space.UB,
@@ -76,11 +76,6 @@ TILE_FIELDS = (
     *(option(f"{name}_{side}", U8, None) for name in ("dilation", "stride") for side in "hw"),
     *(option(name, U16, None) for name in ("channel_size", "repeat_stride", "dst_stride", "dst_mposition")),
     *(option(name, U8, None) for name in ("repeat_time", "repeat_mode")),
-)
-VIEW_OPTIONS = (
-    option("shape", ArrayType(I64), None),
-    option("stride", ArrayType(I64), None),
-    option("layout", GLOBAL_LAYOUT, "ND"),
 )
 
 
@@ -254,38 +249,3 @@ def _check_shape(tile: Tile) -> None:
     if tile.cols % cols or (tile.rows % rows and not any_rows):
         message = f"a tile with layout {layout} must consist of whole fractals"
         raise Fault("alignment", message, operand="shape", found=f"a fractal is [{rows}, {cols}]", help=way_out)
-
-
-def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
-    """The global tensor that a `.view` line declares."""
-    shape, strides, layout = options["shape"], options["stride"], options["layout"]
-    if not shape or len(shape) > 5:
-        raise Fault("range", "a view has one to five dimensions", operand="shape", help="write shape=[ROWS, COLS]")
-    if strides is not None and len(strides) != len(shape):
-        found = f"found {len(strides)} for {len(shape)} dimensions"
-        raise Fault("range", "a view has one stride for each dimension", operand="stride", found=found)
-    for name, numbers in (("shape", shape), ("stride", strides or ())):
-        if any(number < 0 for number in numbers):
-            raise Fault("range", f"a view's {name} cannot be negative", operand=name, found=f"found {list(numbers)}")
-    padding = 5 - len(shape)
-    shape = (1,) * padding + shape
-    if max(prod(shape), *(extent * stride for extent, stride in zip(shape[padding:], strides or ())), 0) >> 59:
-        message = "a view must have, and reach over, fewer than 2^59 elements"  # so that their bytes count in 64 bits
-        raise Fault("range", message, operand="shape", help="check its shape and its strides")
-    if strides is None:
-        return View(pointer, shape, dense_strides(shape, layout, pointer.dtype), layout)
-    span = max(extent * stride for extent, stride in zip(shape[padding:], strides))
-    return View(pointer, shape, (span,) * padding + strides, layout)
-
-
-def implied_channels(dtype: DType) -> int:
-    """C0 of an NDC1HWC0 view, whose five dimensions leave it out."""
-    return 16 if dtype is I32 else BLOCK // dtype.size
-
-
-def dense_strides(shape: tuple[int, ...], layout: str, dtype: DType) -> tuple[int, ...]:
-    strides, step = [0] * 5, implied_channels(dtype) if layout == "NDC1HWC0" else 1
-    for axis in (3, 4, 2, 1, 0) if layout == "DN" else (4, 3, 2, 1, 0):
-        strides[axis] = step
-        step *= shape[axis]
-    return tuple(strides)

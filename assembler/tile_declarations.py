@@ -10,8 +10,9 @@ from asc_isa.faults import WARNING, Fault, Span, did_you_mean
 from asc_isa.fifos import FIFO_OPTIONS, make_fifo
 from asc_isa.params import FIFO, Location, PointerType, TileType, ViewType
 from asc_isa.products import MEMORIES, Space
-from asc_isa.tiles import TILE_FIELDS, TILE_OPTIONS, VIEW_OPTIONS, Tile, make_tile, make_view
+from asc_isa.tiles import TILE_FIELDS, TILE_OPTIONS, Tile, make_tile
 from asc_isa.values import Buffer
+from asc_isa.views import VIEW_OPTIONS, make_view
 from assembler import assignments
 from assembler.builder import Builder
 from assembler.declarations import data_contents, dimensions, element_type, followed_slot, option_values, place

@@ -16,7 +16,8 @@ from asc_isa.params import ArrayType, Generic, Location, Param, PointerType, Til
 from asc_isa.products import Product, Space
 from asc_isa.tile_enums import COMPACT_MODE, GLOBAL_LAYOUT, PAD_VALUE
 from asc_isa.tiles import PLAIN as PLAIN_LAYOUTS
-from asc_isa.tiles import Conv, dense_strides, natural_fractal, natural_layout
+from asc_isa.tiles import Conv, natural_fractal, natural_layout
+from asc_isa.views import dense_strides
 from ascsim.recording.lines import OFFSET, PLAIN, Piece, flat, joined
 from ascsim.recording.spelling import Speller, decimal, scalar
 

@@ -14,8 +14,8 @@ from asc_isa.params import Location, Param, U, option, tile, view
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product
 from asc_isa.rules import Breach, Rule, rule
 from asc_isa.tile_enums import ATOMIC_TYPE, RELU_MODE, STORE_PHASE
-from asc_isa.tiles import implied_channels
 from asc_isa.values import View
+from asc_isa.views import implied_channels
 
 _ATOMIC = option("atomicType", ATOMIC_TYPE, "AtomicNone")
 _PHASE = option("Phase", STORE_PHASE, "Unspecified")

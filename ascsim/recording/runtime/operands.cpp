@@ -20,6 +20,13 @@ void send_without_waiting() {
     give_way();
 }
 
+const std::vector<uint64_t>& send_and_wait() {
+    end_message();
+    begin_message("ask");
+    end_message();
+    return give_way();
+}
+
 char* slot_of(const char* space, const char* declaration, const char* name, const char* type, size_t size) {
     static auto& slots = *new std::map<std::tuple<std::string, std::string, std::string, size_t>, size_t>;
     auto [entry, is_new] = slots.try_emplace({space, declaration, type, size}, slots.size());
@@ -63,10 +70,7 @@ void Call::ask(bool is_pure) {
         next_value = known[question].data();
         return;
     }
-    end_message();
-    begin_message("ask");
-    end_message();
-    const std::vector<uint64_t>& values = give_way();
+    const std::vector<uint64_t>& values = send_and_wait();
     next_value = is_pure ? (known[question] = values).data() : values.data();
 }
 

@@ -98,13 +98,6 @@ void begin_call(const char* name, int moves) {
     put(here), put(name), put(moves);
 }
 
-const std::vector<uint64_t>& ask() {
-    end_message();
-    begin_message("ask");
-    end_message();
-    return give_way();
-}
-
 }  // namespace
 
 TileState::TileState(const TileKind& kind, int rank, const int64_t* given)
@@ -189,10 +182,10 @@ void issue(const TileInstruction& instruction, std::initializer_list<Operand> op
     for (const Operand* operand : operands) put_operand(*operand);
     put("options");
     for (const Operand& option : options) put_operand(option);
-    if (counts) std::copy_n(ask().begin(), 4, &state_of<uint16_t>(*counts));
+    if (counts) std::copy_n(send_and_wait().begin(), 4, &state_of<uint16_t>(*counts));
     else if (!moving) send_without_waiting();
-    else if (moving->kind == Operand::TILE) state_of<TileState>(*moving).move_to(ask()[0]);
-    else state_of<ViewState>(*moving).pointer = ring + ask()[0];
+    else if (moving->kind == Operand::TILE) state_of<TileState>(*moving).move_to(send_and_wait()[0]);
+    else state_of<ViewState>(*moving).pointer = ring + send_and_wait()[0];
 }
 
 }  // namespace ascsim
