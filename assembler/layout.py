@@ -55,6 +55,8 @@ class Layout:
         if buffer.address < 0 or buffer.end > (spec.size if spec else 1 << 62):
             found = f"it would take bytes {buffer.address} to {buffer.end}" + (f" of {spec.size}" if spec else "")
             way_out = "make it smaller, or let buffers share bytes by placing them with `@`"
+            if roomier := _with_room_for(buffer):
+                way_out += f"; it fits on {listed(roomier)}, which `.product` selects"
             raise Fault("out-of-bounds", f"`{name}` does not fit in {space}", span=span, found=found, help=way_out)
         first = bisect_right(automatic, buffer.address, key=lambda other: other.end)
         for other in automatic[first : first + 1]:
@@ -84,3 +86,8 @@ class Layout:
 
 def _copy(by_space: _BySpace) -> _BySpace:
     return defaultdict(list, {space: list(buffers) for space, buffers in by_space.items()})
+
+
+def _with_room_for(buffer: Buffer) -> tuple[Product, ...]:
+    specs = {product: memories.get(buffer.space) for product, memories in MEMORIES.items()}
+    return tuple(product for product, spec in specs.items() if spec and buffer.address >= 0 and buffer.end <= spec.size)

@@ -71,13 +71,13 @@ def is_clean(condition: Condition) -> bool:
 
 
 def scratched_by(access: Access, start: int, chosen: Array) -> Note | None:
-    """The call that left the first of these undefined elements so, by using it as scratch space."""
+    """The call that left the first of these undefined elements so, through `Plan.scratch`."""
     if not access.memory.has_scratch:
         return None
     which, stamps = access.memory.shadow.authors(access.offsets_of(start, chosen)[:1])
     stamp = stamps[which[0]]
     is_scratch = stamp[PLAN] is not None and stamp[PLAN].has_scratch
-    return (stamp[LINE], "this call used it as scratch space, and left it undefined") if is_scratch else None
+    return (stamp[LINE], "this call left it undefined, as scratch space or as padding") if is_scratch else None
 
 
 def condition_of(access: Access, start: int, causes: Causes, line: int) -> Condition:

@@ -215,3 +215,18 @@ def test_scalar_store_needs_writing_back_before_the_signal(before, after, is_sta
 def test_bounds(call, severity):
     finding = only_finding(f".gm half g[16] = 0\n.ub int16_t first[16] = 0, last[32] = 0\n{call}", "a2")
     assert (finding.code, finding.severity) == ("out-of-bounds", severity)
+
+
+def test_a_spoiled_scratch_tile_is_blamed_on_the_call_that_used_it():
+    finding = only_finding("""\
+        .product a2
+        .tile Vec float x[8, 128] = 1
+        .tile Vec float tmp[8, 128] = 0
+        .tile Vec float sums[8, 1] layout=DN
+        TROWMAX sums, x, tmp
+        pipe_barrier PIPE_V
+        TADD x, tmp, tmp
+        .expect x[0:1] = 0
+    """)
+    causes = {related.line: related.message for related in finding.related}
+    assert finding.code == "undefined" and "scratch space" in causes[5]

@@ -229,3 +229,10 @@ def test_fmt_makes_no_declaration_of_a_wrong_call(line):
 )
 def test_what_cannot_be_worked_out_is_one_error(text, code):
     assert [finding.code for finding in ascsim.check(text=text)] == [code]
+
+
+@pytest.mark.parametrize(("kib", "fits_on_950"), [(193, True), (256, True), (257, False)])
+def test_a_buffer_that_is_too_large_names_the_product_with_room(kib, fits_on_950):
+    finding = only_finding(f".ub uint8_t t[{kib} * 1024]", "a2")
+    assert finding.code == "out-of-bounds"
+    assert ("it fits on 950" in finding.help) is fits_on_950
