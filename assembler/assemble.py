@@ -18,7 +18,7 @@ def _assemble_for(text: Text, name: str, product: Product, options: Options, may
         assembler = Assembler(name, product, options, mixed)
         assembler.may_switch, done = may_switch, 0
         for piece in text.pieces():
-            assembler.feed(piece)
+            assembler.feed(piece, done, text.size)
             done += len(piece)
             report_progress("assembling", done, text.size)
             if assembler.gave_up:

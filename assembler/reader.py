@@ -14,10 +14,13 @@ from assembler.launches import Launches
 from assembler.lexer import Lexer, Line
 from assembler.loops import Nest, TooLong
 from assembler.program import Loop, Program
+from assembler.progress import report_progress
 from assembler.reuse import reuse_line, reuse_lines, reuse_loop
 from assembler.shapes import SeenLoop
 from assembler.source import Origin, Source
 from assembler.statements import assemble_statement, is_declaration, silence_names
+
+_LINES_BETWEEN_REPORTS = 1000
 
 
 class _Open:
@@ -55,9 +58,9 @@ class Assembler:
         """Those that the next line goes to."""
         return self._active
 
-    def feed(self, text: str) -> None:
-        """Takes one or more whole lines."""
-        source = self.program.source
+    def feed(self, text: str, done: int = 0, total: int = 0) -> None:
+        """Takes one or more whole lines. Given that they follow `done` of `total` characters, it reports progress."""
+        source, report_at = self.program.source, self.program.line_count + _LINES_BETWEEN_REPORTS
         number = before = source.line_count
         piece = source.add(text)
         lines = iter(piece)
@@ -75,6 +78,9 @@ class Assembler:
             if self.program.report.errors > self._limits.errors and not self.gave_up:
                 self.program.report.add(self._limits.exceeded("errors", f"lines after {number} are not checked"), 0)
                 self.gave_up = True
+            if total and self.program.line_count >= report_at:  # a short text for many cores is much work too
+                report_at = self.program.line_count + _LINES_BETWEEN_REPORTS
+                report_progress("assembling", done + len(text) * (number - before) // len(piece), total)
 
     def _assemble_loop(self, builder: Builder, nest: Nest, last: int) -> None:
         program, first = self.program, nest.header.number

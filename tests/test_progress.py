@@ -68,3 +68,10 @@ def test_ctrl_c_before_the_run_says_how_far_assembling_was(on_terminal, monkeypa
     monkeypatch.setattr(assemble.Assembler, "finish", lambda self: os.kill(os.getpid(), signal.SIGINT))
     result, _ = on_terminal("run", "flat.asm")
     assert result.exit_code == 130 and "interrupted while assembling, at 100%" in result.stderr
+
+
+def test_a_short_text_for_many_cores_shows_how_far_assembling_is(on_terminal, tmp_path):
+    (tmp_path / "wide.asm").write_text(".core vector 0..100\n" + "asc_sync\n" * 100)
+    _, states = on_terminal("check", "wide.asm")
+    shares = [int(state.partition("%")[0][-3:]) for state in states if state.startswith("assembling")]
+    assert shares == sorted(shares) and any(40 <= share <= 60 for share in shares)
