@@ -5,6 +5,7 @@ from __future__ import annotations
 from asc_isa.products import Product
 from assembler.builder import Options
 from assembler.collector import paused_collector
+from assembler.limits import out_of_memory
 from assembler.program import Program
 from assembler.progress import report_progress
 from assembler.reader import Assembler
@@ -18,7 +19,11 @@ def _assemble_for(text: Text, name: str, product: Product, options: Options, may
         assembler = Assembler(name, product, options, mixed)
         assembler.may_switch, done = may_switch, 0
         for piece in text.pieces():
-            assembler.feed(piece, done, text.size)
+            try:
+                assembler.feed(piece, done, text.size)
+            except MemoryError:
+                assembler.program.report.add(out_of_memory(), 0)
+                return assembler
             done += len(piece)
             report_progress("assembling", done, text.size)
             if assembler.gave_up:

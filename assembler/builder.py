@@ -207,6 +207,7 @@ class Builder:
             self.program.report.add(Fault("limit", "this expression is too long or too deep", help=way_out), line)
         except MemoryError:
             self.program.report.add(out_of_memory(), line)
+            self.program.ran_out_of_memory = True
         except Silenced:
             pass
         else:

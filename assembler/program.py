@@ -317,6 +317,7 @@ class Program:
         self.report = Report(source, str(product))
         self.globals: dict[str, Global] = {}
         self.launches: list[Launch] = []
+        self.ran_out_of_memory = False  # while assembling, which ends it
         self.line_count = 0  # as executed: every pass and core counts
         self.pass_count = 0  # of those, the `.end` of each pass
 

@@ -78,6 +78,7 @@ class Assembler:
             if self.program.report.errors > self._limits.errors and not self.gave_up:
                 self.program.report.add(self._limits.exceeded("errors", f"lines after {number} are not checked"), 0)
                 self.gave_up = True
+            self.gave_up |= self.program.ran_out_of_memory
             if total and self.program.line_count >= report_at:  # a short text for many cores is much work too
                 report_at = self.program.line_count + _LINES_BETWEEN_REPORTS
                 report_progress("assembling", done + len(text) * (number - before) // len(piece), total)

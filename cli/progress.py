@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -86,5 +87,8 @@ def each_of(stage: str, files: Sequence[_T]) -> Iterator[_T]:
     for done, file in enumerate(files):
         bar.of_files = (stage, done, len(files)) if len(files) > 1 else None
         report_progress(stage, done, len(files))
+        began = monotonic()
         yield file
+        if monotonic() - began > _QUIET_SECONDS and done + 1 < len(files):
+            gc.collect()  # or what long work leaves behind would count towards the next file's memory
     end_progress()

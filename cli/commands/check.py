@@ -39,6 +39,7 @@ def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits:
                 break
             findings += program.report.findings
             verdicts.append((trace, str(program.product), program.report.findings))
+            del program  # before the next one takes its memory
     ok = not any(finding.severity == ERROR for finding in findings)
     if as_json:
         only = verdicts[0][1] if len(verdicts) == 1 else None

@@ -41,6 +41,14 @@ def test_a_run_is_held_to_its_memory(tmp_path):
     assert "--max-memory" in finding["help"]
 
 
+@on_linux
+def test_memory_that_runs_out_a_little_at_a_time_is_refused_cleanly(tmp_path):
+    trace = tmp_path / "many.asm"
+    trace.write_text(".launch\n.core vector 0..1024\nasc_sync\n" * 5000)
+    (finding,) = command("check", trace, "--max-memory", "1M")
+    assert (finding["code"], finding["file"]) == ("limit", str(trace))
+
+
 def test_the_flag_reaches_the_dump_readers(tmp_path):
     dump = tmp_path / "x.npz"
     np.savez_compressed(dump, x=np.zeros(1 << 20, np.uint8))
