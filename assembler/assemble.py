@@ -17,7 +17,7 @@ def _assemble_for(text: Text, name: str, product: Product, options: Options, may
     mixed: frozenset[int] = frozenset()
     while True:
         assembler = Assembler(name, product, options, mixed)
-        assembler.may_switch, done = may_switch, 0
+        assembler.may_switch, assembler.whole_text, done = may_switch, text, 0
         for piece in text.pieces():
             try:
                 assembler.feed(piece, done, text.size)

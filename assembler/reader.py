@@ -9,6 +9,7 @@ from asc_isa.faults import Fault
 from asc_isa.products import Product, product_named
 from assembler import loops
 from assembler.builder import Builder, Options
+from assembler.census import calls_past
 from assembler.headers import LaterFormat, check_version, directive_parser, origin_of, product_name
 from assembler.launches import Launches
 from assembler.lexer import Lexer, Line
@@ -17,7 +18,7 @@ from assembler.program import Loop, Program
 from assembler.progress import report_progress
 from assembler.reuse import reuse_line, reuse_lines, reuse_loop
 from assembler.shapes import SeenLoop
-from assembler.source import Origin, Source
+from assembler.source import Origin, Source, Text
 from assembler.statements import assemble_statement, is_declaration, silence_names
 
 _LINES_BETWEEN_REPORTS = 1000
@@ -44,10 +45,12 @@ class Assembler:
         self.product_line = 0
         self.product_fault: Fault | None = None
         self.may_switch = False  # whether the caller starts again if that is another product
+        self.whole_text: Text | None = None  # if the caller has it, for looking ahead
         self.gave_up = False  # on a text that no later line could make sense of
         self._limits = options.limits
         self._lexer = Lexer(options.limits)
         self._active = [self.launches.outer]
+        self._cores_counted_for = 1
         self._open: list[_Open] = []
         self._nests: list[Nest] = []
         self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
@@ -213,6 +216,15 @@ class Assembler:
         self._active = self.launches.switch(line, directive)
         for block in self._open:
             block.before = self._active
+        self._look_ahead(line)
+
+    def _look_ahead(self, line: Line) -> None:
+        """Each look reads the whole text, so there is another only for twice the cores."""
+        if self.whole_text and len(self._active) >= 2 * self._cores_counted_for:
+            cores = self._cores_counted_for = len(self._active)
+            if calls := calls_past(self._limits.lines, self.whole_text, self.program.source.line(line.number), cores):
+                self.gave_up = True
+                raise self._limits.exceeded("lines", f"the calls of all cores come to at least {calls:,}")
 
     def _version(self, line: Line) -> None:
         try:

@@ -72,6 +72,44 @@ def test_a_loop_whose_passes_grow_is_refused_early():
     """)
 
 
+CALLS = "asc_sync\n" * 40
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ".core vector 0..32\n" + CALLS,
+        ".const N = 64\n.core vector 0..N / 2  # all\n" + CALLS,
+        ".core vector 0..14\n" + CALLS + ".launch\n.core vector 14..30\n" + CALLS,
+    ],
+)
+def test_too_many_flat_lines_for_many_cores_are_refused_at_the_first_core(text):
+    (finding,) = ascsim.check(text=text, limits=ascsim.Limits(lines=1000))
+    assert finding.code == "limit" and text.split("\n")[finding.line - 1].startswith(".core vector 0..")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ".if block_idx == 0\n{}.end",
+        ".for i in 0..0\n{}.end",
+        "/*\n{}*/",
+        "asc_sync; .if 0\n{}.end",
+        "\u3000.if 0\n{}.end",
+        "．if 0\n{}．end",
+        ". if 0\n{}. end",
+        "／＊\n{}＊／",
+        ".core vector 3\n{}",
+        ".launch\n{}",
+        ".if 1\n.core vector 3\n.end\n{}",
+        ".launch\n.core vector 0..32 / 16\n{}",
+    ],
+)
+def test_looking_ahead_counts_no_line_that_a_core_does_not_run(lines):
+    text = ".core vector 0..32\nasc_sync\n" + lines.format(CALLS)
+    assert ascsim.check(text=text, limits=ascsim.Limits(lines=1000)) == []
+
+
 def test_one_long_pass_is_not_taken_for_the_rule():
     text = ".for i in 0..1000\n.for j in 0..(i == 1 ? 5000 : 0)\nasc_init\n.end\n.end"
     assert ascsim.check(text=text, limits=ascsim.Limits(lines=20_000)) == []
