@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I64, U8, U16, DType
 from asc_isa.faults import Fault
-from asc_isa.fractals import FRACTAL, Fractals, laid_out, left_layout
+from asc_isa.fractals import FRACTAL, Fractals, laid_out, left_layout, rounded_up
 from asc_isa.params import ArrayType, Location, T, option
 from asc_isa.products import BLOCK, Product, Space
 from asc_isa.tile_enums import COMPACT_MODE, PAD_VALUE, TILE_LAYOUT
@@ -113,6 +113,11 @@ class Tile(NamedTuple):
         return count * self.dtype.size if self.location in _GENERAL else byte_count(self.dtype, count)
 
     @property
+    def is_row_major(self) -> bool:
+        """PTO's BLayout: the order of its fractals, or of its elements if it has none."""
+        return self.layout in ("ND", "ZZ", "ZN")
+
+    @property
     def runs_along_rows(self) -> bool:
         """Whether neighbours in memory are neighbours in a row."""
         return self.layout not in ("DN", "ZN", "NN")
@@ -134,7 +139,7 @@ class Tile(NamedTuple):
         is_compact = self.compact == "Normal" and self.location not in _GENERAL
         rows, cols = self.stored_valid if is_compact else self.stored(self.rows, self.cols)
         if is_compact and self.k_aligned and self.layout == "ZZ":
-            cols += -cols % 16
+            cols = rounded_up(cols, 16)
         if self.dtype is I4 and (self.location, self.layout) == (Location.VEC, "ND"):
             cols = self.cols  # TCVT packs each row, but steps a byte for each column
         if self.conv or (self.rows == 1 and self.runs_along_rows):

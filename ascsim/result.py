@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from asc_isa.faults import ERROR, WARNING, Fault, did_you_mean
+from asc_isa.faults import Fault, did_you_mean
 from asc_isa.numerics import Array, to_numpy
 from asc_isa.values import Buffer
 from ascsim.tensors import save
 from ascsim.traces import Trace
-from assembler.findings import Finding
+from assembler.findings import Finding, are_passing
 from assembler.places import Selection
 from assembler.program import Program
 from interpreter.machine import Machine
@@ -42,8 +42,7 @@ class Result:
     @property
     def ok(self) -> bool:
         """Whether there is no error; under `strict`, no warning either."""
-        failing = (ERROR, WARNING) if self._strict else (ERROR,)
-        return not any(finding.severity in failing for finding in self.findings)
+        return are_passing(self.findings, self._strict)
 
     @property
     def finished(self) -> bool:

@@ -20,7 +20,7 @@ def _assemble_for(text: Text, name: str, product: Product, options: Options, may
         assembler.may_switch, assembler.whole_text, done = may_switch, text, 0
         for piece in text.pieces():
             try:
-                assembler.feed(piece, done, text.size)
+                assembler.feed(piece, done)
             except MemoryError:
                 assembler.program.report.add(out_of_memory(), 0)
                 return assembler

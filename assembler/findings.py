@@ -82,6 +82,12 @@ def _source_json(origin: Origin | None) -> dict[str, Any]:
     return {"source": origin._asdict()} if origin else {}
 
 
+def are_passing(findings: Iterable[Finding], strict: bool = False) -> bool:
+    """Whether there is no error; under `strict`, no warning either."""
+    failing = (ERROR, WARNING) if strict else (ERROR,)
+    return not any(finding.severity in failing for finding in findings)
+
+
 class Report:
     """Collects findings: one per line and code, however many passes or cores repeat it, and each note once."""
 

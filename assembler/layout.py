@@ -8,6 +8,7 @@ from typing import Any
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault, Span
+from asc_isa.fractals import rounded_up
 from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space, listed
 from asc_isa.values import Buffer
 
@@ -74,13 +75,10 @@ class Layout:
         return buffer
 
     def _next_free(self, size: int, space: Space, alignment: int) -> int:
-        def aligned(address: int) -> int:
-            return -(-address // alignment) * alignment
-
-        address = aligned(self._automatic[space][-1].end if self._automatic[space] else 0)
+        address = rounded_up(self._automatic[space][-1].end if self._automatic[space] else 0, alignment)
         for other in self._placed[space]:
             if other.address < address + size and address < other.end:
-                address = aligned(other.end)
+                address = rounded_up(other.end, alignment)
         return address
 
 

@@ -45,7 +45,7 @@ class Assembler:
         self.product_line = 0
         self.product_fault: Fault | None = None
         self.may_switch = False  # whether the caller starts again if that is another product
-        self.whole_text: Text | None = None  # if the caller has it, for looking ahead
+        self.whole_text: Text | None = None  # if the caller has it, for progress and for looking ahead
         self.gave_up = False  # on a text that no later line could make sense of
         self._limits = options.limits
         self._lexer = Lexer(options.limits)
@@ -61,8 +61,8 @@ class Assembler:
         """Those that the next line goes to."""
         return self._active
 
-    def feed(self, text: str, done: int = 0, total: int = 0) -> None:
-        """Takes one or more whole lines. Given that they follow `done` of `total` characters, it reports progress."""
+    def feed(self, text: str, done: int = 0) -> None:
+        """Takes one or more whole lines, which follow `done` characters of `whole_text`."""
         source, report_at = self.program.source, self.program.line_count + _LINES_BETWEEN_REPORTS
         number = before = source.line_count
         piece = source.add(text)
@@ -82,9 +82,9 @@ class Assembler:
                 self.program.report.add(self._limits.exceeded("errors", f"lines after {number} are not checked"), 0)
                 self.gave_up = True
             self.gave_up |= self.program.ran_out_of_memory
-            if total and self.program.line_count >= report_at:  # a short text for many cores is much work too
+            if self.whole_text and self.program.line_count >= report_at:  # a short text for many cores is much work too
                 report_at = self.program.line_count + _LINES_BETWEEN_REPORTS
-                report_progress("assembling", done + len(text) * (number - before) // len(piece), total)
+                report_progress("assembling", done + len(text) * (number - before) // len(piece), self.whole_text.size)
 
     def _assemble_loop(self, builder: Builder, nest: Nest, last: int) -> None:
         program, first = self.program, nest.header.number

@@ -11,7 +11,7 @@ import numpy as np
 
 from asc_isa.dtypes import BOOL, F64, DType, Rounding
 from asc_isa.faults import Fault
-from asc_isa.numerics import Array, decode, encode, encode_scalar, round_to_odd
+from asc_isa.numerics import Array, as_unsigned, decode, encode, encode_scalar, round_to_odd
 from assembler.arithmetic import whole
 from assembler.progress import report_progress
 
@@ -72,7 +72,7 @@ def _estimated_iota(first: Fraction, step: Fraction, count: int, dtype: DType) -
     error = (float(abs(first)) + indices * float(abs(step))) * 2.0**-50 + 1e-300
     if dtype.is_float:
         low, high = (encode(bound, dtype) for bound in (values - error, values + error))
-        return low, np.flatnonzero(low.view(f"u{dtype.size}") != high.view(f"u{dtype.size}"))
+        return low, np.flatnonzero(as_unsigned(low) != as_unsigned(high))
     low, high = (np.rint(bound).astype(np.int64) for bound in (values - error, values + error))
     return (low != 0 if dtype is BOOL else low).astype(dtype.storage), np.flatnonzero(low != high)
 

@@ -50,9 +50,7 @@ class _Tree:
         for number, end in enumerate(link.ends, len(link.makings) + 1):
             self._line(self._part(end.what, margin, number, parts) + "  ", *_end_pieces(self._source, end))
         if link.fold:
-            self._fold(
-                link.fold, margin + "  " if parts == 1 else margin + "`- ", margin + ("  " if parts == 1 else "   ")
-            )
+            self._fold(link.fold, *((margin + "  ", margin + "  ") if parts == 1 else _branch(margin, True)))
 
     def _part(self, what: Elements | Variable, margin: str, number: int, parts: int) -> str:
         if parts == 1:

@@ -9,7 +9,7 @@ import numpy as np
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Space
 from assembler.places import Selection
 from assembler.program import AssumeData, Expect, Position, Print, Set, Statement
@@ -107,8 +107,7 @@ def diverged(found: str) -> Fault:
 
 
 def _check_assumed(sight: Sight, assumed: Array) -> None:
-    bits = f"<u{sight.dtype.size}"
-    changed = np.flatnonzero(sight.stored.view(bits) != assumed.view(bits))
+    changed = np.flatnonzero(as_unsigned(sight.stored) != as_unsigned(assumed))
     if len(changed):
         raise diverged(f"the host went on after reading other values from {sight.describe(changed)}")
 

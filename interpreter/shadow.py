@@ -146,26 +146,26 @@ class Shadow:
         return cell
 
     def rely(self, reliant: Reliant, low: int, high: int) -> None:
-        for page in range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1):
+        for page in self._pages(low, high):
             known = self._reliant.setdefault(page, {})
             below, above = known.get(reliant, (low, high))
             known[reliant] = min(low, below), max(high, above)
 
     def unsettle(self, low: int, high: int) -> None:
         """Sends all that relies on these bytes back to the full path."""
-        for page in range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1):
+        for page in self._pages(low, high):
             known = self._reliant.get(page, {})
             for reliant in [each for each, (below, above) in known.items() if below < high and low < above]:
                 reliant.clean_in = -1
                 del known[reliant]
 
-    def _pages(self, cell: Cell) -> range:
-        return range(cell.low >> self._page_bits, ((cell.high - 1) >> self._page_bits) + 1)
+    def _pages(self, low: int, high: int) -> range:
+        return range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1)
 
     def _link(self, cell: Cell) -> None:
         manner, low, high = cell.manner, cell.low, cell.high
         near: dict[Cell, None] = {}
-        for page in self._pages(cell):
+        for page in self._pages(cell.low, cell.high):
             for pages in (self._writers,) if manner.kind is READ else (self._writers, self._readers):
                 if page in pages:
                     near.update(dict.fromkeys([c for c in pages[page] if c.low < high and low < c.high]))
@@ -192,7 +192,7 @@ class Shadow:
         hidden = {c for c in cell.local + cell.foreign if cell.low <= c.low and c.high <= cell.high and c is not cell}
         for other in hidden:
             self._cells.pop((other.manner, other.start), None)
-        for page in self._pages(cell):
+        for page in self._pages(cell.low, cell.high):
             for pages in (self._writers, self._readers):
                 pages[page] = [other for other in pages.get(page, ()) if other not in hidden]
                 for other in pages[page]:

@@ -74,10 +74,9 @@ class Session:
         chosen = (core for core in self.cores if core.stream is self.chosen)
         return next(chosen, None) or self.machine.paused_core or next(iter(self.cores), None)
 
-    def findings(self, after: int = -1, up_to: int | None = None) -> list[Finding]:
-        """That these steps brought."""
-        up_to = self.history.step if up_to is None else up_to
-        return [finding for step, finding in self.history.findings if after < step <= up_to]
+    def findings(self, after: int = -1) -> list[Finding]:
+        """That the steps after this one have brought, up to the present."""
+        return [finding for step, finding in self.history.findings if after < step <= self.history.step]
 
     def add(self, point: Breakpoint | Watchpoint) -> int:
         self._numbers += 1

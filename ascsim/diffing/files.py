@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from asc_isa.dtypes import F64, I64, SPELLINGS, VOID, DType, dtype_named
-from asc_isa.faults import ERROR, NOTE, Fault, did_you_mean
+from asc_isa.faults import NOTE, Fault, did_you_mean
 from asc_isa.numerics import dtype_from, dtype_of_numpy, encode, from_numpy
 from ascsim.dumps import Dump, DumpError, Tensor, read_selection
 from ascsim.rendering.comparison import show_facts
@@ -19,7 +19,7 @@ from ascsim.rendering.findings import show_findings, tally, verdict
 from ascsim.rendering.sheet import Sheet, counted, plain_text
 from ascsim.tensors import array_from, dump_fault, holds_codes
 from ascsim.traces import AssemblyError, finding_of
-from assembler.findings import Finding
+from assembler.findings import Finding, are_passing
 from assembler.limits import Limits
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
@@ -37,7 +37,7 @@ class Diff:
 
     @property
     def ok(self) -> bool:
-        return not any(finding.severity == ERROR for finding in self.findings)
+        return are_passing(self.findings)
 
     def __bool__(self) -> bool:
         raise TypeError("a Diff is neither true nor false: ask for its `ok`")

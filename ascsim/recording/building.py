@@ -112,10 +112,11 @@ def _rewritten(
     generated, needs, texts = declarations.text(), declarations.units | tiles.units, []
     for tokens in every:
         cube = cubes.get(tokens.unit)
-        used, maker = units_of_kernels(tokens, needs) if is_pto or kinds else {}, "kernel"
         if cube:
             used = twins.units_of_twins(units[tokens.unit], cube, needs)
             maker = f"{'cube' if tokens is cube else 'vector'}_kernel<{tokens.unit}>"
+        else:
+            used, maker = units_of_kernels(tokens, needs) if is_pto or kinds else {}, "kernel"
         if is_pto:
             pto.free_type_names(tokens)
             pto.name_operands(tokens)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import BOOL, DTYPES, U8, VOID, DType
+from asc_isa.fractals import rounded_up
 from asc_isa.numerics import Array
 from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space
 from asc_isa.registry import ENUMS
@@ -75,7 +76,7 @@ class Allocation:
 
     def declaration(self, is_live: bool = False) -> str:
         """Live, it has the slack of a real allocation, so that only the replay stops at a slight overrun."""
-        size = self.size + is_live * (-self.size % _PAGE)
+        size = rounded_up(self.size, _PAGE) if is_live else self.size
         return f".gm {self.dtype} {self.name}[{size // self.dtype.size}]"
 
 
@@ -103,7 +104,7 @@ class Window:
 
     def allocate(self, size: int, call: str) -> Allocation | None:
         """No address is used twice, so a pointer to freed memory is known for one."""
-        gap = -(-max(size, _GAP) // GM_PLACEMENT) * GM_PLACEMENT
+        gap = rounded_up(max(size, _GAP), GM_PLACEMENT)
         if self._free + 3 * gap > self._size:
             return None
         self._allocations.append(Allocation(self._free + gap, size, call))
@@ -143,7 +144,7 @@ class ChipLayout:
         if number not in self.arrays:
             site, space, name, dtype, size = self._window.slots[number]
             memory, dtype = self._memories[space], element_type(dtype, size)
-            address = -(-self._free[space] // memory.placement) * memory.placement
+            address = rounded_up(self._free[space], memory.placement)
             self._free[space] = address + size
             blamed = site if address + size > memory.size or not size else None
             rest = f"[{size // dtype.size}] @ {address:#x}"

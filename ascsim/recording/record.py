@@ -19,7 +19,7 @@ from ascsim.recording.session import Session
 from ascsim.recording.toolchain import origins
 from ascsim.recording.writing import Writer
 from ascsim.traces import open_program
-from assembler.findings import Finding
+from assembler.findings import Finding, are_passing
 from assembler.limits import Limits
 from assembler.source import Origin
 from interpreter.machine import Machine
@@ -39,7 +39,7 @@ class Recording(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return self.status == 0 and not any(finding.severity == ERROR for finding in self.findings)
+        return self.status == 0 and are_passing(self.findings)
 
 
 @contextmanager

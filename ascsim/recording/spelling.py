@@ -123,12 +123,9 @@ class Speller:
         return Piece(self._locals[key].name, (), (self._locals[key],))
 
     def variable(self, name: str, type_: Any) -> Piece:
-        key = name, str(type_)
-        if key not in self._locals:
-            element, rest = (type_.element, f"[{type_.length}]") if isinstance(type_, ArrayType) else (type_, "")
-            rest += " = {}" if rest else " = 0" * isinstance(type_, DType)  # a call reads even what it only sets
-            self._locals[key] = Local(self.names.new(name), f".var {element}", rest)
-        return Piece(self._locals[key].name, (), (self._locals[key],))
+        element, rest = (type_.element, f"[{type_.length}]") if isinstance(type_, ArrayType) else (type_, "")
+        rest += " = {}" if rest else " = 0" * isinstance(type_, DType)  # a call reads even what it only sets
+        return self.local(str(type_), name, f".var {element}", rest)
 
     def array_at(self, offset: int) -> Local:
         found = self._window.slot_at(offset)

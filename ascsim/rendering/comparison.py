@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from asc_isa.fractals import boxes
 from asc_isa.numerics import Array
 from ascsim.rendering.sheet import Sheet, counted
 from interpreter.compare.comparison import Comparison, Element
@@ -37,20 +38,16 @@ class Map(NamedTuple):
     is_exact: bool  # each cell is one element
 
 
-def _up(count: int, unit: int) -> int:
-    return -(-count // unit)
-
-
 def map_of(c: Comparison, most_rows: int, most_cols: int) -> Map:
     is_matrix = 4 <= c.shape[-1] <= c.size // 2
     if is_matrix:
-        cols, tall = c.shape[-1], _up(prod(c.shape[:-1]), most_rows)
-        wide = _up(cols, most_cols)
+        cols, tall = c.shape[-1], boxes(prod(c.shape[:-1]), most_rows)
+        wide = boxes(cols, most_cols)
         scale = f"{counted(tall, 'row')} x {counted(wide, 'column')}"
     else:
-        tall, wide = 1, 1 << (_up(c.size, most_rows * most_cols) - 1).bit_length()
+        tall, wide = 1, 1 << (boxes(c.size, most_rows * most_cols) - 1).bit_length()
         cols, scale = wide * most_cols, counted(wide, "element")
-    down, across = _up(c.size, cols * tall), _up(cols, wide)
+    down, across = boxes(c.size, cols * tall), boxes(cols, wide)
 
     def counts(chosen: Chosen) -> Array:
         total = np.zeros(down * across, np.int64)

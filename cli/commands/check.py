@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 @options.limits
 def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits: Limits) -> None:
     """Assemble traces and report their errors, without running them."""
-    from asc_isa.faults import ERROR
     from asc_isa.products import Product
     from ascsim.traces import AssemblyError, open_program
+    from assembler.findings import are_passing
 
     wanted = [str(each) for each in Product] if (product or "").lower() == "all" else [product]
     findings: list[Finding] = []
@@ -40,7 +40,7 @@ def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits:
             findings += program.report.findings
             verdicts.append((trace, str(program.product), program.report.findings))
             del program  # before the next one takes its memory
-    ok = not any(finding.severity == ERROR for finding in findings)
+    ok = are_passing(findings)
     if as_json:
         only = verdicts[0][1] if len(verdicts) == 1 else None
         print_json({"ok": ok, "product": only, "findings": [finding.to_json() for finding in findings]})
@@ -48,7 +48,7 @@ def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits:
     screen = Screen()
     show_findings(screen, list({(f.file, f.line, f.code, f.message): f for f in findings}.values()))
     for trace, checked, found in verdicts:
-        passed = not any(finding.severity == ERROR for finding in found)
+        passed = are_passing(found)
         screen.line(verdict(passed), f": {trace}", f" on {checked}" * bool(checked), f"; {tally(found)}" * bool(found))
     if len(traces) > 1:
         screen.line(f"checked {counted(len(traces), 'trace')}")

@@ -59,12 +59,13 @@ def command(
     limits: Limits,
 ) -> None:
     """Compile and run an Ascend C program, and keep its trace."""
-    from asc_isa.faults import WARNING, Fault
+    from asc_isa.faults import Fault
     from asc_isa.products import product_named
     from ascsim.recording.building import Sources
     from ascsim.recording.record import Run, record
     from ascsim.recording.toolchain import CompileError
     from ascsim.traces import finding_of
+    from assembler.findings import are_passing
 
     compile_flags = [*(f"-D{each}" for each in defines), *(f"-I{each}" for each in includes)]
     link_flags = [flag for each in map(os.path.abspath, folders) for flag in (f"-L{each}", f"-Wl,-rpath,{each}")]
@@ -82,7 +83,7 @@ def command(
         sys.stderr.write(str(error))
         Screen().line(verdict(False), ": the program does not build")
         raise SystemExit(UNUSABLE) from None
-    ok = recording.ok and not (strict and any(finding.severity == WARNING for finding in recording.findings))
+    ok = recording.ok and are_passing(recording.findings, strict)
     if as_json:
         findings = [finding.to_json() for finding in recording.findings]
         program = {"status": recording.status, "stopped": recording.stopped}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import U8, DType
-from asc_isa.numerics import Array, number_text
+from asc_isa.numerics import Array, as_unsigned, number_text
 from assembler.progress import report_progress
 from interpreter.compare.criteria import EXACT, Criterion, Rule
 from interpreter.compare.elements import CHUNK, Chosen, Errors, Places, Side
@@ -78,8 +78,7 @@ class Comparison:
 
     def _chunks(self) -> Iterator[tuple[slice, Array, Array | None]]:
         """Each with its compared elements whose bits differ, and with those that are not compared."""
-        bits = f"<u{self.dtype.size}"
-        actual, expected = self.actual.stored.view(bits), self.expected.stored.view(bits)
+        actual, expected = as_unsigned(self.actual.stored), as_unsigned(self.expected.stored)
         gaps = [side.missing for side in (self.actual, self.expected) if side.missing is not None]
         for start in range(0, self.size, CHUNK):
             chunk = slice(start, start + CHUNK)
@@ -128,7 +127,7 @@ class Comparison:
         value = side.values(slice(at, at + 1), self.dtype).item() if self.dtype.is_float else stored.item()
         if side.precision:
             return Element(value, side.precision.format(value), None)
-        return Element(value, number_text(value, self.dtype), stored.view(f"<u{self.dtype.size}").item())
+        return Element(value, number_text(value, self.dtype), as_unsigned(stored).item())
 
     def settled(self, patterns: list[Pattern]) -> Comparison:
         """Works out all that a report needs, so that the sides may change."""

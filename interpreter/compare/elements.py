@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import DType
-from asc_isa.numerics import Array, decode, encode, ulp_distance
+from asc_isa.numerics import Array, as_unsigned, decode, encode, ulp_distance
 
 CHUNK = 1 << 17  # elements; their float64 temporaries stay in the cache
 
@@ -60,8 +60,8 @@ class Errors:
     @cached_property
     def same(self) -> Array:
         """Bit for bit, or as far as text shows. Any NaN equals any NaN."""
-        bits, actual, expected = f"<u{self._dtype.size}", self.actual, self.expected
-        same: Array = self._stored[0].view(bits) == self._stored[1].view(bits)
+        actual, expected = self.actual, self.expected
+        same: Array = as_unsigned(self._stored[0]) == as_unsigned(self._stored[1])
         mine, theirs = (side.precision for side in self._sides)
         if mine and theirs and mine != theirs:
             same |= np.abs(actual - expected) <= sum(self._slacks)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import BOOL
-from asc_isa.numerics import Array
+from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import BLOCK
 from interpreter.compare.comparison import Comparison, Pattern
 from interpreter.compare.elements import Errors, Side
@@ -165,7 +165,7 @@ def _spread(places: Array, count: int = _PROBES) -> Array:
 
 def _is_telling(c: Comparison, places: Array, candidates: int) -> bool:
     """Whether it would be a rare accident for the actual elements at these places to match others of the expected."""
-    _, distinct = np.unique(c.actual.stored[places].view(f"<u{c.dtype.size}"), return_index=True)
+    _, distinct = np.unique(as_unsigned(c.actual.stored[places]), return_index=True)
     others = np.arange(min(c.size, 512), dtype=np.int64) * 2654435761 % c.size
     shares = [_matches(c, np.full(len(others), at), others).mean() for at in _spread(places[distinct], 24)]
     return sum(-log2(max(share, 1 / len(others))) for share in shares) >= _ODDS + log2(candidates)

@@ -77,14 +77,14 @@ class Addressing(NamedTuple):
     alignment: Alignment = BY_BLOCK
     element: Element = T
 
-    def forms(self, ways: Iterable[str] = EVERY_WAY, suffix: str = "", **details: Any) -> list[Form]:
-        return [self._form(way, suffix, details) for way in ways]
+    def forms(self, ways: Iterable[str] = EVERY_WAY, **details: Any) -> list[Form]:
+        return [self._form(way, "", details) for way in ways]
 
-    def block_forms(self, **details: Any) -> list[Form]:
+    def block_forms(self) -> list[Form]:
         """Eight blocks, `block_stride` blocks apart."""
         strides = (Param("block_stride", U16), Param("repeat_stride", U16), mask())
         return [
-            Form((*self.before, self._pointer(way), *self.between, *strides), way, _suffix(way), **details)
+            Form((*self.before, self._pointer(way), *self.between, *strides), way, _suffix(way))
             for way in (OFFSET, POST_UPDATE)
         ]
 

@@ -26,6 +26,7 @@ from asc_isa.dtypes import (
     DType,
 )
 from asc_isa.faults import ERROR, WARNING
+from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.params import Location, Param, tile
 from asc_isa.rules import Breach, Rule, rule
@@ -90,7 +91,7 @@ def within(name: str, what: str, measure: Callable[[Call], int], high: int) -> R
 def multiple_of(name: str, what: str, measure: Callable[[Call], int], unit: int) -> Rule:
     def check(call: Call) -> Breach | None:
         value = measure(call)
-        return Breach(name, f"found {value}", f"round it up to {value + -value % unit}") if value % unit else None
+        return Breach(name, f"found {value}", f"round it up to {rounded_up(value, unit)}") if value % unit else None
 
     return Rule("alignment", f"{what} must be a multiple of {unit}", check)
 

@@ -8,7 +8,7 @@ from typing import Any
 from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, I64, U8, U16, U32, U64
 from asc_isa.enums import EnumType
 from asc_isa.instruction import Call, Form, Instruction, Types
-from asc_isa.params import Param, T, TileType, option, tile
+from asc_isa.params import Param, T, option, tile
 from asc_isa.products import A2_A3, ONLY_950, Pipe
 from asc_isa.rules import Breach, Rule, rule
 
@@ -32,14 +32,9 @@ def precision(algorithms: EnumType) -> Param:
     return option("PrecisionType", algorithms, "DEFAULT")
 
 
-def data_tiles(call: Call) -> list[str]:
-    """The names of its tiles, but for the scratch tile."""
-    return [p.name for p in call.overload.params if isinstance(p.type, TileType) and p.name != "tmp"]
-
-
 @rule("constraint", "the tiles must have layout ND")
 def row_major(call: Call) -> Breach | None:
-    name = next((name for name in data_tiles(call) if call[name].layout != "ND"), None)
+    name = next((name for name in call.overload.data_tiles if call[name].layout != "ND"), None)
     way_out = "declare it with layout=ND; one column in DN has the bytes of one row in ND"
     return Breach(name, f"found {call[name].layout}", way_out) if name else None
 
@@ -48,7 +43,7 @@ def row_major(call: Call) -> Breach | None:
 def row_major_or_dense(call: Call) -> Breach | None:
     target = call["dst"]
     is_dense = target.valid == (target.rows, target.cols) or target.cols == 1
-    kinds = {(call[name].layout, call[name].rows, call[name].cols) for name in data_tiles(call)}
+    kinds = {(call[name].layout, call[name].rows, call[name].cols) for name in call.overload.data_tiles}
     assert row_major.check is not None
     return None if is_dense and len(kinds) == 1 else row_major.check(call)
 
@@ -59,7 +54,7 @@ def same_extent(axis: int | slice, model: str = "dst", *names: str) -> Rule:
 
     def check(call: Call) -> Breach | None:
         wanted = call[model].valid
-        for name in names or data_tiles(call):
+        for name in names or call.overload.data_tiles:
             if call[name].valid[axis] != wanted[axis]:
                 found = f"found valid={list(call[name].valid)}, and `{model}` has {list(wanted)}"
                 return Breach(name, found, "declare it with valid=[R, C], or set its `valid`")
@@ -92,7 +87,7 @@ def own_address(name: str, *others: str) -> Rule:
 
 @rule("not-simulated", "ascsim takes at most 64 valid columns of 64-bit elements here: PTO's code handles no more")
 def one_register_of_longs(call: Call) -> Breach | None:
-    wide = [name for name in data_tiles(call) if call[name].dtype.size == 8 and call[name].valid[1] > 64]
+    wide = [name for name in call.overload.data_tiles if call[name].dtype.size == 8 and call[name].valid[1] > 64]
     return Breach(wide[0], f"found {call[wide[0]].valid[1]}", "split the tile") if wide else None
 
 

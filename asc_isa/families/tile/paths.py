@@ -84,7 +84,7 @@ def same_shape(call: Call) -> Breach | None:
 
 
 def is_vector(held: Tile) -> bool:
-    return held.rows == 1 and held.layout in ("ND", "ZZ", "ZN")
+    return held.rows == 1 and held.is_row_major
 
 
 def transposes(call: Call) -> bool:

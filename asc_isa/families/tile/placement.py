@@ -77,7 +77,7 @@ TRESHAPE = Instruction(
 
 def _subview(call: Call) -> dict[str, Tile]:
     source, row, col = call["src"], call["rowIdx"], call["colIdx"]
-    elements = row * source.cols + col if source.layout in ("ND", "ZZ", "ZN") else row + col * source.rows
+    elements = row * source.cols + col if source.is_row_major else row + col * source.rows
     return {"dst": call["dst"].at(source.pointer.plus(elements).address)}
 
 

@@ -10,9 +10,9 @@ from asc_isa.families.cube.fractal_loads import FILLS, GRID_FROM_GM, GRIDS, RUNS
 from asc_isa.faults import not_simulated
 from asc_isa.fractals import FRACTAL, FRACTAL_ROWS
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, pack_nibbles, unpack_nibbles
+from asc_isa.numerics import Array, pack_nibbles, stored_scalar, unpack_nibbles
 from asc_isa.products import BLOCK, Product, Space
-from asc_isa.values import Pointer, Scalar
+from asc_isa.values import Pointer
 from interpreter import regions
 from interpreter.effects import Effects, Plan, filled, moving
 from interpreter.issue import Issue
@@ -131,6 +131,6 @@ def fill(call: Call, issue: Issue) -> Effects:
     if not (count and blocks):
         return None
     unit, dtype = BLOCK if dst.space is Space.L1 else FRACTAL, UNSIGNED_OF_SIZE[call.overload.types[1].size]
-    bits = np.array(value.bits if isinstance(value, Scalar) else value, dtype.storage)
+    bits = stored_scalar(value, dtype)
     target = regions.strided(dst, (count, blocks * unit // dtype.size), ((blocks + gap) * unit, dtype.size), dtype)
     return filled(target, bits)

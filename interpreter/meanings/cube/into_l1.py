@@ -33,6 +33,7 @@ from interpreter.meanings import meaning
 from interpreter.meanings.cube.targets import distinct
 from interpreter.meanings.move.bursts import Bursts, Fill, Padding, copy_in
 from interpreter.meanings.move.loops import loop_axes
+from interpreter.shuffles import padded
 
 _WIDENED = {1: 1, 2: 2, 3: 4, 4: 8, 5: 16}  # by mode: the bytes of data in a block
 _NARROWED = {6: 4, 7: 8, 8: 16}
@@ -140,9 +141,7 @@ def copy_to_nz(call: Call, issue: Issue) -> Effects:
         )
 
     def pad(values: Array) -> Array:
-        rows = np.zeros((*shape[:2], shape[2] * width), values.dtype)
-        rows[..., :d] = values
-        return rows.reshape(shape)
+        return padded(values, shape[2] * width).reshape(shape)
 
     source = regions.strided(call["src"], (*shape[:2], d), (layout.src_matrix, row, column), dtype)
     return moving([source], [target], pad)

@@ -215,5 +215,6 @@ def store(call: Call, issue: Issue) -> Effects:
         target = distinct(issue, in_target.region(dst, dtype, (count, m, n)).of_peer(peer))
         plans.append(_converting(call, issue, source, target, n))
     if dst.space is Space.GM:
-        plans = [atomically(plans[0], issue.get(ATOMIC_MODE), saturate=saturates_floats(issue))]
+        mode = issue.get(ATOMIC_MODE)
+        plans = [atomically(plans[0], mode, saturate=bool(mode) and saturates_floats(issue))]
     return under_unit_flag(call[spelt(call, "unit_flag")], Pipe.FIX, [plan.reads[0] for plan in plans], plans)

@@ -75,7 +75,7 @@ def sources(call: Call) -> list[Region]:
 
 
 def is_mask(call: Call, name: str) -> bool:
-    return any(param.name == name and param.type is MASK_REGISTER for param in call.overload.params)
+    return call.overload.types_by_name[name] is MASK_REGISTER
 
 
 def any_undefined(values: Sequence[Array], missing: Sequence[Array]) -> Array:

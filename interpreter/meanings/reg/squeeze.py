@@ -12,10 +12,10 @@ from asc_isa.families.reg.squeeze import ALTERNATES
 from asc_isa.families.reg.unaligned import CONTINUES
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, VL
+from asc_isa.products import VL
 from asc_isa.values import Pointer
 from interpreter import regions
-from interpreter.effects import Control, Effects, Plan, Staged, Steered, all_bits, filled
+from interpreter.effects import Control, Effects, Plan, Staged, Steered, all_bits, filled, to_variable
 from interpreter.issue import Issue, Setting, special_register
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import lanes_of, zeroed
@@ -27,6 +27,7 @@ from interpreter.meanings.reg.streams import (
     flushed,
     held_by,
     hold,
+    tail_from,
 )
 
 # In bytes: all that squeezes have kept, which is the AR register; the last squeeze's share; and how many reached UB.
@@ -43,7 +44,7 @@ def clear_count(call: Call, issue: Issue) -> Plan:
 
 @meaning(declared.GET_COUNT)
 def get_count(call: Call, issue: Issue) -> Plan:
-    return Plan([regions.dense(_TOTAL, 1)], [], as_they_are, as_they_are, result=I64)
+    return to_variable(regions.dense(_TOTAL, 1))
 
 
 def _to_front(enabled: Array, lanes: Array) -> Array:
@@ -116,7 +117,7 @@ def store_squeezed(call: Call, issue: Issue) -> Staged:
             return []
         source, dst = regions.dense(call["src1"], size, U8), base.plus_bytes(total - size)
         stores = appended(register, dst, base.address + stored, source, size, as_they_are)
-        return [stores, _stored_up_to(max(stored, total - (base.address + total) % BLOCK))]
+        return [stores, _stored_up_to(tail_from(base.address + stored, base.address + total) - base.address)]
 
     return Staged([regions.register(_COUNTERS._replace(operand="AR"))], under)
 

@@ -56,10 +56,15 @@ def boundary_from(address: int) -> int:
     return rounded_up(address, BLOCK)
 
 
+def tail_from(held: int, end: int) -> int:
+    """Where the bytes start that stay in the register, once it has stored its whole blocks."""
+    return max(held, end - end % BLOCK)
+
+
 def appended(register: Pointer, dst: Pointer, held: int, source: Region, size: int, to_bytes: Function) -> Plan:
     """Appends `size` bytes at `dst` to those that the register holds from address `held` on."""
     start, end = dst.address, dst.address + size
-    boundary = max(held, end - end % BLOCK)
+    boundary = tail_from(held, end)
     reads = [in_register(register, held, start)] * (held < start)
     targets = [(in_ub(dst, held, boundary), slice(boundary - held))] * (held < boundary)
     targets += [(in_register(register, boundary, end), slice(boundary - held, None))] * (boundary < end)

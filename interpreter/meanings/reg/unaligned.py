@@ -27,6 +27,7 @@ from interpreter.meanings.reg.streams import (
     hold,
     in_register,
     in_ub,
+    tail_from,
 )
 from interpreter.regions import Region
 from interpreter.shuffles import joined
@@ -94,7 +95,7 @@ def _tail_start(issue: Issue, register: Pointer, address: int) -> int:
 def _append(call: Call, issue: Issue, dst: Pointer, source: Region, size: int, to_bytes: Function) -> Plan | None:
     register, end = call["src0"], dst.address + size
     held = _tail_start(issue, register, dst.address)
-    left = max(held, end - end % BLOCK)
+    left = tail_from(held, end)
     hold(issue, register, Tail(left, end) if left < end else None)
     return appended(register, dst, held, source, size, to_bytes) if size else None
 

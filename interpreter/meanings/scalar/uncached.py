@@ -5,7 +5,7 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import stored_scalar
 from interpreter import regions
 from interpreter.arithmetic import Function, maximum, minimum
-from interpreter.effects import Flow, Plan
+from interpreter.effects import Flow, Plan, filled
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 
@@ -42,4 +42,4 @@ def atomic(call: Call, issue: Issue) -> Plan:
 @meaning(uncached.STORE_UNCACHED)
 def store(call: Call, issue: Issue) -> Plan:
     value = stored_scalar(call["value"], call.dtype)
-    return Plan([], [regions.dense(call["addr"], 1)], lambda: value)
+    return filled(regions.dense(call["addr"], 1), value)

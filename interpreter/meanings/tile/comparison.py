@@ -19,6 +19,7 @@ from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.sync.pipes import handshake
 from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order, row_starts
+from interpreter.shuffles import padded
 
 
 def _relation(call: Call, issue: Issue, mode: str) -> Function:
@@ -56,9 +57,7 @@ def compare(call: Call, issue: Issue) -> Effects:
     constants = [] if isinstance(other, Tile) else [stored_scalar(other, call.dtype)]
 
     def packed(lanes: Array) -> Array:
-        bits = np.zeros((rows, width), np.uint8)
-        bits[:, : -(-cols // 8)] = pack_bits(lanes)
-        return bits
+        return padded(pack_bits(lanes), width)
 
     plan = Plan(
         reads,

@@ -8,7 +8,6 @@ import numpy as np
 
 from asc_isa.dtypes import F32, I32, Rounding
 from asc_isa.families.tile.composed import TFMOD, TFMODS, TPOW, TPOWS, TREM, TREMS, quotient_room
-from asc_isa.families.tile.lanes import data_tiles
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, decode, encode
 from interpreter import arithmetic, regions
@@ -72,7 +71,7 @@ def remainder(call: Call, issue: Issue) -> Effects:
         compute = partial(_integer_remainder, floors)
     else:
         compute = _remainder_through_floats(call, issue)
-        sources = (regions.of_tile(call[name]) for name in data_tiles(call)[1:])
+        sources = (regions.of_tile(call[name]) for name in call.overload.data_tiles[1:])
         spoiled = [Plan([r], [r], change, Flow.LANES) for r, change in zip(sources, (_through_float, _float_bits))]
     scratch = [regions.dense(call["tmp"].pointer, quotient_room(call), F32)] if floors and not is_950(call) else []
     plan = lanewise_plan(call, compute, inspect=by_zero(call), scratch=scratch)

@@ -23,6 +23,7 @@ from interpreter.meanings.tile.lanes import issued, require_apart, require_in_or
 from interpreter.meanings.vector.dequantise import DEQ_SCALE, Scale
 from interpreter.regions import Region
 from interpreter.settings import control_bit, saturates_floats
+from interpreter.shuffles import padded
 
 _ROUNDINGS = {
     "CAST_RINT": Rounding.NEAREST_EVEN,
@@ -95,7 +96,7 @@ def _overflow_watch(call: Call, saturate: bool, compute: Function) -> Callable[[
     )
 
     def watch(src: Array) -> Fault | None:
-        is_large = np.abs(src).max(initial=0) > 65504 or np.isnan(src).any()
+        is_large = not np.abs(src).max(initial=0) <= 65504  # or NaN
         return note if is_large and (np.isinf(decode(compute(src), target)) & np.isfinite(src)).any() else None
 
     return watch
@@ -116,7 +117,7 @@ def _first(count: int, function: Function) -> Function:
 
 
 def _zero_filled(width: int, function: Function) -> Function:
-    return lambda src: np.pad(function(src), ((0, 0), (0, width - src.shape[1] // 2)))
+    return lambda src: padded(function(src), width)
 
 
 @meaning(TCVT)

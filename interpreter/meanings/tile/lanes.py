@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from asc_isa.dtypes import BF16, F16, F32, U8, DType
-from asc_isa.families.tile.lanes import IN_ORDER, OWN_TILE, data_tiles
+from asc_isa.families.tile.lanes import IN_ORDER, OWN_TILE
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, stored_scalar
@@ -126,7 +126,7 @@ def lanewise_plan(
 ) -> Plan:
     """`dst = compute(operands)`: the stored sources and any scalar, in the call's order, and then the old `dst`."""
     shape = shape or call["dst"].valid
-    target, *reads = (regions.of_tile(call[name], shape) for name in data_tiles(call))
+    target, *reads = (regions.of_tile(call[name], shape) for name in call.overload.data_tiles)
     for read in reads:
         require_in_order(target, read)
     for region in scratch:

@@ -24,7 +24,7 @@ def as_bits(tile: Tile) -> Tile:
 
 def pitch(tile: Tile) -> int:
     """PTO's RowStride, in elements."""
-    return tile.cols if tile.layout in ("ND", "ZZ", "ZN") else 1
+    return tile.cols if tile.is_row_major else 1
 
 
 def rows_of(tile: Tile, shape: tuple[int, int] | None = None, corner: tuple[int, int] = (0, 0)) -> Region:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -22,6 +23,7 @@ from interpreter.meanings.sync.cores import arrival, flag_wait, within_block
 from interpreter.meanings.tile.steps import handshakes, in_blocks, require_apart
 from interpreter.regions import Region
 from interpreter.settings import ATOMIC_MODE
+from interpreter.shuffles import padded
 
 S, V, MTE2, MTE3 = Pipe.S, Pipe.V, Pipe.MTE2, Pipe.MTE3
 _FROM_SCALAR_UNIT = ((S, V), (S, MTE2), (S, MTE3))
@@ -68,7 +70,7 @@ class _Table:
 
     def of_tile(self, tile: Tile) -> Region:
         if self.by_threads and tile.layout not in ("ND", "DN"):
-            tile = tile._replace(layout="ND" if tile.layout[0] == "Z" else "DN")
+            tile = tile._replace(layout="ND" if tile.is_row_major else "DN")
         return regions.of_tile(tile, self.shape)
 
     def indices(self, indexes: Tile | View) -> Region:
@@ -112,11 +114,10 @@ def _gather_rows_to_l1(call: Call) -> Effects:
     table, (rows, cols) = _Table(call, call["src"], dst, True, call["Mode"]), dst.valid
     width = in_blocks(dst, cols)
 
-    def padded(values: Array) -> Array:
-        return np.pad(values, ((0, 0), (0, width - cols)))
+    pad = partial(padded, count=width)
 
     def then(index: Control) -> Plan:
-        return Plan([table.gathered(index)], [regions.of_tile(dst, (rows, width))], padded, padded, pipe=MTE2)
+        return Plan([table.gathered(index)], [regions.of_tile(dst, (rows, width))], pad, pad, pipe=MTE2)
 
     cleared = [filled(regions.dense(dst.pointer, dst.rows * dst.cols))] if call["Mode"] == "Zero" else []
     return [*cleared, Staged([table.indices(call["indexes"])], then, S), *handshakes((S, MTE2))]

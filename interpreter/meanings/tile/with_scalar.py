@@ -11,7 +11,7 @@ from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, stored_scalar
 from asc_isa.params import Location
 from interpreter import arithmetic, regions
-from interpreter.effects import Effects, Plan
+from interpreter.effects import Effects, filled
 from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.tile.elementwise import plain, shifted
@@ -38,15 +38,15 @@ def _scalar(call: Call) -> Array:
 def fill(call: Call, issue: Issue) -> Effects:
     target, value = call["dst"], _scalar(call)
     if target.location is Location.MAT:
-        return Plan([], [regions.dense(target.pointer, target.rows * target.cols)], lambda: value)
-    if target.layout[0] == "Z" or target.layout == "ND":  # fractals make no difference to PTO's code
+        return filled(regions.dense(target.pointer, target.rows * target.cols), value)
+    if target.is_row_major:  # fractals make no difference to PTO's code
         lines = target._replace(layout="ND")
     else:
         lines = target._replace(layout="ND", rows=target.cols, cols=target.rows, valid=target.valid[::-1])
     if not (is_950(call) or target.dynamic) and lines.valid[0] > 1 and lines.valid[1] < lines.cols:
         message = "ascsim fills the valid region, as the page says; if its size is a constant, PTO's code fills one run"
         issue.report(disputed(message, operand="dst"))
-    return issued(call, issue, Plan([], [row_starts(lines, in_pairs(call, lines.valid))], lambda: value))
+    return issued(call, issue, filled(row_starts(lines, in_pairs(call, lines.valid)), value))
 
 
 @meaning(declared.TSUBS)
