@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from asc_isa.dtypes import U8, DType
 from asc_isa.numerics import Array
@@ -44,6 +43,7 @@ class Writer:
         self._lines: list[str] = []
         self._origin: Origin | None = None
         self._files: dict[str, tuple[Array, DType]] = {}
+        self._names: dict[str, dict[tuple[DType, bytes], str]] = {}  # of those files, by their stem and contents
 
     def write(self, heading: str) -> None:
         session = self._session
@@ -86,10 +86,10 @@ class Writer:
         if len(bits) <= _LONGEST_LIST:
             return f"[{', '.join(decimal(each, dtype) for each in bits.tolist())}]"
         stem = re.sub(r"[^\w.-]", "_", self._path.stem) + f".{allocation.name}{role}"
-        for name in (f"{stem}{f'.{number}' * (number > 1)}.npy" for number in count(1)):
-            stored, held = self._files.setdefault(name, (data.view(dtype.storage), dtype))
-            if held is dtype and np.array_equal(stored.view(np.uint8), data):
-                break
+        names = self._names.setdefault(stem, {})
+        next_name = f"{stem}.{len(names) + 1}.npy" if names else f"{stem}.npy"
+        name = names.setdefault((dtype, hashlib.sha256(data.data).digest()), next_name)
+        self._files.setdefault(name, (data.view(dtype.storage), dtype))
         return f'file("{name}")'
 
     def _assignment(self, allocation: Allocation, start: int, data: Array, role: str) -> str:

@@ -162,3 +162,24 @@ def test_the_hosts_narrow_floats_round_as_numpy_and_ml_dtypes_do(tmp_path):
     got = np.fromfile(tmp_path / "out.bin", np.float32).reshape(-1, 5)
     assert np.array_equal(got, expected, equal_nan=True)
     assert np.array_equal(np.signbit(got[got == 0]), np.signbit(expected[got == 0]))
+
+
+def test_data_that_the_host_sends_again_shares_its_file(tmp_path):
+    (tmp_path / "again.cpp").write_text("""
+        #include "acl/acl.h"
+        __global__ __vector__ void look(__gm__ int32_t* x) { x[1] = x[0]; }
+        int main() {
+            int32_t host[32] = {}, *x;
+            aclrtMalloc((void**)&x, sizeof host, ACL_MEM_MALLOC_HUGE_FIRST);
+            for (int first : {7, 8, 7, 9, 8}) {
+                host[0] = first;
+                aclrtMemcpy(x, sizeof host, host, sizeof host, ACL_MEMCPY_HOST_TO_DEVICE);
+                look<<<1>>>(x);
+            }
+        }
+    """)
+    done = record(tmp_path, "again.cpp", "-o", "t.asm")
+    assert done.returncode == 0, done
+    files = [line.split('"')[1] for line in lines_of(tmp_path / "t.asm") if 'file("' in line]
+    assert files == ["t.x.npy", "t.x.2.npy", "t.x.npy", "t.x.3.npy", "t.x.2.npy"]
+    assert [np.load(tmp_path / file)[0] for file in files] == [7, 8, 7, 9, 8]
