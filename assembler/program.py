@@ -211,14 +211,19 @@ class Tolerance(NamedTuple):
     ulp: int | None = None
 
 
-class Expect(Statement):
-    def __init__(self, place: Place, data: Data, tolerance: Tolerance) -> None:
+class _WithData(Statement):
+    def __init__(self, place: Place, data: Data) -> None:
         self.place = place
         self.data = data
-        self.tolerance = tolerance
 
     def exprs(self) -> Iterable[Expr]:
         return self.place.selection, self.data.arguments
+
+
+class Expect(_WithData):
+    def __init__(self, place: Place, data: Data, tolerance: Tolerance) -> None:
+        super().__init__(place, data)
+        self.tolerance = tolerance
 
 
 class Print(Statement):
@@ -229,13 +234,8 @@ class Print(Statement):
         return (self.place.selection,)
 
 
-class Set(Statement):
-    def __init__(self, place: Place, data: Data) -> None:
-        self.place = place
-        self.data = data
-
-    def exprs(self) -> Iterable[Expr]:
-        return self.place.selection, self.data.arguments
+class Set(_WithData):
+    """The host's write to global memory."""
 
 
 class Assume(Statement):
@@ -246,12 +246,8 @@ class Assume(Statement):
         return (self.condition,)
 
 
-class AssumeData(Statement):
+class AssumeData(_WithData):
     """What the host read from global memory before it went on."""
-
-    def __init__(self, place: Place, data: Data) -> None:
-        self.place = place
-        self.data = data
 
 
 class Fill(NamedTuple):

@@ -236,3 +236,9 @@ def test_a_buffer_that_is_too_large_names_the_product_with_room(kib, fits_on_950
     finding = only_finding(f".ub uint8_t t[{kib} * 1024]", "a2")
     assert finding.code == "out-of-bounds"
     assert ("it fits on 950" in finding.help) is fits_on_950
+
+
+@pytest.mark.parametrize("directive", ["set", "assume", "expect"])
+def test_a_place_in_an_inner_loop_is_checked_for_every_outer_pass(directive):
+    text = f".gm int32_t x[8] = 0\n.host\n.for i in 0..3\n.for j in 0..4\n.{directive} x[4 * i + j] = 0\n.end\n.end"
+    assert [(finding.code, finding.line) for finding in ascsim.check(text=text)] == [("out-of-bounds", 5)]
