@@ -3,6 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import Enum
+
+
+class Code(str, Enum):
+    """The kinds of finding. Users get the values, as plain strings; docs/findings.md explains each."""
+
+    SYNTAX = "syntax"
+    UNKNOWN_NAME = "unknown-name"
+    UNKNOWN_INSTRUCTION = "unknown-instruction"
+    UNSUPPORTED_PRODUCT = "unsupported-product"
+    NO_OVERLOAD = "no-overload"
+    RANGE = "range"
+    ALIGNMENT = "alignment"
+    OVERLAP = "overlap"
+    CONSTRAINT = "constraint"
+    OUT_OF_BOUNDS = "out-of-bounds"
+    UNDEFINED = "undefined"
+    RACE = "race"
+    DEADLOCK = "deadlock"
+    UNMATCHED_EVENT = "unmatched-event"
+    STALE_STATE = "stale-state"
+    STALE_CACHE = "stale-cache"
+    MISMATCH = "mismatch"
+    DIVERGED = "diverged"
+    DISPUTED = "disputed"
+    DEPRECATED = "deprecated"
+    NOT_SIMULATED = "not-simulated"
+    FILE = "file"
+    LIMIT = "limit"
+
+    __hash__ = str.__hash__  # so that a code and its string are one key
+
+    def __str__(self) -> str:
+        return self.value
+
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
 
@@ -16,7 +51,7 @@ class Fault(Exception):
 
     def __init__(
         self,
-        code: str,
+        code: Code,
         message: str,
         *,
         operand: str | None = None,
@@ -46,12 +81,12 @@ class NotYetKnown(Exception):
 
 
 def not_simulated(what: str, *, operand: str | None = None, help: str | None = None) -> Fault:
-    return Fault("not-simulated", f"ascsim does not model {what}", operand=operand, help=help)
+    return Fault(Code.NOT_SIMULATED, f"ascsim does not model {what}", operand=operand, help=help)
 
 
 def disputed(message: str, *, operand: str | None = None, found: str = "") -> Fault:
     """A note that the result rests on a point where the vendor's sources disagree; it says which reading we took."""
-    return Fault("disputed", message, operand=operand, found=found, severity=NOTE)
+    return Fault(Code.DISPUTED, message, operand=operand, found=found, severity=NOTE)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str | None:

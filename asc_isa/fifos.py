@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import U8, U32
-from asc_isa.faults import Fault, not_simulated
+from asc_isa.faults import Code, Fault, not_simulated
 from asc_isa.params import option
 from asc_isa.products import BLOCK, Product
 from asc_isa.tile_enums import DIRECTION, STORE_PHASE
@@ -50,16 +50,18 @@ def make_fifo(product: Product, line: int, pointer: Pointer | None, options: Map
     """What a `.fifo` line declares."""
     direction = options["dir"]
     if direction is None or options["slot_size"] is None:
-        raise Fault("syntax", "a fifo needs `dir` and `slot_size`", help="write dir=DIR_C2V slot_size=BYTES")
+        raise Fault(Code.SYNTAX, "a fifo needs `dir` and `slot_size`", help="write dir=DIR_C2V slot_size=BYTES")
     if direction.endswith("_GM") and product is not Product.A950:
         way_out = f"on {product} every fifo goes through global memory: use {direction.removesuffix('_GM')}"
-        raise Fault("unsupported-product", f"{direction} exists only on 950", operand="dir", help=way_out)
+        raise Fault(Code.UNSUPPORTED_PRODUCT, f"{direction} exists only on 950", operand="dir", help=way_out)
     if direction in ("DIR_V2C_CTRL", "DIR_BOTH_GM"):
         raise not_simulated(f"{direction}, which PTO's device code leaves unfinished", operand="dir")
     in_gm = product is not Product.A950 or direction.endswith("_GM")
     if in_gm and pointer is None:
-        raise Fault("syntax", "this fifo has its slots in global memory", help="write `.fifo NAME = POINTER dir=...`")
+        raise Fault(
+            Code.SYNTAX, "this fifo has its slots in global memory", help="write `.fifo NAME = POINTER dir=...`"
+        )
     fifo = Fifo(line, pointer if in_gm else None, **{**options, "dir": direction.removesuffix("_GM")})
     if fifo.is_two_way and fifo.flag > 12:
-        raise Fault("range", "a two-way fifo takes four flags, so `flag` must be 0 to 12", operand="flag")
+        raise Fault(Code.RANGE, "a two-way fifo takes four flags, so `flag` must be 0 to 12", operand="flag")
     return fifo

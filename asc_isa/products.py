@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from asc_isa.faults import Fault, did_you_mean
+from asc_isa.faults import Code, Fault, did_you_mean
 from asc_isa.named import Named
 
 KIB = 1024
@@ -126,9 +126,9 @@ def product_named(name: str) -> Product:
     for title, pattern in _OTHER_PRODUCTS.items():
         if re.fullmatch(pattern, spelling):
             message = f"{title} has neither the Ascend C API (`asc_*`) nor PTO's tile instructions"
-            raise Fault("unsupported-product", message, help=choices)
+            raise Fault(Code.UNSUPPORTED_PRODUCT, message, help=choices)
     nearest = did_you_mean(name, ["910b", "ascend950", "dav-2201", "dav-3510"])
-    raise Fault("unknown-name", f"no product is called `{name}`", help=nearest or choices)
+    raise Fault(Code.UNKNOWN_NAME, f"no product is called `{name}`", help=nearest or choices)
 
 
 def listed(products: tuple[Product, ...]) -> str:

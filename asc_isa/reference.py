@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from asc_isa import registry
 from asc_isa.dtypes import DType
-from asc_isa.faults import Fault, did_you_mean
+from asc_isa.faults import Code, Fault, did_you_mean
 from asc_isa.instruction import Instruction, Overload
 from asc_isa.params import Param, PointerType
 from asc_isa.products import MEMORIES, Product, Space, listed
@@ -95,13 +95,13 @@ def entries_named(name: str, product: Product | None = None) -> list[Entry]:
         raise unknown_instruction(name)
     if not (found := _grouped(overloads, product)):
         products = listed(tuple(each for overload in overloads for each in overload.products))
-        raise Fault("unsupported-product", f"`{overloads[0].name}` exists only on {products}, not on {product}")
+        raise Fault(Code.UNSUPPORTED_PRODUCT, f"`{overloads[0].name}` exists only on {products}, not on {product}")
     return found
 
 
 def unknown_instruction(name: str) -> Fault:
     way_out = did_you_mean(name, registry.names()) or "`ascsim isa` lists the instructions"
-    return Fault("unknown-instruction", f"no instruction is called `{name}`", help=way_out)
+    return Fault(Code.UNKNOWN_INSTRUCTION, f"no instruction is called `{name}`", help=way_out)
 
 
 def listing(chosen: Sequence[Entry]) -> list[dict[str, Any]]:

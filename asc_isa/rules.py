@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from asc_isa.faults import ERROR, Fault
+from asc_isa.faults import ERROR, Code, Fault
 
 if TYPE_CHECKING:
     from asc_isa.instruction import Call
@@ -25,7 +25,7 @@ Check = Callable[["Call"], Breach | None]
 class Rule(NamedTuple):
     """A rule without a `check` needs the machine's state: the meaning tests it and raises `rule.broken(...)`."""
 
-    code: str
+    code: Code
     text: str
     check: Check | None = None
     severity: str = ERROR
@@ -34,11 +34,11 @@ class Rule(NamedTuple):
         return Fault(self.code, self.text, operand=operand, found=found, help=help, severity=self.severity)
 
 
-def rule(code: str, text: str, severity: str = ERROR) -> Callable[[Check], Rule]:
+def rule(code: Code, text: str, severity: str = ERROR) -> Callable[[Check], Rule]:
     return lambda check: Rule(code, text, check, severity)
 
 
-def one_of(name: str, *allowed: object, code: str = "range") -> Rule:
+def one_of(name: str, *allowed: object, code: Code = Code.RANGE) -> Rule:
     """An integer or enum operand takes only these values."""
     choices = ", ".join(map(str, allowed))
 

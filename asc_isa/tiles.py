@@ -7,7 +7,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import BF16, BOOL, F16, F32, I4, I64, U8, U16, DType
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from asc_isa.fractals import FRACTAL, Fractals, laid_out, left_layout, rounded_up
 from asc_isa.params import ArrayType, Location, T, option
 from asc_isa.products import BLOCK, Product, Space
@@ -194,7 +194,7 @@ class Tile(NamedTuple):
 
     def outside(self, valid: tuple[int, int], operand: str) -> Fault:
         found = f"found {list(valid)} in a tile of [{self.rows}, {self.cols}]"
-        return Fault("range", "the valid region must lie inside the tile", operand=operand, found=found)
+        return Fault(Code.RANGE, "the valid region must lie inside the tile", operand=operand, found=found)
 
     def with_field(self, name: str, value: Any) -> Tile:
         """Sets one of `TILE_FIELDS`."""
@@ -203,7 +203,9 @@ class Tile(NamedTuple):
             return self._replace(pad="Custom", custom_pad=bits)
         if (name in Conv._fields) != bool(self.conv):
             way_out = f"a convolution tile has one of the layouts {', '.join(CONV_RANKS)}"
-            raise Fault("constraint", f"a tile with layout {self.layout} has no `{name}`", operand=name, help=way_out)
+            raise Fault(
+                Code.CONSTRAINT, f"a tile with layout {self.layout} has no `{name}`", operand=name, help=way_out
+            )
         if self.conv:
             return self._replace(conv=self.conv._replace(**{name: value}))
         return self.with_valid(value) if name == "valid" else self._replace(k_aligned=bool(value))
@@ -225,10 +227,10 @@ def make_tile(
     if len(shape) not in CONV_RANKS.get(layout, (2,)):
         ranks = " or ".join(map(str, CONV_RANKS.get(layout, (2,))))
         way_out = "the last one spans 32 bytes" if layout in CONV_RANKS else "write NAME[ROWS, COLS]"
-        raise Fault("syntax", f"a tile with layout {layout} has {ranks} dimensions", operand="shape", help=way_out)
+        raise Fault(Code.SYNTAX, f"a tile with layout {layout} has {ranks} dimensions", operand="shape", help=way_out)
     fractal = natural_fractal(location) if options["fractal"] is None else options["fractal"]
     if fractal not in (FRACTAL, ACC_FRACTAL, MX_FRACTAL):
-        raise Fault("range", "`fractal` must be 512, 1024 or 32", operand="fractal", found=f"found {fractal}")
+        raise Fault(Code.RANGE, "`fractal` must be 512, 1024 or 32", operand="fractal", found=f"found {fractal}")
     rows, cols = prod(shape[:-1]), shape[-1]
     tile = Tile(pointer, location, rows, cols, (rows, cols), layout, options["pad"], fractal, options["compact"])
     tile = tile._replace(dynamic=bool(options["dynamic"]))
@@ -245,7 +247,7 @@ def _check_shape(tile: Tile) -> None:
         line, length = ("row", tile.cols * size) if layout == "ND" else ("column", tile.rows * size)
         if length % BLOCK:
             message = f"a {line} of a tile with layout {layout} must be a multiple of 32 bytes"
-            raise Fault("alignment", message, operand="shape", found=f"found {length} bytes", help=way_out)
+            raise Fault(Code.ALIGNMENT, message, operand="shape", found=f"found {length} bytes", help=way_out)
         if tile.fractal == FRACTAL:
             return
     inner = "N" if layout in PLAIN else layout[1]
@@ -253,4 +255,4 @@ def _check_shape(tile: Tile) -> None:
     any_rows = tile.location is Location.VEC or tile.fractal == MX_FRACTAL or tile.rows == 1
     if tile.cols % cols or (tile.rows % rows and not any_rows):
         message = f"a tile with layout {layout} must consist of whole fractals"
-        raise Fault("alignment", message, operand="shape", found=f"a fractal is [{rows}, {cols}]", help=way_out)
+        raise Fault(Code.ALIGNMENT, message, operand="shape", found=f"a fractal is [{rows}, {cols}]", help=way_out)

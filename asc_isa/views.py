@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from asc_isa.dtypes import I32, I64, DType
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from asc_isa.params import ArrayType, option
 from asc_isa.products import BLOCK
 from asc_isa.tile_enums import GLOBAL_LAYOUT
@@ -24,18 +24,18 @@ def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
     """The global tensor that a `.view` line declares."""
     shape, strides, layout = options["shape"], options["stride"], options["layout"]
     if not shape or len(shape) > 5:
-        raise Fault("range", "a view has one to five dimensions", operand="shape", help="write shape=[ROWS, COLS]")
+        raise Fault(Code.RANGE, "a view has one to five dimensions", operand="shape", help="write shape=[ROWS, COLS]")
     if strides is not None and len(strides) != len(shape):
         found = f"found {len(strides)} for {len(shape)} dimensions"
-        raise Fault("range", "a view has one stride for each dimension", operand="stride", found=found)
+        raise Fault(Code.RANGE, "a view has one stride for each dimension", operand="stride", found=found)
     for name, numbers in (("shape", shape), ("stride", strides or ())):
         if any(number < 0 for number in numbers):
-            raise Fault("range", f"a view's {name} cannot be negative", operand=name, found=f"found {list(numbers)}")
+            raise Fault(Code.RANGE, f"a view's {name} cannot be negative", operand=name, found=f"found {list(numbers)}")
     padding = 5 - len(shape)
     shape = (1,) * padding + shape
     if max(prod(shape), *(extent * stride for extent, stride in zip(shape[padding:], strides or ())), 0) >> 59:
         message = "a view must have, and reach over, fewer than 2^59 elements"  # so that their bytes count in 64 bits
-        raise Fault("range", message, operand="shape", help="check its shape and its strides")
+        raise Fault(Code.RANGE, message, operand="shape", help="check its shape and its strides")
     if strides is None:
         return View(pointer, shape, dense_strides(shape, layout, pointer.dtype), layout)
     span = max(extent * stride for extent, stride in zip(shape[padding:], strides))

@@ -9,26 +9,26 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ascsim.diffing.files import Diff, diff
+    from ascsim.comparing import Diff, diff
     from ascsim.result import Result
     from ascsim.running import check, run
     from ascsim.scripting.recorder import Recorder
     from ascsim.traces import AssemblyError
-    from assembler.findings import Finding
-    from assembler.limits import Limits
+    from assembler.support.findings import Finding
+    from assembler.support.limits import Limits
 
 __version__ = "0.1.0"
 __all__ = ["AssemblyError", "Diff", "Finding", "Limits", "Recorder", "Result", "check", "diff", "run"]
 
 _HOMES = {
     "AssemblyError": "ascsim.traces",
-    "Diff": "ascsim.diffing.files",
-    "Finding": "assembler.findings",
-    "Limits": "assembler.limits",
+    "Diff": "ascsim.comparing",
+    "Finding": "assembler.support.findings",
+    "Limits": "assembler.support.limits",
     "Recorder": "ascsim.scripting.recorder",
     "Result": "ascsim.result",
     "check": "ascsim.running",
-    "diff": "ascsim.diffing.files",
+    "diff": "ascsim.comparing",
     "run": "ascsim.running",
 }
 

@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from asc_isa.faults import Fault
-from assembler.encodings import decode_text
-from assembler.source import PIECE, Text
+from asc_isa.faults import Code, Fault
+from assembler.support.encodings import decode_text
+from assembler.support.source import PIECE, Text
 
 _LONG_FILE = 32 << 20
 
@@ -23,12 +23,12 @@ def read_text(path: Path) -> str:
         mode = path.stat().st_mode
         if not (stat.S_ISREG(mode) or stat.S_ISFIFO(mode)):
             kind = "a folder" if stat.S_ISDIR(mode) else "not a regular file"
-            raise Fault("file", f"cannot read {path}: it is {kind}", help="name a trace, such as add.asm")
+            raise Fault(Code.FILE, f"cannot read {path}: it is {kind}", help="name a trace, such as add.asm")
         return decode_text(path.read_bytes())
     except OSError as error:
-        raise Fault("file", f"cannot read {path}: {error.strerror}", help="check the path") from None
+        raise Fault(Code.FILE, f"cannot read {path}: {error.strerror}", help="check the path") from None
     except ValueError as error:
-        raise Fault("file", f"cannot read {path} as a trace: {error}", help="a trace is a text file") from None
+        raise Fault(Code.FILE, f"cannot read {path} as a trace: {error}", help="a trace is a text file") from None
 
 
 def open_text(path: Path) -> Text:
@@ -48,7 +48,7 @@ def _pieces(path: Path) -> Iterator[str]:
                 yield decode_text(data)
     except (OSError, ValueError) as error:
         read_text(path)  # words the error, with the line's number in the whole file
-        raise Fault("file", f"cannot read {path} as a trace: {error}") from None
+        raise Fault(Code.FILE, f"cannot read {path} as a trace: {error}") from None
 
 
 class Drafts:

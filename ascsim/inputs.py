@@ -9,9 +9,9 @@ from asc_isa.faults import Fault
 from ascsim.result import global_buffer
 from ascsim.tensors import contents_of
 from ascsim.traces import refuse_errors
-from assembler.data import Contents
 from assembler.program import Program
-from interpreter.machine import Machine
+from assembler.values.data import Contents
+from interpreter.run.scheduler import Machine
 
 
 def contents_by_name(program: Program, values: Mapping[str, Any], allow_gaps: bool = False) -> dict[str, Contents]:

@@ -11,9 +11,9 @@ from asc_isa.faults import NOTE, Fault
 from ascsim.files import read_text
 from ascsim.running import run
 from ascsim.traces import AssemblyError, finding_of
-from assembler.findings import Finding
-from assembler.lexer import Lexer
-from assembler.limits import Limits
+from assembler.support.findings import Finding
+from assembler.support.limits import Limits
+from assembler.syntax.lexer import Lexer
 
 _MARK = re.compile(r"#~\s*([\w-]+)")
 

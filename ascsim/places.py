@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from asc_isa.faults import Fault
-from assembler.places import Place, place_in
 from assembler.program import Program, Stream
-from interpreter.core import Core
-from interpreter.machine import Machine
-from interpreter.observers import Printed, printed
-from interpreter.sights import sight_of
+from assembler.values.places import Place, place_in
+from interpreter.chip.core import Core
+from interpreter.chip.state import Printed
+from interpreter.observe.directives import printed
+from interpreter.observe.place_view import sight_of
+from interpreter.run.scheduler import Machine
 
 
 class Watched(NamedTuple):

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from ascsim.inputs import contents_by_name
 from ascsim.result import global_buffer, whole_sight
 from ascsim.traces import Trace, refuse_errors
 from interpreter.compare.criteria import Criterion
-from interpreter.expectations import check_expectation
-from interpreter.machine import Machine
+from interpreter.observe.expectations import check_expectation
+from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
     from ascsim.diffing.against import DumpPoint
@@ -32,7 +32,7 @@ class References:
             self._criterion = Criterion(**tolerances).checked()
             if self._criterion != Criterion() and not expect and against is None:
                 way_out = "an `.expect` line has its own: `.expect z = ... rtol=1e-3`"
-                raise Fault("constraint", "a tolerance is only for --expect and --against", help=way_out)
+                raise Fault(Code.CONSTRAINT, "a tolerance is only for --expect and --against", help=way_out)
             if against is not None:
                 from ascsim.diffing.against import Against
 

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from asc_isa.faults import Fault, did_you_mean
+from asc_isa.faults import Code, Fault, did_you_mean
 from asc_isa.numerics import Array, to_numpy
 from asc_isa.values import Buffer
 from ascsim.tensors import save
 from ascsim.traces import Trace
-from assembler.findings import Finding, are_passing
-from assembler.places import Selection
 from assembler.program import Program
-from interpreter.machine import Machine
-from interpreter.sights import Sight, sight_of
+from assembler.support.findings import Finding, are_passing
+from assembler.values.places import Selection
+from interpreter.observe.place_view import Sight, sight_of
+from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
     from ascsim.diffing.against import DumpPoint
@@ -95,7 +95,7 @@ class Result:
 def global_buffer(program: Program, name: str) -> Buffer:
     if name not in program.globals:
         way_out = did_you_mean(name, program.globals) or f"the trace has: {', '.join(program.globals) or 'none'}"
-        raise Fault("unknown-name", f"`{name}` is no global buffer", help=way_out)
+        raise Fault(Code.UNKNOWN_NAME, f"`{name}` is no global buffer", help=way_out)
     return program.globals[name].buffer
 
 

@@ -9,10 +9,10 @@ from ascsim.inputs import prepare
 from ascsim.references import References
 from ascsim.result import Result
 from ascsim.traces import AssemblyError, Trace, open_program
-from assembler.collector import paused_collector
-from assembler.findings import Finding
-from assembler.limits import Limits
-from interpreter.slices import run_through
+from assembler.support.findings import Finding
+from assembler.support.gc_pause import paused_collector
+from assembler.support.limits import Limits
+from interpreter.run.driver import run_through
 
 
 def run(

@@ -10,10 +10,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from asc_isa.dtypes import DType
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array, dtype_of_numpy, encode, from_numpy, to_numpy
 from ascsim.files import Drafts, replacing
-from assembler.data import Contents, Loader
+from assembler.values.data import Contents, Loader
 
 
 def holds_codes(given: DType | None, wanted: DType) -> bool:
@@ -27,7 +27,7 @@ def dump_fault(error: Exception) -> Fault:
     message, _, choices = str(error).partition("\n")
     if message.endswith(" Pick one of:"):
         message, choices = message.removesuffix(" Pick one of:"), f"pick one of:\n{choices}"
-    return Fault("file", message, help=choices or None)
+    return Fault(Code.FILE, message, help=choices or None)
 
 
 def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None = None) -> Contents:
@@ -39,13 +39,13 @@ def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None 
         raise dump_fault(error) from None
     if tensor.dtype is not dtype and not holds_codes(tensor.dtype, dtype):
         way_out = f"declare the buffer as {tensor.dtype}, or save the data as {dtype}"
-        raise Fault("file", f"{spec} holds {tensor.dtype}, not {dtype}", help=way_out)
+        raise Fault(Code.FILE, f"{spec} holds {tensor.dtype}, not {dtype}", help=way_out)
     if len(tensor.stored) != count:
         found = f"{len(tensor.stored)} elements of {dtype} ({tensor.stored.nbytes} bytes)"
-        raise Fault("file", f"{spec} holds {found}, not {count}", help="change the buffer's size, or the file")
+        raise Fault(Code.FILE, f"{spec} holds {found}, not {count}", help="change the buffer's size, or the file")
     if tensor.missing is not None:
         found = "; ".join(tensor.problems)
-        gaps = Fault("file", f"{spec} has no value for {int(tensor.missing.sum())} elements", found=found)
+        gaps = Fault(Code.FILE, f"{spec} has no value for {int(tensor.missing.sum())} elements", found=found)
         return Contents(tensor.stored, tensor, gaps)
     return Contents(tensor.stored, tensor)
 
@@ -67,7 +67,7 @@ def array_from(value: Any, name: str) -> Array:
         return np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:  # as for rows of unlike lengths, or a tensor on a device
         way_out = "pass a NumPy array, such as `tensor.detach().cpu().numpy()`"
-        raise Fault("file", f"{name} cannot be read as an array", found=str(error), help=way_out) from None
+        raise Fault(Code.FILE, f"{name} cannot be read as an array", found=str(error), help=way_out) from None
 
 
 def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
@@ -80,16 +80,16 @@ def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
         return Contents(array.view(dtype.storage))
     if is_bytes or array.size != count:
         found = f"{array.size} bytes" if is_bytes else f"{array.size} elements"
-        raise Fault("file", f"the data for `{name}` has {found}, but `{name}` is {count} elements of {dtype}")
+        raise Fault(Code.FILE, f"the data for `{name}` has {found}, but `{name}` is {count} elements of {dtype}")
     if isinstance(value, (list, tuple)) and array.dtype.kind in "biuf" and not dtype.packed:
         stored = encode(array.reshape(-1).astype(np.uint8) if array.dtype == bool else array.reshape(-1), dtype)
         if dtype.is_float or np.array_equal(stored, array.reshape(-1)):
             return Contents(stored)
-        raise Fault("range", f"the data for `{name}` does not fit {dtype}")
+        raise Fault(Code.RANGE, f"the data for `{name}` does not fit {dtype}")
     given = dtype_of_numpy(array.dtype)
     if given is not dtype and not holds_codes(given, dtype):
         wanted = to_numpy(np.zeros(0, dtype.storage), dtype).dtype
-        raise Fault("file", f"the data for `{name}` is {array.dtype}, not {dtype}", help=f"convert it to {wanted}")
+        raise Fault(Code.FILE, f"the data for `{name}` is {array.dtype}, not {dtype}", help=f"convert it to {wanted}")
     return Contents(from_numpy(array, dtype))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ascsim.diffing.files import diff
+from ascsim.comparing import diff
 from ascsim.traces import AssemblyError
 
 __all__ = ["assert_matches"]

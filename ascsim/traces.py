@@ -6,15 +6,15 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from asc_isa.faults import ERROR, Fault
+from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.products import product_named
 from ascsim.files import open_text
 from ascsim.tensors import loader
 from assembler.assemble import assemble
-from assembler.builder import Options
-from assembler.findings import Finding
-from assembler.limits import Limits
+from assembler.lowering.builder import Options
 from assembler.program import Program
+from assembler.support.findings import Finding
+from assembler.support.limits import Limits
 
 Trace = str | os.PathLike[str]
 
@@ -51,7 +51,7 @@ def open_program(
     name = "<trace>" if trace is None else os.fspath(trace)
     try:
         if text is None and "\n" in name:
-            raise Fault("file", "this looks like the text of a trace, not its path", help="pass it as text=")
+            raise Fault(Code.FILE, "this looks like the text of a trace, not its path", help="pass it as text=")
         chosen = None if product is None else product_named(str(product))
         whole = open_text(Path(name)) if text is None else text.replace("\r\n", "\n")
         options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from asc_isa.faults import Code
 from asc_isa.products import Product
-from assembler.builder import Options
-from assembler.collector import paused_collector
-from assembler.limits import out_of_memory
+from assembler.lowering.builder import Options
 from assembler.program import Program
-from assembler.progress import report_progress
 from assembler.reader import Assembler
-from assembler.source import Text
+from assembler.support.gc_pause import paused_collector
+from assembler.support.limits import out_of_memory
+from assembler.support.progress import report_progress
+from assembler.support.source import Text
 
 
 def _assemble_for(text: Text, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:
@@ -54,7 +55,7 @@ def assemble(text: str | Text, name: str, product: Product | None, options: Opti
             if assembler.product_line:
                 return program
             program.product_was_chosen = True
-            attempts.append((sum(f.code == "unsupported-product" for f in program.report.findings), program))
+            attempts.append((sum(f.code == Code.UNSUPPORTED_PRODUCT for f in program.report.findings), program))
             if not attempts[-1][0]:
                 break
         return min(attempts, key=lambda attempt: attempt[0])[1]

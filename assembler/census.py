@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from assembler.source import Text
+from assembler.support.source import Text
 
 _CALL = re.compile(r"^[ \t]*(?:asc_\w+|T[A-Z_0-9]+)(?:[ \t]+\w|\(.*\);|$)", re.MULTILINE)
 _NOT_PLAIN = re.compile(r"/\*|;[ \t]*\.|[^\t\n -~]")

@@ -13,12 +13,12 @@ from asc_isa.params import TileType, ViewType
 from asc_isa.products import Product, Unit
 from asc_isa.tiles import Tile
 from asc_isa.values import Buffer, Pointer
-from assembler.data import Contents, Data
-from assembler.expr import Expr, Slots
-from assembler.findings import Report
-from assembler.places import Place
-from assembler.scope import Scope
-from assembler.source import Source
+from assembler.support.findings import Report
+from assembler.support.source import Source
+from assembler.values.data import Contents, Data
+from assembler.values.expr import Expr, Slots
+from assembler.values.places import Place
+from assembler.values.scope import Scope
 
 MOST_CACHED_CALLS = 8192  # per statement
 _MOST_CACHED_VALUES = 1024

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import islice
 
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, product_named
-from assembler import loops
-from assembler.builder import Builder, Options
 from assembler.census import calls_past
-from assembler.headers import LaterFormat, check_version, directive_parser, origin_of, product_name
-from assembler.launches import Launches
-from assembler.lexer import Lexer, Line
-from assembler.loops import Nest, TooLong
+from assembler.lowering import loops
+from assembler.lowering.builder import Builder, Options
+from assembler.lowering.launches import Launches
+from assembler.lowering.line_cache import SeenLoop
+from assembler.lowering.line_reuse import reuse_line, reuse_lines, reuse_loop
+from assembler.lowering.loops import Nest, TooLong
+from assembler.lowering.statements import assemble_statement, is_declaration, silence_names
 from assembler.program import Loop, Program
-from assembler.progress import report_progress
-from assembler.reuse import reuse_line, reuse_lines, reuse_loop
-from assembler.shapes import SeenLoop
-from assembler.source import Origin, Source, Text
-from assembler.statements import assemble_statement, is_declaration, silence_names
+from assembler.support.progress import report_progress
+from assembler.support.source import Origin, Source, Text
+from assembler.syntax.headers import LaterFormat, check_version, directive_parser, origin_of, product_name
+from assembler.syntax.lexer import Lexer, Line
 
 _LINES_BETWEEN_REPORTS = 1000
 
@@ -182,7 +182,7 @@ class Assembler:
             self._open[-1].has_else = True
             self._active = [builder for builder in self._open[-1].before if builder not in self._active]
         else:
-            raise Fault("syntax", "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
+            raise Fault(Code.SYNTAX, "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
 
     def _end(self, number: int = 0) -> None:
         if self._nests:
@@ -198,13 +198,13 @@ class Assembler:
             for end in closed.endings:
                 end()
         else:
-            raise Fault("syntax", "this `.end` closes nothing", help="only `.for`, `.if` and `.vf` need one")
+            raise Fault(Code.SYNTAX, "this `.end` closes nothing", help="only `.for`, `.if` and `.vf` need one")
 
     def _section_directive(self, line: Line, directive: str) -> None:
         if self._nests or any(block.header.directive == "vf" for block in self._open):
             inside = (self._nests or self._open)[-1].header
             way_out = f"close the `.{inside.directive}` of line {inside.number} with `.end` first"
-            raise Fault("syntax", f"`.{directive}` cannot stand inside a `.for` or `.vf`", help=way_out)
+            raise Fault(Code.SYNTAX, f"`.{directive}` cannot stand inside a `.for` or `.vf`", help=way_out)
         if not self._active:
             return
         if directive == "ascsim":
@@ -212,7 +212,7 @@ class Assembler:
         if directive == "product":
             return self._product(line)
         if any(block.before != self._active and not block.has_else for block in self._open):
-            raise Fault("syntax", f"`.{directive}` cannot stand in an `.if` that only some cores take")
+            raise Fault(Code.SYNTAX, f"`.{directive}` cannot stand in an `.if` that only some cores take")
         self._active = self.launches.switch(line, directive)
         for block in self._open:
             block.before = self._active
@@ -241,7 +241,7 @@ class Assembler:
             self.product_line, self.product_fault = line.number, fault.at(span)
             return
         if self.named_product not in (None, product):
-            raise Fault("syntax", f"line {self.product_line} has already chosen {self.named_product}", span=span)
+            raise Fault(Code.SYNTAX, f"line {self.product_line} has already chosen {self.named_product}", span=span)
         self.named_product, self.product_line = product, line.number
         self.gave_up = self.may_switch and product is not self.program.product
 
@@ -258,7 +258,7 @@ class Assembler:
             self._statement(line, self._active, None)
         while self._nests or self._open:
             header = (self._nests or self._open)[-1].header
-            fault = Fault("syntax", f"this `.{header.directive}` is never closed", help="add `.end` after its lines")
+            fault = Fault(Code.SYNTAX, f"this `.{header.directive}` is never closed", help="add `.end` after its lines")
             self.program.report.add(fault, header.number)
             self._end()
         if self.program.line_count > self._limits.lines:

@@ -8,7 +8,7 @@ import numpy as np
 from ascsim.debugging.session import Session
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
-from interpreter.history import History
+from interpreter.history.history import History
 
 TILE = 64
 LINES_PER_TILE = 6

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from asc_isa.faults import Code
 from cli.findings import refuse
 
 if TYPE_CHECKING:
     from ascsim.diffing.against import DumpPoint
-    from assembler.findings import Finding
+    from assembler.support.findings import Finding
 
 _TOLERANCES = {
     "rtol": ("R", float, "Allow an error of this share of the expected value."),
@@ -54,4 +55,4 @@ def write_page(
         with replacing(path) as stream:
             stream.write(page(title, ok, findings, points).encode())
     except OSError as error:
-        raise refuse([*findings, finding_of(Fault("file", str(error)), str(path))], None, as_json) from None
+        raise refuse([*findings, finding_of(Fault(Code.FILE, str(error)), str(path))], None, as_json) from None

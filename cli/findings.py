@@ -9,7 +9,7 @@ from ascsim.rendering.findings import show_findings, tally, verdict
 from cli.screen import UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
-    from assembler.findings import Finding
+    from assembler.support.findings import Finding
 
 
 def refuse(findings: Sequence[Finding], product: str | None, as_json: bool) -> SystemExit:

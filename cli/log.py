@@ -12,10 +12,10 @@ from ascsim.debugging.journal import Entry
 from ascsim.debugging.variables import Variable
 from ascsim.rendering.sheet import Piece
 from assembler.program import Position
-from assembler.source import Source
+from assembler.support.source import Source
 from cli.screen import Screen
 from cli.values import values_of
-from interpreter.settings import Mask
+from interpreter.plans.settings import Mask
 
 _WIDEST_LINE = 100
 

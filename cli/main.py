@@ -11,6 +11,7 @@ from itertools import takewhile
 import click
 
 import ascsim
+from asc_isa.faults import Code
 from cli import commands
 from cli.progress import ProgressBar
 
@@ -24,12 +25,12 @@ def _drop_output() -> None:
 
 
 def _refuse_as_json(error: click.UsageError) -> None:
-    from assembler.findings import Finding
+    from assembler.support.findings import Finding
     from cli.findings import refuse
 
     command = error.ctx.command_path if error.ctx else "ascsim"
     is_file = isinstance(error, click.BadParameter) and "does not exist" in error.message
-    finding = Finding("file" if is_file else "syntax", "error", command, 0, error.format_message())
+    finding = Finding(Code.FILE if is_file else Code.SYNTAX, "error", command, 0, error.format_message())
     finding.help = f"see `{command} --help`"
     refuse([finding], None, as_json=True)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from assembler.limits import MEANINGS, Limits, out_of_memory
+from assembler.support.limits import MEANINGS, Limits, out_of_memory
 from cli.memory import capped
 
 product = click.option("--product", metavar="P", help="a2, a3 or 950; overrides the trace's `.product`.")

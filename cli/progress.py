@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import click
 
-from assembler.progress import end_progress, listening, report_progress
+from assembler.support.progress import end_progress, listening, report_progress
 
 _T = TypeVar("_T")
 _QUIET_SECONDS = 1.0

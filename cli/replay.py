@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from ascsim.places import final_places
 from cli.screen import Screen
-from interpreter.machine import Machine
-from interpreter.slices import run_through
+from interpreter.run.driver import run_through
+from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
     from ascsim.debugging.chains import Link
@@ -43,7 +43,7 @@ class Replay:
         from ascsim.debugging.journal import Journal
         from ascsim.debugging.why import why
         from cli.log import show_entry
-        from interpreter.history import History, Spacing
+        from interpreter.history.history import History, Spacing
 
         machine = self._machine
         history = History(machine, Spacing() if self._asked else Spacing(seconds=float("inf")))
@@ -54,7 +54,7 @@ class Replay:
         for asked in self._asked:
             try:
                 if not asked.has_begun(machine):
-                    raise Fault("constraint", f"the run stopped before the core that has `{asked.place.name}` began")
+                    raise Fault(Code.CONSTRAINT, f"the run stopped before the core that has `{asked.place.name}` began")
                 self._answers.append(why(history, asked.core(machine), asked.place))
             except Fault as fault:
                 machine.report.add(fault, 0)

@@ -9,7 +9,7 @@ import sys
 from typing import Any, TextIO
 
 from ascsim.rendering.sheet import Sheet
-from assembler.progress import end_progress
+from assembler.support.progress import end_progress
 
 OK, FOUND_ERROR, UNUSABLE = 0, 1, 2  # exit statuses
 

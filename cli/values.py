@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from asc_isa.numerics import decode, number_text
 from cli.screen import Screen
-from interpreter.observers import Printed
+from interpreter.chip.state import Printed
 
 if TYPE_CHECKING:
     from ascsim.debugging.elements import Elements

@@ -9,7 +9,7 @@ from ascsim.debugging.chains import GIVEN, UNWRITTEN, End, Fold, Link, Making
 from ascsim.debugging.elements import Elements
 from ascsim.debugging.variables import Variable
 from ascsim.rendering.sheet import Piece, counted
-from assembler.source import Source
+from assembler.support.source import Source
 from cli.log import line_pieces, value_text, what_pieces
 from cli.screen import Screen
 from cli.values import values_of

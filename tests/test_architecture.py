@@ -1,6 +1,8 @@
 import ast
+import graphlib
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -13,14 +15,41 @@ ROOT = Path(__file__).parent.parent
 LAYERS = ["asc_isa", "assembler", "interpreter", "ascsim", "cli"]
 
 
+def modules_of(package):
+    return sorted((ROOT / package).rglob("*.py"))
+
+
+def imports_of(path):
+    """The dotted names that a module imports anywhere, also for types or inside a function."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
 @pytest.mark.parametrize("package", LAYERS[:-1])
 def test_imports_run_one_way(package):
     above = set(LAYERS[LAYERS.index(package) + 1 :])
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            modules = [node.module] if isinstance(node, ast.ImportFrom) else []
-            modules += [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            assert not above & {module.split(".")[0] for module in modules if module}, path
+    for path in modules_of(package):
+        assert not above & {name.split(".")[0] for name in imports_of(path)}, path
+
+
+@pytest.mark.parametrize("package", ["assembler", "interpreter", "ascsim", "ascsim/recording"])
+def test_no_sub_packages_import_each_other(package):
+    """Not even by way of others. A module beside them counts as one."""
+    prefix, needs = package.replace("/", ".") + ".", {}
+    for path in modules_of(package):
+        part = path.relative_to(ROOT / package).parts[0].removesuffix(".py")
+        used = {name.removeprefix(prefix).split(".")[0] for name in imports_of(path) if name.startswith(prefix)}
+        needs.setdefault(part, set()).update(used - {part})
+    assert len(list(graphlib.TopologicalSorter(needs).static_order())) > 3  # a cycle raises, and is named
+
+
+def test_no_folder_is_crowded():
+    families = {*registry.FAMILIES}
+    counts = Counter(path.parent for package in [*LAYERS, "tests"] for path in modules_of(package))
+    assert not [folder for folder, count in counts.items() if count > 20 and folder.name not in families]
 
 
 def test_a_vector_trace_imports_no_later_family(tmp_path):

@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 import ascsim
+from asc_isa.faults import Code
 from cli.explanations import EXPLANATIONS
 from cli.main import main
 
@@ -134,14 +135,8 @@ def test_isa():
     assert "bit width" in call("isa", "ASC_SHIFTLEFT").stdout
 
 
-def test_every_code_in_the_source_is_explained():
-    source = "".join(
-        path.read_text(encoding="utf-8")
-        for package in ("asc_isa", "assembler", "interpreter", "ascsim")
-        for path in (ROOT / package).rglob("*.py")
-    )
-    assert set(re.findall(r'\b(?:Fault|Rule|rule)\(\s*"([a-z-]+)"', source)) == set(EXPLANATIONS)
-    assert "notify" in call("explain", "race").stdout
+def test_every_code_is_explained():
+    assert set(Code) == set(EXPLANATIONS)
 
 
 def test_fmt_rewrites_in_place_but_leaves_a_trace_with_a_syntax_error():

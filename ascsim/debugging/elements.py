@@ -10,9 +10,9 @@ from asc_isa.dtypes import U8, DType
 from asc_isa.numerics import Array
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
-from interpreter.access import Access
-from interpreter.core import Core
-from interpreter.memory import Memory
+from interpreter.chip.core import Core
+from interpreter.memory.access import Access
+from interpreter.memory.memory import Memory
 
 MOST_VALUES = 6
 

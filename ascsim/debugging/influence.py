@@ -9,8 +9,8 @@ from math import prod
 import numpy as np
 
 from asc_isa.numerics import Array
-from interpreter.effects import Flow, Plan, all_bits
-from interpreter.taint import Spreader, listed
+from interpreter.checks.undefined import Spreader, listed
+from interpreter.plans.effects import Flow, Plan, all_bits
 
 # Work is counted in elements computed on, not in seconds, so that an answer is the same on every machine.
 _WORK = 1 << 27

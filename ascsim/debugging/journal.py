@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from ascsim.debugging.elements import Elements, held_by
 from ascsim.debugging.variables import Variable, name_of, slots_set
 from assembler.program import Position, Statement
-from interpreter.access import Access
-from interpreter.cells import ISSUED, LINE
-from interpreter.core import Core
-from interpreter.execution import Executed
-from interpreter.issue import Setting
+from interpreter.chip.core import Core
+from interpreter.engine.execute import Executed
+from interpreter.memory.access import Access
+from interpreter.memory.cells import ISSUED, LINE
+from interpreter.plans.call_context import Setting
 
 _MOST_CHANGES = 8
 

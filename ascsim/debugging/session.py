@@ -14,13 +14,13 @@ from ascsim.debugging.stops import Breakpoint, Watchpoint
 from ascsim.debugging.variables import Variable
 from ascsim.debugging.why import why
 from ascsim.places import look
-from assembler.findings import Finding
-from assembler.places import Place, place_in
 from assembler.program import Statement, Stream
-from interpreter import observers
-from interpreter.core import Core
-from interpreter.history import END, History
-from interpreter.machine import Machine
+from assembler.support.findings import Finding
+from assembler.values.places import Place, place_in
+from interpreter.chip.core import Core
+from interpreter.history.history import END, History
+from interpreter.observe import directives
+from interpreter.run.scheduler import Machine
 
 _FIRST_WINDOW = 1024
 
@@ -93,7 +93,7 @@ class Session:
                 faults.append(fault)
         raise faults[0]
 
-    def look(self, text: str) -> observers.Printed:
+    def look(self, text: str) -> directives.Printed:
         core, place = self.place(text)
         return look(self.machine, core, self._stream_of(core), place)
 

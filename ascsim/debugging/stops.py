@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from asc_isa.faults import Fault, did_you_mean
+from asc_isa.faults import Code, Fault, did_you_mean
 from ascsim.debugging.elements import Elements, held_by
 from ascsim.debugging.variables import Variable
-from assembler.places import Place
 from assembler.program import Block, CallStatement, Program, Statement
-from interpreter.core import Core
-from interpreter.machine import Machine
-from interpreter.sights import access_to
+from assembler.values.places import Place
+from interpreter.chip.core import Core
+from interpreter.observe.place_view import access_to
+from interpreter.run.scheduler import Machine
 
 
 def _blocks(program: Program) -> Iterator[Block]:
@@ -49,7 +49,7 @@ def _next_line_that_runs(program: Program, line: int) -> int:
     later = min((each for block in _blocks(program) for each in block.lines if each >= line), default=0)
     if not later:
         found = f"the trace has {program.source.line_count:,} lines"
-        raise Fault("range", f"nothing runs on line {line} or after it", found=found, help="`list` shows the trace")
+        raise Fault(Code.RANGE, f"nothing runs on line {line} or after it", found=found, help="`list` shows the trace")
     return later
 
 
@@ -59,12 +59,12 @@ def _lines_of_source(program: Program, file: str, number: int) -> set[int]:
     named = {each for each in files if _is_tail(file, each)}
     if not named:
         way_out = f"its `.loc` lines name {', '.join(sorted(files)[:8])}" if files else "it has no `.loc` lines"
-        raise Fault("unknown-name", f"no line of the trace comes from `{file}`", help=way_out)
+        raise Fault(Code.UNKNOWN_NAME, f"no line of the trace comes from `{file}`", help=way_out)
     numbers = {line: origin.line for line, origin in origins.items() if origin and origin.file in named}
     if number not in numbers.values():
         nearest = sorted(sorted(set(numbers.values()), key=lambda other: abs(other - number))[:3])
         way_out = f"the nearest that do: {', '.join(map(str, nearest))}"
-        raise Fault("range", f"no line of the trace comes from {file}:{number}", help=way_out)
+        raise Fault(Code.RANGE, f"no line of the trace comes from {file}:{number}", help=way_out)
     return {line for line, other in numbers.items() if other == number}
 
 
@@ -79,7 +79,7 @@ def _lines_of_instruction(program: Program, name: str) -> set[int]:
     chosen = {call for call, own in names.items() if name.lower() in map(str.lower, own)}
     if not chosen:
         way_out = did_you_mean(name, set().union(*names.values())) or "give a line, a FILE:LINE or an instruction"
-        raise Fault("unknown-instruction", f"the trace never calls `{name}`", help=way_out)
+        raise Fault(Code.UNKNOWN_INSTRUCTION, f"the trace never calls `{name}`", help=way_out)
     return {line for block in _blocks(program) for each, line in zip(block.statements, block.lines) if each in chosen}
 
 
@@ -96,7 +96,7 @@ class Watchpoint:
         if access is None:
             return
         if access.region.footprint is None:
-            raise Fault("range", f"`{text}` has no elements", help="the end of a slice is left out")
+            raise Fault(Code.RANGE, f"`{text}` has no elements", help="the end of a slice is left out")
         self._held = held_by(access, access.base, core, machine.checks)
         offsets = self._held.offsets
         self._where: Any = slice(offsets[0], offsets[-1] + 1) if access.region.footprint.dense else offsets

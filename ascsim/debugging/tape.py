@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from ascsim.debugging.variables import numbers_read, slots_set
 from assembler.program import Statement
-from interpreter.access import Access
-from interpreter.cells import ISSUED
-from interpreter.core import Core
-from interpreter.execution import Executed
-from interpreter.history import History, memories
-from interpreter.memory import Memory
+from interpreter.chip.core import Core
+from interpreter.engine.execute import Executed
+from interpreter.history.history import History, memories
+from interpreter.memory.access import Access
+from interpreter.memory.cells import ISSUED
+from interpreter.memory.memory import Memory
 
 _MOST_BYTES = 64 << 20
 _LEAD_IN = 128  # steps before a window in which issues are noted, for the calls that are still queued in it

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
-from assembler.expr import Expr, Slots
 from assembler.program import Assign, CallStatement, Statement, Stream
-from interpreter.core import Core
+from assembler.values.expr import Expr, Slots
+from interpreter.chip.core import Core
 
 _ASSIGNED = re.compile(r"(\w+)(?:\.\w+)?\s*[-+*/%&|^<>]*=(?!=)")
 

@@ -9,21 +9,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
 from ascsim.debugging.chains import GIVEN, NOT_FOLLOWED, UNWRITTEN, End, Fold, Link, Making
 from ascsim.debugging.elements import Bytes, Elements, held_by, tile_of
 from ascsim.debugging.influence import Influence
 from ascsim.debugging.tape import Given, Issued, Ran, Tape
 from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_read, slots_set
-from assembler.places import Place
 from assembler.program import Statement, Stream
-from interpreter.access import Access
-from interpreter.cells import LINE
-from interpreter.core import Core
-from interpreter.execution import Executed
-from interpreter.history import History, memories
-from interpreter.sights import access_to
+from assembler.values.places import Place
+from interpreter.chip.core import Core
+from interpreter.engine.execute import Executed
+from interpreter.history.history import History, memories
+from interpreter.memory.access import Access
+from interpreter.memory.cells import LINE
+from interpreter.observe.place_view import access_to
 
 _MOST_MAKINGS = 40
 _MOST_MAKINGS_PER_LINK = 2
@@ -65,12 +65,12 @@ def why(history: History, core: Core | None, place: Place) -> Link:
         link = Link(Variable(place.name, selection.holder))
         read = slots_read([place.selection], slots)
         if core is None or len(read) != 1:
-            raise Fault("syntax", "this is no single variable", help="ask for a variable, or an element as in z[5]")
+            raise Fault(Code.SYNTAX, "this is no single variable", help="ask for a variable, or an element as in z[5]")
         ((slot, value),) = read.items()
         tracer.variables.append(_WantedVariable(_Path(link), core.stream, slot, value, history.step + 1))
     elif not 0 < len(selection.indices) * selection.dtype.size <= _MOST_BYTES_ASKED:
         found = f"found {len(selection.indices):,} elements"
-        raise Fault("limit", "`why` takes from one element up to 1 MiB", found=found, help="ask for one, as in z[5]")
+        raise Fault(Code.LIMIT, "`why` takes from one element up to 1 MiB", found=found, help="ask for one, as in z[5]")
     else:
         held = held_by(access, access.base, core, machine.checks)
         held = held._replace(pointer=held.pointer.cast(selection.dtype))

@@ -9,20 +9,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from asc_isa.faults import NOTE, WARNING, Fault
+from asc_isa.faults import NOTE, WARNING, Code, Fault
 from asc_isa.products import Space, Unit
 from ascsim.dumps import DumpError, Tensor, read_selection
 from ascsim.tensors import dump_fault, holds_codes
-from interpreter.clocks import FOREIGN
+from interpreter.chip.core import Core
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
 from interpreter.compare.elements import Side
 from interpreter.compare.patterns import Clues, patterns_of
-from interpreter.core import Core
-from interpreter.expectations import blame, clues_of, file_faults, mismatch, report_undefined
-from interpreter.machine import Machine
-from interpreter.sights import Sight
-from interpreter.taint import Note
+from interpreter.memory.causes import Note
+from interpreter.memory.clocks import FOREIGN
+from interpreter.observe.expectations import blame, clues_of, file_faults, mismatch, report_undefined
+from interpreter.observe.place_view import Sight
+from interpreter.run.scheduler import Machine
 
 AGREE, DIFFER, UNCOMPARED, NO_RECORD, NO_CALL = "agree", "differ", "not compared", "not in the dump", "not in the trace"
 _POSITIONS = {Space.BT: "BIAS", Space.FB: "FIXBUF", Space.REGISTER: "REG"}
@@ -87,7 +87,7 @@ class Against:
         tagged = [tensor for tensor in self._dump.tensors if tensor.desc is not None]
         if not tagged:
             way_out = "compare a whole buffer with --expect NAME=FILE"
-            raise Fault("file", f"{spec} has no record of `asc_dump` or `DumpTensor`", help=way_out)
+            raise Fault(Code.FILE, f"{spec} has no record of `asc_dump` or `DumpTensor`", help=way_out)
         self._machine, self._criterion = machine, criterion
         self._records: dict[tuple[Any, ...], Tensor] = {
             (t.core_kind, t.block, t.desc, t.occurrence): t for t in reversed(tagged)
@@ -183,13 +183,15 @@ class Against:
         way_out = "record the trace from the kernel, the inputs and the number of blocks that the device ran"
         if not (counts[AGREE] or counts[DIFFER] or machine.stopped):
             found = "no record could be paired and compared" if self._calls else "the trace has no `asc_dump`"
-            faults.append(Fault("file", f"nothing in {path} was compared", found=found, help=way_out))
+            faults.append(Fault(Code.FILE, f"nothing in {path} was compared", found=found, help=way_out))
         elif (left := counts[NO_CALL] + counts[UNCOMPARED]) and not machine.stopped:
             message = f"{left:,} of the {len(self._dump.tensors):,} records in {path} could not be compared"
-            faults.append(Fault("file", message, help=way_out, severity=WARNING))
+            faults.append(Fault(Code.FILE, message, help=way_out, severity=WARNING))
         if counts[NO_RECORD]:
             message = f"{path} has no record for {counts[NO_RECORD]:,} of the {len(self._calls):,} dumps of the trace"
-            faults.append(Fault("file", message, found="a core stops printing when its space is full", severity=NOTE))
+            faults.append(
+                Fault(Code.FILE, message, found="a core stops printing when its space is full", severity=NOTE)
+            )
         for fault in faults:
             machine.report.add(fault, 0)
         return points

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from ascsim.dumps.model import Dump, DumpError, Tensor
-from assembler.limits import IN_FORCE
-from assembler.progress import report_progress
+from assembler.support.limits import IN_FORCE
+from assembler.support.progress import report_progress
 
 RAW_SELECTOR = "format=raw"
 MAX_RANK = 32

@@ -10,20 +10,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from asc_isa.faults import ERROR, Fault
+from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.products import Product
-from ascsim.recording.building import Built, Sources, build
-from ascsim.recording.channel import connected
-from ascsim.recording.launch import Launch
-from ascsim.recording.session import Session
-from ascsim.recording.toolchain import origins
-from ascsim.recording.writing import Writer
+from ascsim.recording.building.build import Built, Sources, build
+from ascsim.recording.building.toolchain import origins
+from ascsim.recording.live.channel import connected
+from ascsim.recording.live.launch import Launch
+from ascsim.recording.live.session import Session
+from ascsim.recording.saving.writing import Writer
 from ascsim.traces import open_program
-from assembler.findings import Finding, are_passing
-from assembler.limits import Limits
-from assembler.source import Origin
-from interpreter.machine import Machine
-from interpreter.slices import run_through
+from assembler.support.findings import Finding, are_passing
+from assembler.support.limits import Limits
+from assembler.support.source import Origin
+from interpreter.run.driver import run_through
+from interpreter.run.scheduler import Machine
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -60,14 +60,14 @@ def _give_up() -> None:
 def _check_writable(trace: Path, sources: Sources) -> None:
     """Before any work is done."""
     if trace.exists() and any(os.path.exists(path) and trace.samefile(path) for path in sources.paths):
-        raise Fault("file", f"the trace would replace the source {trace}", help="name another with -o")
+        raise Fault(Code.FILE, f"the trace would replace the source {trace}", help="name another with -o")
     if trace.exists() and not trace.is_file():
-        raise Fault("file", f"cannot write {trace}: it is not a regular file", help="name a file, such as add.asm")
+        raise Fault(Code.FILE, f"cannot write {trace}: it is not a regular file", help="name a file, such as add.asm")
     try:
         trace.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=trace.parent).close()
     except OSError as error:
-        raise Fault("file", f"cannot write {trace}: {error.strerror}", help="name another place with -o") from None
+        raise Fault(Code.FILE, f"cannot write {trace}: {error.strerror}", help="name another place with -o") from None
 
 
 class Run(NamedTuple):
@@ -86,7 +86,7 @@ def record(sources: Sources, product: Product | None, trace: Path, run: Run) -> 
             return record_built(build(sources, product, Path(scratch)), trace, run)
     except OSError as error:
         way_out = "the program is built and run below TMPDIR" if error.errno else "any earlier trace is unchanged"
-        raise Fault("file", str(error), help=way_out) from None
+        raise Fault(Code.FILE, str(error), help=way_out) from None
 
 
 def record_built(built: Built, trace: Path, run: Run) -> Recording:

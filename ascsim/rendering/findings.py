@@ -10,7 +10,7 @@ from ascsim.rendering.sheet import Piece, Sheet, counted, width
 
 if TYPE_CHECKING:
     from ascsim.marks import Verdict
-    from assembler.findings import Excerpt, Finding
+    from assembler.support.findings import Excerpt, Finding
 
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _FRAME = "bold blue"

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from ascsim.rendering.comparison import facts, first_rows, legend, map_of
 from ascsim.rendering.findings import tally
 from ascsim.rendering.sheet import harmless
-from assembler.findings import Finding
-from assembler.source import Origin
+from assembler.support.findings import Finding
+from assembler.support.source import Origin
 from interpreter.compare.comparison import Comparison
 
 if TYPE_CHECKING:

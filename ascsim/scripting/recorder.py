@@ -13,7 +13,7 @@ import numpy as np
 
 from asc_isa import registry
 from asc_isa.dtypes import DType
-from asc_isa.faults import ERROR, Fault
+from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.params import PointerType, RegisterType, register_type_named
 from asc_isa.products import product_named
@@ -25,15 +25,15 @@ from ascsim.scripting.handles import Handle, element_type, spelt, word
 from ascsim.scripting.methods import InstructionMethod
 from ascsim.traces import AssemblyError, Trace, finding_of
 from assembler.assemble import assemble
-from assembler.builder import Builder, Options
-from assembler.data import Contents
-from assembler.expressions import POSITION_CALLS
-from assembler.headers import FORMAT_VERSION
-from assembler.places import place_in
+from assembler.lowering.builder import Builder, Options
 from assembler.program import CallStatement
 from assembler.reader import Assembler
-from interpreter.machine import Machine
-from interpreter.slices import run_through
+from assembler.syntax.headers import FORMAT_VERSION
+from assembler.values.data import Contents
+from assembler.values.places import place_in
+from assembler.values.typecheck import POSITION_CALLS
+from interpreter.run.driver import run_through
+from interpreter.run.scheduler import Machine
 
 Shape = int | Sequence[int]
 
@@ -206,7 +206,7 @@ class Recorder:
         if assembler.launches.found_mixed_late:
             message = "a cube core after a vector core would change that core's `block_idx`"
             report.add(
-                Fault("constraint", message, help="record a cube core first"), assembler.program.source.line_count
+                Fault(Code.CONSTRAINT, message, help="record a cube core first"), assembler.program.source.line_count
             )
         if report.errors:
             errors = [finding for finding in report.findings if finding.severity == ERROR]

@@ -11,8 +11,8 @@ from cli.progress import each_of
 from cli.screen import OK, UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
-    from assembler.findings import Finding
-    from assembler.limits import Limits
+    from assembler.support.findings import Finding
+    from assembler.support.limits import Limits
 
 
 @click.command("check")
@@ -24,7 +24,7 @@ def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits:
     """Assemble traces and report their errors, without running them."""
     from asc_isa.products import Product
     from ascsim.traces import AssemblyError, open_program
-    from assembler.findings import are_passing
+    from assembler.support.findings import are_passing
 
     wanted = [str(each) for each in Product] if (product or "").lower() == "all" else [product]
     findings: list[Finding] = []

@@ -8,7 +8,7 @@ from cli import options
 from cli.findings import refuse
 
 if TYPE_CHECKING:
-    from assembler.limits import Limits
+    from assembler.support.limits import Limits
 
 
 @click.command("debug")

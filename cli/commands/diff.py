@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from assembler.limits import Limits
+from assembler.support.limits import Limits
 from cli import comparing, options
 from cli.findings import refuse
 from cli.screen import FOUND_ERROR, OK, Screen, print_json

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from asc_isa.faults import Code
 from ascsim.rendering.findings import show_findings
 from cli import options
 from cli.progress import each_of
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen
 
 if TYPE_CHECKING:
-    from assembler.limits import Limits
+    from assembler.support.limits import Limits
 
 
 @click.command("fmt")
@@ -24,14 +25,14 @@ def command(traces: tuple[Path, ...], check: bool, limits: Limits) -> None:
     from ascsim.files import read_text, replacing
     from ascsim.marks import traces_under
     from ascsim.traces import finding_of, open_program
-    from assembler.formatting import canonical
+    from assembler.syntax.formatting import canonical
 
     screen, status = Screen(), OK
     for trace in each_of("formatting", traces_under(traces)):
         try:
             text = read_text(trace)
             findings = open_program(trace, text, None, (), limits).report.findings
-            blocking = [f for f in findings if f.code in ("syntax", "limit") or "format version" in f.message]
+            blocking = [f for f in findings if f.code in (Code.SYNTAX, Code.LIMIT) or "format version" in f.message]
             formatted = canonical(text, limits).encode()
             if not blocking and formatted != trace.read_bytes():
                 if not check:
@@ -40,7 +41,7 @@ def command(traces: tuple[Path, ...], check: bool, limits: Limits) -> None:
                 screen.line(f"{'would rewrite' if check else 'rewrote'} {trace}")
                 status = max(status, FOUND_ERROR if check else OK)
         except (Fault, OSError) as error:
-            blocking = [finding_of(error if isinstance(error, Fault) else Fault("file", str(error)), str(trace))]
+            blocking = [finding_of(error if isinstance(error, Fault) else Fault(Code.FILE, str(error)), str(trace))]
         if blocking:
             show_findings(screen, blocking)
             screen.line(f"left {trace} as it is")

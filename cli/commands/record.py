@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from asc_isa.faults import Code
 from ascsim.rendering.findings import STYLES, show_findings, tally, verdict
 from cli import options
 from cli.findings import refuse
@@ -14,7 +15,7 @@ from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
     from ascsim.recording.record import Recording
-    from assembler.limits import Limits
+    from assembler.support.limits import Limits
 
 _ARGUMENTS = "ascsim.program_arguments"
 
@@ -61,11 +62,11 @@ def command(
     """Compile and run an Ascend C program, and keep its trace."""
     from asc_isa.faults import Fault
     from asc_isa.products import product_named
-    from ascsim.recording.building import Sources
+    from ascsim.recording.building.build import Sources
+    from ascsim.recording.building.toolchain import CompileError
     from ascsim.recording.record import Run, record
-    from ascsim.recording.toolchain import CompileError
     from ascsim.traces import finding_of
-    from assembler.findings import are_passing
+    from assembler.support.findings import are_passing
 
     compile_flags = [*(f"-D{each}" for each in defines), *(f"-I{each}" for each in includes)]
     link_flags = [flag for each in map(os.path.abspath, folders) for flag in (f"-L{each}", f"-Wl,-rpath,{each}")]
@@ -79,7 +80,7 @@ def command(
         raise refuse([finding_of(fault, sources[0])], None, as_json) from None
     except CompileError as error:
         if as_json:
-            raise refuse([finding_of(Fault("syntax", str(error).strip()), sources[0])], None, True) from None
+            raise refuse([finding_of(Fault(Code.SYNTAX, str(error).strip()), sources[0])], None, True) from None
         sys.stderr.write(str(error))
         Screen().line(verdict(False), ": the program does not build")
         raise SystemExit(UNUSABLE) from None

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from asc_isa.faults import Code
 from ascsim.rendering.findings import show_findings, tally, verdict
 from ascsim.rendering.sheet import counted
 from cli import comparing, options
@@ -13,9 +14,9 @@ from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
     from ascsim.result import Result
-    from assembler.limits import Limits
+    from assembler.support.limits import Limits
     from cli.replay import Replay
-    from interpreter.machine import Machine
+    from interpreter.run.scheduler import Machine
 
 
 @click.command("run")
@@ -84,7 +85,7 @@ def command(
         for name, file in save.items() if result.finished else ():
             result.save(name, Path(file))
     except OSError as error:
-        machine.report.add(Fault("file", str(error), help="any file of that name is unchanged"), 0)
+        machine.report.add(Fault(Code.FILE, str(error), help="any file of that name is unchanged"), 0)
         raise refuse(result.findings, result.product, as_json) from None
     comparing.write_page(html, trace, result.ok, result.findings, as_json, points)
     _show(machine, replay, result, as_json, unsaved=bool(save) and not result.finished)

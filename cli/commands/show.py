@@ -11,7 +11,7 @@ from cli.screen import Screen, print_json
 
 if TYPE_CHECKING:
     from ascsim.dumps import Tensor
-    from assembler.limits import Limits
+    from assembler.support.limits import Limits
 
 _MOST_SHOWN, _PREVIEWED, _PER_ROW = 1024, 6, 8
 
@@ -24,7 +24,7 @@ _MOST_SHOWN, _PREVIEWED, _PER_ROW = 1024, 6, 8
 def command(dump: str, dtype: str | None, as_json: bool, limits: Limits) -> None:
     """List the tensors of a dump, or the values of one: FILE or FILE:SELECTOR."""
     from asc_isa.faults import Fault
-    from ascsim.diffing.files import element_type, refusal, typed_as
+    from ascsim.comparing import element_type, refusal, typed_as
     from ascsim.dumps import DumpError, read_selection
 
     try:

@@ -11,7 +11,7 @@ from cli.progress import each_of
 from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
-    from assembler.limits import Limits
+    from assembler.support.limits import Limits
 
 
 @click.command("test")

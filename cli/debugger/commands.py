@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from asc_isa.faults import Fault, did_you_mean
+from asc_isa.faults import Code, Fault, did_you_mean
 from ascsim.debugging.session import Hit, Session
 from ascsim.debugging.stops import Breakpoint
 from ascsim.rendering.findings import show_findings
@@ -17,7 +17,7 @@ from cli.log import show_entry
 from cli.screen import Screen
 from cli.values import show_printed
 from cli.why import show_why
-from interpreter.core import Core
+from interpreter.chip.core import Core
 
 _MOST_LOGGED_STEPS = 100
 _MOST_PRINTED = 20
@@ -56,7 +56,7 @@ def command_named(word: str) -> Command:
     begun = exact or [each for each in COMMANDS.values() if each.name.startswith(word)]
     if len(begun) != 1:
         way_out = " or ".join(f"`{each.name}`" for each in begun) or did_you_mean(word, COMMANDS) or "try `help`"
-        raise Fault("syntax", f"`{word}` is {'ambiguous' if begun else 'no command'}", help=way_out)
+        raise Fault(Code.SYNTAX, f"`{word}` is {'ambiguous' if begun else 'no command'}", help=way_out)
     return begun[0]
 
 
@@ -70,7 +70,7 @@ class Debugger:
     @property
     def core(self) -> Core:
         if self.session.core is None:
-            raise Fault("constraint", "no core has run")
+            raise Fault(Code.CONSTRAINT, "no core has run")
         return self.session.core
 
     def obey(self, text: str) -> None:
@@ -79,7 +79,7 @@ class Debugger:
         is_required = command.operand[:1].isalpha()
         if (operand and not command.operand) or (is_required and not operand):
             problem = f"needs a {command.operand}" if is_required else "takes nothing after it"
-            raise Fault("syntax", f"`{command.name}` {problem}", help=f"see `help {command.name}`")
+            raise Fault(Code.SYNTAX, f"`{command.name}` {problem}", help=f"see `help {command.name}`")
         command.run(self, operand)
 
     @contextmanager
@@ -90,7 +90,7 @@ class Debugger:
         start, printed = session.history.step, len(session.machine.printed)
         if session.machine.has_ended if is_forward else start == 0:
             way_out = "`back` or `reverse-continue` goes back" if is_forward else "`step` or `continue` goes on"
-            raise Fault("range", f"this is the {'end' if is_forward else 'start'} of the run", help=way_out)
+            raise Fault(Code.RANGE, f"this is the {'end' if is_forward else 'start'} of the run", help=way_out)
         self.listed_to = 0
         try:
             yield hits
@@ -108,7 +108,7 @@ class Debugger:
 
 def _number(text: str, what: str, default: int = 1) -> int:
     if text and not (text.isdecimal() and len(text) < 16 and int(text)):
-        raise Fault("syntax", f"`{text}` is no {what}", help="give a whole number from 1 up")
+        raise Fault(Code.SYNTAX, f"`{text}` is no {what}", help="give a whole number from 1 up")
     return int(text) if text else default
 
 
@@ -173,7 +173,7 @@ def _delete(debugger: Debugger, text: str) -> None:
     if not text:
         points.clear()
     elif not points.pop(_number(text, "number of a breakpoint"), None):
-        raise Fault("range", f"there is no breakpoint or watchpoint {text}", help="`break` lists them")
+        raise Fault(Code.RANGE, f"there is no breakpoint or watchpoint {text}", help="`break` lists them")
 
 
 @_command("print", "PLACE", "p")
@@ -199,7 +199,7 @@ def _list(debugger: Debugger, text: str) -> None:
     here = (core and views.next_line(core)) or (count if machine.has_ended else machine.line)
     line = _number(text, "line", debugger.listed_to + _LISTED_AROUND + 1 if debugger.listed_to else here)
     if line - _LISTED_AROUND > count:
-        raise Fault("range", f"the trace ends with line {count:,}", help="give a line, as in `list 1`")
+        raise Fault(Code.RANGE, f"the trace ends with line {count:,}", help="give a line, as in `list 1`")
     debugger.listed_to = line + _LISTED_AROUND
     views.show_lines(debugger.screen, debugger.session, line - _LISTED_AROUND, debugger.listed_to)
 
@@ -214,7 +214,7 @@ def _core(debugger: Debugger, text: str) -> None:
         matching = [core for core in session.cores if words <= {*str(core.position).split(), str(core.position.number)}]
         if len(matching) != 1:
             way_out = "name its kind too, as in `core cube 0`" if matching else "`core` lists them"
-            raise Fault("unknown-name", f"`{text}` is not one core of this launch", help=way_out)
+            raise Fault(Code.UNKNOWN_NAME, f"`{text}` is not one core of this launch", help=way_out)
         session.chosen, debugger.listed_to = matching[0].stream, 0
     views.show_cores(debugger.screen, session)
 

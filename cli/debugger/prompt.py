@@ -13,12 +13,12 @@ from asc_isa.faults import ERROR, Fault
 from ascsim.debugging.session import Session
 from ascsim.debugging.stops import instruction_names
 from ascsim.rendering.findings import STYLES, show_findings
-from assembler.progress import end_progress
+from assembler.support.progress import end_progress
 from cli.debugger import views
 from cli.debugger.commands import COMMANDS, Debugger, Quit, command_named
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen
-from interpreter.history import History
-from interpreter.machine import Machine
+from interpreter.history.history import History
+from interpreter.run.scheduler import Machine
 
 PROMPT = "(ascsim) "
 _REPEATED = ("step", "back", "continue", "reverse-continue", "list")

@@ -11,9 +11,9 @@ from ascsim.rendering.findings import tally
 from ascsim.rendering.sheet import counted
 from cli.log import held_text, line_pieces, value_text, what_pieces
 from cli.screen import Screen
-from interpreter import regions
-from interpreter.access import Access
-from interpreter.core import Core
+from interpreter.chip.core import Core
+from interpreter.memory.access import Access
+from interpreter.plans import regions
 
 
 def next_line(core: Core) -> int:

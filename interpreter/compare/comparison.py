@@ -11,7 +11,7 @@ import numpy as np
 
 from asc_isa.dtypes import U8, DType
 from asc_isa.numerics import Array, as_unsigned, number_text
-from assembler.progress import report_progress
+from assembler.support.progress import report_progress
 from interpreter.compare.criteria import EXACT, Criterion, Rule
 from interpreter.compare.elements import CHUNK, Chosen, Errors, Places, Side
 from interpreter.compare.statistics import Statistics, Worst

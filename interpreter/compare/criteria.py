@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from asc_isa.dtypes import BF16, E4M3, E5M2, F16, F32, DType
-from asc_isa.faults import Fault, did_you_mean
+from asc_isa.faults import Code, Fault, did_you_mean
 from asc_isa.numerics import Array
 from interpreter.compare.elements import Errors
 
@@ -43,13 +43,13 @@ class Criterion(NamedTuple):
         for name, value in numbers.items():
             if not 0 <= value < (1 if name == "ratio" else float("inf")):
                 span = "a share, from 0 to below 1" if name == "ratio" else "a finite number, 0 or more"
-                raise Fault("range", f"{name} must be {span}", found=f"found {value}")
+                raise Fault(Code.RANGE, f"{name} must be {span}", found=f"found {value}")
         if self.preset is not None and self.preset not in PRESETS:
             way_out = did_you_mean(self.preset, PRESETS) or f"use one of {', '.join(PRESETS)}"
-            raise Fault("unknown-name", f"no preset is called `{self.preset}`", help=way_out)
+            raise Fault(Code.UNKNOWN_NAME, f"no preset is called `{self.preset}`", help=way_out)
         if self.preset and numbers:
             way_out = f"give either the preset or {', '.join(numbers)}"
-            raise Fault("constraint", "a preset is a whole rule, and takes no tolerance", help=way_out)
+            raise Fault(Code.CONSTRAINT, "a preset is a whole rule, and takes no tolerance", help=way_out)
         return self
 
     def rule(self, dtype: DType) -> Rule:

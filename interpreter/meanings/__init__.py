@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from asc_isa.instruction import Call, Instruction
-from interpreter.effects import Effects
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
+from interpreter.plans.call_context import CallContext
 
-# It must depend only on the call and on what it asks of `Issue`: its answer is kept and used again.
-Meaning = Callable[[Call, Issue], Effects]
+# It must depend only on the call and on what it asks of `CallContext`: its answer is kept and used again.
+Meaning = Callable[[Call, CallContext], Effects]
 _M = TypeVar("_M", bound=Meaning)
 
 _MEANINGS: dict[Instruction, Meaning] = {}
@@ -35,4 +35,4 @@ def meaning_of(instruction: Instruction) -> Meaning:
 
 def no_effect(*instructions: Instruction) -> None:
     """For hints and the like, which change no value and order nothing."""
-    meaning(*instructions)(lambda call, issue: None)
+    meaning(*instructions)(lambda call, context: None)

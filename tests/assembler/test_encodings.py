@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from assembler.encodings import decode_text
+from assembler.support.encodings import decode_text
 
 TEXT = ".gm float x[8]  // 输入，一行\nasc_add(z, x, y, 8)\n"
 

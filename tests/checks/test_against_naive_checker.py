@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pytest
 from harness import findings
 
-from interpreter import shadow
+from interpreter.memory import shadow
 
 PIPES = ("PIPE_MTE2", "PIPE_V", "PIPE_MTE3")
 UB_BLOCKS, GM_BYTES = 48, 1024

@@ -5,7 +5,7 @@ import random
 import pytest
 from harness import findings
 
-from interpreter import shadow
+from interpreter.memory import shadow
 
 
 def sweep(rng):

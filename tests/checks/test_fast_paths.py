@@ -7,8 +7,8 @@ import pytest
 
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
-from assembler.sharing import Sharing
-from interpreter.slices import run_through
+from assembler.lowering.core_cache import Sharing
+from interpreter.run.driver import run_through
 
 HEAD = """
 .product 950

@@ -5,7 +5,7 @@ import pytest
 
 from asc_isa.dtypes import BF16, F16, I8, I32, U8
 from asc_isa.products import Product
-from interpreter.fixpipe import Fixpipe
+from interpreter.meanings.shared.fixpipe import Fixpipe
 
 
 def word(scale, offset=0, signed=False):

@@ -10,8 +10,8 @@ from ascsim.inputs import prepare
 from ascsim.traces import open_program
 from cli.debugger.prompt import completions
 from cli.main import main
-from interpreter import slices
-from interpreter.history import History
+from interpreter.history.history import History
+from interpreter.run import driver
 
 TRACE = """\
 .gm float x[32] = iota(1)
@@ -115,6 +115,6 @@ def test_the_log_keeps_json_to_one_object(trace):
 
 @pytest.mark.parametrize("command", ["run", "debug"])
 def test_ctrl_c_says_where_the_run_was(trace, monkeypatch, command):
-    monkeypatch.setattr(slices, "report_progress", lambda *_: os.kill(os.getpid(), signal.SIGINT))
+    monkeypatch.setattr(driver, "report_progress", lambda *_: os.kill(os.getpid(), signal.SIGINT))
     result = CliRunner().invoke(main, [command, trace], "continue")
     assert result.exit_code == 130 and f"interrupted at {trace}:" in result.stderr

@@ -8,8 +8,8 @@ import pytest
 
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
-from interpreter.history import History, Spacing, memories
-from interpreter.snapshots import Snapshot
+from interpreter.history.history import History, Spacing, memories
+from interpreter.history.snapshots import Snapshot
 
 ROOT = Path(__file__).parent.parent.parent
 EVERY_SLICE = Spacing(seconds=0, times_cost=0, most=6)

@@ -10,8 +10,8 @@ from asc_isa.products import Space
 from asc_isa.values import Pointer
 from ascsim.debugging.influence import Influence
 from cli.main import main
-from interpreter import regions
-from interpreter.effects import Plan
+from interpreter.plans import regions
+from interpreter.plans.effects import Plan
 
 
 @pytest.fixture

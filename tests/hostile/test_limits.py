@@ -12,8 +12,8 @@ import pytest
 from harness import findings, only_finding, passes, run_silently
 
 import ascsim
-from assembler.collector import paused_collector
-from interpreter.core import Core
+from assembler.support.gc_pause import paused_collector
+from interpreter.chip.core import Core
 
 ROOT = Path(__file__).parents[2]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a cap on memory")

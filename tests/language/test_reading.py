@@ -11,7 +11,7 @@ from harness import findings, only_finding, run_silently
 
 import ascsim
 from asc_isa.dtypes import F16
-from assembler.formatting import canonical
+from assembler.syntax.formatting import canonical
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = sorted(

@@ -6,15 +6,15 @@ from asc_isa import registry
 from asc_isa.dtypes import I64, VOID, DType
 from asc_isa.params import ArrayType, PointerType
 from asc_isa.products import QUALIFIERS, Product, Unit
-from ascsim.recording.declarations import Declarations, c_overloads, c_params, is_register
-from ascsim.recording.launch import Launch, Stream
-from ascsim.recording.memory import Names, Slot, Window
-from ascsim.recording.processes import output_of
-from ascsim.recording.spelling import Register, Speller
-from ascsim.recording.toolchain import Compiler
-from assembler import overloads
-from assembler.builder import Options
+from ascsim.recording.building.declarations import Declarations, c_overloads, c_params, is_register
+from ascsim.recording.building.processes import output_of
+from ascsim.recording.building.toolchain import Compiler
+from ascsim.recording.live.launch import Launch, Stream
+from ascsim.recording.live.memory import Names, Slot, Window
+from ascsim.recording.live.operands import Register, Speller
+from assembler.lowering.builder import Options
 from assembler.reader import Assembler
+from assembler.values import overloads
 
 
 def c_type(type_):

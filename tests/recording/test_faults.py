@@ -8,8 +8,8 @@ import pytest
 
 import ascsim
 from asc_isa.products import Product
-from ascsim.recording import live
-from ascsim.recording.building import Sources, build
+from ascsim.recording.building.build import Sources, build
+from ascsim.recording.live import live
 from ascsim.recording.record import Run, record_built
 
 SOURCE = Path(__file__).parent / "kernels" / "faults.asc"

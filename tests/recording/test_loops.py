@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from asc_isa.products import Product
-from ascsim.recording.building import Sources, build
+from ascsim.recording.building.build import Sources, build
 from ascsim.recording.record import Run, record_built
-from interpreter.batching import Batch
+from interpreter.run.batch_run import Batch
 
 SOURCE = Path(__file__).parent / "kernels" / "loops.asc"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ascsim
-from ascsim.recording.building import Sources, build
+from ascsim.recording.building.build import Sources, build
 from ascsim.recording.record import Run, record, record_built
 
 SOURCE = Path(__file__).parent / "kernels" / "tiles.cpp"

@@ -7,10 +7,10 @@ import pytest
 
 import ascsim
 from asc_isa.products import Product, Unit
-from ascsim.recording.launch import Launch, Stream
-from ascsim.recording.lines import PLAIN, Piece
-from ascsim.recording.memory import Names
-from ascsim.recording.writing import Writer
+from ascsim.recording.lines.templates import PLAIN, Piece
+from ascsim.recording.live.launch import Launch, Stream
+from ascsim.recording.live.memory import Names
+from ascsim.recording.saving.writing import Writer
 
 
 def written(tmp_path, cores):

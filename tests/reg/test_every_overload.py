@@ -9,9 +9,9 @@ from asc_isa.enums import EnumType
 from asc_isa.faults import NOTE
 from asc_isa.params import ADDRESS_REGISTER, LOAD_UNALIGN, MASK_REGISTER, STORE_UNALIGN, PointerType, RegisterType
 from ascsim.traces import open_program
-from interpreter.machine import Machine
-from interpreter.slices import run_through
-from interpreter.taint import listed
+from interpreter.checks.undefined import listed
+from interpreter.run.driver import run_through
+from interpreter.run.scheduler import Machine
 
 
 class Writer:

@@ -1,7 +1,7 @@
 import numpy as np
 
-from interpreter.effects import Plan, Steered
-from interpreter.taint import Spreader
+from interpreter.checks.undefined import Spreader
+from interpreter.plans.effects import Plan, Steered
 
 
 def test_a_steered_flow_sees_values_and_undefined_bits():

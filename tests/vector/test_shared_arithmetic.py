@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from asc_isa.dtypes import F16, I16
-from interpreter import arithmetic
+from interpreter.meanings.shared import arithmetic
 
 INF, NAN = np.inf, np.nan
 

@@ -3,31 +3,32 @@
 from asc_isa.dtypes import BF16, BOOL, F16, F32, FLOAT8, I4, I16, I32, U8, U16, U32, U64
 from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG
 from asc_isa.families.cube.forms import EVERYWHERE, INT16, numbers, setter
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, pointer
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
 
-MAP_SIZE = Rule("range", "the height and the width of the feature map must be 1 to 32767")
-FILTER_FITS = Rule("constraint", "the dilated filter must fit in the padded feature map")
+MAP_SIZE = Rule(Code.RANGE, "the height and the width of the feature map must be 1 to 32767")
+FILTER_FITS = Rule(Code.CONSTRAINT, "the dilated filter must fit in the padded feature map")
 WHOLE_FRACTALS = Rule(
-    "alignment",
+    Code.ALIGNMENT,
     "unless it reaches the matrix's last fractal, `k_extension` must be a multiple of 32 bytes, "
     "and `m_extension` of 16 (any number for 32-bit types)",
 )
 RESULT_STRIDE = Rule(
-    "constraint", "on the 950, bits 32-47 of the repeat word must keep the result's columns of fractals apart"
+    Code.CONSTRAINT, "on the 950, bits 32-47 of the repeat word must keep the result's columns of fractals apart"
 )
-BOUNDARY_HOLDS_SOURCE = Rule("constraint", "`src` must lie below the boundary that `asc_set_l13d_size` set")
+BOUNDARY_HOLDS_SOURCE = Rule(Code.CONSTRAINT, "`src` must lie below the boundary that `asc_set_l13d_size` set")
 
 
-@rule("alignment", "`k_start_pt` must be a multiple of 32 bytes")
+@rule(Code.ALIGNMENT, "`k_start_pt` must be a multiple of 32 bytes")
 def _starts_on_a_fractal(call: Call) -> Breach | None:
     start, unit = call["k_start_pt"], BLOCK * 8 // call.dtype.bits
     return Breach("k_start_pt", f"found {start}", f"use a multiple of {unit}") if start % unit else None
 
 
-@rule("range", "the channels left over from whole blocks of 32 bytes must be 4 or more, and fill 4, 8 or 16 bytes")
+@rule(Code.RANGE, "the channels left over from whole blocks of 32 bytes must be 4 or more, and fill 4, 8 or 16 bytes")
 def _channels(call: Call) -> Breach | None:
     bits = call.dtype.bits
     block = BLOCK * 8 // bits
@@ -38,7 +39,7 @@ def _channels(call: Call) -> Breach | None:
     return Breach("channel_size", f"found {call['channel_size']}", way_out)
 
 
-@rule("constraint", "on A2 and A3, `transpose` needs a type of 16 or 32 bits")
+@rule(Code.CONSTRAINT, "on A2 and A3, `transpose` needs a type of 16 or 32 bits")
 def _transposable(call: Call) -> Breach | None:
     if call["transpose"] and call.dtype.bits < 16:
         return Breach("transpose", f"found {call.dtype}", "transpose with `asc_copy_l12l0a_trans`")
@@ -126,7 +127,7 @@ SET_REPEAT_B = setter(
 )
 
 
-@rule("range", "`value` must be 0, for no boundary, or at least 1024")
+@rule(Code.RANGE, "`value` must be 0, for no boundary, or at least 1024")
 def _boundary(call: Call) -> Breach | None:
     return Breach("value", f"found {call['value']}") if 0 < call["value"] < 1024 else None
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from asc_isa.dtypes import BF16, E1M2, E2M1, F16, F32, I4, I8, I16, I32, U8, U16, U32
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Param
 from asc_isa.products import Unit
@@ -29,7 +30,7 @@ def setter(name: str, summary: str, *params: Param, **details: Any) -> Instructi
 
 
 CACHE_MODE = one_of("l2_cache_ctl", 0, 1, 2, 4)
-PAIRED_CORES = Rule("constraint", "only a cube core has a second vector core to copy to")
+PAIRED_CORES = Rule(Code.CONSTRAINT, "only a cube core has a second vector core to copy to")
 UNIT_FLAG_NOTE = (
     "With a unit flag of 2 or 3, a product waits until its fractals of L0C are free, and a copy out of L0C until they "
     "are full; 3 then flips them. That orders the two without an event."

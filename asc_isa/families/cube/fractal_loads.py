@@ -4,6 +4,7 @@ from asc_isa.dtypes import BF16, E8M0, F16, F32, FLOAT8, I4, I8, I16, I32, U8, U
 from asc_isa.enums import FILL_CONFIG
 from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT4, FOUR_BITS, INT16, numbers
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, U, flag, pointer
 from asc_isa.products import A2_A3, BLOCK, EVERY_PRODUCT, ONLY_950, Pipe, Product, Space
@@ -41,7 +42,7 @@ RUNS = (
 
 
 @rule(
-    "alignment",
+    Code.ALIGNMENT,
     "a transposing load takes whole squares: `m_step` must be a multiple of 2 for 8-bit types "
     "and of 4 for 4-bit ones, and `k_step` of 2 for 32-bit ones",
 )

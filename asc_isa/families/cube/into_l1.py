@@ -12,6 +12,7 @@ from asc_isa.families.move.bursts import (
     aligned_stride,
 )
 from asc_isa.families.move.padded import MOST_IN_GM, MOST_IN_UB, compact_has_no_pads, short_pads, whole_elements
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, flag, gm, pointer
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
@@ -31,7 +32,7 @@ _PAD_MODES = (
 )
 
 
-@rule("constraint", "with `pad_func_mode` 1 to 5, `len_burst` must be 1")
+@rule(Code.CONSTRAINT, "with `pad_func_mode` 1 to 5, `len_burst` must be 1")
 def _one_block(call: Call) -> Breach | None:
     is_wrong = 1 <= call["pad_func_mode"] <= 5 and call["len_burst"] != 1
     return Breach("len_burst", f"found {call['len_burst']}", "count the blocks in `n_burst`") if is_wrong else None
@@ -67,7 +68,7 @@ CHANNEL_PADS = Instruction(
 )
 
 PADS = ("left_padding_count", "right_padding_count")
-PADS_IN_LOOPS = Rule("constraint", "padding on the left or the right excludes the loop mode")
+PADS_IN_LOOPS = Rule(Code.CONSTRAINT, "padding on the left or the right excludes the loop mode")
 PADDED = Instruction(
     "asc_copy_gm2l1_align",
     "Copy bursts of any length from global memory to L1, and fill each up to whole blocks.",
@@ -107,10 +108,10 @@ SET_PAD_BITS = setter(
     "asc_set_gm2l1_pad", "Set the bits that `asc_copy_gm2l1_align` pads with.", Param("pad_val", U32), products=ONLY_950
 )
 
-NZ_CONFIGURED = Rule("constraint", "`asc_set_gm2l1_nz_para` must come first")
+NZ_CONFIGURED = Rule(Code.CONSTRAINT, "`asc_set_gm2l1_nz_para` must come first")
 
 
-@rule("constraint", "`smallc0_en` needs a `d_value` of at most 4")
+@rule(Code.CONSTRAINT, "`smallc0_en` needs a `d_value` of at most 4")
 def _few_channels(call: Call) -> Breach | None:
     return Breach("d_value", f"found {call['d_value']}") if call["smallc0_en"] and call["d_value"] > 4 else None
 

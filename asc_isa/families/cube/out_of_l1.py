@@ -3,7 +3,7 @@
 from asc_isa.dtypes import BF16, F16, F32, I32, U16, U32, U64, VOID
 from asc_isa.families.cube.forms import PAIRED_CORES, numbers
 from asc_isa.families.move.bursts import GAPS, MOST_BURSTS, WHOLE
-from asc_isa.faults import NOTE
+from asc_isa.faults import NOTE, Code
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, U, flag, gm, pointer, ub
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
@@ -17,7 +17,7 @@ def _bursts(gaps: str = "src_gap dst_gap") -> tuple[Param, ...]:
 
 
 def _always(text: str, operand: str | None = None) -> Rule:
-    return Rule("disputed", text, lambda call: Breach(operand, ""), NOTE)
+    return Rule(Code.DISPUTED, text, lambda call: Breach(operand, ""), NOTE)
 
 
 def _unit_on_a2(size: int) -> Rule:
@@ -31,13 +31,13 @@ _SIZE_IN_BLOCKS = _always(
 )
 
 
-@rule("constraint", "only half is converted under `conv_control`")
+@rule(Code.CONSTRAINT, "only half is converted under `conv_control`")
 def _converts_half(call: Call) -> Breach | None:
     is_wrong = call.get("conv_control", 0) & 1 and call.dtype not in (F16, VOID)
     return Breach("conv_control", f"found {call.dtype}", "use 0") if is_wrong else None
 
 
-@rule("alignment", "on the 950, the length and the target's gap of 32-bit biases must be multiples of 64 bytes")
+@rule(Code.ALIGNMENT, "on the 950, the length and the target's gap of 32-bit biases must be multiples of 64 bytes")
 def _whole_entries(call: Call) -> Breach | None:
     for name, step in (("size", 64), ("len_burst", 2), ("dst_gap", 2)):
         if call.dtype.size == 4 and call.get(name, 0) % step:

@@ -3,6 +3,7 @@
 from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I32, U8, U16, U32
 from asc_isa.families.cube.forms import FLOAT4, UNIT_FLAG_NOTE, numbers, setter, unit_flag
 from asc_isa.families.system.control import ControlBit
+from asc_isa.faults import Code
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, U, V, flag, pointer
@@ -36,7 +37,7 @@ _WITH_OFFSETS = _params(
 
 
 def _multiple_of(step: int) -> Rule:
-    @rule("alignment", f"`n_dim` must be a multiple of {step}")
+    @rule(Code.ALIGNMENT, f"`n_dim` must be a multiple of {step}")
     def check(call: Call) -> Breach | None:
         k = call["n_dim"]
         return Breach("n_dim", f"found {k}", f"pad K with zeros to {rounded_up(k, step)}") if k % step else None
@@ -44,7 +45,7 @@ def _multiple_of(step: int) -> Rule:
     return check
 
 
-@rule("alignment", "fp8 matrices must start at a multiple of 1024 bytes")
+@rule(Code.ALIGNMENT, "fp8 matrices must start at a multiple of 1024 bytes")
 def _whole_scale_fractals(call: Call) -> Breach | None:
     for name in ("a_matrix", "b_matrix"):
         if not call.dtype.packed and call[name].address % 1024:

@@ -8,6 +8,7 @@ from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I16, 
 from asc_isa.enums import QUANT_MODE
 from asc_isa.families.cube.forms import CACHE_MODE, PAIRED_CORES, UNIT_FLAG_NOTE, numbers, setter, unit_flag
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
+from asc_isa.faults import Code
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, U, flag, pointer
@@ -71,18 +72,18 @@ def layout_of(call: Call) -> str:
     return "ND" if call[spelt(call, "nz2nd")] else "DN" if call.get("nz2dn_en") else "NZ"
 
 
-@rule("range", "`quant_pre` must be a member of `QuantMode_t`")
+@rule(Code.RANGE, "`quant_pre` must be a member of `QuantMode_t`")
 def _is_a_mode(call: Call) -> Breach | None:
     way_out = "name the mode, as in `DEQF16`; its scale goes to `asc_set_l0c_copy_prequant`"
     return None if mode_of(call) else Breach("quant_pre", f"found {call['quant_pre']}", way_out)
 
 
-@rule("unsupported-product", "quantising to fp8, hifloat8 or bfloat16, or float to a float type, needs the 950")
+@rule(Code.UNSUPPORTED_PRODUCT, "quantising to fp8, hifloat8 or bfloat16, or float to a float type, needs the 950")
 def _mode_exists(call: Call) -> Breach | None:
     return None if conversion_of(call).on_a2 else Breach("quant_pre", f"found {mode_of(call)}")
 
 
-@rule("constraint", "`quant_pre` must convert the source's type to the target's")
+@rule(Code.CONSTRAINT, "`quant_pre` must convert the source's type to the target's")
 def _mode_fits(call: Call) -> Breach | None:
     target, source = call.overload.types
     wanted, conversion = (source, I8 if target is U8 else target), conversion_of(call)
@@ -93,12 +94,12 @@ def _mode_fits(call: Call) -> Breach | None:
     return Breach("quant_pre", f"{mode_of(call)} converts {conversion.source} to {conversion.target}", way_out)
 
 
-@rule("constraint", "a copy has one layout: NZ to ND and NZ to DN exclude each other")
+@rule(Code.CONSTRAINT, "a copy has one layout: NZ to ND and NZ to DN exclude each other")
 def _one_layout(call: Call) -> Breach | None:
     return Breach("nz2dn_en", "found both") if call.get("nz2dn_en") and call["nz2nd_en"] else None
 
 
-@rule("constraint", "splitting channels needs float to float, an NZ target, and no unit flag")
+@rule(Code.CONSTRAINT, "splitting channels needs float to float, an NZ target, and no unit flag")
 def _splittable(call: Call) -> Breach | None:
     if not call[spelt(call, "split")]:
         return None
@@ -108,7 +109,7 @@ def _splittable(call: Call) -> Breach | None:
     return Breach(spelt(call, "split"), f"found {target}, {layout} and a unit flag of {flagged}")
 
 
-@rule("alignment", "for an NZ target, `n_size` must be a multiple of 16, or of 8 when channels are split")
+@rule(Code.ALIGNMENT, "for an NZ target, `n_size` must be a multiple of 16, or of 8 when channels are split")
 def _whole_columns(call: Call) -> Breach | None:
     n, step = call["n_size"], 8 if call[spelt(call, "split")] else 16
     return (
@@ -116,12 +117,12 @@ def _whole_columns(call: Call) -> Breach | None:
     )
 
 
-@rule("range", "on A2 and A3, NZ to ND takes at most 8192 rows")
+@rule(Code.RANGE, "on A2 and A3, NZ to ND takes at most 8192 rows")
 def _few_rows(call: Call) -> Breach | None:
     return Breach("m_size", f"found {call['m_size']}") if layout_of(call) == "ND" and call["m_size"] > 8192 else None
 
 
-@rule("alignment", "in UB, the target's stride and its ND rows or DN columns must be multiples of 32 bytes")
+@rule(Code.ALIGNMENT, "in UB, the target's stride and its ND rows or DN columns must be multiples of 32 bytes")
 def _whole_blocks(call: Call) -> Breach | None:
     size = conversion_of(call).target.size
     for name in ("loop_dst_stride", *{"ND": ["n_size"], "DN": ["m_size"], "NZ": []}[layout_of(call)]):
@@ -130,7 +131,9 @@ def _whole_blocks(call: Call) -> Breach | None:
     return None
 
 
-@rule("constraint", "a copy to both vector cores takes no conversion and no DN, and an even M or an N of 32s to halve")
+@rule(
+    Code.CONSTRAINT, "a copy to both vector cores takes no conversion and no DN, and an even M or an N of 32s to halve"
+)
 def _halves(call: Call) -> Breach | None:
     if not call["dual_dst_ctl"]:
         return None
@@ -140,9 +143,9 @@ def _halves(call: Call) -> Breach | None:
     return Breach(name, f"found {call[name]}", f"use a multiple of {step}") if call[name] % step else None
 
 
-CONFIGURED = Rule("constraint", "the registers that its layout, quantisation and ReLU use must be set first")
-FINITE_SCALES = Rule("range", "a scale or a slope must be zero or a normal float")
-DN_UNIT_FLAG = Rule("constraint", "NZ to DN takes a unit flag only with a row stride of 1")
+CONFIGURED = Rule(Code.CONSTRAINT, "the registers that its layout, quantisation and ReLU use must be set first")
+FINITE_SCALES = Rule(Code.RANGE, "a scale or a slope must be zero or a normal float")
+DN_UNIT_FLAG = Rule(Code.CONSTRAINT, "NZ to DN takes a unit flag only with a row stride of 1")
 
 _BYTE_PARAMS = "l2_cache_ctl clip_relu_pre unit_flag_mode unit_flag_ctl relu_post eltwise_op"
 _PARAMS = {
@@ -265,7 +268,7 @@ TO_UB = _store(
 
 
 def _batch_stride(name: str, high: int) -> Rule:
-    @rule("range", f"with several matrices, `{name}` must be 1 to {high}")
+    @rule(Code.RANGE, f"with several matrices, `{name}` must be 1 to {high}")
     def check(call: Call) -> Breach | None:
         return Breach(name, f"found {call[name]}") if call["nd_num"] > 1 and not 1 <= call[name] <= high else None
 

@@ -1,6 +1,6 @@
 """What the copies in bursts have in common: their forms' tags, and their rules."""
 
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import BLOCK
@@ -9,12 +9,12 @@ from asc_isa.rules import Breach, Rule, rule
 WHOLE, GAPS, STRIDES = "whole", "gaps", "strides"
 MOST_BURSTS = 4095
 
-TARGETS_OVERLAP = Rule("overlap", "the parts of one copy should not write the same bytes", severity=WARNING)
-PASSES_OVERLAP = Rule("overlap", "a copy in loop mode must not write any byte twice")
+TARGETS_OVERLAP = Rule(Code.OVERLAP, "the parts of one copy should not write the same bytes", severity=WARNING)
+PASSES_OVERLAP = Rule(Code.OVERLAP, "a copy in loop mode must not write any byte twice")
 
 
 def aligned_stride(name: str) -> Rule:
-    @rule("alignment", f"`{name}` must equal `len_burst` or be a multiple of 32 bytes")
+    @rule(Code.ALIGNMENT, f"`{name}` must equal `len_burst` or be a multiple of 32 bytes")
     def check(call: Call) -> Breach | None:
         stride = call[name]
         if stride % BLOCK and stride != call["len_burst"]:

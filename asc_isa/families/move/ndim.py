@@ -4,6 +4,7 @@ from asc_isa.dtypes import E1M2, E2M1, E4M3, E5M2, E8M0, U8, U32, U64
 from asc_isa.enums import LOAD_CACHE_MODE, NDIM_PAD_CONFIG
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
 from asc_isa.families.move.padded import CACHE_HINT, MOST_IN_GM, PAD_TYPES, with_cache_mode
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Param, T, flag, gm, ub
 from asc_isa.products import ONLY_950, Pipe, Unit
@@ -12,7 +13,7 @@ from asc_isa.rules import Rule
 DIMENSIONS = range(5)  # 0 is the innermost
 _MOST = (1 << 20) - 1
 
-NESTED_TARGETS = Rule("overlap", "where the target strides ascend, each must clear the dimensions inside it")
+NESTED_TARGETS = Rule(Code.OVERLAP, "where the target strides ascend, each must clear the dimensions inside it")
 
 NDIM_COPY = Instruction(
     "asc_ndim_copy_gm2ub",

@@ -11,7 +11,7 @@ from asc_isa.families.move.bursts import (
     WHOLE,
     aligned_stride,
 )
-from asc_isa.faults import NOTE
+from asc_isa.faults import NOTE, Code
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Param, T, flag, gm, ub
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product, Unit
@@ -35,7 +35,7 @@ def with_cache_mode(form: Form, enum: EnumType, old_name: str = "l2_cache_mode")
 
 
 def short_pads(*pads: str) -> Rule:
-    @rule("range", "the padding on each side must be at most 32 bytes")
+    @rule(Code.RANGE, "the padding on each side must be at most 32 bytes")
     def check(call: Call) -> Breach | None:
         most = BLOCK // call.dtype.size
         for name in pads:
@@ -46,7 +46,7 @@ def short_pads(*pads: str) -> Rule:
     return check
 
 
-@rule("alignment", "the length must be a whole number of elements")
+@rule(Code.ALIGNMENT, "the length must be a whole number of elements")
 def whole_elements(call: Call) -> Breach | None:
     name = "size" if call.tag == WHOLE else "len_burst"
     if call[name] % call.dtype.size:
@@ -55,7 +55,7 @@ def whole_elements(call: Call) -> Breach | None:
 
 
 def compact_has_no_pads(stride: str, *pads: str) -> Rule:
-    @rule("constraint", f"bursts that follow each other with no gap, `{stride}` = `len_burst`, take no padding")
+    @rule(Code.CONSTRAINT, f"bursts that follow each other with no gap, `{stride}` = `len_burst`, take no padding")
     def check(call: Call) -> Breach | None:
         if call["n_burst"] > 1 and call[stride] == call["len_burst"]:
             for name in pads:
@@ -67,7 +67,7 @@ def compact_has_no_pads(stride: str, *pads: str) -> Rule:
     return check
 
 
-@rule("disputed", "on the 950 an older page wants whole blocks in `size`; ascsim takes any, as newer ones do", NOTE)
+@rule(Code.DISPUTED, "on the 950 an older page wants whole blocks in `size`; ascsim takes any, as newer ones do", NOTE)
 def _partial_block(call: Call) -> Breach | None:
     return Breach("size", f"found {call['size']}") if call["size"] % BLOCK else None
 

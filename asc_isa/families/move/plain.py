@@ -11,7 +11,7 @@ from asc_isa.families.move.bursts import (
     aligned_stride,
     in_blocks,
 )
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Param, gm, pointer, ub
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
@@ -68,7 +68,7 @@ def _on_chip_forms(dst: Param, size: Param, *size_rules: Rule) -> list[Form]:
     return [whole, Form((dst, ub("src", VOID), *_BURSTS, *_GAPS), GAPS), whole.synced()]
 
 
-@rule("overlap", "a burst may be copied onto itself, but not onto a part of itself or onto a later source burst")
+@rule(Code.OVERLAP, "a burst may be copied onto itself, but not onto a part of itself or onto a later source burst")
 def _sources_survive(call: Call) -> Breach | None:
     count, length, src_stride, dst_stride = in_blocks(call)
     src_stride = src_stride or length or 1
@@ -80,7 +80,7 @@ def _sources_survive(call: Call) -> Breach | None:
     return None
 
 
-@rule("alignment", "`size` should be a multiple of 32: the vendor's code drops the rest", WARNING)
+@rule(Code.ALIGNMENT, "`size` should be a multiple of 32: the vendor's code drops the rest", WARNING)
 def _whole_blocks(call: Call) -> Breach | None:
     rest = call["size"] % BLOCK
     return (

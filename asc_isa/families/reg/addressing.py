@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import I32, U16
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form
 from asc_isa.params import ADDRESS_REGISTER, MASK_REGISTER, Element, Param, T, mask, ub
 from asc_isa.products import BLOCK
@@ -52,7 +53,7 @@ def aligned_pointer(name: str, alignment: Alignment) -> Rule:
             return Breach(name, found, f"keep addresses to multiples of {multiple} bytes")
         return None
 
-    return Rule("alignment", f"`{name}` must start at a multiple of {alignment}", check)
+    return Rule(Code.ALIGNMENT, f"`{name}` must start at a multiple of {alignment}", check)
 
 
 def _aligned_offset(alignment: Alignment) -> Rule:
@@ -64,7 +65,7 @@ def _aligned_offset(alignment: Alignment) -> Rule:
         way_out = f"use a multiple of {multiple // unit} {'elements' if unit > 1 else 'bytes'}"
         return Breach("offset", f"found {byte_offset(call)} bytes", way_out)
 
-    return Rule("alignment", f"`offset` must come to a multiple of {alignment}", check)
+    return Rule(Code.ALIGNMENT, f"`offset` must come to a multiple of {alignment}", check)
 
 
 class Addressing(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from asc_isa.dtypes import BF16, E1M2, E2M1, E4M3, E5M2, E8M0, F16, F32, HIF8, I4, I8, I16, I32, U8, U16, U32, DType
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Element, Param, T, mask, vector
 from asc_isa.products import ONLY_950, Pipe
@@ -55,4 +56,4 @@ def distinct(one: str, other: str) -> Rule:
             return Breach(other, f"both are `{call[one].buffer.name}`", "declare another register")
         return None
 
-    return Rule("overlap", f"`{one}` and `{other}` must be different registers", check)
+    return Rule(Code.OVERLAP, f"`{one}` and `{other}` must be different registers", check)

@@ -2,6 +2,7 @@
 
 from asc_isa.dtypes import I8, I16, I32, I64, U8, U16, U32, U64
 from asc_isa.families.reg.forms import B16, B32, EVERY_WIDTH, FP8, ZEROING, dst, register_instruction
+from asc_isa.faults import Code
 from asc_isa.instruction import Form
 from asc_isa.params import U, V, mask, ub, vector
 from asc_isa.rules import Rule
@@ -28,7 +29,7 @@ GATHER_LANES = register_instruction(
     types=[*((dtype, U8) for dtype in (I8, U8, *FP8)), *((dtype, U16) for dtype in B16), (I32, U32), (U32, U32)],
 )
 
-BLOCK_INDEX = Rule("alignment", "the byte offsets in `index` must be multiples of 32")
+BLOCK_INDEX = Rule(Code.ALIGNMENT, "the byte offsets in `index` must be multiples of 32")
 _BLOCKS = (dst(), ub("src"), vector("index", U32))
 GATHER_BLOCKS = register_instruction(
     "asc_gather_datablock",
@@ -39,7 +40,7 @@ GATHER_BLOCKS = register_instruction(
     notes=["Block i goes by 32-bit lane i of `mask`. A disabled one is not read, and becomes 0."],
 )
 
-UNIQUE_INDEX = Rule("constraint", "the enabled lanes of `index` must all differ")
+UNIQUE_INDEX = Rule(Code.CONSTRAINT, "the enabled lanes of `index` must all differ")
 _WHERE = (vector("index", U), mask())
 SCATTER = register_instruction(
     "asc_scatter",

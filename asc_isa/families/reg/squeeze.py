@@ -17,12 +17,13 @@ from asc_isa.families.reg.unaligned import (
     anywhere,
     unaligned_instruction,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import vector
 from asc_isa.products import ONLY_950, Unit
 from asc_isa.rules import Rule
 
-ALTERNATES = Rule("constraint", "`asc_squeeze_with_status` and the store of its lanes must take turns")
+ALTERNATES = Rule(Code.CONSTRAINT, "`asc_squeeze_with_status` and the store of its lanes must take turns")
 _SQUEEZED = (*NUMBERS, *FP8)
 _SQUEEZES = "Move the enabled lanes to the front, in order; the rest become 0."
 SQUEEZE = register_instruction("asc_squeeze", _SQUEEZES, [ONE_SOURCE], types=_SQUEEZED)

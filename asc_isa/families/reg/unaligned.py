@@ -9,6 +9,7 @@ from asc_isa.families.reg.forms import (
     dst,
     register_instruction,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import ADDRESS_REGISTER, LOAD_UNALIGN, STORE_UNALIGN, Param, mask, ub, vector
 from asc_isa.products import VL
@@ -31,7 +32,7 @@ def _whole_elements(name: str) -> Rule:
             return Breach(name, f"found {call[name]} bytes", f"make it with `asc_update_addr_reg_b{call.dtype.bits}`")
         return None
 
-    return Rule("alignment", f"`{name}` must come to a multiple of the element size", check)
+    return Rule(Code.ALIGNMENT, f"`{name}` must come to a multiple of the element size", check)
 
 
 def _count_fits(least: int) -> Rule:
@@ -41,7 +42,7 @@ def _count_fits(least: int) -> Rule:
             return None
         return Breach("count", f"found {call['count']}, and a register holds {lanes}", f"use {least} to {lanes}")
 
-    return Rule("range", f"`count` must be {least} to the number of lanes", check)
+    return Rule(Code.RANGE, f"`count` must be {least} to the number of lanes", check)
 
 
 def unaligned_instruction(
@@ -64,7 +65,7 @@ STORE = unaligned_instruction(
     ],
 )
 
-IS_PRIMED = Rule("constraint", "a load must be at the address that its unaligned register was prepared for")
+IS_PRIMED = Rule(Code.CONSTRAINT, "a load must be at the address that its unaligned register was prepared for")
 _PRIME = (Param("dst", LOAD_UNALIGN, written=True), anywhere("src"))
 _NEXT = (dst(), Param("src0", LOAD_UNALIGN, written=True))
 
@@ -95,7 +96,9 @@ LOAD_NEXT = unaligned_instruction(
     ],
 )
 
-CONTINUES = Rule("constraint", "while an unaligned register holds a tail, its next store or flush must be at the end")
+CONTINUES = Rule(
+    Code.CONSTRAINT, "while an unaligned register holds a tail, its next store or flush must be at the end"
+)
 TAIL = Param("src0", STORE_UNALIGN, written=True)
 FLUSHED = Param("src", STORE_UNALIGN)
 HOLDS_TAIL = "The bytes behind the last block boundary wait in the unaligned register for the next store or a flush."

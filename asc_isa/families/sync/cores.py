@@ -3,6 +3,7 @@
 from asc_isa.dtypes import I64, U64
 from asc_isa.enums import PIPE
 from asc_isa.families.sync.pipes import single_pipe
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.named import Named
 from asc_isa.params import Param
@@ -19,8 +20,8 @@ class Scope(Named):
 
 
 COUNTER_LIMIT = 15
-NO_OVERFLOW = Rule("unmatched-event", f"a flag counts at most {COUNTER_LIMIT} arrivals that nothing has waited for")
-VECTOR_SYNC_IDS = Rule("range", "a vector core has sync ids 0 to 15; the cube core's 16 to 31 are the second one's")
+NO_OVERFLOW = Rule(Code.UNMATCHED_EVENT, f"a flag counts at most {COUNTER_LIMIT} arrivals that nothing has waited for")
+VECTOR_SYNC_IDS = Rule(Code.RANGE, "a vector core has sync ids 0 to 15; the cube core's 16 to 31 are the second one's")
 
 _SCOPES = {"inter": Scope.INTER, "subblock": Scope.SUBBLOCK, "block": Scope.BLOCK}
 

@@ -2,6 +2,7 @@
 
 from asc_isa.dtypes import I32, U8
 from asc_isa.enums import DATA_BARRIER, EVENT, MEMORY_BARRIER, MUTEX_MODE, PIPE
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Param
 from asc_isa.products import ONLY_950, Pipe
@@ -9,7 +10,7 @@ from asc_isa.rules import Breach, Rule, one_of, rule
 
 
 def single_pipe(name: str) -> Rule:
-    @rule("constraint", f"`{name}` must be one pipe, not PIPE_ALL")
+    @rule(Code.CONSTRAINT, f"`{name}` must be one pipe, not PIPE_ALL")
     def check(call: Call) -> Breach | None:
         way_out = "name the pipe, or stop them all with `asc_sync`"
         return Breach(name, "found PIPE_ALL", way_out) if call[name] == "PIPE_ALL" else None
@@ -17,7 +18,7 @@ def single_pipe(name: str) -> Rule:
     return check
 
 
-@rule("constraint", "an event goes from one pipe to another")
+@rule(Code.CONSTRAINT, "an event goes from one pipe to another")
 def two_pipes(call: Call) -> Breach | None:
     pipe = call["pipe"]
     if pipe == call["tpipe"]:
@@ -25,14 +26,14 @@ def two_pipes(call: Call) -> Breach | None:
     return None
 
 
-@rule("constraint", "PIPE_S takes no barrier: the scalar unit keeps its own calls in order")
+@rule(Code.CONSTRAINT, "PIPE_S takes no barrier: the scalar unit keeps its own calls in order")
 def not_scalar(call: Call) -> Breach | None:
     return Breach("pipe", "found PIPE_S", "delete this line") if call["pipe"] == "PIPE_S" else None
 
 
 _EVENT_FORM = Form((Param("pipe", PIPE), Param("tpipe", PIPE), Param("id", EVENT)))
 _EVENT_RULES = (single_pipe("pipe"), single_pipe("tpipe"), two_pipes)
-PAIRED_EVENT = Rule("unmatched-event", "each notify needs a wait of its own before the next notify of that event")
+PAIRED_EVENT = Rule(Code.UNMATCHED_EVENT, "each notify needs a wait of its own before the next notify of that event")
 
 NOTIFY = Instruction(
     "",
@@ -86,7 +87,9 @@ MEM_BAR = Instruction(
 
 _MUTEX = (Param("pipe", PIPE), Param("mutex_id", U8, high=31))
 _MUTEX_FORMS = (Form(_MUTEX), Form((*_MUTEX, Param("mode", MUTEX_MODE))))
-PAIRED_LOCK = Rule("constraint", "each lock is followed by its unlock, with the same pipe and mode, and none is nested")
+PAIRED_LOCK = Rule(
+    Code.CONSTRAINT, "each lock is followed by its unlock, with the same pipe and mode, and none is nested"
+)
 
 LOCK = Instruction(
     "asc_lock",

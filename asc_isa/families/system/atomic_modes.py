@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, DType
+from asc_isa.faults import Code
 from asc_isa.instruction import Instruction
 from asc_isa.rules import Rule
 
@@ -18,7 +19,9 @@ class AtomicMode(NamedTuple):
 _TYPES = {"int8": I8, "int16": I16, "int": I32, "float16": F16, "bfloat": BF16, "float": F32}
 ATOMIC_TYPES = tuple(_TYPES.values())
 
-WHOLE_ELEMENTS = Rule("alignment", "an atomic copy must consist of whole, aligned elements of the atomic mode's type")
+WHOLE_ELEMENTS = Rule(
+    Code.ALIGNMENT, "an atomic copy must consist of whole, aligned elements of the atomic mode's type"
+)
 
 SET_ATOMIC = Instruction(
     "asc_set_atomic_",

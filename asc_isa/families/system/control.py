@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from asc_isa.dtypes import I64, U64
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Param
 from asc_isa.rules import Rule
@@ -26,7 +27,7 @@ class ControlBit(IntEnum):
 
 CONTROL_AT_LAUNCH = 1 << ControlBit.GLOBAL_SATURATION | 1 << ControlBit.KEEP_INFINITY | 1 << 3
 
-ATOMIC_FIELDS = Rule("range", "bits 6-8 must be 0 or name an atomic type (1-6), and bits 9-10 an operation (0-2)")
+ATOMIC_FIELDS = Rule(Code.RANGE, "bits 6-8 must be 0 or name an atomic type (1-6), and bits 9-10 an operation (0-2)")
 
 GET_CTRL = Instruction(
     "asc_get_ctrl",

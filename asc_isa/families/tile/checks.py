@@ -25,7 +25,7 @@ from asc_isa.dtypes import (
     U64,
     DType,
 )
-from asc_isa.faults import ERROR, WARNING
+from asc_isa.faults import ERROR, WARNING, Code
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.params import Location, Param, tile
@@ -57,7 +57,7 @@ def has_layout(name: str, *layouts: str) -> Rule:
         layout = call[name].layout
         return None if layout in layouts else Breach(name, f"found {layout}", f"declare it with layout={layouts[0]}")
 
-    return Rule("constraint", f"`{name}` must have layout {' or '.join(layouts)}", check)
+    return Rule(Code.CONSTRAINT, f"`{name}` must have layout {' or '.join(layouts)}", check)
 
 
 def layouts_pair(target: str, source: str, allowed: Iterable[str]) -> Rule:
@@ -68,7 +68,7 @@ def layouts_pair(target: str, source: str, allowed: Iterable[str]) -> Rule:
         found = f"{call[source].layout} to {call[target].layout}"
         return None if found in choices else Breach(target, f"found {found}", "change one of the two layouts")
 
-    return Rule("constraint", f"the layouts must be {', '.join(choices)}", check)
+    return Rule(Code.CONSTRAINT, f"the layouts must be {', '.join(choices)}", check)
 
 
 def only_if(applies: Callable[[Call], object], when: str, *rules: Rule) -> tuple[Rule, ...]:
@@ -85,7 +85,7 @@ def within(name: str, what: str, measure: Callable[[Call], int], high: int) -> R
         value = measure(call)
         return None if 1 <= value <= high else Breach(name, f"found {value}")
 
-    return Rule("range", f"{what} must be 1 to {high}", check)
+    return Rule(Code.RANGE, f"{what} must be 1 to {high}", check)
 
 
 def multiple_of(name: str, what: str, measure: Callable[[Call], int], unit: int) -> Rule:
@@ -93,10 +93,10 @@ def multiple_of(name: str, what: str, measure: Callable[[Call], int], unit: int)
         value = measure(call)
         return Breach(name, f"found {value}", f"round it up to {rounded_up(value, unit)}") if value % unit else None
 
-    return Rule("alignment", f"{what} must be a multiple of {unit}", check)
+    return Rule(Code.ALIGNMENT, f"{what} must be a multiple of {unit}", check)
 
 
-@rule("no-overload", "`dst` and `src` must have elements of one size: bits are copied")
+@rule(Code.NO_OVERLOAD, "`dst` and `src` must have elements of one size: bits are copied")
 def same_element_size(call: Call) -> Breach | None:
     target, source = call["dst"].dtype, call["src"].dtype
     return None if target.size == source.size else Breach("dst", f"found {target} for {source}", "convert with TCVT")
@@ -121,7 +121,7 @@ def fills_view(view: str, held: str) -> Rule:
         "and [s2*s3, s0*s1*s4] in NZ"
     )
     return Rule(
-        "constraint", text, lambda c: valid_breach(view, c[held], matrix_shape(c[view], c[held].layout)), WARNING
+        Code.CONSTRAINT, text, lambda c: valid_breach(view, c[held], matrix_shape(c[view], c[held].layout)), WARNING
     )
 
 
@@ -133,7 +133,7 @@ def not_empty(view: str, held: str, severity: str = ERROR) -> Rule:
             )
         return None if prod(call[view].shape) else Breach(view, f"found shape={list(call[view].shape)}")
 
-    return Rule("range", "every extent of the view and of the valid region must be at least 1", check, severity)
+    return Rule(Code.RANGE, "every extent of the view and of the valid region must be at least 1", check, severity)
 
 
 def few_bursts(view: str, held: str) -> Rule:
@@ -152,7 +152,7 @@ def ends_in_fractals(name: str, wide: tuple[DType, ...] = ()) -> Rule:
         return None if fits else Breach(name, f"found [{rows}, {cols}]", f"use [16, {256 // view.dtype.bits}]")
 
     also = f" (or 16 of {' or '.join(map(str, wide))})" if wide else ""
-    return Rule("constraint", f"the view's last dimensions must be 16 and 32 bytes{also}", check)
+    return Rule(Code.CONSTRAINT, f"the view's last dimensions must be 16 and 32 bytes{also}", check)
 
 
 def whole_blocks(view: str, held: str) -> Rule:
@@ -168,5 +168,5 @@ def whole_blocks(view: str, held: str) -> Rule:
         return None
 
     return Rule(
-        "alignment", "the length and the stride of a row (ND) or a column (DN) must be multiples of 32 bytes", check
+        Code.ALIGNMENT, "the length and the stride of a row (ND) or a column (DN) must be multiples of 32 bytes", check
     )

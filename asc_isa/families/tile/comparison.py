@@ -22,6 +22,7 @@ from asc_isa.families.tile.lanes import (
     row_major,
     same_extent,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Call
 from asc_isa.params import Param, T, tile
 from asc_isa.products import VL
@@ -36,16 +37,17 @@ def _holds_bits(mask: str, lanes: str) -> Rule:
         given, needed = call[mask].cols * call[mask].dtype.size, -(-call[lanes].valid[1] // 8)
         return Breach(mask, f"found {given} bytes, and the call needs {needed}") if given < needed else None
 
-    return Rule("constraint", f"a row of `{mask}` must have a bit for each valid column of `{lanes}`", check)
+    return Rule(Code.CONSTRAINT, f"a row of `{mask}` must have a bit for each valid column of `{lanes}`", check)
 
 
-@rule("no-overload", "`dst` must hold uint8_t")
+@rule(Code.NO_OVERLOAD, "`dst` must hold uint8_t")
 def into_bytes(call: Call) -> Breach | None:
     return None if call["dst"].dtype is U8 else Breach("dst", f"found {call['dst'].dtype}")
 
 
 @rule(
-    "not-simulated", "ascsim compares 32-bit tiles only if their rows are equally long: PTO's code mixes their strides"
+    Code.NOT_SIMULATED,
+    "ascsim compares 32-bit tiles only if their rows are equally long: PTO's code mixes their strides",
 )
 def one_stride(call: Call) -> Breach | None:
     first, second = call["src0"], call["src1"]
@@ -92,7 +94,7 @@ TCMPS = on_vector_unit(
 
 
 @rule(
-    "not-simulated",
+    Code.NOT_SIMULATED,
     "ascsim needs a `selMask` of bytes, and at most 256 columns of 8-bit elements: PTO's code misplaces other bits",
 )
 def plain_mask(call: Call) -> Breach | None:

@@ -23,6 +23,7 @@ from asc_isa.families.tile.lanes import (
     precision,
     same_extent,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Instruction
 from asc_isa.params import Param, T, tile
 from asc_isa.rules import Breach, rule
@@ -48,7 +49,7 @@ def quotient_room(call: Call) -> int:
     return target.valid[1] if "scalar" in call else target.cols + 2 * -(-target.cols // 64)
 
 
-@rule("constraint", "`tmp` needs the valid columns of `dst`; for two tiles, all its columns and 2 more for every 64")
+@rule(Code.CONSTRAINT, "`tmp` needs the valid columns of `dst`; for two tiles, all its columns and 2 more for every 64")
 def holds_quotients(call: Call) -> Breach | None:
     valid, needed = call["tmp"].valid, quotient_room(call)
     return None if valid[0] and valid[1] >= needed else Breach("tmp", f"found {list(valid)}", f"use [1, {needed}]")
@@ -75,7 +76,7 @@ TREMS = lanewise(
 )
 
 
-@rule("no-overload", "HIGH_PRECISION is for floats, and bfloat16_t needs it")
+@rule(Code.NO_OVERLOAD, "HIGH_PRECISION is for floats, and bfloat16_t needs it")
 def has_algorithm(call: Call) -> Breach | None:
     fits = call.dtype.is_float if call["PrecisionType"] == "HIGH_PRECISION" else call.dtype is not BF16
     return None if fits else Breach("base", f"found {call.dtype} with {call['PrecisionType']}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from asc_isa.dtypes import BOOL, F32, U16
 from asc_isa.families.tile.checks import UP_TO_32_BITS, has_layout, within
 from asc_isa.families.tile.paths import CUBE_TYPES_A2
+from asc_isa.faults import Code
 from asc_isa.fractals import left_layout
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Location, Param, option, tile
@@ -46,7 +47,7 @@ TIMG2COL = Instruction(
     rules=(
         has_layout("src", "NC1HWC0", "NDC1HWC0"),
         _field("channel_size", 65535),
-        Rule("alignment", "the channels of a pixel must be a multiple of 4 bytes", _whole_words),
+        Rule(Code.ALIGNMENT, "the channels of a pixel must be a multiple of 4 bytes", _whole_words),
         *(
             _field(f"{name}_{side}", high)
             for name, high in (("filter", 511), ("stride", 63), ("dilation", 255))

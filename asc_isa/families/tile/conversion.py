@@ -5,6 +5,7 @@ from __future__ import annotations
 from asc_isa.dtypes import BF16, BOOL, E1M2, E2M1, E4M3, E5M2, F16, F32, HIF8, I4, I8, I16, I32, I64, U8, U16, U32
 from asc_isa.families.tile.checks import pairs
 from asc_isa.families.tile.lanes import SRC, TMP, on_each, on_vector_unit, row_major_or_dense
+from asc_isa.faults import Code
 from asc_isa.instruction import Call
 from asc_isa.params import Param, U, option, tile
 from asc_isa.rules import Breach, rule
@@ -36,7 +37,7 @@ _ON_950 = (
 WRAPS_BY_DEFAULT = (*pairs(F16, U8, I8, I16), (F32, I16), (I32, I16), (I64, I32))
 
 
-@rule("not-simulated", "ascsim converts int4b_t only in rows of whole bytes: up to 128 values, or a multiple of 128")
+@rule(Code.NOT_SIMULATED, "ascsim converts int4b_t only in rows of whole bytes: up to 128 values, or a multiple of 128")
 def whole_nibble_repeats(call: Call) -> Breach | None:
     cols = call["dst"].valid[1]
     fits = I4 not in call.overload.types or not cols % (128 if cols > 128 else 2)

@@ -25,6 +25,7 @@ from asc_isa.families.tile.lanes import (
     precision,
     same_extent,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Instruction, Types
 from asc_isa.params import Param
 from asc_isa.rules import Breach, rule
@@ -62,7 +63,7 @@ TXOR = lanewise(
 )
 
 
-@rule("constraint", "`tmp` must hold uint8_t in ND, with a row more than the valid rows of `dst`")
+@rule(Code.CONSTRAINT, "`tmp` must hold uint8_t in ND, with a row more than the valid rows of `dst`")
 def holds_signs(call: Call) -> Breach | None:
     tmp = call["tmp"]
     fits = tmp.dtype is U8 and tmp.layout == "ND" and tmp.rows > call["dst"].valid[0]

@@ -21,6 +21,7 @@ from asc_isa.families.tile.lanes import (
     row_major,
     same_extent,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Instruction, Types
 from asc_isa.params import Param
 from asc_isa.products import BLOCK, KIB, Product
@@ -42,7 +43,7 @@ def spreads_one_row(call: Call) -> bool:
     )
 
 
-@rule("constraint", "`src` must have the valid rows of `dst`")
+@rule(Code.CONSTRAINT, "`src` must have the valid rows of `dst`")
 def one_for_each_row(call: Call) -> Breach | None:
     given, wanted = call["src"].valid[0], call["dst"].valid[0]
     return None if given == wanted or spreads_one_row(call) else Breach("src", f"found {given} for {wanted}")
@@ -83,7 +84,7 @@ def _whole_breach(call: Call, name: str) -> Breach | None:
 
 
 @rule(
-    "constraint",
+    Code.CONSTRAINT,
     "one source must have layout ND and the valid region of `dst`; the other its valid rows, and either one valid "
     "column in DN, or (without `tmp` on A2 and A3) 32 valid bytes in ND",
 )
@@ -99,7 +100,9 @@ def spreads_over_rows(call: Call) -> Breach | None:
     return _whole_breach(call, whole) or Breach(name, found, f"declare it with valid=[{rows}, 1] layout=DN")
 
 
-@rule("constraint", "one source must have layout ND and the valid region of `dst`; the other must hold a row as long")
+@rule(
+    Code.CONSTRAINT, "one source must have layout ND and the valid region of `dst`; the other must hold a row as long"
+)
 def spreads_over_columns(call: Call) -> Breach | None:
     whole, name = whole_and_spread(call, False)
     spread = call[name]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from asc_isa.dtypes import F32, I32
 from asc_isa.enums import QUANT_MODE
 from asc_isa.families.tile.checks import EVERY_TYPE, has_layout
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import FIFO, Default, Location, Param, option, tile, view
 from asc_isa.products import A2_A3, Pipe
@@ -20,7 +21,7 @@ from asc_isa.tile_enums import (
 )
 
 RIGHT_END = Rule(
-    "constraint", "a fifo joins a cube core and its vector cores, in the direction that it was declared with"
+    Code.CONSTRAINT, "a fifo joins a cube core and its vector cores, in the direction that it was declared with"
 )
 
 _FIFO = Param("pipe", FIFO)

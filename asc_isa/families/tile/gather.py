@@ -7,7 +7,7 @@ from asc_isa.dtypes import E8M0, F16, F32, FLOAT8, I8, I32, U8, U16, U32, DType
 from asc_isa.families.tile.checks import CLASSIC_TYPES, UP_TO_32_BITS, only_if, same_element_size
 from asc_isa.families.tile.in_ub import INDEX_16, INDEX_32, by_product, requires, row_major, same_valid, tiles, valid_is
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.params import Default, Param, U, V, option, tile
 from asc_isa.products import Pipe
@@ -18,8 +18,10 @@ _ON_950 = (*CLASSIC_TYPES, *FLOAT8)
 _TWO_OR_FOUR_BYTES = tuple(dtype for dtype in UP_TO_32_BITS if dtype.size > 1)
 _PATTERN = option("maskPattern", TILE_MASK_PATTERN, "P1111")
 
-BLOCK_OFFSETS = Rule("alignment", "each offset must be a multiple of 32 bytes")
-DISTINCT_TARGETS = Rule("constraint", "elements that are scattered at once must have distinct targets", None, WARNING)
+BLOCK_OFFSETS = Rule(Code.ALIGNMENT, "each offset must be a multiple of 32 bytes")
+DISTINCT_TARGETS = Rule(
+    Code.CONSTRAINT, "elements that are scattered at once must have distinct targets", None, WARNING
+)
 
 
 def pattern_of(call: Call) -> tuple[int, int]:

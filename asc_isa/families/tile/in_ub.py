@@ -8,6 +8,7 @@ from typing import Any
 from asc_isa.dtypes import I16, I32, U16, U32
 from asc_isa.families.tile.checks import has_layout
 from asc_isa.families.tile.lanes import on_each
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Types
 from asc_isa.params import Param, tile
 from asc_isa.rules import Breach, Rule
@@ -33,7 +34,7 @@ def valid_is(name: str, what: str, wanted: Callable[[Call], tuple[int, int]]) ->
         found, shape = list(call[name].valid), list(wanted(call))
         return None if found == shape else Breach(name, f"found {found}", f"give it valid={shape}")
 
-    return Rule("constraint", f"the valid region of `{name}` must be {what}", check)
+    return Rule(Code.CONSTRAINT, f"the valid region of `{name}` must be {what}", check)
 
 
 def same_valid(model: str, names: str) -> tuple[Rule, ...]:
@@ -47,7 +48,7 @@ def same_rows(model: str, names: str) -> tuple[Rule, ...]:
     return tuple(map(of, names.split()))
 
 
-def requires(name: str, text: str, holds: Callable[[Call], object], code: str = "constraint") -> Rule:
+def requires(name: str, text: str, holds: Callable[[Call], object], code: Code = Code.CONSTRAINT) -> Rule:
     """A rule on the tile `name`, whose geometry a finding shows."""
 
     def check(call: Call) -> Breach | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, I64, U8, U16, U32, U64
 from asc_isa.enums import EnumType
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Param, T, option, tile
 from asc_isa.products import A2_A3, ONLY_950, Pipe
@@ -25,21 +26,21 @@ TMP = tile("tmp", dtype=None)
 SCALAR = Param("scalar", T)
 
 OWN_TILE = "write to a tile of its own"
-IN_ORDER = Rule("overlap", "a call must not write bytes that it has yet to read")
+IN_ORDER = Rule(Code.OVERLAP, "a call must not write bytes that it has yet to read")
 
 
 def precision(algorithms: EnumType) -> Param:
     return option("PrecisionType", algorithms, "DEFAULT")
 
 
-@rule("constraint", "the tiles must have layout ND")
+@rule(Code.CONSTRAINT, "the tiles must have layout ND")
 def row_major(call: Call) -> Breach | None:
     name = next((name for name in call.overload.data_tiles if call[name].layout != "ND"), None)
     way_out = "declare it with layout=ND; one column in DN has the bytes of one row in ND"
     return Breach(name, f"found {call[name].layout}", way_out) if name else None
 
 
-@rule("constraint", "the tiles must have layout ND, or else one layout and shape, with no gap in the valid region")
+@rule(Code.CONSTRAINT, "the tiles must have layout ND, or else one layout and shape, with no gap in the valid region")
 def row_major_or_dense(call: Call) -> Breach | None:
     target = call["dst"]
     is_dense = target.valid == (target.rows, target.cols) or target.cols == 1
@@ -61,7 +62,7 @@ def same_extent(axis: int | slice, model: str = "dst", *names: str) -> Rule:
         return None
 
     subject = " and ".join(f"`{name}`" for name in names) or "every source"
-    return Rule("constraint", f"{subject} must have the valid {what} of `{model}`", check)
+    return Rule(Code.CONSTRAINT, f"{subject} must have the valid {what} of `{model}`", check)
 
 
 SAME_VALID = same_extent(slice(None))
@@ -72,7 +73,7 @@ def has_elements(name: str) -> Rule:
         valid = call[name].valid
         return Breach(name, f"found valid={list(valid)}", "leave the call out") if 0 in valid else None
 
-    return Rule("range", f"the valid region of `{name}` must not be empty", check)
+    return Rule(Code.RANGE, f"the valid region of `{name}` must not be empty", check)
 
 
 def own_address(name: str, *others: str) -> Rule:
@@ -82,10 +83,10 @@ def own_address(name: str, *others: str) -> Rule:
         shared = [other for other in others if call[other].pointer.address == call[name].pointer.address]
         return Breach(name, f"it has the address of `{shared[0]}`", OWN_TILE) if shared else None
 
-    return Rule("overlap", f"`{name}` must not be {' or '.join(f'`{other}`' for other in others)}", check)
+    return Rule(Code.OVERLAP, f"`{name}` must not be {' or '.join(f'`{other}`' for other in others)}", check)
 
 
-@rule("not-simulated", "ascsim takes at most 64 valid columns of 64-bit elements here: PTO's code handles no more")
+@rule(Code.NOT_SIMULATED, "ascsim takes at most 64 valid columns of 64-bit elements here: PTO's code handles no more")
 def one_register_of_longs(call: Call) -> Breach | None:
     wide = [name for name in call.overload.data_tiles if call[name].dtype.size == 8 and call[name].valid[1] > 64]
     return Breach(wide[0], f"found {call[wide[0]].valid[1]}", "split the tile") if wide else None

@@ -7,7 +7,7 @@ from math import prod
 from asc_isa.dtypes import E4M3, E5M2, E8M0, DType
 from asc_isa.families.tile import checks
 from asc_isa.families.tile.checks import layouts_pair, only_if, within
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.fractals import FRACTAL
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Location, tile, view
@@ -43,7 +43,7 @@ def _in_bursts(call: Call) -> bool:
     return target.layout == call["src"].layout and not target.conv and not is_line_in_l1(target)
 
 
-@rule("constraint", "the view must have two dimensions, and the tile 512-byte fractals of at most 32-bit elements")
+@rule(Code.CONSTRAINT, "the view must have two dimensions, and the tile 512-byte fractals of at most 32-bit elements")
 def one_matrix(call: Call) -> Breach | None:
     target, source = call["dst"], call["src"]
     if prod(source.shape[:3]) != 1:
@@ -55,19 +55,19 @@ def one_matrix(call: Call) -> Breach | None:
     return None
 
 
-@rule("constraint", "64-bit elements go only from ND to ND, or from DN to DN")
+@rule(Code.CONSTRAINT, "64-bit elements go only from ND to ND, or from DN to DN")
 def wide_is_plain(call: Call) -> Breach | None:
     layout = call["dst"].layout
     return Breach("dst", f"found {layout}") if call.dtype.size == 8 and layout not in PLAIN else None
 
 
-@rule("constraint", "a tile of 64-bit elements can be padded only with zeros")
+@rule(Code.CONSTRAINT, "a tile of 64-bit elements can be padded only with zeros")
 def wide_pads_zero(call: Call) -> Breach | None:
     pad = call["dst"].pad
     return Breach("dst", f"found pad {pad}") if call.dtype.size == 8 and pad not in ("Null", "Zero") else None
 
 
-@rule("constraint", "scales are fp8_e8m0_t, in a tile with fractal=32, and a view that ends in their pairs")
+@rule(Code.CONSTRAINT, "scales are fp8_e8m0_t, in a tile with fractal=32, and a view that ends in their pairs")
 def holds_scales(call: Call) -> Breach | None:
     target, source = call["dst"], call["src"]
     if target.layout not in ("ZZ", "NN"):
@@ -89,7 +89,7 @@ def _holds_image(types: tuple[DType, ...]) -> Rule:
         fits = not target.conv or (target.dtype in types and target.cols * target.dtype.size == BLOCK)
         return None if fits else Breach("dst", f"found {target.cols} of {target.dtype}")
 
-    return Rule("constraint", f"a convolution tile ends in 32 bytes of {', '.join(map(str, types))}", check)
+    return Rule(Code.CONSTRAINT, f"a convolution tile ends in 32 bytes of {', '.join(map(str, types))}", check)
 
 
 def _image_shapes(call: Call) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -107,7 +107,7 @@ def _image_shapes(call: Call) -> tuple[tuple[int, ...], tuple[int, ...]]:
     return (), ()
 
 
-@rule("constraint", "a convolution tile and its view must agree in N, H and W")
+@rule(Code.CONSTRAINT, "a convolution tile and its view must agree in N, H and W")
 def same_image(call: Call) -> Breach | None:
     given, held = _image_shapes(call) if call["dst"].conv else ((), ())
     return None if given == held else Breach("src", f"found {list(given)}, and the tile has {list(held)}")

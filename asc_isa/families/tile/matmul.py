@@ -7,7 +7,7 @@ from itertools import product as combinations
 from asc_isa.dtypes import BF16, E1M2, E2M1, E4M3, E5M2, E8M0, F16, F32, HIF8, I8, I32
 from asc_isa.families.tile.checks import has_layout, multiple_of, within
 from asc_isa.families.tile.paths import block_width
-from asc_isa.faults import NOTE
+from asc_isa.faults import NOTE, Code
 from asc_isa.fractals import FRACTAL_ROWS, boxes
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Location, Param, U, V, option, tile
@@ -40,7 +40,7 @@ def extents(call: Call) -> tuple[int, int, int]:
 
 
 @rule(
-    "constraint",
+    Code.CONSTRAINT,
     "the cube unit takes fractals as packed by the valid sizes, so a tile with more of them should be compact",
     NOTE,
 )

@@ -3,13 +3,14 @@
 from asc_isa.dtypes import F16, F32, I16, I32
 from asc_isa.families.tile.checks import CLASSIC_TYPES, UP_TO_32_BITS, pairs
 from asc_isa.families.tile.in_ub import INDEX_16, INDEX_32, by_product, row_major, same_valid, tiles
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import U
 from asc_isa.products import Pipe
 from asc_isa.rules import Breach, rule
 
 
-@rule("constraint", "one source must have the valid region of `dst`, and the other no more rows or columns")
+@rule(Code.CONSTRAINT, "one source must have the valid region of `dst`, and the other no more rows or columns")
 def one_fills_dst(call: Call) -> Breach | None:
     whole, first, second = (call[name].valid for name in ("dst", "src0", "src1"))
     if 0 in whole or (whole in (first, second) and tuple(map(max, first, second)) == whole):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from asc_isa.dtypes import BF16, E8M0, F16, F32, I8, I16, I32, U8
 from asc_isa.families.tile import checks
 from asc_isa.families.tile.checks import QUANT_WORD, QUANT_WORDS, has_layout, only_if, pairs
+from asc_isa.faults import Code
 from asc_isa.fractals import FRACTAL, left_layout
 from asc_isa.instruction import Call, Form, Types
 from asc_isa.params import Location, Param, T, U, option, tile
@@ -56,7 +57,7 @@ def lies_inside(window: str, whole: str, suffix: str = "") -> Rule:
             return None
         return Breach(window, f"found {rows} x {cols} at [{row}, {col}] of {extent[0]} x {extent[1]}")
 
-    return Rule("range", f"the valid region of `{window}`, at its corner, must lie inside `{whole}`", check)
+    return Rule(Code.RANGE, f"the valid region of `{window}`, at its corner, must lie inside `{whole}`", check)
 
 
 def corner_aligned(what: str, units: Callable[[Call], tuple[int, int]]) -> Rule:
@@ -66,7 +67,7 @@ def corner_aligned(what: str, units: Callable[[Call], tuple[int, int]]) -> Rule:
                 return Breach(name, f"found {index}", f"use a multiple of {unit}")
         return None
 
-    return Rule("alignment", f"the corner must start {what}", check)
+    return Rule(Code.ALIGNMENT, f"the corner must start {what}", check)
 
 
 def block_width(held: Tile) -> int:
@@ -74,7 +75,7 @@ def block_width(held: Tile) -> int:
     return 256 // held.dtype.bits
 
 
-@rule("constraint", "`dst` and `src` must have the same shape")
+@rule(Code.CONSTRAINT, "`dst` and `src` must have the same shape")
 def same_shape(call: Call) -> Breach | None:
     target, source = call["dst"], call["src"]
     if source.conv or (target.rows, target.cols) == (source.rows, source.cols):
@@ -101,7 +102,7 @@ def _operand_units(call: Call) -> tuple[int, int]:
     return (16, width) if source.layout == "NZ" else (width, 16)
 
 
-@rule("constraint", "`src` must be NZ or ZN; one row also goes to Left, and filters in FRACTAL_Z to Right")
+@rule(Code.CONSTRAINT, "`src` must be NZ or ZN; one row also goes to Left, and filters in FRACTAL_Z to Right")
 def feeds_cube(call: Call) -> Breach | None:
     source, is_left = call["src"], call["dst"].location is Location.LEFT
     if source.layout in ("NZ", "ZN") or (is_vector(source) if is_left else source.layout.startswith("FRACTAL_Z")):
@@ -109,7 +110,9 @@ def feeds_cube(call: Call) -> Breach | None:
     return Breach("src", f"found {source.layout}", "declare it with layout=NZ: TLOAD cuts a matrix into fractals")
 
 
-@rule("alignment", "one row must be a multiple of 512 bytes, and a tile that is transposed consist of square fractals")
+@rule(
+    Code.ALIGNMENT, "one row must be a multiple of 512 bytes, and a tile that is transposed consist of square fractals"
+)
 def whole_loads(call: Call) -> Breach | None:
     source, target = call["src"], call["dst"]
     side = max(16, block_width(source))
@@ -144,7 +147,7 @@ def is_dual(call: Call) -> bool:
     return (call.get("mode") or "").startswith("Dual")
 
 
-@rule("constraint", "a dual mode neither converts nor quantises, and does not write DN")
+@rule(Code.CONSTRAINT, "a dual mode neither converts nor quantises, and does not write DN")
 def dual_copies(call: Call) -> Breach | None:
     converts = call["dst"].dtype is not call.dtype or "fp" in call or "preQuantScalar" in call
     return (
@@ -152,7 +155,7 @@ def dual_copies(call: Call) -> Breach | None:
     )
 
 
-@rule("constraint", "`dst` must have 512-byte fractals")
+@rule(Code.CONSTRAINT, "`dst` must have 512-byte fractals")
 def usual_fractals(call: Call) -> Breach | None:
     return None if call["dst"].fractal == FRACTAL else Breach("dst", f"found fractal={call['dst'].fractal}")
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from asc_isa.dtypes import U16, U64, VOID
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import Default, Location, Param, gm, option, tile, view
 from asc_isa.products import BLOCK, MEMORIES, ONLY_950
@@ -14,7 +15,7 @@ def _address(call: Call) -> str:
     return "Addr" if "Addr" in call else "addr"
 
 
-@rule("out-of-bounds", "the tile must lie inside its memory")
+@rule(Code.OUT_OF_BOUNDS, "the tile must lie inside its memory")
 def inside_memory(call: Call) -> Breach | None:
     moved, address = call["obj"], call[_address(call)]
     space = moved.pointer.space
@@ -52,13 +53,13 @@ TASSIGN = Instruction(
 _ALIASES = (tile("dst", None, None, updated=True, multiple=1), tile("src", None, None, multiple=1))
 
 
-@rule("no-overload", "`dst` and `src` must have the same location")
+@rule(Code.NO_OVERLOAD, "`dst` and `src` must have the same location")
 def same_location(call: Call) -> Breach | None:
     target, source = call["dst"].location, call["src"].location
     return None if target is source else Breach("dst", f"found {target} for {source}")
 
 
-@rule("constraint", "`dst` and `src` must have the same number of bytes, and both or neither have fractals")
+@rule(Code.CONSTRAINT, "`dst` and `src` must have the same number of bytes, and both or neither have fractals")
 def same_bytes(call: Call) -> Breach | None:
     target, source = call["dst"], call["src"]
     if target.size == source.size and (target.layout in PLAIN) == (source.layout in PLAIN):

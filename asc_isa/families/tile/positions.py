@@ -19,6 +19,7 @@ from asc_isa.families.tile.lanes import (
     same_extent,
 )
 from asc_isa.families.tile.reductions import ROOM_IN_TMP, is_column
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction
 from asc_isa.params import U, tile
 from asc_isa.rules import Breach, Rule, rule
@@ -55,13 +56,13 @@ def _in_rows(name: str, which: str) -> Instruction:
     )
 
 
-@rule("constraint", "the results must have one valid row")
+@rule(Code.CONSTRAINT, "the results must have one valid row")
 def one_row(call: Call) -> Breach | None:
     name = next((name for name in ("dst", "dstVal", "dstIdx") if name in call and call[name].valid[0] != 1), None)
     return Breach(name, f"found {call[name].valid[0]}") if name else None
 
 
-@rule("no-overload", "`tmp` must have the type of `src`")
+@rule(Code.NO_OVERLOAD, "`tmp` must have the type of `src`")
 def tmp_like_src(call: Call) -> Breach | None:
     return None if call["tmp"].dtype is call.dtype else Breach("tmp", f"found {call['tmp'].dtype}")
 

@@ -4,6 +4,7 @@ from asc_isa.dtypes import BF16, BOOL, E2M1, E4M3, E8M0, F16, F32, I8, I16, I32,
 from asc_isa.families.tile.checks import multiple_of, only_if
 from asc_isa.families.tile.in_ub import requires, row_major, same_rows, same_valid, tiles, valid_is
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Default, Param, U, V, option, tile
 from asc_isa.products import A2_A3, ONLY_950, Pipe
@@ -14,7 +15,7 @@ GROUP = 32  # values that share a scale in the MX formats
 
 _SUM_RULES = (
     *row_major("dst src0 src1"),
-    requires("dst", "the valid region must not be empty", lambda call: 0 not in call["dst"].valid, "range"),
+    requires("dst", "the valid region must not be empty", lambda call: 0 not in call["dst"].valid, Code.RANGE),
     *same_valid("dst", "src0 src1"),
     IN_ORDER,
 )
@@ -76,7 +77,7 @@ def mx_format(call: Call) -> str:
     return call["quant_type"] if "quant_type" in call else "MXFP8" if "Fp8" in call["mx_alg"] else "MXFP4_E2M1"
 
 
-@rule("no-overload", "MXFP8 needs a `dst` of bytes, and MXFP4_E2M1 one of fp4x2_e2m1_t")
+@rule(Code.NO_OVERLOAD, "MXFP8 needs a `dst` of bytes, and MXFP4_E2M1 one of fp4x2_e2m1_t")
 def format_fits_dst(call: Call) -> Breach | None:
     kind, target = mx_format(call), call["dst"].dtype
     return None if kind == ("MXFP4_E2M1" if target.packed else "MXFP8") else Breach("dst", f"found {target} for {kind}")

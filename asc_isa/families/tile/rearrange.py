@@ -16,7 +16,7 @@ from asc_isa.families.tile.in_ub import (
     valid_is,
 )
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Location, Param, U, option, tile
 from asc_isa.products import ONLY_950, Pipe
@@ -31,7 +31,7 @@ _CONVERSIONS_OF_A2 = ("NC1HWC0 to NCHW", "GNC1HWC0 to GNCHW", "NCDHW to FRACTAL_
 
 
 @rule(
-    "constraint",
+    Code.CONSTRAINT,
     f"`src` must have layout ND, or the layouts be {', '.join(_CONVERSIONS)}; "
     f"on A2 and A3 also {', '.join(_CONVERSIONS_OF_A2)}",
 )
@@ -75,7 +75,7 @@ TTRANS = Instruction(
         *only_if(
             is_950,
             "on the 950",
-            requires("src", "a tile of 8 or 16 bits has at most 65536 elements", _within_16_bit_indices, "range"),
+            requires("src", "a tile of 8 or 16 bits has at most 65536 elements", _within_16_bit_indices, Code.RANGE),
         ),
         IN_ORDER,
     ],
@@ -91,14 +91,14 @@ def fill_mode(call: Call) -> str:
     return call.get("mode", call.tag)
 
 
-@rule("constraint", "`dst` must have the rows and columns of `src`, or to expand it at least as many")
+@rule(Code.CONSTRAINT, "`dst` must have the rows and columns of `src`, or to expand it at least as many")
 def holds_src(call: Call) -> Breach | None:
     target, source = ((call[name].rows, call[name].cols) for name in ("dst", "src"))
     fits = target == source or (fill_mode(call) == "Expand" and tuple(map(max, target, source)) == target)
     return None if fits else Breach("dst", f"found {list(target)} for {list(source)}")
 
 
-@rule("constraint", "`dst` must have a pad value")
+@rule(Code.CONSTRAINT, "`dst` must have a pad value")
 def has_pad(call: Call) -> Breach | None:
     return Breach("dst", "found Null", "declare it with pad=Zero, Min or Max") if call["dst"].pad == "Null" else None
 

@@ -21,11 +21,12 @@ from asc_isa.families.tile.lanes import (
     row_major,
     same_extent,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import flag
 from asc_isa.rules import Breach, Rule
 
-ROOM_IN_TMP = Rule("constraint", "the rows of `tmp` must be wide enough for the partial results")
+ROOM_IN_TMP = Rule(Code.CONSTRAINT, "the rows of `tmp` must be wide enough for the partial results")
 
 
 def is_column(name: str) -> Rule:
@@ -34,7 +35,7 @@ def is_column(name: str) -> Rule:
         fits = held.layout == "ND" or (held.layout, held.cols) == ("DN", 1)
         return None if fits else Breach(name, f"found {held.cols} columns in {held.layout}", "declare it as [ROWS, 1]")
 
-    return Rule("constraint", f"`{name}` must have layout ND, or be one column in DN", check)
+    return Rule(Code.CONSTRAINT, f"`{name}` must have layout ND, or be one column in DN", check)
 
 
 def _of_rows(name: str, summary: str, types_950: Types, note: str) -> Instruction:

@@ -4,6 +4,7 @@ from asc_isa.dtypes import BOOL, F16, F32, U8, U16, U32
 from asc_isa.families.tile.checks import multiple_of, only_if, within
 from asc_isa.families.tile.in_ub import one_row, requires, row_major, tiles
 from asc_isa.families.tile.lanes import IN_ORDER, TMP
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import ArrayType, Default, Param, option, tile
 from asc_isa.products import ONLY_950, Pipe
@@ -78,7 +79,7 @@ def filter_count(call: Call) -> int:
     return call.dtype.size - 1 - int(call["byte"][-1])
 
 
-@rule("range", "`byte` must be one of the bytes of an element")
+@rule(Code.RANGE, "`byte` must be one of the bytes of an element")
 def is_a_byte(call: Call) -> Breach | None:
     return Breach("byte", f"found {call['byte']} of {call.dtype}") if filter_count(call) < 0 else None
 

@@ -8,7 +8,7 @@ from asc_isa.dtypes import F16, F32, I8, I32, U8, DType
 from asc_isa.families.system.atomic_modes import ATOMIC_TYPES
 from asc_isa.families.tile import checks
 from asc_isa.families.tile.checks import QUANT_WORD, QUANT_WORDS, has_layout, only_if, pairs, within
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Location, Param, U, option, tile, view
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product
@@ -22,13 +22,13 @@ _PHASE = option("Phase", STORE_PHASE, "Unspecified")
 _RELU = option("reluPreMode", RELU_MODE, "NoRelu")
 
 
-@rule("no-overload", f"AtomicAdd needs a destination of {', '.join(map(str, ATOMIC_TYPES))}")
+@rule(Code.NO_OVERLOAD, f"AtomicAdd needs a destination of {', '.join(map(str, ATOMIC_TYPES))}")
 def adds_atomically(call: Call) -> Breach | None:
     dtype = call["dst"].dtype
     return Breach("dst", f"found {dtype}") if call["atomicType"] == "AtomicAdd" and dtype not in ATOMIC_TYPES else None
 
 
-@rule("constraint", "the view must have the tile's layout, unless the tile has one row or one column")
+@rule(Code.CONSTRAINT, "the view must have the tile's layout, unless the tile has one row or one column")
 def same_layout(call: Call) -> Breach | None:
     target, source = call["dst"], call["src"]
     if target.layout == source.layout or 1 in (source.rows, source.cols):
@@ -36,7 +36,7 @@ def same_layout(call: Call) -> Breach | None:
     return Breach("dst", f"found {target.layout} for a tile in {source.layout}", "a store does not change the layout")
 
 
-@rule("constraint", "64-bit elements go only from ND to ND, or from DN to DN")
+@rule(Code.CONSTRAINT, "64-bit elements go only from ND to ND, or from DN to DN")
 def wide_is_plain(call: Call) -> Breach | None:
     target, source = call["dst"].layout, call["src"].layout
     is_plain = target == source != "NZ"
@@ -73,7 +73,7 @@ def _channel_blocks(dtype: DType) -> tuple[int, ...]:
     return {F32: (8, 16), I32: (16, 8)}.get(dtype, (BLOCK // dtype.size,))
 
 
-@rule("constraint", "in NZ and NC1HWC0, the view's last dimension must span 32 bytes, or be 16 for a 32-bit type")
+@rule(Code.CONSTRAINT, "in NZ and NC1HWC0, the view's last dimension must span 32 bytes, or be 16 for a 32-bit type")
 def whole_channel_blocks(call: Call) -> Breach | None:
     target = call["dst"]
     allowed = _channel_blocks(target.dtype)
@@ -85,7 +85,7 @@ def whole_channel_blocks(call: Call) -> Breach | None:
 
 
 @rule(
-    "constraint",
+    Code.CONSTRAINT,
     "the valid rows must be the view's rows or pixels (N*H*W), and the valid columns its columns or channels",
 )
 def acc_fills_view(call: Call) -> Breach | None:
@@ -103,7 +103,7 @@ def acc_fills_view(call: Call) -> Breach | None:
     )
 
 
-@rule("constraint", "an ND view must have two dimensions")
+@rule(Code.CONSTRAINT, "an ND view must have two dimensions")
 def is_one_matrix(call: Call) -> Breach | None:
     target = call["dst"]
     return (

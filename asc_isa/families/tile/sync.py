@@ -2,13 +2,14 @@
 
 from asc_isa.dtypes import I32
 from asc_isa.enums import PIPE
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Default, Param, option, view
 from asc_isa.products import A2_A3, ONLY_950
 from asc_isa.rules import Rule, one_of
 from asc_isa.tile_enums import SYNC_ALL_MODE, SYNC_CORE_TYPE
 
-USED_CORES = Rule("range", "`usedCores` must be 0 for all cores, or count the first ones, this one among them")
+USED_CORES = Rule(Code.RANGE, "`usedCores` must be 0 for all cores, or count the first ones, this one among them")
 
 _OPERATION = (option("OpCode", PIPE, Default.REQUIRED),)
 _CORES = option("CoreType", SYNC_CORE_TYPE, "AIVOnly")
@@ -22,7 +23,7 @@ TSYNC = Instruction(
         Form(
             _OPERATION,
             products=ONLY_950,
-            rules=(one_of("OpCode", "PIPE_MTE2", "PIPE_MTE3", "PIPE_ALL", code="constraint"),),
+            rules=(one_of("OpCode", "PIPE_MTE2", "PIPE_MTE3", "PIPE_ALL", code=Code.CONSTRAINT),),
         ),
     ],
 )

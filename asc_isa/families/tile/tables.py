@@ -4,6 +4,7 @@ from asc_isa.dtypes import BF16, F16, F32, FLOAT8, I8, I16, I32, U32, DType
 from asc_isa.families.tile.checks import UP_TO_32_BITS, ends_in_fractals, has_layout, only_if
 from asc_isa.families.tile.in_ub import INDEX_32, by_product, requires
 from asc_isa.families.tile.lanes import IN_ORDER
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Default, Location, T, U, option, tile, view
 from asc_isa.products import A2_A3, ONLY_950, Pipe
@@ -18,7 +19,7 @@ def _has_entries(table: str) -> Rule:
     def check(call: Call) -> Breach | None:
         return Breach(table, f"found shape={list(call[table].shape)}") if 0 in call[table].shape else None
 
-    return Rule("range", "every extent of the table must be at least 1", check)
+    return Rule(Code.RANGE, "every extent of the table must be at least 1", check)
 
 
 def _ub_rules(table: str, held: str, mode: str) -> tuple[Rule, ...]:
@@ -57,7 +58,9 @@ def _ub_rules(table: str, held: str, mode: str) -> tuple[Rule, ...]:
 
 def _to_l1(forms: list[Form]) -> list[Form]:
     rules = (
-        requires("dst", "`dst` must be a Mat tile", lambda call: call["dst"].location is Location.MAT, "no-overload"),
+        requires(
+            "dst", "`dst` must be a Mat tile", lambda call: call["dst"].location is Location.MAT, Code.NO_OVERLOAD
+        ),
         has_layout("dst", "NZ"),
         has_layout("src", "ND"),
         _has_entries("src"),
@@ -113,7 +116,7 @@ def _atomic_types(call: Call) -> tuple[DType, ...]:
 
 
 @rule(
-    "constraint",
+    Code.CONSTRAINT,
     "A2 and A3 add signed integers and floats; the 950 adds 32-bit types and floats, and has Max and Min for 32 bits",
 )
 def has_atomic(call: Call) -> Breach | None:

@@ -2,6 +2,7 @@
 
 from asc_isa.dtypes import BF16, F16, F32, I4, I8, I16, I32, I64, ROUNDING_SUFFIXES, U8, DType, Rounding
 from asc_isa.families.vector.forms import lane_forms, vector_instruction
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Instruction
 from asc_isa.params import U, ub
 from asc_isa.rules import Breach, Rule
@@ -15,7 +16,7 @@ def _odd_count(call: Call) -> Breach | None:
     return Breach("count", f"found {count}", "convert an even number of elements") if count % 2 else None
 
 
-WHOLE_BYTES = Rule("constraint", "the two int4b_t lanes of a byte must be both enabled or both disabled", _odd_count)
+WHOLE_BYTES = Rule(Code.CONSTRAINT, "the two int4b_t lanes of a byte must be both enabled or both disabled", _odd_count)
 
 
 def _cast(source: DType, target: DType, modes: dict[str, Rounding]) -> Instruction:

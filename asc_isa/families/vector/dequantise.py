@@ -3,7 +3,7 @@
 from asc_isa.dtypes import BOOL, F16, F32, I8, I16, I32, U8, U64
 from asc_isa.enums import CONSTANTS
 from asc_isa.families.vector.forms import REPEATS_DO_NOT_OVERLAP, lane_forms, vector_instruction
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import ArrayType, Param, flag, ub
 from asc_isa.rules import Rule
@@ -13,8 +13,8 @@ HALF_SCALE = "asc_set_deq_scale((half)scale)"
 ONE_WORD = "asc_set_deq_scale(scale, offset, sign_mode)"
 WORD_TABLE = "asc_set_deq_scale(tmp, scale_arr, offset_arr, sign_mode_arr)"
 
-SCALE_IS_SET = Rule("constraint", "the matching form of `asc_set_deq_scale` must come first")
-SIGN_MATCHES = Rule("constraint", "`sign_mode` must be true for int8_t and false for uint8_t", severity=WARNING)
+SCALE_IS_SET = Rule(Code.CONSTRAINT, "the matching form of `asc_set_deq_scale` must come first")
+SIGN_MATCHES = Rule(Code.CONSTRAINT, "`sign_mode` must be true for int8_t and false for uint8_t", severity=WARNING)
 
 _TABLES = tuple(
     Param(f"{name}_arr", ArrayType(dtype, CONSTANTS["ASC_VDEQ_SIZE"]))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from asc_isa.dtypes import F16, F32, I16, I32, U8, U16, U32, DType
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types
 from asc_isa.params import Element, Param, PointerType, T, ub
 from asc_isa.products import A2_A3, Pipe, Product, Unit
@@ -21,12 +22,12 @@ ACCUMULATES = (
 _OVERLAP = (
     "a source may coincide with `dst` within a repeat, but not overlap it in part or read an earlier repeat's result"
 )
-REPEATS_DO_NOT_OVERLAP = Rule("overlap", _OVERLAP)  # which lanes count depends on the mask
+REPEATS_DO_NOT_OVERLAP = Rule(Code.OVERLAP, _OVERLAP)  # which lanes count depends on the mask
 
-APART = Rule("overlap", "`dst` must not overlap what the call reads")
+APART = Rule(Code.OVERLAP, "`dst` must not overlap what the call reads")
 
 
-@rule("overlap", _OVERLAP)
+@rule(Code.OVERLAP, _OVERLAP)
 def counts_do_not_overlap(call: Call) -> Breach | None:
     dst, count = call["dst"], call["count"]
     for param in call.overload.params:

@@ -2,13 +2,16 @@
 
 from asc_isa.dtypes import BF16, F16, F32, I16, I32, I64, U8, U16, U32
 from asc_isa.families.vector.forms import APART, COUNT, REPEAT, register_reader, stride_params, vector_instruction
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, with_sync
 from asc_isa.params import Param, ub
 from asc_isa.rules import Rule
 
-ELEMENT_OFFSETS = Rule("alignment", "each offset must be a multiple of the element's size")
-BLOCK_OFFSETS = Rule("alignment", "each offset must be a multiple of 32 bytes")
-READ_BEFORE_WRITTEN = Rule("overlap", "`dst` must not overlap `src1`, nor elements of `src0` that are still to be read")
+ELEMENT_OFFSETS = Rule(Code.ALIGNMENT, "each offset must be a multiple of the element's size")
+BLOCK_OFFSETS = Rule(Code.ALIGNMENT, "each offset must be a multiple of 32 bytes")
+READ_BEFORE_WRITTEN = Rule(
+    Code.OVERLAP, "`dst` must not overlap `src1`, nor elements of `src0` that are still to be read"
+)
 
 _BY_OFFSET = (ub("dst"), ub("src"), ub("src_offset", U32))
 _BY_PATTERN = (ub("dst"), ub("src0"), ub("src1"))

@@ -3,6 +3,7 @@
 from asc_isa.dtypes import F16, F32, I8, I16, I32, U8, U16, U32
 from asc_isa.enums import VA_REGISTER
 from asc_isa.families.vector.forms import APART, REPEATS_DO_NOT_OVERLAP, unary, vector_instruction
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, with_sync
 from asc_isa.params import ArrayType, Param, PointerType, T, flag, ub
 from asc_isa.products import EVERY_PRODUCT, Space
@@ -22,7 +23,7 @@ BRCB = vector_instruction(
 )
 
 
-@rule("overlap", "`src` may coincide with `dst`, but not overlap it in part")
+@rule(Code.OVERLAP, "`src` may coincide with `dst`, but not overlap it in part")
 def same_matrix_or_apart(call: Call) -> Breach | None:
     distance = abs(call["dst"].address - call["src"].address)
     return Breach("src", f"it starts {distance} bytes from `dst`") if 0 < distance < 16 * 16 * 2 else None
@@ -38,7 +39,7 @@ TRANSPOSE = vector_instruction(
 )
 
 
-@rule("range", "`src_array` must hold at least 8 addresses")
+@rule(Code.RANGE, "`src_array` must hold at least 8 addresses")
 def enough_addresses(call: Call) -> Breach | None:
     given = len(call["src_array"])
     return Breach("src_array", f"found {given}") if given < ADDRESSES else None
@@ -54,12 +55,12 @@ SET_VA_REG = vector_instruction(
 )
 
 
-@rule("range", "`dst` and `src` each name the first of two address registers")
+@rule(Code.RANGE, "`dst` and `src` each name the first of two address registers")
 def has_next_register(call: Call) -> Breach | None:
     return next((Breach(name, "found VA7", "use VA0 to VA6") for name in ("dst", "src") if call[name] == "VA7"), None)
 
 
-ADDRESSES_ARE_SET = Rule("undefined", "`asc_set_va_reg` must have set the register that is named, and the next one")
+ADDRESSES_ARE_SET = Rule(Code.UNDEFINED, "`asc_set_va_reg` must have set the register that is named, and the next one")
 _LISTS = (
     Param("dst", VA_REGISTER),
     Param("src", VA_REGISTER),

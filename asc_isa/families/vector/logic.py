@@ -2,6 +2,7 @@
 
 from asc_isa.dtypes import I16, I32, U16, U32
 from asc_isa.families.vector.forms import binary, lane_forms, unary, vector_instruction
+from asc_isa.faults import Code
 from asc_isa.instruction import Call
 from asc_isa.params import Param, ub
 from asc_isa.rules import Breach, Rule
@@ -14,7 +15,7 @@ def at_most_bit_width(name: str) -> Rule:
             return Breach(name, f"found {distance}, but {call.dtype} has {bits} bits", f"use 0 to {bits}")
         return None
 
-    return Rule("range", f"`{name}` must not exceed the bit width of the element type", check)
+    return Rule(Code.RANGE, f"`{name}` must not exceed the bit width of the element type", check)
 
 
 SHIFTLEFT = vector_instruction(

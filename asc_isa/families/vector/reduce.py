@@ -12,6 +12,7 @@ from asc_isa.families.vector.forms import (
     stride_params,
     vector_instruction,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, ub
 from asc_isa.products import A2_A3, BLOCK, VL, Unit
@@ -32,7 +33,7 @@ class Reduction(NamedTuple):
         return U32.size if self.parts == ("index",) else VL // self.lanes(size) * len(self.parts)
 
 
-@rule("alignment", "`dst` must start at a multiple of the size of one repeat's results, or of 32 bytes")
+@rule(Code.ALIGNMENT, "`dst` must start at a multiple of the size of one repeat's results, or of 32 bytes")
 def results_are_aligned(call: Call) -> Breach | None:
     multiple, address = min(call.variant.unit(call.dtype.size), BLOCK), call["dst"].address
     if address % multiple:
@@ -89,7 +90,7 @@ REPEAT_EXTREMES = tuple(
     for name, text in _EXTREMES.items()
 )
 
-FOLLOWS_REDUCTION = Rule("constraint", "the matching `asc_repeat_reduce_*` must come first, on contiguous elements")
+FOLLOWS_REDUCTION = Rule(Code.CONSTRAINT, "the matching `asc_repeat_reduce_*` must come first, on contiguous elements")
 GET_EXTREME = tuple(
     register_reader(
         f"asc_get_reduce_{name}_cnt",

@@ -2,7 +2,7 @@
 
 from asc_isa.dtypes import I32, U8, U16, U32
 from asc_isa.families.vector.forms import APART, FLOATS, register_reader, vector_instruction
-from asc_isa.faults import WARNING
+from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Call, Form, with_sync
 from asc_isa.params import ArrayType, Param, PointerType, T, flag, ub
 from asc_isa.products import EVERY_PRODUCT, Space
@@ -11,7 +11,7 @@ from asc_isa.rules import Breach, Rule, one_of, rule
 RECORD = 8  # bytes
 LISTS = 4
 
-SORTS_FRESH_DATA = Rule("overlap", "a repeat must not read what an earlier one wrote")
+SORTS_FRESH_DATA = Rule(Code.OVERLAP, "a repeat must not read what an earlier one wrote")
 BITSORT = vector_instruction(
     "asc_bitsort",
     "Sort each 32 scores of `src0` downwards, into 8-byte records with their indices from `src1`.",
@@ -28,7 +28,7 @@ def list_lengths(call: Call) -> list[int]:
     return [call[f"element_length_{i}"] for i in range(call["valid_bit"].bit_length())]
 
 
-@rule("constraint", "several repeats need four lists of one length that follow each other, and no suspension")
+@rule(Code.CONSTRAINT, "several repeats need four lists of one length that follow each other, and no suspension")
 def repeats_are_regular(call: Call) -> Breach | None:
     if call["repeat"] <= 1:
         return None
@@ -45,7 +45,7 @@ def repeats_are_regular(call: Call) -> Breach | None:
     return None
 
 
-LISTS_ARE_SORTED = Rule("constraint", "each list must be sorted downwards", severity=WARNING)
+LISTS_ARE_SORTED = Rule(Code.CONSTRAINT, "each list must be sorted downwards", severity=WARNING)
 _MERGE = (
     ub("dst"),
     Param("src", ArrayType(PointerType(Space.UB, T), LISTS), multiple=RECORD),
@@ -67,7 +67,7 @@ MRGSORT4 = vector_instruction(
     ],
 )
 
-FOLLOWS_SUSPENSION = Rule("constraint", "the last `asc_mrgsort4` must have had `if_exhausted_suspension` set")
+FOLLOWS_SUSPENSION = Rule(Code.CONSTRAINT, "the last `asc_mrgsort4` must have had `if_exhausted_suspension` set")
 GET_VMS4_SR = register_reader(
     "asc_get_vms4_sr",
     "How many records the last `asc_mrgsort4` took from each list.",

@@ -8,7 +8,7 @@ import unicodedata
 from ascsim.dumps.model import Dump
 from ascsim.dumps.source import Source
 from ascsim.dumps.text import decoded, dumptensor, msdebug, tprint
-from assembler.encodings import decode_text
+from assembler.support.encodings import decode_text
 
 # Each with something that any of its records has.
 _READERS = {"dump": dumptensor, "tprint": tprint, "{": msdebug}

@@ -13,13 +13,14 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array, pack_nibbles, stored_scalar, unpack_nibbles
 from asc_isa.products import BLOCK, Product, Space
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.effects import Effects, Plan, filled, moving
-from interpreter.issue import Issue
-from interpreter.matmul import indices_of
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.cube.targets import distinct
-from interpreter.regions import Region
+from interpreter.meanings.shared.matmul import indices_of
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, filled, moving
+from interpreter.plans.regions import Region
 
 
 def _fractals(pointer: Pointer, first: int, *axes: tuple[int, int]) -> Region:
@@ -51,27 +52,27 @@ def _transposing(source: Region, target: Region, transpose: Callable[[Array], Ar
 
 
 @meaning(*RUNS)
-def load_run(call: Call, issue: Issue) -> Effects:
+def load_run(call: Call, context: CallContext) -> Effects:
     dst, src, first, count, stride, gap = (call[param.name] for param in call.overload.params)
     return Plan([_fractals(src, first, (count, stride))], [_fractals(dst, 0, (count, gap + 1))]) if count else None
 
 
 @meaning(*GRIDS)
-def load_grid(call: Call, issue: Issue) -> Effects:
+def load_grid(call: Call, context: CallContext) -> Effects:
     down, across, stride = call["m_step"], call["k_step"], call["src_stride"]
     if not (down and across):
         return None
     first = call["k_start_position"] * abs(stride) + call["m_start_position"]
     source = _fractals(call["src"], first, (across, stride), (down, 1))
     if not call.variant:
-        return Plan([source], [distinct(issue, _fractals(call["dst"], 0, (across, call["dst_stride"]), (down, 1)))])
+        return Plan([source], [distinct(context, _fractals(call["dst"], 0, (across, call["dst_stride"]), (down, 1)))])
     bits = call.dtype.bits
     target = _fractals(call["dst"], 0, (down * bits // 16, call["dst_stride"]), (across * 16 // bits, 1))
-    return _transposing(source, distinct(issue, target), _transposer(call.dtype, down, across))
+    return _transposing(source, distinct(context, target), _transposer(call.dtype, down, across))
 
 
 @meaning(GRID_FROM_GM)
-def load_column(call: Call, issue: Issue) -> Effects:
+def load_column(call: Call, context: CallContext) -> Effects:
     if call["decomp_mode"]:
         raise not_simulated("decompression, which no source describes", operand="decomp_mode", help="use 0")
     if not (call["m_step"] and call["k_step"]):
@@ -85,7 +86,7 @@ def load_column(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(*SQUARES)
-def load_squares(call: Call, issue: Issue) -> Effects:
+def load_squares(call: Call, context: CallContext) -> Effects:
     bits, count = call.dtype.bits, call["repeat"]
     if call.product is Product.A950 and bits == 32:
         what = "this load of 32-bit types, for which the 950's page gives both 2 and 4 fractals to a square"
@@ -98,22 +99,22 @@ def load_squares(call: Call, issue: Issue) -> Effects:
     stride = call["src_stride"] * (-unit if call.get("enable_addr_decrement") else unit)
     source = _fractals(call["src"], call["index_id"] * unit, (count, stride), (parts, call.get("src_frac_gap", 0) + 1))
     target = _fractals(call["dst"], 0, (count, call["dst_gap"] + 1), (parts, call["dst_frac_gap"] + 1))
-    return _transposing(source, distinct(issue, target), _transposer(call.dtype, down, across))
+    return _transposing(source, distinct(context, target), _transposer(call.dtype, down, across))
 
 
 @meaning(*SCALES)
-def load_scales(call: Call, issue: Issue) -> Effects:
+def load_scales(call: Call, context: CallContext) -> Effects:
     shape = (call["x_step"], call["y_step"] * BLOCK)
     if not all(shape):
         return None
     src = call["src"].plus_bytes((call["x_start_pos"] * call["src_stride"] + call["y_start_pos"]) * BLOCK)
     dst = Pointer(call.variant, U8, call["dst"], operand="dst")
     source = regions.strided(src, shape, (call["src_stride"] * BLOCK, 1), U8)
-    return Plan([source], [distinct(issue, regions.strided(dst, shape, (call["dst_stride"] * BLOCK, 1)))])
+    return Plan([source], [distinct(context, regions.strided(dst, shape, (call["dst_stride"] * BLOCK, 1)))])
 
 
 @meaning(SPARSE)
-def load_sparse(call: Call, issue: Issue) -> Effects:
+def load_sparse(call: Call, context: CallContext) -> Effects:
     first, size = call["start_index"] * FRACTAL, call["repeat"] * FRACTAL
     if not size:
         return None
@@ -125,7 +126,7 @@ def load_sparse(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(*FILLS)
-def fill(call: Call, issue: Issue) -> Effects:
+def fill(call: Call, context: CallContext) -> Effects:
     dst, value = call["dst"], call["value"]
     count, blocks, gap = (FILL_CONFIG.get(call["config"], field) for field in ("repeat", "blk_num", "dst_gap"))
     if not (count and blocks):

@@ -25,15 +25,16 @@ from asc_isa.fractals import boxes
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, Product
-from interpreter import regions
-from interpreter.effects import Effects, Flow, Plan, moving
-from interpreter.img2col import PADDING
-from interpreter.issue import Issue, Setting
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.cube.targets import distinct
 from interpreter.meanings.move.bursts import Bursts, Fill, Padding, copy_in
 from interpreter.meanings.move.loops import loop_axes
-from interpreter.shuffles import padded
+from interpreter.meanings.shared.img2col import PADDING
+from interpreter.meanings.shared.shuffles import padded
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting
+from interpreter.plans.effects import Flow, Plan, moving
 
 _WIDENED = {1: 1, 2: 2, 3: 4, 4: 8, 5: 16}  # by mode: the bytes of data in a block
 _NARROWED = {6: 4, 7: 8, 8: 16}
@@ -42,8 +43,8 @@ _SMALL_C0 = 4
 PAD_VALUE: Setting[Fill | int] = Setting("L1 pad value", Fill.UNDEFINED)
 NZ_WORD: Setting[int | None] = Setting("NZ parameters", None)
 
-meaning(SET_PAD_BITS)(lambda call, issue: issue.set(PAD_VALUE, call["pad_val"]))
-meaning(SET_NZ)(lambda call, issue: issue.set(NZ_WORD, call["config"]))
+meaning(SET_PAD_BITS)(lambda call, context: context.set(PAD_VALUE, call["pad_val"]))
+meaning(SET_NZ)(lambda call, context: context.set(NZ_WORD, call["config"]))
 
 
 def _bursts(call: Call) -> Bursts:
@@ -53,7 +54,7 @@ def _bursts(call: Call) -> Bursts:
 
 
 @meaning(BURSTS, CHANNEL_PADS)
-def copy_bursts(call: Call, issue: Issue) -> Effects:
+def copy_bursts(call: Call, context: CallContext) -> Effects:
     bursts, mode = _bursts(call), call.variant or call.get("pad_func_mode", 0)
     count, length, src_stride, dst_stride = bursts
     if not (count and length):
@@ -65,13 +66,13 @@ def copy_bursts(call: Call, issue: Issue) -> Effects:
         return Plan(
             [regions.strided(call["src"], shape, (src_stride, BLOCK, 1), U8)], [regions.dense(call["dst"], shape, U8)]
         )
-    target = distinct(issue, regions.strided(call["dst"], (count, length), (dst_stride, 1), U8))
+    target = distinct(context, regions.strided(call["dst"], (count, length), (dst_stride, 1), U8))
     if not mode:
         return Plan([regions.strided(call["src"], (count, length), (src_stride, 1), U8)], [target])
     if length > BLOCK or (call.get("src_gap") and count > 1):
         what = "widening with a longer burst or a gap in the source, which no source describes"
         raise not_simulated(what, help="count the blocks in `n_burst`, with `len_burst` 1 and `src_gap` 0")
-    width, word = _WIDENED[mode], issue.get(PADDING[0])
+    width, word = _WIDENED[mode], context.get(PADDING[0])
     source = regions.dense(call["src"], (count, width), U8)
     if word is None:
         return [
@@ -83,13 +84,13 @@ def copy_bursts(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(PADDED)
-def copy_padded(call: Call, issue: Issue) -> Effects:
+def copy_padded(call: Call, context: CallContext) -> Effects:
     left, right = (call[name] for name in PADS)
-    if (left or right) and loop_axes(call, issue, INTO_L1):
+    if (left or right) and loop_axes(call, context, INTO_L1):
         raise PADS_IN_LOOPS.broken(PADS[not left], "the loop mode is on", "call `asc_set_gm2l1_loop_size 1, 1` first")
-    fill = issue.get(PAD_VALUE) if left or right or call["data_select_bit"] else Fill.FIRST_ELEMENT
+    fill = context.get(PAD_VALUE) if left or right or call["data_select_bit"] else Fill.FIRST_ELEMENT
     bursts = Bursts(*(call[name] for name in ("n_burst", "len_burst", "burst_src_stride", "burst_dst_stride")))
-    return copy_in(call, issue, bursts, Padding(call.dtype.size, left, right, fill), INTO_L1)
+    return copy_in(call, context, bursts, Padding(call.dtype.size, left, right, fill), INTO_L1)
 
 
 class _ToNz(NamedTuple):
@@ -103,7 +104,7 @@ class _ToNz(NamedTuple):
     dst_block: int
 
 
-def _to_nz(call: Call, issue: Issue) -> _ToNz:
+def _to_nz(call: Call, context: CallContext) -> _ToNz:
     if call.product is not Product.A950:
         size = call.dtype.size
         return _ToNz(
@@ -114,7 +115,7 @@ def _to_nz(call: Call, issue: Issue) -> _ToNz:
             call["dst_nz_n_stride"] * BLOCK,
             call["dst_nz_c0_stride"] * BLOCK,
         )
-    word = issue.get(NZ_WORD)
+    word = context.get(NZ_WORD)
     if word is None:
         raise NZ_CONFIGURED.broken(None, "nothing has set it", "for one matrix, set 1 | (1 << 16) | (ROWS << 32)")
     count, row, block, matrix = (word >> at & 0xFFFF for at in (0, 16, 32, 48))
@@ -122,8 +123,8 @@ def _to_nz(call: Call, issue: Issue) -> _ToNz:
 
 
 @meaning(ND_TO_NZ, DN_TO_NZ)
-def copy_to_nz(call: Call, issue: Issue) -> Effects:
-    layout, n, d, size = _to_nz(call, issue), call["n_value"], call["d_value"], call.dtype.size
+def copy_to_nz(call: Call, context: CallContext) -> Effects:
+    layout, n, d, size = _to_nz(call, context), call["n_value"], call["d_value"], call.dtype.size
     if not (layout.matrices and n and d):
         return None
     dtype, width = UNSIGNED_OF_SIZE[size], BLOCK // size
@@ -133,7 +134,7 @@ def copy_to_nz(call: Call, issue: Issue) -> Effects:
         width, layout = _SMALL_C0, layout._replace(dst_row=_SMALL_C0 * size)
     shape = (layout.matrices, n, boxes(d, width), width)
     strides = (layout.dst_matrix, layout.dst_row, layout.dst_block, size)
-    target = distinct(issue, regions.strided(call["dst"], shape, strides, dtype))
+    target = distinct(context, regions.strided(call["dst"], shape, strides, dtype))
     row, column = (layout.src_line, size) if call.overload.instruction is ND_TO_NZ else (size, layout.src_line)
     if d % width == 0:
         return Plan(
@@ -148,5 +149,5 @@ def copy_to_nz(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(LOAD_IMAGE)
-def load_image(call: Call, issue: Issue) -> None:
+def load_image(call: Call, context: CallContext) -> None:
     raise not_simulated("the image preprocessor: no call of the C API sets the image's address or format")

@@ -8,13 +8,14 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import decode
 from asc_isa.products import BLOCK, Product, Space
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.effects import Effects, Flow, Plan
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.cube.targets import check_peer
 from interpreter.meanings.move.bursts import Bursts, copy_out
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.regions import Region
 
 
 def _rows(pointer: Pointer, count: int, length: int, gap: int, dtype: DType = U8) -> Region:
@@ -39,7 +40,7 @@ def _copy(call: Call, dst: Pointer, src: Pointer, unit: int = BLOCK) -> Plan | N
 
 
 @meaning(TO_BIAS)
-def load_biases(call: Call, issue: Issue) -> Effects:
+def load_biases(call: Call, context: CallContext) -> Effects:
     dst, unit = Pointer(Space.BT, U8, call["dst"], operand="dst"), BLOCK if call.product is Product.A950 else 64
     converts = call.get("conv_control", 0) & 1 or call.dtype is BF16
     count, length, src_gap, dst_gap = _extents(call, unit)
@@ -55,25 +56,25 @@ def load_biases(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(TO_FIXPIPE)
-def load_words(call: Call, issue: Issue) -> Effects:
+def load_words(call: Call, context: CallContext) -> Effects:
     if call["dst"].address >> 16:
         raise not_simulated("the table of ReLU slopes, which no source describes", operand="dst")
     return _copy(call, call["dst"], call["src"], 64 if call.product is Product.A950 else 128)
 
 
 @meaning(TO_GM)
-def store(call: Call, issue: Issue) -> Effects:
-    return copy_out(call, issue, Bursts(*in_blocks(call)))
+def store(call: Call, context: CallContext) -> Effects:
+    return copy_out(call, context, Bursts(*in_blocks(call)))
 
 
 @meaning(TO_UB)
-def copy_to_ub(call: Call, issue: Issue) -> Effects:
-    check_peer(call, issue)
+def copy_to_ub(call: Call, context: CallContext) -> Effects:
+    check_peer(call, context)
     return _copy(call, call["dst_addr"], call["src_addr"])
 
 
 @meaning(TO_ACCUMULATOR)
-def load_accumulator(call: Call, issue: Issue) -> Effects:
+def load_accumulator(call: Call, context: CallContext) -> Effects:
     if call["dst"].dtype is not call["src"].dtype:
         raise not_simulated("narrowing on the way to L0C: no source says which side the length counts", operand="dst")
     return _copy(call, call["dst"], call["src"])

@@ -30,16 +30,17 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array, encode_scalar
 from asc_isa.products import BLOCK, Pipe, Product, Space
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.atomics import atomically
-from interpreter.effects import Effects, Plan, all_bits
-from interpreter.fixpipe import QUANT_WORD, TABLES, Fixpipe, current_words, saturates, scale_of
-from interpreter.issue import Issue, Setting
+from interpreter.checks.unit_flags import CLEAR_UNIT_FLAGS, under_unit_flag
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning, no_effect
 from interpreter.meanings.cube.targets import check_peer, check_size, distinct
-from interpreter.regions import Region
-from interpreter.settings import ATOMIC_MODE, saturates_floats
-from interpreter.unit_flags import CLEAR_UNIT_FLAGS, under_unit_flag
+from interpreter.meanings.shared.atomics import atomically
+from interpreter.meanings.shared.fixpipe import QUANT_WORD, TABLES, Fixpipe, current_words, saturates, scale_of
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting
+from interpreter.plans.effects import Plan, all_bits
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import ATOMIC_MODE, saturates_floats
 
 _V = TypeVar("_V")
 _WIDTH = 16  # columns of a fractal of L0C
@@ -63,31 +64,31 @@ BATCH: Setting[Batch | None] = Setting("fixpipe batch", None)
 ROW_STRIDE: Setting[int | None] = Setting("fixpipe row stride", None)
 SLOPE: Setting[int | None] = Setting("leaky ReLU slope", None)
 
-meaning(SET_ROW_STRIDE)(lambda call, issue: issue.set(ROW_STRIDE, call["config"] >> 48 or None))
-meaning(SET_QUANT)(lambda call, issue: issue.set(QUANT_WORD, call["config"]))
-meaning(SET_SLOPE)(lambda call, issue: issue.set(SLOPE, encode_scalar(float(call["config"]), F32)))
-meaning(SET_SLOPE_WORD)(lambda call, issue: issue.set(SLOPE, call["config"]))
-meaning(GET_TABLES)(lambda call, issue: issue.result(issue.get(TABLES)[call.variant]))
+meaning(SET_ROW_STRIDE)(lambda call, context: context.set(ROW_STRIDE, call["config"] >> 48 or None))
+meaning(SET_QUANT)(lambda call, context: context.set(QUANT_WORD, call["config"]))
+meaning(SET_SLOPE)(lambda call, context: context.set(SLOPE, encode_scalar(float(call["config"]), F32)))
+meaning(SET_SLOPE_WORD)(lambda call, context: context.set(SLOPE, call["config"]))
+meaning(GET_TABLES)(lambda call, context: context.result(context.get(TABLES)[call.variant]))
 no_effect(SET_QUANT_POST)
 
 
 @meaning(*SET_BATCH)
-def set_batch(call: Call, issue: Issue) -> None:
+def set_batch(call: Call, context: CallContext) -> None:
     unit = _ROW if call.product is Product.A950 else _WIDTH * _ROW
     if call.product is Product.A950 and call["nd_num"] > 1:
         message = "`src_nd_stride` counts 64 bytes, as for the same register in the C++ API; this call's page says 32"
-        issue.report(disputed(message, operand="src_nd_stride"))
-    issue.set(BATCH, Batch(call["nd_num"], call["src_nd_stride"] * unit, call["dst_nd_stride"]))
+        context.report(disputed(message, operand="src_nd_stride"))
+    context.set(BATCH, Batch(call["nd_num"], call["src_nd_stride"] * unit, call["dst_nd_stride"]))
 
 
 @meaning(SET_TABLES)
-def set_tables(call: Call, issue: Issue) -> Effects:
-    issue.set(TABLES, (call["relu_pre"], call["quant_pre"], int(call["enable_unit_flag"])))
+def set_tables(call: Call, context: CallContext) -> Effects:
+    context.set(TABLES, (call["relu_pre"], call["quant_pre"], int(call["enable_unit_flag"])))
     return CLEAR_UNIT_FLAGS if call["enable_unit_flag"] else None
 
 
-def _needed(issue: Issue, setting: Setting[_V | None], operand: str, setter: str) -> _V:
-    value = issue.get(setting)
+def _needed(context: CallContext, setting: Setting[_V | None], operand: str, setter: str) -> _V:
+    value = context.get(setting)
     if value is None:
         raise CONFIGURED.broken(operand, f"nothing has set the {setting.name}", f"call `{setter}` before this")
     return value
@@ -104,8 +105,8 @@ def _inspect_table(values: Array, words: Array) -> Fault | None:
     return _bad_scale(words, "quant_pre")
 
 
-def _word(issue: Issue, setting: Setting[int | None], operand: str, setter: str) -> int:
-    word = _needed(issue, setting, operand, setter)
+def _word(context: CallContext, setting: Setting[int | None], operand: str, setter: str) -> int:
+    word = _needed(context, setting, operand, setter)
     if fault := _bad_scale(word, operand):
         raise fault
     return word
@@ -133,7 +134,7 @@ class Placement(NamedTuple):
         return regions.indexed(pointer, np.arange(count)[:, None, None] * self.matrix + offsets, dtype)
 
 
-def _placements(call: Call, issue: Issue, size: int) -> tuple[int, Placement, Placement]:
+def _placements(call: Call, context: CallContext, size: int) -> tuple[int, Placement, Placement]:
     """How many matrices there are, and where they lie in L0C and in the target."""
     layout, stride, on_950 = layout_of(call), call[spelt(call, "dst_stride")], call.product is Product.A950
     source = Placement(0, _ROW, call[spelt(call, "src_stride")] * _ROW, 4)
@@ -141,14 +142,14 @@ def _placements(call: Call, issue: Issue, size: int) -> tuple[int, Placement, Pl
         width = 8 if call[spelt(call, "split")] else 32 if size == 1 else _WIDTH
         if not on_950 and call["n_size"] > width:
             message = "on A2 and A3 this counts blocks of 32 bytes, as PTO's device tests do; the page says elements"
-            issue.report(disputed(message, operand=spelt(call, "dst_stride")))
+            context.report(disputed(message, operand=spelt(call, "dst_stride")))
         return 1, source, Placement(0, width * size, stride * (size if on_950 else BLOCK), size, width)
     setter = "asc_set_l0c2gm_nz2nd" if on_950 else "asc_set_l0c_copy_params"
-    batch = _needed(issue, BATCH, "nz2dn_en" if layout == "DN" else spelt(call, "nz2nd"), f"{setter} 1, 0, 0")
+    batch = _needed(context, BATCH, "nz2dn_en" if layout == "DN" else spelt(call, "nz2nd"), f"{setter} 1, 0, 0")
     source = source._replace(matrix=batch.src_bytes)
     row, column = stride * size, size
     if layout == "DN":
-        step = _needed(issue, ROW_STRIDE, "nz2dn_en", "asc_set_l0c2gm_channel_para 1 << 48")
+        step = _needed(context, ROW_STRIDE, "nz2dn_en", "asc_set_l0c2gm_channel_para 1 << 48")
         if step != 1 and call[spelt(call, "unit_flag")]:
             raise DN_UNIT_FLAG.broken(spelt(call, "unit_flag"), f"the row stride is {step}", "use 0, and an event")
         source, row, column = source._replace(row=step * _ROW), column, row
@@ -168,18 +169,18 @@ def _refuse_undescribed(call: Call) -> None:
         raise not_simulated("a leaky ReLU on unconverted integers, which no source describes", operand="relu_pre")
 
 
-def _converting(call: Call, issue: Issue, source: Region, target: Region, n: int) -> Plan:
+def _converting(call: Call, context: CallContext, source: Region, target: Region, n: int) -> Plan:
     mode, relu = mode_of(call), call["relu_pre"]
     if mode == "NoQuant" and not relu and source.shape == target.shape:
         return Plan([source], [target])
-    convert = Fixpipe(call.product, target.dtype, relu == 1, mode.endswith("HYBRID"), saturates(issue, target.dtype))
-    slope = _word(issue, SLOPE, "relu_pre", "asc_set_l0c2gm_lrelu_alpha") if relu == 2 else None
+    convert = Fixpipe(call.product, target.dtype, relu == 1, mode.endswith("HYBRID"), saturates(context, target.dtype))
+    slope = _word(context, SLOPE, "relu_pre", "asc_set_l0c2gm_lrelu_alpha") if relu == 2 else None
     reads, word, inspect = [source], None, None
     if mode.startswith("V"):
-        reads.append(regions.dense(current_words(issue, "quant_pre"), n))
+        reads.append(regions.dense(current_words(context, "quant_pre"), n))
         inspect = _inspect_table
     elif conversion_of(call).scaled:
-        word = _word(issue, QUANT_WORD, "quant_pre", "asc_set_l0c_copy_prequant")
+        word = _word(context, QUANT_WORD, "quant_pre", "asc_set_l0c_copy_prequant")
 
     def compute(values: Array, words: Array | int | None = word) -> Array:
         return convert(values.reshape(-1, n), words, slope).reshape(target.shape)
@@ -191,14 +192,14 @@ def _converting(call: Call, issue: Issue, source: Region, target: Region, n: int
 
 
 @meaning(TO_GM, TO_L1, TO_UB)
-def store(call: Call, issue: Issue) -> Effects:
+def store(call: Call, context: CallContext) -> Effects:
     _refuse_undescribed(call)
-    check_peer(call, issue)
+    check_peer(call, context)
     dst, src, m, n = call[spelt(call, "dst")], call[spelt(call, "src")], call["m_size"], call["n_size"]
     if not (m and n):
         return None
     dtype = conversion_of(call).target if call.dtype is VOID else call.dtype
-    count, in_l0c, in_target = _placements(call, issue, dtype.size)
+    count, in_l0c, in_target = _placements(call, context, dtype.size)
     if not count:
         return None
     check_size(count, m, n)
@@ -212,9 +213,9 @@ def store(call: Call, issue: Issue) -> Effects:
     plans = []
     for peer, start in starts.items():
         source = in_l0c.region(src.plus_bytes(start), src.dtype, (count, m, n))
-        target = distinct(issue, in_target.region(dst, dtype, (count, m, n)).of_peer(peer))
-        plans.append(_converting(call, issue, source, target, n))
+        target = distinct(context, in_target.region(dst, dtype, (count, m, n)).of_peer(peer))
+        plans.append(_converting(call, context, source, target, n))
     if dst.space is Space.GM:
-        mode = issue.get(ATOMIC_MODE)
-        plans = [atomically(plans[0], mode, saturate=bool(mode) and saturates_floats(issue))]
+        mode = context.get(ATOMIC_MODE)
+        plans = [atomically(plans[0], mode, saturate=bool(mode) and saturates_floats(context))]
     return under_unit_flag(call[spelt(call, "unit_flag")], Pipe.FIX, [plan.reads[0] for plan in plans], plans)

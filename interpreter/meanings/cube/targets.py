@@ -4,11 +4,11 @@ from math import prod
 
 from asc_isa.families.cube.forms import PAIRED_CORES
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from asc_isa.instruction import Call
-from interpreter.issue import Issue
 from interpreter.meanings.move.bursts import check_target
-from interpreter.regions import Region
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.regions import Region
 
 _MOST_ELEMENTS = 1 << 22  # several times any on-chip memory: only a copy that repeats itself gets there
 
@@ -17,19 +17,19 @@ def check_size(*extents: int) -> None:
     """Before an offset is worked out for each element."""
     if prod(extents) > _MOST_ELEMENTS:
         message = f"one copy out of L0C may move {_MOST_ELEMENTS:,} elements"
-        raise Fault("limit", message, found=f"found {prod(extents):,}", help="check the counts and their units")
+        raise Fault(Code.LIMIT, message, found=f"found {prod(extents):,}", help="check the counts and their units")
 
 
-def distinct(issue: Issue, target: Region) -> Region:
+def distinct(context: CallContext, target: Region) -> Region:
     """Warns if it names a byte twice."""
-    check_target(issue, target, TARGETS_OVERLAP)
+    check_target(context, target, TARGETS_OVERLAP)
     return target
 
 
-def check_peer(call: Call, issue: Issue) -> None:
+def check_peer(call: Call, context: CallContext) -> None:
     """A core of both kinds has only its own UB."""
     for operand in ("dual_dst_ctl", "sub_blockid"):
-        if call.get(operand) and issue.position.unit is None:
+        if call.get(operand) and context.position.unit is None:
             raise no_peer(operand)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from asc_isa.dtypes import UNSIGNED_OF_SIZE, DType
 from asc_isa.families.move.bursts import PASSES_OVERLAP, TARGETS_OVERLAP
 from asc_isa.families.move.loops import INWARD, OUTWARD
-from asc_isa.faults import ERROR, Fault, not_simulated
+from asc_isa.faults import ERROR, Code, Fault, not_simulated
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.named import Named
@@ -19,13 +19,14 @@ from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, MEMORIES
 from asc_isa.rules import Rule
 from asc_isa.values import Scalar
-from interpreter import regions
-from interpreter.atomics import atomically
-from interpreter.effects import Effect, Flow, Plan
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect
 from interpreter.meanings.move.loops import Axis, loop_axes
-from interpreter.regions import Region
-from interpreter.settings import ATOMIC_MODE, saturates_floats
+from interpreter.meanings.shared.atomics import atomically
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import ATOMIC_MODE, saturates_floats
 
 # Only a copy that names the same bytes over and over can pass these.
 _MOST_RUNS, _MOST_BYTES = 1 << 22, 1 << 26
@@ -76,24 +77,24 @@ def fits_on_chip(call: Call, on_chip: Region) -> bool:
     return on_chip.footprint is not None and on_chip.footprint.high <= size
 
 
-def check_target(issue: Issue, target: Region, rule: Rule) -> bool:
+def check_target(context: CallContext, target: Region, rule: Rule) -> bool:
     """Reports a target that names a byte twice, and returns whether it does."""
     assert target.footprint is not None
     size = prod(target.shape) * target.dtype.size
     if size > _MOST_BYTES or size // target.footprint.length > _MOST_RUNS:
         message = f"one copy may move {_MOST_BYTES >> 20} MiB, in {_MOST_RUNS:,} pieces"
-        raise Fault("limit", message, found=f"found {size:,} bytes", help="check the counts and the loop sizes")
+        raise Fault(Code.LIMIT, message, found=f"found {size:,} bytes", help="check the counts and the loop sizes")
     if not target.footprint.repeats_bytes:
         return False
     fault = rule.broken(target.pointer.operand, "the chip does not say which write stays", "check the target's strides")
     if fault.severity == ERROR:
         raise fault
-    issue.report(fault)
+    context.report(fault)
     return True
 
 
-def copy_in(call: Call, issue: Issue, bursts: Bursts, padding: Padding, way: str = INWARD) -> list[Effect]:
-    loops, size, fill = loop_axes(call, issue, way), padding.size, padding.fill
+def copy_in(call: Call, context: CallContext, bursts: Bursts, padding: Padding, way: str = INWARD) -> list[Effect]:
+    loops, size, fill = loop_axes(call, context, way), padding.size, padding.fill
     axes = [*loops, Axis(bursts.number, bursts.src_stride, bursts.dst_stride)]
     is_compact = bursts.number > 1 and bursts.dst_stride == bursts.length
     length = bursts.length * bursts.number if is_compact else bursts.length
@@ -103,7 +104,7 @@ def copy_in(call: Call, issue: Issue, bursts: Bursts, padding: Padding, way: str
     rows = region(call, "dst", loops if is_compact else axes, width, size)
     if not fits_on_chip(call, rows):
         return [Plan([], [], scratch=[rows])]
-    check_target(issue, rows, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
+    check_target(context, rows, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
     if width == length:
         return [Plan([source], [data])]
     if fill is Fill.UNDEFINED or (is_compact and fill is Fill.FIRST_ELEMENT):
@@ -121,16 +122,16 @@ def copy_in(call: Call, issue: Issue, bursts: Bursts, padding: Padding, way: str
     return [Plan([source], [rows], pad, Flow.BITS)]
 
 
-def copy_out(call: Call, issue: Issue, bursts: Bursts) -> Plan:
-    loops, mode = loop_axes(call, issue, OUTWARD), issue.get(ATOMIC_MODE)
+def copy_out(call: Call, context: CallContext, bursts: Bursts) -> Plan:
+    loops, mode = loop_axes(call, context, OUTWARD), context.get(ATOMIC_MODE)
     axes = [*loops, Axis(bursts.number, bursts.src_stride, bursts.dst_stride)]
     # In the atomic mode's elements, so that one undefined byte spoils all of its sum.
     size = mode.dtype.size if mode and bursts.length % mode.dtype.size == 0 else 1
     source, target = (region(call, side, axes, bursts.length, size) for side in ("src", "dst"))
     if (
         fits_on_chip(call, source)
-        and check_target(issue, target, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
+        and check_target(context, target, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
         and mode
     ):
         raise not_simulated("an atomic copy whose bursts overlap", operand="dst", help="make one copy for each burst")
-    return atomically(Plan([source], [target]), mode, saturate=bool(mode) and saturates_floats(issue))
+    return atomically(Plan([source], [target]), mode, saturate=bool(mode) and saturates_floats(context))

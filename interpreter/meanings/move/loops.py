@@ -5,8 +5,8 @@ from typing import NamedTuple
 from asc_isa.families.move.loops import SET_LOOP_SIZES, SET_LOOP_STRIDES, WAYS
 from asc_isa.instruction import Call
 from asc_isa.products import Product
-from interpreter.issue import Issue, Setting
 from interpreter.meanings import meaning
+from interpreter.plans.call_context import CallContext, Setting
 
 _ONCE = (1, 1)
 
@@ -28,19 +28,19 @@ _STRIDES = {f"{way} {n}": Setting(f"{way} loop {n} strides", (0, 0)) for way in 
 
 
 @meaning(*SET_LOOP_SIZES)
-def set_sizes(call: Call, issue: Issue) -> None:
-    issue.set(_SIZES[call.tag], (call["loop1_size"], call["loop2_size"]))
+def set_sizes(call: Call, context: CallContext) -> None:
+    context.set(_SIZES[call.tag], (call["loop1_size"], call["loop2_size"]))
 
 
 @meaning(*SET_LOOP_STRIDES)
-def set_strides(call: Call, issue: Issue) -> None:
+def set_strides(call: Call, context: CallContext) -> None:
     src, dst = (call[param.name] for param in call.overload.params)
-    issue.set(_STRIDES[call.tag], (src, dst))
+    context.set(_STRIDES[call.tag], (src, dst))
 
 
-def loop_axes(call: Call, issue: Issue, way: str) -> list[Axis]:
+def loop_axes(call: Call, context: CallContext, way: str) -> list[Axis]:
     """The loops around a copy in this direction, outermost first."""
     if call.product is not Product.A950:
         return []
-    sizes = issue.get(_SIZES[way])
-    return [Axis(sizes[n - 1], *issue.get(_STRIDES[f"{way} {n}"])) for n in (2, 1) if sizes[n - 1] != 1]
+    sizes = context.get(_SIZES[way])
+    return [Axis(sizes[n - 1], *context.get(_STRIDES[f"{way} {n}"])) for n in (2, 1) if sizes[n - 1] != 1]

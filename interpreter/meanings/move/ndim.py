@@ -17,27 +17,28 @@ from asc_isa.families.move.ndim import (
     SET_NDIM_STRIDES,
 )
 from asc_isa.instruction import Call
-from interpreter import regions
-from interpreter.effects import Effect, Flow, Plan
-from interpreter.issue import Issue, Setting
+from interpreter.chip.signals import Effect
 from interpreter.meanings import meaning, no_effect
 from interpreter.meanings.move.bursts import bits_of, check_target, fits_on_chip
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting
+from interpreter.plans.effects import Flow, Plan
 
 _STRIDES = [Setting(f"strides of dimension {n}", (0, 0)) for n in DIMENSIONS]
 _PAD_COUNTS = Setting("pad counts of the dimensions", 0)
 _PAD_VALUE: Setting[int | None] = Setting("pad value of the dimensions", None)
 
 meaning(SET_NDIM_STRIDES)(
-    lambda call, issue: issue.set(_STRIDES[call.variant], (call["src_stride"], call["dst_stride"]))
+    lambda call, context: context.set(_STRIDES[call.variant], (call["src_stride"], call["dst_stride"]))
 )
-meaning(SET_NDIM_PAD_COUNTS)(lambda call, issue: issue.set(_PAD_COUNTS, call["config"]))
-meaning(SET_NDIM_PAD_VALUE)(lambda call, issue: issue.set(_PAD_VALUE, bits_of(call["pad_value"], call.dtype)))
+meaning(SET_NDIM_PAD_COUNTS)(lambda call, context: context.set(_PAD_COUNTS, call["config"]))
+meaning(SET_NDIM_PAD_VALUE)(lambda call, context: context.set(_PAD_VALUE, bits_of(call["pad_value"], call.dtype)))
 no_effect(INVALIDATE_NDIM_CACHE)
 
 
-def _pads(call: Call, issue: Issue, n: int) -> tuple[int, int]:
+def _pads(call: Call, context: CallContext, n: int) -> tuple[int, int]:
     names = f"loop{n}_lp_count", f"loop{n}_rp_count"
-    left, right = (NDIM_PAD_CONFIG.get(issue.get(_PAD_COUNTS), name) if n else call[name] for name in names)
+    left, right = (NDIM_PAD_CONFIG.get(context.get(_PAD_COUNTS), name) if n else call[name] for name in names)
     return left, right
 
 
@@ -55,23 +56,23 @@ def _check_nesting(extents: Sequence[int], strides: Sequence[int]) -> None:
 
 
 @meaning(NDIM_COPY)
-def copy(call: Call, issue: Issue) -> list[Effect]:
+def copy(call: Call, context: CallContext) -> list[Effect]:
     dtype, outermost_first = UNSIGNED_OF_SIZE[call.dtype.size], DIMENSIONS[::-1]
     shape = tuple(call[f"loop{n}_size"] for n in outermost_first)
-    pads = [_pads(call, issue, n) for n in outermost_first]
+    pads = [_pads(call, context, n) for n in outermost_first]
     padded = tuple(extent + sum(pad) for extent, pad in zip(shape, pads))
-    src_strides, dst_strides = zip(*(issue.get(_STRIDES[n]) for n in outermost_first))
+    src_strides, dst_strides = zip(*(context.get(_STRIDES[n]) for n in outermost_first))
     _check_nesting(padded[::-1], dst_strides[::-1])
     src_steps, dst_steps = (tuple(stride * dtype.size for stride in each) for each in (src_strides, dst_strides))
     source = regions.strided(call["src"], shape, src_steps, dtype)
     target = regions.strided(call["dst"], padded, dst_steps, dtype)
     if fits_on_chip(call, target):
-        check_target(issue, target, TARGETS_OVERLAP)
+        check_target(context, target, TARGETS_OVERLAP)
     if padded == shape:
         return [Plan([source], [target])]
     if not call["padding_mode"]:
         return [Plan([source], [target], lambda values: np.pad(values, pads, "edge"), Flow.BITS)]
-    if (bits := issue.get(_PAD_VALUE)) is not None:
+    if (bits := context.get(_PAD_VALUE)) is not None:
         constant = bits % (1 << dtype.bits)
         return [Plan([source], [target], lambda values: np.pad(values, pads, constant_values=constant), Flow.BITS)]
     corner = call["dst"].plus_bytes(sum(left * step for (left, _), step in zip(pads, dst_steps)))

@@ -6,15 +6,16 @@ from asc_isa.families.move.padded import GM_TO_UB_PADDED, SET_PAD_BITS, SET_PAD_
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.products import BLOCK, Space
-from interpreter.effects import Effect, Plan
-from interpreter.issue import Issue, Setting
+from interpreter.chip.signals import Effect
 from interpreter.meanings import meaning
 from interpreter.meanings.move.bursts import Bursts, Fill, Padding, bits_of, copy_in, copy_out, whole_blocks
+from interpreter.plans.call_context import CallContext, Setting
+from interpreter.plans.effects import Plan
 
 PAD_VALUE: Setting[Fill | int] = Setting("pad value", Fill.UNDEFINED)
 
-meaning(SET_PAD_VALUE)(lambda call, issue: issue.set(PAD_VALUE, bits_of(call["pad_value"], call.dtype)))
-meaning(SET_PAD_BITS)(lambda call, issue: issue.set(PAD_VALUE, bits_of(call["pad_val"], U32)))
+meaning(SET_PAD_VALUE)(lambda call, context: context.set(PAD_VALUE, bits_of(call["pad_value"], call.dtype)))
+meaning(SET_PAD_BITS)(lambda call, context: context.set(PAD_VALUE, bits_of(call["pad_val"], U32)))
 
 
 def _bursts(call: Call, pad_bytes: int = 0) -> Bursts:
@@ -36,20 +37,20 @@ def _pads(call: Call) -> tuple[int, int]:
 
 
 @meaning(GM_TO_UB_PADDED)
-def padded_in(call: Call, issue: Issue) -> list[Effect]:
+def padded_in(call: Call, context: CallContext) -> list[Effect]:
     size, pads = call.dtype.size, _pads(call)
     bursts = _bursts(call, sum(pads) * size)
     if any(pads) or call.get("enable_constant_pad"):
-        return copy_in(call, issue, bursts, Padding(size, *pads, issue.get(PAD_VALUE)))
-    if bursts.length % BLOCK and call.tag != STRIDES and issue.get(PAD_VALUE) is not Fill.UNDEFINED:
+        return copy_in(call, context, bursts, Padding(size, *pads, context.get(PAD_VALUE)))
+    if bursts.length % BLOCK and call.tag != STRIDES and context.get(PAD_VALUE) is not Fill.UNDEFINED:
         reading = "ascsim fills the last block with the burst's first element; a newer page says with the pad value"
-        issue.report(disputed(f"with no padding asked for, {reading}"))
-    return copy_in(call, issue, bursts, Padding(size))
+        context.report(disputed(f"with no padding asked for, {reading}"))
+    return copy_in(call, context, bursts, Padding(size))
 
 
 @meaning(UB_TO_GM_PADDED)
-def padded_out(call: Call, issue: Issue) -> Plan:
+def padded_out(call: Call, context: CallContext) -> Plan:
     if any(_pads(call)):
         operand = "left_padding_num" if call["left_padding_num"] else "right_padding_num"
         raise not_simulated("padding on a copy to global memory", operand=operand, help="use 0")
-    return copy_out(call, issue, _bursts(call))
+    return copy_out(call, context, _bursts(call))

@@ -1,13 +1,13 @@
 from asc_isa.families.reg.addressing import POST_UPDATE, byte_offset
 from asc_isa.instruction import Call
 from asc_isa.values import Pointer
-from interpreter.issue import Issue
+from interpreter.plans.call_context import CallContext
 
 
-def address(call: Call, issue: Issue, name: str) -> Pointer:
+def address(call: Call, context: CallContext, name: str) -> Pointer:
     """Where an aligned access starts. A `_postupdate` form moves its pointer afterwards instead."""
     moved = call[name].plus_bytes(byte_offset(call))
     if call.tag != POST_UPDATE:
         return moved
-    issue.update(name, moved)
+    context.update(name, moved)
     return call[name]

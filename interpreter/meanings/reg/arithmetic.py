@@ -6,18 +6,19 @@ from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, decode, encode, round_to_integral, stored_scalar
 from asc_isa.products import VL
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import without_subnormals
-from interpreter.effects import Plan, filled
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import Function, Watch, any_undefined, lanes_of, mask_of, sources, under_mask
-from interpreter.operations import operation, saturates_half
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import without_subnormals
+from interpreter.meanings.shared.operations import operation, saturates_half
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, filled
 
 
-def _lanewise(call: Call, issue: Issue, function: Function, *watches: Watch) -> Plan:
+def _lanewise(call: Call, context: CallContext, function: Function, *watches: Watch) -> Plan:
     """`dst = function(values)`, where the values are those of the sources and then of any scalar."""
-    stored = operation(call, issue, function)
+    stored = operation(call, context, function)
     if "value" not in call:
         return under_mask(call, sources(call), stored, watches=watches)
     value = stored_scalar(call["value"], call.dtype)
@@ -25,7 +26,7 @@ def _lanewise(call: Call, issue: Issue, function: Function, *watches: Watch) -> 
 
 
 def _elementwise(function: Function, *instructions: Instruction) -> None:
-    meaning(*instructions)(lambda call, issue: _lanewise(call, issue, function))
+    meaning(*instructions)(lambda call, context: _lanewise(call, context, function))
 
 
 _elementwise(np.add, declared.ADD, declared.ADD_SCALAR)
@@ -41,14 +42,14 @@ _elementwise(arithmetic.leaky_relu, declared.LEAKY_RELU, declared.PRELU)
 
 
 @meaning(declared.EXP)
-def exp(call: Call, issue: Issue) -> Plan:
-    return _lanewise(call, issue, without_subnormals(arithmetic.exp, call.dtype))
+def exp(call: Call, context: CallContext) -> Plan:
+    return _lanewise(call, context, without_subnormals(arithmetic.exp, call.dtype))
 
 
 @meaning(declared.LN, declared.SQRT)
-def log_or_root(call: Call, issue: Issue) -> Plan:
+def log_or_root(call: Call, context: CallContext) -> Plan:
     function = arithmetic.log if call.overload.instruction is declared.LN else arithmetic.sqrt
-    return _lanewise(call, issue, without_subnormals(function, call.dtype))
+    return _lanewise(call, context, without_subnormals(function, call.dtype))
 
 
 _BY_ZERO = Watch(
@@ -61,22 +62,22 @@ _BY_ZERO = Watch(
 
 
 @meaning(declared.DIV)
-def divide(call: Call, issue: Issue) -> Plan:
+def divide(call: Call, context: CallContext) -> Plan:
     if not call.dtype.is_float:
-        return _lanewise(call, issue, arithmetic.divide, _BY_ZERO)
-    return _lanewise(call, issue, without_subnormals(np.divide, call.dtype))
+        return _lanewise(call, context, arithmetic.divide, _BY_ZERO)
+    return _lanewise(call, context, without_subnormals(np.divide, call.dtype))
 
 
 @meaning(*declared.TO_INTEGRAL)
-def to_integral(call: Call, issue: Issue) -> Plan:
+def to_integral(call: Call, context: CallContext) -> Plan:
     rounding = call.variant
-    return _lanewise(call, issue, lambda values: round_to_integral(values, rounding))
+    return _lanewise(call, context, lambda values: round_to_integral(values, rounding))
 
 
 @meaning(declared.AXPY, declared.MADD)
-def multiply_add(call: Call, issue: Issue) -> Plan:
+def multiply_add(call: Call, context: CallContext) -> Plan:
     dtype = call.dtype
-    fused = arithmetic.fused(dtype, dtype, saturates_half(dtype, issue))
+    fused = arithmetic.fused(dtype, dtype, saturates_half(dtype, context))
     reads = [regions.register(call["dst"]), *sources(call)]
     if "value" not in call:
         return under_mask(call, reads, fused)
@@ -85,7 +86,7 @@ def multiply_add(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(declared.MULL)
-def multiply_long(call: Call, issue: Issue) -> Plan:
+def multiply_long(call: Call, context: CallContext) -> Plan:
     return under_mask(
         call,
         sources(call),
@@ -96,7 +97,7 @@ def multiply_long(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(*declared.WITH_CARRY)
-def add_with_carry(call: Call, issue: Issue) -> Plan:
+def add_with_carry(call: Call, context: CallContext) -> Plan:
     subtracts = call.variant
 
     def total(a: Array, b: Array, carry: Array | None = None) -> Array:
@@ -114,13 +115,13 @@ def add_with_carry(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(declared.DUPLICATE)
-def duplicate(call: Call, issue: Issue) -> Plan:
+def duplicate(call: Call, context: CallContext) -> Plan:
     first = regions.dense(call["src"], 1)
     return under_mask(call, [first], lambda lane: lane, spread=lambda values, missing: missing[0])
 
 
 @meaning(declared.DUPLICATE_SCALAR)
-def duplicate_scalar(call: Call, issue: Issue) -> Plan:
+def duplicate_scalar(call: Call, context: CallContext) -> Plan:
     value = stored_scalar(call["value"], call.dtype)
     if "mask" in call:
         return under_mask(call, [], lambda: value)
@@ -128,7 +129,7 @@ def duplicate_scalar(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(declared.ARANGE)
-def count_up(call: Call, issue: Issue) -> Plan:
+def count_up(call: Call, context: CallContext) -> Plan:
     dtype = call.dtype
     start = decode(stored_scalar(call["value"], dtype), dtype)
     lanes = encode(start + np.arange(VL // dtype.size).astype(start.dtype)[:: call.variant], dtype)

@@ -11,13 +11,14 @@ from asc_isa.faults import disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, as_unsigned, decode, largest, stored_scalar
 from asc_isa.products import VL
-from interpreter import arithmetic, regions
-from interpreter.effects import Plan
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import Function, Watch, under_mask
-from interpreter.regions import Region
-from interpreter.settings import control_bit, forced_cast_saturation
+from interpreter.meanings.shared import arithmetic
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import control_bit, forced_cast_saturation
 
 
 def _slot_size(source: DType, target: DType) -> int:
@@ -80,14 +81,14 @@ def _left_to_control_register(call: Call, ours: Function, theirs: Function) -> W
     return Watch(differs, lambda stored: disputed(message, operand="src"))
 
 
-def _saturating(call: Call, issue: Issue) -> tuple[Function, list[Watch]]:
+def _saturating(call: Call, context: CallContext) -> tuple[Function, list[Watch]]:
     """A conversion whose values may not fit, as its name and the control register make it."""
     target, named = call.overload.types[1], call.variant.saturates
-    forced = forced_cast_saturation(issue, to_integer=not target.is_float)
-    keeps_nan = target in (E4M3, E5M2) and control_bit(issue, ControlBit.KEEP_FP8_NAN)
+    forced = forced_cast_saturation(context, to_integer=not target.is_float)
+    keeps_nan = target in (E4M3, E5M2) and control_bit(context, ControlBit.KEEP_FP8_NAN)
     function = _converter(call, named if forced is None else forced, keeps_nan)
     at_launch = not target.is_float  # what the control register then asks for
-    if forced is None and named != at_launch and control_bit(issue, ControlBit.GLOBAL_SATURATION):
+    if forced is None and named != at_launch and control_bit(context, ControlBit.GLOBAL_SATURATION):
         return function, [_left_to_control_register(call, function, _converter(call, at_launch, keeps_nan))]
     return function, []
 
@@ -103,21 +104,21 @@ _NEGATIVE_TO_UNSIGNED = Watch(
 
 
 @meaning(*CONVERSIONS)
-def convert_lanes(call: Call, issue: Issue) -> Plan:
+def convert_lanes(call: Call, context: CallContext) -> Plan:
     types, variants = call.overload.types, call.overload.instruction.variants.values()
     if types == (BF16, F16) and call.variant.rounding is Rounding.NEAREST_EVEN:
         message = "ascsim rounds to nearest, as the page says, but the vendor's code for this name rounds upwards"
-        issue.report(disputed(message))
+        context.report(disputed(message))
     if types == (I16, U32):
         return _converting(call, _converter(call, True), [_NEGATIVE_TO_UNSIGNED])
     if types == (F16, BF16) or any(variant.saturates for variant in variants):
-        return _converting(call, *_saturating(call, issue))
+        return _converting(call, *_saturating(call, context))
     return _converting(call, _converter(call, False), [])
 
 
 @meaning(MULTIPLY_TO_HALF)
-def multiply_to_half(call: Call, issue: Issue) -> Plan:
-    value, (to_half, _) = stored_scalar(call["value"], F32), _saturating(call, issue)
+def multiply_to_half(call: Call, context: CallContext) -> Plan:
+    value, (to_half, _) = stored_scalar(call["value"], F32), _saturating(call, context)
 
     def is_tie(lanes: Array) -> Array:
         return np.abs(to_half(lanes * value)) > np.abs((lanes * value).astype(np.float16))
@@ -127,7 +128,7 @@ def multiply_to_half(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(EXP_SUB)
-def exp_of_difference(call: Call, issue: Issue) -> Plan:
+def exp_of_difference(call: Call, context: CallContext) -> Plan:
     dtype = call.dtype
     part = call.variant if dtype is F16 else 0
     return under_mask(

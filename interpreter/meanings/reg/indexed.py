@@ -6,12 +6,12 @@ from asc_isa.families.reg.indexed import BLOCK_INDEX, GATHER, GATHER_BLOCKS, GAT
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, BLOCKS, VL
-from interpreter import regions
-from interpreter.effects import Control, Plan, Staged, Steered, all_bits, moving
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import required_lanes, sources
-from interpreter.shuffles import widened
+from interpreter.meanings.shared.shuffles import widened
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Control, Plan, Staged, Steered, all_bits, moving
 
 
 def _controls(call: Call) -> list[regions.Region]:
@@ -25,7 +25,7 @@ def _chosen(call: Call, index: Control, mask: Control) -> tuple[Array, Array]:
 
 
 @meaning(GATHER)
-def gather(call: Call, issue: Issue) -> Staged:
+def gather(call: Call, context: CallContext) -> Staged:
     width, target = call["index"].dtype.size, regions.register(call["dst"], call.dtype)
 
     def under(index: Control, mask: Control) -> Plan:
@@ -37,7 +37,7 @@ def gather(call: Call, issue: Issue) -> Staged:
 
 
 @meaning(SCATTER)
-def scatter(call: Call, issue: Issue) -> Staged:
+def scatter(call: Call, context: CallContext) -> Staged:
     def under(index: Control, mask: Control) -> Plan:
         offsets, enabled = _chosen(call, index, mask)
         distinct, uses = np.unique(index.values[enabled], return_counts=True)
@@ -51,7 +51,7 @@ def scatter(call: Call, issue: Issue) -> Staged:
 
 
 @meaning(GATHER_BLOCKS)
-def gather_blocks(call: Call, issue: Issue) -> Staged:
+def gather_blocks(call: Call, context: CallContext) -> Staged:
     within = np.arange(0, BLOCK, call.dtype.size)
 
     def under(index: Control, mask: Control | None = None) -> Plan:
@@ -68,7 +68,7 @@ def gather_blocks(call: Call, issue: Issue) -> Staged:
 
 
 @meaning(GATHER_LANES)
-def gather_lanes(call: Call, issue: Issue) -> Plan:
+def gather_lanes(call: Call, context: CallContext) -> Plan:
     last = VL // call.dtype.size - 1
 
     def take(lanes: Array, index: Array) -> Array:

@@ -16,9 +16,9 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array, pack_bits, unpack_bits
 from asc_isa.params import MASK_REGISTER, RegisterType
 from asc_isa.products import VL
-from interpreter import regions
-from interpreter.effects import Control, Plan, Steered, all_bits
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.effects import Control, Plan, Steered, all_bits
+from interpreter.plans.regions import Region
 
 Function = Callable[..., Any]
 Spread = Callable[[Sequence[Array], Sequence[Array]], Array]

@@ -5,23 +5,23 @@ from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import pack_bits
 from asc_isa.params import MASK_REGISTER
 from asc_isa.products import BLOCK, BLOCKS, VL
-from interpreter import regions
-from interpreter.effects import Control, Plan, Staged, filled, moving
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.addressing import address
 from interpreter.meanings.reg.lanes import Function, lanes_of, required_lanes
-from interpreter.shuffles import widened
+from interpreter.meanings.shared.shuffles import widened
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Control, Plan, Staged, filled, moving
 
 
 def _rearranging(instructions: tuple[Instruction, ...], size: int, move: Function | None = None) -> None:
     """These load `size` bytes, and `move` makes the registers' lanes of them."""
 
     @meaning(*instructions)
-    def load(call: Call, issue: Issue) -> Plan:
+    def load(call: Call, context: CallContext) -> Plan:
         targets = [regions.register(call[param.name]) for param in call.overload.params if param.written]
         dtype = targets[0].dtype
-        source = regions.dense(address(call, issue, "src"), size // dtype.size, dtype)
+        source = regions.dense(address(call, context, "src"), size // dtype.size, dtype)
         return moving([source], targets, move) if move else Plan([source], targets)
 
 
@@ -40,9 +40,9 @@ def _broadcasting(instructions: tuple[Instruction, ...], shape: Callable[[int], 
     """These load elements in a shape that broadcasts to (blocks, lanes of a block)."""
 
     @meaning(*instructions)
-    def load(call: Call, issue: Issue) -> Plan:
+    def load(call: Call, context: CallContext) -> Plan:
         lanes = BLOCK // call.dtype.size
-        source = regions.dense(address(call, issue, "src"), shape(lanes))
+        source = regions.dense(address(call, context, "src"), shape(lanes))
         return Plan([source], [regions.dense(call["dst"], (BLOCKS, lanes))])
 
 
@@ -52,9 +52,9 @@ _broadcasting(loads.ELEMENTS_TO_BLOCKS, lambda lanes: (BLOCKS, 1))
 
 
 @meaning(loads.BLOCKS)
-def load_blocks(call: Call, issue: Issue) -> Staged:
+def load_blocks(call: Call, context: CallContext) -> Staged:
     size = call.dtype.size
-    start, shape = address(call, issue, "src"), (BLOCKS, BLOCK // size)
+    start, shape = address(call, context, "src"), (BLOCKS, BLOCK // size)
     target = regions.dense(call["dst"], shape)
 
     def under(mask: Control) -> Plan:

@@ -8,12 +8,13 @@ from asc_isa.families.reg.logic import ON_MASKS
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, decode, stored_scalar
-from interpreter import arithmetic, regions
-from interpreter.effects import Plan, Steered, all_bits
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import Function, Spread, Watch, lanes_of, mask_of, mask_reader, sources, under_mask
-from interpreter.regions import Region
+from interpreter.meanings.shared import arithmetic
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, Steered, all_bits
+from interpreter.plans.regions import Region
 
 
 def _as_bits(call: Call) -> tuple[list[Region], Region]:
@@ -36,7 +37,7 @@ def _bitwise(instruction: Instruction, function: Function, spread: Spread) -> No
         return _spread_of_and([values[0], function(*values[1:])], [missing[0], spread(values[1:], missing[1:])])
 
     @meaning(instruction)
-    def bitwise(call: Call, issue: Issue) -> Plan:
+    def bitwise(call: Call, context: CallContext) -> Plan:
         reads, dst = _as_bits(call)
         if "mask" not in call:
             return Plan(reads, [dst])
@@ -54,7 +55,7 @@ _bitwise(logic.COPY_MASK, lambda bits: bits, lambda values, missing: missing[0])
 
 
 @meaning(logic.SELECT, logic.COPY)
-def select(call: Call, issue: Issue) -> Plan:
+def select(call: Call, context: CallContext) -> Plan:
     reads, dst = [regions.register(call["mask"]), *sources(call)], regions.register(call["dst"])
     if call.tag == ON_MASKS:
         return Plan(
@@ -120,19 +121,19 @@ def _shift(call: Call, forwards: Function, backwards: Function, *, keeps_sign: b
 
 
 @meaning(logic.SHIFT_LEFT)
-def shift_left(call: Call, issue: Issue) -> Plan:
+def shift_left(call: Call, context: CallContext) -> Plan:
     if call.dtype.signed:
         return _shift(call, _shift_left_keeping_sign, arithmetic.shift_right, keeps_sign=True)
     return _shift(call, arithmetic.shift_left, arithmetic.shift_right)
 
 
 @meaning(logic.SHIFT_RIGHT)
-def shift_right(call: Call, issue: Issue) -> Plan:
+def shift_right(call: Call, context: CallContext) -> Plan:
     return _shift(call, arithmetic.shift_right, arithmetic.shift_left)
 
 
 @meaning(*logic.COMPARE)
-def compare(call: Call, issue: Issue) -> Plan:
+def compare(call: Call, context: CallContext) -> Plan:
     dtype, relation = call.dtype, call.variant
     scalar = (decode(stored_scalar(call["value"], dtype), dtype),) if "value" in call else ()
     return under_mask(

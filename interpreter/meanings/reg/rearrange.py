@@ -6,16 +6,16 @@ from asc_isa.families.reg.rearrange import DEINTERLEAVE, INTERLEAVE, PACK, UNPAC
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, pack_bits
 from asc_isa.products import VL
-from interpreter import regions
-from interpreter.effects import Plan, all_bits, moving
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import is_mask, lanes_of, mask_of, sources
-from interpreter.shuffles import deinterleave, interleave, joined
+from interpreter.meanings.shared.shuffles import deinterleave, interleave, joined
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, all_bits, moving
 
 
 @meaning(INTERLEAVE, DEINTERLEAVE)
-def shuffle(call: Call, issue: Issue) -> Plan:
+def shuffle(call: Call, context: CallContext) -> Plan:
     move = interleave if call.overload.instruction is INTERLEAVE else deinterleave
     targets = [regions.register(call[name]) for name in ("dst0", "dst1")]
     if not is_mask(call, "dst0"):
@@ -30,7 +30,7 @@ def shuffle(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(*PACK)
-def pack(call: Call, issue: Issue) -> Plan:
+def pack(call: Call, context: CallContext) -> Plan:
     dst, order, of_masks = regions.register(call["dst"]), -1 if call.variant else 1, is_mask(call, "dst")
     size = dst.dtype.size
     low_halves = regions.strided(call["src"], (VL // size // 2,), (2 * size,), dst.dtype)
@@ -43,7 +43,7 @@ def pack(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(UNPACK)
-def unpack(call: Call, issue: Issue) -> Plan:
+def unpack(call: Call, context: CallContext) -> Plan:
     src = call["src"]
     count = src.buffer.size // src.dtype.size // 2
     half = regions.dense(src.plus(call.variant * count), count)
@@ -57,7 +57,7 @@ def unpack(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(UNSQUEEZE)
-def unsqueeze(call: Call, issue: Issue) -> Plan:
+def unsqueeze(call: Call, context: CallContext) -> Plan:
     dtype = call.dtype
 
     def below(mask: Array) -> Array:

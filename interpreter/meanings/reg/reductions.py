@@ -7,13 +7,14 @@ from asc_isa.families.reg.reductions import CUMULATIVE, FREQUENCY, MAX, MIN, PAI
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, as_unsigned, encode
 from asc_isa.products import VL
-from interpreter import arithmetic, regions
-from interpreter.effects import Plan, Steered, all_bits
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import Function, lanes_of, mask_reader, zeroed
-from interpreter.operations import saturates_half
-from interpreter.shuffles import joined, padded
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.operations import saturates_half
+from interpreter.meanings.shared.shuffles import joined, padded
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, Steered, all_bits
 
 
 def _reduce(call: Call, group_size: int, function: Function, neutral: float = 0, results_each: int = 1) -> Plan:
@@ -38,19 +39,19 @@ def _reduce(call: Call, group_size: int, function: Function, neutral: float = 0,
 
 
 @meaning(SUM, PAIR_SUM)
-def reduce_sum(call: Call, issue: Issue) -> Plan:
+def reduce_sum(call: Call, context: CallContext) -> Plan:
     dtype, group_size = call["dst"].dtype, call.variant or 2 * call.dtype.size
     if not dtype.is_float:
         return _reduce(call, group_size, lambda groups: groups.sum(-1, dtype.storage))
-    add = arithmetic.on_values(np.add, dtype, True) if saturates_half(dtype, issue) else np.add
+    add = arithmetic.on_values(np.add, dtype, True) if saturates_half(dtype, context) else np.add
     return _reduce(call, group_size, lambda groups: arithmetic.pairwise(add, groups))
 
 
 @meaning(MAX, MIN)
-def reduce_extreme(call: Call, issue: Issue) -> Plan:
+def reduce_extreme(call: Call, context: CallContext) -> Plan:
     dtype, is_max, with_index = call.dtype, call.overload.instruction is MAX, call.variant == VL
     low, high = (-np.inf, np.inf) if dtype.is_float else (dtype.low, dtype.high)
-    find, saturates = arithmetic.arg_max if is_max else arithmetic.arg_min, saturates_half(dtype, issue)
+    find, saturates = arithmetic.arg_max if is_max else arithmetic.arg_min, saturates_half(dtype, context)
 
     def extreme(groups: Array) -> Array:
         index = find(groups)
@@ -69,7 +70,7 @@ def _frequencies(values: Array, enabled: Array) -> Array:
 
 
 @meaning(FREQUENCY, CUMULATIVE)
-def histogram(call: Call, issue: Issue) -> Plan:
+def histogram(call: Call, context: CallContext) -> Plan:
     bins, is_cumulative = slice(call.variant, call.variant + VL // 2), call.overload.instruction is CUMULATIVE
 
     def compute(mask: Array, values: Array, before: Array) -> Array:

@@ -14,9 +14,7 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import VL
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.effects import Control, Effects, Plan, Staged, Steered, all_bits, filled, to_variable
-from interpreter.issue import Issue, Setting, special_register
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import lanes_of, zeroed
 from interpreter.meanings.reg.streams import (
@@ -29,6 +27,9 @@ from interpreter.meanings.reg.streams import (
     hold,
     tail_from,
 )
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting, special_register
+from interpreter.plans.effects import Control, Plan, Staged, Steered, all_bits, filled, to_variable
 
 # In bytes: all that squeezes have kept, which is the AR register; the last squeeze's share; and how many reached UB.
 _COUNTERS = special_register("AR", I64, 3)
@@ -37,13 +38,13 @@ _AWAITS_STORE = Setting("a squeeze awaits its store", False)
 
 
 @meaning(declared.CLEAR_COUNT)
-def clear_count(call: Call, issue: Issue) -> Plan:
-    issue.set(_AWAITS_STORE, False)
+def clear_count(call: Call, context: CallContext) -> Plan:
+    context.set(_AWAITS_STORE, False)
     return filled(regions.register(_COUNTERS))
 
 
 @meaning(declared.GET_COUNT)
-def get_count(call: Call, issue: Issue) -> Plan:
+def get_count(call: Call, context: CallContext) -> Plan:
     return to_variable(regions.dense(_TOTAL, 1))
 
 
@@ -53,7 +54,7 @@ def _to_front(enabled: Array, lanes: Array) -> Array:
 
 
 @meaning(declared.SQUEEZE)
-def squeeze(call: Call, issue: Issue) -> Plan:
+def squeeze(call: Call, context: CallContext) -> Plan:
     width = call.dtype.size
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
@@ -71,11 +72,11 @@ def squeeze(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(declared.SQUEEZE_AND_COUNT)
-def squeeze_and_count(call: Call, issue: Issue) -> Effects:
-    if issue.get(_AWAITS_STORE):
+def squeeze_and_count(call: Call, context: CallContext) -> Effects:
+    if context.get(_AWAITS_STORE):
         way_out = "put `asc_storeunalign_postupdate` between the two, or use `asc_squeeze`"
         raise ALTERNATES.broken(None, "the lanes of the last one were not stored", way_out)
-    issue.set(_AWAITS_STORE, True)
+    context.set(_AWAITS_STORE, True)
     width = call.dtype.size
 
     def count(mask: Array, total: Array) -> tuple[Array, Array]:
@@ -88,11 +89,11 @@ def squeeze_and_count(call: Call, issue: Issue) -> Effects:
 
     total = regions.dense(_TOTAL, 1)
     counted = Plan([regions.register(call["mask"]), total], [total, regions.dense(_LAST, 1)], count, flow)
-    return [counted, squeeze(call, issue)]
+    return [counted, squeeze(call, context)]
 
 
-def _check_squeezed_stream(call: Call, issue: Issue, register: Pointer) -> None:
-    state = held_by(issue, register)
+def _check_squeezed_stream(call: Call, context: CallContext, register: Pointer) -> None:
+    state = held_by(context, register)
     if state is not None and state != Squeezed(call["dst"].address):
         way_out = "give every store and the flush of a stream the same `dst`, and flush one stream before the next"
         raise CONTINUES.broken("dst", f"found {call['dst'].address:#x}, but {describe(state)}", way_out)
@@ -103,13 +104,13 @@ def _stored_up_to(offset: int) -> Plan:
 
 
 @meaning(declared.STORE_SQUEEZED)
-def store_squeezed(call: Call, issue: Issue) -> Staged:
-    if not issue.get(_AWAITS_STORE):
+def store_squeezed(call: Call, context: CallContext) -> Staged:
+    if not context.get(_AWAITS_STORE):
         raise ALTERNATES.broken(None, "no squeeze is waiting for a store", "call `asc_squeeze_with_status` first")
     register, base = call["src0"], call["dst"]
-    _check_squeezed_stream(call, issue, register)
-    issue.set(_AWAITS_STORE, False)
-    hold(issue, register, Squeezed(base.address))
+    _check_squeezed_stream(call, context, register)
+    context.set(_AWAITS_STORE, False)
+    hold(context, register, Squeezed(base.address))
 
     def under(counters: Control) -> list[Plan]:
         total, size, stored = map(int, counters.require())
@@ -123,15 +124,15 @@ def store_squeezed(call: Call, issue: Issue) -> Staged:
 
 
 @meaning(declared.FLUSH_SQUEEZED)
-def flush_squeezed(call: Call, issue: Issue) -> Staged | None:
+def flush_squeezed(call: Call, context: CallContext) -> Staged | None:
     register, base = call["src"], call["dst"]
-    _check_squeezed_stream(call, issue, register)
-    if held_by(issue, register) is None:
+    _check_squeezed_stream(call, context, register)
+    if held_by(context, register) is None:
         return None
-    if issue.get(_AWAITS_STORE):
+    if context.get(_AWAITS_STORE):
         way_out = "call `asc_storeunalign_postupdate` first"
         raise ALTERNATES.broken(None, "the lanes of the last squeeze were not stored", way_out)
-    hold(issue, register, None)
+    hold(context, register, None)
 
     def under(counters: Control) -> list[Plan]:
         total, _, stored = map(int, counters.require())

@@ -9,12 +9,12 @@ from asc_isa.fractals import rounded_up
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK
 from asc_isa.values import Buffer, Pointer
-from interpreter import regions
-from interpreter.effects import Plan, moving
-from interpreter.issue import Issue, Setting
 from interpreter.meanings.reg.lanes import Function
-from interpreter.regions import Region
-from interpreter.shuffles import joined
+from interpreter.meanings.shared.shuffles import joined
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting
+from interpreter.plans.effects import Plan, moving
+from interpreter.plans.regions import Region
 
 
 class Tail(NamedTuple):
@@ -34,14 +34,14 @@ class Squeezed(NamedTuple):
 _HELD: Setting[frozenset[tuple[Buffer, Any]]] = Setting("unaligned registers", frozenset())
 
 
-def held_by(issue: Issue, register: Pointer) -> Any:
-    return next((state for buffer, state in issue.get(_HELD) if buffer is register.buffer), None)
+def held_by(context: CallContext, register: Pointer) -> Any:
+    return next((state for buffer, state in context.get(_HELD) if buffer is register.buffer), None)
 
 
-def hold(issue: Issue, register: Pointer, state: Any) -> None:
-    others = {pair for pair in issue.get(_HELD) if pair[0] is not register.buffer}
+def hold(context: CallContext, register: Pointer, state: Any) -> None:
+    others = {pair for pair in context.get(_HELD) if pair[0] is not register.buffer}
     assert register.buffer is not None
-    issue.set(_HELD, frozenset(others if state is None else {*others, (register.buffer, state)}))
+    context.set(_HELD, frozenset(others if state is None else {*others, (register.buffer, state)}))
 
 
 def in_ub(pointer: Pointer, start: int, end: int) -> Region:

@@ -11,9 +11,7 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import pack_bits
 from asc_isa.products import BLOCK, VL
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.effects import Effects, Plan, moving
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import Function, lanes_of
 from interpreter.meanings.reg.streams import (
@@ -29,61 +27,64 @@ from interpreter.meanings.reg.streams import (
     in_ub,
     tail_from,
 )
-from interpreter.regions import Region
-from interpreter.shuffles import joined
+from interpreter.meanings.shared.shuffles import joined
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, moving
+from interpreter.plans.regions import Region
 
 
 @meaning(unaligned.LOAD)
-def load(call: Call, issue: Issue) -> Plan:
+def load(call: Call, context: CallContext) -> Plan:
     return Plan([regions.dense(call["src"], VL // call.dtype.size)], [regions.register(call["dst"])])
 
 
 @meaning(unaligned.STORE)
-def store(call: Call, issue: Issue) -> Plan:
+def store(call: Call, context: CallContext) -> Plan:
     count = call.get("count", VL // call.dtype.size)
     if call["dst"].plus(count).address % BLOCK:
         message = (
             "this store ends inside a block: ascsim stores every lane, as the page says, "
             "but the vendor's code flushes the tail at the store's start and not at its end"
         )
-        issue.report(disputed(message, operand="dst"))
+        context.report(disputed(message, operand="dst"))
     return Plan([regions.dense(call["src"], count)], [regions.dense(call["dst"], count)])
 
 
-def _primed(issue: Issue, register: Pointer, pointer: Pointer) -> list[Plan]:
+def _primed(context: CallContext, register: Pointer, pointer: Pointer) -> list[Plan]:
     """The rest of a block is fetched ahead, so it may lie past the buffer without harm."""
-    hold(issue, register, pointer.address)
+    hold(context, register, pointer.address)
     span = pointer.address, boundary_from(pointer.address)
     ahead = pointer._replace(buffer=None)
     return [Plan([in_ub(ahead, *span)], [in_register(register, *span)])] if span[0] < span[1] else []
 
 
 @meaning(unaligned.PRIME)
-def prime(call: Call, issue: Issue) -> Effects:
-    return [*_primed(issue, call["dst"], call["src"].plus_bytes(call.get("offset", 0)))]
+def prime(call: Call, context: CallContext) -> Effects:
+    return [*_primed(context, call["dst"], call["src"].plus_bytes(call.get("offset", 0)))]
 
 
 @meaning(unaligned.LOAD_NEXT)
-def load_next(call: Call, issue: Issue) -> Effects:
+def load_next(call: Call, context: CallContext) -> Effects:
     register, pointer = call["src0"], call["src1"].plus_bytes(call.get("offset", 0))
-    start, prepared = pointer.address, held_by(issue, register)
+    start, prepared = pointer.address, held_by(context, register)
     if prepared != start:
         found = "nothing has prepared it" if prepared is None else f"found {start:#x}, not {prepared:#x}"
         raise IS_PRIMED.broken("src0", found, "call `asc_loadunalign_pre` with this address first")
     following = pointer.plus(call.get("count", call.get("inc", VL // call.dtype.size)))
     if call.tag == POST_UPDATE:
-        issue.update("src1", following)
+        context.update("src1", following)
     elif call.tag == REGISTER:
-        issue.update("offset", following.address - call["src1"].address)
+        context.update("offset", following.address - call["src1"].address)
     boundary = boundary_from(start)
     head = [in_register(register, start, boundary)] if start < boundary else []
     loaded = moving([*head, in_ub(pointer, boundary, start + VL)], [regions.register(call["dst"], U8)], joined)
-    return [loaded, *_primed(issue, register, following)]
+    return [loaded, *_primed(context, register, following)]
 
 
-def _tail_start(issue: Issue, register: Pointer, address: int) -> int:
+def _tail_start(context: CallContext, register: Pointer, address: int) -> int:
     """Where the bytes start that the register holds of a stream that ends at `address`."""
-    state = held_by(issue, register)
+    state = held_by(context, register)
     if state is None:
         return address
     if isinstance(state, Tail) and state.end == address:
@@ -92,50 +93,52 @@ def _tail_start(issue: Issue, register: Pointer, address: int) -> int:
     raise CONTINUES.broken("dst", f"found {address:#x}, but {describe(state)}", way_out)
 
 
-def _append(call: Call, issue: Issue, dst: Pointer, source: Region, size: int, to_bytes: Function) -> Plan | None:
+def _append(
+    call: Call, context: CallContext, dst: Pointer, source: Region, size: int, to_bytes: Function
+) -> Plan | None:
     register, end = call["src0"], dst.address + size
-    held = _tail_start(issue, register, dst.address)
+    held = _tail_start(context, register, dst.address)
     left = tail_from(held, end)
-    hold(issue, register, Tail(left, end) if left < end else None)
+    hold(context, register, Tail(left, end) if left < end else None)
     return appended(register, dst, held, source, size, to_bytes) if size else None
 
 
 @meaning(unaligned.STORE_NEXT)
-def store_next(call: Call, issue: Issue) -> Effects:
+def store_next(call: Call, context: CallContext) -> Effects:
     if call.tag == REGISTER:
         dst, size = call["dst"].plus_bytes(call["count"]), VL
-        issue.update("count", call["count"] + VL)
+        context.update("count", call["count"] + VL)
     else:
         dst, size = call["dst"], call["count"] * call.dtype.size
     if call.tag == POST_UPDATE:
-        issue.update("dst", dst.plus_bytes(size))
-    return _append(call, issue, dst, regions.dense(call["src1"], size, U8), size, as_they_are)
+        context.update("dst", dst.plus_bytes(size))
+    return _append(call, context, dst, regions.dense(call["src1"], size, U8), size, as_they_are)
 
 
 @meaning(unaligned.STORE_MASK)
-def store_mask(call: Call, issue: Issue) -> Effects:
+def store_mask(call: Call, context: CallContext) -> Effects:
     width = 2 if call.dtype is U16 else 4
     size = VL // width // 8
-    issue.update("dst", call["dst"].plus_bytes(size))
+    context.update("dst", call["dst"].plus_bytes(size))
     source = regions.register(call["src1"])
-    return _append(call, issue, call["dst"], source, size, lambda mask: pack_bits(lanes_of(mask, width)))
+    return _append(call, context, call["dst"], source, size, lambda mask: pack_bits(lanes_of(mask, width)))
 
 
 @meaning(unaligned.FLUSH)
-def flush(call: Call, issue: Issue) -> Effects:
+def flush(call: Call, context: CallContext) -> Effects:
     register, dst = call["src"], call["dst"]
     end = dst.plus_bytes(call["offset"]) if call.tag == REGISTER else dst.plus(call["offset"])
     if call.tag == POST_UPDATE:
-        issue.update("dst", end)
-        state = held_by(issue, register)
+        context.update("dst", end)
+        state = held_by(context, register)
         if call["offset"] and isinstance(state, Tail) and state.end == end.address:
             message = (
                 "the stream ends at `dst + offset`: ascsim flushes there, as the C page has it, "
                 "but the page for StoreUnAlignPost flushes at `dst` and only then adds `offset`"
             )
-            issue.report(disputed(message, operand="offset"))
+            context.report(disputed(message, operand="offset"))
         else:
             end = dst
-    start = _tail_start(issue, register, end.address)
-    hold(issue, register, None)
+    start = _tail_start(context, register, end.address)
+    hold(context, register, None)
     return [*flushed(register, dst, start, end.address)]

@@ -4,12 +4,12 @@ from asc_isa.dtypes import F32, I32, U64
 from asc_isa.families.scalar import bits
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import convert, stored_scalar
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
+from interpreter.plans.call_context import CallContext
 
 
 def _counts(instruction: Instruction, count: Callable[[int], int]) -> None:
-    meaning(instruction)(lambda call, issue: issue.result(count(*call.operands.values())))
+    meaning(instruction)(lambda call, context: context.result(count(*call.operands.values())))
 
 
 def _lowest_one(value: int) -> int:
@@ -25,11 +25,11 @@ _counts(bits.SIGN_BITS, lambda value: -1 if value in (0, -1) else 63 - max(value
 
 
 @meaning(bits.CHANGE_BIT)
-def change_bit(call: Call, issue: Issue) -> None:
+def change_bit(call: Call, context: CallContext) -> None:
     position = call["idx"] % 64
-    issue.result(call["bits"] & ~(1 << position) | call.variant << position)
+    context.result(call["bits"] & ~(1 << position) | call.variant << position)
 
 
 @meaning(bits.FLOAT_TO_INT)
-def float_to_int(call: Call, issue: Issue) -> None:
-    issue.result(int(convert(stored_scalar(call["value"], F32), F32, I32, call.variant, saturate=True)))
+def float_to_int(call: Call, context: CallContext) -> None:
+    context.result(int(convert(stored_scalar(call["value"], F32), F32, I32, call.variant, saturate=True)))

@@ -3,11 +3,11 @@ import numpy as np
 from asc_isa.families.scalar import uncached
 from asc_isa.instruction import Call
 from asc_isa.numerics import stored_scalar
-from interpreter import regions
-from interpreter.arithmetic import Function, maximum, minimum
-from interpreter.effects import Flow, Plan, filled
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import Function, maximum, minimum
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan, filled
 
 # From what memory holds, and the operands in their order.
 _UPDATES: dict[str, Function] = {
@@ -32,7 +32,7 @@ _UPDATES: dict[str, Function] = {
     uncached.ATOMIC_EXCHANGE,
     uncached.ATOMIC_COMPARE_EXCHANGE,
 )
-def atomic(call: Call, issue: Issue) -> Plan:
+def atomic(call: Call, context: CallContext) -> Plan:
     cell, update = regions.dense(call["address"], 1), _UPDATES[call.variant]
     operands = [stored_scalar(call[param.name], call.dtype).reshape(1) for param in call.overload.params[1:]]
     flow = Flow.ELEMENTS if call.variant == "exch" else Flow.LANES
@@ -40,6 +40,6 @@ def atomic(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(uncached.STORE_UNCACHED)
-def store(call: Call, issue: Issue) -> Plan:
+def store(call: Call, context: CallContext) -> Plan:
     value = stored_scalar(call["value"], call.dtype)
     return filled(regions.dense(call["addr"], 1), value)

@@ -18,12 +18,13 @@ from asc_isa.families.sync.cores import (
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Product, Unit
-from interpreter import clocks
-from interpreter.clocks import Foreign
-from interpreter.core import Core, PipeState
-from interpreter.effects import Action, Signal
-from interpreter.issue import Issue
+from interpreter.chip.core import Core, PipeState
+from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
+from interpreter.memory import clocks
+from interpreter.memory.clocks import Foreign
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Action
 
 _IDS_PER_VECTOR_CORE = 16
 
@@ -159,19 +160,19 @@ def in_scope(scope: Scope, name: str) -> Route:
 
 
 @meaning(ARRIVE)
-def arrive(call: Call, issue: Issue) -> Signal:
+def arrive(call: Call, context: CallContext) -> Signal:
     return arrival(Pipe(call["pipe"]), in_scope(call.variant, f"flag {call['flag_id']}"))
 
 
 @meaning(WAIT_FOR_CORES)
-def wait_for_cores(call: Call, issue: Issue) -> Signal:
+def wait_for_cores(call: Call, context: CallContext) -> Signal:
     holds_one_pipe = call.product is Product.A950 and call["pipe"] != "PIPE_ALL"
     return flag_wait(Pipe(call["pipe"]) if holds_one_pipe else Pipe.S, f"flag {call['flag_id']}")
 
 
-def _sync_id(call: Call, issue: Issue) -> int:
+def _sync_id(call: Call, context: CallContext) -> int:
     number = call["sync_id"]
-    if issue.position.unit is Unit.VECTOR and number >= _IDS_PER_VECTOR_CORE:
+    if context.position.unit is Unit.VECTOR and number >= _IDS_PER_VECTOR_CORE:
         raise VECTOR_SYNC_IDS.broken("sync_id", f"found {number}", f"use {number - _IDS_PER_VECTOR_CORE}")
     return number
 
@@ -189,5 +190,5 @@ def within_block(number: int) -> Route:
     return route
 
 
-meaning(INTRA_ARRIVE)(lambda call, issue: arrival(Pipe(call["pipe"]), within_block(_sync_id(call, issue))))
-meaning(INTRA_WAIT)(lambda call, issue: flag_wait(Pipe(call["pipe"]), f"sync id {_sync_id(call, issue)}"))
+meaning(INTRA_ARRIVE)(lambda call, context: arrival(Pipe(call["pipe"]), within_block(_sync_id(call, context))))
+meaning(INTRA_WAIT)(lambda call, context: flag_wait(Pipe(call["pipe"]), f"sync id {_sync_id(call, context)}"))

@@ -18,15 +18,16 @@ from asc_isa.families.sync.pipes import (
     UNLOCK,
     WAIT,
 )
-from asc_isa.faults import Fault
+from asc_isa.faults import Code, Fault
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe
-from interpreter.clocks import Clock, join
-from interpreter.core import Core, PipeState
-from interpreter.effects import Action, Effects, Signal
-from interpreter.execution import Stop
-from interpreter.issue import Issue
+from interpreter.chip.core import Core, PipeState
+from interpreter.chip.signals import Effects, Signal
+from interpreter.engine.execute import Stop
 from interpreter.meanings import meaning, no_effect
+from interpreter.memory.clocks import Clock, join
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Action
 
 
 class Event:
@@ -50,7 +51,7 @@ class Event:
     def leftovers(self) -> Iterator[tuple[int, Fault]]:
         way_out = f"add `asc_sync_wait {self.source.pipe}, {self.target.pipe}, {self.name}`, or leave out this notify"
         for _, _, line in self.signals:
-            yield line, Fault("unmatched-event", f"nothing waits for {self.describe()}", help=way_out)
+            yield line, Fault(Code.UNMATCHED_EVENT, f"nothing waits for {self.describe()}", help=way_out)
 
     def notifier(self) -> Action:
         source, signals, core = self.source, self.signals, self.source.core
@@ -132,22 +133,22 @@ def barrier(pipe: Pipe | None) -> Signal:
     return Signal(bind)
 
 
-meaning(NOTIFY)(lambda call, issue: notify(Pipe(call["pipe"]), Pipe(call["tpipe"]), call["id"]))
-meaning(WAIT)(lambda call, issue: wait(Pipe(call["pipe"]), Pipe(call["tpipe"]), call["id"]))
-meaning(BARRIER)(lambda call, issue: barrier(None if call["pipe"] == "PIPE_ALL" else Pipe(call["pipe"])))
-meaning(BARRIER_ALL)(lambda call, issue: barrier(None))
+meaning(NOTIFY)(lambda call, context: notify(Pipe(call["pipe"]), Pipe(call["tpipe"]), call["id"]))
+meaning(WAIT)(lambda call, context: wait(Pipe(call["pipe"]), Pipe(call["tpipe"]), call["id"]))
+meaning(BARRIER)(lambda call, context: barrier(None if call["pipe"] == "PIPE_ALL" else Pipe(call["pipe"])))
+meaning(BARRIER_ALL)(lambda call, context: barrier(None))
 no_effect(SCALAR_BARRIER)
 
 
 @meaning(AFTER_COPIES)
-def after_copies(call: Call, issue: Issue) -> Effects:
+def after_copies(call: Call, context: CallContext) -> Effects:
     source, name = call.variant, f"EVENT_ID{call['id']}"
     other = Pipe.MTE3 if source is Pipe.MTE2 else Pipe.MTE2
     return [*handshake(source, other, name), *handshake(source, Pipe.V, name), barrier(source)]
 
 
 @meaning(MEM_BAR)
-def memory_barrier(call: Call, issue: Issue) -> Effects:
+def memory_barrier(call: Call, context: CallContext) -> Effects:
     kind = call["mem_type"]
     if kind in ("VV_ALL", "VST_VLD"):
         return barrier(Pipe.V)
@@ -180,7 +181,7 @@ class Mutex:
     def leftovers(self) -> Iterator[tuple[int, Fault]]:
         for line, pipe, _ in self.open:
             way_out = f"add `asc_unlock {pipe.pipe}, {self.number}`"
-            yield line, Fault("unmatched-event", f"mutex {self.number} is never unlocked", help=way_out)
+            yield line, Fault(Code.UNMATCHED_EVENT, f"mutex {self.number} is never unlocked", help=way_out)
 
     def lock(self, pipe: PipeState, mode: str, line: int, shift: int) -> bool:
         earlier = self.locks
@@ -225,7 +226,7 @@ class Mutex:
 
 
 @meaning(LOCK, UNLOCK)
-def lock_or_unlock(call: Call, issue: Issue) -> Signal:
+def lock_or_unlock(call: Call, context: CallContext) -> Signal:
     def bind(core: Core) -> Action:
         mutex = core.signals.setdefault((Mutex, call["mutex_id"]), Mutex(core, call["mutex_id"]))
         method = mutex.lock if call.overload.instruction is LOCK else mutex.unlock

@@ -4,9 +4,9 @@ from asc_isa.families.system.control import ATOMIC_FIELDS, CONTROL_AT_LAUNCH, GE
 from asc_isa.faults import not_simulated
 from asc_isa.instruction import Call
 from asc_isa.products import Product
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
-from interpreter.settings import ATOMIC_MODE, COUNTER_MODE, CTRL
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.settings import ATOMIC_MODE, COUNTER_MODE, CTRL
 
 _ATOMIC_TYPES = (None, F32, F16, I16, I32, I8, BF16)  # by their codes
 _ATOMIC_OPERATIONS = ("add", "max", "min")
@@ -24,11 +24,11 @@ def _implied(product: Product) -> int:
 
 
 @meaning(GET_CTRL)
-def get_control(call: Call, issue: Issue) -> None:
-    word = issue.get(CTRL) & ~_implied(call.product) | issue.get(COUNTER_MODE) << ControlBit.COUNTER_MODE
-    if mode := issue.get(ATOMIC_MODE):
+def get_control(call: Call, context: CallContext) -> None:
+    word = context.get(CTRL) & ~_implied(call.product) | context.get(COUNTER_MODE) << ControlBit.COUNTER_MODE
+    if mode := context.get(ATOMIC_MODE):
         word |= _ATOMIC_TYPES.index(mode.dtype) << _TYPE_AT | _ATOMIC_OPERATIONS.index(mode.operation) << _OPERATION_AT
-    issue.result(word)
+    context.result(word)
 
 
 def _atomic_mode(word: int) -> AtomicMode | None:
@@ -40,11 +40,11 @@ def _atomic_mode(word: int) -> AtomicMode | None:
 
 
 @meaning(SET_CTRL)
-def set_control(call: Call, issue: Issue) -> None:
+def set_control(call: Call, context: CallContext) -> None:
     word = call["config"] & ~_KEPT_ELSEWHERE | _implied(call.product)
     if unknown := (word ^ CONTROL_AT_LAUNCH) & ~_MAY_CHANGE:
         what = f"bit {unknown.bit_length() - 1} of the control register"
         raise not_simulated(what, operand="config", help="leave that bit as `asc_get_ctrl` gives it")
-    issue.set(CTRL, word)
-    issue.set(ATOMIC_MODE, _atomic_mode(call["config"]))
-    issue.set(COUNTER_MODE, bool(call["config"] >> ControlBit.COUNTER_MODE & 1))
+    context.set(CTRL, word)
+    context.set(ATOMIC_MODE, _atomic_mode(call["config"]))
+    context.set(COUNTER_MODE, bool(call["config"] >> ControlBit.COUNTER_MODE & 1))

@@ -2,17 +2,18 @@ from functools import partial
 
 from asc_isa.families.system.dump import DUMP
 from asc_isa.instruction import Call
-from assembler.places import Selection
-from interpreter import observers
-from interpreter.core import Core
-from interpreter.effects import Action, Signal
-from interpreter.issue import Issue
+from assembler.values.places import Selection
+from interpreter.chip.core import Core
+from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
-from interpreter.sights import access_to
+from interpreter.observe import directives
+from interpreter.observe.place_view import access_to
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Action
 
 
 @meaning(DUMP)
-def dump(call: Call, issue: Issue) -> Signal | None:
+def dump(call: Call, context: CallContext) -> Signal | None:
     # The device writes no record for an empty dump.
     return Signal(partial(_bind, call)) if call["dump_size"] else None
 
@@ -26,7 +27,7 @@ def _bind(call: Call, core: Core) -> Action:
         if access and (overrun := access.bounds_fault(access.base)):
             machine.complain(overrun, line)
         if machine.on_dump:
-            observers.observe(core, *named(selection), machine.on_dump(core, line, call["desc"], source.space))
+            directives.observe(core, *named(selection), machine.on_dump(core, line, call["desc"], source.space))
 
     return act
 

@@ -14,11 +14,12 @@ from asc_isa.products import Pipe, Product
 from asc_isa.tile_enums import STORE_PHASE
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
-from interpreter.effects import Effect, Flow, Plan
-from interpreter.fixpipe import QUANT_WORD, Fixpipe, current_words, saturates, use_words
-from interpreter.issue import Issue
+from interpreter.checks.unit_flags import under_unit_flag
+from interpreter.chip.signals import Effect
+from interpreter.meanings.shared.fixpipe import QUANT_WORD, Fixpipe, current_words, saturates, use_words
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain, windows
-from interpreter.unit_flags import under_unit_flag
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
 
 
 class Conversion(NamedTuple):
@@ -28,13 +29,13 @@ class Conversion(NamedTuple):
     words: Pointer | None = None  # one for each column
     word_count: int | None = None  # where a tile tells
 
-    def plan(self, shape: tuple[int, int], source: Matrix, target: Matrix, issue: Issue) -> Plan:
+    def plan(self, shape: tuple[int, int], source: Matrix, target: Matrix, context: CallContext) -> Plan:
         per_column = [plain(self.words, 0, 1)._replace(is_one_row=True)] if self.words else []
         written, *read = windows(shape, target, source, *per_column)
         if target.pointer.dtype is source.pointer.dtype and self == Conversion(self.product):
             return Plan(read, [written], pipe=Pipe.FIX)
         fixpipe = Fixpipe(
-            self.product, target.pointer.dtype, self.relu, saturate=saturates(issue, target.pointer.dtype)
+            self.product, target.pointer.dtype, self.relu, saturate=saturates(context, target.pointer.dtype)
         )
 
         def convert(values: Array, words: Array | int | None = self.word) -> Array:
@@ -43,25 +44,25 @@ class Conversion(NamedTuple):
         return Plan(read, [written], convert, Flow.LANES, pipe=Pipe.FIX)
 
 
-def conversion_of(call: Call, issue: Issue, first_column: int = 0) -> Conversion:
+def conversion_of(call: Call, context: CallContext, first_column: int = 0) -> Conversion:
     """A call's words stay in the fixpipe's registers, for later copies to use."""
     conversion = Conversion(call.product, "NormalRelu" in (call.get("reluPreMode"), call.get("reluMode")))
     if "preQuantScalar" in call:
-        issue.set(QUANT_WORD, call["preQuantScalar"])
+        context.set(QUANT_WORD, call["preQuantScalar"])
         return conversion._replace(word=call["preQuantScalar"])
     if "fp" in call:
         words = call["fp"].pointer.cast(U64).plus(first_column)
-        use_words(issue, words)
+        use_words(context, words)
         return conversion._replace(words=words, word_count=call["fp"].size // U64.size - first_column)
     return conversion
 
 
-def current_conversion(product: Product, issue: Issue, relu: bool, per_column: bool) -> Conversion:
+def current_conversion(product: Product, context: CallContext, relu: bool, per_column: bool) -> Conversion:
     if per_column:
-        return Conversion(product, relu, words=current_words(issue))
-    if issue.get(QUANT_WORD) is None:
+        return Conversion(product, relu, words=current_words(context))
+    if context.get(QUANT_WORD) is None:
         raise CONFIGURED.broken(None, "nothing has set the quantisation word", "call SET_QUANT_SCALAR before this")
-    return Conversion(product, relu, issue.get(QUANT_WORD))
+    return Conversion(product, relu, context.get(QUANT_WORD))
 
 
 def accumulator(tile: Tile) -> Matrix:

@@ -11,7 +11,7 @@ from asc_isa.params import Location
 from asc_isa.products import BLOCK
 from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import View
-from interpreter.issue import Issue
+from interpreter.plans.call_context import CallContext
 
 
 class Bursts(NamedTuple):
@@ -21,17 +21,17 @@ class Bursts(NamedTuple):
     length: int  # in stored elements
 
 
-def bursts(tile: Tile, view: View, issue: Issue) -> Bursts:
+def bursts(tile: Tile, view: View, context: CallContext) -> Bursts:
     """The view gives the number of runs and their strides, and the tile's valid region their length."""
     dtype, (s0, s1, s2, _, s4) = tile.dtype, view.shape
     strides = [byte_count(dtype, stride) for stride in view.strides]
     if tile.layout == "NZ":
         column = tile.rows * BLOCK
-        check_contiguous(view, (2, 3, 4), issue)
+        check_contiguous(view, (2, 3, 4), context)
         length = tile.valid[0] * BLOCK // dtype.size
         return Bursts((s0, s1), (strides[0], strides[1]), (s1 * tile.rows * byte_count(dtype, s4), column), length)
     along, across = (4, 3) if tile.layout == "ND" else (3, 4)
-    check_contiguous(view, (along,), issue)
+    check_contiguous(view, (along,), context)
     line, lines = byte_count(dtype, (tile.rows, tile.cols)[along - 3]), view.shape[across]
     return Bursts(
         (s0, s1, s2, lines),
@@ -54,11 +54,11 @@ def by_gaps(runs: Bursts, tile: Tile, view: View, *, storing: bool) -> Bursts:
     return runs._replace(in_view=(*runs.in_view[:-1], runs.in_view[-1] + excess), in_tile=in_tile)
 
 
-def check_contiguous(view: View, axes: tuple[int, ...], issue: Issue, step: int = 1) -> None:
+def check_contiguous(view: View, axes: tuple[int, ...], context: CallContext, step: int = 1) -> None:
     """Notes where the device takes these axes, outermost first, for one dense run though the view says otherwise."""
     for axis in reversed(axes):
         if view.shape[axis] > 1 and view.strides[axis] != step:
             message = "PTO's pages go by a view's strides, but its device code takes this one as dense, and so do we"
             found = f"dimension {axis} has stride {view.strides[axis]}, and is taken at {step}"
-            return issue.report(disputed(message, operand=view.pointer.operand, found=found))
+            return context.report(disputed(message, operand=view.pointer.operand, found=found))
         step *= view.shape[axis]

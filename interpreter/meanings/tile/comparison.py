@@ -12,33 +12,34 @@ from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, decode, pack_bits, stored_scalar, unpack_bits
 from asc_isa.products import VL, Pipe
 from asc_isa.tiles import Tile
-from interpreter import regions
-from interpreter.arithmetic import Function
-from interpreter.effects import Effects, Flow, Plan
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import Function
+from interpreter.meanings.shared.shuffles import padded
 from interpreter.meanings.sync.pipes import handshake
 from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order, row_starts
-from interpreter.shuffles import padded
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
 
 
-def _relation(call: Call, issue: Issue, mode: str) -> Function:
+def _relation(call: Call, context: CallContext, mode: str) -> Function:
     dtype = call.dtype
     if not is_950(call) and dtype is I32 and mode not in ("EQ", "NE"):
-        issue.report(disputed(f"A2 and A3 cannot order int32_t: for {mode}, PTO's code tests for equality, as we do"))
+        context.report(disputed(f"A2 and A3 cannot order int32_t: for {mode}, PTO's code tests for equality, as we do"))
         mode = "EQ"
     elif not is_950(call) and dtype.size == 2 and not dtype.is_float:
-        issue.report(disputed(f"A2 and A3 cannot compare {dtype}: PTO's code takes its bits for half, as we do"))
+        context.report(disputed(f"A2 and A3 cannot compare {dtype}: PTO's code takes its bits for half, as we do"))
         dtype = F16
     relation = getattr(operator, mode.lower())
     return lambda a, b: relation(decode(a.view(dtype.storage), dtype), decode(b.view(dtype.storage), dtype))
 
 
 @meaning(TCMP, TCMPS)
-def compare(call: Call, issue: Issue) -> Effects:
+def compare(call: Call, context: CallContext) -> Effects:
     (rows, cols), size, other = call["src0"].valid, call.dtype.size, call["src1"]
     mode = call.get("mode") or call["cmpMode"]
-    relation = _relation(call, issue, mode)
+    relation = _relation(call, context, mode)
     if is_950(call):
         width = rounded_up(cols, 128 if size in (2, 4) else 256) // 8
         scratch = []
@@ -67,11 +68,11 @@ def compare(call: Call, issue: Issue) -> Effects:
         scratch=scratch,
     )
     before = handshake(Pipe.MTE2, Pipe.S) if takes_element and not is_950(call) else []
-    return [*before, *issued(call, issue, plan, waits=takes_element)]
+    return [*before, *issued(call, context, plan, waits=takes_element)]
 
 
 @meaning(TSEL, TSELS)
-def select(call: Call, issue: Issue) -> Effects:
+def select(call: Call, context: CallContext) -> Effects:
     (rows, cols), size = call["dst"].valid, call.dtype.size
     target, mask = (
         regions.of_tile(call["dst"]),
@@ -89,4 +90,4 @@ def select(call: Call, issue: Issue) -> Effects:
     def compute(bits: Array, *choices: Array) -> Array:
         return np.where(unpack_bits(bits)[:, :cols], *choices, *constants)
 
-    return issued(call, issue, Plan([mask, *sources], [target], compute, Flow.ELEMENTS, scratch=scratch), waits=True)
+    return issued(call, context, Plan([mask, *sources], [target], compute, Flow.ELEMENTS, scratch=scratch), waits=True)

@@ -10,21 +10,23 @@ from asc_isa.dtypes import F32, I32, Rounding
 from asc_isa.families.tile.composed import TFMOD, TFMODS, TPOW, TPOWS, TREM, TREMS, quotient_room
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, decode, encode
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import Function
-from interpreter.effects import Effects, Flow, Plan
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import Function
+from interpreter.meanings.shared.operations import operation, saturates_half
 from interpreter.meanings.tile.lanes import by_zero, is_precise, issued, lanewise, lanewise_plan, row_starts
-from interpreter.operations import operation, saturates_half
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
 
 
-def _float_remainder(call: Call, issue: Issue, floors: bool) -> Function:
-    dtype, saturate = call.dtype, saturates_half(call.dtype, issue)
+def _float_remainder(call: Call, context: CallContext, floors: bool) -> Function:
+    dtype, saturate = call.dtype, saturates_half(call.dtype, context)
     if dtype is F32 and is_950(call) and is_precise(call):
         return np.remainder if floors else np.fmod
     divide = arithmetic.without_subnormals(np.divide, F32) if is_950(call) else np.divide
-    add, multiply = (operation(call, issue, function) for function in (np.add, np.multiply))
+    add, multiply = (operation(call, context, function) for function in (np.add, np.multiply))
     mends_sign = floors and not (is_950(call) and "scalar" in call)
 
     def compute(dividends: Array, divisors: Array) -> Array:
@@ -49,8 +51,8 @@ def _float_bits(values: Array) -> Array:
     return values.astype(np.float32).view(np.int32)
 
 
-def _remainder_through_floats(call: Call, issue: Issue) -> Function:
-    subtract, multiply = (operation(call, issue, function) for function in (np.subtract, np.multiply))
+def _remainder_through_floats(call: Call, context: CallContext) -> Function:
+    subtract, multiply = (operation(call, context, function) for function in (np.subtract, np.multiply))
 
     def compute(a: Array, b: Array) -> Array:
         divisors = b.astype(np.float32)
@@ -63,19 +65,19 @@ def _remainder_through_floats(call: Call, issue: Issue) -> Function:
 
 
 @meaning(TFMOD, TFMODS, TREM, TREMS)
-def remainder(call: Call, issue: Issue) -> Effects:
+def remainder(call: Call, context: CallContext) -> Effects:
     floors, spoiled = "tmp" in call, []
     if call.dtype.is_float:
-        compute = _float_remainder(call, issue, floors)
+        compute = _float_remainder(call, context, floors)
     elif is_950(call):
         compute = partial(_integer_remainder, floors)
     else:
-        compute = _remainder_through_floats(call, issue)
+        compute = _remainder_through_floats(call, context)
         sources = (regions.of_tile(call[name]) for name in call.overload.data_tiles[1:])
         spoiled = [Plan([r], [r], change, Flow.LANES) for r, change in zip(sources, (_through_float, _float_bits))]
     scratch = [regions.dense(call["tmp"].pointer, quotient_room(call), F32)] if floors and not is_950(call) else []
     plan = lanewise_plan(call, compute, inspect=by_zero(call), scratch=scratch)
-    return issued(call, issue, plan, *spoiled, drains=True)
+    return issued(call, context, plan, *spoiled, drains=True)
 
 
 def _integer_power(base: Array, exponent: Array) -> Array:
@@ -112,13 +114,13 @@ def _power_on_950(base: Array, exponent: Array) -> Array:
 
 
 @meaning(TPOW, TPOWS)
-def power(call: Call, issue: Issue) -> Effects:
+def power(call: Call, context: CallContext) -> Effects:
     def as_int(base: Array, exponent: Array) -> Array:
         return _integer_power(base.astype(np.int32), exponent.astype(np.int32)).astype(base.dtype)
 
     if not call.dtype.is_float:
-        return lanewise(call, issue, _integer_power if is_950(call) else as_int, on_scalar_unit=True)
+        return lanewise(call, context, _integer_power if is_950(call) else as_int, on_scalar_unit=True)
     if is_950(call):
-        return lanewise(call, issue, operation(call, issue, _precise_power if is_precise(call) else _power_on_950))
+        return lanewise(call, context, operation(call, context, _precise_power if is_precise(call) else _power_on_950))
     plan = lanewise_plan(call, _power_on_a2, scratch=[row_starts(call["tmp"], call["dst"].valid, F32)])
-    return issued(call, issue, plan, drains=True)
+    return issued(call, context, plan, drains=True)

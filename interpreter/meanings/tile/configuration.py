@@ -5,43 +5,43 @@ from asc_isa.families.tile.paths import block_width
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import Product
-from interpreter.effects import Plan
-from interpreter.fixpipe import QUANT_WORD, quantisation_word, use_words
-from interpreter.img2col import FMATRIX, PADDING, REPEAT, Img2col, current_registers
-from interpreter.issue import Issue
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.fixpipe import QUANT_WORD, quantisation_word, use_words
+from interpreter.meanings.shared.img2col import FMATRIX, PADDING, REPEAT, Img2col, current_registers
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan
 
 
 def _is_second(call: Call) -> bool:
     return "_B_" in call["FmatrixMode"]
 
 
-def _set_register(which: str, call: Call, issue: Issue) -> None:
+def _set_register(which: str, call: Call, context: CallContext) -> None:
     source, is_950 = call["src"], call.product is Product.A950
     conv, second = source.conv, _is_second(call)
     if which == "size":
-        issue.set(
+        context.set(
             FMATRIX[second], conv.fmap_w | conv.fmap_h << 16 | int.from_bytes(bytes(conv.pad_list), "little") << 32
         )
     elif which == "repeat":
         placing = conv.dst_stride << 32 | conv.dst_mposition << 48 if is_950 else 0
-        issue.set(
+        context.set(
             REPEAT[second and is_950], conv.repeat_stride | conv.repeat_time << 16 | conv.repeat_mode << 24 | placing
         )
     else:
-        issue.set(PADDING[second and is_950], source.pad_bits * (0x101 if source.dtype.size == 1 else 1))
+        context.set(PADDING[second and is_950], source.pad_bits * (0x101 if source.dtype.size == 1 else 1))
 
 
 @meaning(SET_3D_REGISTER)
-def set_register(call: Call, issue: Issue) -> None:
+def set_register(call: Call, context: CallContext) -> None:
     if call["FmatrixMode"].endswith("MANUAL"):
-        _set_register(call.variant, call, issue)
+        _set_register(call.variant, call, context)
 
 
 @meaning(TIMG2COL)
-def img2col(call: Call, issue: Issue) -> Plan | None:
+def img2col(call: Call, context: CallContext) -> Plan | None:
     for which in SET_3D_REGISTER.variants.values() if call["FmatrixMode"].endswith("AUTO") else ():
-        _set_register(which, call, issue)
+        _set_register(which, call, context)
     target, source, conv = call["dst"], call["src"], call["src"].conv
     if not all(target.valid):
         return None
@@ -49,7 +49,7 @@ def img2col(call: Call, issue: Issue) -> Plan | None:
         call.product,
         target.pointer,
         source.pointer,
-        current_registers(issue, call.product, _is_second(call)),
+        current_registers(context, call.product, _is_second(call)),
         conv.channel_size,
         (conv.filter_h, conv.filter_w),
         (conv.stride_h, conv.stride_w),
@@ -61,8 +61,8 @@ def img2col(call: Call, issue: Issue) -> Plan | None:
 
 
 @meaning(SET_QUANT_SCALAR)
-def set_scale(call: Call, issue: Issue) -> None:
-    issue.set(QUANT_WORD, quantisation_word(call["preQuantScalar"].bits, 0, call["signed"]))
+def set_scale(call: Call, context: CallContext) -> None:
+    context.set(QUANT_WORD, quantisation_word(call["preQuantScalar"].bits, 0, call["signed"]))
 
 
-meaning(SET_QUANT_VECTOR)(lambda call, issue: use_words(issue, call["fpTile"].pointer))
+meaning(SET_QUANT_VECTOR)(lambda call, context: use_words(context, call["fpTile"].pointer))

@@ -14,16 +14,17 @@ from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode_scalar, round_to_integral
 from asc_isa.products import BLOCK, VL
 from asc_isa.values import Scalar
-from interpreter import regions
-from interpreter.arithmetic import Function, conversion
-from interpreter.effects import Effects, Flow, Plan, from_nibbles, into_nibbles
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import Function, conversion
+from interpreter.meanings.shared.shuffles import padded
 from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order
 from interpreter.meanings.vector.dequantise import DEQ_SCALE, Scale
-from interpreter.regions import Region
-from interpreter.settings import control_bit, saturates_floats
-from interpreter.shuffles import padded
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan, from_nibbles, into_nibbles
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import control_bit, saturates_floats
 
 _ROUNDINGS = {
     "CAST_RINT": Rounding.NEAREST_EVEN,
@@ -52,7 +53,7 @@ def _asks_to_saturate(call: Call) -> bool:
     return not wraps
 
 
-def _saturates(call: Call, issue: Issue) -> bool:
+def _saturates(call: Call, context: CallContext) -> bool:
     """PTO sets some bits of the control register around the conversion, and the others stay in force."""
     (source, target), sets_bits = call.overload.types, call["NeedSetCtrl"]
     if (source, target) == (I16, U32):
@@ -61,21 +62,21 @@ def _saturates(call: Call, issue: Issue) -> bool:
         return False
     if sets_bits and not target.is_float:
         return _asks_to_saturate(call)
-    if not (control_bit(issue, ControlBit.GLOBAL_SATURATION) or (sets_bits and source is F32 and target.size == 2)):
+    if not (control_bit(context, ControlBit.GLOBAL_SATURATION) or (sets_bits and source is F32 and target.size == 2)):
         return False
     if not target.is_float:
-        return not control_bit(issue, ControlBit.WRAP_INTEGER_CASTS)
-    return _asks_to_saturate(call) if sets_bits and (source, target) == (BF16, F16) else saturates_floats(issue)
+        return not control_bit(context, ControlBit.WRAP_INTEGER_CASTS)
+    return _asks_to_saturate(call) if sets_bits and (source, target) == (BF16, F16) else saturates_floats(context)
 
 
-def _converter(call: Call, issue: Issue, saturate: bool) -> Function:
+def _converter(call: Call, context: CallContext, saturate: bool) -> Function:
     (source, target), rounding = call.overload.types, _rounding(call)
     if source is target:
         zero = np.float32(-0.0 if is_950(call) else 0.0)  # as in `asc_float2float`, A2 and A3 turn -0 into +0
         return lambda src: round_to_integral(src + zero, rounding)
     if _goes_through_int32(call, saturate):
         return lambda src: convert(convert(src, source, I32, rounding, not is_950(call)), I32, target)
-    keeps_nan = saturate and target in (E4M3, E5M2) and control_bit(issue, ControlBit.KEEP_FP8_NAN)
+    keeps_nan = saturate and target in (E4M3, E5M2) and control_bit(context, ControlBit.KEEP_FP8_NAN)
     return conversion(source, target, rounding, saturate, keeps_nan)
 
 
@@ -121,10 +122,10 @@ def _zero_filled(width: int, function: Function) -> Function:
 
 
 @meaning(TCVT)
-def convert_tile(call: Call, issue: Issue) -> Effects:
+def convert_tile(call: Call, context: CallContext) -> Effects:
     (source, target), (rows, cols) = call.overload.types, call["dst"].valid
-    saturate = _saturates(call, issue)
-    compute: Function = _converter(call, issue, saturate)
+    saturate = _saturates(call, context)
+    compute: Function = _converter(call, context, saturate)
     inspect, lanes = _overflow_watch(call, saturate, compute), VL // max(source.size, target.size)
     flow: Flow | Function = Flow.LANES
     read_cols, written_cols = cols, cols
@@ -141,5 +142,5 @@ def convert_tile(call: Call, issue: Issue) -> Effects:
     for region in scratch:
         require_apart(region, read, written)
     if (source, target) == (I32, F16):
-        issue.set(DEQ_SCALE, Scale(HALF_SCALE, Scalar(F16, encode_scalar(1, F16))))
-    return issued(call, issue, Plan([read], [written], compute, flow, inspect, scratch=scratch))
+        context.set(DEQ_SCALE, Scale(HALF_SCALE, Scalar(F16, encode_scalar(1, F16))))
+    return issued(call, context, Plan([read], [written], compute, flow, inspect, scratch=scratch))

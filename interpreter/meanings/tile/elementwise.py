@@ -10,21 +10,22 @@ from asc_isa.faults import Fault, disputed
 from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.numerics import Array, encode
 from asc_isa.products import BLOCK
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import Function
-from interpreter.effects import Effects
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import Function
+from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.lanes import approximation, bitwise, by_zero, division, lanewise, row_starts
-from interpreter.operations import operation
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
 
 
 def plain(instruction: Instruction, function: Function) -> None:
-    meaning(instruction)(lambda call, issue: lanewise(call, issue, operation(call, issue, function)))
+    meaning(instruction)(lambda call, context: lanewise(call, context, operation(call, context, function)))
 
 
 def _approximate(instruction: Instruction, function: Function) -> None:
-    meaning(instruction)(lambda call, issue: lanewise(call, issue, approximation(call, issue, function)))
+    meaning(instruction)(lambda call, context: lanewise(call, context, approximation(call, context, function)))
 
 
 plain(declared.TADD, np.add)
@@ -38,7 +39,7 @@ plain(declared.TRELU, arithmetic.relu)
 _approximate(declared.TEXP, arithmetic.exp)
 _approximate(declared.TLOG, arithmetic.log)
 _approximate(declared.TSQRT, arithmetic.sqrt)
-meaning(declared.TDIV)(lambda call, issue: lanewise(call, issue, division(call, issue), inspect=by_zero(call)))
+meaning(declared.TDIV)(lambda call, context: lanewise(call, context, division(call, context), inspect=by_zero(call)))
 meaning(declared.TAND)(partial(bitwise, function=np.bitwise_and))
 meaning(declared.TOR)(partial(bitwise, function=np.bitwise_or))
 meaning(declared.TXOR)(partial(bitwise, function=np.bitwise_xor))
@@ -46,16 +47,16 @@ meaning(declared.TNOT)(partial(bitwise, function=np.invert))
 
 
 @meaning(declared.TRSQRT)
-def reciprocal_root(call: Call, issue: Issue) -> Effects:
+def reciprocal_root(call: Call, context: CallContext) -> Effects:
     if not (is_950(call) or "tmp" in call):
-        return lanewise(call, issue, operation(call, issue, arithmetic.rsqrt))
-    root, divide = approximation(call, issue, arithmetic.sqrt), division(call, issue)
+        return lanewise(call, context, operation(call, context, arithmetic.rsqrt))
+    root, divide = approximation(call, context, arithmetic.sqrt), division(call, context)
     one = encode(np.array(1.0), call.dtype)
     scratch = [] if is_950(call) else [regions.dense(call["tmp"].pointer, BLOCK, U8)]
-    return lanewise(call, issue, lambda src: divide(one, root(src)), scratch=scratch)
+    return lanewise(call, context, lambda src: divide(one, root(src)), scratch=scratch)
 
 
-def shifted(call: Call, issue: Issue, shift: Function, on_scalar_unit: bool = False) -> Effects:
+def shifted(call: Call, context: CallContext, shift: Function, on_scalar_unit: bool = False) -> Effects:
     most = 31 if on_scalar_unit else call.dtype.bits
 
     def too_far(values: Array, distances: Array) -> Fault | None:
@@ -67,20 +68,20 @@ def shifted(call: Call, issue: Issue, shift: Function, on_scalar_unit: bool = Fa
         return shift(values, distances & 63)
 
     if call.dtype.bits == 64:
-        return lanewise(call, issue, modulo_64)
-    return lanewise(call, issue, shift, inspect=too_far, on_scalar_unit=on_scalar_unit)
+        return lanewise(call, context, modulo_64)
+    return lanewise(call, context, shift, inspect=too_far, on_scalar_unit=on_scalar_unit)
 
 
-meaning(declared.TSHL)(lambda call, issue: shifted(call, issue, arithmetic.shift_left, not is_950(call)))
-meaning(declared.TSHR)(lambda call, issue: shifted(call, issue, arithmetic.shift_right, not is_950(call)))
+meaning(declared.TSHL)(lambda call, context: shifted(call, context, arithmetic.shift_left, not is_950(call)))
+meaning(declared.TSHR)(lambda call, context: shifted(call, context, arithmetic.shift_right, not is_950(call)))
 
 
 @meaning(declared.TPRELU)
-def parametric_relu(call: Call, issue: Issue) -> Effects:
+def parametric_relu(call: Call, context: CallContext) -> Effects:
     if is_950(call):
-        return lanewise(call, issue, operation(call, issue, arithmetic.leaky_relu))
+        return lanewise(call, context, operation(call, context, arithmetic.leaky_relu))
     (rows, cols), tmp = call["dst"].valid, call["tmp"]
     signs = row_starts(tmp, (rows, -(-cols // 8)))
     address = regions.dense(tmp.pointer.plus(rows * tmp.cols), BLOCK)
-    compute = operation(call, issue, lambda values, slopes: np.where(values > 0, values, values * slopes))
-    return lanewise(call, issue, compute, scratch=[signs, address])
+    compute = operation(call, context, lambda values, slopes: np.where(values > 0, values, values * slopes))
+    return lanewise(call, context, compute, scratch=[signs, address])

@@ -12,11 +12,11 @@ from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.products import BLOCK, Space
 from asc_isa.values import Pointer
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import Function
-from interpreter.effects import Effects, Flow, Plan, moving
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import Function
+from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.lanes import (
     WHOLE_ROW,
     approximation,
@@ -27,38 +27,40 @@ from interpreter.meanings.tile.lanes import (
     require_apart,
     require_in_order,
 )
-from interpreter.operations import operation
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan, moving
+from interpreter.plans.regions import Region
 
 _MOST_SPREAD_ROWS = 240  # at a time, of 256 rows or more
 
 
-def _note_stride(call: Call, issue: Issue, name: str, taken: int) -> int:
+def _note_stride(call: Call, context: CallContext, name: str, taken: int) -> int:
     given = call[name].fractals.inside[0]
     if taken != given and call["dst"].valid[0] > 1:
         message = "PTO's pages go by this tile's layout, but its device code has another stride, and so do we"
-        issue.report(disputed(message, operand=name, found=f"its rows are {given} bytes apart, and taken at {taken}"))
+        context.report(disputed(message, operand=name, found=f"its rows are {given} bytes apart, and taken at {taken}"))
     return taken
 
 
-def _column(call: Call, issue: Issue, name: str) -> Region:
+def _column(call: Call, context: CallContext, name: str) -> Region:
     held, size = call[name], call.dtype.size
-    stride = _note_stride(call, issue, name, held.cols * size) if is_950(call) else held.fractals.inside[0]
+    stride = _note_stride(call, context, name, held.cols * size) if is_950(call) else held.fractals.inside[0]
     return regions.strided(held.pointer, (call["dst"].valid[0], 1), (stride, size))
 
 
 @meaning(declared.TROWEXPAND)
-def fill_rows(call: Call, issue: Issue) -> Effects:
+def fill_rows(call: Call, context: CallContext) -> Effects:
     target, held = regions.of_tile(call["dst"], in_pairs(call)), call["src"]
-    source = regions.dense(held.pointer, (held.cols, 1)) if spreads_one_row(call) else _column(call, issue, "src")
+    source = regions.dense(held.pointer, (held.cols, 1)) if spreads_one_row(call) else _column(call, context, "src")
     require_in_order(target, source, (1, WHOLE_ROW))
     is_one_block = call["dst"].cols * call.dtype.size == BLOCK and call.dtype.size > 1
     by_blocks = spreads_one_row(call) or (is_one_block and held.layout == "DN")  # otherwise the scalar unit reads `src`
-    return issued(call, issue, moving([source], [target], np.asarray), waits=not by_blocks)
+    return issued(call, context, moving([source], [target], np.asarray), waits=not by_blocks)
 
 
 @meaning(declared.TCOLEXPAND)
-def fill_columns(call: Call, issue: Issue) -> Effects:
+def fill_columns(call: Call, context: CallContext) -> Effects:
     rows, cols = call["dst"].valid
     if 0 in call["src"].valid:
         return None
@@ -66,13 +68,13 @@ def fill_columns(call: Call, issue: Issue) -> Effects:
     source, target = regions.dense(call["src"].pointer, (1, cols)), regions.of_tile(call["dst"], (rows, cols))
     if source.pointer.address != target.pointer.address:
         require_in_order(target, source)
-    return issued(call, issue, moving([source], [target], np.asarray))
+    return issued(call, context, moving([source], [target], np.asarray))
 
 
-def _blocks(call: Call, issue: Issue, whole: str, name: str) -> list[Region]:
+def _blocks(call: Call, context: CallContext, whole: str, name: str) -> list[Region]:
     """`dst`, the whole source, and the block of each row, which repeats along it."""
     (rows, cols), size, pointer = call["dst"].valid, call.dtype.size, call[name].pointer
-    width, stride = BLOCK // size, _note_stride(call, issue, name, BLOCK)
+    width, stride = BLOCK // size, _note_stride(call, context, name, BLOCK)
     if cols % width:
         offsets = np.arange(rows)[:, None] * stride + np.arange(cols) % width * size
         return [regions.of_tile(call["dst"]), regions.of_tile(call[whole]), regions.indexed(pointer, offsets)]
@@ -88,15 +90,15 @@ def _spread_column(call: Call) -> Region:
     return regions.dense(call["tmp"].pointer if "tmp" in call else Pointer(Space.UB, U8, PTO_SCRATCH), size, U8)
 
 
-def _combined(call: Call, issue: Issue, compute: Function, by_rows: bool) -> Effects:
+def _combined(call: Call, context: CallContext, compute: Function, by_rows: bool) -> Effects:
     whole, name = whole_and_spread(call, by_rows)
     target, source, scratch = regions.of_tile(call["dst"]), regions.of_tile(call[whole]), []
     if not by_rows:
         spread = regions.dense(call[name].pointer, (1, target.shape[1]))
     elif call[name].layout == "ND":
-        target, source, spread = _blocks(call, issue, whole, name)
+        target, source, spread = _blocks(call, context, whole, name)
     else:
-        spread = _column(call, issue, name)
+        spread = _column(call, context, name)
         scratch = [] if is_950(call) else [_spread_column(call)]
     require_in_order(target, source)
     if scratch:
@@ -106,20 +108,20 @@ def _combined(call: Call, issue: Issue, compute: Function, by_rows: bool) -> Eff
     reads = [source, spread] if whole == "src0" else [spread, source]
     divides = call.overload.instruction in (declared.TROWEXPANDDIV, declared.TCOLEXPANDDIV)
     plan = Plan(reads, [target], compute, Flow.LANES, by_zero(call) if divides else None, scratch=scratch)
-    return issued(call, issue, plan)
+    return issued(call, context, plan)
 
 
-def _expansions(rows: Instruction, columns: Instruction, function_of: Callable[[Call, Issue], Function]) -> None:
-    meaning(rows)(lambda call, issue: _combined(call, issue, function_of(call, issue), True))
-    meaning(columns)(lambda call, issue: _combined(call, issue, function_of(call, issue), False))
+def _expansions(rows: Instruction, columns: Instruction, function_of: Callable[[Call, CallContext], Function]) -> None:
+    meaning(rows)(lambda call, context: _combined(call, context, function_of(call, context), True))
+    meaning(columns)(lambda call, context: _combined(call, context, function_of(call, context), False))
 
 
-def _plain(function: Function) -> Callable[[Call, Issue], Function]:
-    return lambda call, issue: operation(call, issue, function)
+def _plain(function: Function) -> Callable[[Call, CallContext], Function]:
+    return lambda call, context: operation(call, context, function)
 
 
-def _exp_of_difference(call: Call, issue: Issue) -> Function:
-    subtract, exp = operation(call, issue, np.subtract), approximation(call, issue, arithmetic.exp)
+def _exp_of_difference(call: Call, context: CallContext) -> Function:
+    subtract, exp = operation(call, context, np.subtract), approximation(call, context, arithmetic.exp)
     return lambda a, b: exp(subtract(a, b))
 
 

@@ -10,10 +10,10 @@ from asc_isa.faults import disputed
 from asc_isa.fifos import Fifo
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Product, Unit
-from interpreter.effects import Effect
-from interpreter.issue import Issue, Setting
+from interpreter.chip.signals import Effect
 from interpreter.meanings.sync.cores import Scope, arrival, flag_wait, in_scope, within_block
 from interpreter.meanings.sync.pipes import handshake
+from interpreter.plans.call_context import CallContext, Setting
 
 _SECOND_VECTOR_CORE = 16  # what the 950's cube core adds to an id
 
@@ -31,18 +31,18 @@ _PROGRESS = tuple(Setting(f"fifo on flag {flag}", _Progress()) for flag in range
 class End:
     """Collects the effects of one call, in `effects`."""
 
-    def __init__(self, call: Call, issue: Issue, produces: bool) -> None:
+    def __init__(self, call: Call, context: CallContext, produces: bool) -> None:
         self.fifo: Fifo = call["pipe"]
-        self.issue, self.is_950 = issue, call.product is Product.A950
+        self.issue, self.is_950 = context, call.product is Product.A950
         self.split: str = call.get("Split", "TILE_NO_SPLIT")
-        self.is_cube = issue.position.unit is Unit.CUBE
+        self.is_cube = context.position.unit is Unit.CUBE
         self.to_cube = self.is_cube != produces
         self.effects: list[Effect] = []
-        if issue.position.unit is None:
+        if context.position.unit is None:
             raise RIGHT_END.broken("pipe", "this trace has one core", "use `.core cube 0` and `.core vector 0..2`")
         if self.fifo.dir == ("DIR_C2V" if self.to_cube else "DIR_V2C"):
-            raise RIGHT_END.broken("pipe", f"found {self.fifo.dir}, on {issue.position}")
-        self._progress = issue.get(_PROGRESS[self.fifo.flag])
+            raise RIGHT_END.broken("pipe", f"found {self.fifo.dir}, on {context.position}")
+        self._progress = context.get(_PROGRESS[self.fifo.flag])
         if self._progress.fifo != self.fifo:
             self._replace_earlier()
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from asc_isa.dtypes import F32
 from asc_isa.families.tile.paths import block_width, corner_of
-from asc_isa.faults import Fault, disputed, not_simulated
+from asc_isa.faults import Code, Fault, disputed, not_simulated
 from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, rounded_up
 from asc_isa.instruction import Call
 from asc_isa.params import Location
 from asc_isa.products import Product
 from asc_isa.tiles import Tile
-from interpreter.effects import Effect, Plan
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect
 from interpreter.meanings.cube.targets import no_peer
 from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of, in_phase
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, of_tile
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan
 
 
 def _width(tile: Tile, can_split: bool = True) -> int:
@@ -38,20 +39,25 @@ def _target(tile: Tile, corner: tuple[int, int] = (0, 0)) -> Matrix:
 
 
 def _delivered(
-    conversion: Conversion, shape: tuple[int, int], source: Matrix, target: Matrix, mode: str | None, issue: Issue
+    conversion: Conversion,
+    shape: tuple[int, int],
+    source: Matrix,
+    target: Matrix,
+    mode: str | None,
+    context: CallContext,
 ) -> list[Plan]:
     """To L1, to one vector core, or in halves to both."""
     parts, (rows, cols) = {int(mode == "SingleModeVec1"): source}, shape
-    if issue.position.unit is None and mode not in (None, "SingleModeVec0"):
+    if context.position.unit is None and mode not in (None, "SingleModeVec0"):
         raise no_peer("mode")
     if mode and mode.startswith("Dual"):
         is_by_rows = mode == "DualModeSplitM"
         if rows % 2 if is_by_rows else cols % 32:
             message = "the rows that are split must be even, and the columns a multiple of 32"
-            raise Fault("alignment", message, operand=source.pointer.operand, found=f"found {rows} x {cols}")
+            raise Fault(Code.ALIGNMENT, message, operand=source.pointer.operand, found=f"found {rows} x {cols}")
         shape = (rows // 2, cols) if is_by_rows else (rows, cols // 2)
         parts[1] = source.moved(rows - shape[0], cols - shape[1])
-    plans = [conversion.plan(shape, part, target, issue) for part in parts.values()]
+    plans = [conversion.plan(shape, part, target, context) for part in parts.values()]
     for sub_block, plan in zip(parts, plans):
         plan.writes[0].of_peer(sub_block)
     return plans
@@ -67,7 +73,7 @@ def put(
     target: Tile,
     source: Tile,
     mode: str | None,
-    issue: Issue,
+    context: CallContext,
     corner: tuple[int, int] | None = None,
 ) -> list[Plan]:
     """The valid region of `source`: at the start of `target`, or as TINSERT puts it at a corner."""
@@ -77,21 +83,21 @@ def put(
         width = 32 if mode == "DualModeSplitN" else FRACTAL_ROWS if mode == "DualModeSplitM" else _width(target)
         rows, cols = source.rows, _whole_blocks(cols, width, source.cols, conversion.word_count)
     read = column_blocks(source.pointer, FRACTAL_ROWS, rounded_up(rows if is_packed else source.rows, FRACTAL_ROWS))
-    return _delivered(conversion, (rows, cols), read, _target(target, corner or (0, 0)), mode, issue)
+    return _delivered(conversion, (rows, cols), read, _target(target, corner or (0, 0)), mode, context)
 
 
-def moved(call: Call, issue: Issue) -> list[Effect]:
-    plans = put(conversion_of(call, issue), call["dst"], call["src"], call.get("mode"), issue)
+def moved(call: Call, context: CallContext) -> list[Effect]:
+    plans = put(conversion_of(call, context), call["dst"], call["src"], call.get("mode"), context)
     return in_phase(call["Phase"] if call["dst"].location is Location.VEC else "Unspecified", plans)
 
 
-def inserted(call: Call, issue: Issue) -> list[Effect]:
-    return [*put(conversion_of(call, issue), call["dst"], call["src"], call.get("mode"), issue, corner_of(call))]
+def inserted(call: Call, context: CallContext) -> list[Effect]:
+    return [*put(conversion_of(call, context), call["dst"], call["src"], call.get("mode"), context, corner_of(call))]
 
 
-def extracted(call: Call, issue: Issue) -> list[Effect]:
+def extracted(call: Call, context: CallContext) -> list[Effect]:
     target, source, corner, mode = call["dst"], call["src"], corner_of(call), call.get("mode")
-    conversion = conversion_of(call, issue, corner[1])
+    conversion = conversion_of(call, context, corner[1])
     rows, cols = source.valid if mode and mode.startswith("Dual") else target.valid
     if target.location is Location.MAT:
         width, read = _width(target, can_split=False), column_blocks(source.pointer, FRACTAL_ROWS, source.rows)
@@ -99,7 +105,7 @@ def extracted(call: Call, issue: Issue) -> list[Effect]:
         width, read = block_width(target), accumulator(source)
         if mode is None and conversion == Conversion(Product.A950, relu=True):
             message = "without a `mode`, the device code drops this ReLU, which PTO's page promises; so do we"
-            issue.report(disputed(message, operand="reluMode"))
+            context.report(disputed(message, operand="reluMode"))
             conversion = conversion._replace(relu=False)
     cols = _whole_blocks(cols, width, source.cols - corner[1], conversion.word_count)
-    return [*_delivered(conversion, (rows, cols), read.moved(*corner), _target(target), mode, issue)]
+    return [*_delivered(conversion, (rows, cols), read.moved(*corner), _target(target), mode, context)]

@@ -7,18 +7,19 @@ import numpy as np
 from asc_isa.dtypes import U8
 from asc_isa.families.tile.expansions import PTO_SCRATCH
 from asc_isa.families.tile.paths import block_width, corner_of, is_one_element
-from asc_isa.faults import Fault, disputed
+from asc_isa.faults import Code, Fault, disputed
 from asc_isa.fractals import FRACTAL_ROWS, boxes, laid_out, rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import BLOCK, KIB, Product, Space
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.effects import Effect, Plan
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, copied, of_tile, plain
 from interpreter.meanings.tile.steps import as_bits, by_scalar_unit
-from interpreter.settings import reset_mask
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan
+from interpreter.plans.settings import reset_mask
 
 
 def _runs(target: Pointer, source: Pointer, count: int, length: int, pitches: tuple[int, int] = (0, 0)) -> Plan:
@@ -36,7 +37,7 @@ def _packed_nz(tile: Tile) -> Matrix:
     return column_blocks(tile.pointer, block_width(tile), rows)
 
 
-def moved(call: Call, issue: Issue) -> Plan:
+def moved(call: Call, context: CallContext) -> Plan:
     target, source = as_bits(call["dst"]), as_bits(call["src"])
     rows, cols = map(min, target.valid, source.valid)
     layouts, size = (source.layout, target.layout), source.dtype.size
@@ -52,16 +53,16 @@ def moved(call: Call, issue: Issue) -> Plan:
         return copied((rows, cols), plain(source.pointer, target.valid[1], 1), packed)
     if source.layout != target.layout:
         found = f"found {source.layout} to {target.layout}"
-        raise Fault("constraint", "this move cannot change the layout", operand="dst", found=found)
+        raise Fault(Code.CONSTRAINT, "this move cannot change the layout", operand="dst", found=found)
     if source.layout != "ND":
         message = (
             f"the device code moves rows as if they were ND; we move the {source.layout} elements, as PTO's page says"
         )
-        issue.report(disputed(message, operand="src"))
+        context.report(disputed(message, operand="src"))
     return copied((rows, cols), of_tile(source), of_tile(target))
 
 
-def scales_to_zz(call: Call, issue: Issue) -> list[Effect]:
+def scales_to_zz(call: Call, context: CallContext) -> list[Effect]:
     """The source is taken as dense: a line of scales for each row, or with grp_axis=0 for each group."""
     target, source, tmp = (as_bits(call[name]) for name in ("dst", "src", "tmp"))
     if not call["grp_axis"]:
@@ -76,7 +77,7 @@ def scales_to_zz(call: Call, issue: Issue) -> list[Effect]:
     return [Plan([], [padding], lambda: np.zeros((), np.uint8), scratch=[indices]), plan]
 
 
-def window(call: Call, issue: Issue, inserts: bool) -> list[Effect]:
+def window(call: Call, context: CallContext, inserts: bool) -> list[Effect]:
     target, source, corner = call["dst"], call["src"], corner_of(call)
     small = source if inserts else target
     (rows, cols), is_950 = small.valid, call.product is Product.A950
@@ -84,13 +85,13 @@ def window(call: Call, issue: Issue, inserts: bool) -> list[Effect]:
     if is_950 and small.layout == "NZ" and not is_scalar:
         (rows, cols), corner = small.stored(rows, rounded_up(cols, block_width(small))), small.stored(*corner)
     elif not is_950 and not is_scalar and cols % block_width(small):
-        reset_mask(issue)
+        reset_mask(context)
     read, written = of_tile(as_bits(source)), of_tile(as_bits(target))
     plan = copied((rows, cols), *((read, written.moved(*corner)) if inserts else (read.moved(*corner), written)))
     return by_scalar_unit(plan) if is_scalar else [plan]
 
 
-def two_windows(call: Call, issue: Issue) -> list[Effect]:
+def two_windows(call: Call, context: CallContext) -> list[Effect]:
     source, is_950 = call["src"], call.product is Product.A950
     effects: list[Effect] = []
     for which in "01":
@@ -101,7 +102,7 @@ def two_windows(call: Call, issue: Issue) -> list[Effect]:
             effects += by_scalar_unit(plan)
             continue
         if not is_950:
-            reset_mask(issue)
+            reset_mask(context)
             if target.valid[1] * target.dtype.size % 2:  # an odd number of bytes goes by way of half
                 used = regions.dense(Pointer(Space.UB, U8, PTO_SCRATCH), min(target.valid[0] * 2 * BLOCK, 8 * KIB))
                 plan = plan._replace(scratch=[used])
@@ -109,7 +110,7 @@ def two_windows(call: Call, issue: Issue) -> list[Effect]:
     return effects
 
 
-def extracted_to_l1(call: Call, issue: Issue) -> Plan:
+def extracted_to_l1(call: Call, context: CallContext) -> Plan:
     """The target is written densely, whatever its shape."""
     target, source, (row, col) = as_bits(call["dst"]), as_bits(call["src"]), corner_of(call)
     rows, cols = target.valid
@@ -118,7 +119,7 @@ def extracted_to_l1(call: Call, issue: Issue) -> Plan:
         return _runs(target.pointer, start, 1, rows * cols // block_width(source))
     rows, start = rounded_up(rows, FRACTAL_ROWS), source.pointer.plus_bytes(source.offset(row, col))
     if source.rows < target.rows:
-        raise Fault("constraint", "`src` must have at least the rows of `dst`", operand="src")
+        raise Fault(Code.CONSTRAINT, "`src` must have at least the rows of `dst`", operand="src")
     pitches = (rows, rows + source.rows - target.rows)
     return _runs(target.pointer, start, boxes(cols, block_width(source)), rows, pitches)
 

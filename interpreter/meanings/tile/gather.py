@@ -9,12 +9,13 @@ from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, as_signed, as_unsigned, encode
 from asc_isa.products import BLOCK, BLOCKS, VL, Pipe
-from interpreter import regions
-from interpreter.effects import Control, Effect, Effects, Plan, Staged, filled
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, pitch, require_apart, rows_of, scratch
-from interpreter.settings import reset_mask
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Control, Plan, Staged, filled
+from interpreter.plans.settings import reset_mask
 
 _MOST_REPEATS = 255
 
@@ -64,7 +65,7 @@ def _comparable(call: Call, values: Array, bounds: Array) -> tuple[Array, Array]
     return as_unsigned(encode(values, I32, saturate=True) if call.dtype is F32 else values), bounds
 
 
-def _by_comparison(call: Call, issue: Issue) -> Effects:
+def _by_comparison(call: Call, context: CallContext) -> Effects:
     dst, src, cdst, size = call["dst"], call["src0"], call["cdst"].pointer, call.dtype.size
     (rows, cols), per_row, used = src.valid, src.cols, []
     passes = np.greater if call["cmpMode"] == "GT" else np.equal
@@ -73,7 +74,7 @@ def _by_comparison(call: Call, issue: Issue) -> Effects:
         cols = cols if size == 4 else per_row  # the narrow types have no mask
         counts = regions.strided(cdst, (rows,), (cdst.dtype.size,), U32)
         if call.dtype is U16 and passes is np.greater:
-            issue.report(disputed("the device compares uint16_t for equality even with GT; so do we", operand="src0"))
+            context.report(disputed("the device compares uint16_t for equality even with GT; so do we", operand="src0"))
             passes = np.equal
     else:
         counts, tmp = regions.dense(cdst, rows), call["tmp"]
@@ -101,11 +102,11 @@ def _by_comparison(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(TGATHER)
-def gather(call: Call, issue: Issue) -> Effects:
+def gather(call: Call, context: CallContext) -> Effects:
     if not is_950(call):
-        reset_mask(issue)
+        reset_mask(context)
     if call.tag == "compare":
-        return _by_comparison(call, issue)
+        return _by_comparison(call, context)
     return _by_index(call) if call.tag == "index" else _by_pattern(call)
 
 
@@ -125,7 +126,7 @@ def _block_sources(call: Call) -> tuple[Array, Array]:
 
 
 @meaning(TGATHERB)
-def gather_blocks(call: Call, issue: Issue) -> Effects:
+def gather_blocks(call: Call, context: CallContext) -> Effects:
     dst, size = call["dst"], call.dtype.size
     (blocks, entries), within = _block_sources(call), np.arange(0, BLOCK, size)
     places = blocks[:, None] * BLOCK + within
@@ -180,7 +181,7 @@ def _to_pattern(call: Call) -> Plan:
 
 
 @meaning(TSCATTER)
-def scatter(call: Call, issue: Issue) -> Effects:
+def scatter(call: Call, context: CallContext) -> Effects:
     dst = call["dst"]
     if call.get("maskPattern") == "P1111":
         shared = min(dst.valid[0], call["src"].valid[0]), min(dst.valid[1], call["src"].valid[1])
@@ -191,5 +192,5 @@ def scatter(call: Call, issue: Issue) -> Effects:
     scattered: Effect = _to_indices(call) if call.tag == "index" else _to_pattern(call)
     if is_950(call):
         return [cleared, scattered]
-    reset_mask(issue)
+    reset_mask(context)
     return [cleared, *handshakes((Pipe.V, Pipe.S)), scattered, *handshakes((Pipe.S, Pipe.V))]

@@ -9,45 +9,46 @@ from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, encode
 from asc_isa.products import VL
-from interpreter import regions
-from interpreter.effects import Effects, Plan, filled
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, require_apart, rows_of
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, reset_mask
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, filled
+from interpreter.plans.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, reset_mask
 
 _WORD = 0xFFFFFFFF
 _PHILOX_FACTORS, _PHILOX_KEY_STEPS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85)
 
 
-def _leave_mask(call: Call, issue: Issue) -> None:
+def _leave_mask(call: Call, context: CallContext) -> None:
     """Each of the routines of A2 and A3 ends with the mask of its last step."""
     count, lanes = call["dst"].valid[1], VL // call.dtype.size
     counts = count < lanes or bool(call["descending"] and call.dtype.size == 4)
     rest = 0 if call["descending"] else count % lanes
-    issue.set(COUNTER_MODE, counts)
-    issue.set(MASK, Mask(count if counts else (1 << rest) - 1 if rest else ALL_LANES))
+    context.set(COUNTER_MODE, counts)
+    context.set(MASK, Mask(count if counts else (1 << rest) - 1 if rest else ALL_LANES))
 
 
 @meaning(TCI)
-def sequence(call: Call, issue: Issue) -> Effects:
+def sequence(call: Call, context: CallContext) -> Effects:
     dst, start, step = call["dst"], call["start"], -1 if call["descending"] else 1
     target, uses_tmp = regions.dense(dst.pointer, dst.valid[1]), "tmp" in call and not is_950(call)
     if uses_tmp and step < 0 and start:
         message = "the page descends from `start`, but with `tmp` the device negates the rising sequence; so do we"
-        issue.report(disputed(message, operand="start"))
+        context.report(disputed(message, operand="start"))
         start = -start
     plan = filled(target, (start + step * np.arange(dst.valid[1])).astype(call.dtype.storage))
     if not uses_tmp:
         return plan
     used = regions.dense(call["tmp"].pointer, 192 if call.dtype.size == 4 else 448, F32)
     require_apart([target], [used])
-    _leave_mask(call, issue)
+    _leave_mask(call, context)
     return [Plan([], [], scratch=[used]), VECTOR_BARRIER, plan, *([VECTOR_BARRIER] if step > 0 else [])]
 
 
 @meaning(TTRI)
-def triangle(call: Call, issue: Issue) -> Effects:
+def triangle(call: Call, context: CallContext) -> Effects:
     dst, is_upper, size = call["dst"], call["isUpperOrLower"], call.dtype.size
     rows, cols = dst.valid
     width = rounded_up(cols, VL // size) if is_950(call) and size < 8 else cols
@@ -55,7 +56,7 @@ def triangle(call: Call, issue: Issue) -> Effects:
     right, left = encode(np.array([is_upper, 1 - is_upper]), call.dtype)
     plan = filled(rows_of(dst), np.where(is_left[:, :cols], left, right))
     if not is_950(call):
-        reset_mask(issue)
+        reset_mask(context)
         return [plan, VECTOR_BARRIER]
     beyond = regions.strided(
         dst.pointer.plus(cols), (rows, width - cols), (dst.cols * size, size), None, is_left[:, cols:]
@@ -74,7 +75,7 @@ def _philox(counter: list[Array], key: tuple[int, ...], rounds: int) -> Array:
 
 
 @meaning(TRANDOM)
-def random_bits(call: Call, issue: Issue) -> Plan:
+def random_bits(call: Call, context: CallContext) -> Plan:
     dst, lanes = call["dst"].cast(U32), VL // 4
     rows, cols = dst.valid
     per_row = (cols - 1) // VL * lanes + (cols - 1) % lanes + 1  # not always as many counters as a row uses

@@ -15,15 +15,17 @@ from asc_isa.numerics import Array, stored_scalar
 from asc_isa.params import TileType
 from asc_isa.products import VL, Pipe
 from asc_isa.tiles import Tile
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import Function
-from interpreter.effects import Effect, Effects, Flow, Plan
-from interpreter.footprint import is_written_first
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect, Effects
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import Function
+from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.sync.pipes import barrier
-from interpreter.operations import operation
-from interpreter.regions import Region, share_bytes
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, reset_mask
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.footprint import is_written_first
+from interpreter.plans.regions import Region, share_bytes
+from interpreter.plans.settings import ALL_LANES, COUNTER_MODE, MASK, reset_mask
 
 WHOLE_ROW = 1 << 20
 
@@ -32,18 +34,18 @@ def is_precise(call: Call) -> bool:
     return call.get("PrecisionType") == "HIGH_PRECISION"
 
 
-def approximation(call: Call, issue: Issue, function: Function) -> Function:
+def approximation(call: Call, context: CallContext, function: Function) -> Function:
     """As `operation`, for what the 950 does without subnormal values unless high precision is asked for."""
     if is_950(call) and not is_precise(call):
         function = arithmetic.without_subnormals(function, call.dtype)
-    return operation(call, issue, function)
+    return operation(call, context, function)
 
 
-def division(call: Call, issue: Issue) -> Function:
+def division(call: Call, context: CallContext) -> Function:
     if call.dtype is F16:  # the 950's device test of TRECIP divides by a subnormal half
-        return operation(call, issue, np.divide)
+        return operation(call, context, np.divide)
     if call.dtype.is_float:
-        return approximation(call, issue, np.divide)
+        return approximation(call, context, np.divide)
     return arithmetic.divide if call.dtype.size < 8 else lambda a, b: arithmetic.divide(a, b) * (b != 0)
 
 
@@ -99,19 +101,19 @@ def outside(scratch: Region, results: Sequence[Region]) -> Region:
     return regions.indexed(scratch.pointer, np.setdiff1d(used, np.concatenate(covered)) - scratch.pointer.address, U8)
 
 
-def issued(call: Call, issue: Issue, *plans: Plan, waits: bool = False, drains: bool = False) -> list[Effect]:
+def issued(call: Call, context: CallContext, *plans: Plan, waits: bool = False, drains: bool = False) -> list[Effect]:
     """PTO's code for A2 and A3 has barriers of its own: it `waits` for earlier calls, or `drains` before later ones."""
     effects: list[Effect] = [plan._replace(scratch=[r for r in plan.scratch if r.footprint]) for plan in plans]
     if is_950(call):
         return effects
-    mask = issue.get(MASK)
-    if issue.get(COUNTER_MODE) or (mask is not None and mask.bits != ALL_LANES):
+    mask = context.get(MASK)
+    if context.get(COUNTER_MODE) or (mask is not None and mask.bits != ALL_LANES):
         message = (
             "PTO's pages name no mask, but much of its code for A2 and A3 relies on a full one, in normal mode; "
             "ascsim runs all lanes, and leaves the mask so"
         )
-        issue.report(disputed(message))
-        reset_mask(issue)
+        context.report(disputed(message))
+        reset_mask(context)
     return [barrier(Pipe.V)] * waits + effects + [barrier(Pipe.V)] * drains
 
 
@@ -144,9 +146,11 @@ def _given(function: Callable[..., Any], position: int, value: Array) -> Callabl
     return lambda *arrays: function(*arrays[:position], value, *arrays[position:])
 
 
-def lanewise(call: Call, issue: Issue, compute: Function, *, on_scalar_unit: bool = False, **details: Any) -> Effects:
+def lanewise(
+    call: Call, context: CallContext, compute: Function, *, on_scalar_unit: bool = False, **details: Any
+) -> Effects:
     """What A2 and A3 leave to the scalar unit, between two events, is ordered like a call between two barriers."""
-    return issued(call, issue, lanewise_plan(call, compute, **details), waits=on_scalar_unit, drains=on_scalar_unit)
+    return issued(call, context, lanewise_plan(call, compute, **details), waits=on_scalar_unit, drains=on_scalar_unit)
 
 
 def in_pairs(call: Call, shape: tuple[int, int] | None = None) -> tuple[int, int]:
@@ -155,7 +159,7 @@ def in_pairs(call: Call, shape: tuple[int, int] | None = None) -> tuple[int, int
     return rows, cols + (cols % 2 if call.dtype.size == 1 and not is_950(call) else 0)
 
 
-def bitwise(call: Call, issue: Issue, function: np.ufunc) -> Effects:
+def bitwise(call: Call, context: CallContext, function: np.ufunc) -> Effects:
     shape, bits = in_pairs(call), f"<u{call.dtype.size}"
 
     def on_bits(*operands: Array) -> Array:
@@ -163,7 +167,7 @@ def bitwise(call: Call, issue: Issue, function: np.ufunc) -> Effects:
 
     scratch = [row_starts(call["tmp"], shape, call.dtype)] if "tmp" in call and not is_950(call) else []
     plan = lanewise_plan(call, on_bits if call.dtype in (F16, BF16, F32) else function, scratch=scratch, shape=shape)
-    return issued(call, issue, plan._replace(flow=Flow.BITS))
+    return issued(call, context, plan._replace(flow=Flow.BITS))
 
 
 def by_zero(call: Call) -> Callable[..., Any] | None:

@@ -16,11 +16,11 @@ from asc_isa.params import Location
 from asc_isa.products import BLOCK, Pipe, Product
 from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import View
-from interpreter import regions
-from interpreter.effects import Plan
-from interpreter.issue import Issue
 from interpreter.meanings import meaning, no_effect
 from interpreter.meanings.tile.bursts import Bursts, bursts, by_gaps, check_contiguous
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan
 
 _PAIR = 2  # bytes of the two scales that move as one element
 
@@ -56,30 +56,30 @@ def _into_blocks(
     return Plan([source], [target], scratch=[rest] if length % width else [])
 
 
-def _alike(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:
+def _alike(product: Product, tile: Tile, view: View, context: CallContext) -> Plan:
     if product is not Product.A950 and is_line_in_l1(tile):
         tile = tile._replace(valid=(view.shape[3], view.shape[4]))
     if product is Product.A950 and tile.valid != matrix_shape(view, tile.layout):
         message = (
             "the view's shape is not the valid region: as the device does, we take its lines, at the tile's length"
         )
-        issue.report(disputed(message, operand=view.pointer.operand, found=f"found valid={list(tile.valid)}"))
+        context.report(disputed(message, operand=view.pointer.operand, found=f"found valid={list(tile.valid)}"))
     fill: int | None = tile.pad_bits
     if tile.location is Location.VEC and tile.pad == "Null":
         fill = None
     elif tile.location is Location.MAT and product is not Product.A950:
         fill = 0
-    runs = bursts(tile, view, issue)
+    runs = bursts(tile, view, context)
     if product is not Product.A950:
         runs = by_gaps(runs, tile, view, storing=False)
     return _into_blocks(tile, view, runs, fill=fill)
 
 
-def _cut_up(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:
+def _cut_up(product: Product, tile: Tile, view: View, context: CallContext) -> Plan:
     """A plain matrix into NZ or ZN, whose blocks run along axis `along` of the tile."""
     along = int(tile.layout == "NZ")
     dense_axis = 4 if view.layout == "ND" else 3
-    check_contiguous(view, (dense_axis,), issue)
+    check_contiguous(view, (dense_axis,), context)
     strides = [byte_count(tile.dtype, 1 if axis == dense_axis else view.strides[axis]) for axis in (3, 4)]
     length = tile.stored_valid[along] if product is Product.A950 else view.shape[3 + along]
     runs = Bursts((view.shape[4 - along],), (strides[1 - along],), (BLOCK,), length)
@@ -126,21 +126,21 @@ def _image(tile: Tile, view: View) -> Plan:
     return _into_blocks(tile, view, runs, step=given[channels], apart=apart)
 
 
-def loaded(product: Product, tile: Tile, view: View, issue: Issue) -> Plan:
+def loaded(product: Product, tile: Tile, view: View, context: CallContext) -> Plan:
     if tile.conv:
         plan = _image(tile, view)
     elif tile.layout in ("ZZ", "NN"):
         plan = _scales(tile, view)
     else:
-        plan = (_alike if tile.layout == view.layout else _cut_up)(product, tile, view, issue)
+        plan = (_alike if tile.layout == view.layout else _cut_up)(product, tile, view, context)
     return plan._replace(pipe=Pipe.MTE2)
 
 
-meaning(TLOAD)(lambda call, issue: loaded(call.product, call["dst"], call["src"], issue))
+meaning(TLOAD)(lambda call, context: loaded(call.product, call["dst"], call["src"], context))
 
 
 @meaning(TPREFETCH)
-def prefetch(call: Call, issue: Issue) -> Plan:
+def prefetch(call: Call, context: CallContext) -> Plan:
     tile, view = call["dst"], call["src"]
     source = regions.strided(view.pointer, view.shape, tuple(byte_count(view.dtype, step) for step in view.strides))
     used = min(tile.size, view.shape[3] * boxes(byte_count(view.dtype, view.shape[4]), BLOCK) * BLOCK)

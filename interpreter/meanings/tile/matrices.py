@@ -10,9 +10,9 @@ import numpy as np
 from asc_isa.fractals import Fractals
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.effects import Plan
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.effects import Plan
+from interpreter.plans.regions import Region
 
 _ENDLESS = 1 << 40
 

@@ -13,7 +13,7 @@ from interpreter.meanings.tile import from_acc, from_ub, operands
 
 
 def _by_path(paths: dict[str, Meaning], *instructions: Instruction) -> None:
-    meaning(*instructions)(lambda call, issue: paths[call.tag](call, issue))
+    meaning(*instructions)(lambda call, context: paths[call.tag](call, context))
 
 
 _SHARED: dict[str, Meaning] = {OPERAND: operands.operand, SCALES: operands.scales, TO_L1: from_ub.extracted_to_l1}

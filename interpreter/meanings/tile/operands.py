@@ -14,11 +14,11 @@ from asc_isa.numerics import Array, convert, pack_nibbles, unpack_nibbles
 from asc_isa.params import Location
 from asc_isa.products import BLOCK, Product
 from asc_isa.tiles import Tile, byte_count
-from interpreter import regions
-from interpreter.effects import Flow, Plan, moving
-from interpreter.img2col import FMATRIX
-from interpreter.issue import Issue
+from interpreter.meanings.shared.img2col import FMATRIX
 from interpreter.meanings.tile.matrices import Matrix, copied, of_tile
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan, moving
 
 
 def _operand_shape(call: Call) -> tuple[int, int]:
@@ -45,14 +45,14 @@ def _repacked(along_rows: bool, stored: Array) -> Array:
     return packed.T if along_rows else packed
 
 
-def _clobber_fmatrix(call: Call, issue: Issue) -> None:
+def _clobber_fmatrix(call: Call, context: CallContext) -> None:
     """A2 and A3 do most of these loads as 3D loads of a map that is one pixel high."""
     source, is_right = call["src"], call["dst"].location is Location.RIGHT
     if source.dtype.size > 1 if transposes(call) else not is_right:
-        issue.set(FMATRIX[is_right], 1 << 16 | (source.rows if source.layout == "NZ" else source.cols))
+        context.set(FMATRIX[is_right], 1 << 16 | (source.rows if source.layout == "NZ" else source.cols))
 
 
-def operand(call: Call, issue: Issue) -> Plan:
+def operand(call: Call, context: CallContext) -> Plan:
     target, source, corner = call["dst"], call["src"], corner_of(call)
     if is_vector(source) and target.location is Location.LEFT:
         size = rounded_up(byte_count(source.dtype, target.valid[1]), FRACTAL)
@@ -63,7 +63,7 @@ def operand(call: Call, issue: Issue) -> Plan:
         whole = Matrix(source.pointer, laid_out("ZN", *matrix_extent(source), source.dtype.size), corner)
         return copied(shape, whole, _packed_as(target, shape))
     if call.product is not Product.A950:
-        _clobber_fmatrix(call, issue)
+        _clobber_fmatrix(call, context)
     if source.dtype.packed and transposes(call):
         read = regions.of_tile(source, source.stored(*shape), source.stored(*corner))
         written = regions.of_tile(target._replace(rows=shape[0], cols=shape[1], compact="Null"), target.stored(*shape))
@@ -72,7 +72,7 @@ def operand(call: Call, issue: Issue) -> Plan:
     return copied(source.stored(*shape), of_tile(source, source.stored(*corner)), _packed_as(target, shape))
 
 
-def scales(call: Call, issue: Issue) -> Plan:
+def scales(call: Call, context: CallContext) -> Plan:
     target, source, corner = call["dst"], call["src"], corner_of(call)
     if target.rows == 1:
         start = source.pointer.plus_bytes(corner[1] // 2 * BLOCK)
@@ -83,7 +83,7 @@ def scales(call: Call, issue: Issue) -> Plan:
     return copied((rows, cols), of_tile(source, corner), of_tile(target))
 
 
-def one_row(call: Call, issue: Issue) -> Plan:
+def one_row(call: Call, context: CallContext) -> Plan:
     """A bias, or quantisation words."""
     target, source = call["dst"], call["src"]
     reads, writes = [regions.dense(source.pointer, source.cols)], [regions.dense(target.pointer, source.cols)]

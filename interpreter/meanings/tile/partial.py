@@ -8,15 +8,16 @@ from asc_isa.families.tile import partial as isa
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction, is_950
 from asc_isa.numerics import Array
-from interpreter.arithmetic import Function, maximum, minimum
-from interpreter.effects import Effect, Effects, Flow, Plan, Steered, all_bits
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import Function, maximum, minimum
+from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.lanes import issued
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, in_blocks, require_apart, rows_of
-from interpreter.operations import operation
-from interpreter.regions import Region
-from interpreter.settings import reset_mask
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan, Steered, all_bits
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import reset_mask
 
 _OPERATIONS: dict[Instruction, Function] = {
     isa.TPARTADD: np.add,
@@ -54,31 +55,31 @@ def _copies(call: Call, suffix: str = "") -> list[Plan]:
     return [Plan([rows_of(source, *part)], [rows_of(dst, *part)]) for part in parts]
 
 
-def _in_turn(call: Call, issue: Issue, combining: list[Effect], copies: list[Plan]) -> Effects:
+def _in_turn(call: Call, context: CallContext, combining: list[Effect], copies: list[Plan]) -> Effects:
     if 0 in call["dst"].valid:
         return None
     if is_950(call):
         return [*combining, *copies]
-    issued(call, issue)  # notes a mask that was left behind
-    reset_mask(issue)
+    issued(call, context)  # notes a mask that was left behind
+    reset_mask(context)
     copies_first = _shared(call)[1] < call["dst"].valid[1]
     return [*copies, VECTOR_BARRIER, *combining] if copies_first else [*combining, *copies]
 
 
 @meaning(*_OPERATIONS)
-def combine(call: Call, issue: Issue) -> Effects:
+def combine(call: Call, context: CallContext) -> Effects:
     sources, result = _combined(call)
-    compute = operation(call, issue, _OPERATIONS[call.overload.instruction])
-    return _in_turn(call, issue, [Plan(sources, [result], compute, Flow.LANES)], _copies(call))
+    compute = operation(call, context, _OPERATIONS[call.overload.instruction])
+    return _in_turn(call, context, [Plan(sources, [result], compute, Flow.LANES)], _copies(call))
 
 
 @meaning(isa.TPARTARGMAX, isa.TPARTARGMIN)
-def choose(call: Call, issue: Issue) -> Effects:
+def choose(call: Call, context: CallContext) -> Effects:
     beats = np.greater if call.overload.instruction is isa.TPARTARGMAX else np.less
     nan_takes_second = not is_950(call)
     if nan_takes_second and call["dstIdx"].dtype.size > call.dtype.size and _shared(call)[1] > 64:
         message = "with 32-bit indices the device's code enables only 64 of each 128 halves; we follow the page"
-        issue.report(disputed(message, operand="dstIdx"))
+        context.report(disputed(message, operand="dstIdx"))
 
     def takes_second(first: Array, second: Array) -> Array:
         return ~(beats(first, second) | (first == second)) if nan_takes_second else beats(second, first)
@@ -95,4 +96,4 @@ def choose(call: Call, issue: Issue) -> Effects:
     (values, value), (indices, index) = _combined(call), _combined(call, "Idx")
     plan = Plan([*values, *indices], [value, index], compute, Steered(flow))
     combining: list[Effect] = [plan] if is_950(call) else [plan, VECTOR_BARRIER]
-    return _in_turn(call, issue, combining, [*_copies(call), *_copies(call, "Idx")])
+    return _in_turn(call, context, combining, [*_copies(call), *_copies(call, "Idx")])

@@ -12,14 +12,16 @@ from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, encode
 from asc_isa.products import BLOCK, VL
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import at_lane
-from interpreter.effects import Effects, Plan, all_bits
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import at_lane
 from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order
 from interpreter.meanings.tile.reductions import partial_results
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, all_bits
+from interpreter.plans.regions import Region
 
 Finder = Callable[[Array, bool], tuple[Array, Array]]
 
@@ -98,10 +100,10 @@ def _row_scratch(call: Call) -> Region:
 
 
 @meaning(TROWARGMAX, TROWARGMIN)
-def in_rows(call: Call, issue: Issue) -> Effects:
+def in_rows(call: Call, context: CallContext) -> Effects:
     if is_950(call):
-        return issued(call, issue, _plan(call, _repeat_by_repeat, 1, []))
-    return issued(call, issue, _plan(call, _as_a_repeat, 1, [_row_scratch(call)]), drains=True)
+        return issued(call, context, _plan(call, _repeat_by_repeat, 1, []))
+    return issued(call, context, _plan(call, _as_a_repeat, 1, [_row_scratch(call)]), drains=True)
 
 
 def _counted_in_half(values: Array, greatest: bool) -> tuple[Array, Array]:
@@ -110,11 +112,13 @@ def _counted_in_half(values: Array, greatest: bool) -> tuple[Array, Array]:
 
 
 @meaning(TCOLARGMAX, TCOLARGMIN)
-def in_columns(call: Call, issue: Issue) -> Effects:
+def in_columns(call: Call, context: CallContext) -> Effects:
     if is_950(call):
-        return issued(call, issue, _plan(call, _while_better, 0, []))
+        return issued(call, context, _plan(call, _while_better, 0, []))
     size = call.dtype.size
     widens = size == 2 and "dst" in call
     part = min(rounded_up(call["src"].valid[1], BLOCK // size), VL // size)
     scratch = regions.dense(call["tmp"].pointer, (2 + widens) * part)
-    return issued(call, issue, _plan(call, _counted_in_half if widens else _unless_as_good, 0, [scratch]), drains=True)
+    return issued(
+        call, context, _plan(call, _counted_in_half if widens else _unless_as_good, 0, [scratch]), drains=True
+    )

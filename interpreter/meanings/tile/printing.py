@@ -9,14 +9,16 @@ from asc_isa.families.tile.printing import TPRINT
 from asc_isa.instruction import Call
 from asc_isa.tiles import Tile
 from asc_isa.values import View
-from assembler.places import Selection
-from interpreter import observers, regions
-from interpreter.core import Core
-from interpreter.effects import Action, Signal
-from interpreter.issue import Issue
+from assembler.values.places import Selection
+from interpreter.chip.core import Core
+from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
 from interpreter.meanings.system.dump import named
-from interpreter.sights import Sight
+from interpreter.observe import directives
+from interpreter.observe.place_view import Sight
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Action
 
 
 def _places(shown: Tile | View) -> Iterator[tuple[str, Selection]]:
@@ -30,16 +32,16 @@ def _places(shown: Tile | View) -> Iterator[tuple[str, Selection]]:
 
 
 @meaning(TPRINT)
-def show(call: Call, issue: Issue) -> Signal:
+def show(call: Call, context: CallContext) -> Signal:
     places = list(_places(call["src"]))
 
     def bind(core: Core) -> Action:
         def act(line: int, shift: int) -> None:
             def keep(sight: Sight) -> None:
-                core.machine.printed.append(observers.printed(sight, line, core.position))
+                core.machine.printed.append(directives.printed(sight, line, core.position))
 
             for name, selection in places:
-                observers.observe(core, name, selection, keep)
+                directives.observe(core, name, selection, keep)
 
         return act
 

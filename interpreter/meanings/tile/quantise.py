@@ -13,16 +13,17 @@ from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, largest, stored_scalar
 from asc_isa.products import Pipe
 from asc_isa.tiles import Tile
-from interpreter import regions
-from interpreter.arithmetic import on_values, relu
-from interpreter.effects import Effects, Flow, Plan, Steered, all_bits, filled
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import on_values, relu
+from interpreter.meanings.shared.operations import saturates_half
 from interpreter.meanings.tile.lanes import issued
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, require_apart, rows_of, scratch
-from interpreter.operations import saturates_half
-from interpreter.regions import Region
-from interpreter.settings import CTRL, reset_mask, saturates_floats
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan, Steered, all_bits, filled
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import CTRL, reset_mask, saturates_floats
 
 _DEQUANT_SHIFT = np.float32(2**17)
 _NAN_SCALE, _BIAS = 0xFF, 127
@@ -35,20 +36,20 @@ def _summed(call: Call) -> tuple[list[Region], Region]:
 
 
 @meaning(isa.TADDRELUCONV, isa.TSUBRELUCONV)
-def narrowed_sum(call: Call, issue: Issue) -> Effects:
+def narrowed_sum(call: Call, context: CallContext) -> Effects:
     (target, source), (reads, result) = call.overload.types, _summed(call)
     combine = np.add if call.overload.instruction is isa.TADDRELUCONV else np.subtract
     summed = on_values(lambda a, b: relu(combine(a, b)), source, not (source.is_float or is_950(call)))
-    saturate = not target.is_float or saturates_half(call.dtype, issue)
+    saturate = not target.is_float or saturates_half(call.dtype, context)
     plan = Plan(reads, [result], lambda a, b: convert(summed(a, b), source, target, saturate=saturate), Flow.LANES)
-    return issued(call, issue, plan)
+    return issued(call, context, plan)
 
 
 @meaning(isa.TADDDEQRELU)
-def dequantised_sum(call: Call, issue: Issue) -> Effects:
+def dequantised_sum(call: Call, context: CallContext) -> Effects:
     (reads, result), tmp = _summed(call), rows_of(call["tmp"], call["dst"].valid)
     require_apart([tmp], reads[:1])  # it holds the zeros while `src0` holds the products
-    scale, saturate = stored_scalar(call["deqScale"], F32), saturates_floats(issue)
+    scale, saturate = stored_scalar(call["deqScale"], F32), saturates_floats(context)
 
     def compute(a: Array, b: Array) -> Array:
         return encode(
@@ -56,18 +57,18 @@ def dequantised_sum(call: Call, issue: Issue) -> Effects:
         )
 
     plan = Plan(reads, [result], compute, Flow.LANES, scratch=scratch([*reads, tmp], [result]))
-    return issued(call, issue, plan, drains=True)
+    return issued(call, context, plan, drains=True)
 
 
 @meaning(isa.TDEQUANT)
-def dequantise(call: Call, issue: Issue) -> Effects:
+def dequantise(call: Call, context: CallContext) -> Effects:
     target = rows_of(call["dst"])
     reads = [rows_of(call["src"]), *(rows_of(call[name], (target.shape[0], 1)) for name in ("scale", "offset"))]
     require_apart([target], reads)
     plan = Plan(reads, [target], lambda src, scale, offset: (src.astype(np.float32) - offset) * scale, Flow.LANES)
     if is_950(call):
         return plan
-    reset_mask(issue)
+    reset_mask(context)
     return [Plan(reads[:1], []), *handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), plan, VECTOR_BARRIER]
 
 
@@ -79,7 +80,7 @@ def _for_each_row(call: Call, held: Tile) -> Region:
     return regions.indexed(held.pointer, 4 * (np.arange(rows)[:, None] * held.cols + np.arange(cols) % 8))
 
 
-def _to_integers(call: Call, issue: Issue) -> Effects:
+def _to_integers(call: Call, context: CallContext) -> Effects:
     src = call["src"]
     source, target = rows_of(src), rows_of(call["dst"], src.valid)
     factors = [_for_each_row(call, call[name]) for name in ("scale", "offset") if name in call]
@@ -93,7 +94,7 @@ def _to_integers(call: Call, issue: Issue) -> Effects:
         require_apart([target], factors)
         return plan
     used = [regions.strided(call["tmp"].pointer, src.valid, (4 * src.cols, 4), I32)] if "tmp" in call else []
-    reset_mask(issue)
+    reset_mask(context)
     return [plan._replace(scratch=scratch([source, *used], [target])), VECTOR_BARRIER]
 
 
@@ -151,7 +152,7 @@ def _groups_along_columns(call: Call, packing: int) -> list[Region]:
     ]
 
 
-def _to_mx(call: Call, issue: Issue) -> Effects:
+def _to_mx(call: Call, context: CallContext) -> Effects:
     if call.get("mx_alg") == "Hif4":
         raise not_simulated("Hif4, for which the device has no code", operand="mx_alg")
     src, source, target = call["src"], call.dtype, E4M3 if isa.mx_format(call) == "MXFP8" else E2M1
@@ -181,7 +182,7 @@ def _to_mx(call: Call, issue: Issue) -> Effects:
         of_bytes = groups[..., ::2] | groups[..., 1::2] if axis == 1 and target.packed else groups
         return [all_bits(of_bytes), all_bits(groups), all_bits(groups)][: len(results)]
 
-    issue.set(CTRL, 1 << ControlBit.KEEP_FP8_NAN)
+    context.set(CTRL, 1 << ControlBit.KEEP_FP8_NAN)
     plan = Plan([values], results, compute, Steered(flow), scratch=scratch(used, results))
     rows, cols = src.valid
     return (
@@ -190,5 +191,5 @@ def _to_mx(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(isa.TQUANT)
-def quantise(call: Call, issue: Issue) -> Effects:
-    return _to_mx(call, issue) if call.tag == "mx" else _to_integers(call, issue)
+def quantise(call: Call, context: CallContext) -> Effects:
+    return _to_mx(call, context) if call.tag == "mx" else _to_integers(call, context)

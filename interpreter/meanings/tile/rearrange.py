@@ -9,14 +9,15 @@ from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, VL, Pipe
 from asc_isa.tiles import Tile, byte_count
-from interpreter import regions
-from interpreter.effects import Control, Effect, Effects, Plan, Staged, filled, moving
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.shuffles import deinterleave
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, in_blocks, require_apart, rows_of
 from interpreter.meanings.tile.transposing import transpose
-from interpreter.settings import reset_mask
-from interpreter.shuffles import deinterleave
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Control, Plan, Staged, filled, moving
+from interpreter.plans.settings import reset_mask
 
 meaning(isa.TTRANS)(transpose)
 
@@ -32,7 +33,7 @@ def _cleared_in_l1(dst: Tile) -> Effects:
 
 
 @meaning(isa.TFILLPAD, isa.TFILLPAD_INPLACE, isa.TFILLPAD_EXPAND)
-def fill_padding(call: Call, issue: Issue) -> Effects:
+def fill_padding(call: Call, context: CallContext) -> Effects:
     if call.tag == "l1":
         return _cleared_in_l1(call["dst"])
     bits = call["dst"].pad_bits
@@ -42,7 +43,7 @@ def fill_padding(call: Call, issue: Issue) -> Effects:
     if not is_950(call):
         if 0 in dst.valid:
             return None
-        reset_mask(issue)
+        reset_mask(context)
         cols = in_blocks(src, cols) if is_padded_alike else cols
     if isa.fill_mode(call) != "InPlace":
         source, target = rows_of(src, (rows, cols)), rows_of(dst, (rows, cols))
@@ -73,7 +74,7 @@ def _join_valid(call: Call) -> Effects:
     return [heads, *handshakes((Pipe.V, Pipe.S), (Pipe.MTE2, Pipe.S)), tails._replace(pipe=Pipe.S)]
 
 
-def _join_counted(call: Call, issue: Issue) -> Effects:
+def _join_counted(call: Call, context: CallContext) -> Effects:
     dst, size, unit = call["dst"], call.dtype.size, call["src0Idx"].dtype.size
     (rows, cols), columns = dst.valid, np.arange(dst.valid[1])
 
@@ -97,17 +98,17 @@ def _join_counted(call: Call, issue: Issue) -> Effects:
     staged = Staged([rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")], then)
     if is_950(call):
         return staged
-    reset_mask(issue)
+    reset_mask(context)
     return [*handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)), staged, *handshakes((Pipe.V, Pipe.S))]
 
 
 @meaning(isa.TCONCAT)
-def join(call: Call, issue: Issue) -> Effects:
-    return _join_counted(call, issue) if call.tag == "counted" else _join_valid(call)
+def join(call: Call, context: CallContext) -> Effects:
+    return _join_counted(call, context) if call.tag == "counted" else _join_valid(call)
 
 
 @meaning(isa.TINTERLEAVE)
-def alternate(call: Call, issue: Issue) -> Effects:
+def alternate(call: Call, context: CallContext) -> Effects:
     rows, cols = call["dst0"].valid
     half = cols // 2
     width = min(cols, 2 * rounded_up(half, VL // call.dtype.size))  # no register is spent on an odd one alone
@@ -129,7 +130,7 @@ def alternate(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(isa.TDEINTERLEAVE)
-def separate(call: Call, issue: Issue) -> Effects:
+def separate(call: Call, context: CallContext) -> Effects:
     held = [call[name] for name in ("src", "src0", "src1") if name in call]
     rows, cols = held[0].valid[0], held[0].valid[1] // 2 * 2
     sources = [rows_of(source, (rows, cols)) for source in held]

@@ -12,14 +12,16 @@ from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, decode, encode
 from asc_isa.products import BLOCK, VL
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import Function, pairwise
-from interpreter.effects import Effects, Plan, all_bits
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import Function, pairwise
+from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order, row_starts
-from interpreter.operations import operation
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, all_bits
+from interpreter.plans.regions import Region
 
 # Whole float tiles that A2 and A3 reduce block by block: how often they do so before they combine the blocks of a row.
 _BY_BLOCKS = {(64, 128): 1, (32, 256): 1, (16, 512): 2, (8, 1024): 2}
@@ -123,7 +125,7 @@ def _row_scratch(call: Call, source: Region) -> Region:
     return scratch
 
 
-def _of_rows(call: Call, issue: Issue, reduction: Function) -> Effects:
+def _of_rows(call: Call, context: CallContext, reduction: Function) -> Effects:
     source = regions.of_tile(call["src"])
     target = regions.of_tile(call["dst"], (source.shape[0], 1))
     require_in_order(target, source, (WHOLE_ROW, 1))
@@ -136,28 +138,28 @@ def _of_rows(call: Call, issue: Issue, reduction: Function) -> Effects:
         scratch=scratch,
     )
     in_one_block = not call.dtype.is_float or call.overload.instruction is declared.TROWPROD
-    return issued(call, issue, plan, waits=in_one_block, drains=True)
+    return issued(call, context, plan, waits=in_one_block, drains=True)
 
 
-meaning(declared.TROWMAX)(lambda call, issue: _of_rows(call, issue, operation(call, issue, arithmetic.greatest)))
-meaning(declared.TROWMIN)(lambda call, issue: _of_rows(call, issue, operation(call, issue, arithmetic.least)))
+meaning(declared.TROWMAX)(lambda call, context: _of_rows(call, context, operation(call, context, arithmetic.greatest)))
+meaning(declared.TROWMIN)(lambda call, context: _of_rows(call, context, operation(call, context, arithmetic.least)))
 
 
 @meaning(declared.TROWSUM)
-def sum_rows(call: Call, issue: Issue) -> Effects:
-    dtype, add = call.dtype, operation(call, issue, np.add)
+def sum_rows(call: Call, context: CallContext) -> Effects:
+    dtype, add = call.dtype, operation(call, context, np.add)
     if is_950(call):
         within, between = add if dtype.is_float else np.add, np.add if dtype is I16 else add
-        return _of_rows(call, issue, partial(_sum_of_repeats, within, between))
+        return _of_rows(call, context, partial(_sum_of_repeats, within, between))
     if dtype.is_float:
-        return _of_rows(call, issue, _sum_by_blocks if _goes_by_blocks(call) else partial(_sum_by_repeats, add))
+        return _of_rows(call, context, _sum_by_blocks if _goes_by_blocks(call) else partial(_sum_by_repeats, add))
     zero = np.zeros((), dtype.storage)
-    return _of_rows(call, issue, lambda rows: _in_turn(np.add, _gathered(add, rows, BLOCK // dtype.size, zero).T))
+    return _of_rows(call, context, lambda rows: _in_turn(np.add, _gathered(add, rows, BLOCK // dtype.size, zero).T))
 
 
 @meaning(declared.TROWPROD)
-def multiply_rows(call: Call, issue: Issue) -> Effects:
-    dtype, multiply, one = call.dtype, operation(call, issue, np.multiply), encode(np.array(1), call.dtype)
+def multiply_rows(call: Call, context: CallContext) -> Effects:
+    dtype, multiply, one = call.dtype, operation(call, context, np.multiply), encode(np.array(1), call.dtype)
 
     def by_halves(rows: Array) -> Array:
         lanes = _gathered(multiply, rows, VL // dtype.size, one)
@@ -170,17 +172,17 @@ def multiply_rows(call: Call, issue: Issue) -> Effects:
             _in_turn(np.multiply, decode(_gathered(multiply, rows, BLOCK // dtype.size, one), dtype).T), dtype
         )
 
-    return _of_rows(call, issue, by_halves if is_950(call) else on_scalar_unit)
+    return _of_rows(call, context, by_halves if is_950(call) else on_scalar_unit)
 
 
 @meaning(declared.TPAIRREDUCESUM)
-def sum_pairs(call: Call, issue: Issue) -> Effects:
-    (rows, cols), add, lanes = call["dst"].valid, operation(call, issue, np.add), VL // call.dtype.size
+def sum_pairs(call: Call, context: CallContext) -> Effects:
+    (rows, cols), add, lanes = call["dst"].valid, operation(call, context, np.add), VL // call.dtype.size
     if is_950(call) and rows > 1 and cols == call["dst"].cols == call["src0"].cols and not call["dst"].dynamic:
         message = (
             "ascsim sums row by row, as the page says; PTO's code joins the rows if their valid size is a constant"
         )
-        issue.report(disputed(message, operand="dst"))
+        context.report(disputed(message, operand="dst"))
     source, target = regions.of_tile(call["src0"], (rows, cols // 2 * 2)), row_starts(call["dst"], (rows, cols // 2))
     require_in_order(target, source, (lanes, lanes // 2))
     plan = Plan(
@@ -189,7 +191,7 @@ def sum_pairs(call: Call, issue: Issue) -> Effects:
         lambda src: add(src[:, ::2], src[:, 1::2]),
         lambda undefined: all_bits((undefined[:, ::2] | undefined[:, 1::2]) != 0),
     )
-    return issued(call, issue, plan, drains=True)
+    return issued(call, context, plan, drains=True)
 
 
 def _two_at_a_time(combine: Function, rows: Array) -> Array:
@@ -206,11 +208,11 @@ _COMBINE: dict[object, Function] = {
 
 
 @meaning(declared.TCOLSUM, declared.TCOLPROD, declared.TCOLMAX, declared.TCOLMIN)
-def reduce_columns(call: Call, issue: Issue) -> Effects:
+def reduce_columns(call: Call, context: CallContext) -> Effects:
     (rows, cols), size = call["src"].valid, call.dtype.size
     if not rows * cols:
         return None
-    combine = operation(call, issue, _COMBINE[call.overload.instruction])
+    combine = operation(call, context, _COMBINE[call.overload.instruction])
     source, target = regions.of_tile(call["src"]), row_starts(call["dst"], (1, cols))
     compute: Function = partial(_two_at_a_time if is_950(call) else _in_turn, combine)
     scratch = []
@@ -226,4 +228,4 @@ def reduce_columns(call: Call, issue: Issue) -> Effects:
     if not is_950(call) and (tail := -cols % (BLOCK // size)):
         read, written = (regions.of_tile(call[name], (1, tail), (0, cols)) for name in ("src", "dst"))
         plans.append(Plan([], [], scratch=[written]) if scratch else Plan([read], [written]))
-    return issued(call, issue, *plans, drains=rows > 1)
+    return issued(call, context, *plans, drains=rows > 1)

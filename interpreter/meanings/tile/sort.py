@@ -12,14 +12,16 @@ from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe
-from interpreter import regions, sorting
-from interpreter.effects import Effect, Effects, Plan, Steered, all_bits, to_variable
-from interpreter.issue import Issue, special_register
+from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import sorting
+from interpreter.meanings.shared.sorting import records_at
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, in_blocks, require_apart, rows_of, scratch
-from interpreter.regions import Region
-from interpreter.settings import reset_mask
-from interpreter.sorting import records_at
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, special_register
+from interpreter.plans.effects import Plan, Steered, all_bits, to_variable
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import reset_mask
 
 _RUN = 32
 _BINS = 256
@@ -28,7 +30,7 @@ _TAKEN = special_register("the counts of records that TMRGSORT took", U16, LISTS
 
 
 @meaning(TSORT32)
-def sort(call: Call, issue: Issue) -> Effects:
+def sort(call: Call, context: CallContext) -> Effects:
     dst, src, idx, size = call["dst"], call["src"], call["idx"], call.dtype.size
     rows, cols = dst.valid[0], src.valid[1] if "tmp" in call else src.valid[1] // _RUN * _RUN
     width = rounded_up(cols, _RUN)
@@ -39,7 +41,7 @@ def sort(call: Call, issue: Issue) -> Effects:
         is_short = cols * (size if is_950(call) else 1) <= _MOST_STAGED
         used = [regions.dense(call["tmp"].pointer, width if is_short else _RUN, call.dtype)]
         if not is_950(call):
-            reset_mask(issue)
+            reset_mask(context)
     require_apart([target, *used], reads)
     require_apart([target], used)
 
@@ -72,7 +74,7 @@ def _merge_neighbours(call: Call) -> Plan:
 
 
 @meaning(TMRGSORT)
-def merge(call: Call, issue: Issue) -> Effects:
+def merge(call: Call, context: CallContext) -> Effects:
     if call.tag != "lists":
         return _merge_neighbours(call)
     dst, tmp = call["dst"], call["tmp"].pointer
@@ -94,7 +96,7 @@ def merge(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(THISTOGRAM)
-def histogram(call: Call, issue: Issue) -> Plan:
+def histogram(call: Call, context: CallContext) -> Plan:
     src, idx, filters = call["src"], call["idx"], filter_count(call)
     rows, shift = src.valid[0], 8 * (call.dtype.size - 1 - filters)
     strides = (1, 0) if call.dtype is U16 else (0, idx.cols)

@@ -8,11 +8,12 @@ from asc_isa.dtypes import UNSIGNED_OF_SIZE
 from asc_isa.fractals import rounded_up
 from asc_isa.products import BLOCK, Pipe
 from asc_isa.tiles import Tile
-from interpreter import regions
-from interpreter.effects import Effect, Plan
+from interpreter.chip.signals import Effect
 from interpreter.meanings.sync.pipes import barrier, handshake
 from interpreter.meanings.tile import lanes
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.effects import Plan
+from interpreter.plans.regions import Region
 
 VECTOR_BARRIER = barrier(Pipe.V)
 

@@ -5,28 +5,29 @@ from collections.abc import Sequence
 from asc_isa.families.tile.sync import SYNCALL, TSYNC, USED_CORES
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Unit
-from interpreter import regions
-from interpreter.core import Core
-from interpreter.effects import Effect, Effects, Flow, Plan
-from interpreter.issue import Issue
+from interpreter.chip.core import Core
+from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.sync.cores import arrival, flag_wait
 from interpreter.meanings.sync.pipes import barrier
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
 
 _UNITS = {"AIVOnly": (Unit.VECTOR, None), "AICOnly": (Unit.CUBE, None), "Mix": (Unit.CUBE, Unit.VECTOR, None)}
 
 
 @meaning(TSYNC)
-def one_pipe(call: Call, issue: Issue) -> Effects:
+def one_pipe(call: Call, context: CallContext) -> Effects:
     name = call.get("OpCode", "PIPE_S")
     return None if name == "PIPE_S" else barrier(None if name == "PIPE_ALL" else Pipe(name))
 
 
 @meaning(SYNCALL)
-def all_cores(call: Call, issue: Issue) -> list[Effect]:
+def all_cores(call: Call, context: CallContext) -> list[Effect]:
     units, name, is_soft = _UNITS[call["CoreType"]], f"SYNCALL of {call['CoreType']}", call.get("Mode") == "Soft"
     effects: list[Effect] = [barrier(None)]
-    if issue.position.unit not in units:
+    if context.position.unit not in units:
         return effects
 
     def route(core: Core) -> tuple[Sequence[Core], Sequence[tuple[Core, str]]]:

@@ -13,17 +13,18 @@ from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import BLOCK, Pipe, Unit
 from asc_isa.tiles import Tile
 from asc_isa.values import View
-from interpreter import regions
-from interpreter.arithmetic import Function, on_values
-from interpreter.atomics import OPERATIONS
-from interpreter.effects import Control, Effect, Effects, Plan, Staged, all_bits, filled, moving
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import Function, on_values
+from interpreter.meanings.shared.atomics import OPERATIONS
+from interpreter.meanings.shared.shuffles import padded
 from interpreter.meanings.sync.cores import arrival, flag_wait, within_block
 from interpreter.meanings.tile.steps import handshakes, in_blocks, require_apart
-from interpreter.regions import Region
-from interpreter.settings import ATOMIC_MODE
-from interpreter.shuffles import padded
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Control, Plan, Staged, all_bits, filled, moving
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import ATOMIC_MODE
 
 S, V, MTE2, MTE3 = Pipe.S, Pipe.V, Pipe.MTE2, Pipe.MTE3
 _FROM_SCALAR_UNIT = ((S, V), (S, MTE2), (S, MTE3))
@@ -123,8 +124,8 @@ def _gather_rows_to_l1(call: Call) -> Effects:
     return [*cleared, Staged([table.indices(call["indexes"])], then, S), *handshakes((S, MTE2))]
 
 
-def _gather_elements_to_l1(call: Call, issue: Issue) -> Effects:
-    dst, unit, by_threads = call["dst"], issue.position.unit, call.get("Exec") == "Simt"
+def _gather_elements_to_l1(call: Call, context: CallContext) -> Effects:
+    dst, unit, by_threads = call["dst"], context.position.unit, call.get("Exec") == "Simt"
     table, (rows, cols) = _Table(call, call["src"], dst, False, call["Mode"]), dst.valid
     across = BLOCK // call.dtype.size
     staging, target = (regions.dense(held.pointer, dst.rows * dst.cols) for held in (call["scratch"], dst))
@@ -138,7 +139,7 @@ def _gather_elements_to_l1(call: Call, issue: Issue) -> Effects:
 
     staged, copy = Staged([table.indices(call["indexes"])], then, V if by_threads else S), Plan([staging], [target])
     if unit is Unit.VECTOR:
-        takes_part = by_threads and issue.position.sub_block_idx == 0
+        takes_part = by_threads and context.position.sub_block_idx == 0
         return [staged, *handshakes((V, S)), arrival(S, within_block(_SIMT_SYNC_ID))] if takes_part else None
     if by_threads and unit is Unit.CUBE:
         return [flag_wait(MTE2, f"sync id {_SIMT_SYNC_ID}"), copy]
@@ -146,9 +147,9 @@ def _gather_elements_to_l1(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(MGATHER)
-def gather(call: Call, issue: Issue) -> Effects:
+def gather(call: Call, context: CallContext) -> Effects:
     if call.tag == "elements":
-        return _gather_elements_to_l1(call, issue)
+        return _gather_elements_to_l1(call, context)
     return _gather_to_ub(call) if call.tag == "ub" else _gather_rows_to_l1(call)
 
 
@@ -173,12 +174,12 @@ def _accumulated(source: Region, table: View, offsets: Array, enabled: Array, op
     return Plan([source, target], [target], compute, flow)
 
 
-def _operation(call: Call, issue: Issue) -> str:
+def _operation(call: Call, context: CallContext) -> str:
     """Rows leave A2 and A3 by the copy engine, which has an atomic mode of its own."""
     if call["Mode"] == "Row" and not is_950(call):
         if call["Atomic"] == "Add":
-            issue.set(ATOMIC_MODE, None)
-        elif mode := issue.get(ATOMIC_MODE):
+            context.set(ATOMIC_MODE, None)
+        elif mode := context.get(ATOMIC_MODE):
             if mode.dtype is not call.dtype:
                 raise not_simulated(f"rows of {call.dtype} scattered under {mode}", help="call `asc_set_atomic_none`")
             return mode.operation
@@ -186,8 +187,8 @@ def _operation(call: Call, issue: Issue) -> str:
 
 
 @meaning(MSCATTER)
-def scatter(call: Call, issue: Issue) -> Effects:
-    table, name = _Table(call, call["dst"], call["src"], call["Mode"] == "Row", call["Oob"]), _operation(call, issue)
+def scatter(call: Call, context: CallContext) -> Effects:
+    table, name = _Table(call, call["dst"], call["src"], call["Mode"] == "Row", call["Oob"]), _operation(call, context)
     in_parallel = is_950(call) and not _one_by_one(table)
     if in_parallel and (name, call["Conflict"], call["Oob"]) == ("none", "Last", "Undefined"):
         table.past_end = "Skip"  # each entry of the table looks for its last writer

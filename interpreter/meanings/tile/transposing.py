@@ -11,9 +11,7 @@ from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, Pipe
 from asc_isa.tiles import Tile
-from interpreter import regions
-from interpreter.effects import Effects, Plan, filled, moving
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings.tile.steps import (
     across_barrier,
     as_bits,
@@ -25,7 +23,10 @@ from interpreter.meanings.tile.steps import (
     rows_of,
     scratch,
 )
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Plan, filled, moving
+from interpreter.plans.regions import Region
 
 
 def _swapped(values: Array) -> Array:
@@ -107,7 +108,7 @@ def _volume_to_fractals(call: Call, dst: Tile, src: Tile, source: tuple[int, ...
     return [*handshakes((Pipe.MTE3, Pipe.S), (Pipe.S, Pipe.V)), plan, *handshakes((Pipe.V, Pipe.MTE3))]
 
 
-def transpose(call: Call, issue: Issue) -> Effects:
+def transpose(call: Call, context: CallContext) -> Effects:
     dst, src = as_bits(call["dst"]), as_bits(call["src"])
     if not (src.conv and dst.conv):
         return _matrix(call, dst, src)

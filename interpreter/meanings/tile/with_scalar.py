@@ -10,13 +10,15 @@ from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, stored_scalar
 from asc_isa.params import Location
-from interpreter import arithmetic, regions
-from interpreter.effects import Effects, filled
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.elementwise import plain, shifted
 from interpreter.meanings.tile.lanes import bitwise, by_zero, division, in_pairs, issued, lanewise, row_starts
-from interpreter.operations import operation
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import filled
 
 plain(declared.TADDS, np.add)
 plain(declared.TMULS, np.multiply)
@@ -35,7 +37,7 @@ def _scalar(call: Call) -> Array:
 
 
 @meaning(declared.TEXPANDS)
-def fill(call: Call, issue: Issue) -> Effects:
+def fill(call: Call, context: CallContext) -> Effects:
     target, value = call["dst"], _scalar(call)
     if target.location is Location.MAT:
         return filled(regions.dense(target.pointer, target.rows * target.cols), value)
@@ -45,43 +47,43 @@ def fill(call: Call, issue: Issue) -> Effects:
         lines = target._replace(layout="ND", rows=target.cols, cols=target.rows, valid=target.valid[::-1])
     if not (is_950(call) or target.dynamic) and lines.valid[0] > 1 and lines.valid[1] < lines.cols:
         message = "ascsim fills the valid region, as the page says; if its size is a constant, PTO's code fills one run"
-        issue.report(disputed(message, operand="dst"))
-    return issued(call, issue, filled(row_starts(lines, in_pairs(call, lines.valid)), value))
+        context.report(disputed(message, operand="dst"))
+    return issued(call, context, filled(row_starts(lines, in_pairs(call, lines.valid)), value))
 
 
 @meaning(declared.TSUBS)
-def subtract(call: Call, issue: Issue) -> Effects:
+def subtract(call: Call, context: CallContext) -> Effects:
     """The chip adds the negated scalar, which A2 and A3 pass through a float."""
-    dtype, add = call.dtype, operation(call, issue, np.add)
+    dtype, add = call.dtype, operation(call, context, np.add)
     value = decode(_scalar(call), dtype) if is_950(call) else convert(_scalar(call), dtype, F32)
     if not dtype.is_float and int(value) != call["scalar"]:
         message = "PTO's code passes `scalar` through a float, and so does ascsim; the page subtracts it exactly"
-        issue.report(disputed(message, operand="scalar", found=f"{call['scalar']} becomes {int(value)}"))
+        context.report(disputed(message, operand="scalar", found=f"{call['scalar']} becomes {int(value)}"))
     negated = encode(np.negative(value), dtype)
-    return lanewise(call, issue, lambda src, scalar: add(src, negated))
+    return lanewise(call, context, lambda src, scalar: add(src, negated))
 
 
 @meaning(declared.TNEG)
-def negate(call: Call, issue: Issue) -> Effects:
-    multiply, minus_one = operation(call, issue, np.multiply), encode(np.array(-1), call.dtype)
-    return lanewise(call, issue, lambda src: multiply(src, minus_one))
+def negate(call: Call, context: CallContext) -> Effects:
+    multiply, minus_one = operation(call, context, np.multiply), encode(np.array(-1), call.dtype)
+    return lanewise(call, context, lambda src: multiply(src, minus_one))
 
 
 @meaning(declared.TDIVS)
-def divide(call: Call, issue: Issue) -> Effects:
+def divide(call: Call, context: CallContext) -> Effects:
     dtype = call.dtype
     if dtype.is_float and not is_950(call) and call["dst"].pointer.address == call["src0"].pointer.address:
         with np.errstate(all="ignore"):
             inverse = encode(np.float32(1) / decode(_scalar(call), dtype), dtype)
-        multiply = operation(call, issue, np.multiply)
-        return lanewise(call, issue, lambda src, scalar: multiply(src, inverse))
-    return lanewise(call, issue, division(call, issue), inspect=by_zero(call), on_scalar_unit=not dtype.is_float)
+        multiply = operation(call, context, np.multiply)
+        return lanewise(call, context, lambda src, scalar: multiply(src, inverse))
+    return lanewise(call, context, division(call, context), inspect=by_zero(call), on_scalar_unit=not dtype.is_float)
 
 
 @meaning(declared.TRECIP)
-def reciprocal(call: Call, issue: Issue) -> Effects:
+def reciprocal(call: Call, context: CallContext) -> Effects:
     one, inspect = encode(np.array(1), call.dtype), by_zero(call)
-    compute = partial(division(call, issue), one)
+    compute = partial(division(call, context), one)
     return lanewise(
-        call, issue, compute, inspect=inspect and partial(inspect, one), on_scalar_unit=not call.dtype.is_float
+        call, context, compute, inspect=inspect and partial(inspect, one), on_scalar_unit=not call.dtype.is_float
     )

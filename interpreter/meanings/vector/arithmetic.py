@@ -5,12 +5,12 @@ from asc_isa.families.vector import arithmetic as isa
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, convert, decode, encode, stored_scalar
-from interpreter import arithmetic
-from interpreter.arithmetic import Function, on_values
-from interpreter.effects import Effects
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import Function, on_values
 from interpreter.meanings.vector.lanes import elementwise, note_missing_barrier, run_lanewise, saturates
+from interpreter.plans.call_context import CallContext
 
 elementwise(isa.ADD, np.add, accumulates=True)
 elementwise(isa.SUB, np.subtract, accumulates=True)
@@ -27,15 +27,15 @@ elementwise(isa.LOG, arithmetic.log)
 
 
 @meaning(isa.RSQRT)
-def rsqrt(call: Call, issue: Issue) -> Effects:
-    note_missing_barrier(call, issue)
-    return run_lanewise(call, issue, on_values(arithmetic.rsqrt, call.dtype, saturates(issue, call.dtype)))
+def rsqrt(call: Call, context: CallContext) -> Effects:
+    note_missing_barrier(call, context)
+    return run_lanewise(call, context, on_values(arithmetic.rsqrt, call.dtype, saturates(context, call.dtype)))
 
 
-def _run_with(call: Call, issue: Issue, function: Function, stored: Array) -> Effects:
+def _run_with(call: Call, context: CallContext, function: Function, stored: Array) -> Effects:
     value = decode(stored, call.dtype)
-    compute = on_values(lambda src: function(src, value), call.dtype, saturates(issue, call.dtype))
-    return run_lanewise(call, issue, compute)
+    compute = on_values(lambda src: function(src, value), call.dtype, saturates(context, call.dtype))
+    return run_lanewise(call, context, compute)
 
 
 _WITH_SCALAR: dict[Instruction, Function] = {
@@ -48,16 +48,16 @@ _WITH_SCALAR: dict[Instruction, Function] = {
 
 
 @meaning(*_WITH_SCALAR)
-def with_scalar(call: Call, issue: Issue) -> Effects:
-    return _run_with(call, issue, _WITH_SCALAR[call.overload.instruction], stored_scalar(call["value"], call.dtype))
+def with_scalar(call: Call, context: CallContext) -> Effects:
+    return _run_with(call, context, _WITH_SCALAR[call.overload.instruction], stored_scalar(call["value"], call.dtype))
 
 
 @meaning(isa.SUB_SCALAR)
-def sub_scalar(call: Call, issue: Issue) -> Effects:
+def sub_scalar(call: Call, context: CallContext) -> Effects:
     """The chip has no such instruction: the vendor's code negates `value` as a float, and adds."""
     dtype, value = call.dtype, call["value"]
     as_float = convert(stored_scalar(value, dtype), dtype, F32)
     if not dtype.is_float and int(as_float) != value:
         message = "the vendor's code passes `value` through a float, and so does ascsim; the page subtracts it exactly"
-        issue.report(disputed(message, operand="value", found=f"{value} becomes {int(as_float)}"))
-    return _run_with(call, issue, np.add, encode(np.float32(0) - as_float, dtype))
+        context.report(disputed(message, operand="value", found=f"{value} becomes {int(as_float)}"))
+    return _run_with(call, context, np.add, encode(np.float32(0) - as_float, dtype))

@@ -9,13 +9,14 @@ from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, decode, pack_bits, stored_scalar, unpack_bits
 from asc_isa.products import BLOCKS, VL
-from interpreter import regions
-from interpreter.arithmetic import Function
-from interpreter.effects import Effects, Flow, Plan
-from interpreter.issue import Issue, special_register
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.vector.lanes import Lanes, counter, mask_lanes, run_lanewise
 from interpreter.meanings.vector.overlap import require_no_chain
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, special_register
+from interpreter.plans.effects import Flow, Plan
 
 _BYTES = 16
 _REGISTER = special_register("the comparison register", U8, _BYTES)
@@ -43,19 +44,19 @@ def _lanes_to_bits(*undefined: Array) -> Array:
 
 
 @meaning(*COMPARISONS)
-def compare(call: Call, issue: Issue) -> Effects:
-    width, count = VL // call.dtype.size, counter(issue)
+def compare(call: Call, context: CallContext) -> Effects:
+    width, count = VL // call.dtype.size, counter(context)
     if count is not None and count != width * (call["repeat"] if "dst" in call else 1):
         what = "a comparison in counter mode whose count is not that of its repeats"
         raise not_simulated(what, help="call `asc_set_mask_norm` first")
     if "dst" not in call:
-        return _into_register(call, np.ones(width, bool) if count else mask_lanes(issue, width))
+        return _into_register(call, np.ones(width, bool) if count else mask_lanes(context, width))
     lanes = Lanes(call, call["repeat"], width)
     if lanes.repeats > 1 and (call["dst_block_stride"], call["dst_repeat_stride"]) != (1, BLOCKS):
         message = (
             "the vendor's code shows only the `dst` strides 1 and 8, which pack the bits; ascsim always packs them"
         )
-        issue.report(disputed(message, operand="dst_repeat_stride"))
+        context.report(disputed(message, operand="dst_repeat_stride"))
     reads = [lanes.region(name) for name in ("src", "src0", "src1") if name in call]
     dst = regions.dense(call["dst"], (lanes.repeats, width // 8))
     for src in reads:
@@ -78,19 +79,19 @@ def _into_register(call: Call, enabled: Array) -> Plan:
 
 
 @meaning(SET_CMP_MASK)
-def set_cmp_mask(call: Call, issue: Issue) -> Plan:
+def set_cmp_mask(call: Call, context: CallContext) -> Plan:
     return Plan([regions.dense(call["sel_mask"], _BYTES, U8)], [regions.register(_REGISTER)])
 
 
 @meaning(GET_CMP_MASK)
-def get_cmp_mask(call: Call, issue: Issue) -> Plan:
+def get_cmp_mask(call: Call, context: CallContext) -> Plan:
     return Plan([regions.register(_REGISTER)], [regions.dense(call["dst"], _BYTES, U8)])
 
 
 @meaning(SELECT)
-def select(call: Call, issue: Issue) -> Effects:
+def select(call: Call, context: CallContext) -> Effects:
     def compute(src0: Array, src1: Array, register: Array) -> Array:
         return np.where(np.resize(unpack_bits(register), src0.shape), src0, src1)
 
     bits = regions.dense(_REGISTER, VL // call.dtype.size // 8)
-    return run_lanewise(call, issue, compute, flow=Flow.ELEMENTS, also=[bits])
+    return run_lanewise(call, context, compute, flow=Flow.ELEMENTS, also=[bits])

@@ -8,14 +8,15 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array, encode
 from asc_isa.products import BLOCK, BLOCKS, Pipe
 from asc_isa.values import Pointer, Scalar
-from interpreter import regions
-from interpreter.effects import Effects, Flow, Plan
-from interpreter.fixpipe import Fixpipe, quantisation_word
-from interpreter.issue import Issue, Setting
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.fixpipe import Fixpipe, quantisation_word
 from interpreter.meanings.vector.lanes import Lanes, run_lanewise, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting
+from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.regions import Region
 
 _PER_BLOCK = BLOCK // I16.size
 
@@ -30,35 +31,35 @@ DEQ_SCALE: Setting[Scale | None] = Setting("dequantisation scale", None)
 
 
 @meaning(isa.SET_DEQ_SCALE)
-def set_scale(call: Call, issue: Issue) -> Effects:
+def set_scale(call: Call, context: CallContext) -> Effects:
     if call.tag == isa.HALF_SCALE:
-        issue.set(DEQ_SCALE, Scale(call.tag, call["scale"]))
+        context.set(DEQ_SCALE, Scale(call.tag, call["scale"]))
     elif call.tag == isa.ONE_WORD:
         word = quantisation_word(call["scale"].bits, call["offset"], call["sign_mode"])
-        issue.set(DEQ_SCALE, Scale(call.tag, word, (call["sign_mode"],)))
+        context.set(DEQ_SCALE, Scale(call.tag, word, (call["sign_mode"],)))
     else:
         fields = zip(call["scale_arr"], call["offset_arr"], call["sign_mode_arr"])
         words = np.array([quantisation_word(scale.bits, offset, sign) for scale, offset, sign in fields], np.uint64)
-        issue.set(DEQ_SCALE, Scale(call.tag, call["tmp"]._replace(operand=None), call["sign_mode_arr"]))
+        context.set(DEQ_SCALE, Scale(call.tag, call["tmp"]._replace(operand=None), call["sign_mode_arr"]))
         return Plan([], [regions.dense(call["tmp"], _PER_BLOCK)], lambda: words, pipe=Pipe.S)
     return None
 
 
-def _scale(call: Call, issue: Issue, form: str) -> Any:
-    scale = issue.get(DEQ_SCALE)
+def _scale(call: Call, context: CallContext, form: str) -> Any:
+    scale = context.get(DEQ_SCALE)
     if scale is None or scale.form != form:
         found = f"the last was `{scale.form}`" if scale else "nothing has set the scale"
         raise isa.SCALE_IS_SET.broken(None, found, f"call `{form}` first")
     if any(sign != call["dst"].dtype.signed for sign in scale.signs):
         found = f"found {call['dst'].dtype}, and the bytes follow `sign_mode`"
-        issue.report(isa.SIGN_MATCHES.broken("dst", found, "change `sign_mode`, or the type of `dst`"))
+        context.report(isa.SIGN_MATCHES.broken("dst", found, "change `sign_mode`, or the type of `dst`"))
     return scale.value
 
 
 @meaning(isa.DEQ_TO_HALF)
-def to_half(call: Call, issue: Issue) -> Effects:
-    scale, saturate = float(_scale(call, issue, isa.HALF_SCALE)), saturates(issue, F16)
-    return run_lanewise(call, issue, lambda src: encode(src.astype(np.float64) * scale, F16, saturate=saturate))
+def to_half(call: Call, context: CallContext) -> Effects:
+    scale, saturate = float(_scale(call, context, isa.HALF_SCALE)), saturates(context, F16)
+    return run_lanewise(call, context, lambda src: encode(src.astype(np.float64) * scale, F16, saturate=saturate))
 
 
 def _half_blocks(lanes: Lanes) -> Region:
@@ -70,10 +71,10 @@ def _half_blocks(lanes: Lanes) -> Region:
 
 
 @meaning(isa.DEQ_TO_BYTES, isa.VDEQ_TO_BYTES)
-def to_bytes(call: Call, issue: Issue) -> Effects:
+def to_bytes(call: Call, context: CallContext) -> Effects:
     has_table = call.overload.instruction is isa.VDEQ_TO_BYTES
-    scale = _scale(call, issue, isa.WORD_TABLE if has_table else isa.ONE_WORD)
-    lanes = select_lanes(call, issue, I16).in_repeats()
+    scale = _scale(call, context, isa.WORD_TABLE if has_table else isa.ONE_WORD)
+    lanes = select_lanes(call, context, I16).in_repeats()
     dst, src = _half_blocks(lanes), lanes.region("src")
     require_no_chain(dst, src)
     quantise = Fixpipe(call.product, call.dtype)  # its words and its arithmetic are the same

@@ -8,14 +8,15 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array, pack_bits, unpack_bits
 from asc_isa.products import BLOCK, BLOCKS, VL
 from asc_isa.rules import Rule
-from interpreter import regions
-from interpreter.effects import Control, Effects, Plan, Staged, filled, to_variable
-from interpreter.issue import Issue, special_register
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.vector import lanes as vector_lanes
 from interpreter.meanings.vector.lanes import select_lanes
 from interpreter.meanings.vector.overlap import require_apart
-from interpreter.regions import Region, share_bytes
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, special_register
+from interpreter.plans.effects import Control, Plan, Staged, filled, to_variable
+from interpreter.plans.regions import Region, share_bytes
 
 _KEPT = special_register("the count of kept elements", I64, 1)
 # For each fixed pattern: the first lane that it takes, and the step.
@@ -31,8 +32,8 @@ def _aligned(offsets: Control, multiple: int, rule: Rule) -> Array:
 
 
 @meaning(isa.GATHER)
-def gather(call: Call, issue: Issue) -> Effects:
-    lanes = select_lanes(call, issue, call.dtype)
+def gather(call: Call, context: CallContext) -> Effects:
+    lanes = select_lanes(call, context, call.dtype)
     dst, passed_over = lanes.region("dst"), [full.region("dst") for full in lanes.unmasked()]
     offsets = regions.dense(call["src_offset"], dst.shape)
     if dst.enabled is not None:
@@ -47,7 +48,7 @@ def gather(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(isa.GATHER_DATABLOCK)
-def gather_blocks(call: Call, issue: Issue) -> Effects:
+def gather_blocks(call: Call, context: CallContext) -> Effects:
     size, shape = call.dtype.size, (call["repeat"], BLOCKS)
     strides = (call["dst_repeat_stride"] * BLOCK, max(call["dst_block_stride"], 1) * BLOCK, size)
     dst = regions.strided(call["dst"], (*shape, BLOCK // size), strides)
@@ -90,24 +91,24 @@ def _pack(call: Call, per_repeat: int, pattern: int) -> Effects:
 
 
 @meaning(isa.REDUCE)
-def reduce(call: Call, issue: Issue) -> Effects:
-    count = vector_lanes.leave_count(call, issue) if call.tag == COUNT else vector_lanes.counter(issue)
+def reduce(call: Call, context: CallContext) -> Effects:
+    count = vector_lanes.leave_count(call, context) if call.tag == COUNT else vector_lanes.counter(context)
     return _pack(call, VL // call.dtype.size if count is None else count, call.get("pattern_mode", 0))
 
 
 @meaning(isa.SQUEEZE)
-def squeeze(call: Call, issue: Issue) -> Effects:
-    if vector_lanes.counter(issue) is not None:
+def squeeze(call: Call, context: CallContext) -> Effects:
+    if vector_lanes.counter(context) is not None:
         raise not_simulated("`asc_squeeze` in counter mode", help="use `asc_reduce`, or call `asc_set_mask_norm` first")
     if pattern := call["src1_block_stride"]:
         message = (
             "the page calls this a stride, but the vendor's C++ API passes a fixed pattern here, and `src1` is then "
             "unused; ascsim follows the code. Pass 0 to select by `src1`"
         )
-        issue.report(disputed(message, operand="src1_block_stride"))
+        context.report(disputed(message, operand="src1_block_stride"))
     return _pack(call, VL // call.dtype.size, pattern)
 
 
 @meaning(isa.GET_RSVD_COUNT)
-def get_kept_count(call: Call, issue: Issue) -> Plan:
+def get_kept_count(call: Call, context: CallContext) -> Plan:
     return to_variable(regions.register(_KEPT))

@@ -9,19 +9,20 @@ import numpy as np
 
 from asc_isa.dtypes import F32, I16, DType
 from asc_isa.families.vector.forms import COUNT, REPEATS_DO_NOT_OVERLAP
-from asc_isa.faults import WARNING, Fault, disputed
+from asc_isa.faults import WARNING, Code, Fault, disputed
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, unpack_bits
 from asc_isa.params import PointerType
 from asc_isa.products import BLOCK, BLOCKS, VL
-from interpreter import regions
-from interpreter.arithmetic import Function, on_values
-from interpreter.effects import Effects, Flow, Plan
-from interpreter.issue import Issue
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.arithmetic import Function, on_values
 from interpreter.meanings.vector.overlap import SPLIT_THE_CALL, reads_earlier_result
-from interpreter.regions import Region
-from interpreter.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, saturates_floats, saturates_integers
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext
+from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.regions import Region
+from interpreter.plans.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, saturates_floats, saturates_integers
 
 MOST_REPEATS = 1 << 16  # in counter mode; more than any UB holds, unless every stride is 0
 
@@ -70,55 +71,55 @@ class Lanes(NamedTuple):
         return [self._replace(repeats=self.call["repeat"], enabled=None)]
 
 
-def current_mask(issue: Issue) -> int | None:
+def current_mask(context: CallContext) -> int | None:
     """Warns if nothing has set it."""
-    mask = issue.get(MASK)
+    mask = context.get(MASK)
     if mask is None:
         message = "this call runs under a mask that nothing has set; ascsim runs all lanes"
-        issue.report(
-            Fault("undefined", message, help="call `asc_init` or `asc_set_vector_mask` first", severity=WARNING)
+        context.report(
+            Fault(Code.UNDEFINED, message, help="call `asc_init` or `asc_set_vector_mask` first", severity=WARNING)
         )
     return None if mask is None else mask.bits
 
 
-def counter(issue: Issue) -> int | None:
+def counter(context: CallContext) -> int | None:
     """The number of elements that the mask stands for in counter mode, or None in normal mode."""
-    bits = current_mask(issue) if issue.get(COUNTER_MODE) else None
+    bits = current_mask(context) if context.get(COUNTER_MODE) else None
     return None if bits is None else bits % (1 << 64)
 
 
-def leave_count(call: Call, issue: Issue) -> int:
+def leave_count(call: Call, context: CallContext) -> int:
     """A count form leaves its count behind as the mask, in normal mode."""
-    issue.set(MASK, Mask(call["count"], left_by_count=True))
-    issue.set(COUNTER_MODE, False)
+    context.set(MASK, Mask(call["count"], left_by_count=True))
+    context.set(COUNTER_MODE, False)
     return int(call["count"])
 
 
-def select_lanes(call: Call, issue: Issue, *dtypes: DType) -> Lanes:
+def select_lanes(call: Call, context: CallContext, *dtypes: DType) -> Lanes:
     """The lanes of a call whose operands have these types: the first `count`, or repeats under the mask."""
     widest, narrowest = max(dtype.bits for dtype in dtypes), min(dtype.bits for dtype in dtypes)
     lanes = Lanes(call, call.get("repeat", 0), VL * 8 // widest, spread=widest // narrowest)
     if call.tag == COUNT:
-        return lanes._replace(run_of=leave_count(call, issue))
-    count = counter(issue)
+        return lanes._replace(run_of=leave_count(call, context))
+    count = counter(context)
     if count is not None:
         return _counted(lanes, count)
-    enabled = mask_lanes(issue, lanes.width)
+    enabled = mask_lanes(context, lanes.width)
     return lanes._replace(enabled=None if enabled.all() else np.broadcast_to(enabled, (lanes.repeats, lanes.width)))
 
 
-def mask_lanes(issue: Issue, width: int) -> Array:
+def mask_lanes(context: CallContext, width: int) -> Array:
     """Which lanes of a repeat the mask enables in normal mode."""
-    bits = current_mask(issue)
+    bits = current_mask(context)
     return unpack_bits(np.frombuffer((ALL_LANES if bits is None else bits).to_bytes(16, "little"), np.uint8))[:width]
 
 
 def too_many(call: Call, count: int) -> Fault:
     if call.tag == COUNT:
-        return Fault("out-of-bounds", f"{count} elements do not fit in UB", operand="count", help="check the count")
+        return Fault(Code.OUT_OF_BOUNDS, f"{count} elements do not fit in UB", operand="count", help="check the count")
     way_out = "call `asc_set_mask_norm` first, or set the mask to a number of elements"
     message = f"in counter mode the mask is a count, and {count} elements do not fit in UB"
-    return Fault("out-of-bounds", message, operand="dst", help=way_out)
+    return Fault(Code.OUT_OF_BOUNDS, message, operand="dst", help=way_out)
 
 
 def _counted(lanes: Lanes, count: int) -> Lanes:
@@ -131,7 +132,7 @@ def _counted(lanes: Lanes, count: int) -> Lanes:
 
 def run_lanewise(
     call: Call,
-    issue: Issue,
+    context: CallContext,
     compute: Function | None,
     *,
     flow: Flow | Function = Flow.LANES,
@@ -147,7 +148,7 @@ def run_lanewise(
     """
     names = [p.name for p in call.overload.params if isinstance(p.type, PointerType) and p.name != "dst"]
     names += ["dst"] * reads_dst
-    lanes = select_lanes(call, issue, *(call[name].dtype for name in ("dst", *names)))
+    lanes = select_lanes(call, context, *(call[name].dtype for name in ("dst", *names)))
     if check:
         check(lanes)
 
@@ -163,26 +164,28 @@ def run_lanewise(
     for name in chained:
         may_chain = accumulates and name == "src1" and call["src1"].dtype is call.dtype is not I16
         if name == "dst":
-            issue.report(disputed("repeats accumulate in `dst`, which no page provides for: ascsim runs them in turn"))
+            context.report(
+                disputed("repeats accumulate in `dst`, which no page provides for: ascsim runs them in turn")
+            )
         elif not (may_chain and 0 in (call["dst_repeat_stride"], call["src1_repeat_stride"])):
             raise REPEATS_DO_NOT_OVERLAP.broken(name, "a later repeat reads what an earlier one wrote", SPLIT_THE_CALL)
     return [plan(lanes.one_repeat(repeat)) for repeat in range(lanes.repeats)] if chained else whole
 
 
-def saturates(issue: Issue, dtype: DType) -> bool:
+def saturates(context: CallContext, dtype: DType) -> bool:
     """Whether the control register makes arithmetic on this type saturate."""
-    return dtype is not F32 and (saturates_floats(issue) if dtype.is_float else saturates_integers(issue))
+    return dtype is not F32 and (saturates_floats(context) if dtype.is_float else saturates_integers(context))
 
 
 def elementwise(instruction: Instruction, function: Function, **options: Any) -> None:
     """Gives `instruction` the meaning `dst = function(sources)`, on values."""
 
     @meaning(instruction)
-    def run(call: Call, issue: Issue) -> Effects:
-        return run_lanewise(call, issue, on_values(function, call.dtype, saturates(issue, call.dtype)), **options)
+    def run(call: Call, context: CallContext) -> Effects:
+        return run_lanewise(call, context, on_values(function, call.dtype, saturates(context, call.dtype)), **options)
 
 
-def note_missing_barrier(call: Call, issue: Issue) -> None:
+def note_missing_barrier(call: Call, context: CallContext) -> None:
     if call.overload.form.sync:
         message = "the vendor's code for this `_sync` form leaves out the barrier; ascsim has it, as documented"
-        issue.report(disputed(message))
+        context.report(disputed(message))

@@ -7,25 +7,26 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, BLOCKS
 from asc_isa.values import Pointer
-from interpreter import regions
-from interpreter.effects import Effects, Plan, moving
-from interpreter.issue import Issue, Setting
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.vector.lanes import run_lanewise
 from interpreter.meanings.vector.overlap import require_apart, require_no_chain
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting
+from interpreter.plans.effects import Plan, moving
+from interpreter.plans.regions import Region
 
 _SIDE = 16  # rows of a transposition
 _ADDRESSES: list[Setting[tuple[Pointer, ...]]] = [Setting(name, ()) for name in VA_REGISTER.values]
 
 
 @meaning(isa.COPY)
-def copy(call: Call, issue: Issue) -> Effects:
-    return run_lanewise(call, issue, None)
+def copy(call: Call, context: CallContext) -> Effects:
+    return run_lanewise(call, context, None)
 
 
 @meaning(isa.BRCB)
-def broadcast_to_blocks(call: Call, issue: Issue) -> Plan:
+def broadcast_to_blocks(call: Call, context: CallContext) -> Plan:
     size, repeats = call.dtype.size, call["repeat"]
     strides = (call["dst_repeat_stride"] * BLOCK, call["dst_block_stride"] * BLOCK, size)
     dst = regions.strided(call["dst"], (repeats, BLOCKS, BLOCK // size), strides)
@@ -35,25 +36,25 @@ def broadcast_to_blocks(call: Call, issue: Issue) -> Plan:
 
 
 @meaning(isa.TRANSPOSE)
-def transpose(call: Call, issue: Issue) -> Plan:
+def transpose(call: Call, context: CallContext) -> Plan:
     size = call.dtype.size
     columns = regions.strided(call["src"], (_SIDE, _SIDE), (size, _SIDE * size))
     return Plan([columns], [regions.dense(call["dst"], (_SIDE, _SIDE))])
 
 
 @meaning(isa.SET_VA_REG)
-def set_addresses(call: Call, issue: Issue) -> None:
-    issue.set(_ADDRESSES[VA_REGISTER.values[call["addr"]]], call["src_array"][: isa.ADDRESSES])
+def set_addresses(call: Call, context: CallContext) -> None:
+    context.set(_ADDRESSES[VA_REGISTER.values[call["addr"]]], call["src_array"][: isa.ADDRESSES])
 
 
-def _rows(call: Call, issue: Issue, name: str) -> list[Region]:
+def _rows(call: Call, context: CallContext, name: str) -> list[Region]:
     """For each of the operand's 16 addresses: (repeats, elements)."""
     first = VA_REGISTER.values[call[name]]
     pointers: list[Pointer] = []
     for register in _ADDRESSES[first : first + 2]:
-        if not issue.get(register):
+        if not context.get(register):
             raise isa.ADDRESSES_ARE_SET.broken(name, f"nothing has set {register.name}")
-        pointers += issue.get(register)
+        pointers += context.get(register)
     dtype: DType = call.variant
     repeats, stride = call["repeat"], call[f"{name}_stride"] * BLOCK
     skipped = stride * (repeats == 1) + _SIDE * call.get(f"{name}_high_half", 0)
@@ -76,7 +77,7 @@ def _transposed(*rows: Array) -> tuple[Array, ...]:
 
 
 @meaning(*isa.TRANSTO5HD)
-def transpose_blocks(call: Call, issue: Issue) -> Plan:
-    dst, src = _rows(call, issue, "dst"), _rows(call, issue, "src")
+def transpose_blocks(call: Call, context: CallContext) -> Plan:
+    dst, src = _rows(call, context, "dst"), _rows(call, context, "src")
     require_no_chain(_together(dst), _together(src), in_any_order=True)
     return moving(src, dst, _transposed)

@@ -8,8 +8,8 @@ from asc_isa.families.vector.forms import APART, OWN_BUFFER, REPEATS_DO_NOT_OVER
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK
 from asc_isa.rules import Rule
-from interpreter.footprint import is_written_first
-from interpreter.regions import Region, share_bytes
+from interpreter.plans.footprint import is_written_first
+from interpreter.plans.regions import Region, share_bytes
 
 SPLIT_THE_CALL = "write to a buffer of its own, or split the call and put `asc_sync_pipe PIPE_V` between the parts"
 

@@ -9,14 +9,16 @@ from asc_isa.faults import Fault, disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, as_unsigned, decode, encode, largest
 from asc_isa.products import BLOCKS
-from interpreter import arithmetic, regions
-from interpreter.arithmetic import on_values, pairwise
-from interpreter.effects import Effects, Flow, Plan, all_bits, to_variable
-from interpreter.issue import Issue, Setting, special_register
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import on_values, pairwise
 from interpreter.meanings.vector.lanes import Lanes, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
-from interpreter.regions import Region
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting, special_register
+from interpreter.plans.effects import Flow, Plan, all_bits, to_variable
+from interpreter.plans.regions import Region
 
 _EXTREME = special_register("the result of the last reduction", U32, 2)  # its bits, and its position
 _LAST_EXTREME: Setting[tuple[str, DType, bool] | None] = Setting("last reduction", None)  # and if it was contiguous
@@ -42,9 +44,9 @@ def _groups_of(lanes: Lanes, stored_as: DType) -> _Groups:
     return _Groups(shape, enabled, dst)
 
 
-def _prepared(call: Call, issue: Issue, stored_as: DType) -> tuple[_Groups, Plan]:
+def _prepared(call: Call, context: CallContext, stored_as: DType) -> tuple[_Groups, Plan]:
     """A plan that lacks only its `compute`. A result is undefined if any of its lanes is."""
-    lanes = select_lanes(call, issue, call.dtype).in_repeats()
+    lanes = select_lanes(call, context, call.dtype).in_repeats()
     groups, src = _groups_of(lanes, stored_as), lanes.region("src")
     require_no_chain(groups.dst, src)
 
@@ -56,9 +58,9 @@ def _prepared(call: Call, issue: Issue, stored_as: DType) -> tuple[_Groups, Plan
 
 
 @meaning(*isa.SUMS)
-def add_up(call: Call, issue: Issue) -> Effects:
-    groups, plan = _prepared(call, issue, call.dtype)
-    saturate = saturates(issue, call.dtype)
+def add_up(call: Call, context: CallContext) -> Effects:
+    groups, plan = _prepared(call, context, call.dtype)
+    saturate = saturates(context, call.dtype)
     add = on_values(np.add, call.dtype, saturate)
 
     def compute(src: Array) -> Array:
@@ -79,28 +81,28 @@ def add_up(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(*isa.BLOCK_EXTREMES)
-def extreme_of_blocks(call: Call, issue: Issue) -> Effects:
-    groups, plan = _prepared(call, issue, call.dtype)
+def extreme_of_blocks(call: Call, context: CallContext) -> Effects:
+    groups, plan = _prepared(call, context, call.dtype)
     reduce, neutral = (arithmetic.greatest, -np.inf) if call.variant.operation == "max" else (arithmetic.least, np.inf)
 
     def function(values: Array) -> Array:
         values = values.reshape(groups.shape)
         return reduce(values if groups.enabled is None else np.where(groups.enabled, values, neutral))[..., None]
 
-    return plan._replace(compute=on_values(function, call.dtype, saturates(issue, call.dtype)))
+    return plan._replace(compute=on_values(function, call.dtype, saturates(context, call.dtype)))
 
 
 @meaning(*isa.REPEAT_EXTREMES)
-def extreme_of_repeats(call: Call, issue: Issue) -> Effects:
-    dtype, saturate, (operation, _, parts) = call.dtype, saturates(issue, call.dtype), call.variant
+def extreme_of_repeats(call: Call, context: CallContext) -> Effects:
+    dtype, saturate, (operation, _, parts) = call.dtype, saturates(context, call.dtype), call.variant
     stored_as = U32 if parts == ("index",) else UNSIGNED_OF_SIZE[dtype.size]
-    (shape, enabled, dst), plan = _prepared(call, issue, stored_as)
+    (shape, enabled, dst), plan = _prepared(call, context, stored_as)
     if dst.footprint is None:
         return plan._replace(reads=[], compute=lambda: np.zeros(1, stored_as.storage), flow=Flow.LANES)
     is_contiguous = call.get("src_block_stride", 1) == 1 and (
         shape[0] == 1 or call.get("src_repeat_stride", BLOCKS) == BLOCKS
     )
-    issue.set(_LAST_EXTREME, (operation, dtype, is_contiguous))
+    context.set(_LAST_EXTREME, (operation, dtype, is_contiguous))
     first_extreme = arithmetic.arg_max if operation == "max" else arithmetic.arg_min
 
     def compute(src: Array) -> tuple[Array, Array]:
@@ -119,8 +121,8 @@ def extreme_of_repeats(call: Call, issue: Issue) -> Effects:
 
 
 @meaning(*isa.GET_EXTREME)
-def get_extreme(call: Call, issue: Issue) -> Effects:
-    last = issue.get(_LAST_EXTREME)
+def get_extreme(call: Call, context: CallContext) -> Effects:
+    last = context.get(_LAST_EXTREME)
     if last != (call.variant, call.dtype, True):
         found = f"the last took the {last[0]} of {'' if last[2] else 'strided '}{last[1]}" if last else "there was none"
         raise isa.FOLLOWS_REDUCTION.broken(None, found, "read the results from its `dst` instead")

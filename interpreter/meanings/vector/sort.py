@@ -6,11 +6,13 @@ from asc_isa.families.vector.sort import LISTS, RECORD
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from interpreter import regions, sorting
-from interpreter.effects import Effects, Plan, to_variable
-from interpreter.issue import Issue, Setting, special_register
+from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared import sorting
 from interpreter.meanings.vector.overlap import require_apart, require_no_chain
+from interpreter.plans import regions
+from interpreter.plans.call_context import CallContext, Setting, special_register
+from interpreter.plans.effects import Plan, to_variable
 
 _RUN = 32  # scores that one repeat sorts
 _TAKEN = special_register("the counts of merged records", U16, LISTS)
@@ -18,7 +20,7 @@ _SUSPENDED = Setting("whether the last merge could be suspended", False)
 
 
 @meaning(isa.BITSORT)
-def sort(call: Call, issue: Issue) -> Plan:
+def sort(call: Call, context: CallContext) -> Plan:
     shape = (call["repeat"], _RUN)
     reads = [regions.dense(call["src0"], shape), regions.dense(call["src1"], shape)]
     dst = regions.dense(call["dst"], (*shape, RECORD // call.dtype.size))
@@ -44,17 +46,17 @@ def _merge(call: Call, lengths: Sequence[int]) -> Plan:
 
 
 @meaning(isa.MRGSORT4)
-def merge(call: Call, issue: Issue) -> Effects:
+def merge(call: Call, context: CallContext) -> Effects:
     lengths, suspends = isa.list_lengths(call), bool(call["if_exhausted_suspension"] and call["repeat"])
     if call["repeat"]:
-        issue.set(_SUSPENDED, suspends)
+        context.set(_SUSPENDED, suspends)
     if not suspends:
         return _merge(call, lengths)
     return sorting.until_exhausted(call["src"], lengths, lambda taken: _merge(call, taken), _TAKEN)
 
 
 @meaning(isa.GET_VMS4_SR)
-def get_taken_counts(call: Call, issue: Issue) -> Effects:
-    if not issue.get(_SUSPENDED):
+def get_taken_counts(call: Call, context: CallContext) -> Effects:
+    if not context.get(_SUSPENDED):
         raise isa.FOLLOWS_SUSPENSION.broken(None, "", "pass true for it; without it, a merge takes every record")
     return [to_variable(regions.dense(_TAKEN.plus(i), 1), f"sorted_num[{i}]") for i in range(LISTS)]

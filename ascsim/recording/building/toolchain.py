@@ -1,0 +1,108 @@
+"""The system's compiler and binutils."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from asc_isa.faults import Code, Fault
+from ascsim.files import replacing
+from ascsim.recording.building.processes import output_of
+from assembler.support.source import Origin
+
+INCLUDE = Path(__file__).resolve().parent.parent / "include"
+_RUNTIME = INCLUDE.parent / "runtime"
+_INSTALL = "install g++ or clang++, as with `apt install g++` or `dnf install gcc-c++`, or name yours in CXX"
+
+# Calls before every load and store, and none of the sanitizer's own bookkeeping: see runtime/scalars.cpp.
+_HOOKS = ("asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0")
+_FRAMES = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-pie")
+
+
+class CompileError(Exception):
+    """What the compiler or the linker said."""
+
+
+class Compiler:
+    def __init__(self, standard: str) -> None:
+        if not sys.platform.startswith("linux"):
+            raise Fault(
+                Code.NOT_SIMULATED, "recording C++ needs Linux", help="record there; the trace replays anywhere"
+            )
+        named = shlex.split(os.environ.get("CXX", ""))
+        found = next(filter(shutil.which, named[:1] or ("g++", "clang++", "c++")), None)
+        if found is None:
+            raise Fault(
+                Code.FILE, f"recording needs a C++ compiler, and found no {(named or ['g++'])[0]}", help=_INSTALL
+            )
+        self.command = [found, *named[1:]]
+        self._standard = f"-std={standard}"
+        self._version = self._run(["--version"])
+        self._is_clang = "clang" in self._version
+
+    def _run(self, arguments: Sequence[str], given: str = "") -> str:
+        status, output, complaints = output_of([*self.command, *arguments], given)
+        if status:
+            raise CompileError(complaints or f"{self.command[0]} failed with status {status}")
+        return output
+
+    def preprocess(self, source: str, flags: Sequence[str]) -> str:
+        plain = () if self._is_clang else ("-ftrack-macro-expansion=0",)  # or system macros pass for system code
+        prelude = ("-I", str(INCLUDE), "-include", str(INCLUDE / "ascsim" / "builtins.h"))
+        return self._run(
+            ["-E", "-w", self._standard, *plain, *prelude, "-U_FORTIFY_SOURCE", *flags, "-x", "c++", source]
+        )
+
+    def compile(self, text: str, target: Path) -> None:
+        """Without optimisation, so that each access and each line of the source is still there."""
+        hooks = [word for hook in _HOOKS for word in (("-mllvm", f"-{hook}") if self._is_clang else ("--param", hook))]
+        hooks += ["-mllvm", "-asan-opt-same-temp=0", "-ferror-limit=5"] if self._is_clang else ["-fmax-errors=5"]
+        flags = ["-O0", "-gdwarf-4", "-g1", "-w", "-ffp-contract=off", "-fsanitize=kernel-address", *hooks, *_FRAMES]
+        source = target.with_suffix(".ii")
+        source.write_text(text, "utf-8", "surrogateescape")
+        self._run(["-c", self._standard, *flags, "-pipe", str(source), "-o", str(target)])
+
+    def link(self, inputs: Sequence[str], target: Path) -> None:
+        wraps = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
+        self._run(["-no-pie", "-pthread", wraps, *inputs, "-o", str(target)])
+
+    def runtime(self, scratch: Path) -> Path:
+        """Built once for each compiler and each version of its sources. Without a cache, built each time."""
+        digest = hashlib.sha256(f"{self.command} {self._version} {os.uname().machine}".encode())
+        for path in sorted([*_RUNTIME.iterdir(), *INCLUDE.rglob("*.h")]):
+            digest.update(path.read_bytes())
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ascsim")
+        kept = cache / f"runtime-{digest.hexdigest()[:16]}.o"
+        if os.path.isfile(kept):
+            return kept
+        built = scratch / "runtime.o"
+        flags = ["-std=gnu++17", "-O1", "-w", "-U_FORTIFY_SOURCE", *_FRAMES, "-I", str(INCLUDE)]
+        self._run(["-c", *flags, str(_RUNTIME / "runtime.cpp"), "-o", str(built)])
+        try:
+            cache.mkdir(parents=True, exist_ok=True)
+            with replacing(kept) as stream:
+                stream.write(built.read_bytes())
+        except OSError:
+            pass
+        return built
+
+
+def origins(program: Path, sites: Sequence[Sequence[int]], files: Iterable[str]) -> list[Origin | None]:
+    """For each chain of return addresses, the innermost line that is in one of the user's files."""
+    tool = shutil.which("addr2line") or shutil.which("llvm-addr2line")
+    addresses = sorted({address for site in sites for address in site})
+    if not (tool and addresses):
+        return [None] * len(sites)
+    names = {os.path.realpath(file): os.path.normpath(file) for file in files}
+    lines = output_of([tool, "-e", str(program)], "".join(f"{address - 1:#x}\n" for address in addresses))[1]
+    known = {}
+    for address, line in zip(addresses, lines.splitlines()):
+        if (match := re.match(r"(.*):([1-9]\d*)( \(.*\))?$", line)) and (name := names.get(os.path.realpath(match[1]))):
+            known[address] = Origin(name, int(match[2]))
+    return [next((known[address] for address in site if address in known), None) for site in sites]

@@ -1,0 +1,1 @@
+"""Recorded lines, and the loops that they roll up into."""

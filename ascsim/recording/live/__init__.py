@@ -1,0 +1,1 @@
+"""Runs a built program with the interpreter in the chip's place."""

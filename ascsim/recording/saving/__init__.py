@@ -1,0 +1,1 @@
+"""Writes what was recorded as a trace, with its data beside it."""

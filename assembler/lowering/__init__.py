@@ -1,0 +1,1 @@
+"""From the lines of a trace to the statements of a program."""

@@ -1,0 +1,239 @@
+"""The state of assembling one stream: its names and slots, and the block that statements go to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from asc_isa.dtypes import I64, DType
+from asc_isa.faults import Code, Fault, Span
+from asc_isa.params import PointerType
+from asc_isa.values import Buffer
+from assembler.lowering.line_cache import ShapeCache
+from assembler.program import Position, Program, Statement, Stream
+from assembler.support.limits import Limits, out_of_memory
+from assembler.syntax.lexer import Token
+from assembler.syntax.parser import Node, type_named
+from assembler.values.allocator import Layout
+from assembler.values.data import Loader
+from assembler.values.expr import Expr, Slots, Unset, constant, in_slot
+from assembler.values.scope import Scope, Silenced, Symbol
+from assembler.values.typecheck import Expressions, is_builtin
+
+Rehearsal = Callable[[], None]
+
+
+class Options(NamedTuple):
+    load: Loader
+    limits: Limits = Limits()
+    given: frozenset[str] = frozenset()  # global buffers whose data the run supplies
+
+
+class Shared:
+    """What all streams of a trace have in common."""
+
+    def __init__(self, program: Program, options: Options) -> None:
+        self.program = program
+        self.options = options
+        self.scope = Scope()  # of global memory
+        self.layout = Layout(program.product)
+        self.caches: list[ShapeCache] = []
+        self.statements: dict[Hashable, Any] = {}  # see `assembler.lowering.core_cache`
+
+
+class Body:
+    """The rehearsals of a loop's or a branch's statements, which check its later passes without parsing them again."""
+
+    def __init__(self) -> None:
+        self.rehearsals: list[tuple[Rehearsal, int]] = []
+        self.checks_passes = False  # False while they only keep slots up to date, and so can be skipped
+
+
+class Builder:
+    def __init__(
+        self,
+        shared: Shared,
+        stream: Stream,
+        outer: Builder | None,
+        issue: Callable[[Builder, Node], Expr],
+        load: Callable[[Builder, Expr, Span], Expr],
+    ) -> None:
+        self.shared = shared
+        self.program = shared.program
+        self.product = shared.program.product
+        self.limits = shared.options.limits
+        self.layout: Layout = Layout(self.product, outer.layout if outer else None)
+        self.slots: Slots = list(outer.slots) if outer else []
+        self._position_scope = Scope(outer.scope if outer else shared.scope)
+        self._outer = outer
+        self.expressions = Expressions(
+            Scope(self._position_scope),
+            self.limits,
+            lambda node: issue(self, node),
+            lambda p, span: load(self, p, span),
+        )
+        self.line = 0
+        self.declared = 0  # how many names
+        self.section: object = object()
+        self.loop_slots: tuple[int, ...] = ()
+        self.body: Body | None = None  # None outside loops
+        self._made: dict[Hashable, Buffer] = {}
+        self.in_vector_function = False
+        self.is_host = False
+        self.position_line = 0  # the first that is no declaration and depends on the core
+        self._caches = (ShapeCache(), ShapeCache())
+        shared.caches += self._caches
+        self.begin(stream)
+
+    def begin(self, stream: Stream, knows_blocks: bool = False) -> None:
+        self.stream = stream
+        self.block = stream.block
+        self.first_call = 0  # its line
+        stream.buffers = self.layout.buffers
+        stream.scope = self.scope
+        stream.slot_count = len(self.slots)
+        self.section = object()
+        self._name_position(stream.position, knows_blocks or stream.position.unit is not None)
+        self.forget_shapes()
+
+    def _name_position(self, position: Position, knows_blocks: bool) -> None:
+        for name in ("block_idx", "block_num", "sub_block_idx"):
+            value = constant(I64, getattr(position, name))
+            symbol = Symbol(0, _always(value), per_core=name != "block_num" or not knows_blocks)
+            self.expressions.position[name] = symbol
+            if name not in self.shared.scope.symbols and not (self._outer and name in self._outer.scope.symbols):
+                self._position_scope.symbols[name] = symbol  # the trace has no such name of its own
+
+    def forget_position(self) -> None:
+        for symbols in (self._position_scope.symbols, self.expressions.position):
+            symbols.update(dict.fromkeys(symbols, Symbol(0, None)))
+
+    def give_way(self, name: str) -> None:
+        """To a global buffer that is called `block_idx` or the like."""
+        self._position_scope.symbols.pop(name, None)
+        if self._outer:
+            self._outer.give_way(name)
+
+    def note_position(self) -> None:
+        """After a line that no core would repeat for itself."""
+        if self.expressions.used_position:
+            self.position_line = self.position_line or self.line
+
+    @property
+    def scope(self) -> Scope:
+        return self.expressions.scope
+
+    @property
+    def shapes(self) -> ShapeCache:
+        return self._caches[self.in_vector_function]
+
+    def forget_shapes(self) -> None:
+        for cache in self._caches:
+            cache.clear()
+
+    def follow(self, slot: int, value: Any) -> None:
+        """Sets a slot whose value the assembler knows. Calls on tiles need another look then."""
+        self.slots[slot] = value
+        for cache in self._caches:
+            cache.unsettle()
+
+    def is_declared(self, name: str) -> bool:
+        return self.scope.find(name) is not None
+
+    def new_slot(self) -> int:
+        self.slots.append(None)
+        self.stream.slot_count = len(self.slots)
+        return len(self.slots) - 1
+
+    def once(self, name: Token, kind: Hashable, make: Callable[[], Buffer]) -> Buffer:
+        """A declaration has one storage, though a line behind an `.if` in a loop may be resolved for each branch."""
+        key = self.line, name, kind
+        return self._made.get(key) or self._made.setdefault(key, make())
+
+    def declare(self, name: Token, read: Callable[[Span], Expr], buffer: Buffer | None, meaning: Hashable) -> None:
+        self.check_undeclared(name)
+        if self.is_declared(name.text) or is_builtin(name.text) or type_named(name.text):
+            self.forget_shapes()  # lines that were seen may mean something else now
+        per_core = self.expressions.used_position
+        self.scope.symbols[name.text] = Symbol(self.line, read, buffer, self.section, per_core, meaning)
+        self.declared += 1
+
+    def declare_value(self, name: Token, value: Expr, buffer: Buffer | None = None) -> None:
+        is_plain = buffer or (isinstance(value.type, DType) and type(value.value) is int)
+        self.declare(name, _always(value), buffer, (value.type, value.value) if is_plain else None)
+
+    def declare_slot(self, name: Token, type_: Any, slot: int, runtime: bool, buffer: Buffer | None = None) -> None:
+        """A variable, if only a run knows its value; else a loop's constant, a tile or a view."""
+
+        def read(span: Span) -> Expr:
+            expr = slot_reader(name.text, type_, slot, runtime, span)
+            expr.slot = slot, type_
+            return expr
+
+        self.declare(name, read, buffer, (slot, type_, runtime, buffer))
+
+    def check_undeclared(self, name: Token) -> None:
+        earlier = self.scope.symbols.get(name.text)
+        if earlier and earlier.section is not self.section:
+            return
+        earlier = earlier or (self.shared.scope.symbols.get(name.text) if self.body is None else None)
+        if earlier and earlier.read:
+            message = f"`{name.text}` is already declared, on line {earlier.line}"
+            raise Fault(Code.SYNTAX, message, span=name[2:], help="rename it, or remove one of the two")
+
+    def emit(self, statement: Statement, rehearsal: Rehearsal | None = None, checks: bool = True) -> None:
+        """Appends a statement. Its rehearsal, what the assembler can do of it, runs now and in every later pass."""
+        self.block.append(statement, self.line)
+        self.program.line_count += 1
+        if rehearsal:
+            if self.body is not None:
+                self.body.rehearsals.append((rehearsal, self.line))
+                self.body.checks_passes |= checks
+            rehearsal()
+
+    def report(self, fault: Fault) -> None:
+        self.program.report.add(fault, self.line)
+
+    def attempt(self, work: Callable[[], Any], line: int) -> bool:
+        """Does the work of a line, and reports what is wrong with it."""
+        self.line = line
+        try:
+            work()
+        except Fault as fault:
+            self.program.report.add(fault, line)
+        except RecursionError:
+            way_out = "split it, with `.const` names for its parts"
+            self.program.report.add(Fault(Code.LIMIT, "this expression is too long or too deep", help=way_out), line)
+        except MemoryError:
+            self.program.report.add(out_of_memory(), line)
+            self.program.ran_out_of_memory = True
+        except Silenced:
+            pass
+        else:
+            return True
+        return False
+
+    @contextmanager
+    def inside(self, **state: Any) -> Iterator[None]:
+        """Sets attributes (and `scope`) for the lines of a loop or a branch."""
+        scope, self.expressions.scope = self.scope, state.pop("scope")
+        before = {name: getattr(self, name) for name in state}
+        vars(self).update(state)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+            self.expressions.scope = scope
+
+
+def _always(value: Expr) -> Callable[[Span], Expr]:
+    return lambda span: value
+
+
+def slot_reader(name: str, type_: Any, slot: int, runtime: bool, span: Span) -> Expr:
+    if isinstance(type_, PointerType):
+        way_out = f"point it at a buffer, or declare the buffer itself: `{str(type_)[:-1]} {name}[512];`"
+    else:
+        way_out = f"give it a value first: `{name} = ...`"
+    return in_slot(type_, slot, runtime, lambda: Unset(name, slot, type_, span, way_out))

@@ -1,0 +1,240 @@
+"""Assembles calls."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from asc_isa.dtypes import I64
+from asc_isa.faults import NOTE, Code, Fault, NotYetKnown, Span
+from asc_isa.params import ArrayType, Default, Param, PointerType, RegisterType, TileType, ViewType
+from asc_isa.products import Space
+from asc_isa.values import Buffer, Pointer, View
+from assembler.lowering.builder import Builder, Rehearsal, slot_reader
+from assembler.lowering.line_cache import Shape
+from assembler.program import CallStatement, Target
+from assembler.syntax.parser import Node, Operand, Parser
+from assembler.values import operands, overloads
+from assembler.values.c_operators import Untyped
+from assembler.values.expr import ZERO, Expr, apply, constant, parts, remembered
+from assembler.values.overloads import Argument, Match
+from assembler.values.scope import Silenced, Undeclared
+from assembler.values.typecheck import array_of
+
+
+def parse_call(parser: Parser) -> Node:
+    """`name operand, ...` or `name(operand, ...)`, up to the end of the statement."""
+    name = parser.qualified_name()
+    if parser.token.text == "<":
+        way_out = "leave out types, and name options behind the operands, as in `TSTORE out, t, atomicType=AtomicAdd`"
+        raise Fault(Code.SYNTAX, "a trace has no template arguments", span=parser.token[2:], help=way_out)
+    is_c_style = parser.token.text == "(" and parser.tokens[parser.closing(parser.at) :][1:2] == parser.tokens[-1:]
+    parser.at += is_c_style
+    given = parser.separated(parser.operand, ")" if is_c_style else "")
+    return Node("call", name.text, tuple(given), name[2:])
+
+
+def call_statement(builder: Builder, node: Node, target: Expr | None = None) -> tuple[Shape, Span | None]:
+    """Emits a call. Returns its shape, and the literal that lines of that shape may differ in."""
+    match = _resolve(builder, node)
+    statement, recheck, _ = emit_call(builder, match, node.span, target)
+    if target is None:
+        statement.targets.pop("result", None)  # nothing takes it, so it may be undefined
+    moving = match.arguments.get(match.overload.moving or "")
+    operand = next((operand.node for operand in node.children if moving and operand.span == moving.span), None)
+    if moving and operand and (operand.kind, operand.value) == ("binary", "+") and _is_literal(operand.children[1]):
+        literal, type_ = operand.children[1], moving.expr.type
+        if not (isinstance(type_, ViewType) and type_.dtype.packed):
+            return Shape(statement, recheck, type_.dtype.size, literal.value[1]), literal.span
+    if moving and operand and moving.expr.type is Untyped.WINDOW and not statement.shift.runtime:
+        _, row, col = operand.children
+        if _is_literal(row) and _is_literal(col):
+            window = _converted(builder, match, node.span)[match.overload.moving or ""]
+            mover = operands.window_mover(window, builder.slots)
+            return Shape(statement, recheck, window=mover), (row.span[0], col.span[1])
+    return Shape(statement, recheck), None
+
+
+def _is_literal(node: Node) -> bool:
+    return node.kind == "number" and isinstance(node.value[1], int)
+
+
+def nested_call(builder: Builder, node: Node) -> Expr:
+    result = emit_call(builder, _resolve(builder, node), node.span, None)[2]
+    if result is None:
+        raise Fault(Code.SYNTAX, f"`{node.value}` has no result", span=node.span, help="put it on a line of its own")
+    return result
+
+
+def _resolve(builder: Builder, node: Node) -> Match:
+    overloads.check_name(node.value, builder.product, node.span)
+    given: Sequence[Operand] = node.children
+    for before, operand in zip(given, given[1:]):
+        if before.name and not operand.name:
+            way_out = "name this one too, or move it before the named ones"
+            raise Fault(Code.SYNTAX, "a positional operand follows a named one", span=operand.span, help=way_out)
+    arguments: list[Argument] = []
+    for operand in given:
+        try:
+            arguments.append(Argument(operand.name, builder.expressions(operand.node), operand.span))
+        except Undeclared as fault:
+            if fault.span and fault.span[0] == operand.node.span[0]:
+                overloads.suggest_declaration(fault, node, arguments, builder.product)
+            raise
+    return overloads.choose(node.value, arguments, builder.product, node.span)
+
+
+def emit_call(
+    builder: Builder, match: Match, span: Span, target: Expr | None
+) -> tuple[CallStatement, Rehearsal | None, Expr | None]:
+    """Returns the statement, what checks it again if its operands vary, and its result."""
+    overload = match.overload
+    if builder.is_host:
+        raise Fault(Code.SYNTAX, "the host makes no calls", span=span, help="start a kernel with `.launch` first")
+    builder.first_call = builder.first_call or builder.line
+    values = _converted(builder, match, span)
+    shift = ZERO
+    if overload.moving:
+        values[overload.moving], shift = _lifted(values[overload.moving])
+    targets = {}
+    for param in overload.params:
+        argument = match.arguments.get(param.name)
+        if param.updated and argument and argument.expr.slot:
+            targets[param.name] = _target(builder, argument.expr, argument.expr.slot[1], argument.span)
+        elif param.updated and argument and isinstance(param.type, ArrayType):
+            for position, item in enumerate(argument.expr.items):
+                if item.slot:
+                    targets[f"{param.name}[{position}]"] = _target(builder, item, param.type.element, argument.span)
+    result = _result(builder, overload.returns, target, span)
+    if result is not None and isinstance(overload.returns, RegisterType):
+        values["result"] = operands.convert(result, Param("result", overload.returns), builder.product, span)
+    elif result is not None:
+        targets["result"] = _target(builder, result, overload.returns, span)
+    statement = CallStatement(overload, builder.product, values, shift, targets, builder.in_vector_function)
+    statement.span, statement.spans = span, {name: argument.span for name, argument in match.arguments.items()}
+    if overload.deprecated:
+        message = f"this form of `{overload.name}` is deprecated"
+        builder.report(Fault(Code.DEPRECATED, message, span=span, help=f"use {overload.deprecated}", severity=NOTE))
+    return statement, emit_checked(builder, statement), result
+
+
+def emit_checked(builder: Builder, statement: CallStatement) -> Rehearsal | None:
+    """Checks its rules and appends it. Returns what checks it again, if its operands vary."""
+    builder.first_call = builder.first_call or builder.line
+    rehearse = _rehearsal(builder, statement)
+    varies = any(not expr.runtime for expr in statement.varying.values())
+    if not varies:
+        rehearse()
+    builder.emit(statement, rehearse if varies else None)
+    return rehearse if varies else None
+
+
+def _converted(builder: Builder, match: Match, span: Span) -> dict[str, Expr]:
+    """Every operand's value. All that are wrong are reported."""
+    values, failed = {}, False
+    for param in match.overload.params:
+        argument = match.arguments.get(param.name)
+        try:
+            if param.updated and param.written:
+                values[param.name] = constant(param.type, None)
+            elif argument:
+                window = match.arguments[param.window_of].expr if param.window_of else None
+                values[param.name] = operands.convert(argument.expr, param, builder.product, argument.span, window)
+            elif param.default is Default.LOOP_PASSES:
+                values[param.name] = _pass_numbers(builder, param.type.length, span)
+            else:
+                values[param.name] = constant(param.type, param.default)
+        except Fault as fault:
+            builder.report(fault)
+            failed = True
+    if failed:
+        raise Silenced
+    return values
+
+
+def _pass_numbers(builder: Builder, count: int, span: Span) -> Expr:
+    if len(builder.loop_slots) < count:
+        message = f"this call needs the pass numbers of {count} enclosing `.for` loop{'s' * (count > 1)}"
+        way_out = f"put it inside the loops, or give the numbers: index=[{', '.join('0' * count)}]"
+        raise Fault(Code.CONSTRAINT, message, span=span, found=f"found {len(builder.loop_slots)}", help=way_out)
+    return array_of([slot_reader("index", I64, slot + 1, False, span) for slot in builder.loop_slots[-count:]])
+
+
+def _lifted(operand: Expr) -> tuple[Expr, Expr]:
+    """A pointer or view at the start of its buffer, and its offset from there."""
+
+    def distance(value: Pointer | View) -> int:
+        pointer = value.pointer if isinstance(value, View) else value
+        return pointer.address - pointer.buffer.address if pointer.buffer else 0
+
+    base, offset = parts(operand)
+    start = apply(base.type, lambda value: value.plus_bytes(-distance(value)), base)
+    if base.constant and not distance(base.value):
+        return start, offset
+    return start, remembered(apply(I64, operator.add, remembered(apply(I64, distance, base)), offset))
+
+
+def _result(builder: Builder, returns: Any, target: Expr | None, span: Span) -> Expr | None:
+    if returns is None:
+        if target:
+            raise Fault(Code.NO_OVERLOAD, "this call has no result", span=span, help="remove the assignment")
+        return None
+    if isinstance(returns, RegisterType):
+        if target and target.type != returns:
+            raise Fault(Code.NO_OVERLOAD, f"the result is a {returns}", span=span, found=f"the target is {target.type}")
+        return target or constant(returns, register_storage("the result", returns, builder.line).pointer)
+    if target:
+        return target
+    slot = builder.new_slot()
+    result = slot_reader("the result", returns, slot, True, span)
+    result.slot = slot, returns
+    return result
+
+
+def register_storage(name: str, type_: RegisterType, line: int) -> Buffer:
+    return Buffer(name, Space.REGISTER, type_.dtype, (type_.size // type_.dtype.size,), 0, line)
+
+
+def _target(builder: Builder, variable: Expr, given: Any, span: Span) -> Target:
+    if variable.slot is None or not (variable.runtime or isinstance(variable.type, (TileType, ViewType))):
+        raise Fault(Code.SYNTAX, "only a variable can be set", span=span, help="declare it with `.var`")
+    slot, declared = variable.slot
+    if isinstance(declared, (TileType, ViewType)):
+        return Target(slot, lambda value: value, followed=True)
+    if isinstance(declared, PointerType) and isinstance(given, PointerType):
+        given = declared
+    converted = operands.assigned(Expr(given, lambda held: held[0]), "the variable", declared, builder.product, span)
+    return Target(slot, lambda value: converted.evaluate([value]))
+
+
+def _rehearsal(builder: Builder, statement: CallStatement) -> Rehearsal:
+    slots, rebinds = builder.slots, statement.overload.instruction.rebinds
+    followed = {name: target.slot for name, target in statement.targets.items() if target.followed}
+
+    passed_on = None  # the tiles that it last passed with
+
+    def rehearse() -> None:
+        nonlocal passed_on
+        tiles = statement.tiles_in(slots) if statement.tiles_in and not followed else None
+        if tiles is not None and tiles == passed_on:
+            return
+        try:
+            call, warnings = statement.call(statement.known_values(slots))
+        except Fault as fault:
+            raise _located(builder, statement, fault) from None
+        for warning in warnings:
+            builder.report(_located(builder, statement, warning))
+        passed_on = None if warnings else tiles
+        for name, slot in followed.items():
+            try:
+                builder.follow(slot, rebinds(call)[name] if rebinds else NotYetKnown)
+            except NotYetKnown:
+                builder.follow(slot, NotYetKnown)
+
+    return rehearse
+
+
+def _located(builder: Builder, statement: CallStatement, fault: Fault) -> Fault:
+    span = statement.span_of(fault, builder.program.source.line(builder.line) if statement.lifted else "")
+    return Fault(fault.code, fault.message, span=span, found=fault.found, help=fault.help, severity=fault.severity)

@@ -1,0 +1,64 @@
+"""Appends the lines and loops that the shape cache knows, without parsing them. Most of a long trace comes this way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from assembler.lowering.builder import Builder
+from assembler.lowering.line_cache import LONGEST_LITERAL
+
+
+def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[int, str | None]:
+    """Takes the lines after line `number` while it knows them. Returns the first that it does not, with its number."""
+    block, shapes = builder.block, builder.shapes
+    add_statement, add_line, add_shift = block.statements.append, block.lines.append, block.shifts.append
+    plain, lifted, before = shapes.plain.get, shapes.lifted.get, len(block.statements)
+    unknown = None
+    for number, text in enumerate(lines, number + 1):  # noqa: B020
+        statement = plain(text)
+        if statement is not None:
+            add_shift(0)
+        else:  # `buffer + 256` is by far the most usual literal, and needs no search
+            head, plus, tail = text.rpartition("+ ")
+            digits, comma, rest = tail.partition(",")
+            shape = lifted((head + plus, comma + rest))
+            is_known = shape and not shape.recheck and digits.isdecimal() and "1" <= digits < ":"
+            if shape is None or not is_known or len(digits) > LONGEST_LITERAL:
+                if reuse_line(builder, number, text):
+                    before += 1  # it has counted itself
+                    continue
+                unknown = text
+                break
+            statement = shape.statement
+            add_shift((int(digits) - shape.literal) * shape.scale)
+        add_statement(statement)
+        add_line(number)
+    builder.program.line_count += len(block.statements) - before
+    return number, unknown
+
+
+def reuse_line(builder: Builder, number: int, text: str) -> bool:
+    shapes = builder.shapes
+    found = shapes.find(text)
+    if found is None:
+        return False
+    shape, shift = found
+    builder.block.append(shape.statement, number, shift)
+    builder.program.line_count += 1
+    if shape.recheck and builder.attempt(shape.recheck, number) and not builder.program.report.mentions(number):
+        shapes.settle(text)
+    return True
+
+
+def reuse_loop(builder: Builder, piece: list[str], at: int, number: int) -> int:
+    """If a known loop starts with `piece[at]`, which is line `number`, appends it. Returns how many lines it has."""
+    seen = builder.shapes.find_loop(piece, at)
+    if seen is None:
+        return 0
+    program = builder.program
+    builder.block.append(seen.loop.again(number - seen.number), number)
+    program.line_count += seen.line_count
+    program.pass_count += seen.pass_count
+    for distance, origin in seen.origins:
+        program.source.set_origin(number + distance, origin)
+    return len(seen.lines)

@@ -1,0 +1,1 @@
+"""What every stage of the assembler uses: the text, findings, limits and progress."""

@@ -1,0 +1,52 @@
+"""Parses the directives that describe a trace and need none of its names: `.ascsim`, `.product` and `.loc`."""
+
+from __future__ import annotations
+
+from asc_isa.faults import Code, Fault, Span
+from assembler.support.source import Origin
+from assembler.syntax.lexer import NUMBER, STRING, Line
+from assembler.syntax.parser import Parser
+
+FORMAT_VERSION = 1
+
+
+class LaterFormat(Fault):
+    """No line of such a trace can be trusted to mean what it seems to."""
+
+
+def directive_parser(line: Line) -> Parser:
+    if line.fault:
+        raise line.fault
+    parser = Parser(line, lambda name: False)
+    parser.at = 2
+    return parser
+
+
+def check_version(line: Line) -> None:
+    parser = directive_parser(line)
+    token = parser.token
+    if token.kind != NUMBER or not token.text.isdecimal() or len(token.text) > 9 or not int(token.text):
+        raise parser.unexpected("the format's version", f"write `.ascsim {FORMAT_VERSION}`")
+    if int(parser.take().text) > FORMAT_VERSION:
+        message = f"this trace is in format version {token.text}, and this ascsim reads up to {FORMAT_VERSION}"
+        raise LaterFormat(Code.FILE, message, span=token[2:], help="upgrade ascsim")
+    parser.end()
+
+
+def product_name(line: Line) -> tuple[str, Span]:
+    parser, words = directive_parser(line), line.tokens[2:-1]
+    if not words:
+        raise parser.unexpected("a product", "write `.product a2`, `a3` or `950`")
+    return " ".join(token.text for token in words).replace(" - ", "-"), (words[0].start, words[-1].end)
+
+
+def origin_of(line: Line) -> Origin:
+    parser, usage = directive_parser(line), 'write `.loc "add.asc" 41`'
+    if parser.token.kind != STRING:
+        raise parser.unexpected("a file name", usage)
+    file = parser.unary().value
+    parser.accept(",")
+    if parser.token.kind != NUMBER or not isinstance(number := parser.unary().value[1], int):
+        raise parser.unexpected("a line number", usage)
+    parser.end(usage)
+    return Origin(file, number)

@@ -1,0 +1,128 @@
+"""A typed value that is constant, or is computed from the slots of a core: loop counters, variables and tiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
+from asc_isa.dtypes import I64, DType
+from asc_isa.faults import Code, Fault, NotYetKnown, Span
+from asc_isa.params import PointerType
+
+Slots = list[Any]  # a slot holds None until it is set, and `NotYetKnown` while assembling if only a run can tell
+
+_NO_SLOTS: frozenset[int] = frozenset()
+
+
+class Expr:
+    __slots__ = (
+        "base",
+        "constant",
+        "evaluate",
+        "items",
+        "member",
+        "offset",
+        "reads_float",
+        "runtime",
+        "slot",
+        "type",
+        "uses",
+        "value",
+    )
+
+    def __init__(self, type_: Any, evaluate: Callable[[Slots], Any], *operands: Expr) -> None:
+        self.type = type_
+        self.evaluate = evaluate
+        self.runtime = False  # it uses a variable, so the assembler cannot know it
+        self.uses = _NO_SLOTS  # the slots that it reads
+        self.reads_float = False  # from a slot: then equal slots may differ, as 0.0 and -0.0 do
+        for operand in operands:
+            self.reads_float |= operand.reads_float
+            self.runtime |= operand.runtime
+            self.uses = self.uses | operand.uses if self.uses else operand.uses
+        self.constant = False
+        self.value: Any = None  # if it is constant
+        self.slot: tuple[int, Any] | None = None  # if it can be assigned to: the slot and its declared type
+        self.base: Expr | None = None  # a pointer or view is `base` moved by `offset` bytes
+        self.offset: Expr | None = None
+        self.items: Any = None  # the elements of an array, the fields of `{...}`, or a window's matrix and corner
+        self.member: str | None = None  # an enum's member, if it was written without its scope
+
+
+def constant(type_: Any, value: Any) -> Expr:
+    expr = Expr(type_, lambda slots: value)
+    expr.constant, expr.value = True, value
+    return expr
+
+
+ZERO = constant(I64, 0)
+
+
+def apply(type_: Any, function: Callable[..., Any], *operands: Expr) -> Expr:
+    """`function` of the operands' values, computed at once if they are all constant."""
+    if all(operand.constant for operand in operands):
+        return constant(type_, function(*(operand.value for operand in operands)))
+    evaluators = [operand.evaluate for operand in operands]
+    if len(operands) == 1:
+        (only,) = evaluators
+        return Expr(type_, lambda slots: function(only(slots)), *operands)
+    if len(operands) == 2:
+        left, right = evaluators
+        if operands[1].constant:
+            fixed = operands[1].value
+            return Expr(type_, lambda slots: function(left(slots), fixed), *operands)
+        return Expr(type_, lambda slots: function(left(slots), right(slots)), *operands)
+    return Expr(type_, lambda slots: function(*[evaluate(slots) for evaluate in evaluators]), *operands)
+
+
+def remembered(expr: Expr) -> Expr:
+    """For a costly value whose slots seldom change, as those of tiles and views."""
+    if not expr.uses or expr.reads_float:
+        return expr
+    held_in, evaluate = itemgetter(*expr.uses), expr.evaluate
+    last: tuple[Any, Any] = ((), None)
+
+    def again(slots: Slots) -> Any:
+        nonlocal last
+        if (held := held_in(slots)) != last[0]:
+            last = held, evaluate(slots)
+        return last[1]
+
+    return Expr(expr.type, again, expr)
+
+
+def parts(pointer: Expr) -> tuple[Expr, Expr]:
+    """The base of a pointer or view, and its offset from there in bytes."""
+    return pointer.base or pointer, pointer.offset or ZERO
+
+
+def moved(base: Expr, offset: Expr) -> Expr:
+    expr = apply(base.type, lambda start, count: start.plus_bytes(count), base, offset)
+    expr.base, expr.offset = base, offset
+    return expr
+
+
+class Unset(Fault):
+    """A variable was read before anything set it."""
+
+    def __init__(self, name: str, slot: int, type_: Any, span: Span, way_out: str) -> None:
+        what = "pointer" if isinstance(type_, PointerType) else "variable"
+        super().__init__(Code.UNDEFINED, f"the {what} `{name}` was never set", span=span, help=way_out)
+        self.slot = slot
+        self.type = type_
+
+
+def in_slot(type_: Any, slot: int, runtime: bool, unset: Callable[[], Fault]) -> Expr:
+    def read(slots: Slots) -> Any:
+        value = slots[slot]
+        if value is None:
+            raise unset()
+        if value is NotYetKnown:
+            raise NotYetKnown
+        return value
+
+    expr = Expr(type_, read)
+    expr.runtime, expr.uses = runtime, frozenset([slot])
+    expr.reads_float = isinstance(type_, DType) and type_.is_float
+    return expr

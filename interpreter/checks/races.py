@@ -1,0 +1,157 @@
+"""Decides whether two accesses that nothing orders are a race, and explains it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from asc_isa.faults import ERROR, WARNING, Code, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe, Space
+from interpreter.chip.core import PipeState
+from interpreter.memory.access import Access
+from interpreter.memory.cells import ISSUED, LINE, PLAN, READ, STALE, TICK, WRITE, Cell, Stamp
+from interpreter.plans.effects import Hazard
+
+
+class Side(NamedTuple):
+    cell: Cell
+    stamp: Stamp
+
+    @property
+    def pipe_state(self) -> PipeState:
+        return self.stamp[PLAN].pipe
+
+    @property
+    def pipe(self) -> Pipe:
+        return self.pipe_state.pipe
+
+    @property
+    def kind(self) -> str:
+        return self.cell.manner.kind
+
+    @property
+    def access(self) -> Access:
+        """Its plan's access of this cell."""
+        plan = self.stamp[PLAN]
+        return next(access for access, manner in zip(plan.accesses, plan.manners) if manner == self.cell.manner)
+
+    def where(self) -> str:
+        position = self.pipe_state.core.position
+        return f"{self.pipe} of {position}" if position.unit else str(self.pipe)
+
+
+class Race:
+    """`later` is the call that gets the finding: the one issued later, or between cores the higher line."""
+
+    def __init__(self, one: Side, other: Side) -> None:
+        self.one_core = one.cell.manner.pipe.core == other.cell.manner.pipe.core
+        if self.one_core:
+            self.earlier, self.later = sorted((one, other), key=lambda side: side.stamp[ISSUED])
+        else:
+            self.earlier, self.later = sorted((one, other), key=_line_then_core)
+        self.one_pipe = self.one_core and one.pipe is other.pipe
+        self.both_write = one.kind == other.kind == WRITE
+
+    def is_real(self) -> bool:
+        earlier, later = self.earlier, self.later
+        if not self.one_core:
+            return True
+        if earlier.stamp[ISSUED] == later.stamp[ISSUED]:
+            return False  # two parts of one call
+        if earlier.pipe is Pipe.S and earlier.kind == READ:
+            return False  # the scalar unit has its value before it issues the next call
+        if {earlier.pipe, later.pipe} == {Pipe.M, Pipe.FIX}:
+            first, second = sorted((earlier, later), key=lambda side: side.stamp[TICK])
+            return first.stamp[TICK] > second.pipe_state.flagged
+        if self.one_pipe and later.cell.manner.hazard is Hazard.STORE_LOAD:
+            return not _shares_register(earlier, later)
+        return True
+
+    def severity(self) -> str:
+        """But for two writes of the same values, which are a warning too."""
+        is_mild = self.later.cell.manner.hazard is not Hazard.TARGETS if self.one_pipe else self.earlier.pipe is Pipe.S
+        return WARNING if self.one_core and is_mild else ERROR
+
+    def is_reported(self, severity: str = ERROR) -> bool:
+        """Whether its line has such a finding already."""
+        return bool(self.later.stamp[PLAN].report.has(self.later.stamp[LINE], Code.RACE, severity))
+
+    def shared_bytes(self) -> Array:
+        one, other = self.earlier.cell, self.later.cell
+        if one.manner.footprint.dense:
+            offsets = np.arange(max(one.low, other.low), min(one.high, other.high))
+        else:
+            offsets = one.manner.footprint.bytes() + one.start
+        return offsets[other.manner.footprint.covers(offsets - other.start)]
+
+    def report(self, same_values: bool) -> None:
+        earlier, later = self.earlier, self.later
+        severity = WARNING if same_values else self.severity()
+        if self.is_reported(severity):
+            return
+        shared = self.shared_bytes()
+        low, high = int(shared[0]), int(shared[-1]) + 1
+        part = "" if high - low == len(shared) else f"{len(shared)} bytes of "
+        elements, their_elements = (part + side.access.describe(low, high) for side in (later, earlier))
+        message = (
+            f"{later.where()} {later.kind} {elements} while line {earlier.stamp[LINE]} may still be "
+            f"{_PARTICIPLES[earlier.kind]} it on {earlier.where()}"
+        )
+        found = "both write the same values, but nothing orders them" if same_values else "nothing orders the two"
+        fault = Fault(
+            Code.RACE,
+            message,
+            operand=later.access.region.pointer.operand,
+            found=found,
+            help=self._fix(),
+            severity=severity,
+        )
+        other = (earlier.stamp[LINE], f"{earlier.where()} {earlier.kind} {their_elements} here")
+        later.stamp[PLAN].complain(fault, later.stamp, [other, *earlier.stamp[STALE]])
+
+    def _fix(self) -> str:
+        source, target = self.earlier.pipe, self.later.pipe
+        first, second = self.earlier.stamp[LINE], self.later.stamp[LINE]
+        if not self.one_core:
+            is_mixed = len({side.pipe_state.core.position.unit for side in (self.earlier, self.later)}) > 1
+            scope = "block" if is_mixed else "inter"
+            atomics = ", update it atomically" if self.both_write else ""
+            return (
+                f"give each core its own range{atomics}, or order the cores: `asc_sync_{scope}_arrive {source}, 0` "
+                f"after the access that must come first, and `asc_sync_{scope}_wait {target}, 0` before the other"
+            )
+        if self.one_pipe:
+            is_register = self.later.cell.manner.hazard is Hazard.STORE_LOAD
+            return f"put `{'asc_mem_bar VST_VLD' if is_register else f'asc_sync_pipe {target}'}` before line {second}"
+        event = f"{source}, {target}, EVENT_ID0"
+        return f"put `asc_sync_notify {event}` after line {first}, and `asc_sync_wait {event}` before line {second}"
+
+
+def telling_races(side: Side, unordered: list[tuple[Cell, Stamp]]) -> Iterator[Race]:
+    """Leaves out those that could add no finding: where many cores do the same, the first stands for all."""
+    report, core, seen = side.stamp[PLAN].report, side.cell.manner.pipe.core, set()
+    has_error = report.has(side.stamp[LINE], Code.RACE)
+    for cell, stamp in unordered:
+        if cell.manner.pipe.core != core:
+            if (alike := (stamp[LINE], cell.start, cell.manner.footprint, cell.manner.kind)) in seen:
+                continue
+            seen.add(alike)
+        if not (has_error and report.has(stamp[LINE], Code.RACE)):
+            yield Race(side, Side(cell, stamp))
+
+
+_PARTICIPLES = {"reads": "reading", "writes": "writing", "updates": "updating"}
+
+
+def _line_then_core(side: Side) -> tuple[int, int, int]:
+    core = side.pipe_state.core
+    return side.stamp[LINE], core.position.number, core.index
+
+
+def _shares_register(store: Side, load: Side) -> bool:
+    """The chip keeps a store and a load in order when they go through the same register."""
+    stored = {r.pointer.buffer for r in store.stamp[PLAN].plan.reads if r.pointer.space is Space.REGISTER}
+    return any(region.pointer.buffer in stored for region in load.stamp[PLAN].plan.writes)

@@ -1,0 +1,1 @@
+"""The state of a run: the cores with their pipes, and what they share."""

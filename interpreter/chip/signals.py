@@ -1,0 +1,19 @@
+"""The effect that works on a core's pipes, and the union of all effects that a meaning may answer with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from interpreter.chip.core import Core
+from interpreter.plans.effects import Action, Plan, Staged
+
+
+class Signal(NamedTuple):
+    """Synchronisation, and whatever else works on a core's pipes and not on its memory."""
+
+    bind: Callable[[Core], Action]
+
+
+Effect = Plan | Staged | Signal
+Effects = Effect | list[Effect] | None  # those of a list are issued in turn, as parts of one call

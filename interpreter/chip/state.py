@@ -1,0 +1,86 @@
+"""What the cores of a run share: global memory, the clock, and the report of findings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from asc_isa.dtypes import DType
+from asc_isa.faults import Code, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Space
+from assembler.program import CallStatement, Position, Program, Statement
+from assembler.values.expr import Unset
+from interpreter.memory.access import Access
+from interpreter.memory.causes import Causes, Note
+from interpreter.memory.memory import GlobalMemory
+
+if TYPE_CHECKING:
+    from interpreter.chip.core import Core
+
+# What --no-checks leaves out.
+_CHECKED_FOR = {Code.RACE, Code.UNDEFINED, Code.UNMATCHED_EVENT, Code.STALE_STATE, Code.STALE_CACHE}
+
+# Told the core, line, desc and memory of an `asc_dump` as it is issued. What it returns is shown the elements.
+DumpListener = Callable[["Core", int, int, Space], Callable[[Any], None]]
+
+
+class Printed(NamedTuple):
+    line: int
+    position: Position
+    name: str
+    dtype: DType
+    indices: range
+    stored: Array
+    undefined: Array | None
+
+
+class MachineState:
+    """The part of a machine that calls read and change. `interpreter.run.scheduler` adds the order of running."""
+
+    def __init__(self, program: Program, checks: bool) -> None:
+        self.program = program
+        self.checks = checks
+        self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
+        self.on_dump: DumpListener | None = None
+
+    def restart(self) -> None:
+        """Goes back to before the first line, with a new report."""
+        self.batching = False  # whether passes of register loops may run at once: see `interpreter.run.batch_run`
+        self.has_batched = False
+        self.planned: dict[Any, Any] = {}  # the passes of register loops, which cores share; only a cache
+        self.product = self.program.product
+        self.report = self.program.report.copy()
+        self.gm = GlobalMemory(self.checks)
+        self.cores: list[Core] = []  # of the current launch
+        self.steps = 0  # statements issued
+        self.tick = 0
+        self.epoch = 0  # grows whenever what the fast path relies on may have changed
+        self.causes = Causes()
+        self.signals: dict[Any, Any] = {}  # the state of flags that several cores of the launch share
+        self.printed: list[Printed] = []
+        self.watchers: list[Callable[[Any], None]] = []  # told each `Executed`; they switch the fast path off
+        self.gift_watchers: list[Callable[[Access, int], None]] = []  # see each `directives.give`, and its line
+        self.comparisons_held = 0
+
+    def next_tick(self) -> int:
+        self.tick += 1
+        return self.tick
+
+    def complain(
+        self,
+        fault: Fault,
+        line: int,
+        statement: Statement | None = None,
+        related: Iterable[Note] = (),
+        comparison: Any = None,
+    ) -> None:
+        if not self.checks and fault.code in _CHECKED_FOR and not isinstance(fault, Unset):
+            return
+        if line and self.report.has(line, fault.code, fault.severity):
+            return
+        if isinstance(statement, CallStatement):
+            span = statement.span_of(fault, self.program.source.line(line))
+        else:
+            span = fault.span or (statement.span if statement else None)
+        self.report.add(fault, line, span, related, comparison)

@@ -1,0 +1,1 @@
+"""Executes plans: reads, computes, checks and writes."""

@@ -1,0 +1,315 @@
+"""The one path by which calls touch memory. Bounds, races, definedness and authorship are all checked here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from asc_isa.faults import ERROR, WARNING, Code, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe, Product, Space
+from asc_isa.values import Scalar
+from assembler.program import CallStatement
+from interpreter.checks import data_cache
+from interpreter.checks.races import Race, Side, telling_races
+from interpreter.checks.undefined import (
+    CLEAN,
+    Condition,
+    Spreader,
+    condition_of,
+    defined_part,
+    is_clean,
+    listed,
+    propagate,
+)
+from interpreter.engine import fast_path
+from interpreter.memory.access import Access
+from interpreter.memory.causes import Note
+from interpreter.memory.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Author, Cell, Manner, Stamp, enter
+from interpreter.plans.effects import Action, Flow, Hazard, Plan
+from interpreter.plans.regions import Region
+
+if TYPE_CHECKING:
+    from interpreter.chip.core import Core
+
+
+class Stop(Exception):
+    """An error that ends the run has been reported."""
+
+
+class Ticket(NamedTuple):
+    """One issue of a call."""
+
+    line: int
+    shift: int
+    issued: int  # a tick; the parts of one call share it
+    stale: tuple[Note, ...] = ()
+
+
+class Executed(NamedTuple):
+    """What `Machine.watchers` are told after each plan."""
+
+    bound: BoundPlan
+    stamp: Stamp
+    starts: list[int]  # of `bound.accesses`
+    inputs: list[Array]  # copies, as they were read
+    conditions: list[Condition]  # of the inputs
+
+
+def _usual_hazard(pipe: Pipe, product: Product, in_vector_function: bool) -> Hazard:
+    if pipe is Pipe.V and product is Product.A950:
+        return Hazard.STORE_LOAD if in_vector_function else Hazard.NONE
+    return {Pipe.S: Hazard.NONE, Pipe.M: Hazard.NONE, Pipe.V: Hazard.ANY}.get(pipe, Hazard.TARGETS)
+
+
+class BoundPlan:
+    """A plan on one core. `issue` is its action: it takes a shortcut while there is provably nothing to report."""
+
+    def __init__(self, core: Core, statement: CallStatement, plan: Plan, pipe: Pipe | None = None) -> None:
+        self.core = core
+        self.machine = core.machine
+        self.report = core.machine.report
+        self.statement = statement
+        self.plan = plan
+        self.pipe = core.pipes[plan.pipe or pipe or statement.overload.pipe]
+        self.reads = [self._access(region, False) for region in plan.reads]
+        self.writes = [self._access(region, True) for region in (*plan.writes, *plan.scratch)]
+        self.accesses = self.reads + self.writes
+        hazard = plan.hazard or _usual_hazard(self.pipe.pipe, statement.product, statement.in_vector_function)
+        self.manners = [self._manner(access, hazard) for access in self.accesses]
+        self.cells: list[Cell] = []  # of its last execution
+        self.clean_in = -1  # the machine's epoch, while running it again would report nothing and change no condition
+        self.only_line = 0  # if it reads undefined data: the line that the marks name, for which alone that holds
+        self.shortcut: Action | None = None
+
+    def _access(self, region: Region, writes: bool) -> Access:
+        pointer = region.pointer
+        moves = (
+            pointer.space is Space.GM
+            and pointer.operand is not None
+            and pointer.operand == self.statement.overload.moving
+        )
+        return Access(region, self.core.memory_of(pointer, region.peer), writes, moves)
+
+    def _manner(self, access: Access, hazard: Hazard) -> Manner | None:
+        region, plan = access.region, self.plan
+        is_updated = plan.atomic and any(region is written for written in plan.writes)
+        if region.footprint is None or (is_updated and not access.writes):
+            return None
+        kind = ATOMIC if is_updated else WRITE if access.writes else READ
+        return Manner(
+            region.footprint, kind, self.pipe.id, Hazard.NONE if region.pointer.space is Space.REGISTER else hazard
+        )
+
+    @cached_property
+    def author(self) -> Author:
+        sizes = frozenset(access.region.footprint.high for access in self.writes if access.region.footprint)
+        return Author(self.core.position, sizes, bool(self.plan.scratch))
+
+    def action(self) -> Action:
+        return fast_path.action_for(self)
+
+    def issue(self, line: int, shift: int) -> None:
+        self.submit(Ticket(line, shift, self.machine.next_tick()))
+
+    def submit(self, ticket: Ticket) -> None:
+        self.pipe.submit(partial(self.execute, ticket), ticket.line, ticket.issued)
+
+    def complain(self, fault: Fault, stamp: Stamp, related: Iterable[Note] = ()) -> None:
+        self.machine.complain(fault, stamp[LINE], self.statement, [*related, *stamp[STALE]])
+
+    def _check(self, fault: Fault | None, stamp: Stamp) -> None:
+        if fault:
+            self.complain(fault, stamp)
+            if fault.severity == ERROR:
+                raise Stop
+
+    def begin(self, ticket: Ticket) -> tuple[Stamp, list[int], bool]:
+        """Checks the bounds. Returns the stamp, where each access starts, and whether all are inside their buffers."""
+        stamp = (self.machine.next_tick(), ticket.line, self, ticket.issued, ticket.stale)
+        starts = [access.base + ticket.shift * access.moves for access in self.accesses]
+        faults = [access.bounds_fault(start) for access, start in zip(self.accesses, starts)]
+        for fault in faults:
+            self._check(fault, stamp)
+        return stamp, starts, not any(faults)
+
+    def conditions(self, starts: list[int], line: int) -> list[Condition]:
+        if not self.machine.checks:
+            return [CLEAN] * len(self.reads)
+        return [condition_of(access, start, self.machine.causes, line) for access, start in zip(self.reads, starts)]
+
+    def execute(self, ticket: Ticket) -> None:
+        machine, plan = self.machine, self.plan
+        stamp, starts, in_bounds = self.begin(ticket)
+        inputs = [access.read(start) for access, start in zip(self.reads, starts)]
+        conditions = self.conditions(starts, ticket.line)
+        if plan.inspect:
+            self._check(plan.inspect(*map(defined_part, inputs, conditions)), stamp)
+        outputs = self._compute(inputs)
+        outcomes = [CLEAN] * len(outputs)
+        clean = all(map(is_clean, conditions))
+        if outputs and not clean:
+            outcomes = propagate(Spreader(plan, inputs, outputs), conditions, machine.causes)
+        seen = [values.copy() for values in inputs] if machine.watchers else inputs
+        if plan.result:
+            self._deliver(outputs.pop(), outcomes.pop(), stamp, conditions, starts)
+        new_cells, races = self._record(stamp, starts)
+        same_values = self._write(outputs, starts, races)
+        for race, same in zip(races, same_values):
+            race.report(same)
+        changed = False
+        if machine.checks:
+            changed = self._leave_conditions(outcomes, stamp, starts, conditions)
+            self._follow_data_cache(stamp, starts)
+        for memory, cell in new_cells if not races else ():
+            machine.epoch += memory.shadow.retire_covered(cell)
+        was_held, self.clean_in = self.clean_in == machine.epoch, -1
+        is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike()
+        if in_bounds and is_steady and not ticket.stale:
+            self.clean_in, self.only_line = machine.epoch, 0 if clean else ticket.line
+            for access in self.accesses if machine.checks and not was_held else ():
+                access.hold(self)
+        for watcher in tuple(machine.watchers):
+            watcher(Executed(self, stamp, starts, seen, conditions))
+
+    def _spreads_alike(self) -> bool:
+        """Whether the same undefined inputs would leave the same undefined outputs, whatever the values."""
+        plan = self.plan
+        if plan.inspect or not plan.writes or any(access.memory.space is Space.GM for access in self.accesses):
+            return False
+        return plan.compute is None or plan.flow is Flow.LANES or callable(plan.flow)
+
+    def _compute(self, inputs: list[Array]) -> list[Array]:
+        plan = self.plan
+        kinds = [(access.storage, access.region.shape) for access in self.writes[: len(plan.writes)]]
+        if plan.result:
+            kinds.append((np.dtype(plan.result.storage), (1,)))
+        results = listed(plan.compute(*inputs)) if plan.compute else inputs[: len(kinds)]
+        outputs = []
+        for (storage, shape), result in zip(kinds, results, strict=bool(kinds)):
+            assert result.dtype == storage, f"{self.statement.overload.name} gave {result.dtype} for {storage}"
+            result = result if result.shape == shape else np.broadcast_to(result, shape)
+            outputs.append(result.copy() if len(kinds) > 1 else result)  # it may be a view of what is written first
+        return outputs
+
+    def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Any, Cell]], list[Race]]:
+        """Enters the accesses in their memories' shadows. Returns the cells that are new, and the races."""
+        cells, new, races = [], [], list[Race]()
+        for access in self.accesses:
+            access.memory.shadow.make_room()
+        for access, manner, start in zip(self.accesses, self.manners, starts):
+            if manner:
+                cell = access.memory.shadow.cell(manner, start)
+                cells.append(cell)
+                unordered = cell.unordered(self.pipe.clock)
+                races += telling_races(Side(cell, stamp), unordered) if unordered else ()
+                if cell.stamp is NEVER and not unordered:
+                    new.append((access.memory, cell))
+        enter(cells, stamp, out_of_order=self.core.blocked > 0)
+        self.cells = cells
+        return new, [race for race in races if race.is_real()]
+
+    def _write(self, outputs: list[Array], starts: list[int], races: list[Race]) -> list[bool]:
+        """Returns, for each race, whether it is between two writes of the same values."""
+        contested = [
+            (race.later.access.memory, race.shared_bytes())
+            if race.both_write and not race.is_reported(race.severity())
+            else None
+            for race in races
+        ]
+        before: list[Any] = [None if place is None else place[0].data[place[1]] for place in contested]
+        for access, start, values in zip(self.writes, starts[len(self.reads) :], outputs):
+            access.memory.make_writable()
+            access.write(start, values)
+        return [
+            place is not None and np.array_equal(old, place[0].data[place[1]]) for place, old in zip(contested, before)
+        ]
+
+    def _leave_conditions(
+        self, outcomes: list[Condition], stamp: Stamp, starts: list[int], read: list[Condition]
+    ) -> bool:
+        """Returns whether the condition of any on-chip byte has changed."""
+        machine, stale, changed = self.machine, stamp[STALE], False
+        for access in self.writes[len(outcomes) :]:
+            access.memory.has_scratch = True
+            outcomes.append(Condition(np.broadcast_to(~access.bits.type(0), access.region.shape)))
+        for region in self.plan.passed_over if stale else ():
+            self._mark_passed_over(region, stale)
+        for access, start, (missing, marks) in zip(self.writes, starts[len(self.reads) :], outcomes):
+            if access.region.footprint is None:
+                continue
+            if missing is not None and access.region.enabled is not None:
+                missing = missing * access.region.enabled
+            if missing is not None and access.memory.space is Space.GM and missing.any():
+                self._warn_of_undefined(access, start, Condition(missing, marks), stamp, read, starts)
+            if stale:
+                marks = machine.causes.with_stale(marks, stale, access.region.shape)
+            changed |= access.change_condition(start, missing, marks)
+        return changed
+
+    def _mark_passed_over(self, region: Region, stale: tuple[Note, ...]) -> None:
+        if region.footprint is None:
+            return
+        memory, buffer = self.core.memory_of(region.pointer), region.pointer.buffer
+        offsets = region.footprint.bytes() + region.pointer.address
+        offsets = offsets[(offsets >= 0) & (offsets < min(memory.size, buffer.end if buffer else memory.size))]
+        marks = memory.expect_spots()
+        marks[offsets] = self.machine.causes.with_stale(marks[offsets], stale, offsets.shape)
+        memory.shadow.unsettle(region.pointer.address, region.pointer.address + region.footprint.high)
+
+    def _unwritten(self, conditions: list[Condition], starts: list[int], line: int) -> str:
+        """Says which of the undefined elements that this call reads it is the first to read."""
+        causes = self.machine.causes
+        for access, start, (missing, marks) in zip(self.reads, starts, conditions):
+            if missing is not None and marks is not None:
+                fresh = [mark for mark in np.unique(marks) if (causes[mark].first_read or (0,))[0] == line]
+                if fresh:
+                    return f"nothing has written {access.describe_lanes(start, np.isin(marks, fresh))}"
+        return "it comes from bytes that nothing wrote"
+
+    def _warn_of_undefined(
+        self, access: Access, start: int, written: Condition, stamp: Stamp, read: list[Condition], starts: list[int]
+    ) -> None:
+        if self.report.has(stamp[LINE], Code.UNDEFINED, WARNING):
+            return
+        assert written.missing is not None
+        undefined = written.missing != 0
+        way_out = "copy only what was computed, or fill the rest first"
+        fault = Fault(
+            Code.UNDEFINED,
+            f"this call puts undefined data into {access.describe_lanes(start, undefined)}",
+            operand=next((a.region.pointer.operand for a, c in zip(self.reads, read) if c.missing is not None), None),
+            found=self._unwritten(read, starts, stamp[LINE]),
+            help=f"{way_out}; an atomic update needs a defined target too" if self.plan.atomic else way_out,
+            severity=WARNING,
+        )
+        self.complain(fault, stamp, self.machine.causes.notes(written.marks, undefined, stamp[LINE]))
+
+    def _deliver(
+        self, result: Array, outcome: Condition, stamp: Stamp, read: list[Condition], starts: list[int]
+    ) -> None:
+        dtype = self.plan.result
+        assert dtype is not None and self.pipe.pipe is Pipe.S, "only the scalar unit has results"
+        if self.plan.result_to not in self.statement.targets:
+            return
+        if outcome.missing is not None:
+            found = self._unwritten(read, starts, stamp[LINE])
+            fault = Fault(
+                Code.UNDEFINED, "undefined data reaches a scalar", found=found, help="write it before reading it"
+            )
+            self.complain(fault, stamp, self.machine.causes.notes(outcome.marks, outcome.missing != 0, stamp[LINE]))
+        value = Scalar(dtype, int(result.view(f"<u{dtype.size}")[0])) if dtype.is_float else int(result[0])
+        self.core.assign(self.statement.targets[self.plan.result_to], value)
+
+    def _follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
+        for access, start in zip(self.accesses, starts):
+            if access.memory.space is Space.GM and access.region.footprint:
+                if access.writes and self.plan.cached:
+                    data_cache.note_store(self.core, access, start, stamp)
+                elif access.writes and self.pipe.pipe is Pipe.S:
+                    data_cache.check_bypass(self.core, access, start, stamp)
+                elif not access.writes and access.memory.cached_stores:
+                    data_cache.check_read(self.core, access, start, stamp)

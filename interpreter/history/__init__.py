@@ -1,0 +1,1 @@
+"""Takes a run back to an earlier step, by snapshots and replay."""

@@ -1,0 +1,1 @@
+"""The arithmetic and the data movement that several families of instructions have in common."""

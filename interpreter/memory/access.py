@@ -1,0 +1,230 @@
+"""A region in the memory that it points into: its bounds, and getting and putting its elements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from asc_isa.faults import ERROR, WARNING, Code, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Space
+from asc_isa.values import Buffer, Pointer
+from interpreter.memory.memory import Memory
+from interpreter.memory.shadow import Reliant
+from interpreter.plans import footprint
+from interpreter.plans.regions import Region
+
+
+class Access:
+    """`start` is always where the region's pointer lies in the memory's arrays: `base`, plus the shift if it moves."""
+
+    __slots__ = ("base", "bits", "highest", "lowest", "memory", "moves", "offsets", "region", "storage", "writes")
+
+    def __init__(self, region: Region, memory: Memory, writes: bool = False, moves: bool = False) -> None:
+        self.region = region
+        self.memory = memory
+        self.writes = writes
+        self.moves = moves
+        self.base = region.pointer.address - memory.base
+        self.storage = np.dtype(region.dtype.storage)
+        self.bits = np.dtype(f"<u{region.dtype.size}")
+        self.offsets = region.offsets
+        low, high, buffer = 0, memory.size, region.pointer.buffer
+        if buffer:
+            low, high = max(low, buffer.address - memory.base), min(high, buffer.end - memory.base)
+        touched = region.footprint
+        # The starts at which it is inside its buffer.
+        self.lowest, self.highest = (low - touched.low, high - touched.high) if touched else (0, memory.size - 1)
+
+    def bounds_fault(self, start: int) -> Fault | None:
+        if self.lowest <= start <= self.highest:
+            if self.writes and self.offsets is None and self.region.footprint and self.region.footprint.repeats_bytes:
+                self.offsets = self.region.element_offsets()  # only indexing is sure to write in order
+            return None
+        memory, pointer, touched = self.memory, self.region.pointer, self.region.footprint
+        buffer, verb = pointer.buffer, "writes" if self.writes else "reads"
+
+        def fault(message: str, found: str, way_out: str, severity: str = ERROR) -> Fault:
+            return Fault(
+                Code.OUT_OF_BOUNDS, message, operand=pointer.operand, found=found, help=way_out, severity=severity
+            )
+
+        if touched is None:
+            if memory.space is Space.GM:
+                return None
+            found = f"found address {start:#x}, and {memory.space} ends at {memory.size:#x}"
+            return fault(
+                f"this address lies outside {memory.space}", found, "the chip faults even if no lane is enabled"
+            )
+        low, high = start + touched.low, start + touched.high
+        way_out = "check the offset, the count and the strides, or declare the buffer larger"
+        if buffer is None or (memory.space is not Space.GM and (low < 0 or high > memory.size)):
+            found = f"bytes {low + memory.base} to {high + memory.base}, and it ends at {memory.base + memory.size}"
+            return fault(f"this call {verb} outside {memory.space}", found, way_out)
+        first, size = buffer.address - memory.base, buffer.dtype.size
+        found = f"`{buffer.name}[{(low - first) // size}:{-((first - high) // size)}]`, of {buffer.count} elements"
+        if memory.space in (Space.GM, Space.REGISTER):
+            return fault(f"this call {verb} outside `{buffer.name}`", found, way_out)
+        if self.writes and (victim := self._victim(start, buffer)):
+            return fault(f"this call writes outside `{buffer.name}`, into `{victim.name}`", found, way_out)
+        return fault(f"this call {verb} outside `{buffer.name}`", found, way_out, WARNING)
+
+    def _victim(self, start: int, buffer: Buffer) -> Buffer | None:
+        """Another buffer that holds some of the bytes that are written outside this one."""
+        assert self.region.footprint is not None
+        for other in self.memory.buffers:
+            if other.space is buffer.space and other is not buffer.declared:
+                for low, high in (
+                    (other.address, min(other.end, buffer.address)),
+                    (max(other.address, buffer.end), other.end),
+                ):
+                    if low < high and footprint.overlap(
+                        self.region.footprint, footprint.dense(high - low), low - start
+                    ):
+                        return other
+        return None
+
+    def view(self, array: Array, start: int, dtype: Any) -> Array | None:
+        """The region inside one of the memory's byte arrays, if strides can describe it."""
+        region = self.region
+        if self.offsets is not None or region.footprint is None:
+            return None
+        return np.ndarray(region.shape, dtype, array, start, region.strides)
+
+    def get(self, array: Array, start: int, dtype: Any, disabled: int = 0) -> Array:
+        region = self.region
+        if region.footprint is None:
+            return np.full(region.shape, disabled, dtype)
+        if self.offsets is None:
+            return np.ndarray(region.shape, dtype, array, start, region.strides)
+        return self._in_shape(_at_every_byte(array, dtype)[self.offsets + start], disabled)
+
+    def put(self, array: Array, start: int, dtype: Any, values: Any) -> None:
+        region = self.region
+        if region.footprint is None:
+            return
+        if self.offsets is None:
+            np.ndarray(region.shape, dtype, array, start, region.strides)[...] = values
+        else:
+            _at_every_byte(array, dtype)[self.offsets + start] = self._enabled_only(values)
+
+    def _in_shape(self, elements: Array, disabled: int) -> Array:
+        region = self.region
+        if region.enabled is None:
+            return elements.reshape(region.shape)
+        lanes = np.full(region.shape, disabled, elements.dtype)
+        lanes[region.enabled] = elements
+        return lanes
+
+    def _enabled_only(self, values: Any) -> Array:
+        lanes = np.broadcast_to(values, self.region.shape)
+        return lanes.flatten() if self.region.enabled is None else lanes[self.region.enabled]
+
+    def read(self, start: int) -> Array:
+        return self.get(self.memory.data, start, self.storage)
+
+    def write(self, start: int, values: Any) -> None:
+        self.put(self.memory.data, start, self.storage, values)
+
+    def missing(self, start: int) -> Array | None:
+        """The undefined bits of each element, or None if there are none."""
+        memory, touched = self.memory, self.region.footprint
+        if memory.spotless or (touched and memory.marks is None and start + touched.high <= memory.defined_below):
+            return None
+        missing = ~self.get(self.memory.known, start, self.bits, disabled=(1 << 8 * self.bits.itemsize) - 1)
+        return missing if np.count_nonzero(missing) else None
+
+    def marks(self, start: int) -> Array | None:
+        """The mark of each element, or None if none has one."""
+        if self.memory.marks is None or self.region.footprint is None:
+            return None
+        touched = self.region.footprint
+        if not np.count_nonzero(self.memory.marks[start + touched.low : start + touched.high]):
+            return None
+        marks = self._in_shape(self.memory.marks[self.byte_offsets(start)].max(axis=1), 0)
+        return marks if np.count_nonzero(marks) else None
+
+    def is_clean(self, start: int) -> bool:
+        return self.missing(start) is None and self.marks(start) is None
+
+    def byte_offsets(self, start: int) -> Array:
+        """(enabled elements, bytes of one)."""
+        return (self.region.element_offsets() + start)[:, None] + np.arange(self.region.dtype.size)
+
+    def set_condition(self, start: int, missing: Array | None, marks: Array | None) -> None:
+        """Says which bits of what was just written are undefined, and why."""
+        memory, touched = self.memory, self.region.footprint
+        if touched is None or (memory.spotless and missing is None and marks is None):
+            return
+        if missing is not None or marks is not None:
+            memory.expect_spots()
+        elif touched.dense and memory.marks is None and memory.space is Space.GM:
+            return memory.define(start, start + touched.length)
+        self.put(memory.known, start, self.bits, ~(self.bits.type(0) if missing is None else missing))
+        if memory.marks is None:
+            return
+        if marks is not None:
+            memory.marks[self.byte_offsets(start)] = self._enabled_only(marks)[:, None]
+        elif touched.dense:
+            memory.marks[start : start + touched.high] = 0
+        elif np.count_nonzero(memory.marks[start + touched.low : start + touched.high]):
+            memory.marks[touched.bytes() + start] = 0
+
+    def hold(self, reliant: Reliant) -> None:
+        """Lets it take its shortcut only until the condition of one of these bytes changes."""
+        if (touched := self.region.footprint) and self.memory.space is not Space.GM:
+            self.memory.shadow.rely(reliant, self.base + touched.low, self.base + touched.high)
+
+    def change_condition(self, start: int, missing: Array | None, marks: Array | None) -> bool:
+        """As `set_condition`, but it tells those who rely on the bytes. Returns whether anything changed on chip."""
+        touched = self.region.footprint
+        if touched is None or self.memory.space is Space.GM:
+            self.set_condition(start, missing, marks)
+            return False
+        if _same(missing, self.missing(start)) and _same(marks, self.marks(start)):
+            return False
+        self.set_condition(start, missing, marks)
+        self.memory.shadow.unsettle(start + touched.low, start + touched.high)
+        return True
+
+    def describe(self, low: int, high: int) -> str:
+        """Some bytes of the memory, as elements of the region's buffer."""
+        return describe_bytes(self.memory, self.region.pointer.buffer, low, high)
+
+    def offsets_of(self, start: int, chosen: Array) -> Array:
+        return self.region.element_offsets()[self._enabled_only(chosen)] + start
+
+    def describe_lanes(self, start: int, chosen: Array) -> str:
+        offsets = self.offsets_of(start, chosen)
+        low, high = int(offsets.min()), int(offsets.max()) + self.region.dtype.size
+        return "parts of " * (len(offsets) * self.region.dtype.size < high - low) + self.describe(low, high)
+
+
+def _same(one: Array | None, other: Array | None) -> bool:
+    return one is other if one is None or other is None else np.array_equal(one, other)
+
+
+def describe_bytes(memory: Memory, buffer: Buffer | None, low: int, high: int) -> str:
+    low, high = low + memory.base, high + memory.base
+    if buffer is None:
+        return f"bytes {low:#x} to {high:#x} of {memory.space}"
+    first, stop = (low - buffer.address) // buffer.dtype.size, -((buffer.address - high) // buffer.dtype.size)
+    return f"`{buffer.name}[{first}]`" if stop == first + 1 else f"`{buffer.name}[{first}:{stop}]`"
+
+
+def _at_every_byte(array: Array, dtype: Any) -> Array:
+    """An element starting at each byte, so that byte offsets index it."""
+    return np.ndarray((len(array) - dtype.itemsize + 1,), dtype, array, 0, (1,))
+
+
+def far_address(operands: Iterable[Any]) -> Fault | None:
+    """Meanings add to addresses in 64 bits, before any bounds are checked."""
+    for operand in operands:
+        if type(operand) is tuple and (fault := far_address(operand)):
+            return fault
+        if type(operand) is Pointer and abs(operand.address) > 1 << 62:
+            message, found = f"this address lies outside {operand.space}", f"found {operand.address:#x}"
+            return Fault(Code.OUT_OF_BOUNDS, message, operand=operand.operand, found=found, help="check the offset")
+    return None

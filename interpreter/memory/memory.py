@@ -1,0 +1,132 @@
+"""The bytes of a memory, which of their bits are defined, and who has touched them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from asc_isa.faults import Code, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Space
+from asc_isa.values import Buffer, Pointer
+from interpreter.memory.shadow import Shadow
+
+
+class Memory:
+    """An on-chip memory, a register, or a stretch of global memory that starts at `base`."""
+
+    def __init__(self, space: Space, size: int, checks: bool, base: int = 0, is_shared: bool = True) -> None:
+        self.space = space
+        self.size = size
+        self.base = base
+        self.is_shared = is_shared  # several cores can reach it
+        self.buffers: list[Buffer] = []
+        self.defined_below = 0  # all bytes below have been written, though `known` may not have been told yet
+        self._known: Array | None = None
+        self._told_below = 0
+        self.marks: Array | None = None  # for each byte an index into `Machine.causes`; made when first needed
+        self.has_scratch = False  # some call has used it as scratch space
+        self.spotless = False  # all is defined and unmarked, and `known` is not kept up
+        self.cached_stores: dict[int, Any] = {}  # see `interpreter.checks.data_cache`
+        self.start_shadow(checks)
+
+    def start_shadow(self, checks: bool) -> None:
+        self.shadow = Shadow(self.space is Space.GM, self.is_shared, checks)
+
+    @cached_property
+    def data(self) -> Array:
+        return np.zeros(self.size, np.uint8)
+
+    @cached_property
+    def bytes(self) -> memoryview:
+        """The same, as a memoryview, which slices faster."""
+        return self.data.data
+
+    @property
+    def known(self) -> Array:
+        """A bit for each defined bit of `data`."""
+        if self._known is None:
+            self._known = np.zeros(self.size, np.uint8)
+        if self._told_below < self.defined_below:
+            self._known[self._told_below : self.defined_below] = 0xFF
+            self._told_below = self.defined_below
+        return self._known
+
+    def define(self, start: int, end: int) -> None:
+        """For a memory without marks. A kernel that fills it from the start never needs `known` at all."""
+        if start == self.defined_below:
+            self.defined_below = end
+            self.spotless |= end == self.size
+        elif not self.spotless:
+            self.known[start:end] = 0xFF
+
+    def adopt(self, data: Array) -> None:
+        """Takes defined data for all its bytes. An input is not copied unless the kernel writes to it."""
+        self.data = data.view()
+        self.data.flags.writeable = False
+        self.bytes = self.data.data
+        self.spotless = True
+
+    def make_writable(self) -> None:
+        if not self.data.flags.writeable:
+            self.data = self.data.copy()
+            self.bytes = self.data.data
+
+    def expect_spots(self) -> Array:
+        """Prepares for undefined or marked bytes, and returns the marks."""
+        if self.spotless:
+            self.known[:] = 0xFF
+            self.spotless = False
+        if self.marks is None:
+            self.marks = np.zeros(self.size, np.int32)
+        return self.marks
+
+
+class GlobalMemory:
+    """Exists only where buffers are declared. Those placed with `@` that touch share one stretch."""
+
+    def __init__(self, checks: bool) -> None:
+        self._checks = checks
+        self.stretches: list[Memory] = []  # by address
+        self._of_buffer: dict[Buffer, Memory] = {}
+
+    def add(self, buffers: list[Buffer], placed: set[Buffer]) -> None:
+        groups: list[list[Buffer]] = []
+        end = -1
+        for buffer in sorted(buffers, key=lambda buffer: buffer.address):
+            if buffer.address < end or (buffer.address == end and buffer in placed):
+                groups[-1].append(buffer)
+            else:
+                groups.append([buffer])
+            end = max(end, buffer.end)
+        for group in groups:
+            base, end = group[0].address, max(buffer.end for buffer in group)
+            memory = self._holding(base)
+            if memory is None or end > memory.base + memory.size:
+                memory = Memory(Space.GM, end - base, self._checks, base)
+                self.stretches.insert(bisect_right(self.stretches, base, key=lambda other: other.base), memory)
+            memory.buffers += group
+            self._of_buffer.update(dict.fromkeys(group, memory))
+
+    def _holding(self, address: int) -> Memory | None:
+        at = bisect_right(self.stretches, address, key=lambda memory: memory.base)
+        return (
+            self.stretches[at - 1]
+            if at and address < self.stretches[at - 1].base + self.stretches[at - 1].size
+            else None
+        )
+
+    def of(self, pointer: Pointer) -> Memory:
+        memory = self._of_buffer[pointer.buffer] if pointer.buffer else self._holding(pointer.address)
+        if memory is None:
+            raise Fault(
+                Code.OUT_OF_BOUNDS,
+                "global memory exists only where a buffer is declared",
+                operand=pointer.operand,
+                found=f"none holds address {pointer.address:#x}",
+                help="declare one there with `.gm TYPE NAME[N] @ ADDRESS`",
+            )
+        return memory

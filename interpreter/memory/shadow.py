@@ -1,0 +1,246 @@
+"""Who has accessed which bytes of a memory: the record that races and authorship are read from.
+
+There is one cell for each distinct access (bytes, kind and pipe), holding the stamp of its latest occurrence. The
+cells that it could race with are found once, when it is made. An access that was seen before then costs one
+comparison per such cell, however it is strided or masked.
+
+A long run touches more of global memory than there is room for cells. Then all move to an archive, and those come back
+that a later access reaches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Protocol
+
+import numpy as np
+
+from asc_isa.numerics import Array
+from interpreter.memory.cells import (
+    LINE,
+    NEVER,
+    READ,
+    TICK,
+    WRITE,
+    Cell,
+    Entry,
+    Manner,
+    Stamp,
+    are_ordered,
+    depends,
+    enter,
+    for_blame,
+)
+from interpreter.memory.clocks import Clock
+from interpreter.memory.shadow_archive import Archive
+from interpreter.plans.footprint import Footprint, overlap
+
+_CROWDED = 64
+_LONGEST_LOG = _MOST_CELLS = 1 << 16
+_SHORT_LOG = 256  # is not worth archiving
+_PAGE_BITS, _MOST_PAGE_BITS = 12, 16
+
+
+class Reliant(Protocol):
+    """What takes a shortcut for as long as some bytes stay as defined, or as undefined, as they were."""
+
+    clean_in: int
+
+
+class Shadow:
+    def __init__(self, is_global: bool, is_shared: bool, checks: bool) -> None:
+        self._is_global = is_global  # shortcuts hold on to the cells of on-chip memory, so those must stay
+        self._is_shared = is_shared  # several cores can reach the memory
+        self._checks = checks
+        self._page_bits = _PAGE_BITS
+        self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
+        self._settled_archives: list[Archive] = []
+        self._reliant: dict[int, dict[Reliant, tuple[int, int]]] = {}  # by page, with the bytes that they rely on
+        self._cells: dict[tuple[Manner, int], Cell] = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self._forget_cells()
+        self._log: list[Entry] = []  # accesses that got no cell yet: see `admit`
+        self._archived_reads, self._archived_writes = Archive(), Archive()
+        self._touched_below = self._written_below = 0
+
+    def _forget_cells(self) -> None:
+        for cell in self._cells.values():
+            cell.local = cell.foreign = []  # or only the paused garbage collector could free them
+        self._cells = {}
+        self._writers: dict[int, list[Cell]] = {}  # by page
+        self._readers: dict[int, list[Cell]] = {}
+
+    def admit(self, manner: Manner, start: int, stamp: Stamp, clock: Clock) -> bool:
+        """Records an access if it is ordered behind all that it could race with. Else it records nothing.
+
+        A kernel mostly streams through global memory, past all that it has touched. Such accesses are only logged.
+        """
+        footprint, kind, _, _ = manner
+        low, high = start + footprint.low, start + footprint.high
+        if low >= (self._written_below if kind is READ else self._touched_below):
+            if len(self._log) >= _LONGEST_LOG:
+                self._empty_log()
+            self._log.append((manner, start, stamp))
+            if high > self._touched_below:
+                self._touched_below = high
+            if kind is not READ:
+                self._written_below = high
+            return True
+        self.make_room()
+        cells = [self.cell(manner, start)]
+        if not are_ordered(cells, clock):
+            return False
+        enter(cells, stamp)
+        return True
+
+    def make_room(self) -> None:
+        """The caller must hold no cell of this shadow."""
+        if self._is_global and len(self._cells) > _MOST_CELLS:
+            self._archive(
+                [(*key, stamp) for key, cell in self._cells.items() for stamp in cell.stamps() if stamp[TICK]]
+            )
+            self._forget_cells()
+
+    def _archive(self, entries: list[Entry]) -> None:
+        self._archived_writes.add([entry for entry in entries if entry[0].kind is not READ])
+        if self._checks:
+            self._archived_reads.add([entry for entry in entries if entry[0].kind is READ])
+
+    def _empty_log(self) -> None:
+        log, self._log = self._log, []
+        if len(log) > _SHORT_LOG:
+            self._archive(log)
+        else:
+            self._make_cells(log)
+
+    def _make_cells(self, entries: list[Entry]) -> None:
+        for manner, start, stamp in entries:
+            enter([self._cells.get((manner, start)) or self._new_cell(manner, start)], stamp, out_of_order=True)
+
+    def cell(self, manner: Manner, start: int) -> Cell:
+        if self._log:
+            self._empty_log()
+        cell = self._cells.get((manner, start)) or self._new_cell(manner, start)
+        if not cell.is_whole:
+            cell.is_whole = True
+            archives = [self._archived_writes] + [self._archived_reads] * (manner.kind is not READ)
+            if self._checks and any(archives):
+                near = [entry for archive in archives for entry in archive.near(cell.low, cell.high, take=True)]
+                self._make_cells(sorted(near, key=lambda entry: entry[2][TICK]))
+        return cell
+
+    def _new_cell(self, manner: Manner, start: int) -> Cell:
+        cell = Cell(manner, start, self._is_shared)
+        if self._is_global and not self._cells:  # a page should hold some cells, but not thousands
+            self._page_bits = min(max((cell.high - cell.low).bit_length() + 4, _PAGE_BITS), _MOST_PAGE_BITS)
+        self._cells[manner, start] = cell
+        self._touched_below = max(self._touched_below, cell.high)
+        if manner.kind is not READ:
+            self._written_below = max(self._written_below, cell.high)
+        if self._checks:
+            self._link(cell)
+        return cell
+
+    def rely(self, reliant: Reliant, low: int, high: int) -> None:
+        for page in self._pages(low, high):
+            known = self._reliant.setdefault(page, {})
+            below, above = known.get(reliant, (low, high))
+            known[reliant] = min(low, below), max(high, above)
+
+    def unsettle(self, low: int, high: int) -> None:
+        """Sends all that relies on these bytes back to the full path."""
+        for page in self._pages(low, high):
+            known = self._reliant.get(page, {})
+            for reliant in [each for each, (below, above) in known.items() if below < high and low < above]:
+                reliant.clean_in = -1
+                del known[reliant]
+
+    def _pages(self, low: int, high: int) -> range:
+        return range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1)
+
+    def _link(self, cell: Cell) -> None:
+        manner, low, high = cell.manner, cell.low, cell.high
+        near: dict[Cell, None] = {}
+        for page in self._pages(cell.low, cell.high):
+            for pages in (self._writers,) if manner.kind is READ else (self._writers, self._readers):
+                if page in pages:
+                    near.update(dict.fromkeys([c for c in pages[page] if c.low < high and low < c.high]))
+            (self._readers if manner.kind is READ else self._writers).setdefault(page, []).append(cell)
+        if depends(manner, manner):
+            cell.local.append(cell)
+        for other in near:
+            if overlap(manner.footprint, other.manner.footprint, other.start - cell.start):
+                is_local = other.manner.pipe.core == manner.pipe.core
+                if depends(manner, other.manner):
+                    (cell.local if is_local else cell.foreign).append(other)
+                if depends(other.manner, manner):
+                    (other.local if is_local else other.foreign).append(cell)
+
+    def retire_covered(self, cell: Cell) -> bool:
+        """After the first write of a crowded cell, which was ordered behind its neighbours: drops those that it hides.
+
+        Whatever would race with one of them races with this write too. Returns whether it dropped any.
+        """
+        if len(cell.local) + len(cell.foreign) < _CROWDED or cell.manner.kind != WRITE:
+            return False
+        if not cell.manner.footprint.dense:
+            return False
+        hidden = {c for c in cell.local + cell.foreign if cell.low <= c.low and c.high <= cell.high and c is not cell}
+        for other in hidden:
+            self._cells.pop((other.manner, other.start), None)
+        for page in self._pages(cell.low, cell.high):
+            for pages in (self._writers, self._readers):
+                pages[page] = [other for other in pages.get(page, ()) if other not in hidden]
+                for other in pages[page]:
+                    other.local[:] = [c for c in other.local if c not in hidden]
+                    other.foreign[:] = [c for c in other.foreign if c not in hidden]
+        return bool(hidden)
+
+    def settle(self) -> None:
+        """At the end of a launch: nothing can race with what has happened, so only authorship is kept."""
+        if self._written_below:
+            self._settled += [(footprint, start, for_blame(stamp)) for footprint, start, stamp in self._recent_writes()]
+        if self._archived_writes:
+            self._archived_writes.keep_only_blame()
+            self._settled_archives.append(self._archived_writes)
+        self._forget()
+
+    def record_settled(self, footprint: Footprint, start: int, stamp: Stamp) -> None:
+        self._settled.append((footprint, start, stamp))
+
+    def _recent_writes(self) -> list[tuple[Footprint, int, Stamp]]:
+        entries = chain(((*key, cell.stamp) for key, cell in self._cells.items()), self._log)
+        return [(manner.footprint, start, stamp) for manner, start, stamp in entries if manner.kind is not READ]
+
+    def _writes_near(self, low: int, high: int) -> Iterator[tuple[Footprint, int, Stamp]]:
+        for footprint, start, stamp in chain(self._settled, self._recent_writes()):
+            if start + footprint.low < high and low < start + footprint.high:
+                yield footprint, start, stamp
+        for archive in (*self._settled_archives, self._archived_writes):
+            yield from ((manner.footprint, start, stamp) for manner, start, stamp in archive.near(low, high))
+
+    def authors(self, offsets: Array) -> tuple[Array, list[Stamp]]:
+        """What last wrote each of these bytes: an index into a list of stamps `for_blame`, whose first is NEVER."""
+        order = np.argsort(offsets, kind="stable")
+        wanted, found, stamps = offsets[order], np.zeros(len(offsets), np.intp), [NEVER]
+        if not len(wanted):
+            return found, stamps
+        low, high, left = int(wanted[0]), int(wanted[-1]), len(wanted)
+        near = [write for write in self._writes_near(low, high + 1) if write[2][LINE]]
+        for footprint, start, stamp in sorted(near, key=lambda write: -write[2][TICK]):
+            first, last = wanted.searchsorted((start + footprint.low, start + footprint.high))
+            hit = found[first:last] == 0
+            if not footprint.dense:
+                hit &= footprint.covers(wanted[first:last] - start)
+            if count := int(np.count_nonzero(hit)):
+                found[first:last][hit] = len(stamps)
+                stamps.append(for_blame(stamp))
+                left -= count
+                if not left:
+                    break
+        unsorted = np.empty_like(found)
+        unsorted[order] = found
+        return unsorted, stamps

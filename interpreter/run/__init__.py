@@ -1,0 +1,1 @@
+"""Runs a program: binds each statement to an action, and lets the cores take turns."""

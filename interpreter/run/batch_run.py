@@ -1,0 +1,238 @@
+"""Runs the independent passes of a register loop as one NumPy call per line.
+
+The meanings are asked for each pass's plan as usual, and the plans of a line are stacked. The last pass always runs
+on its own, and leaves the registers as the loop would. A loop that is not provably independent, or that could have
+anything to report, runs pass by pass.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from asc_isa.numerics import Array
+from asc_isa.params import MASK_REGISTER
+from asc_isa.values import Buffer
+from assembler.program import Loop
+from interpreter.checks.undefined import listed
+from interpreter.chip.core import Core
+from interpreter.engine.execute import BoundPlan
+from interpreter.memory.access import Access
+from interpreter.memory.cells import Cell, are_ordered, enter
+from interpreter.plans import regions
+from interpreter.plans.regions import Region
+from interpreter.run.batch_plan import Passes, Stack, Unbatchable, in_register, plan_passes
+
+FEWEST_PASSES = 4
+_MOST_BATCHES = 256  # of one loop
+_MOST_PLANNED = 4096
+Registers = dict[Buffer, Array]
+
+
+class _Line:
+    """A stack on one core. A register that the loop writes has a leading axis of passes."""
+
+    def __init__(self, core: Core, stack: Stack, count: int) -> None:
+        self.position, statement, self.plan, self.constants = stack
+        self.count = count
+        self.bound = BoundPlan(core, statement, self.plan)
+        self.reads = [(access, in_register(access.region)) for access in self.bound.reads]
+        self.writes = [(access, in_register(access.region)) for access in self.bound.writes]
+        self.in_ub = [
+            (access, manner)
+            for access, manner in zip(self.bound.accesses, self.bound.manners)
+            if manner and not in_register(access.region)
+        ]
+        if any(access.bounds_fault(access.base) for access in self.bound.accesses):
+            raise Unbatchable
+        self.fetchers: list[Callable[[Registers], Array]] = []  # one for each read
+        self._targets = [
+            (register, (self.count, *access.region.shape)) if register else (None, _storer(access))
+            for access, register in self.writes
+        ]
+
+    def run(self, registers: Registers, stores: list[tuple[Any, Array]]) -> bool:
+        """Returns False, having changed nothing outside its arguments, if a pass has something to report."""
+        plan = self.plan
+        inputs = [fetch(registers) for fetch in self.fetchers]
+        if plan.inspect and plan.inspect(*inputs):
+            return False
+        outputs = self.constants or (listed(plan.compute(*inputs)) if plan.compute else inputs)
+        for (register, target), values in zip(self._targets, outputs):
+            if register is None:
+                stores.append((target, values))
+            else:
+                registers[register] = values if values.shape == target else np.broadcast_to(values, target)
+        return True
+
+
+def _storer(access: Access) -> Any:
+    view = access.view(access.memory.data, access.base, access.storage)
+    return partial(access.write, access.base) if view is None else partial(view.__setitem__, ...)
+
+
+def _bytes_by_pass(values: Array) -> Array:
+    return np.ascontiguousarray(values).reshape(len(values), -1).view(np.uint8)
+
+
+def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registers], Array]:
+    """Gives the passes in C order: NumPy would keep any other in its results, which then cannot be reinterpreted."""
+    region, register, storage = access.region, in_register(access.region), access.storage
+    shape = (count, *region.shape) if register else region.shape
+    if register and register in written:
+
+        def whole(registers: Registers) -> Array:
+            values = registers[register]
+            is_ready = values.dtype == storage and values.shape == shape and values.flags.c_contiguous
+            return values if is_ready else _bytes_by_pass(values).view(storage).reshape(shape)
+
+        if regions.is_whole_register(region):
+            return whole
+        return lambda registers: _lanes(_bytes_by_pass(registers[register]), region)
+    if access.offsets is not None:
+        return lambda registers: np.ascontiguousarray(np.broadcast_to(access.read(access.base), shape))
+    view = np.broadcast_to(access.read(access.base), shape)
+    if register and register.size == MASK_REGISTER.size:  # `mask_reader` is quick on one that is the same in each pass
+        return lambda registers: view
+    return lambda registers: np.ascontiguousarray(view)
+
+
+def _lanes(rows: Array, region: Region) -> Array:
+    """What a part of a register holds in each pass."""
+    offsets = region.element_offsets()[:, None] + np.arange(region.dtype.size) + region.pointer.address
+    elements = np.ascontiguousarray(rows[:, offsets.ravel()]).view(region.dtype.storage)
+    if region.enabled is None:
+        return elements.reshape(len(rows), *region.shape)
+    lanes = np.zeros((len(rows), *region.shape), elements.dtype)
+    lanes[:, region.enabled] = elements
+    return lanes
+
+
+class Batch:
+    def __init__(self, core: Core, passes: Passes) -> None:
+        self.core = core
+        self.passes = passes
+        self.lines = [_Line(core, stack, passes.number) for stack in passes.stacks]
+        if passes.in_place is None:
+            passes.in_place = self._check_independent()
+        written = {register for line in self.lines for _, register in line.writes if register}
+        for line in self.lines:
+            line.fetchers = [_fetcher(access, line.count, written) for access, _ in line.reads]
+        reads = [(access, register) for line in self.lines for access, register in line.reads]
+        self.inputs = [access for access, register in reads if register is None or register not in written]
+        controls = [(Access(region, core.memory_of(region.pointer)), held) for region, held in passes.controls]
+        self.inputs += [access for access, _ in controls]
+        self._controls = [(access.read(access.base), held) for access, held in controls]
+        self._stored = [access for line in self.lines for access, register in line.writes if register is None]
+        self._cells: list[tuple[_Line, list[Cell]]] = []  # of the lines that touch UB
+        self.clean_in = -1
+
+    def _check_independent(self) -> bool:
+        """No pass may touch what another writes, nor read back its own store. Returns whether any works in place."""
+        accesses = [(line, access) for line in self.lines for access, _ in line.in_ub]
+        if not any(access.writes for _, access in accesses):
+            return False
+        writer = np.full(accesses[0][1].memory.size, -1, np.int32)  # of each byte: the pass, then the line
+        in_place, lines = False, len(self.lines)
+        for line, access in sorted(accesses, key=lambda each: not each[1].writes):
+            offsets = access.byte_offsets(access.base).reshape(line.count, -1)
+            turn = np.arange(line.count, dtype=np.int32)[:, None] * lines + self.lines.index(line)
+            earlier = writer[offsets]
+            if access.writes:
+                writer[offsets] = turn
+                if (earlier >= 0).any() or (writer[offsets] != turn).any():
+                    raise Unbatchable
+            elif (earlier >= 0).any():
+                in_place = True
+                if ((earlier >= 0) & ((earlier // lines != turn // lines) | (earlier < turn))).any():
+                    raise Unbatchable
+        return in_place
+
+    def applies(self) -> bool:
+        """Whether the settings and the masks of its stores are still those that it was planned for."""
+        if not self.passes.asked.items() <= self.core.settings.items():
+            return False
+        return all(view.tobytes() == held for view, held in self._controls)
+
+    def run(self, line_numbers: Sequence[int]) -> bool:
+        machine = self.core.machine
+        is_current = self.clean_in == machine.epoch
+        if not is_current:
+            if machine.checks and not all(access.is_clean(access.base) for access in self.inputs):
+                return False
+            self._cells = [
+                (line, [access.memory.shadow.cell(manner, access.base) for access, manner in line.in_ub])
+                for line in self.lines
+                if line.in_ub
+            ]
+        for line, cells in self._cells:
+            if not are_ordered(cells, line.bound.pipe.clock):
+                return False
+        registers: Registers = {}
+        stores: list[tuple[Any, Array]] = []
+        for line in self.lines:
+            if not line.run(registers, stores):
+                return False
+        for store, values in [(store, values.copy()) for store, values in stores] if self.passes.in_place else stores:
+            store(values)
+        for line, cells in self._cells:
+            tick = machine.next_tick()
+            enter(cells, (tick, line_numbers[line.position], line.bound, tick, ()))
+        if not is_current:
+            for access in self._stored if machine.checks else ():
+                access.change_condition(access.base, None, None)
+            for access in self.inputs + self._stored:
+                access.hold(self)
+        self.clean_in = machine.epoch
+        return True
+
+
+class _Batches:
+    """Those of one loop on one core."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.outer_slots = loop.outer_slots()
+        self.known: dict[tuple[Any, ...], list[Batch]] = {}
+        self.failures = 0  # in a row
+
+
+def _passes(core: Core, loop: Loop, counters: range, inputs: tuple[Any, ...]) -> Passes:
+    """Cores that share the statements of a loop share its plans."""
+    planned, key = core.machine.planned, (*loop.body.statements, loop.slot, inputs)
+    passes = next((passes for passes in planned.get(key, ()) if passes.hold_for(core)), None)
+    if passes is None:
+        if len(planned) >= _MOST_PLANNED:
+            planned.clear()
+        passes = plan_passes(core, loop, counters)
+        planned[key] = [passes, *planned.get(key, [])[:3]]
+    return passes
+
+
+def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
+    """Runs as many passes at once as it can, and returns how many that was."""
+    batches = core.batches.get(loop.original) or core.batches.setdefault(loop.original, _Batches(loop))
+    if core.blocked or core.machine.watchers or batches.failures > 2:
+        return 0
+    held = map(core.slots.__getitem__, batches.outer_slots)
+    key = (counters, *[value.hex() if type(value) is float else value for value in held])  # -0.0 is not 0.0
+    batch = next((batch for batch in batches.known.get(key, ()) if batch.applies()), None)
+    if batch is None:
+        try:
+            batch = Batch(core, _passes(core, loop, counters, key))
+        except Unbatchable:
+            batches.failures += 1
+            return 0
+        if len(batches.known) >= _MOST_BATCHES:
+            batches.known.clear()
+        batches.known[key] = [batch, *batches.known.get(key, [])[:3]]
+        batches.failures = 0
+    if not batch.run(loop.body.lines):
+        return 0
+    for slot, value in batch.passes.slots.items():
+        core.slots[slot] = value
+    core.machine.has_batched = True
+    core.machine.steps += batch.passes.number * len(loop.body.statements)
+    return batch.passes.number
