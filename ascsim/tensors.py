@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -105,6 +107,18 @@ def _write_tensor(stream: BinaryIO, stored: Array, dtype: DType, *, as_npy: bool
         header = {"descr": typed.dtype.str, "fortran_order": False, "shape": typed.shape}
         np.lib.format.write_array_header_1_0(stream, header)
     stream.write(stored.reshape(-1).view(np.uint8).data)
+
+
+def data_file_prefix(trace: Path) -> str:
+    """What the names of a trace's data files start with: `k` for `k.asm`, whose buffer `x` is saved as `k.x.npy`.
+
+    No two traces in a folder share a data file: each has its own prefix, and no prefix contains a dot. Any name but
+    `WORD.asm` is told apart by a hash. The prefix needs no quoting in `file("...")`.
+    """
+    if re.fullmatch(r"[\w-]+\.asm", trace.name):
+        return trace.stem
+    readable = re.sub(r"[^\w-]", "_", trace.name.removesuffix(".asm"))[:40]
+    return f"{readable}~{hashlib.sha256(os.fsencode(trace.name)).hexdigest()[:12]}"
 
 
 def save_trace(path: Path, text: str, data: Mapping[str, tuple[Array, DType]]) -> None:

@@ -150,3 +150,16 @@ def test_a_number_may_stand_before_a_handle():
     k = ascsim.Recorder()
     n = k.var("n", "int32", 3)
     assert [int(each) for each in (7 % n, 6 & n, 4 | n, 5 ^ n, 64 >> n)] == [1, 2, 7, 6, 8]
+
+
+def test_no_two_saved_traces_share_a_data_file(tmp_path):
+    names = ["k.asm", "k", "k.v1", "k.v2", "k.v1.asm", "k.txt", "k.x.asm", "k.expected.asm", "a b.asm", "a_b.asm"]
+    for number, name in enumerate(names):
+        k = ascsim.Recorder()
+        for buffer in ("x", "y", "expected"):
+            k.expect(k.gm(buffer, np.full(4, number, np.int32))[0:4], np.full(4, number, np.int32))
+        k.save(tmp_path / name)
+    assert len(list(tmp_path.glob("*.npy"))) == 6 * len(names) and (tmp_path / "k.x.npy").exists()
+    for number, name in enumerate(names):
+        result = ascsim.run(tmp_path / name)
+        assert result.ok and result["x"].tolist() == result["y"].tolist() == [number] * 4

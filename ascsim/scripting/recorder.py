@@ -173,9 +173,9 @@ class Recorder:
     def save(self, path: Trace) -> None:
         """Writes the trace, and its data as .npy files beside it."""
         path = Path(path)
-        stem = path.stem.replace("\\", "\\\\").replace('"', '\\"')
-        data = {f"{path.stem}.{name}": held for name, held in self._files.items()}
-        tensors.save_trace(path, self.text.replace(' = file("', f' = file("{stem}.'), data)
+        prefix = tensors.data_file_prefix(path)
+        data = {f"{prefix}.{name}": held for name, held in self._files.items()}
+        tensors.save_trace(path, self.text.replace(' = file("', f' = file("{prefix}.'), data)
 
     if TYPE_CHECKING:
 

@@ -18,7 +18,7 @@ from ascsim.recording.live.launch import Launch, Stream
 from ascsim.recording.live.memory import Allocation
 from ascsim.recording.live.operands import decimal
 from ascsim.recording.live.session import Session
-from ascsim.tensors import save_trace
+from ascsim.tensors import data_file_prefix, save_trace
 from assembler.support.source import Origin
 from assembler.syntax.headers import FORMAT_VERSION
 
@@ -85,7 +85,7 @@ class Writer:
             return decimal(int(bits[0]), dtype)
         if len(bits) <= _LONGEST_LIST:
             return f"[{', '.join(decimal(each, dtype) for each in bits.tolist())}]"
-        stem = re.sub(r"[^\w.-]", "_", self._path.stem) + f".{allocation.name}{role}"
+        stem = f"{data_file_prefix(self._path)}.{allocation.name}{role}"
         names = self._names.setdefault(stem, {})
         next_name = f"{stem}.{len(names) + 1}.npy" if names else f"{stem}.npy"
         name = names.setdefault((dtype, hashlib.sha256(data.data).digest()), next_name)
