@@ -23,7 +23,7 @@ from assembler.support.findings import Finding, are_passing
 from assembler.support.limits import Limits
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
-from interpreter.compare.elements import Side
+from interpreter.compare.elements import ComparedArray
 from interpreter.compare.patterns import patterns_of
 from interpreter.observe.expectations import file_faults, mismatch
 
@@ -152,7 +152,7 @@ def _diff(
             faults.append(
                 Fault(Code.FILE, f"the shapes differ, {shapes}, so elements are paired in order", severity=NOTE)
             )
-        sides = Side.of_tensor("actual", actual), Side.of_tensor("expected", expected)
+        sides = ComparedArray.of_tensor("actual", actual), ComparedArray.of_tensor("expected", expected)
         common = expected.typed(None, shape).shape or actual.shape
         comparison = comparisons[name] = Comparison(*sides, actual.dtype, criterion, None, common)
         comparison.settled(patterns_of(comparison))

@@ -13,7 +13,7 @@ from assembler.values.places import Place, place_in
 from interpreter.chip.core import Core
 from interpreter.chip.state import Printed
 from interpreter.observe.directives import printed
-from interpreter.observe.place_view import sight_of
+from interpreter.observe.place_view import view_place
 from interpreter.run.scheduler import Machine
 
 
@@ -49,8 +49,8 @@ def final_places(program: Program, texts: Iterable[str]) -> list[Watched]:
 def look(machine: Machine, core: Core | None, stream: Stream, place: Place) -> Printed:
     """The place as it is now. Without a core, it must be in global memory."""
     with np.errstate(all="ignore"):
-        sight = sight_of(machine, core, place.name, place.selection.evaluate(core.slots if core else []))
-    return printed(sight, 0, stream.position._replace(unit=None) if place.is_global else stream.position)
+        view = view_place(machine, core, place.name, place.selection.evaluate(core.slots if core else []))
+    return printed(view, 0, stream.position._replace(unit=None) if place.is_global else stream.position)
 
 
 def print_places(machine: Machine, watched: Iterable[Watched]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from asc_isa.faults import Code, Fault
 from ascsim.inputs import contents_by_name
-from ascsim.result import global_buffer, whole_sight
+from ascsim.result import global_buffer, view_buffer
 from ascsim.traces import Trace, refuse_errors
 from interpreter.compare.criteria import Criterion
 from interpreter.observe.expectations import check_expectation
@@ -46,6 +46,6 @@ class References:
         machine = self._machine
         with np.errstate(all="ignore"):
             for name, contents in self._expected.items() if not machine.stopped else ():
-                sight = whole_sight(machine, global_buffer(machine.program, name))
-                check_expectation(machine, sight, contents, self._criterion, 0)
+                view = view_buffer(machine, global_buffer(machine.program, name))
+                check_expectation(machine, view, contents, self._criterion, 0)
             return self._against.finish() if self._against else []

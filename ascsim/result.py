@@ -16,7 +16,7 @@ from ascsim.traces import Trace
 from assembler.program import Program
 from assembler.support.findings import Finding, are_passing
 from assembler.values.places import Selection
-from interpreter.observe.place_view import Sight, sight_of
+from interpreter.observe.place_view import PlaceView, view_place
 from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Result:
     def undefined(self, name: str) -> Array:
         """Which elements of a global buffer hold undefined data. Without the checks, none is known to."""
         buffer = self._buffer(name)
-        undefined = whole_sight(self._machine, buffer).undefined
+        undefined = view_buffer(self._machine, buffer).undefined
         return np.zeros(buffer.shape, bool) if undefined is None else undefined.reshape(buffer.shape)
 
     def save(self, name: str, path: Trace) -> None:
@@ -99,6 +99,6 @@ def global_buffer(program: Program, name: str) -> Buffer:
     return program.globals[name].buffer
 
 
-def whole_sight(machine: Machine, buffer: Buffer) -> Sight:
+def view_buffer(machine: Machine, buffer: Buffer) -> PlaceView:
     selection = Selection(buffer.pointer, buffer.dtype, range(buffer.count))
-    return sight_of(machine, None, buffer.name, selection)
+    return view_place(machine, None, buffer.name, selection)

@@ -97,7 +97,7 @@ def tile_of(core: Core | None, pointer: Pointer) -> Tile | None:
 
 
 def missing_bytes(memory: Memory, offsets: Array, checks: bool) -> Array:
-    return memory.known[offsets] != 0xFF if checks and not memory.spotless else np.zeros(len(offsets), bool)
+    return memory.known[offsets] != 0xFF if checks and not memory.all_clean else np.zeros(len(offsets), bool)
 
 
 def held_by(access: Access, start: int, core: Core | None, checks: bool) -> Bytes:

@@ -9,7 +9,7 @@ from math import prod
 import numpy as np
 
 from asc_isa.numerics import Array
-from interpreter.checks.undefined import Spreader, listed
+from interpreter.checks.undefined import TaintSpreader, listed
 from interpreter.plans.effects import Flow, Plan, all_bits
 
 # Work is counted in elements computed on, not in seconds, so that an answer is the same on every machine.
@@ -38,11 +38,11 @@ class Influence:
         with np.errstate(all="ignore"):
             shapes = [*(region.shape for region in plan.writes), (1,)]
             outputs = [np.broadcast_to(each, shape) for each, shape in zip(listed(plan.compute(*inputs)), shapes)]
-            spreader = Spreader(plan, inputs, outputs)
+            spreader = TaintSpreader(plan, inputs, outputs)
             found: list[Array | None] = [self._search(spreader, at, output, wanted) for at in range(len(inputs))]
         return found, self._is_exact
 
-    def _search(self, spreader: Spreader, position: int, output: int, wanted: Array) -> Array:
+    def _search(self, spreader: TaintSpreader, position: int, output: int, wanted: Array) -> Array:
         values = spreader.inputs[position]
         cost = _WORK_PER_TRIAL + wanted.size + sum(each.size for each in spreader.inputs)
         self._trials = min(self._work, max(_WORK_PER_INPUT, 32 * cost)) // cost

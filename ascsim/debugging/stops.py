@@ -124,7 +124,7 @@ class Watchpoint:
         memory = self._memory()
         if memory is None:
             return None
-        is_tracked = self._machine.checks and not memory.spotless
+        is_tracked = self._machine.checks and not memory.all_clean
         return memory.data[self._where].tobytes(), memory.known[self._where].tobytes() if is_tracked else self._defined
 
     def change(self, before: Any, after: Any) -> tuple[Elements | Variable, Elements | Variable]:

@@ -76,7 +76,7 @@ class Tape:
         at = bisect_left(self._issues, executed.stamp[ISSUED], key=lambda issue: issue.tick)
         self._keep(Ran(self._step, executed, self._issues[at - 1] if at else None))
 
-    def given(self, access: Access, line: int) -> None:
+    def host_wrote(self, access: Access, line: int) -> None:
         self.key_of(access.memory)
         self._keep(Given(self._step, access, line))
 

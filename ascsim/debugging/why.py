@@ -285,7 +285,7 @@ def _read_bytes(executed: Executed, position: int, bits: Array) -> Bytes | None:
     def by_byte(array: Array) -> Array:
         return np.ascontiguousarray(array.reshape(-1)[_lanes(access)]).view(np.uint8)
 
-    chosen, missing = np.flatnonzero(by_byte(bits)), executed.conditions[position].missing
+    chosen, missing = np.flatnonzero(by_byte(bits)), executed.taints[position].missing
     offsets = access.byte_offsets(executed.starts[position]).reshape(-1)[chosen]
     data = by_byte(executed.inputs[position])[chosen]
     undefined = np.zeros(len(chosen), bool) if missing is None else by_byte(missing)[chosen] != 0

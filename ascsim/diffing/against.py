@@ -16,12 +16,12 @@ from ascsim.tensors import dump_fault, holds_codes
 from interpreter.chip.core import Core
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
-from interpreter.compare.elements import Side
+from interpreter.compare.elements import ComparedArray
 from interpreter.compare.patterns import Clues, patterns_of
 from interpreter.memory.causes import Note
 from interpreter.memory.clocks import FOREIGN
 from interpreter.observe.expectations import blame, clues_of, file_faults, mismatch, report_undefined
-from interpreter.observe.place_view import Sight
+from interpreter.observe.place_view import PlaceView
 from interpreter.run.scheduler import Machine
 
 AGREE, DIFFER, UNCOMPARED, NO_RECORD, NO_CALL = "agree", "differ", "not compared", "not in the dump", "not in the trace"
@@ -69,7 +69,7 @@ class _Suspect:
     clues: Clues
     related: list[Note]
     heard_others: bool
-    passes: list[tuple[int, Side]] = field(default_factory=list)
+    passes: list[tuple[int, ComparedArray]] = field(default_factory=list)
 
     @property
     def order(self) -> tuple[int, ...]:
@@ -100,11 +100,11 @@ class Against:
         self._occurrences: Counter[tuple[str, int]] = Counter()
         self._ordinals: Counter[Core] = Counter()
         self._calls: list[_Call] = []
-        self._recent: dict[tuple[Core, int | None], deque[tuple[int, Side]]] = {}
+        self._recent: dict[tuple[Core, int | None], deque[tuple[int, ComparedArray]]] = {}
         self._suspects: dict[Core, _Suspect] = {}
         self._machine.on_dump, self._machine.on_restart = self._issue, self._start
 
-    def _issue(self, core: Core, line: int, desc: int, space: Space) -> Callable[[Sight], None]:
+    def _issue(self, core: Core, line: int, desc: int, space: Space) -> Callable[[PlaceView], None]:
         position, machine = core.position, self._machine
         kind = "aic" if (position.unit or space.unit) is Unit.CUBE else "aiv"
         name = f"{kind}{position.number}"
@@ -122,9 +122,9 @@ class Against:
             del self._unpaired[record]
         return partial(self._look, call, record, _POSITIONS.get(space, str(space)))
 
-    def _look(self, call: _Call, record: Tensor | None, memory: str, sight: Sight) -> None:
+    def _look(self, call: _Call, record: Tensor | None, memory: str, view: PlaceView) -> None:
         point, suspect = call.point, self._suspects.get(call.core)
-        replay = Side("replay", sight.stored.copy(), sight.undefined)
+        replay = ComparedArray("replay", view.stored.copy(), view.undefined)
         recent = self._recent.setdefault((call.core, point.desc), deque(maxlen=_NEIGHBOURS))
         earlier = [(occurrence - point.occurrence, side) for occurrence, side in reversed(recent)]
         recent.append((point.occurrence, replay))
@@ -135,26 +135,30 @@ class Against:
             point.status, point.remark = NO_RECORD, "the dump has no such record"
             return
         try:
-            comparison = self._compare(point, record, memory, sight, replay)
+            comparison = self._compare(point, record, memory, view, replay)
         except DumpError as error:
             point.remark = str(error)
             return
-        report_undefined(self._machine, sight, point.line)
+        report_undefined(self._machine, view, point.line)
         if point.status == DIFFER and (suspect is None or call.ordinal < suspect.call.ordinal):
             heard = any(pipe.clock[FOREIGN] for pipe in call.core.pipes.values())
-            clues, related = clues_of(sight, comparison), blame(self._machine, sight, comparison)
-            self._suspects[call.core] = _Suspect(call, sight.name, comparison, clues, related, heard, earlier)
+            clues, related = clues_of(view, comparison), blame(self._machine, view, comparison)
+            self._suspects[call.core] = _Suspect(call, view.name, comparison, clues, related, heard, earlier)
 
-    def _compare(self, point: DumpPoint, record: Tensor, memory: str, sight: Sight, replay: Side) -> Comparison:
-        record, size = record.typed(sight.dtype), len(replay.stored)
-        if record.dtype is not sight.dtype and not holds_codes(record.dtype, sight.dtype):
-            raise DumpError(f"the device dumped {record.dtype}, and the trace {sight.dtype}")
+    def _compare(
+        self, point: DumpPoint, record: Tensor, memory: str, view: PlaceView, replay: ComparedArray
+    ) -> Comparison:
+        record, size = record.typed(view.dtype), len(replay.stored)
+        if record.dtype is not view.dtype and not holds_codes(record.dtype, view.dtype):
+            raise DumpError(f"the device dumped {record.dtype}, and the trace {view.dtype}")
         if record.position not in (None, memory):
             raise DumpError(f"the device dumped {record.position}, and the trace {memory}")
         count = min(size, len(record.stored))
-        replay = Side(replay.label, replay.stored[:count], None if replay.missing is None else replay.missing[:count])
-        device, shape = Side.of_tensor("device", record, count), record.shape or sight.shape
-        comparison = Comparison(device, replay, sight.dtype, self._criterion, sight.indices[:count], shape)
+        replay = ComparedArray(
+            replay.label, replay.stored[:count], None if replay.missing is None else replay.missing[:count]
+        )
+        device, shape = ComparedArray.of_tensor("device", record, count), record.shape or view.shape
+        comparison = Comparison(device, replay, view.dtype, self._criterion, view.indices[:count], shape)
         point.mismatched = comparison.mismatched
         point.status = UNCOMPARED if not comparison.compared else AGREE if comparison.passed else DIFFER
         remarks = [

@@ -55,7 +55,7 @@ def check_bypass(core: Core, access: Access, start: int, stamp: Stamp) -> None:
         message = "this store may still be in the data cache when a later call passes by the cache"
         fault = Fault(Code.STALE_CACHE, message, help="call `asc_dcci_single` on it in between", severity=WARNING)
         later = f"this call goes straight to {access.describe(start, start + 1)}"
-        store.stamp[PLAN].complain(fault, store.stamp, [(stamp[LINE], later)])
+        store.stamp[PLAN].report_fault(fault, store.stamp, [(stamp[LINE], later)])
 
 
 def check_read(core: Core, access: Access, start: int, stamp: Stamp) -> None:
@@ -78,4 +78,4 @@ def check_read(core: Core, access: Access, start: int, stamp: Stamp) -> None:
                 severity=WARNING,
             )
             reader = f"{core.position} reads {access.describe(at, at + 1)} here"
-            store.stamp[PLAN].complain(fault, store.stamp, [(stamp[LINE], reader)])
+            store.stamp[PLAN].report_fault(fault, store.stamp, [(stamp[LINE], reader)])

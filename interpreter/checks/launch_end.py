@@ -56,14 +56,14 @@ def report_deadlock(cores: Sequence[Core]) -> None:
         fault = Fault(
             Code.DEADLOCK, f"{_where(pipe)} waits for ever for {awaited.describe()}", found=found, help=way_out
         )
-        pipe.core.machine.complain(fault, line, None, notes if len(blocked) > 1 else notes[1:])
+        pipe.core.machine.report_fault(fault, line, None, notes if len(blocked) > 1 else notes[1:])
 
 
 def report_leftovers(core: Core) -> None:
     for state in core.signals.values():
         for line, fault in state.leftovers():
-            core.machine.complain(fault, line)
+            core.machine.report_fault(fault, line)
     if mode := core.settings.get(ATOMIC_MODE):
         message = f"the kernel ends with {mode} still on, which a chip keeps for the next kernel"
         fault = Fault(Code.STALE_STATE, message, help="call `asc_set_atomic_none` before the end", severity=WARNING)
-        core.machine.complain(fault, core.set_on[ATOMIC_MODE])
+        core.machine.report_fault(fault, core.set_on[ATOMIC_MODE])

@@ -16,7 +16,7 @@ from interpreter.memory.cells import ISSUED, LINE, PLAN, READ, STALE, TICK, WRIT
 from interpreter.plans.effects import Hazard
 
 
-class Side(NamedTuple):
+class RacingAccess(NamedTuple):
     cell: Cell
     stamp: Stamp
 
@@ -30,13 +30,13 @@ class Side(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return self.cell.manner.kind
+        return self.cell.pattern.kind
 
     @property
     def access(self) -> Access:
         """Its plan's access of this cell."""
         plan = self.stamp[PLAN]
-        return next(access for access, manner in zip(plan.accesses, plan.manners) if manner == self.cell.manner)
+        return next(access for access, pattern in zip(plan.accesses, plan.patterns) if pattern == self.cell.pattern)
 
     def where(self) -> str:
         position = self.pipe_state.core.position
@@ -46,8 +46,8 @@ class Side(NamedTuple):
 class Race:
     """`later` is the call that gets the finding: the one issued later, or between cores the higher line."""
 
-    def __init__(self, one: Side, other: Side) -> None:
-        self.one_core = one.cell.manner.pipe.core == other.cell.manner.pipe.core
+    def __init__(self, one: RacingAccess, other: RacingAccess) -> None:
+        self.one_core = one.cell.pattern.pipe.core == other.cell.pattern.pipe.core
         if self.one_core:
             self.earlier, self.later = sorted((one, other), key=lambda side: side.stamp[ISSUED])
         else:
@@ -66,13 +66,13 @@ class Race:
         if {earlier.pipe, later.pipe} == {Pipe.M, Pipe.FIX}:
             first, second = sorted((earlier, later), key=lambda side: side.stamp[TICK])
             return first.stamp[TICK] > second.pipe_state.flagged
-        if self.one_pipe and later.cell.manner.hazard is Hazard.STORE_LOAD:
+        if self.one_pipe and later.cell.pattern.hazard is Hazard.STORE_LOAD:
             return not _shares_register(earlier, later)
         return True
 
     def severity(self) -> str:
         """But for two writes of the same values, which are a warning too."""
-        is_mild = self.later.cell.manner.hazard is not Hazard.TARGETS if self.one_pipe else self.earlier.pipe is Pipe.S
+        is_mild = self.later.cell.pattern.hazard is not Hazard.TARGETS if self.one_pipe else self.earlier.pipe is Pipe.S
         return WARNING if self.one_core and is_mild else ERROR
 
     def is_reported(self, severity: str = ERROR) -> bool:
@@ -81,11 +81,11 @@ class Race:
 
     def shared_bytes(self) -> Array:
         one, other = self.earlier.cell, self.later.cell
-        if one.manner.footprint.dense:
+        if one.pattern.footprint.dense:
             offsets = np.arange(max(one.low, other.low), min(one.high, other.high))
         else:
-            offsets = one.manner.footprint.bytes() + one.start
-        return offsets[other.manner.footprint.covers(offsets - other.start)]
+            offsets = one.pattern.footprint.bytes() + one.start
+        return offsets[other.pattern.footprint.covers(offsets - other.start)]
 
     def report(self, same_values: bool) -> None:
         earlier, later = self.earlier, self.later
@@ -110,7 +110,7 @@ class Race:
             severity=severity,
         )
         other = (earlier.stamp[LINE], f"{earlier.where()} {earlier.kind} {their_elements} here")
-        later.stamp[PLAN].complain(fault, later.stamp, [other, *earlier.stamp[STALE]])
+        later.stamp[PLAN].report_fault(fault, later.stamp, [other, *earlier.stamp[STALE]])
 
     def _fix(self) -> str:
         source, target = self.earlier.pipe, self.later.pipe
@@ -124,34 +124,34 @@ class Race:
                 f"after the access that must come first, and `asc_sync_{scope}_wait {target}, 0` before the other"
             )
         if self.one_pipe:
-            is_register = self.later.cell.manner.hazard is Hazard.STORE_LOAD
+            is_register = self.later.cell.pattern.hazard is Hazard.STORE_LOAD
             return f"put `{'asc_mem_bar VST_VLD' if is_register else f'asc_sync_pipe {target}'}` before line {second}"
         event = f"{source}, {target}, EVENT_ID0"
         return f"put `asc_sync_notify {event}` after line {first}, and `asc_sync_wait {event}` before line {second}"
 
 
-def telling_races(side: Side, unordered: list[tuple[Cell, Stamp]]) -> Iterator[Race]:
+def unreported_races(side: RacingAccess, unordered: list[tuple[Cell, Stamp]]) -> Iterator[Race]:
     """Leaves out those that could add no finding: where many cores do the same, the first stands for all."""
-    report, core, seen = side.stamp[PLAN].report, side.cell.manner.pipe.core, set()
+    report, core, seen = side.stamp[PLAN].report, side.cell.pattern.pipe.core, set()
     has_error = report.has(side.stamp[LINE], Code.RACE)
     for cell, stamp in unordered:
-        if cell.manner.pipe.core != core:
-            if (alike := (stamp[LINE], cell.start, cell.manner.footprint, cell.manner.kind)) in seen:
+        if cell.pattern.pipe.core != core:
+            if (alike := (stamp[LINE], cell.start, cell.pattern.footprint, cell.pattern.kind)) in seen:
                 continue
             seen.add(alike)
         if not (has_error and report.has(stamp[LINE], Code.RACE)):
-            yield Race(side, Side(cell, stamp))
+            yield Race(side, RacingAccess(cell, stamp))
 
 
 _PARTICIPLES = {"reads": "reading", "writes": "writing", "updates": "updating"}
 
 
-def _line_then_core(side: Side) -> tuple[int, int, int]:
+def _line_then_core(side: RacingAccess) -> tuple[int, int, int]:
     core = side.pipe_state.core
     return side.stamp[LINE], core.position.number, core.index
 
 
-def _shares_register(store: Side, load: Side) -> bool:
+def _shares_register(store: RacingAccess, load: RacingAccess) -> bool:
     """The chip keeps a store and a load in order when they go through the same register."""
     stored = {r.pointer.buffer for r in store.stamp[PLAN].plan.reads if r.pointer.space is Space.REGISTER}
     return any(region.pointer.buffer in stored for region in load.stamp[PLAN].plan.writes)

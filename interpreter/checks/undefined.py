@@ -11,25 +11,25 @@ from asc_isa.numerics import Array, as_unsigned
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Cause, Causes, Note
 from interpreter.memory.cells import LINE, PLAN
-from interpreter.plans.effects import Flow, Plan, Steered, all_bits
+from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits
 
 # Zero, NaN or -1, a large and a very negative float, and one near 1; then each read gets random bits of its own.
 _FILLERS = (0x00, 0xFF, 0x7B, 0xF7, 0x3C)
 _MOST_CAUSES_TOLD_APART = 6
 
 
-class Condition(NamedTuple):
+class Taint(NamedTuple):
     """Of the elements of a region. Either is None where it would be all zeros."""
 
     missing: Array | None = None  # the undefined bits
     marks: Array | None = None
 
 
-CLEAN = Condition()
+CLEAN = Taint()
 
 
-def is_clean(condition: Condition) -> bool:
-    return condition.missing is None and condition.marks is None
+def is_clean(taint: Taint) -> bool:
+    return taint.missing is None and taint.marks is None
 
 
 def scratched_by(access: Access, start: int, chosen: Array) -> Note | None:
@@ -42,11 +42,11 @@ def scratched_by(access: Access, start: int, chosen: Array) -> Note | None:
     return (stamp[LINE], "this call left it undefined, as scratch space or as padding") if is_scratch else None
 
 
-def condition_of(access: Access, start: int, causes: Causes, line: int) -> Condition:
+def taint_of(access: Access, start: int, causes: Causes, line: int) -> Taint:
     """Undefined elements that nobody has read before are marked as first read on this line."""
     missing, marks = access.missing(start), access.marks(start)
     if missing is None:
-        return Condition(None, marks)
+        return Taint(None, marks)
     undefined = missing != 0
     marks = np.zeros(missing.shape, np.int32) if marks is None else marks
     for mark in np.unique(marks[undefined]):
@@ -55,16 +55,16 @@ def condition_of(access: Access, start: int, causes: Causes, line: int) -> Condi
             note = scratched_by(access, start, fresh)
             note = note or (line, f"first read here: nothing had written {access.describe_lanes(start, fresh)}")
             marks[fresh] = causes.mark(Cause(note, causes[mark].stale))
-    return Condition(missing, marks)
+    return Taint(missing, marks)
 
 
-def defined_part(values: Array, condition: Condition) -> Array:
+def defined_part(values: Array, taint: Taint) -> Array:
     """With undefined bits as zeros."""
-    missing = condition.missing
+    missing = taint.missing
     return values if missing is None else (values.view(missing.dtype) & ~missing).view(values.dtype)
 
 
-class Spreader:
+class TaintSpreader:
     """Finds the output bits of one execution that depend on given input bits. `outputs` have their regions' shapes."""
 
     def __init__(self, plan: Plan, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
@@ -76,7 +76,7 @@ class Spreader:
         plan = self._plan
         if plan.compute is None or not isinstance(plan.flow, Flow):
             given = [np.zeros_like(as_unsigned(values)) if b is None else b for values, b in zip(self.inputs, bits)]
-            if isinstance(plan.flow, Steered):
+            if isinstance(plan.flow, ValueDependentFlow):
                 spread = listed(plan.flow.spread(self.inputs, given))
             else:
                 spread = listed(plan.flow(*given)) if plan.compute and callable(plan.flow) else given
@@ -128,31 +128,31 @@ def _filled(values: Array, chosen: Array, attempt: int, position: int) -> Array:
     return (as_unsigned(values) & ~chosen | filler & chosen).view(values.dtype)
 
 
-def propagate(spread: Spreader, conditions: Sequence[Condition], causes: Causes) -> list[Condition]:
+def propagate(spread: TaintSpreader, taints: Sequence[Taint], causes: Causes) -> list[Taint]:
     """The conditions of a plan's outputs, given that some of its inputs are not clean."""
-    present = sorted({int(m) for c in conditions if c.marks is not None for m in np.unique(c.marks)} - {0})
+    present = sorted({int(m) for c in taints if c.marks is not None for m in np.unique(c.marks)} - {0})
     undefined = [mark for mark in present if causes[mark].first_read]
-    missing: list[Any] = spread([c.missing for c in conditions]) if undefined else []
+    missing: list[Any] = spread([c.missing for c in taints]) if undefined else []
     marks: list[Any] = [(bits != 0) * np.int32(undefined[0]) for bits in missing]
     stale_only = [mark for mark in present if not causes[mark].first_read]
     for mark in (undefined[1:] + stale_only)[:_MOST_CAUSES_TOLD_APART]:
         is_undefined = mark in undefined
-        reached = spread([_marked_bits(c, mark, is_undefined, like) for c, like in zip(conditions, spread.inputs)])
+        reached = spread([_marked_bits(c, mark, is_undefined, like) for c, like in zip(taints, spread.inputs)])
         marks = marks or [np.zeros(bits.shape, np.int32) for bits in reached]
         for position, bits in enumerate(reached):
             was_undefined = missing[position] != 0 if missing else False
             marks[position] = np.where((bits != 0) & (was_undefined == is_undefined), np.int32(mark), marks[position])
     return [
-        Condition(_unless_zero(missing[position]) if missing else None, _unless_zero(marked))
+        Taint(_unless_zero(missing[position]) if missing else None, _unless_zero(marked))
         for position, marked in enumerate(marks)
     ]
 
 
-def _marked_bits(condition: Condition, mark: int, is_undefined: bool, like: Array) -> Array | None:
-    if condition.marks is None or (is_undefined and condition.missing is None):
+def _marked_bits(taint: Taint, mark: int, is_undefined: bool, like: Array) -> Array | None:
+    if taint.marks is None or (is_undefined and taint.missing is None):
         return None
-    chosen = all_bits(condition.marks == mark, as_unsigned(like).dtype)
-    return chosen & condition.missing if is_undefined else chosen
+    chosen = all_bits(taint.marks == mark, as_unsigned(like).dtype)
+    return chosen & taint.missing if is_undefined else chosen
 
 
 def _unless_zero(array: Array) -> Array | None:

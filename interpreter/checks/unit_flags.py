@@ -30,7 +30,7 @@ class _Flip(NamedTuple):
     last: int  # of its fractals
 
 
-class _Side:
+class _FlaggedPipe:
     """The cube or the fixpipe, and the fractals that the other has handed to it."""
 
     def __init__(self, pipe: PipeState, awaits: str) -> None:
@@ -53,8 +53,8 @@ class _Side:
 class UnitFlags:
     def __init__(self, core: Core) -> None:
         self.core = core
-        self.cube = _Side(core.pipes[Pipe.M], "a copy out of L0C to clear its unit flags")
-        self.fixpipe = _Side(core.pipes[Pipe.FIX], "a product to set its unit flags")
+        self.cube = _FlaggedPipe(core.pipes[Pipe.M], "a copy out of L0C to clear its unit flags")
+        self.fixpipe = _FlaggedPipe(core.pipes[Pipe.FIX], "a product to set its unit flags")
 
     def leftovers(self) -> Iterator[tuple[int, Fault]]:
         way_out = "copy the whole result out with a unit flag of 3, or call `asc_set_l0c2gm_config 0, 0, true`"
@@ -62,7 +62,7 @@ class UnitFlags:
             message = "nothing clears some of the unit flags that this product sets"
             yield line, Fault(Code.UNMATCHED_EVENT, message, help=way_out, severity=WARNING)
 
-    def _sides(self, pipe: Pipe) -> tuple[_Side, _Side]:
+    def _sides(self, pipe: Pipe) -> tuple[_FlaggedPipe, _FlaggedPipe]:
         return (self.cube, self.fixpipe) if pipe is Pipe.M else (self.fixpipe, self.cube)
 
     def wait(self, pipe: Pipe, fractals: frozenset[int], line: int, shift: int) -> None:

@@ -184,11 +184,13 @@ class Core:
     def barrier_all(self, line: int, shift: int = 0) -> bool:
         """Returns whether the core must wait for it."""
         if self.blocked:
-            self.scalar.submit(lambda: self.blocked > bool(self.scalar.queue) or self._level(), line, self.machine.tick)
+            self.scalar.submit(
+                lambda: self.blocked > bool(self.scalar.queue) or self._join_clocks(), line, self.machine.tick
+            )
             return True
-        return self._level()
+        return self._join_clocks()
 
-    def _level(self) -> bool:
+    def _join_clocks(self) -> bool:
         foreign, pipes = self.scalar.clock[FOREIGN], self.pipes.values()
         for pipe in pipes:
             if pipe.clock[FOREIGN] is not foreign:

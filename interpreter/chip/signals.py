@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from interpreter.chip.core import Core
-from interpreter.plans.effects import Action, Plan, Staged
+from interpreter.plans.effects import Action, DataDependent, Plan
 
 
 class Signal(NamedTuple):
@@ -15,5 +15,5 @@ class Signal(NamedTuple):
     bind: Callable[[Core], Action]
 
 
-Effect = Plan | Staged | Signal
+Effect = Plan | DataDependent | Signal
 Effects = Effect | list[Effect] | None  # those of a list are issued in turn, as parts of one call

@@ -60,14 +60,16 @@ class MachineState:
         self.signals: dict[Any, Any] = {}  # the state of flags that several cores of the launch share
         self.printed: list[Printed] = []
         self.watchers: list[Callable[[Any], None]] = []  # told each `Executed`; they switch the fast path off
-        self.gift_watchers: list[Callable[[Access, int], None]] = []  # see each `directives.give`, and its line
+        self.host_write_watchers: list[
+            Callable[[Access, int], None]
+        ] = []  # see each `directives.write_from_host`, and its line
         self.comparisons_held = 0
 
     def next_tick(self) -> int:
         self.tick += 1
         return self.tick
 
-    def complain(
+    def report_fault(
         self,
         fault: Fault,
         line: int,

@@ -12,8 +12,8 @@ import numpy as np
 from asc_isa.dtypes import U8, DType
 from asc_isa.numerics import Array, as_unsigned, number_text
 from assembler.support.progress import report_progress
-from interpreter.compare.criteria import EXACT, Criterion, Rule
-from interpreter.compare.elements import CHUNK, Chosen, Errors, Places, Side
+from interpreter.compare.criteria import EXACT, AcceptanceRule, Criterion
+from interpreter.compare.elements import CHUNK, Chosen, ComparedArray, Errors, Places
 from interpreter.compare.statistics import Statistics, Worst
 
 _FIRST_KEPT = 8
@@ -47,8 +47,8 @@ class Comparison:
 
     def __init__(
         self,
-        actual: Side,
-        expected: Side,
+        actual: ComparedArray,
+        expected: ComparedArray,
         dtype: DType,
         criterion: Criterion,
         indices: range | None = None,
@@ -88,7 +88,7 @@ class Comparison:
             skipped = gaps[0][chunk] | gaps[-1][chunk] if gaps else None
             yield chunk, differs if skipped is None else differs & ~skipped, skipped
 
-    def _find_wrong(self, rule: Rule) -> Chosen:
+    def _find_wrong(self, rule: AcceptanceRule) -> Chosen:
         wrong = Chosen()
         for chunk, differs, _ in self._chunks():
             if count := np.count_nonzero(differs):
@@ -122,7 +122,7 @@ class Comparison:
             for at in self.wrong.head(_FIRST_KEPT).tolist()
         ]
 
-    def _element(self, side: Side, at: int) -> Element:
+    def _element(self, side: ComparedArray, at: int) -> Element:
         stored = side.stored[at : at + 1]
         value = side.values(slice(at, at + 1), self.dtype).item() if self.dtype.is_float else stored.item()
         if side.precision:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from interpreter.compare.comparison import Comparison
 
 
-class Rule(NamedTuple):
+class AcceptanceRule(NamedTuple):
     text: str
     close: Callable[[Errors], Array] | None = None  # which elements are right although they are not the same
     ratio: float = 0  # the share of elements that may be wrong
@@ -26,7 +26,7 @@ class Rule(NamedTuple):
         return errors.same | (self.close(errors) & errors.finite) if self.close else errors.same
 
 
-EXACT = Rule("bit for bit")
+EXACT = AcceptanceRule("bit for bit")
 
 
 class Criterion(NamedTuple):
@@ -52,7 +52,7 @@ class Criterion(NamedTuple):
             raise Fault(Code.CONSTRAINT, "a preset is a whole rule, and takes no tolerance", help=way_out)
         return self
 
-    def rule(self, dtype: DType) -> Rule:
+    def rule(self, dtype: DType) -> AcceptanceRule:
         if dtype.packed:  # its bytes are compared, and a distance between bytes means nothing
             return EXACT
         if self.preset:
@@ -62,7 +62,9 @@ class Criterion(NamedTuple):
             return EXACT
         bounds = [f"{name} {value:g}" for name, value in zip(self._fields[:3], self) if value is not None]
         share = [f"ratio {self.ratio:g}"] if self.ratio else []
-        return Rule(", ".join((bounds or [EXACT.text]) + share), self._close if bounds else None, self.ratio or 0)
+        return AcceptanceRule(
+            ", ".join((bounds or [EXACT.text]) + share), self._close if bounds else None, self.ratio or 0
+        )
 
     def _close(self, errors: Errors) -> Array:
         close = errors.certain <= (self.atol or 0) + (self.rtol or 0) * np.abs(errors.expected)
@@ -72,7 +74,7 @@ class Criterion(NamedTuple):
 _NOTHING = Criterion()
 
 
-def _pto(dtype: DType) -> Rule:
+def _pto(dtype: DType) -> AcceptanceRule:
     eps, most_zeros = 1e-3, 1000
 
     def objection(comparison: Comparison) -> str | None:
@@ -80,7 +82,7 @@ def _pto(dtype: DType) -> Rule:
         return f"{zeros:,.0f} elements are unexpected zeros, where {most_zeros:,} may be" * (zeros > most_zeros)
 
     text = f"absolute or relative error {eps:g}, ratio {eps:g}"
-    return Rule(text, lambda e: e.certain <= eps * np.maximum(1, np.abs(e.expected)), eps, objection)
+    return AcceptanceRule(text, lambda e: e.certain <= eps * np.maximum(1, np.abs(e.expected)), eps, objection)
 
 
 # rtol, atol, the cap on any one error, and the threshold of the earlier standard.
@@ -93,7 +95,7 @@ _CANN = {
 }
 
 
-def _cann(dtype: DType) -> Rule:
+def _cann(dtype: DType) -> AcceptanceRule:
     if dtype not in _CANN:
         return EXACT
     rtol, atol, cap, _ = _CANN[dtype]
@@ -105,7 +107,7 @@ def _cann(dtype: DType) -> Rule:
     return Criterion(rtol, atol, ratio=0.01).rule(dtype)._replace(objection=objection)
 
 
-def _cann_mere(dtype: DType) -> Rule:
+def _cann_mere(dtype: DType) -> AcceptanceRule:
     if dtype not in _CANN:
         return EXACT
     threshold = _CANN[dtype][3]
@@ -118,18 +120,20 @@ def _cann_mere(dtype: DType) -> Rule:
         return None if mean < threshold else f"the mean relative error is {mean:.3g}, not below {threshold:.3g}"
 
     text = f"relative error below {10 * threshold:.3g}, and {threshold:.3g} on average"
-    return Rule(text, lambda errors: relative(errors) < 10 * threshold, 0, objection)
+    return AcceptanceRule(text, lambda errors: relative(errors) < 10 * threshold, 0, objection)
 
 
-def _msprobe(dtype: DType) -> Rule:
+def _msprobe(dtype: DType) -> AcceptanceRule:
     def objection(comparison: Comparison) -> str | None:
         cosine = comparison.statistics.cosine
         return None if cosine is None or cosine > 0.99 else f"the cosine is {cosine:.6f}, not above 0.99"
 
-    return Rule("absolute error below 0.001, cosine above 0.99", lambda errors: errors.certain < 0.001, 0, objection)
+    return AcceptanceRule(
+        "absolute error below 0.001, cosine above 0.99", lambda errors: errors.certain < 0.001, 0, objection
+    )
 
 
-PRESETS: dict[str, Callable[[DType], Rule]] = {
+PRESETS: dict[str, Callable[[DType], AcceptanceRule]] = {
     "examples": Criterion(1e-6, 1e-9, ratio=1e-4).rule,
     "examples-loose": Criterion(1e-3, 1e-3, ratio=1e-3).rule,
     "pto": lambda dtype: _pto(dtype) if dtype.is_float else EXACT,

@@ -16,7 +16,7 @@ CHUNK = 1 << 17  # elements; their float64 temporaries stay in the cache
 Places = slice | Array
 
 
-class Side(NamedTuple):
+class ComparedArray(NamedTuple):
     """Flat elements. Those that come from rounded text also have the numbers that were printed."""
 
     label: str
@@ -26,7 +26,7 @@ class Side(NamedTuple):
     precision: Any = None  # a `Precision` of `ascsim.dumps`
 
     @classmethod
-    def of_tensor(cls, label: str, tensor: Any, count: int | None = None) -> Side:
+    def of_tensor(cls, label: str, tensor: Any, count: int | None = None) -> ComparedArray:
         """The first `count` elements of a typed `Tensor` of `ascsim.dumps`."""
         missing = None if tensor.missing is None else tensor.missing[:count]
         if tensor.precision is None or not tensor.dtype.is_float:
@@ -50,7 +50,9 @@ class Side(NamedTuple):
 class Errors:
     """Of the actual elements at some places, against the expected ones at the same or other places."""
 
-    def __init__(self, actual: Side, expected: Side, dtype: DType, here: Places, there: Places | None = None) -> None:
+    def __init__(
+        self, actual: ComparedArray, expected: ComparedArray, dtype: DType, here: Places, there: Places | None = None
+    ) -> None:
         there = here if there is None else there
         self._sides, self._dtype = (actual, expected), dtype
         self._stored = actual.stored[here], expected.stored[there]

@@ -16,7 +16,7 @@ from asc_isa.dtypes import BOOL
 from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import BLOCK
 from interpreter.compare.comparison import Comparison, Pattern
-from interpreter.compare.elements import Errors, Side
+from interpreter.compare.elements import ComparedArray, Errors
 
 _SAMPLE = 1 << 16
 _PROBES = 64
@@ -31,7 +31,7 @@ class Clues(NamedTuple):
     core: str | None = None  # the one core to whose share the wrong elements belong
     never_written: bool = False
     write_size: int = 0  # how many elements one call wrote, if one line wrote the wrong ones
-    passes: Sequence[tuple[int, Side]] = ()  # the expected side, so many passes later
+    passes: Sequence[tuple[int, ComparedArray]] = ()  # the expected side, so many passes later
 
 
 def patterns_of(comparison: Comparison, clues: Clues | None = None) -> list[Pattern]:
@@ -106,7 +106,7 @@ def _blocks(c: Comparison) -> Pattern | None:
     return None
 
 
-def _holds_only(c: Comparison, side: Side, value: float) -> bool:
+def _holds_only(c: Comparison, side: ComparedArray, value: float) -> bool:
     def holds(places: Array) -> Array:
         values = side.values(places, c.dtype) if c.dtype.is_float else side.stored[places]
         return np.isnan(values) if value != value else values == value
@@ -140,7 +140,7 @@ def _one_ulp(c: Comparison) -> Pattern | None:
     return Pattern("ulp", f"every wrong element is within 1 ULP{shown}")
 
 
-def _matches(c: Comparison, here: Array, there: Array, expected: Side | None = None) -> Array:
+def _matches(c: Comparison, here: Array, there: Array, expected: ComparedArray | None = None) -> Array:
     expected = expected or c.expected
     matches = c.rule.accepts(Errors(c.actual, expected, c.dtype, here, there))
     return matches if expected.missing is None else matches & ~expected.missing[there]

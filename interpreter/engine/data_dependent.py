@@ -12,75 +12,75 @@ from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.program import CallStatement
-from interpreter.checks.undefined import Condition, defined_part
-from interpreter.engine.execute import BoundPlan, Stop, Ticket
+from interpreter.checks.undefined import Taint, defined_part
+from interpreter.engine.execute import BoundPlan, Invocation, Stop
 from interpreter.engine.fast_path import action_for
 from interpreter.memory.access import Access
 from interpreter.memory.cells import LINE, Stamp
-from interpreter.plans.effects import Action, Control, Plan, Staged
+from interpreter.plans.effects import Action, Control, DataDependent, Plan
 
 if TYPE_CHECKING:
     from interpreter.chip.core import Core
 
 
-_MOST_STAGED_PLANS = 512
+_MOST_CACHED_PLANS = 512
 
 
-class BoundStage:
-    """A `Staged` effect on one core."""
+class BoundDataDependent:
+    """A `DataDependent` effect on one core."""
 
-    def __init__(self, core: Core, statement: CallStatement, staged: Staged) -> None:
-        self._then = staged.then
-        self.controls = BoundPlan(core, statement, Plan(staged.controls, [], pipe=staged.pipe))
+    def __init__(self, core: Core, statement: CallStatement, dependent: DataDependent) -> None:
+        self._then = dependent.then
+        self.controls = BoundPlan(core, statement, Plan(dependent.controls, [], pipe=dependent.pipe))
         self._plans: dict[tuple[bytes, ...], list[BoundPlan]] = {}
 
     def action(self) -> Action:
-        return _shortcut(self.controls, self._plans, self.issue)
+        return _fast_action(self.controls, self._plans, self.issue)
 
     def issue(self, line: int, shift: int) -> None:
-        self.submit(Ticket(line, shift, self.controls.machine.next_tick()))
+        self.submit(Invocation(line, shift, self.controls.machine.next_tick()))
 
-    def submit(self, ticket: Ticket) -> None:
-        self.controls.pipe.submit(partial(self.execute, ticket), ticket.line, ticket.issued)
+    def submit(self, invocation: Invocation) -> None:
+        self.controls.pipe.submit(partial(self.execute, invocation), invocation.line, invocation.issued)
 
-    def execute(self, ticket: Ticket) -> None:
+    def execute(self, invocation: Invocation) -> None:
         controls = self.controls
-        stamp, starts, _ = controls.begin(ticket)
-        conditions = controls.conditions(starts, ticket.line)
-        values = [defined_part(a.read(start), c).copy() for a, start, c in zip(controls.reads, starts, conditions)]
-        controls.execute(ticket)
-        is_defined = all(condition.missing is None for condition in conditions)
+        stamp, starts, _ = controls.begin(invocation)
+        taints = controls.taints(starts, invocation.line)
+        values = [defined_part(a.read(start), c).copy() for a, start, c in zip(controls.reads, starts, taints)]
+        controls.execute(invocation)
+        is_defined = all(taint.missing is None for taint in taints)
         key = tuple(array.tobytes() for array in values)
         plans = self._plans.get(key) if is_defined else None
         if plans is None:
-            given = [self._control(*each, stamp) for each in zip(controls.reads, values, conditions)]
+            given = [self._control(*each, stamp) for each in zip(controls.reads, values, taints)]
             try:
                 made = self._then(*given)
                 parts: Sequence[Plan] = [made] if isinstance(made, Plan) else made
                 plans = [BoundPlan(controls.core, controls.statement, plan, controls.pipe.pipe) for plan in parts]
             except Fault as fault:
-                controls.complain(fault, stamp)
+                controls.report_fault(fault, stamp)
                 raise Stop from None
-            if len(self._plans) >= _MOST_STAGED_PLANS:
+            if len(self._plans) >= _MOST_CACHED_PLANS:
                 self._plans.clear()
             if is_defined:
                 self._plans[key] = plans
         for plan in plans:
-            (plan.execute if plan.pipe is controls.pipe else plan.submit)(ticket)
+            (plan.execute if plan.pipe is controls.pipe else plan.submit)(invocation)
 
-    def _control(self, access: Access, values: Array, condition: Condition, stamp: Stamp) -> Control:
-        def complain(undefined: Array) -> None:
+    def _control(self, access: Access, values: Array, taint: Taint, stamp: Stamp) -> Control:
+        def report_undefined(undefined: Array) -> None:
             name = access.region.pointer.operand
             message = f"undefined data in `{name}` decides which bytes this call touches"
             fault = Fault(Code.UNDEFINED, message, operand=name, help="set it before this call")
-            notes = self.controls.machine.causes.notes(condition.marks, undefined, stamp[LINE])
-            self.controls.complain(fault, stamp, notes)
+            notes = self.controls.machine.causes.notes(taint.marks, undefined, stamp[LINE])
+            self.controls.report_fault(fault, stamp, notes)
 
-        missing = np.zeros(values.shape, access.bits) if condition.missing is None else condition.missing
-        return Control(values, ~missing, complain)
+        missing = np.zeros(values.shape, access.bits) if taint.missing is None else taint.missing
+        return Control(values, ~missing, report_undefined)
 
 
-def _shortcut(controls: BoundPlan, plans: dict[tuple[bytes, ...], list[BoundPlan]], issue: Action) -> Action:
+def _fast_action(controls: BoundPlan, plans: dict[tuple[bytes, ...], list[BoundPlan]], issue: Action) -> Action:
     """Under a mask register that held the same before, goes straight to the plan that was made then."""
     if any(access.memory.space is not Space.REGISTER or access.offsets is not None for access in controls.reads):
         return issue
@@ -89,7 +89,13 @@ def _shortcut(controls: BoundPlan, plans: dict[tuple[bytes, ...], list[BoundPlan
 
     def run(line: int, shift: int) -> Any:
         made = plans.get(tuple([view.tobytes() for view in views]))
-        if controls.clean_in != machine.epoch or core.blocked or machine.watchers or made is None or len(made) != 1:
+        if (
+            controls.valid_in_epoch != machine.epoch
+            or core.blocked
+            or machine.watchers
+            or made is None
+            or len(made) != 1
+        ):
             return issue(line, shift)
         read_controls(line, shift)
         return action_for(made[0])(line, shift)

@@ -14,21 +14,21 @@ from asc_isa.products import Pipe, Product, Space
 from asc_isa.values import Scalar
 from assembler.program import CallStatement
 from interpreter.checks import data_cache
-from interpreter.checks.races import Race, Side, telling_races
+from interpreter.checks.races import Race, RacingAccess, unreported_races
 from interpreter.checks.undefined import (
     CLEAN,
-    Condition,
-    Spreader,
-    condition_of,
+    Taint,
+    TaintSpreader,
     defined_part,
     is_clean,
     listed,
     propagate,
+    taint_of,
 )
 from interpreter.engine import fast_path
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Note
-from interpreter.memory.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, Author, Cell, Manner, Stamp, enter
+from interpreter.memory.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, AccessPattern, Author, Cell, Stamp, enter
 from interpreter.plans.effects import Action, Flow, Hazard, Plan
 from interpreter.plans.regions import Region
 
@@ -40,7 +40,7 @@ class Stop(Exception):
     """An error that ends the run has been reported."""
 
 
-class Ticket(NamedTuple):
+class Invocation(NamedTuple):
     """One issue of a call."""
 
     line: int
@@ -56,7 +56,7 @@ class Executed(NamedTuple):
     stamp: Stamp
     starts: list[int]  # of `bound.accesses`
     inputs: list[Array]  # copies, as they were read
-    conditions: list[Condition]  # of the inputs
+    taints: list[Taint]  # of the inputs
 
 
 def _usual_hazard(pipe: Pipe, product: Product, in_vector_function: bool) -> Hazard:
@@ -79,11 +79,13 @@ class BoundPlan:
         self.writes = [self._access(region, True) for region in (*plan.writes, *plan.scratch)]
         self.accesses = self.reads + self.writes
         hazard = plan.hazard or _usual_hazard(self.pipe.pipe, statement.product, statement.in_vector_function)
-        self.manners = [self._manner(access, hazard) for access in self.accesses]
+        self.patterns = [self._pattern(access, hazard) for access in self.accesses]
         self.cells: list[Cell] = []  # of its last execution
-        self.clean_in = -1  # the machine's epoch, while running it again would report nothing and change no condition
-        self.only_line = 0  # if it reads undefined data: the line that the marks name, for which alone that holds
-        self.shortcut: Action | None = None
+        self.valid_in_epoch = (
+            -1
+        )  # the machine's epoch, while running it again would report nothing and change no condition
+        self.valid_for_line = 0  # if it reads undefined data: the line that the marks name, for which alone that holds
+        self.fast_action: Action | None = None
 
     def _access(self, region: Region, writes: bool) -> Access:
         pointer = region.pointer
@@ -94,13 +96,13 @@ class BoundPlan:
         )
         return Access(region, self.core.memory_of(pointer, region.peer), writes, moves)
 
-    def _manner(self, access: Access, hazard: Hazard) -> Manner | None:
+    def _pattern(self, access: Access, hazard: Hazard) -> AccessPattern | None:
         region, plan = access.region, self.plan
         is_updated = plan.atomic and any(region is written for written in plan.writes)
         if region.footprint is None or (is_updated and not access.writes):
             return None
         kind = ATOMIC if is_updated else WRITE if access.writes else READ
-        return Manner(
+        return AccessPattern(
             region.footprint, kind, self.pipe.id, Hazard.NONE if region.pointer.space is Space.REGISTER else hazard
         )
 
@@ -113,67 +115,67 @@ class BoundPlan:
         return fast_path.action_for(self)
 
     def issue(self, line: int, shift: int) -> None:
-        self.submit(Ticket(line, shift, self.machine.next_tick()))
+        self.submit(Invocation(line, shift, self.machine.next_tick()))
 
-    def submit(self, ticket: Ticket) -> None:
-        self.pipe.submit(partial(self.execute, ticket), ticket.line, ticket.issued)
+    def submit(self, invocation: Invocation) -> None:
+        self.pipe.submit(partial(self.execute, invocation), invocation.line, invocation.issued)
 
-    def complain(self, fault: Fault, stamp: Stamp, related: Iterable[Note] = ()) -> None:
-        self.machine.complain(fault, stamp[LINE], self.statement, [*related, *stamp[STALE]])
+    def report_fault(self, fault: Fault, stamp: Stamp, related: Iterable[Note] = ()) -> None:
+        self.machine.report_fault(fault, stamp[LINE], self.statement, [*related, *stamp[STALE]])
 
     def _check(self, fault: Fault | None, stamp: Stamp) -> None:
         if fault:
-            self.complain(fault, stamp)
+            self.report_fault(fault, stamp)
             if fault.severity == ERROR:
                 raise Stop
 
-    def begin(self, ticket: Ticket) -> tuple[Stamp, list[int], bool]:
+    def begin(self, invocation: Invocation) -> tuple[Stamp, list[int], bool]:
         """Checks the bounds. Returns the stamp, where each access starts, and whether all are inside their buffers."""
-        stamp = (self.machine.next_tick(), ticket.line, self, ticket.issued, ticket.stale)
-        starts = [access.base + ticket.shift * access.moves for access in self.accesses]
+        stamp = (self.machine.next_tick(), invocation.line, self, invocation.issued, invocation.stale)
+        starts = [access.base + invocation.shift * access.moves for access in self.accesses]
         faults = [access.bounds_fault(start) for access, start in zip(self.accesses, starts)]
         for fault in faults:
             self._check(fault, stamp)
         return stamp, starts, not any(faults)
 
-    def conditions(self, starts: list[int], line: int) -> list[Condition]:
+    def taints(self, starts: list[int], line: int) -> list[Taint]:
         if not self.machine.checks:
             return [CLEAN] * len(self.reads)
-        return [condition_of(access, start, self.machine.causes, line) for access, start in zip(self.reads, starts)]
+        return [taint_of(access, start, self.machine.causes, line) for access, start in zip(self.reads, starts)]
 
-    def execute(self, ticket: Ticket) -> None:
+    def execute(self, invocation: Invocation) -> None:
         machine, plan = self.machine, self.plan
-        stamp, starts, in_bounds = self.begin(ticket)
+        stamp, starts, in_bounds = self.begin(invocation)
         inputs = [access.read(start) for access, start in zip(self.reads, starts)]
-        conditions = self.conditions(starts, ticket.line)
+        taints = self.taints(starts, invocation.line)
         if plan.inspect:
-            self._check(plan.inspect(*map(defined_part, inputs, conditions)), stamp)
+            self._check(plan.inspect(*map(defined_part, inputs, taints)), stamp)
         outputs = self._compute(inputs)
         outcomes = [CLEAN] * len(outputs)
-        clean = all(map(is_clean, conditions))
+        clean = all(map(is_clean, taints))
         if outputs and not clean:
-            outcomes = propagate(Spreader(plan, inputs, outputs), conditions, machine.causes)
+            outcomes = propagate(TaintSpreader(plan, inputs, outputs), taints, machine.causes)
         seen = [values.copy() for values in inputs] if machine.watchers else inputs
         if plan.result:
-            self._deliver(outputs.pop(), outcomes.pop(), stamp, conditions, starts)
+            self._deliver(outputs.pop(), outcomes.pop(), stamp, taints, starts)
         new_cells, races = self._record(stamp, starts)
         same_values = self._write(outputs, starts, races)
         for race, same in zip(races, same_values):
             race.report(same)
         changed = False
         if machine.checks:
-            changed = self._leave_conditions(outcomes, stamp, starts, conditions)
+            changed = self._store_taints(outcomes, stamp, starts, taints)
             self._follow_data_cache(stamp, starts)
         for memory, cell in new_cells if not races else ():
             machine.epoch += memory.shadow.retire_covered(cell)
-        was_held, self.clean_in = self.clean_in == machine.epoch, -1
+        was_held, self.valid_in_epoch = self.valid_in_epoch == machine.epoch, -1
         is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike()
-        if in_bounds and is_steady and not ticket.stale:
-            self.clean_in, self.only_line = machine.epoch, 0 if clean else ticket.line
+        if in_bounds and is_steady and not invocation.stale:
+            self.valid_in_epoch, self.valid_for_line = machine.epoch, 0 if clean else invocation.line
             for access in self.accesses if machine.checks and not was_held else ():
-                access.hold(self)
+                access.add_dependent(self)
         for watcher in tuple(machine.watchers):
-            watcher(Executed(self, stamp, starts, seen, conditions))
+            watcher(Executed(self, stamp, starts, seen, taints))
 
     def _spreads_alike(self) -> bool:
         """Whether the same undefined inputs would leave the same undefined outputs, whatever the values."""
@@ -200,12 +202,12 @@ class BoundPlan:
         cells, new, races = [], [], list[Race]()
         for access in self.accesses:
             access.memory.shadow.make_room()
-        for access, manner, start in zip(self.accesses, self.manners, starts):
-            if manner:
-                cell = access.memory.shadow.cell(manner, start)
+        for access, pattern, start in zip(self.accesses, self.patterns, starts):
+            if pattern:
+                cell = access.memory.shadow.cell(pattern, start)
                 cells.append(cell)
                 unordered = cell.unordered(self.pipe.clock)
-                races += telling_races(Side(cell, stamp), unordered) if unordered else ()
+                races += unreported_races(RacingAccess(cell, stamp), unordered) if unordered else ()
                 if cell.stamp is NEVER and not unordered:
                     new.append((access.memory, cell))
         enter(cells, stamp, out_of_order=self.core.blocked > 0)
@@ -228,14 +230,12 @@ class BoundPlan:
             place is not None and np.array_equal(old, place[0].data[place[1]]) for place, old in zip(contested, before)
         ]
 
-    def _leave_conditions(
-        self, outcomes: list[Condition], stamp: Stamp, starts: list[int], read: list[Condition]
-    ) -> bool:
+    def _store_taints(self, outcomes: list[Taint], stamp: Stamp, starts: list[int], read: list[Taint]) -> bool:
         """Returns whether the condition of any on-chip byte has changed."""
         machine, stale, changed = self.machine, stamp[STALE], False
         for access in self.writes[len(outcomes) :]:
             access.memory.has_scratch = True
-            outcomes.append(Condition(np.broadcast_to(~access.bits.type(0), access.region.shape)))
+            outcomes.append(Taint(np.broadcast_to(~access.bits.type(0), access.region.shape)))
         for region in self.plan.passed_over if stale else ():
             self._mark_passed_over(region, stale)
         for access, start, (missing, marks) in zip(self.writes, starts[len(self.reads) :], outcomes):
@@ -244,10 +244,10 @@ class BoundPlan:
             if missing is not None and access.region.enabled is not None:
                 missing = missing * access.region.enabled
             if missing is not None and access.memory.space is Space.GM and missing.any():
-                self._warn_of_undefined(access, start, Condition(missing, marks), stamp, read, starts)
+                self._warn_of_undefined(access, start, Taint(missing, marks), stamp, read, starts)
             if stale:
                 marks = machine.causes.with_stale(marks, stale, access.region.shape)
-            changed |= access.change_condition(start, missing, marks)
+            changed |= access.update_taint(start, missing, marks)
         return changed
 
     def _mark_passed_over(self, region: Region, stale: tuple[Note, ...]) -> None:
@@ -256,14 +256,14 @@ class BoundPlan:
         memory, buffer = self.core.memory_of(region.pointer), region.pointer.buffer
         offsets = region.footprint.bytes() + region.pointer.address
         offsets = offsets[(offsets >= 0) & (offsets < min(memory.size, buffer.end if buffer else memory.size))]
-        marks = memory.expect_spots()
+        marks = memory.track_taint()
         marks[offsets] = self.machine.causes.with_stale(marks[offsets], stale, offsets.shape)
-        memory.shadow.unsettle(region.pointer.address, region.pointer.address + region.footprint.high)
+        memory.shadow.invalidate(region.pointer.address, region.pointer.address + region.footprint.high)
 
-    def _unwritten(self, conditions: list[Condition], starts: list[int], line: int) -> str:
+    def _unwritten(self, taints: list[Taint], starts: list[int], line: int) -> str:
         """Says which of the undefined elements that this call reads it is the first to read."""
         causes = self.machine.causes
-        for access, start, (missing, marks) in zip(self.reads, starts, conditions):
+        for access, start, (missing, marks) in zip(self.reads, starts, taints):
             if missing is not None and marks is not None:
                 fresh = [mark for mark in np.unique(marks) if (causes[mark].first_read or (0,))[0] == line]
                 if fresh:
@@ -271,7 +271,7 @@ class BoundPlan:
         return "it comes from bytes that nothing wrote"
 
     def _warn_of_undefined(
-        self, access: Access, start: int, written: Condition, stamp: Stamp, read: list[Condition], starts: list[int]
+        self, access: Access, start: int, written: Taint, stamp: Stamp, read: list[Taint], starts: list[int]
     ) -> None:
         if self.report.has(stamp[LINE], Code.UNDEFINED, WARNING):
             return
@@ -286,11 +286,9 @@ class BoundPlan:
             help=f"{way_out}; an atomic update needs a defined target too" if self.plan.atomic else way_out,
             severity=WARNING,
         )
-        self.complain(fault, stamp, self.machine.causes.notes(written.marks, undefined, stamp[LINE]))
+        self.report_fault(fault, stamp, self.machine.causes.notes(written.marks, undefined, stamp[LINE]))
 
-    def _deliver(
-        self, result: Array, outcome: Condition, stamp: Stamp, read: list[Condition], starts: list[int]
-    ) -> None:
+    def _deliver(self, result: Array, outcome: Taint, stamp: Stamp, read: list[Taint], starts: list[int]) -> None:
         dtype = self.plan.result
         assert dtype is not None and self.pipe.pipe is Pipe.S, "only the scalar unit has results"
         if self.plan.result_to not in self.statement.targets:
@@ -300,7 +298,7 @@ class BoundPlan:
             fault = Fault(
                 Code.UNDEFINED, "undefined data reaches a scalar", found=found, help="write it before reading it"
             )
-            self.complain(fault, stamp, self.machine.causes.notes(outcome.marks, outcome.missing != 0, stamp[LINE]))
+            self.report_fault(fault, stamp, self.machine.causes.notes(outcome.marks, outcome.missing != 0, stamp[LINE]))
         value = Scalar(dtype, int(result.view(f"<u{dtype.size}")[0])) if dtype.is_float else int(result[0])
         self.core.assign(self.statement.targets[self.plan.result_to], value)
 

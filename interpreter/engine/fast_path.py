@@ -26,15 +26,15 @@ if TYPE_CHECKING:
 
 
 def action_for(bound: BoundPlan) -> Action:
-    if bound.shortcut is None:
+    if bound.fast_action is None:
         plan = bound.plan
         outside = [access for access in bound.accesses if access.memory.space is Space.GM]
         is_own = all(a in outside or bound.core.owns(a.memory) for a in bound.accesses)
-        if plan.result or plan.cached or not is_own or None in bound.manners or len(outside) > 1:
-            bound.shortcut = bound.issue
+        if plan.result or plan.cached or not is_own or None in bound.patterns or len(outside) > 1:
+            bound.fast_action = bound.issue
         else:
-            bound.shortcut = _through_global_memory(bound, outside[0]) if outside else _on_chip(bound)
-    return bound.shortcut
+            bound.fast_action = _through_global_memory(bound, outside[0]) if outside else _on_chip(bound)
+    return bound.fast_action
 
 
 def _on_chip(bound: BoundPlan) -> Action:
@@ -43,7 +43,12 @@ def _on_chip(bound: BoundPlan) -> Action:
 
     def run(line: int, shift: int) -> None:
         nonlocal kernel
-        if bound.clean_in != machine.epoch or core.blocked or machine.watchers or (bound.only_line or line) != line:
+        if (
+            bound.valid_in_epoch != machine.epoch
+            or core.blocked
+            or machine.watchers
+            or (bound.valid_for_line or line) != line
+        ):
             return bound.issue(line, shift)
         cells = bound.cells
         if not are_ordered(cells, pipe.clock):
@@ -86,8 +91,8 @@ def _move_data(bound: BoundPlan, outside: Access | None, start: int) -> None:
 def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
     machine, core, pipe, memory = bound.machine, bound.core, bound.pipe, outside.memory
     position = bound.accesses.index(outside)
-    manner, admit = bound.manners[position], memory.shadow.admit
-    if bound.plan.inspect or manner is None or any(outside.region is region for region in bound.plan.scratch):
+    pattern, try_enter = bound.patterns[position], memory.shadow.try_enter
+    if bound.plan.inspect or pattern is None or any(outside.region is region for region in bound.plan.scratch):
         return bound.issue
     base, moves, lowest, highest, writes = outside.base, outside.moves, outside.lowest, outside.highest, outside.writes
     checks = machine.checks
@@ -98,7 +103,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
     def run(line: int, shift: int) -> None:
         nonlocal move, seen, cells
         start = base + shift if moves else base
-        if bound.clean_in != machine.epoch or core.blocked or machine.watchers or not lowest <= start <= highest:
+        if bound.valid_in_epoch != machine.epoch or core.blocked or machine.watchers or not lowest <= start <= highest:
             return bound.issue(line, shift)
         if seen is not bound.cells:
             seen = bound.cells
@@ -106,11 +111,11 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         clock = pipe.clock
         if not are_ordered(cells, clock):
             return bound.issue(line, shift)
-        if not writes and checks and (memory.cached_stores or not (memory.spotless or outside.is_clean(start))):
+        if not writes and checks and (memory.cached_stores or not (memory.all_clean or outside.is_clean(start))):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         stamp = (tick, line, bound, tick, ())
-        if not admit(manner, start, stamp, clock):
+        if not try_enter(pattern, start, stamp, clock):
             return bound.issue(line, shift)
         enter(cells, stamp)
         move(start)
@@ -125,7 +130,7 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
     def general(start: int) -> None:
         _move_data(bound, outside, start)
         if outside.writes and checks:
-            outside.set_condition(start, None, None)
+            outside.set_taint(start, None, None)
 
     if bound.plan.compute or bound.plan.scratch or len(bound.accesses) != 2:
         return general
@@ -142,7 +147,7 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
     def copy_out(start: int) -> None:
         memory.bytes[start : start + size] = on_chip
         if memory.marks is not None:
-            outside.set_condition(start, None, None)
+            outside.set_taint(start, None, None)
         elif checks:
             memory.define(start, start + size)
 

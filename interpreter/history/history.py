@@ -19,7 +19,7 @@ from assembler.program import Statement
 from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from interpreter.chip.core import Core
-from interpreter.engine.data_dependent import BoundStage
+from interpreter.engine.data_dependent import BoundDataDependent
 from interpreter.engine.execute import BoundPlan, Executed
 from interpreter.history.snapshots import Snapshot
 from interpreter.memory.access import Access
@@ -47,7 +47,7 @@ class Witness(Protocol):
 
     def executed(self, executed: Executed) -> None: ...
 
-    def given(self, access: Access, line: int) -> None: ...
+    def host_wrote(self, access: Access, line: int) -> None: ...
 
 
 class _Checkpoint(NamedTuple):
@@ -60,7 +60,7 @@ class _Checkpoint(NamedTuple):
 def _is_constant(kind: type) -> bool:
     """Bound plans hold only caches, and the program is not changed by running it."""
     is_of_program = kind.__module__.partition(".")[0] in ("assembler", "asc_isa")
-    return is_of_program or issubclass(kind, (BoundPlan, BoundStage, Region, Shadow))
+    return is_of_program or issubclass(kind, (BoundPlan, BoundDataDependent, Region, Shadow))
 
 
 def _cores(machine: Machine) -> set[Core]:
@@ -145,11 +145,11 @@ class History:
                 began = perf_counter()
                 if witness:
                     machine.watchers.append(witness.executed)
-                    machine.gift_watchers.append(witness.given)
+                    machine.host_write_watchers.append(witness.host_wrote)
                 goes_on = next(running, False) is None
                 if witness:
                     machine.watchers.remove(witness.executed)
-                    machine.gift_watchers.remove(witness.given)
+                    machine.host_write_watchers.remove(witness.host_wrote)
                 self._after_slice(perf_counter() - began)
                 if goes_on:
                     self.between()

@@ -12,7 +12,7 @@ from asc_isa.numerics import Array
 from asc_isa.products import Space
 from asc_isa.values import Buffer, Pointer
 from interpreter.memory.memory import Memory
-from interpreter.memory.shadow import Reliant
+from interpreter.memory.shadow import Dependent
 from interpreter.plans import footprint
 from interpreter.plans.regions import Region
 
@@ -67,11 +67,11 @@ class Access:
         found = f"`{buffer.name}[{(low - first) // size}:{-((first - high) // size)}]`, of {buffer.count} elements"
         if memory.space in (Space.GM, Space.REGISTER):
             return fault(f"this call {verb} outside `{buffer.name}`", found, way_out)
-        if self.writes and (victim := self._victim(start, buffer)):
+        if self.writes and (victim := self._overwritten_neighbour(start, buffer)):
             return fault(f"this call writes outside `{buffer.name}`, into `{victim.name}`", found, way_out)
         return fault(f"this call {verb} outside `{buffer.name}`", found, way_out, WARNING)
 
-    def _victim(self, start: int, buffer: Buffer) -> Buffer | None:
+    def _overwritten_neighbour(self, start: int, buffer: Buffer) -> Buffer | None:
         """Another buffer that holds some of the bytes that are written outside this one."""
         assert self.region.footprint is not None
         for other in self.memory.buffers:
@@ -131,7 +131,7 @@ class Access:
     def missing(self, start: int) -> Array | None:
         """The undefined bits of each element, or None if there are none."""
         memory, touched = self.memory, self.region.footprint
-        if memory.spotless or (touched and memory.marks is None and start + touched.high <= memory.defined_below):
+        if memory.all_clean or (touched and memory.marks is None and start + touched.high <= memory.defined_below):
             return None
         missing = ~self.get(self.memory.known, start, self.bits, disabled=(1 << 8 * self.bits.itemsize) - 1)
         return missing if np.count_nonzero(missing) else None
@@ -153,13 +153,13 @@ class Access:
         """(enabled elements, bytes of one)."""
         return (self.region.element_offsets() + start)[:, None] + np.arange(self.region.dtype.size)
 
-    def set_condition(self, start: int, missing: Array | None, marks: Array | None) -> None:
+    def set_taint(self, start: int, missing: Array | None, marks: Array | None) -> None:
         """Says which bits of what was just written are undefined, and why."""
         memory, touched = self.memory, self.region.footprint
-        if touched is None or (memory.spotless and missing is None and marks is None):
+        if touched is None or (memory.all_clean and missing is None and marks is None):
             return
         if missing is not None or marks is not None:
-            memory.expect_spots()
+            memory.track_taint()
         elif touched.dense and memory.marks is None and memory.space is Space.GM:
             return memory.define(start, start + touched.length)
         self.put(memory.known, start, self.bits, ~(self.bits.type(0) if missing is None else missing))
@@ -172,21 +172,21 @@ class Access:
         elif np.count_nonzero(memory.marks[start + touched.low : start + touched.high]):
             memory.marks[touched.bytes() + start] = 0
 
-    def hold(self, reliant: Reliant) -> None:
+    def add_dependent(self, dependent: Dependent) -> None:
         """Lets it take its shortcut only until the condition of one of these bytes changes."""
         if (touched := self.region.footprint) and self.memory.space is not Space.GM:
-            self.memory.shadow.rely(reliant, self.base + touched.low, self.base + touched.high)
+            self.memory.shadow.add_dependent(dependent, self.base + touched.low, self.base + touched.high)
 
-    def change_condition(self, start: int, missing: Array | None, marks: Array | None) -> bool:
-        """As `set_condition`, but it tells those who rely on the bytes. Returns whether anything changed on chip."""
+    def update_taint(self, start: int, missing: Array | None, marks: Array | None) -> bool:
+        """As `set_taint`, but it tells those who rely on the bytes. Returns whether anything changed on chip."""
         touched = self.region.footprint
         if touched is None or self.memory.space is Space.GM:
-            self.set_condition(start, missing, marks)
+            self.set_taint(start, missing, marks)
             return False
         if _same(missing, self.missing(start)) and _same(marks, self.marks(start)):
             return False
-        self.set_condition(start, missing, marks)
-        self.memory.shadow.unsettle(start + touched.low, start + touched.high)
+        self.set_taint(start, missing, marks)
+        self.memory.shadow.invalidate(start + touched.low, start + touched.high)
         return True
 
     def describe(self, low: int, high: int) -> str:

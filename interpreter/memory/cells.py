@@ -39,7 +39,7 @@ def for_blame(stamp: Stamp) -> Stamp:
     return stamp if plan is None or type(plan) is Author else (tick, line, plan.author, issued, stale)
 
 
-class Manner(NamedTuple):
+class AccessPattern(NamedTuple):
     """An access, but for where it starts."""
 
     footprint: Footprint
@@ -48,38 +48,38 @@ class Manner(NamedTuple):
     hazard: Hazard
 
 
-Entry = tuple[Manner, int, Stamp]  # an access, with where it starts
+Entry = tuple[AccessPattern, int, Stamp]  # an access, with where it starts
 
 
 class Cell:
     __slots__ = (
         "earlier",
         "foreign",
+        "has_all_links",
         "high",
         "is_shared",
-        "is_whole",
         "local",
         "low",
-        "manner",
+        "pattern",
         "pipe",
         "stamp",
         "start",
     )
 
-    def __init__(self, manner: Manner, start: int, is_shared: bool) -> None:
-        self.manner = manner
+    def __init__(self, pattern: AccessPattern, start: int, is_shared: bool) -> None:
+        self.pattern = pattern
         self.start = start
         self.is_shared = is_shared  # other cores can reach its memory
-        self.low = start + manner.footprint.low
-        self.high = start + manner.footprint.high
-        self.pipe = manner.pipe.index
+        self.low = start + pattern.footprint.low
+        self.high = start + pattern.footprint.high
+        self.pipe = pattern.pipe.index
         self.stamp = NEVER
         self.earlier: dict[int, Stamp] | None = None  # by line
         self.local: list[Cell] = []  # those that it could race with, on its own core
         self.foreign: list[Cell] = []
-        self.is_whole = False  # those lists lack nothing that is in the archive
+        self.has_all_links = False  # those lists lack nothing that is in the archive
 
-    def touch(self, stamp: Stamp) -> None:
+    def add_stamp(self, stamp: Stamp) -> None:
         """Takes the stamp, and keeps the latest of each other line."""
         if stamp[TICK] < self.stamp[TICK]:  # it comes back from the archive
             stamp, self.stamp = self.stamp, stamp
@@ -97,7 +97,7 @@ class Cell:
         """The accesses that it could race with, and that a pipe with this clock does not know to be done."""
         late = [(other, clock[other.pipe]) for other in self.local if other.stamp[TICK] > clock[other.pipe]]
         for other in self.foreign:
-            known = foreign_tick(clock[FOREIGN], other.manner.pipe.core, other.pipe)
+            known = foreign_tick(clock[FOREIGN], other.pattern.pipe.core, other.pipe)
             if other.stamp[TICK] > known:
                 late.append((other, known))
         return [(other, stamp) for other, known in late for stamp in other.stamps() if stamp[TICK] > known]
@@ -122,12 +122,12 @@ def enter(cells: list[Cell], stamp: Stamp, out_of_order: bool = False) -> None:
     """
     for cell in cells:
         if out_of_order or cell.is_shared:
-            cell.touch(stamp)
+            cell.add_stamp(stamp)
         else:
             cell.stamp = stamp
 
 
-def depends(later: Manner, earlier: Manner) -> bool:
+def needs_ordering(later: AccessPattern, earlier: AccessPattern) -> bool:
     """Whether `later` needs ordering behind `earlier`, given that their bytes overlap."""
     if later.kind == earlier.kind != WRITE:
         return False

@@ -29,7 +29,7 @@ class Memory:
         self._told_below = 0
         self.marks: Array | None = None  # for each byte an index into `Machine.causes`; made when first needed
         self.has_scratch = False  # some call has used it as scratch space
-        self.spotless = False  # all is defined and unmarked, and `known` is not kept up
+        self.all_clean = False  # all is defined and unmarked, and `known` is not kept up
         self.cached_stores: dict[int, Any] = {}  # see `interpreter.checks.data_cache`
         self.start_shadow(checks)
 
@@ -59,8 +59,8 @@ class Memory:
         """For a memory without marks. A kernel that fills it from the start never needs `known` at all."""
         if start == self.defined_below:
             self.defined_below = end
-            self.spotless |= end == self.size
-        elif not self.spotless:
+            self.all_clean |= end == self.size
+        elif not self.all_clean:
             self.known[start:end] = 0xFF
 
     def adopt(self, data: Array) -> None:
@@ -68,18 +68,18 @@ class Memory:
         self.data = data.view()
         self.data.flags.writeable = False
         self.bytes = self.data.data
-        self.spotless = True
+        self.all_clean = True
 
     def make_writable(self) -> None:
         if not self.data.flags.writeable:
             self.data = self.data.copy()
             self.bytes = self.data.data
 
-    def expect_spots(self) -> Array:
+    def track_taint(self) -> Array:
         """Prepares for undefined or marked bytes, and returns the marks."""
-        if self.spotless:
+        if self.all_clean:
             self.known[:] = 0xFF
-            self.spotless = False
+            self.all_clean = False
         if self.marks is None:
             self.marks = np.zeros(self.size, np.int32)
         return self.marks

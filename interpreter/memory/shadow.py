@@ -23,17 +23,17 @@ from interpreter.memory.cells import (
     READ,
     TICK,
     WRITE,
+    AccessPattern,
     Cell,
     Entry,
-    Manner,
     Stamp,
     are_ordered,
-    depends,
     enter,
     for_blame,
+    needs_ordering,
 )
 from interpreter.memory.clocks import Clock
-from interpreter.memory.shadow_archive import Archive
+from interpreter.memory.shadow_archive import ShadowArchive
 from interpreter.plans.footprint import Footprint, overlap
 
 _CROWDED = 64
@@ -42,10 +42,10 @@ _SHORT_LOG = 256  # is not worth archiving
 _PAGE_BITS, _MOST_PAGE_BITS = 12, 16
 
 
-class Reliant(Protocol):
+class Dependent(Protocol):
     """What takes a shortcut for as long as some bytes stay as defined, or as undefined, as they were."""
 
-    clean_in: int
+    valid_in_epoch: int
 
 
 class Shadow:
@@ -55,15 +55,15 @@ class Shadow:
         self._checks = checks
         self._page_bits = _PAGE_BITS
         self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
-        self._settled_archives: list[Archive] = []
-        self._reliant: dict[int, dict[Reliant, tuple[int, int]]] = {}  # by page, with the bytes that they rely on
-        self._cells: dict[tuple[Manner, int], Cell] = {}
+        self._settled_archives: list[ShadowArchive] = []
+        self._dependents: dict[int, dict[Dependent, tuple[int, int]]] = {}  # by page, with the bytes that they rely on
+        self._cells: dict[tuple[AccessPattern, int], Cell] = {}
         self._forget()
 
     def _forget(self) -> None:
         self._forget_cells()
-        self._log: list[Entry] = []  # accesses that got no cell yet: see `admit`
-        self._archived_reads, self._archived_writes = Archive(), Archive()
+        self._log: list[Entry] = []  # accesses that got no cell yet: see `try_enter`
+        self._archived_reads, self._archived_writes = ShadowArchive(), ShadowArchive()
         self._touched_below = self._written_below = 0
 
     def _forget_cells(self) -> None:
@@ -73,24 +73,24 @@ class Shadow:
         self._writers: dict[int, list[Cell]] = {}  # by page
         self._readers: dict[int, list[Cell]] = {}
 
-    def admit(self, manner: Manner, start: int, stamp: Stamp, clock: Clock) -> bool:
+    def try_enter(self, pattern: AccessPattern, start: int, stamp: Stamp, clock: Clock) -> bool:
         """Records an access if it is ordered behind all that it could race with. Else it records nothing.
 
         A kernel mostly streams through global memory, past all that it has touched. Such accesses are only logged.
         """
-        footprint, kind, _, _ = manner
+        footprint, kind, _, _ = pattern
         low, high = start + footprint.low, start + footprint.high
         if low >= (self._written_below if kind is READ else self._touched_below):
             if len(self._log) >= _LONGEST_LOG:
                 self._empty_log()
-            self._log.append((manner, start, stamp))
+            self._log.append((pattern, start, stamp))
             if high > self._touched_below:
                 self._touched_below = high
             if kind is not READ:
                 self._written_below = high
             return True
         self.make_room()
-        cells = [self.cell(manner, start)]
+        cells = [self.cell(pattern, start)]
         if not are_ordered(cells, clock):
             return False
         enter(cells, stamp)
@@ -117,66 +117,66 @@ class Shadow:
             self._make_cells(log)
 
     def _make_cells(self, entries: list[Entry]) -> None:
-        for manner, start, stamp in entries:
-            enter([self._cells.get((manner, start)) or self._new_cell(manner, start)], stamp, out_of_order=True)
+        for pattern, start, stamp in entries:
+            enter([self._cells.get((pattern, start)) or self._new_cell(pattern, start)], stamp, out_of_order=True)
 
-    def cell(self, manner: Manner, start: int) -> Cell:
+    def cell(self, pattern: AccessPattern, start: int) -> Cell:
         if self._log:
             self._empty_log()
-        cell = self._cells.get((manner, start)) or self._new_cell(manner, start)
-        if not cell.is_whole:
-            cell.is_whole = True
-            archives = [self._archived_writes] + [self._archived_reads] * (manner.kind is not READ)
+        cell = self._cells.get((pattern, start)) or self._new_cell(pattern, start)
+        if not cell.has_all_links:
+            cell.has_all_links = True
+            archives = [self._archived_writes] + [self._archived_reads] * (pattern.kind is not READ)
             if self._checks and any(archives):
                 near = [entry for archive in archives for entry in archive.near(cell.low, cell.high, take=True)]
                 self._make_cells(sorted(near, key=lambda entry: entry[2][TICK]))
         return cell
 
-    def _new_cell(self, manner: Manner, start: int) -> Cell:
-        cell = Cell(manner, start, self._is_shared)
+    def _new_cell(self, pattern: AccessPattern, start: int) -> Cell:
+        cell = Cell(pattern, start, self._is_shared)
         if self._is_global and not self._cells:  # a page should hold some cells, but not thousands
             self._page_bits = min(max((cell.high - cell.low).bit_length() + 4, _PAGE_BITS), _MOST_PAGE_BITS)
-        self._cells[manner, start] = cell
+        self._cells[pattern, start] = cell
         self._touched_below = max(self._touched_below, cell.high)
-        if manner.kind is not READ:
+        if pattern.kind is not READ:
             self._written_below = max(self._written_below, cell.high)
         if self._checks:
             self._link(cell)
         return cell
 
-    def rely(self, reliant: Reliant, low: int, high: int) -> None:
+    def add_dependent(self, dependent: Dependent, low: int, high: int) -> None:
         for page in self._pages(low, high):
-            known = self._reliant.setdefault(page, {})
-            below, above = known.get(reliant, (low, high))
-            known[reliant] = min(low, below), max(high, above)
+            known = self._dependents.setdefault(page, {})
+            below, above = known.get(dependent, (low, high))
+            known[dependent] = min(low, below), max(high, above)
 
-    def unsettle(self, low: int, high: int) -> None:
+    def invalidate(self, low: int, high: int) -> None:
         """Sends all that relies on these bytes back to the full path."""
         for page in self._pages(low, high):
-            known = self._reliant.get(page, {})
-            for reliant in [each for each, (below, above) in known.items() if below < high and low < above]:
-                reliant.clean_in = -1
-                del known[reliant]
+            known = self._dependents.get(page, {})
+            for dependent in [each for each, (below, above) in known.items() if below < high and low < above]:
+                dependent.valid_in_epoch = -1
+                del known[dependent]
 
     def _pages(self, low: int, high: int) -> range:
         return range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1)
 
     def _link(self, cell: Cell) -> None:
-        manner, low, high = cell.manner, cell.low, cell.high
+        pattern, low, high = cell.pattern, cell.low, cell.high
         near: dict[Cell, None] = {}
         for page in self._pages(cell.low, cell.high):
-            for pages in (self._writers,) if manner.kind is READ else (self._writers, self._readers):
+            for pages in (self._writers,) if pattern.kind is READ else (self._writers, self._readers):
                 if page in pages:
                     near.update(dict.fromkeys([c for c in pages[page] if c.low < high and low < c.high]))
-            (self._readers if manner.kind is READ else self._writers).setdefault(page, []).append(cell)
-        if depends(manner, manner):
+            (self._readers if pattern.kind is READ else self._writers).setdefault(page, []).append(cell)
+        if needs_ordering(pattern, pattern):
             cell.local.append(cell)
         for other in near:
-            if overlap(manner.footprint, other.manner.footprint, other.start - cell.start):
-                is_local = other.manner.pipe.core == manner.pipe.core
-                if depends(manner, other.manner):
+            if overlap(pattern.footprint, other.pattern.footprint, other.start - cell.start):
+                is_local = other.pattern.pipe.core == pattern.pipe.core
+                if needs_ordering(pattern, other.pattern):
                     (cell.local if is_local else cell.foreign).append(other)
-                if depends(other.manner, manner):
+                if needs_ordering(other.pattern, pattern):
                     (other.local if is_local else other.foreign).append(cell)
 
     def retire_covered(self, cell: Cell) -> bool:
@@ -184,13 +184,13 @@ class Shadow:
 
         Whatever would race with one of them races with this write too. Returns whether it dropped any.
         """
-        if len(cell.local) + len(cell.foreign) < _CROWDED or cell.manner.kind != WRITE:
+        if len(cell.local) + len(cell.foreign) < _CROWDED or cell.pattern.kind != WRITE:
             return False
-        if not cell.manner.footprint.dense:
+        if not cell.pattern.footprint.dense:
             return False
         hidden = {c for c in cell.local + cell.foreign if cell.low <= c.low and c.high <= cell.high and c is not cell}
         for other in hidden:
-            self._cells.pop((other.manner, other.start), None)
+            self._cells.pop((other.pattern, other.start), None)
         for page in self._pages(cell.low, cell.high):
             for pages in (self._writers, self._readers):
                 pages[page] = [other for other in pages.get(page, ()) if other not in hidden]
@@ -213,14 +213,14 @@ class Shadow:
 
     def _recent_writes(self) -> list[tuple[Footprint, int, Stamp]]:
         entries = chain(((*key, cell.stamp) for key, cell in self._cells.items()), self._log)
-        return [(manner.footprint, start, stamp) for manner, start, stamp in entries if manner.kind is not READ]
+        return [(pattern.footprint, start, stamp) for pattern, start, stamp in entries if pattern.kind is not READ]
 
     def _writes_near(self, low: int, high: int) -> Iterator[tuple[Footprint, int, Stamp]]:
         for footprint, start, stamp in chain(self._settled, self._recent_writes()):
             if start + footprint.low < high and low < start + footprint.high:
                 yield footprint, start, stamp
         for archive in (*self._settled_archives, self._archived_writes):
-            yield from ((manner.footprint, start, stamp) for manner, start, stamp in archive.near(low, high))
+            yield from ((pattern.footprint, start, stamp) for pattern, start, stamp in archive.near(low, high))
 
     def authors(self, offsets: Array) -> tuple[Array, list[Stamp]]:
         """What last wrote each of these bytes: an index into a list of stamps `for_blame`, whose first is NEVER."""

@@ -36,12 +36,12 @@ class _Run:
         return found if len(found) else None
 
 
-class Archive:
+class ShadowArchive:
     """Runs of like length are merged, so a search looks at few. Accesses of unlike sizes have runs of their own."""
 
     def __init__(self) -> None:
         self._runs: dict[int, list[_Run]] = {}  # by the bit length of the accesses' sizes
-        self._kinds: list[tuple[Any, ...]] = []  # what many accesses share: the manner, the plan and the stale notes
+        self._kinds: list[tuple[Any, ...]] = []  # what many accesses share: the pattern, the plan and the stale notes
         self._numbers: dict[tuple[Any, ...], int] = {}
 
     def __bool__(self) -> bool:
@@ -54,9 +54,9 @@ class Archive:
 
     def add(self, entries: Sequence[Entry]) -> None:
         rows: list[int] = []
-        for manner, start, (tick, line, plan, issued, stale) in entries:
-            number = self._numbers.get(kind := (manner, plan, stale))
-            low, high = start + manner.footprint.low, start + manner.footprint.high
+        for pattern, start, (tick, line, plan, issued, stale) in entries:
+            number = self._numbers.get(kind := (pattern, plan, stale))
+            low, high = start + pattern.footprint.low, start + pattern.footprint.high
             rows += low, high, self._number(kind) if number is None else number, tick, line, issued
         columns = np.array(rows, np.int64).reshape(-1, 6).T
         sizes = np.frexp(columns[_HIGH] - columns[_LOW])[1]
@@ -69,7 +69,7 @@ class Archive:
 
     def keep_only_blame(self) -> None:
         """Lets go of the cores. Nothing can be added afterwards."""
-        self._kinds = [(manner, plan.author, stale) for manner, plan, stale in self._kinds]
+        self._kinds = [(pattern, plan.author, stale) for pattern, plan, stale in self._kinds]
         self._numbers = {}
 
     def near(self, low: int, high: int, take: bool = False) -> Iterator[Entry]:
@@ -82,5 +82,5 @@ class Archive:
                 if take:
                     run.is_kept[found], run.count = False, run.count - len(found)
                 for first, _, number, tick, line, issued in run.columns[:, found].T.tolist():
-                    manner, plan, stale = self._kinds[number]
-                    yield manner, first - manner.footprint.low, (tick, line, plan, issued, stale)
+                    pattern, plan, stale = self._kinds[number]
+                    yield pattern, first - pattern.footprint.low, (tick, line, plan, issued, stale)

@@ -18,7 +18,7 @@ from interpreter.engine.execute import Executed
 from interpreter.memory.cells import ISSUED
 from interpreter.memory.clocks import FOREIGN, SCALAR, foreign_tick
 from interpreter.observe.expectations import check_expectation
-from interpreter.observe.place_view import Sight, access_to, sight_of
+from interpreter.observe.place_view import PlaceView, access_to, view_place
 from interpreter.plans.effects import Action
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from interpreter.chip.state import MachineState
 
 
-def give(machine: MachineState, core: Core | None, selection: Selection, stored: Array, line: int) -> None:
+def write_from_host(machine: MachineState, core: Core | None, selection: Selection, stored: Array, line: int) -> None:
     """A write by the host or by a declaration, which nothing can race with."""
     access = access_to(machine, core, selection, writes=True)
     assert access is not None
@@ -40,23 +40,23 @@ def give(machine: MachineState, core: Core | None, selection: Selection, stored:
     else:
         memory.make_writable()
         access.write(access.base, stored)
-        memory.spotless |= covers_all and memory.marks is None and memory.space is Space.GM
-        access.change_condition(access.base, None, None)
+        memory.all_clean |= covers_all and memory.marks is None and memory.space is Space.GM
+        access.update_taint(access.base, None, None)
     memory.shadow.record_settled(touched, access.base, (machine.next_tick(), line, None, 0, ()))
-    for watcher in machine.gift_watchers:
+    for watcher in machine.host_write_watchers:
         watcher(access, line)
 
 
-class Pending:
+class PendingObserver:
     """An observer that was reached while earlier calls were still queued. It sees their writes, and no later ones.
 
     It also sees what other cores write meanwhile, as that is what a queued wait is for.
     """
 
-    def __init__(self, core: Core, sight: Sight, look: Callable[[Sight], None]) -> None:
-        self._core, self._sight, self._look = core, sight, look
+    def __init__(self, core: Core, view: PlaceView, look: Callable[[PlaceView], None]) -> None:
+        self._core, self._view, self._look = core, view, look
         self._issued = core.machine.next_tick()
-        sight.freeze()
+        view.freeze()
         core.machine.watchers.append(self._watch)
 
     def _watch(self, executed: Executed) -> None:
@@ -64,27 +64,27 @@ class Pending:
         if bound.core is not self._core:
             issued = foreign_tick(bound.pipe.clock[FOREIGN], self._core.index, SCALAR)  # the last call it waited for
         if issued < self._issued:
-            self._sight.update(executed)
+            self._view.update(executed)
 
     def finish(self) -> bool:
         if any(pipe.queue and pipe.queue[0].issued < self._issued for pipe in self._core.pipes.values()):
             return False
         self._core.machine.watchers.remove(self._watch)
-        self._look(self._sight)
+        self._look(self._view)
         return True
 
 
-def observe(core: Core, name: str, selection: Selection, look: Callable[[Sight], None]) -> None:
+def observe(core: Core, name: str, selection: Selection, look: Callable[[PlaceView], None]) -> None:
     """Shows `look` what all earlier calls of the core's stream did, as soon as they have run."""
-    sight = sight_of(core.machine, core, name, selection)
+    view = view_place(core.machine, core, name, selection)
     if core.blocked:
-        core.observers.append(Pending(core, sight, look))
+        core.observers.append(PendingObserver(core, view, look))
     else:
-        look(sight)
+        look(view)
 
 
-def printed(sight: Sight, line: int, position: Position) -> Printed:
-    return Printed(line, position, sight.name, sight.dtype, sight.indices, sight.stored.copy(), sight.undefined)
+def printed(view: PlaceView, line: int, position: Position) -> Printed:
+    return Printed(line, position, view.name, view.dtype, view.indices, view.stored.copy(), view.undefined)
 
 
 def diverged(found: str) -> Fault:
@@ -92,10 +92,10 @@ def diverged(found: str) -> Fault:
     return Fault(Code.DIVERGED, message, found=found, help="record the kernel again with these inputs")
 
 
-def _check_assumed(sight: Sight, assumed: Array) -> None:
-    changed = np.flatnonzero(as_unsigned(sight.stored) != as_unsigned(assumed))
+def _check_assumed(view: PlaceView, assumed: Array) -> None:
+    changed = np.flatnonzero(as_unsigned(view.stored) != as_unsigned(assumed))
     if len(changed):
-        raise diverged(f"the host went on after reading other values from {sight.describe(changed)}")
+        raise diverged(f"the host went on after reading other values from {view.describe(changed)}")
 
 
 def bind(core: Core, statement: Statement) -> Action:
@@ -110,10 +110,10 @@ def bind(core: Core, statement: Statement) -> Action:
             )
         data = statement.data.contents(core.slots, len(selection.indices))
         if isinstance(statement, Set):
-            return give(machine, core, selection, data.stored, line)
+            return write_from_host(machine, core, selection, data.stored, line)
         if isinstance(statement, AssumeData):
-            sight = sight_of(machine, core, place.name, selection)
-            return _check_assumed(sight, data.stored)
+            view = view_place(machine, core, place.name, selection)
+            return _check_assumed(view, data.stored)
         criterion = Criterion(*statement.tolerance)
         observe(core, place.name, selection, lambda s: check_expectation(machine, s, data, criterion, line, statement))
 

@@ -11,52 +11,56 @@ from assembler.program import Statement
 from assembler.values.data import Contents
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
-from interpreter.compare.elements import Side
+from interpreter.compare.elements import ComparedArray
 from interpreter.compare.patterns import Clues, patterns_of
 from interpreter.memory.causes import Note
 from interpreter.memory.cells import LINE, PLAN
 
 if TYPE_CHECKING:
     from interpreter.chip.state import MachineState
-    from interpreter.observe.place_view import Sight
+    from interpreter.observe.place_view import PlaceView
 
 _MOST_TRACED = 1 << 23  # elements whose authors are looked up
 
 
 def check_expectation(
     machine: MachineState,
-    sight: Sight,
+    view: PlaceView,
     data: Contents,
     criterion: Criterion,
     line: int,
     statement: Statement | None = None,
 ) -> None:
-    report_undefined(machine, sight, line, statement)
-    expected = Side("expected", data.stored) if data.origin is None else Side.of_tensor("expected", data.origin)
-    actual = Side("actual", sight.stored, sight.undefined)
-    comparison = Comparison(actual, expected, sight.dtype, criterion, sight.indices, sight.shape)
+    report_undefined(machine, view, line, statement)
+    expected = (
+        ComparedArray("expected", data.stored)
+        if data.origin is None
+        else ComparedArray.of_tensor("expected", data.origin)
+    )
+    actual = ComparedArray("actual", view.stored, view.undefined)
+    comparison = Comparison(actual, expected, view.dtype, criterion, view.indices, view.shape)
     for fault in file_faults(data.origin.path, data.origin.problems, expected) if data.origin is not None else ():
         machine.report.add(fault, line)
-    machine.comparisons_held += comparison.passed and comparison.compared > 0 and sight.undefined is None
+    machine.comparisons_held += comparison.passed and comparison.compared > 0 and view.undefined is None
     if comparison.mismatched and not (line and machine.report.has(line, Code.MISMATCH)):
-        comparison.settled(patterns_of(comparison, clues_of(sight, comparison)))
-        fault = mismatch(comparison, f"`{sight.name}`")
-        machine.complain(fault, line, statement, blame(machine, sight, comparison), comparison)
+        comparison.settled(patterns_of(comparison, clues_of(view, comparison)))
+        fault = mismatch(comparison, f"`{view.name}`")
+        machine.report_fault(fault, line, statement, blame(machine, view, comparison), comparison)
 
 
-def report_undefined(machine: MachineState, sight: Sight, line: int, statement: Statement | None = None) -> None:
-    if sight.undefined is None or (line and machine.report.has(line, Code.UNDEFINED)):
+def report_undefined(machine: MachineState, view: PlaceView, line: int, statement: Statement | None = None) -> None:
+    if view.undefined is None or (line and machine.report.has(line, Code.UNDEFINED)):
         return
-    chosen = np.flatnonzero(sight.undefined)
-    notes = machine.causes.notes(sight.marks, sight.undefined)
-    authors = sight.blame(chosen)
+    chosen = np.flatnonzero(view.undefined)
+    notes = machine.causes.notes(view.marks, view.undefined)
+    authors = view.blame(chosen)
     found = "they come from bytes that nothing wrote" if authors else "nothing has written them"
-    message = f"{sight.describe(chosen)} {'is' if len(chosen) == 1 else 'are'} undefined"
+    message = f"{view.describe(chosen)} {'is' if len(chosen) == 1 else 'are'} undefined"
     fault = Fault(Code.UNDEFINED, message, found=found, help="check counts, masks and strides for a lost tail")
-    machine.complain(fault, line, statement, notes + authors)
+    machine.report_fault(fault, line, statement, notes + authors)
 
 
-def file_faults(path: object, problems: tuple[str, ...], side: Side | None = None) -> list[Fault]:
+def file_faults(path: object, problems: tuple[str, ...], side: ComparedArray | None = None) -> list[Fault]:
     """What is wrong with a dump, and what it therefore leaves uncompared."""
     faults = [Fault(Code.FILE, f"{path}: {problem}", severity=NOTE) for problem in problems]
     if side is not None and side.missing is not None:
@@ -76,27 +80,27 @@ def mismatch(comparison: Comparison, name: str = "", ending: str = "") -> Fault:
     return Fault(Code.MISMATCH, f"{subject} differ{'s' * (count == 1)}{ending}", found=found, severity=severity)
 
 
-def blame(machine: MachineState, sight: Sight, comparison: Comparison) -> list[Note]:
+def blame(machine: MachineState, view: PlaceView, comparison: Comparison) -> list[Note]:
     wrong = comparison.wrong.head(_MOST_TRACED)
-    return sight.blame(wrong) + machine.causes.notes(sight.marks, wrong)
+    return view.blame(wrong) + machine.causes.notes(view.marks, wrong)
 
 
-def clues_of(sight: Sight, comparison: Comparison) -> Clues:
+def clues_of(view: PlaceView, comparison: Comparison) -> Clues:
     """What the authors of the wrong elements tell."""
-    if sight.access is None or comparison.mismatched > _MOST_TRACED:
+    if view.access is None or comparison.mismatched > _MOST_TRACED:
         return Clues()
-    which, stamps = sight.authors(comparison.wrong.head(_MOST_TRACED))
+    which, stamps = view.authors(comparison.wrong.head(_MOST_TRACED))
     stamps = [stamps[at] for at in np.unique(which)]
     plans = {stamp[PLAN] for stamp in stamps}
     if None in plans:
         return Clues(never_written=len(plans) == 1)
     cores = {plan.position for plan in plans}
     sizes = {size for plan in plans for size in plan.write_sizes}
-    is_one_write = len(sizes) == 1 and len({stamp[LINE] for stamp in stamps}) == 1 and sight.indices.step == 1
-    write_size = sizes.pop() // sight.dtype.size if is_one_write else 0
+    is_one_write = len(sizes) == 1 and len({stamp[LINE] for stamp in stamps}) == 1 and view.indices.step == 1
+    write_size = sizes.pop() // view.dtype.size if is_one_write else 0
     if len(cores) > 1 or comparison.size > _MOST_TRACED:
         return Clues(write_size=write_size)
-    which, stamps = sight.authors(np.arange(comparison.size))
+    which, stamps = view.authors(np.arange(comparison.size))
     writers = [stamp[PLAN] and stamp[PLAN].position for stamp in stamps]
     share = np.count_nonzero(np.array([writer in cores for writer in writers])[which])
     is_one_share = 2 * comparison.mismatched > share and any(writer and writer not in cores for writer in writers)

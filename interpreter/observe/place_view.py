@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _MOST_AUTHORS = 8
 
 
-class Sight:
+class PlaceView:
     """The elements of a place, as an observer sees them."""
 
     def __init__(self, name: str, selection: Selection, access: Access | None, checks: bool) -> None:
@@ -41,9 +41,9 @@ class Sight:
         self.stored = (
             stored_scalar(selection.holder, self.dtype).reshape(1) if access is None else access.read(access.base)
         )
-        self.undefined, self.marks = self._condition()
+        self.undefined, self.marks = self._taint()
 
-    def _condition(self) -> tuple[Array | None, Array | None]:
+    def _taint(self) -> tuple[Array | None, Array | None]:
         if self.access is None or not self._checks:
             return None, None
         missing = self.access.missing(self.access.base)
@@ -73,7 +73,7 @@ class Sight:
                 hit: Any = access.region.footprint.covers(mine.byte_offsets(mine.base) - start)
                 self.stored.view(np.uint8).reshape(hit.shape)[hit] = mine.memory.data[mine.byte_offsets(mine.base)[hit]]
                 hit = hit.any(axis=1)
-                undefined, marks = self._condition()
+                undefined, marks = self._taint()
                 self.undefined = _mixed(hit, undefined, self.undefined, bool)
                 self.marks = _mixed(hit, marks, self.marks, np.int32)
                 self._authors[0][hit] = len(self._authors[1])
@@ -133,5 +133,5 @@ def access_to(machine: MachineState, core: Core | None, selection: Selection, wr
     return access
 
 
-def sight_of(machine: MachineState, core: Core | None, name: str, selection: Selection) -> Sight:
-    return Sight(name, selection, access_to(machine, core, selection), machine.checks)
+def view_place(machine: MachineState, core: Core | None, name: str, selection: Selection) -> PlaceView:
+    return PlaceView(name, selection, access_to(machine, core, selection), machine.checks)

@@ -23,7 +23,7 @@ class Flow(Named):
     BITS = "as ELEMENTS, but bit by bit: for pure moves, and for outputs that pack a lane into a bit or a nibble"
 
 
-class Steered(NamedTuple):
+class ValueDependentFlow(NamedTuple):
     """A flow that depends on values too, as under a mask register.
 
     `spread` gets the list of the reads and the list of their undefined bits, and returns those of each write.
@@ -67,7 +67,7 @@ class Plan(NamedTuple):
     writes: Sequence[Region]
     compute: Callable[..., Any] | None = None
     # Or a function like `compute`, from the undefined bits of each read to those of each write (unsigned arrays).
-    flow: Flow | Steered | Callable[..., Any] = Flow.ELEMENTS
+    flow: Flow | ValueDependentFlow | Callable[..., Any] = Flow.ELEMENTS
     # Sees the reads, with undefined bits as zeros, before they are computed on. An error stops the run.
     inspect: Callable[..., Fault | None] | None = None
     result: DType | None = None  # on PIPE_S only: `compute` returns one more element, the call's result
@@ -96,11 +96,11 @@ def to_variable(element: Region, param: str = "result") -> Plan:
 
 
 class Control(NamedTuple):
-    """What a region held when a `Staged` effect read it."""
+    """What a region held when a `DataDependent` effect read it."""
 
     values: Array  # undefined bits are zeros
     known: Array  # the defined bits of each element, in the unsigned type of its size
-    complain: Callable[[Array], None]
+    report_undefined: Callable[[Array], None]
 
     def require(self, bits: Any = None) -> Array:
         """The values, after reporting `undefined` if any of these bits is. `bits` is a mask per element, as integers
@@ -110,11 +110,11 @@ class Control(NamedTuple):
             bits = np.asarray(bits)
             missing = missing * bits if bits.dtype == bool else missing & bits.astype(missing.dtype)
         if missing.any():
-            self.complain(missing != 0)
+            self.report_undefined(missing != 0)
         return self.values
 
 
-class Staged(NamedTuple):
+class DataDependent(NamedTuple):
     """For accesses that depend on data: a store under a mask register, a gather.
 
     When the pipe gets to it, `controls` are read, and `then` gets a `Control` for each. Its answer is kept and used

@@ -23,7 +23,7 @@ from interpreter.meanings import meaning_of
 from interpreter.memory.access import far_address
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, Setting
-from interpreter.plans.effects import Control, Plan, Staged
+from interpreter.plans.effects import Control, DataDependent, Plan
 from interpreter.plans.regions import Region
 
 _MOST_PASSES = 4096
@@ -54,7 +54,7 @@ class Passes:
     position: Position | None  # of the only core that they hold for, if a meaning asked
     in_place: bool | None = None  # once they are known to be independent: whether any writes over what it reads
 
-    def hold_for(self, core: Core) -> bool:
+    def are_valid_for(self, core: Core) -> bool:
         is_set_alike = all(core.setting(setting) == value for setting, value in self.asked.items())
         is_masked_alike = all(_held_in(core, region) == held for region, held in self.controls)
         return self.position in (None, core.position) and is_set_alike and is_masked_alike
@@ -111,7 +111,7 @@ class _Planner:
             if target := statement.targets.get(name):
                 self._set(target.slot, target.convert(value))
         plan: Any = effects
-        if isinstance(effects, Staged):
+        if isinstance(effects, DataDependent):
             plan = effects.then(*(self._control(region, made) for region in effects.controls))
         if plan is not None and not (isinstance(plan, Plan) and _is_plain(plan)):
             raise Unbatchable

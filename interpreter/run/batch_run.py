@@ -42,9 +42,9 @@ class _Line:
         self.reads = [(access, in_register(access.region)) for access in self.bound.reads]
         self.writes = [(access, in_register(access.region)) for access in self.bound.writes]
         self.in_ub = [
-            (access, manner)
-            for access, manner in zip(self.bound.accesses, self.bound.manners)
-            if manner and not in_register(access.region)
+            (access, pattern)
+            for access, pattern in zip(self.bound.accesses, self.bound.patterns)
+            if pattern and not in_register(access.region)
         ]
         if any(access.bounds_fault(access.base) for access in self.bound.accesses):
             raise Unbatchable
@@ -128,7 +128,7 @@ class Batch:
         self._controls = [(access.read(access.base), held) for access, held in controls]
         self._stored = [access for line in self.lines for access, register in line.writes if register is None]
         self._cells: list[tuple[_Line, list[Cell]]] = []  # of the lines that touch UB
-        self.clean_in = -1
+        self.valid_in_epoch = -1
 
     def _check_independent(self) -> bool:
         """No pass may touch what another writes, nor read back its own store. Returns whether any works in place."""
@@ -159,12 +159,12 @@ class Batch:
 
     def run(self, line_numbers: Sequence[int]) -> bool:
         machine = self.core.machine
-        is_current = self.clean_in == machine.epoch
+        is_current = self.valid_in_epoch == machine.epoch
         if not is_current:
             if machine.checks and not all(access.is_clean(access.base) for access in self.inputs):
                 return False
             self._cells = [
-                (line, [access.memory.shadow.cell(manner, access.base) for access, manner in line.in_ub])
+                (line, [access.memory.shadow.cell(pattern, access.base) for access, pattern in line.in_ub])
                 for line in self.lines
                 if line.in_ub
             ]
@@ -183,10 +183,10 @@ class Batch:
             enter(cells, (tick, line_numbers[line.position], line.bound, tick, ()))
         if not is_current:
             for access in self._stored if machine.checks else ():
-                access.change_condition(access.base, None, None)
+                access.update_taint(access.base, None, None)
             for access in self.inputs + self._stored:
-                access.hold(self)
-        self.clean_in = machine.epoch
+                access.add_dependent(self)
+        self.valid_in_epoch = machine.epoch
         return True
 
 
@@ -202,7 +202,7 @@ class _Batches:
 def _passes(core: Core, loop: Loop, counters: range, inputs: tuple[Any, ...]) -> Passes:
     """Cores that share the statements of a loop share its plans."""
     planned, key = core.machine.planned, (*loop.body.statements, loop.slot, inputs)
-    passes = next((passes for passes in planned.get(key, ()) if passes.hold_for(core)), None)
+    passes = next((passes for passes in planned.get(key, ()) if passes.are_valid_for(core)), None)
     if passes is None:
         if len(planned) >= _MOST_PLANNED:
             planned.clear()

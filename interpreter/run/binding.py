@@ -21,8 +21,8 @@ from assembler.program import (
 )
 from interpreter.chip.core import Core, Frame
 from interpreter.chip.signals import Effect, Signal
-from interpreter.engine.data_dependent import BoundStage
-from interpreter.engine.execute import BoundPlan, Stop, Ticket
+from interpreter.engine.data_dependent import BoundDataDependent
+from interpreter.engine.execute import BoundPlan, Invocation, Stop
 from interpreter.meanings import meaning_of
 from interpreter.memory.access import far_address
 from interpreter.memory.causes import Note
@@ -123,7 +123,7 @@ def _prepare(core: Core, statement: CallStatement, call: Call, warnings: list[Fa
     except Fault as fault:
         return _Prepared(context.asked, partial(_fail, core, statement, fault, _stale_notes(core, context)))
     stale = _stale_notes(core, context)
-    plans = [part for part in parts if isinstance(part, (BoundPlan, BoundStage))]
+    plans = [part for part in parts if isinstance(part, (BoundPlan, BoundDataDependent))]
     if len(plans) > 1 or stale:
         action: Action = partial(_issue_parts, core, parts, stale)
     else:
@@ -134,34 +134,36 @@ def _prepare(core: Core, statement: CallStatement, call: Call, warnings: list[Fa
     return _Prepared(context.asked, _with_changes(core, statement, context, action))
 
 
-def _bind_effect(core: Core, statement: CallStatement, effect: Effect) -> BoundPlan | BoundStage | Action:
+def _bind_effect(core: Core, statement: CallStatement, effect: Effect) -> BoundPlan | BoundDataDependent | Action:
     if isinstance(effect, Signal):
         return effect.bind(core)
-    return BoundPlan(core, statement, effect) if isinstance(effect, Plan) else BoundStage(core, statement, effect)
+    return (
+        BoundPlan(core, statement, effect) if isinstance(effect, Plan) else BoundDataDependent(core, statement, effect)
+    )
 
 
 def _fail(core: Core, statement: CallStatement, fault: Fault, stale: Any, line: int, shift: int) -> None:
-    core.machine.complain(fault, line, statement, stale() if stale else ())
+    core.machine.report_fault(fault, line, statement, stale() if stale else ())
     raise Stop
 
 
 def _issue_parts(core: Core, parts: list[Any], stale: Any, line: int, shift: int) -> bool:
-    ticket = Ticket(line, shift, core.machine.next_tick(), stale() if stale else ())
-    look_up = False
+    invocation = Invocation(line, shift, core.machine.next_tick(), stale() if stale else ())
+    must_yield = False
     for part in parts:
-        if isinstance(part, (BoundPlan, BoundStage)):
-            part.submit(ticket)
+        if isinstance(part, (BoundPlan, BoundDataDependent)):
+            part.submit(invocation)
         else:
-            look_up |= bool(part(line, shift))
-    return look_up
+            must_yield |= bool(part(line, shift))
+    return must_yield
 
 
 def _issue_each(actions: list[Action], line: int, shift: int) -> bool:
-    look_up = False
+    must_yield = False
     for action in actions:
         if action(line, shift):
-            look_up = True
-    return look_up
+            must_yield = True
+    return must_yield
 
 
 def _then_barrier(core: Core, action: Action) -> Action:
@@ -183,15 +185,15 @@ def _with_changes(core: Core, statement: CallStatement, context: CallContext, ac
         return action
 
     def changing(line: int, shift: int) -> Any:
-        look_up = action(line, shift)
+        must_yield = action(line, shift)
         settings.update(changed)
         for setting in traced:
             set_on[setting] = line
         for target, value in updates:
             core.assign(target, value)
         for fault in faults:
-            core.machine.complain(fault, line, statement)
-        return look_up
+            core.machine.report_fault(fault, line, statement)
+        return must_yield
 
     return changing
 

@@ -89,7 +89,7 @@ class Machine(MachineState):
             except Stop:
                 self.stopped = True
             except MemoryError:
-                self.complain(out_of_memory(), 0)
+                self.report_fault(out_of_memory(), 0)
                 self.stopped = True
             except _Paused:
                 pass
@@ -104,7 +104,7 @@ class Machine(MachineState):
             stored = self.inputs.get(buffer.name, contents.stored if contents else None)
             if stored is not None:
                 whole = Selection(buffer.pointer, buffer.dtype, range(buffer.count))
-                directives.give(self, None, whole, stored, buffer.line)
+                directives.write_from_host(self, None, whole, stored, buffer.line)
 
     def _begin_launch(self, launch: Launch) -> None:
         for memory in self.gm.stretches:
@@ -150,9 +150,9 @@ class Machine(MachineState):
         for target, contents, line in stream.fills[core.fills_done :]:
             whole = Selection(target, target.dtype, range(len(contents.stored)))
             try:
-                directives.give(self, core, whole, contents.stored, line)
+                directives.write_from_host(self, core, whole, contents.stored, line)
             except Fault as fault:  # a tile's last fractals may reach past its own bytes
-                self.complain(fault, line)
+                self.report_fault(fault, line)
                 raise Stop from None
         core.fills_done = len(stream.fills)
 
@@ -214,7 +214,7 @@ class Machine(MachineState):
 
     def _recover(self, core: Core, fault: Fault, line: int, statement: Statement) -> None:
         """Reports a fault of issuing. Only after a number that was never set can the run go on, with 0."""
-        self.complain(fault, line, statement)
+        self.report_fault(fault, line, statement)
         if not isinstance(fault, Unset) or not isinstance(fault.type, (DType, EnumType, Opaque)):
             raise Stop
         core.slots[fault.slot] = Scalar(fault.type, 0) if isinstance(fault.type, DType) and fault.type.is_float else 0

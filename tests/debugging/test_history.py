@@ -58,7 +58,7 @@ def state(machine):
     """All that decides how the run goes on, or that a user can look at."""
 
     def held(memory):
-        known = b"\xff" * memory.size if memory.spotless else memory.known.tobytes()
+        known = b"\xff" * memory.size if memory.all_clean else memory.known.tobytes()
         return memory.data.tobytes(), known, b"" if memory.marks is None else memory.marks.tobytes()
 
     def of_core(core):

@@ -12,7 +12,7 @@ from asc_isa.numerics import Array
 from ascsim.recording.live.memory import Allocation, Names, element_type
 from assembler.values.places import Selection
 from interpreter.observe import directives
-from interpreter.observe.place_view import sight_of
+from interpreter.observe.place_view import view_place
 from interpreter.run.scheduler import Machine
 
 
@@ -70,7 +70,7 @@ class GlobalBuffers:
 
     def write(self, machine: Machine, allocation: Allocation, start: int, data: Array) -> None:
         if allocation.name:
-            directives.give(machine, None, _bytes_of(machine, allocation, start, len(data)), data, 0)
+            directives.write_from_host(machine, None, _bytes_of(machine, allocation, start, len(data)), data, 0)
         else:
             allocation.data[start : start + len(data)] = data
             allocation.written[start : start + len(data)] = True
@@ -80,8 +80,8 @@ class GlobalBuffers:
         if not allocation.name:
             return allocation.data[start : start + size], allocation.written[start : start + size]
         selection = _bytes_of(machine, allocation, start, size)
-        sight = sight_of(machine, None, "", selection)
-        return sight.stored.copy(), np.ones(size, bool) if sight.undefined is None else ~sight.undefined
+        view = view_place(machine, None, "", selection)
+        return view.stored.copy(), np.ones(size, bool) if view.undefined is None else ~view.undefined
 
 
 def _bytes_of(machine: Machine, allocation: Allocation, start: int, size: int) -> Selection:

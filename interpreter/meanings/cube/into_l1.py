@@ -28,7 +28,7 @@ from asc_isa.products import BLOCK, Product
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.cube.targets import distinct
-from interpreter.meanings.move.bursts import Bursts, Fill, Padding, copy_in
+from interpreter.meanings.move.bursts import BurstFill, Bursts, Padding, copy_in
 from interpreter.meanings.move.loops import loop_axes
 from interpreter.meanings.shared.img2col import PADDING
 from interpreter.meanings.shared.shuffles import padded
@@ -40,7 +40,7 @@ _WIDENED = {1: 1, 2: 2, 3: 4, 4: 8, 5: 16}  # by mode: the bytes of data in a bl
 _NARROWED = {6: 4, 7: 8, 8: 16}
 _SMALL_C0 = 4
 
-PAD_VALUE: Setting[Fill | int] = Setting("L1 pad value", Fill.UNDEFINED)
+PAD_VALUE: Setting[BurstFill | int] = Setting("L1 pad value", BurstFill.UNDEFINED)
 NZ_WORD: Setting[int | None] = Setting("NZ parameters", None)
 
 meaning(SET_PAD_BITS)(lambda call, context: context.set(PAD_VALUE, call["pad_val"]))
@@ -88,7 +88,7 @@ def copy_padded(call: Call, context: CallContext) -> Effects:
     left, right = (call[name] for name in PADS)
     if (left or right) and loop_axes(call, context, INTO_L1):
         raise PADS_IN_LOOPS.broken(PADS[not left], "the loop mode is on", "call `asc_set_gm2l1_loop_size 1, 1` first")
-    fill = context.get(PAD_VALUE) if left or right or call["data_select_bit"] else Fill.FIRST_ELEMENT
+    fill = context.get(PAD_VALUE) if left or right or call["data_select_bit"] else BurstFill.FIRST_ELEMENT
     bursts = Bursts(*(call[name] for name in ("n_burst", "len_burst", "burst_src_stride", "burst_dst_stride")))
     return copy_in(call, context, bursts, Padding(call.dtype.size, left, right, fill), INTO_L1)
 

@@ -54,13 +54,13 @@ _UNDESCRIBED = {
 }
 
 
-class Batch(NamedTuple):
+class MatrixBatch(NamedTuple):
     matrices: int = 1
     src_bytes: int = 0
     dst_elements: int = 0
 
 
-BATCH: Setting[Batch | None] = Setting("fixpipe batch", None)
+BATCH: Setting[MatrixBatch | None] = Setting("fixpipe batch", None)
 ROW_STRIDE: Setting[int | None] = Setting("fixpipe row stride", None)
 SLOPE: Setting[int | None] = Setting("leaky ReLU slope", None)
 
@@ -78,7 +78,7 @@ def set_batch(call: Call, context: CallContext) -> None:
     if call.product is Product.A950 and call["nd_num"] > 1:
         message = "`src_nd_stride` counts 64 bytes, as for the same register in the C++ API; this call's page says 32"
         context.report(disputed(message, operand="src_nd_stride"))
-    context.set(BATCH, Batch(call["nd_num"], call["src_nd_stride"] * unit, call["dst_nd_stride"]))
+    context.set(BATCH, MatrixBatch(call["nd_num"], call["src_nd_stride"] * unit, call["dst_nd_stride"]))
 
 
 @meaning(SET_TABLES)

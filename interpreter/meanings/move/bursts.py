@@ -20,7 +20,7 @@ from asc_isa.products import BLOCK, MEMORIES
 from asc_isa.rules import Rule
 from asc_isa.values import Scalar
 from interpreter.chip.signals import Effect
-from interpreter.meanings.move.loops import Axis, loop_axes
+from interpreter.meanings.move.loops import LoopAxis, loop_axes
 from interpreter.meanings.shared.atomics import atomically
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -41,7 +41,7 @@ class Bursts(NamedTuple):
     dst_stride: int = 0
 
 
-class Fill(Named):
+class BurstFill(Named):
     """What fills a burst up, if not the bits of a constant."""
 
     FIRST_ELEMENT = "the burst's first element"
@@ -52,7 +52,7 @@ class Padding(NamedTuple):
     size: int = 1  # of an element
     left: int = 0  # elements
     right: int = 0
-    fill: Fill | int = Fill.FIRST_ELEMENT
+    fill: BurstFill | int = BurstFill.FIRST_ELEMENT
 
 
 def whole_blocks(length: int) -> int:
@@ -63,7 +63,7 @@ def bits_of(value: int | Scalar, dtype: DType) -> int:
     return value.bits if isinstance(value, Scalar) else value % (1 << dtype.bits)
 
 
-def region(call: Call, side: str, axes: Sequence[Axis], length: int, size: int = 1, skip: int = 0) -> Region:
+def region(call: Call, side: str, axes: Sequence[LoopAxis], length: int, size: int = 1, skip: int = 0) -> Region:
     """Runs of `length` bytes, from `skip` bytes on, as unsigned elements of this size."""
     axes = [axis for axis in axes if axis.extent != 1]
     shape, strides = (axis.extent for axis in axes), (getattr(axis, side) for axis in axes)
@@ -95,7 +95,7 @@ def check_target(context: CallContext, target: Region, rule: Rule) -> bool:
 
 def copy_in(call: Call, context: CallContext, bursts: Bursts, padding: Padding, way: str = INWARD) -> list[Effect]:
     loops, size, fill = loop_axes(call, context, way), padding.size, padding.fill
-    axes = [*loops, Axis(bursts.number, bursts.src_stride, bursts.dst_stride)]
+    axes = [*loops, LoopAxis(bursts.number, bursts.src_stride, bursts.dst_stride)]
     is_compact = bursts.number > 1 and bursts.dst_stride == bursts.length
     length = bursts.length * bursts.number if is_compact else bursts.length
     width = whole_blocks(length + (padding.left + padding.right) * size) if length and bursts.number else 0
@@ -107,10 +107,10 @@ def copy_in(call: Call, context: CallContext, bursts: Bursts, padding: Padding, 
     check_target(context, rows, PASSES_OVERLAP if loops else TARGETS_OVERLAP)
     if width == length:
         return [Plan([source], [data])]
-    if fill is Fill.UNDEFINED or (is_compact and fill is Fill.FIRST_ELEMENT):
+    if fill is BurstFill.UNDEFINED or (is_compact and fill is BurstFill.FIRST_ELEMENT):
         return [Plan([], [], scratch=[rows]), Plan([source], [data])]
     inside = slice(padding.left, padding.left + length // size)
-    constant = None if isinstance(fill, Fill) else fill % (1 << 8 * size)
+    constant = None if isinstance(fill, BurstFill) else fill % (1 << 8 * size)
 
     def pad(values: Array) -> Array:
         values = values.reshape(*values.shape[: -2 if is_compact else -1], -1)
@@ -124,7 +124,7 @@ def copy_in(call: Call, context: CallContext, bursts: Bursts, padding: Padding, 
 
 def copy_out(call: Call, context: CallContext, bursts: Bursts) -> Plan:
     loops, mode = loop_axes(call, context, OUTWARD), context.get(ATOMIC_MODE)
-    axes = [*loops, Axis(bursts.number, bursts.src_stride, bursts.dst_stride)]
+    axes = [*loops, LoopAxis(bursts.number, bursts.src_stride, bursts.dst_stride)]
     # In the atomic mode's elements, so that one undefined byte spoils all of its sum.
     size = mode.dtype.size if mode and bursts.length % mode.dtype.size == 0 else 1
     source, target = (region(call, side, axes, bursts.length, size) for side in ("src", "dst"))

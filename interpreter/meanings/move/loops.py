@@ -11,7 +11,7 @@ from interpreter.plans.call_context import CallContext, Setting
 _ONCE = (1, 1)
 
 
-class Axis(NamedTuple):
+class LoopAxis(NamedTuple):
     """A repetition of a copy. Strides are in bytes."""
 
     extent: int
@@ -38,9 +38,9 @@ def set_strides(call: Call, context: CallContext) -> None:
     context.set(_STRIDES[call.tag], (src, dst))
 
 
-def loop_axes(call: Call, context: CallContext, way: str) -> list[Axis]:
+def loop_axes(call: Call, context: CallContext, way: str) -> list[LoopAxis]:
     """The loops around a copy in this direction, outermost first."""
     if call.product is not Product.A950:
         return []
     sizes = context.get(_SIZES[way])
-    return [Axis(sizes[n - 1], *context.get(_STRIDES[f"{way} {n}"])) for n in (2, 1) if sizes[n - 1] != 1]
+    return [LoopAxis(sizes[n - 1], *context.get(_STRIDES[f"{way} {n}"])) for n in (2, 1) if sizes[n - 1] != 1]

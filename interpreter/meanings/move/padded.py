@@ -8,11 +8,11 @@ from asc_isa.instruction import Call
 from asc_isa.products import BLOCK, Space
 from interpreter.chip.signals import Effect
 from interpreter.meanings import meaning
-from interpreter.meanings.move.bursts import Bursts, Fill, Padding, bits_of, copy_in, copy_out, whole_blocks
+from interpreter.meanings.move.bursts import BurstFill, Bursts, Padding, bits_of, copy_in, copy_out, whole_blocks
 from interpreter.plans.call_context import CallContext, Setting
 from interpreter.plans.effects import Plan
 
-PAD_VALUE: Setting[Fill | int] = Setting("pad value", Fill.UNDEFINED)
+PAD_VALUE: Setting[BurstFill | int] = Setting("pad value", BurstFill.UNDEFINED)
 
 meaning(SET_PAD_VALUE)(lambda call, context: context.set(PAD_VALUE, bits_of(call["pad_value"], call.dtype)))
 meaning(SET_PAD_BITS)(lambda call, context: context.set(PAD_VALUE, bits_of(call["pad_val"], U32)))
@@ -42,7 +42,7 @@ def padded_in(call: Call, context: CallContext) -> list[Effect]:
     bursts = _bursts(call, sum(pads) * size)
     if any(pads) or call.get("enable_constant_pad"):
         return copy_in(call, context, bursts, Padding(size, *pads, context.get(PAD_VALUE)))
-    if bursts.length % BLOCK and call.tag != STRIDES and context.get(PAD_VALUE) is not Fill.UNDEFINED:
+    if bursts.length % BLOCK and call.tag != STRIDES and context.get(PAD_VALUE) is not BurstFill.UNDEFINED:
         reading = "ascsim fills the last block with the burst's first element; a newer page says with the pad value"
         context.report(disputed(f"with no padding asked for, {reading}"))
     return copy_in(call, context, bursts, Padding(size))

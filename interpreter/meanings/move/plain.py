@@ -4,7 +4,7 @@ from asc_isa.instruction import Call
 from interpreter.chip.signals import Effect
 from interpreter.meanings import meaning
 from interpreter.meanings.move.bursts import Bursts, Padding, copy_in, copy_out, region
-from interpreter.meanings.move.loops import Axis
+from interpreter.meanings.move.loops import LoopAxis
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan
 
@@ -28,5 +28,5 @@ def plain_out(call: Call, context: CallContext) -> Plan:
 @meaning(UB_TO_UB, UB_TO_L1)
 def on_chip(call: Call, context: CallContext) -> Plan:
     number, length, *strides = _bursts(call)
-    source, target = (region(call, side, [Axis(number, *strides)], length) for side in ("src", "dst"))
+    source, target = (region(call, side, [LoopAxis(number, *strides)], length) for side in ("src", "dst"))
     return Plan([source], [target])

@@ -11,7 +11,7 @@ from interpreter.meanings.reg.lanes import required_lanes, sources
 from interpreter.meanings.shared.shuffles import widened
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Control, Plan, Staged, Steered, all_bits, moving
+from interpreter.plans.effects import Control, DataDependent, Plan, ValueDependentFlow, all_bits, moving
 
 
 def _controls(call: Call) -> list[regions.Region]:
@@ -25,7 +25,7 @@ def _chosen(call: Call, index: Control, mask: Control) -> tuple[Array, Array]:
 
 
 @meaning(GATHER)
-def gather(call: Call, context: CallContext) -> Staged:
+def gather(call: Call, context: CallContext) -> DataDependent:
     width, target = call["index"].dtype.size, regions.register(call["dst"], call.dtype)
 
     def under(index: Control, mask: Control) -> Plan:
@@ -33,11 +33,11 @@ def gather(call: Call, context: CallContext) -> Staged:
         source = regions.indexed(call["src"], offsets, enabled=enabled)
         return moving([source], [target], lambda lanes: widened(lanes, width))
 
-    return Staged(_controls(call), under)
+    return DataDependent(_controls(call), under)
 
 
 @meaning(SCATTER)
-def scatter(call: Call, context: CallContext) -> Staged:
+def scatter(call: Call, context: CallContext) -> DataDependent:
     def under(index: Control, mask: Control) -> Plan:
         offsets, enabled = _chosen(call, index, mask)
         distinct, uses = np.unique(index.values[enabled], return_counts=True)
@@ -47,11 +47,11 @@ def scatter(call: Call, context: CallContext) -> Staged:
         source = regions.strided(call["src"], enabled.shape, (call["index"].dtype.size,), enabled=enabled)
         return Plan([source], [regions.indexed(call["dst"], offsets, enabled=enabled)])
 
-    return Staged(_controls(call), under)
+    return DataDependent(_controls(call), under)
 
 
 @meaning(GATHER_BLOCKS)
-def gather_blocks(call: Call, context: CallContext) -> Staged:
+def gather_blocks(call: Call, context: CallContext) -> DataDependent:
     within = np.arange(0, BLOCK, call.dtype.size)
 
     def under(index: Control, mask: Control | None = None) -> Plan:
@@ -64,7 +64,7 @@ def gather_blocks(call: Call, context: CallContext) -> Staged:
         return Plan([source], [regions.dense(call["dst"], source.shape)])
 
     masks = [regions.register(call["mask"])] if "mask" in call else []
-    return Staged([regions.dense(call["index"], BLOCKS), *masks], under)
+    return DataDependent([regions.dense(call["index"], BLOCKS), *masks], under)
 
 
 @meaning(GATHER_LANES)
@@ -78,4 +78,4 @@ def gather_lanes(call: Call, context: CallContext) -> Plan:
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
         return take(missing[0], values[1]) | all_bits(missing[1] & last != 0)
 
-    return Plan(sources(call), [regions.register(call["dst"])], take, Steered(flow))
+    return Plan(sources(call), [regions.register(call["dst"])], take, ValueDependentFlow(flow))

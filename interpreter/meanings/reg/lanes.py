@@ -17,7 +17,7 @@ from asc_isa.numerics import Array, pack_bits, unpack_bits
 from asc_isa.params import MASK_REGISTER, RegisterType
 from asc_isa.products import VL
 from interpreter.plans import regions
-from interpreter.plans.effects import Control, Plan, Steered, all_bits
+from interpreter.plans.effects import Control, Plan, ValueDependentFlow, all_bits
 from interpreter.plans.regions import Region
 
 Function = Callable[..., Any]
@@ -133,6 +133,6 @@ def under_mask(
         [regions.register(call["mask"]), *reads],
         writes or [regions.register(call["dst"])],
         compute if place is None else lambda *values: place(compute(*values)),
-        Steered(flow),
+        ValueDependentFlow(flow),
         inspect if watches else None,
     )

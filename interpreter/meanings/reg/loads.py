@@ -11,7 +11,7 @@ from interpreter.meanings.reg.lanes import Function, lanes_of, required_lanes
 from interpreter.meanings.shared.shuffles import widened
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Control, Plan, Staged, filled, moving
+from interpreter.plans.effects import Control, DataDependent, Plan, filled, moving
 
 
 def _rearranging(instructions: tuple[Instruction, ...], size: int, move: Function | None = None) -> None:
@@ -52,7 +52,7 @@ _broadcasting(loads.ELEMENTS_TO_BLOCKS, lambda lanes: (BLOCKS, 1))
 
 
 @meaning(loads.BLOCKS)
-def load_blocks(call: Call, context: CallContext) -> Staged:
+def load_blocks(call: Call, context: CallContext) -> DataDependent:
     size = call.dtype.size
     start, shape = address(call, context, "src"), (BLOCKS, BLOCK // size)
     target = regions.dense(call["dst"], shape)
@@ -63,4 +63,4 @@ def load_blocks(call: Call, context: CallContext) -> Staged:
             return filled(target)
         return Plan([regions.strided(start, shape, (call["block_stride"] * BLOCK, size), enabled=blocks)], [target])
 
-    return Staged([regions.register(call["mask"])], under)
+    return DataDependent([regions.register(call["mask"])], under)

@@ -13,7 +13,7 @@ from interpreter.meanings.reg.lanes import Function, Spread, Watch, lanes_of, ma
 from interpreter.meanings.shared import arithmetic
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Plan, Steered, all_bits
+from interpreter.plans.effects import Plan, ValueDependentFlow, all_bits
 from interpreter.plans.regions import Region
 
 
@@ -44,7 +44,7 @@ def _bitwise(instruction: Instruction, function: Function, spread: Spread) -> No
         if call.tag != ON_MASKS:
             return under_mask(call, reads, function, writes=[dst], spread=spread)
         reads.insert(0, regions.register(call["mask"]))
-        return Plan(reads, [dst], lambda mask, *masks: mask & function(*masks), Steered(flow_of_masks))
+        return Plan(reads, [dst], lambda mask, *masks: mask & function(*masks), ValueDependentFlow(flow_of_masks))
 
 
 _bitwise(logic.AND, np.bitwise_and, _spread_of_and)
@@ -62,7 +62,7 @@ def select(call: Call, context: CallContext) -> Plan:
             reads,
             [dst],
             lambda mask, a, b: a & mask | b & ~mask,
-            Steered(lambda values, missing: missing[1] & values[0] | missing[2] & ~values[0] | missing[0]),
+            ValueDependentFlow(lambda values, missing: missing[1] & values[0] | missing[2] & ~values[0] | missing[0]),
         )
     width = call.dtype.size
     enabled_in = mask_reader(width)
@@ -75,7 +75,7 @@ def select(call: Call, context: CallContext) -> Plan:
         return choose(values[0], *missing[1:]) | all_bits(lanes_of(missing[0], width))
 
     merged = [dst] if call.overload.instruction is logic.COPY else []
-    return Plan(reads + merged, [dst], choose, Steered(flow))
+    return Plan(reads + merged, [dst], choose, ValueDependentFlow(flow))
 
 
 def _shift_left_keeping_sign(values: Array, distance: Array | int) -> Array:

@@ -14,7 +14,7 @@ from interpreter.meanings.shared.operations import saturates_half
 from interpreter.meanings.shared.shuffles import joined, padded
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Plan, Steered, all_bits
+from interpreter.plans.effects import Plan, ValueDependentFlow, all_bits
 
 
 def _reduce(call: Call, group_size: int, function: Function, neutral: float = 0, results_each: int = 1) -> Plan:
@@ -35,7 +35,7 @@ def _reduce(call: Call, group_size: int, function: Function, neutral: float = 0,
         return padded(all_bits(in_groups(undefined).any(-1).repeat(results_each, -1)), count)
 
     reads = [regions.register(call["mask"]), regions.register(call["src"])]
-    return Plan(reads, [regions.register(call["dst"], target)], compute, Steered(flow))
+    return Plan(reads, [regions.register(call["dst"], target)], compute, ValueDependentFlow(flow))
 
 
 @meaning(SUM, PAIR_SUM)
@@ -82,4 +82,4 @@ def histogram(call: Call, context: CallContext) -> Plan:
         return all_bits(undefined.any(-1, keepdims=True) | (missing[2] != 0))
 
     reads = [regions.register(call[name]) for name in ("mask", "src", "dst")]
-    return Plan(reads, reads[2:], compute, Steered(flow))
+    return Plan(reads, reads[2:], compute, ValueDependentFlow(flow))

@@ -17,19 +17,19 @@ from asc_isa.values import Pointer
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import lanes_of, zeroed
-from interpreter.meanings.reg.streams import (
+from interpreter.meanings.reg.unaligned_state import (
     Squeezed,
     appended,
     as_they_are,
     describe,
     flushed,
     held_by,
-    hold,
+    set_held,
     tail_from,
 )
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, Setting, special_register
-from interpreter.plans.effects import Control, Plan, Staged, Steered, all_bits, filled, to_variable
+from interpreter.plans.effects import Control, DataDependent, Plan, ValueDependentFlow, all_bits, filled, to_variable
 
 # In bytes: all that squeezes have kept, which is the AR register; the last squeeze's share; and how many reached UB.
 _COUNTERS = special_register("AR", I64, 3)
@@ -67,7 +67,7 @@ def squeeze(call: Call, context: CallContext) -> Plan:
         [regions.register(call["mask"]), regions.register(call["src"])],
         [regions.register(call["dst"])],
         lambda mask, lanes: _to_front(lanes_of(mask, width), lanes),
-        Steered(flow),
+        ValueDependentFlow(flow),
     )
 
 
@@ -104,13 +104,13 @@ def _stored_up_to(offset: int) -> Plan:
 
 
 @meaning(declared.STORE_SQUEEZED)
-def store_squeezed(call: Call, context: CallContext) -> Staged:
+def store_squeezed(call: Call, context: CallContext) -> DataDependent:
     if not context.get(_AWAITS_STORE):
         raise ALTERNATES.broken(None, "no squeeze is waiting for a store", "call `asc_squeeze_with_status` first")
     register, base = call["src0"], call["dst"]
     _check_squeezed_stream(call, context, register)
     context.set(_AWAITS_STORE, False)
-    hold(context, register, Squeezed(base.address))
+    set_held(context, register, Squeezed(base.address))
 
     def under(counters: Control) -> list[Plan]:
         total, size, stored = map(int, counters.require())
@@ -120,11 +120,11 @@ def store_squeezed(call: Call, context: CallContext) -> Staged:
         stores = appended(register, dst, base.address + stored, source, size, as_they_are)
         return [stores, _stored_up_to(tail_from(base.address + stored, base.address + total) - base.address)]
 
-    return Staged([regions.register(_COUNTERS._replace(operand="AR"))], under)
+    return DataDependent([regions.register(_COUNTERS._replace(operand="AR"))], under)
 
 
 @meaning(declared.FLUSH_SQUEEZED)
-def flush_squeezed(call: Call, context: CallContext) -> Staged | None:
+def flush_squeezed(call: Call, context: CallContext) -> DataDependent | None:
     register, base = call["src"], call["dst"]
     _check_squeezed_stream(call, context, register)
     if held_by(context, register) is None:
@@ -132,10 +132,10 @@ def flush_squeezed(call: Call, context: CallContext) -> Staged | None:
     if context.get(_AWAITS_STORE):
         way_out = "call `asc_storeunalign_postupdate` first"
         raise ALTERNATES.broken(None, "the lanes of the last squeeze were not stored", way_out)
-    hold(context, register, None)
+    set_held(context, register, None)
 
     def under(counters: Control) -> list[Plan]:
         total, _, stored = map(int, counters.require())
         return [*flushed(register, base, base.address + stored, base.address + total), _stored_up_to(total)]
 
-    return Staged([regions.register(_COUNTERS._replace(operand="AR"))], under)
+    return DataDependent([regions.register(_COUNTERS._replace(operand="AR"))], under)

@@ -12,12 +12,12 @@ from interpreter.meanings.reg.lanes import lanes_of, required_lanes, sources
 from interpreter.meanings.shared.shuffles import interleaved
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Control, Plan, Staged, moving
+from interpreter.plans.effects import Control, DataDependent, Plan, moving
 
 _POINTER = "dst_align32b"
 
 
-def _store_lanes(call: Call, context: CallContext, kept: DType) -> Staged:
+def _store_lanes(call: Call, context: CallContext, kept: DType) -> DataDependent:
     """Stores the start of each enabled lane, as one element of type `kept`."""
     start, width = address(call, context, _POINTER), call.dtype.size
 
@@ -28,7 +28,7 @@ def _store_lanes(call: Call, context: CallContext, kept: DType) -> Staged:
         source = regions.strided(call["src"], shape, (width,), kept, enabled)
         return Plan([source], [regions.strided(start, shape, (kept.size,), kept, enabled)])
 
-    return Staged([regions.register(call["mask"])], under)
+    return DataDependent([regions.register(call["mask"])], under)
 
 
 meaning(stores.STORE)(lambda call, context: _store_lanes(call, context, call.dtype))
@@ -48,7 +48,7 @@ def store_interleaved(call: Call, context: CallContext) -> Plan:
 
 
 @meaning(stores.BLOCKS)
-def store_blocks(call: Call, context: CallContext) -> Staged:
+def store_blocks(call: Call, context: CallContext) -> DataDependent:
     size = call.dtype.size
     start, shape = address(call, context, _POINTER), (BLOCKS, BLOCK // size)
 
@@ -58,7 +58,7 @@ def store_blocks(call: Call, context: CallContext) -> Staged:
         target = regions.strided(start, shape, (call["block_stride"] * BLOCK, size), enabled=enabled)
         return [Plan([source], [target])] if enabled.any() else []  # with no lane, it may point anywhere
 
-    return Staged([regions.register(call["mask"])], under)
+    return DataDependent([regions.register(call["mask"])], under)
 
 
 @meaning(stores.MASK)

@@ -14,7 +14,7 @@ from asc_isa.values import Pointer
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import Function, lanes_of
-from interpreter.meanings.reg.streams import (
+from interpreter.meanings.reg.unaligned_state import (
     Tail,
     appended,
     as_they_are,
@@ -22,9 +22,9 @@ from interpreter.meanings.reg.streams import (
     describe,
     flushed,
     held_by,
-    hold,
     in_register,
     in_ub,
+    set_held,
     tail_from,
 )
 from interpreter.meanings.shared.shuffles import joined
@@ -53,7 +53,7 @@ def store(call: Call, context: CallContext) -> Plan:
 
 def _primed(context: CallContext, register: Pointer, pointer: Pointer) -> list[Plan]:
     """The rest of a block is fetched ahead, so it may lie past the buffer without harm."""
-    hold(context, register, pointer.address)
+    set_held(context, register, pointer.address)
     span = pointer.address, boundary_from(pointer.address)
     ahead = pointer._replace(buffer=None)
     return [Plan([in_ub(ahead, *span)], [in_register(register, *span)])] if span[0] < span[1] else []
@@ -99,7 +99,7 @@ def _append(
     register, end = call["src0"], dst.address + size
     held = _tail_start(context, register, dst.address)
     left = tail_from(held, end)
-    hold(context, register, Tail(left, end) if left < end else None)
+    set_held(context, register, Tail(left, end) if left < end else None)
     return appended(register, dst, held, source, size, to_bytes) if size else None
 
 
@@ -140,5 +140,5 @@ def flush(call: Call, context: CallContext) -> Effects:
         else:
             end = dst
     start = _tail_start(context, register, end.address)
-    hold(context, register, None)
+    set_held(context, register, None)
     return [*flushed(register, dst, start, end.address)]

@@ -55,7 +55,7 @@ def current_registers(context: CallContext, product: Product, second: bool) -> R
     )
 
 
-class Axis(NamedTuple):
+class ConvolutionAxis(NamedTuple):
     """The height or the width of a convolution."""
 
     size: int
@@ -118,7 +118,7 @@ class Img2col(NamedTuple):
         )
         return Plan([source], [target], lambda words: move(words | fill), move, scratch=scratch)
 
-    def _axes(self) -> tuple[Axis, Axis]:
+    def _axes(self) -> tuple[ConvolutionAxis, ConvolutionAxis]:
         axes = []
         for index, (name, *sides) in enumerate((("height", "top", "bottom"), ("width", "left", "right"))):
             size = FMATRIX_CONFIG.get(self.registers.fmatrix, f"l1_{name}")
@@ -126,7 +126,7 @@ class Img2col(NamedTuple):
                 way_out = "set the map's size first, in the register that this call picks"
                 raise MAP_SIZE.broken(None, f"its {name} is {size}", way_out)
             before, after = (FMATRIX_CONFIG.get(self.registers.fmatrix, f"padding_{side}_size") for side in sides)
-            axis = Axis(size, before, after, self.taps[index], self.strides[index], self.dilations[index])
+            axis = ConvolutionAxis(size, before, after, self.taps[index], self.strides[index], self.dilations[index])
             if axis.positions < 1:
                 found = f"it spans {(axis.taps - 1) * axis.dilation + 1} in a padded {name} of {before + size + after}"
                 raise FILTER_FITS.broken(None, found, "pad the map, or use a smaller filter")
@@ -158,7 +158,9 @@ class Img2col(NamedTuple):
         starts = self.start[axis] + np.arange(times) * LOAD3D_CONFIG.get(word, "rpt_stride") * unit
         return (starts[:, None] + steps).ravel(), np.tile(steps < self.extent[axis], times)
 
-    def _offsets(self, down: Axis, across: Axis, rows: Array, col_bytes: Array) -> tuple[Array, Array]:
+    def _offsets(
+        self, down: ConvolutionAxis, across: ConvolutionAxis, rows: Array, col_bytes: Array
+    ) -> tuple[Array, Array]:
         taps, pixel = down.taps * across.taps, self.channels * self.src.dtype.bits // 8
         block, in_block = np.divmod(col_bytes, taps * BLOCK)
         block_width = np.where(block < pixel // BLOCK, BLOCK, pixel % BLOCK or BLOCK)

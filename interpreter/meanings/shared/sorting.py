@@ -15,7 +15,7 @@ from asc_isa.faults import Fault, disputed
 from asc_isa.numerics import Array, as_signed, as_unsigned
 from asc_isa.values import Pointer
 from interpreter.plans import regions
-from interpreter.plans.effects import Control, Plan, Staged, filled
+from interpreter.plans.effects import Control, DataDependent, Plan, filled
 from interpreter.plans.regions import Region
 
 
@@ -78,7 +78,7 @@ def records_at(pointer: Pointer, count: int, groups: int = 1, group_length: int 
 
 def until_exhausted(
     lists: Sequence[Pointer], lengths: Sequence[int], merge: Callable[[Sequence[int]], Plan], counts: Pointer
-) -> Staged:
+) -> DataDependent:
     """A merge that stops when a list runs out. `merge` and the register `counts` get how many each list gave."""
 
     def then(*controls: Control) -> list[Plan]:
@@ -87,4 +87,4 @@ def until_exhausted(
             scores.require(np.arange(len(scores.values)) <= count)  # the next head was compared too
         return [merge(taken), filled(regions.register(counts), np.array(taken + [0] * (LISTS - len(taken))))]
 
-    return Staged([regions.strided(start, (length,), (RECORD,)) for start, length in zip(lists, lengths)], then)
+    return DataDependent([regions.strided(start, (length,), (RECORD,)) for start, length in zip(lists, lengths)], then)

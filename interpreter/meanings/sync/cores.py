@@ -62,7 +62,7 @@ class Flag:
         if room <= 0 or (freed_by and clocks.foreign_tick(signal, self.core.index, freed_by[0]) < freed_by[1]):
             found = f"{self.name} of {self.core.position} can reach {COUNTER_LIMIT + 1}"
             fault = NO_OVERFLOW.broken(None, found, "make the signalling core wait for an answer now and then")
-            self.core.machine.complain(fault, line)
+            self.core.machine.report_fault(fault, line)
         self.signals.append(signal)
 
     def waiter(self, pipe: PipeState) -> Action:

@@ -64,7 +64,7 @@ class Event:
         def notify(line: int, shift: int) -> None:
             if self.unanswered:
                 fault = PAIRED_EVENT.broken(None, f"{self.describe()} is still set", "wait first, or use another id")
-                machine.complain(fault, line, None, [(self.unanswered, "it was set here, and no wait came since")])
+                machine.report_fault(fault, line, None, [(self.unanswered, "it was set here, and no wait came since")])
             self.balance += 1
             self.last_line = line
             if self.balance > 0:
@@ -204,7 +204,7 @@ class Mutex:
         machine = self.core.machine
         if len(self.open) > 1:
             fault = PAIRED_LOCK.broken(None, f"mutex {self.number} is locked already", "unlock it first")
-            machine.complain(fault, self.open[1][0], None, [(self.open[0][0], "it was locked here")])
+            machine.report_fault(fault, self.open[1][0], None, [(self.open[0][0], "it was locked here")])
             raise Stop
         if not self.open or self.open[0][1:] != (pipe, mode):
             found = f"{pipe.pipe} has not locked mutex {self.number} with {mode}"

@@ -25,7 +25,7 @@ def _bind(call: Call, core: Core) -> Action:
     def act(line: int, shift: int) -> None:
         access = access_to(machine, core, selection)
         if access and (overrun := access.bounds_fault(access.base)):
-            machine.complain(overrun, line)
+            machine.report_fault(overrun, line)
         if machine.on_dump:
             directives.observe(core, *named(selection), machine.on_dump(core, line, call["desc"], source.space))
 

@@ -22,7 +22,7 @@ from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
 
 
-class Conversion(NamedTuple):
+class AccumulatorConversion(NamedTuple):
     product: Product
     relu: bool = False
     word: int | None = None
@@ -32,7 +32,7 @@ class Conversion(NamedTuple):
     def plan(self, shape: tuple[int, int], source: Matrix, target: Matrix, context: CallContext) -> Plan:
         per_column = [plain(self.words, 0, 1)._replace(is_one_row=True)] if self.words else []
         written, *read = windows(shape, target, source, *per_column)
-        if target.pointer.dtype is source.pointer.dtype and self == Conversion(self.product):
+        if target.pointer.dtype is source.pointer.dtype and self == AccumulatorConversion(self.product):
             return Plan(read, [written], pipe=Pipe.FIX)
         fixpipe = Fixpipe(
             self.product, target.pointer.dtype, self.relu, saturate=saturates(context, target.pointer.dtype)
@@ -44,9 +44,9 @@ class Conversion(NamedTuple):
         return Plan(read, [written], convert, Flow.LANES, pipe=Pipe.FIX)
 
 
-def conversion_of(call: Call, context: CallContext, first_column: int = 0) -> Conversion:
+def conversion_of(call: Call, context: CallContext, first_column: int = 0) -> AccumulatorConversion:
     """A call's words stay in the fixpipe's registers, for later copies to use."""
-    conversion = Conversion(call.product, "NormalRelu" in (call.get("reluPreMode"), call.get("reluMode")))
+    conversion = AccumulatorConversion(call.product, "NormalRelu" in (call.get("reluPreMode"), call.get("reluMode")))
     if "preQuantScalar" in call:
         context.set(QUANT_WORD, call["preQuantScalar"])
         return conversion._replace(word=call["preQuantScalar"])
@@ -57,12 +57,12 @@ def conversion_of(call: Call, context: CallContext, first_column: int = 0) -> Co
     return conversion
 
 
-def current_conversion(product: Product, context: CallContext, relu: bool, per_column: bool) -> Conversion:
+def current_conversion(product: Product, context: CallContext, relu: bool, per_column: bool) -> AccumulatorConversion:
     if per_column:
-        return Conversion(product, relu, words=current_words(context))
+        return AccumulatorConversion(product, relu, words=current_words(context))
     if context.get(QUANT_WORD) is None:
         raise CONFIGURED.broken(None, "nothing has set the quantisation word", "call SET_QUANT_SCALAR before this")
-    return Conversion(product, relu, context.get(QUANT_WORD))
+    return AccumulatorConversion(product, relu, context.get(QUANT_WORD))
 
 
 def accumulator(tile: Tile) -> Matrix:

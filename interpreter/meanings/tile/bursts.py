@@ -14,14 +14,14 @@ from asc_isa.values import View
 from interpreter.plans.call_context import CallContext
 
 
-class Bursts(NamedTuple):
+class TileBursts(NamedTuple):
     counts: tuple[int, ...]
     in_view: tuple[int, ...]  # strides, in bytes
     in_tile: tuple[int, ...]
     length: int  # in stored elements
 
 
-def bursts(tile: Tile, view: View, context: CallContext) -> Bursts:
+def bursts(tile: Tile, view: View, context: CallContext) -> TileBursts:
     """The view gives the number of runs and their strides, and the tile's valid region their length."""
     dtype, (s0, s1, s2, _, s4) = tile.dtype, view.shape
     strides = [byte_count(dtype, stride) for stride in view.strides]
@@ -29,11 +29,11 @@ def bursts(tile: Tile, view: View, context: CallContext) -> Bursts:
         column = tile.rows * BLOCK
         check_contiguous(view, (2, 3, 4), context)
         length = tile.valid[0] * BLOCK // dtype.size
-        return Bursts((s0, s1), (strides[0], strides[1]), (s1 * tile.rows * byte_count(dtype, s4), column), length)
+        return TileBursts((s0, s1), (strides[0], strides[1]), (s1 * tile.rows * byte_count(dtype, s4), column), length)
     along, across = (4, 3) if tile.layout == "ND" else (3, 4)
     check_contiguous(view, (along,), context)
     line, lines = byte_count(dtype, (tile.rows, tile.cols)[along - 3]), view.shape[across]
-    return Bursts(
+    return TileBursts(
         (s0, s1, s2, lines),
         (*strides[:3], strides[across]),
         (s1 * s2 * lines * line, s2 * lines * line, lines * line, line),
@@ -41,7 +41,7 @@ def bursts(tile: Tile, view: View, context: CallContext) -> Bursts:
     )
 
 
-def by_gaps(runs: Bursts, tile: Tile, view: View, *, storing: bool) -> Bursts:
+def by_gaps(runs: TileBursts, tile: Tile, view: View, *, storing: bool) -> TileBursts:
     """A2 and A3 give the engine the gap after each run, and work it out from the view's length, not the run's."""
     rows, cols = matrix_shape(view, tile.layout)
     size, in_tile, is_ub_load = tile.dtype.size, runs.in_tile, tile.location is Location.VEC and not storing

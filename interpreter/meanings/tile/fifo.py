@@ -11,8 +11,8 @@ from asc_isa.values import Pointer, View
 from interpreter.chip.signals import Effect
 from interpreter.meanings import meaning
 from interpreter.meanings.tile import from_acc
-from interpreter.meanings.tile.accumulators import Conversion, current_conversion, in_phase
-from interpreter.meanings.tile.fifo_ends import End
+from interpreter.meanings.tile.accumulators import AccumulatorConversion, current_conversion, in_phase
+from interpreter.meanings.tile.fifo_ends import FifoEnd
 from interpreter.meanings.tile.from_ub import inserted_in_l1
 from interpreter.meanings.tile.loads import loaded
 from interpreter.meanings.tile.stores import stored
@@ -28,16 +28,16 @@ _MODES_INTO: dict[DType, tuple[str, ...]] = {
 _DUAL_MODES = {"TILE_UP_DOWN": "DualModeSplitM", "TILE_LEFT_RIGHT": "DualModeSplitN"}
 
 
-def _half(call: Call, end: End) -> int:
+def _half(call: Call, end: FifoEnd) -> int:
     given = call.get("subBlockId")
-    return 0 if end.is_cube else end.issue.position.sub_block_idx if given is None else given
+    return 0 if end.is_cube else end.context.position.sub_block_idx if given is None else given
 
 
-def _slot_offset(end: End, index: int) -> int:
+def _slot_offset(end: FifoEnd, index: int) -> int:
     return index % end.fifo.slots * end.fifo.slot_size
 
 
-def _in_ring(call: Call, end: End, index: int, dtype: DType, shape: tuple[int, int]) -> View:
+def _in_ring(call: Call, end: FifoEnd, index: int, dtype: DType, shape: tuple[int, int]) -> View:
     """This core's part of a slot in global memory. In an odd split, the first vector core has one line more."""
     fifo, (rows, cols), half = end.fifo, shape, _half(call, end)
     if fifo.ring is None:
@@ -64,7 +64,7 @@ def _check_layout(tile: Tile, *layouts: str) -> None:
         raise Fault(Code.CONSTRAINT, message, operand="tile", found=f"found {tile.layout}")
 
 
-def _converted(call: Call, context: CallContext) -> tuple[Conversion, DType]:
+def _converted(call: Call, context: CallContext) -> tuple[AccumulatorConversion, DType]:
     mode, relu = call.get("QuantPre", "NoQuant"), call.get("ReluMode") == "NormalRelu"
     dtype = call.dtype if mode == "NoQuant" else next((d for d, modes in _MODES_INTO.items() if mode in modes), None)
     if dtype is None:
@@ -72,12 +72,12 @@ def _converted(call: Call, context: CallContext) -> tuple[Conversion, DType]:
     if mode != "NoQuant" and ("F322" in mode) != call.dtype.is_float:
         raise Fault(Code.NO_OVERLOAD, f"{mode} does not take an accumulator of {call.dtype}", operand="QuantPre")
     if "Q" not in mode or mode == "NoQuant":
-        return Conversion(call.product, relu), dtype
+        return AccumulatorConversion(call.product, relu), dtype
     return current_conversion(call.product, context, relu, mode.startswith("V")), dtype
 
 
-def _push_accumulator(call: Call, end: End, index: int) -> list[Effect]:
-    fifo, tile, context, layout = end.fifo, call["tile"], end.issue, call.get("LayoutMode", "NZ2ND")[-2:]
+def _push_accumulator(call: Call, end: FifoEnd, index: int) -> list[Effect]:
+    fifo, tile, context, layout = end.fifo, call["tile"], end.context, call.get("LayoutMode", "NZ2ND")[-2:]
     conversion, dtype = _converted(call, context)
     phase = call.get("Phase", fifo.phase if fifo.ring else "Unspecified")
     if fifo.ring:
@@ -96,12 +96,12 @@ def _push_accumulator(call: Call, end: End, index: int) -> list[Effect]:
     return in_phase(phase, from_acc.put(conversion, target, tile, mode, context))
 
 
-def _push_vector(call: Call, end: End, index: int) -> list[Effect]:
+def _push_vector(call: Call, end: FifoEnd, index: int) -> list[Effect]:
     fifo, tile, half = end.fifo, call["tile"], _half(call, end)
     if fifo.ring:
         _check_layout(tile, "ND")
         slot = _in_ring(call, end, index, tile.dtype, tile.valid)
-        return [*stored(call.product, slot, tile, Conversion(call.product), False, end.issue)]
+        return [*stored(call.product, slot, tile, AccumulatorConversion(call.product), False, end.context)]
     if end.split.endswith("ODD"):
         raise not_simulated("an odd split into L1, for which the device code copies nothing", operand="Split")
     down, across = end.split == "TILE_UP_DOWN", end.split == "TILE_LEFT_RIGHT"
@@ -115,14 +115,16 @@ def _push_vector(call: Call, end: End, index: int) -> list[Effect]:
     return [inserted_in_l1(Tile(pointer, Location.MAT, *shape, shape, "NZ"), tile, corner)._replace(pipe=Pipe.MTE3)]
 
 
-def _move_view(call: Call, end: End, index: int) -> None:
+def _move_view(call: Call, end: FifoEnd, index: int) -> None:
     view = call["gmTensor"]
-    end.issue.update("gmTensor", view._replace(pointer=_in_ring(call, end, index, view.dtype, view.shape[3:]).pointer))
+    end.context.update(
+        "gmTensor", view._replace(pointer=_in_ring(call, end, index, view.dtype, view.shape[3:]).pointer)
+    )
 
 
 @meaning(TPUSH)
 def push(call: Call, context: CallContext) -> list[Effect]:
-    end = End(call, context, produces=True)
+    end = FifoEnd(call, context, produces=True)
     if "tile" in call:
         index = end.allocate()
         end.effects += (_push_accumulator if end.is_cube else _push_vector)(call, end, index)
@@ -132,14 +134,14 @@ def push(call: Call, context: CallContext) -> list[Effect]:
 
 @meaning(TALLOC)
 def allocate(call: Call, context: CallContext) -> list[Effect]:
-    end = End(call, context, produces=True)
+    end = FifoEnd(call, context, produces=True)
     _move_view(call, end, end.allocate())
     return end.effects
 
 
 @meaning(TPOP)
 def pop(call: Call, context: CallContext) -> list[Effect]:
-    end = End(call, context, produces=False)
+    end = FifoEnd(call, context, produces=False)
     fifo, index = end.fifo, end.take()
     if "tile" not in call:
         _move_view(call, end, index)
@@ -158,7 +160,7 @@ def pop(call: Call, context: CallContext) -> list[Effect]:
 
 @meaning(TFREE)
 def free(call: Call, context: CallContext) -> list[Effect]:
-    end = End(call, context, produces=False)
+    end = FifoEnd(call, context, produces=False)
     if end.is_950 or "gmTensor" in call:
         end.free()
     return end.effects

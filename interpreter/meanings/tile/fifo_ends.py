@@ -28,12 +28,12 @@ class _Progress(NamedTuple):
 _PROGRESS = tuple(Setting(f"fifo on flag {flag}", _Progress()) for flag in range(15))
 
 
-class End:
+class FifoEnd:
     """Collects the effects of one call, in `effects`."""
 
     def __init__(self, call: Call, context: CallContext, produces: bool) -> None:
         self.fifo: Fifo = call["pipe"]
-        self.issue, self.is_950 = context, call.product is Product.A950
+        self.context, self.is_950 = context, call.product is Product.A950
         self.split: str = call.get("Split", "TILE_NO_SPLIT")
         self.is_cube = context.position.unit is Unit.CUBE
         self.to_cube = self.is_cube != produces
@@ -56,7 +56,7 @@ class End:
 
     def _save(self, progress: _Progress) -> None:
         self._progress = progress
-        self.issue.set(_PROGRESS[self.fifo.flag], progress)
+        self.context.set(_PROGRESS[self.fifo.flag], progress)
 
     def _after(self, index: int) -> int:
         """Counts wrap once nothing can tell, so that a long loop needs only a few different calls."""
@@ -100,7 +100,7 @@ class End:
                     "we wait here for a free slot, as PTO's pages say; the 950's TPipe starts with spare signals, "
                     "which can let its producer overwrite a slot that has not been read"
                 )
-                self.issue.report(disputed(message, operand="pipe"))
+                self.context.report(disputed(message, operand="pipe"))
         unclaimed += not (index + 1) % fifo.period
         self._save(self._progress._replace(pushed=self._after(index), unclaimed=unclaimed))
         return index

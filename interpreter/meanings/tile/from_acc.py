@@ -12,7 +12,7 @@ from asc_isa.products import Product
 from asc_isa.tiles import Tile
 from interpreter.chip.signals import Effect
 from interpreter.meanings.cube.targets import no_peer
-from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of, in_phase
+from interpreter.meanings.tile.accumulators import AccumulatorConversion, accumulator, conversion_of, in_phase
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, of_tile
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan
@@ -39,7 +39,7 @@ def _target(tile: Tile, corner: tuple[int, int] = (0, 0)) -> Matrix:
 
 
 def _delivered(
-    conversion: Conversion,
+    conversion: AccumulatorConversion,
     shape: tuple[int, int],
     source: Matrix,
     target: Matrix,
@@ -69,7 +69,7 @@ def _whole_blocks(valid: int, width: int, room: int, conversion_room: int | None
 
 
 def put(
-    conversion: Conversion,
+    conversion: AccumulatorConversion,
     target: Tile,
     source: Tile,
     mode: str | None,
@@ -103,7 +103,7 @@ def extracted(call: Call, context: CallContext) -> list[Effect]:
         width, read = _width(target, can_split=False), column_blocks(source.pointer, FRACTAL_ROWS, source.rows)
     else:
         width, read = block_width(target), accumulator(source)
-        if mode is None and conversion == Conversion(Product.A950, relu=True):
+        if mode is None and conversion == AccumulatorConversion(Product.A950, relu=True):
             message = "without a `mode`, the device code drops this ReLU, which PTO's page promises; so do we"
             context.report(disputed(message, operand="reluMode"))
             conversion = conversion._replace(relu=False)

@@ -14,7 +14,7 @@ from interpreter.meanings import meaning
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, pitch, require_apart, rows_of, scratch
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Control, Plan, Staged, filled
+from interpreter.plans.effects import Control, DataDependent, Plan, filled
 from interpreter.plans.settings import reset_mask
 
 _MOST_REPEATS = 255
@@ -34,8 +34,8 @@ def _by_index(call: Call) -> Effects:
         require_apart([] if is_one_step else [target, *used], [source])
         return Plan([source], [target], scratch=scratch(used, [target]))
 
-    staged = Staged([indices], then)
-    return staged if is_950(call) else [Plan([indices], []), VECTOR_BARRIER, staged]
+    dependent = DataDependent([indices], then)
+    return dependent if is_950(call) else [Plan([indices], []), VECTOR_BARRIER, dependent]
 
 
 def _by_pattern(call: Call) -> Effects:
@@ -95,10 +95,10 @@ def _by_comparison(call: Call, context: CallContext) -> Effects:
         found = filled(target, positions[chosen].astype(dst.dtype.storage))
         return [found._replace(scratch=used), filled(counts, totals)]
 
-    staged = Staged([scores, regions.dense(call["k_value"].pointer, rows)], then)
+    dependent = DataDependent([scores, regions.dense(call["k_value"].pointer, rows)], then)
     if is_950(call):
-        return staged
-    return [*handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), staged, *handshakes((Pipe.V, Pipe.S))]
+        return dependent
+    return [*handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), dependent, *handshakes((Pipe.V, Pipe.S))]
 
 
 @meaning(TGATHER)
@@ -145,10 +145,10 @@ def gather_blocks(call: Call, context: CallContext) -> Effects:
         require_apart([target] if len(blocks) > BLOCKS else [], [source])
         return Plan([source], [target], scratch=surplus)
 
-    return Staged([regions.indexed(call["offset"].pointer, 4 * entries[matters], U32)], then)
+    return DataDependent([regions.indexed(call["offset"].pointer, 4 * entries[matters], U32)], then)
 
 
-def _to_indices(call: Call) -> Staged:
+def _to_indices(call: Call) -> DataDependent:
     indices = rows_of(call["indexes"])
     source, lanes = rows_of(call["src"], call["indexes"].valid), VL // indices.dtype.size
 
@@ -163,7 +163,7 @@ def _to_indices(call: Call) -> Staged:
         return plan
 
     require_apart([regions.dense(call["dst"].pointer, call["dst"].size, U8)], [source, indices])
-    return Staged([indices], then, None if is_950(call) else Pipe.S)
+    return DataDependent([indices], then, None if is_950(call) else Pipe.S)
 
 
 def _to_pattern(call: Call) -> Plan:

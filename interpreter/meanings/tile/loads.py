@@ -17,7 +17,7 @@ from asc_isa.products import BLOCK, Pipe, Product
 from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import View
 from interpreter.meanings import meaning, no_effect
-from interpreter.meanings.tile.bursts import Bursts, bursts, by_gaps, check_contiguous
+from interpreter.meanings.tile.bursts import TileBursts, bursts, by_gaps, check_contiguous
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan
@@ -32,7 +32,7 @@ def _padded(shape: tuple[int, ...], fill: int, lines: Array) -> Array:
 
 
 def _into_blocks(
-    tile: Tile, view: View, runs: Bursts, *, size: int = 0, step: int = 0, apart: int = BLOCK, fill: int | None = 0
+    tile: Tile, view: View, runs: TileBursts, *, size: int = 0, step: int = 0, apart: int = BLOCK, fill: int | None = 0
 ) -> Plan:
     """Copies runs whose elements are `step` bytes apart into 32-byte blocks that are `apart`.
 
@@ -82,7 +82,7 @@ def _cut_up(product: Product, tile: Tile, view: View, context: CallContext) -> P
     check_contiguous(view, (dense_axis,), context)
     strides = [byte_count(tile.dtype, 1 if axis == dense_axis else view.strides[axis]) for axis in (3, 4)]
     length = tile.stored_valid[along] if product is Product.A950 else view.shape[3 + along]
-    runs = Bursts((view.shape[4 - along],), (strides[1 - along],), (BLOCK,), length)
+    runs = TileBursts((view.shape[4 - along],), (strides[1 - along],), (BLOCK,), length)
     return _into_blocks(tile, view, runs, step=strides[along], apart=(tile.cols, tile.rows)[along] * BLOCK)
 
 
@@ -94,11 +94,11 @@ def _scales(tile: Tile, view: View) -> Plan:
     lines, depth = tile.valid if is_left else tile.valid[::-1]
     apart = FRACTAL_ROWS * (tile.cols if is_left else tile.rows)
     if view.layout in ("MX_A_ZZ", "MX_B_NN"):
-        return _into_blocks(tile, view, Bursts((s0, s1), strides[:2], (s1 * apart, apart), s2 * BLOCK))
+        return _into_blocks(tile, view, TileBursts((s0, s1), strides[:2], (s1 * apart, apart), s2 * BLOCK))
     pair, line = (_PAIR, strides[2])
     if view.layout in ("MX_A_DN", "MX_B_ND"):
         pair, line = strides[2] // max(strides[3], 1) * _PAIR, _PAIR
-    runs = Bursts((depth // _PAIR,), (pair,), (BLOCK,), lines)
+    runs = TileBursts((depth // _PAIR,), (pair,), (BLOCK,), lines)
     return _into_blocks(tile, view, runs, size=_PAIR, step=line, apart=apart)
 
 
@@ -113,16 +113,20 @@ def _image(tile: Tile, view: View) -> Plan:
     given, inside = [stride * size for stride in view.strides], _dense_blocks(held)
     if view.layout == tile.layout:
         if len(held) == 4:  # C1*H*W, N1, 16 and C0, behind a leading 1
-            return _into_blocks(tile, view, Bursts(held[:1], (given[1],), inside[:1], prod(held[1:])))
-        return _into_blocks(tile, view, Bursts(held[:-2], tuple(given[: len(held) - 2]), inside[:-1], prod(held[-2:])))
+            return _into_blocks(tile, view, TileBursts(held[:1], (given[1],), inside[:1], prod(held[1:])))
+        return _into_blocks(
+            tile, view, TileBursts(held[:-2], tuple(given[: len(held) - 2]), inside[:-1], prod(held[-2:]))
+        )
     channels = {"NHWC": 4, "NCHW": 2, "NCDHW": 1}[view.layout]
     if tile.layout.startswith("FRACTAL_Z"):
         taps, apart = prod(shape[channels + 1 :]), inside[0] * (held[0] // max(boxes(shape[channels], tile.cols), 1))
-        runs = Bursts((shape[channels - 1], taps), (given[channels - 1], size), (BLOCK, inside[0]), shape[channels])
+        runs = TileBursts((shape[channels - 1], taps), (given[channels - 1], size), (BLOCK, inside[0]), shape[channels])
     else:
         axes = [axis for axis in range(6 - len(held), 5) if axis != channels]
         apart, pixels = inside[-3], (*inside[:-3], *inside[-2:])
-        runs = Bursts(tuple(shape[axis] for axis in axes), tuple(given[axis] for axis in axes), pixels, shape[channels])
+        runs = TileBursts(
+            tuple(shape[axis] for axis in axes), tuple(given[axis] for axis in axes), pixels, shape[channels]
+        )
     return _into_blocks(tile, view, runs, step=given[channels], apart=apart)
 
 

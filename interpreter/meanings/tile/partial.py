@@ -15,7 +15,7 @@ from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.lanes import issued
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, in_blocks, require_apart, rows_of
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Flow, Plan, Steered, all_bits
+from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits
 from interpreter.plans.regions import Region
 from interpreter.plans.settings import reset_mask
 
@@ -94,6 +94,6 @@ def choose(call: Call, context: CallContext) -> Effects:
         return [all_bits(undecided), all_bits(undecided) | of_index]
 
     (values, value), (indices, index) = _combined(call), _combined(call, "Idx")
-    plan = Plan([*values, *indices], [value, index], compute, Steered(flow))
+    plan = Plan([*values, *indices], [value, index], compute, ValueDependentFlow(flow))
     combining: list[Effect] = [plan] if is_950(call) else [plan, VECTOR_BARRIER]
     return _in_turn(call, context, combining, [*_copies(call), *_copies(call, "Idx")])

@@ -15,7 +15,7 @@ from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
 from interpreter.meanings.system.dump import named
 from interpreter.observe import directives
-from interpreter.observe.place_view import Sight
+from interpreter.observe.place_view import PlaceView
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Action
@@ -37,8 +37,8 @@ def show(call: Call, context: CallContext) -> Signal:
 
     def bind(core: Core) -> Action:
         def act(line: int, shift: int) -> None:
-            def keep(sight: Sight) -> None:
-                core.machine.printed.append(directives.printed(sight, line, core.position))
+            def keep(view: PlaceView) -> None:
+                core.machine.printed.append(directives.printed(view, line, core.position))
 
             for name, selection in places:
                 directives.observe(core, name, selection, keep)

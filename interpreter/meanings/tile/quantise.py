@@ -21,7 +21,7 @@ from interpreter.meanings.tile.lanes import issued
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, require_apart, rows_of, scratch
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Flow, Plan, Steered, all_bits, filled
+from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits, filled
 from interpreter.plans.regions import Region
 from interpreter.plans.settings import CTRL, reset_mask, saturates_floats
 
@@ -183,7 +183,7 @@ def _to_mx(call: Call, context: CallContext) -> Effects:
         return [all_bits(of_bytes), all_bits(groups), all_bits(groups)][: len(results)]
 
     context.set(CTRL, 1 << ControlBit.KEEP_FP8_NAN)
-    plan = Plan([values], results, compute, Steered(flow), scratch=scratch(used, results))
+    plan = Plan([values], results, compute, ValueDependentFlow(flow), scratch=scratch(used, results))
     rows, cols = src.valid
     return (
         plan if source is F32 or cols == src.cols else [filled(rows_of(src, (rows, src.cols - cols), (0, cols))), plan]

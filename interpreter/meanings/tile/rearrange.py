@@ -16,7 +16,7 @@ from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes,
 from interpreter.meanings.tile.transposing import transpose
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Control, Plan, Staged, filled, moving
+from interpreter.plans.effects import Control, DataDependent, Plan, filled, moving
 from interpreter.plans.settings import reset_mask
 
 meaning(isa.TTRANS)(transpose)
@@ -95,11 +95,11 @@ def _join_counted(call: Call, context: CallContext) -> Effects:
         return plans
 
     require_apart([rows_of(dst)], [rows_of(call["src0"])], in_order=True)
-    staged = Staged([rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")], then)
+    dependent = DataDependent([rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")], then)
     if is_950(call):
-        return staged
+        return dependent
     reset_mask(context)
-    return [*handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)), staged, *handshakes((Pipe.V, Pipe.S))]
+    return [*handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)), dependent, *handshakes((Pipe.V, Pipe.S))]
 
 
 @meaning(isa.TCONCAT)

@@ -19,7 +19,7 @@ from interpreter.meanings.shared.sorting import records_at
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, in_blocks, require_apart, rows_of, scratch
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, special_register
-from interpreter.plans.effects import Plan, Steered, all_bits, to_variable
+from interpreter.plans.effects import Plan, ValueDependentFlow, all_bits, to_variable
 from interpreter.plans.regions import Region
 from interpreter.plans.settings import reset_mask
 
@@ -113,4 +113,4 @@ def histogram(call: Call, context: CallContext) -> Plan:
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
         return all_bits(np.asarray((missing[0] >> shift).any(-1) | missing[1].any(-1)))[:, None]
 
-    return Plan(reads, [target], compute, Steered(flow))
+    return Plan(reads, [target], compute, ValueDependentFlow(flow))

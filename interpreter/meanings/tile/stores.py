@@ -14,7 +14,7 @@ from interpreter.chip.signals import Effect
 from interpreter.meanings import meaning
 from interpreter.meanings.move.bursts import check_target
 from interpreter.meanings.shared.atomics import atomically
-from interpreter.meanings.tile.accumulators import Conversion, accumulator, conversion_of, in_phase
+from interpreter.meanings.tile.accumulators import AccumulatorConversion, accumulator, conversion_of, in_phase
 from interpreter.meanings.tile.bursts import bursts, by_gaps, check_contiguous
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain
 from interpreter.plans import regions
@@ -56,7 +56,7 @@ def _target(view: View, context: CallContext) -> Matrix:
 
 
 def stored(
-    product: Product, view: View, tile: Tile, conversion: Conversion, adds: bool, context: CallContext
+    product: Product, view: View, tile: Tile, conversion: AccumulatorConversion, adds: bool, context: CallContext
 ) -> list[Plan]:
     mode = AtomicMode("add", view.dtype) if adds else context.get(ATOMIC_MODE)
     saturate = bool(mode) and saturates_floats(context)

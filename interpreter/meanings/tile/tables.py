@@ -22,7 +22,7 @@ from interpreter.meanings.sync.cores import arrival, flag_wait, within_block
 from interpreter.meanings.tile.steps import handshakes, in_blocks, require_apart
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Control, Plan, Staged, all_bits, filled, moving
+from interpreter.plans.effects import Control, DataDependent, Plan, all_bits, filled, moving
 from interpreter.plans.regions import Region
 from interpreter.plans.settings import ATOMIC_MODE
 
@@ -52,7 +52,7 @@ class _Table:
         along = block // shape[1] * strides[0] + block % shape[1] * strides[1] + within * strides[4]
         return along + rows // shape[3] * strides[2] + rows % shape[3] * strides[3]
 
-    def look_up(self, index: Control) -> tuple[Array, Array]:
+    def must_yield(self, index: Control) -> tuple[Array, Array]:
         """The byte offset of each element of the tile, and whether it takes part."""
         entries, count = (
             as_unsigned(index.require()).astype(np.int64),
@@ -66,7 +66,7 @@ class _Table:
 
     def gathered(self, index: Control) -> Region:
         """What takes no part reads as 0."""
-        offsets, enabled = self.look_up(index)
+        offsets, enabled = self.must_yield(index)
         return regions.indexed(self.view.pointer, offsets, enabled=enabled)
 
     def of_tile(self, tile: Tile) -> Region:
@@ -98,16 +98,16 @@ def _gather_to_ub(call: Call) -> Effects:
         return Plan([table.gathered(index)], [target], pipe=copies)
 
     if is_950(call) and not _one_by_one(table):
-        return Staged([indices], then)
-    staged = Staged([indices], then, S)
+        return DataDependent([indices], then)
+    dependent = DataDependent([indices], then, S)
     if is_950(call):
-        return [*handshakes((V, S)), staged, *handshakes((S, V))]
+        return [*handshakes((V, S)), dependent, *handshakes((S, V))]
     if not table.by_row:
-        return [*handshakes(*_TO_SCALAR_UNIT), staged, *handshakes(*_FROM_SCALAR_UNIT)]
+        return [*handshakes(*_TO_SCALAR_UNIT), dependent, *handshakes(*_FROM_SCALAR_UNIT)]
     effects = handshakes((V, S), (MTE3, S))
     if table.is_nz and call["Mode"] == "Zero":
         effects.append(filled(regions.dense(dst.pointer, dst.rows * dst.cols))._replace(pipe=S))
-    return [*effects, staged, *handshakes(*_FROM_SCALAR_UNIT, (MTE2, V), (MTE2, MTE3))]
+    return [*effects, dependent, *handshakes(*_FROM_SCALAR_UNIT, (MTE2, V), (MTE2, MTE3))]
 
 
 def _gather_rows_to_l1(call: Call) -> Effects:
@@ -121,7 +121,7 @@ def _gather_rows_to_l1(call: Call) -> Effects:
         return Plan([table.gathered(index)], [regions.of_tile(dst, (rows, width))], pad, pad, pipe=MTE2)
 
     cleared = [filled(regions.dense(dst.pointer, dst.rows * dst.cols))] if call["Mode"] == "Zero" else []
-    return [*cleared, Staged([table.indices(call["indexes"])], then, S), *handshakes((S, MTE2))]
+    return [*cleared, DataDependent([table.indices(call["indexes"])], then, S), *handshakes((S, MTE2))]
 
 
 def _gather_elements_to_l1(call: Call, context: CallContext) -> Effects:
@@ -137,13 +137,16 @@ def _gather_elements_to_l1(call: Call, context: CallContext) -> Effects:
     def then(index: Control) -> Plan:
         return moving([table.gathered(index)], [staging], as_fractals)
 
-    staged, copy = Staged([table.indices(call["indexes"])], then, V if by_threads else S), Plan([staging], [target])
+    dependent, copy = (
+        DataDependent([table.indices(call["indexes"])], then, V if by_threads else S),
+        Plan([staging], [target]),
+    )
     if unit is Unit.VECTOR:
         takes_part = by_threads and context.position.sub_block_idx == 0
-        return [staged, *handshakes((V, S)), arrival(S, within_block(_SIMT_SYNC_ID))] if takes_part else None
+        return [dependent, *handshakes((V, S)), arrival(S, within_block(_SIMT_SYNC_ID))] if takes_part else None
     if by_threads and unit is Unit.CUBE:
         return [flag_wait(MTE2, f"sync id {_SIMT_SYNC_ID}"), copy]
-    return [staged, *handshakes((V if by_threads else S, MTE2)), copy]
+    return [dependent, *handshakes((V if by_threads else S, MTE2)), copy]
 
 
 @meaning(MGATHER)
@@ -196,7 +199,7 @@ def scatter(call: Call, context: CallContext) -> Effects:
     copies = MTE3 if table.by_row and not is_950(call) else None
 
     def then(index: Control) -> Plan:
-        offsets, enabled = table.look_up(index)
+        offsets, enabled = table.must_yield(index)
         if name != "none":
             plan = _accumulated(source, table.view, offsets, enabled, on_values(OPERATIONS[name], call.dtype))
             return plan._replace(atomic=table.by_row or is_950(call), pipe=copies)
@@ -207,10 +210,10 @@ def scatter(call: Call, context: CallContext) -> Effects:
         return plan
 
     if in_parallel:
-        return Staged([indices], then)
-    staged: Effect = Staged([indices], then, S)
+        return DataDependent([indices], then)
+    dependent: Effect = DataDependent([indices], then, S)
     if is_950(call):
-        return [*handshakes((V, S)), staged, *handshakes((S, V))]
+        return [*handshakes((V, S)), dependent, *handshakes((S, V))]
     if not table.by_row:
-        return [*handshakes(*_TO_SCALAR_UNIT), staged, *handshakes(*_FROM_SCALAR_UNIT)]
-    return [*handshakes((V, S), (MTE2, S), (S, MTE3)), staged, *handshakes((MTE3, S), (MTE3, V), (MTE3, MTE2))]
+        return [*handshakes(*_TO_SCALAR_UNIT), dependent, *handshakes(*_FROM_SCALAR_UNIT)]
+    return [*handshakes((V, S), (MTE2, S), (S, MTE3)), dependent, *handshakes((MTE3, S), (MTE3, V), (MTE3, MTE2))]

@@ -15,7 +15,7 @@ from interpreter.meanings.vector.lanes import select_lanes
 from interpreter.meanings.vector.overlap import require_apart
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, special_register
-from interpreter.plans.effects import Control, Plan, Staged, filled, to_variable
+from interpreter.plans.effects import Control, DataDependent, Plan, filled, to_variable
 from interpreter.plans.regions import Region, share_bytes
 
 _KEPT = special_register("the count of kept elements", I64, 1)
@@ -44,7 +44,7 @@ def gather(call: Call, context: CallContext) -> Effects:
         require_apart(dst, src)
         return Plan([src], [dst], passed_over=passed_over)
 
-    return Staged([offsets], then)
+    return DataDependent([offsets], then)
 
 
 @meaning(isa.GATHER_DATABLOCK)
@@ -59,7 +59,7 @@ def gather_blocks(call: Call, context: CallContext) -> Effects:
         require_apart(dst, src)
         return Plan([src], [dst])
 
-    return Staged([regions.dense(call["src_offset"], shape)], then)
+    return DataDependent([regions.dense(call["src_offset"], shape)], then)
 
 
 def _pack(call: Call, per_repeat: int, pattern: int) -> Effects:
@@ -87,7 +87,9 @@ def _pack(call: Call, per_repeat: int, pattern: int) -> Effects:
     shape = (repeats, -(-per_repeat // 8))
     bits = regions.strided(call["src1"], shape, (call.get("src1_repeat_stride", 0) * BLOCK, 1), U8)
     needed = pack_bits(np.ones(per_repeat, bool))
-    return Staged([bits], lambda control: plans(offsets[unpack_bits(control.require(needed))[:, :per_repeat]], bits))
+    return DataDependent(
+        [bits], lambda control: plans(offsets[unpack_bits(control.require(needed))[:, :per_repeat]], bits)
+    )
 
 
 @meaning(isa.REDUCE)

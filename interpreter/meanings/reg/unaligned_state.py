@@ -38,7 +38,7 @@ def held_by(context: CallContext, register: Pointer) -> Any:
     return next((state for buffer, state in context.get(_HELD) if buffer is register.buffer), None)
 
 
-def hold(context: CallContext, register: Pointer, state: Any) -> None:
+def set_held(context: CallContext, register: Pointer, state: Any) -> None:
     others = {pair for pair in context.get(_HELD) if pair[0] is not register.buffer}
     assert register.buffer is not None
     context.set(_HELD, frozenset(others if state is None else {*others, (register.buffer, state)}))
