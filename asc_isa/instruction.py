@@ -129,7 +129,7 @@ class Overload:
         return frozenset(param.name for param in self.params if param.default is Default.REQUIRED)
 
     @cached_property
-    def moving(self) -> str | None:
+    def relocatable(self) -> str | None:
         """The operand in global memory whose offset is lifted out, so that one bound call serves every offset.
 
         Rules and the meaning see it at offset 0, and regions built from it are moved when the call runs. A parameter

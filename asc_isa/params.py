@@ -119,7 +119,7 @@ class Param(NamedTuple):
     updated: bool = False  # a reference that the call changes: takes a variable, or a value whose update is dropped
     written: bool = False  # a register that the call writes, and so a reference in C; with `updated`: never read
     bit_mask: bool = False  # takes -1 and ~0 for all ones
-    pinned: bool = False  # see `Overload.moving`
+    pinned: bool = False  # see `Overload.relocatable`
     window_of: str | None = None  # for a view: the tile whose valid size `m[r0, c0]` has
 
     def bound(self, types: tuple[DType, ...]) -> Param:

@@ -11,10 +11,10 @@ from asc_isa.faults import Code, Fault, did_you_mean
 from asc_isa.instruction import Instruction, Overload
 from asc_isa.params import Param, PointerType
 from asc_isa.products import MEMORIES, Product, Space, listed
-from asc_isa.signatures import Signature, signatures
+from asc_isa.signatures import GenericSignature, signatures
 
 
-class Entry(NamedTuple):
+class ReferenceEntry(NamedTuple):
     """What one declaration says about one name."""
 
     name: str
@@ -33,10 +33,10 @@ class Entry(NamedTuple):
         return instruction.summary + deprecated + refused
 
     @property
-    def forms(self) -> list[tuple[Signature, list[str]]]:
+    def forms(self) -> list[tuple[GenericSignature, list[str]]]:
         return [] if self.instruction.refused else [(s, self._remarks(s)) for s in signatures(self.overloads)]
 
-    def _remarks(self, signature: Signature) -> list[str]:
+    def _remarks(self, signature: GenericSignature) -> list[str]:
         overload = signature.first
         remarks = [
             signature.where,
@@ -75,21 +75,21 @@ def _bounds(param: Param, product: Product) -> Iterator[str]:
         yield f"{param.name} a multiple of {param.multiple}"
 
 
-def _grouped(overloads: Iterable[Overload], product: Product | None) -> list[Entry]:
-    entries: dict[tuple[str, Instruction], Entry] = {}
+def _grouped(overloads: Iterable[Overload], product: Product | None) -> list[ReferenceEntry]:
+    entries: dict[tuple[str, Instruction], ReferenceEntry] = {}
     for overload in overloads:
         if product is None or product in overload.products:
             key = overload.name, overload.instruction
-            entries.setdefault(key, Entry(*key, [])).overloads.append(overload)
+            entries.setdefault(key, ReferenceEntry(*key, [])).overloads.append(overload)
     return list(entries.values())
 
 
-def entries(product: Product | None = None) -> list[Entry]:
+def entries(product: Product | None = None) -> list[ReferenceEntry]:
     every = (overload for instruction in registry.instructions() for overload in instruction.overloads())
     return sorted(_grouped(every, product), key=lambda entry: entry.name.lower())
 
 
-def entries_named(name: str, product: Product | None = None) -> list[Entry]:
+def entries_named(name: str, product: Product | None = None) -> list[ReferenceEntry]:
     overloads = registry.overloads_named(name)
     if not overloads:
         raise unknown_instruction(name)
@@ -104,9 +104,9 @@ def unknown_instruction(name: str) -> Fault:
     return Fault(Code.UNKNOWN_INSTRUCTION, f"no instruction is called `{name}`", help=way_out)
 
 
-def listing(chosen: Sequence[Entry]) -> list[dict[str, Any]]:
+def listing(chosen: Sequence[ReferenceEntry]) -> list[dict[str, Any]]:
     """A row for each name that can be run."""
-    by_name: dict[str, list[Entry]] = {}
+    by_name: dict[str, list[ReferenceEntry]] = {}
     for entry in chosen:
         if not entry.instruction.refused:
             by_name.setdefault(entry.name, []).append(entry)
@@ -116,7 +116,7 @@ def listing(chosen: Sequence[Entry]) -> list[dict[str, Any]]:
     ]
 
 
-def detailed_json(chosen: Sequence[Entry]) -> dict[str, Any]:
+def detailed_json(chosen: Sequence[ReferenceEntry]) -> dict[str, Any]:
     return {
         "name": chosen[0].name,
         "products": _products(overload for entry in chosen for overload in entry.overloads),

@@ -10,7 +10,7 @@ from asc_isa.instruction import Overload
 from asc_isa.params import Generic
 
 
-class Signature(NamedTuple):
+class GenericSignature(NamedTuple):
     first: Overload
     types: list[tuple[DType, ...]]
 
@@ -36,8 +36,10 @@ class Signature(NamedTuple):
         return f"{self.prototype}, where {self.where}" if self.where else self.prototype
 
 
-def signatures(overloads: Iterable[Overload]) -> list[Signature]:
-    folded: dict[tuple[str, int], Signature] = {}
+def signatures(overloads: Iterable[Overload]) -> list[GenericSignature]:
+    folded: dict[tuple[str, int], GenericSignature] = {}
     for overload in overloads:
-        folded.setdefault((overload.name, id(overload.form)), Signature(overload, [])).types.append(overload.types)
+        folded.setdefault((overload.name, id(overload.form)), GenericSignature(overload, [])).types.append(
+            overload.types
+        )
     return list(folded.values())

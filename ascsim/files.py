@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from asc_isa.faults import Code, Fault
 from assembler.support.encodings import decode_text
-from assembler.support.source import PIECE, Text
+from assembler.support.source import PIECE, TraceText
 
 _LONG_FILE = 32 << 20
 
@@ -31,14 +31,14 @@ def read_text(path: Path) -> str:
         raise Fault(Code.FILE, f"cannot read {path} as a trace: {error}", help="a trace is a text file") from None
 
 
-def open_text(path: Path) -> Text:
+def open_text(path: Path) -> TraceText:
     """As `read_text`, but a long file is never in memory as a whole, unless it is UTF-16."""
     with suppress(OSError):
         if path.is_file() and (size := path.stat().st_size) > _LONG_FILE:
             with path.open("rb") as stream:
                 if b"\0" not in stream.read(PIECE):
-                    return Text(partial(_pieces, path), size)
-    return Text.of(read_text(path))
+                    return TraceText(partial(_pieces, path), size)
+    return TraceText.of(read_text(path))
 
 
 def _pieces(path: Path) -> Iterator[str]:

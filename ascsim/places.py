@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asc_isa.faults import Fault
-from assembler.program import Program, Stream
+from assembler.program import CoreProgram, Program
 from assembler.values.places import Place, place_in
 from interpreter.chip.core import Core
 from interpreter.chip.state import Printed
@@ -18,11 +18,11 @@ from interpreter.run.scheduler import Machine
 
 
 class Watched(NamedTuple):
-    stream: Stream
+    core_program: CoreProgram
     place: Place
 
     def core(self, machine: Machine) -> Core | None:
-        return next((core for core in machine.kernel_cores if core.stream is self.stream), None)
+        return next((core for core in machine.kernel_cores if core.program is self.core_program), None)
 
     def has_begun(self, machine: Machine) -> bool:
         """False if it needs a core that the run stopped before."""
@@ -35,9 +35,9 @@ def final_places(program: Program, texts: Iterable[str]) -> list[Watched]:
     watched = []
     for text in texts:
         found, faults = [], []
-        for stream in launch.cores.values() or [launch.outer]:
+        for core_program in launch.cores.values() or [launch.outer]:
             try:
-                found.append(Watched(stream, place_in(stream.scope, text)))
+                found.append(Watched(core_program, place_in(core_program.scope, text)))
             except Fault as fault:
                 faults.append(fault)
         if not found:
@@ -46,11 +46,11 @@ def final_places(program: Program, texts: Iterable[str]) -> list[Watched]:
     return watched
 
 
-def look(machine: Machine, core: Core | None, stream: Stream, place: Place) -> Printed:
+def look(machine: Machine, core: Core | None, core_program: CoreProgram, place: Place) -> Printed:
     """The place as it is now. Without a core, it must be in global memory."""
     with np.errstate(all="ignore"):
         view = view_place(machine, core, place.name, place.selection.evaluate(core.slots if core else []))
-    return printed(view, 0, stream.position._replace(unit=None) if place.is_global else stream.position)
+    return printed(view, 0, core_program.position._replace(unit=None) if place.is_global else core_program.position)
 
 
 def print_places(machine: Machine, watched: Iterable[Watched]) -> None:

@@ -10,10 +10,10 @@ from assembler.reader import Assembler
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import out_of_memory
 from assembler.support.progress import report_progress
-from assembler.support.source import Text
+from assembler.support.source import TraceText
 
 
-def _assemble_for(text: Text, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:
+def _assemble_for(text: TraceText, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:
     """Starts again if the text names another product, or shows late that a launch has both kinds of core."""
     mixed: frozenset[int] = frozenset()
     while True:
@@ -39,9 +39,9 @@ def _assemble_for(text: Text, name: str, product: Product, options: Options, may
             return assembler
 
 
-def assemble(text: str | Text, name: str, product: Product | None, options: Options) -> Program:
+def assemble(text: str | TraceText, name: str, product: Product | None, options: Options) -> Program:
     """Without `product`, takes the trace's own, or else the first that supports every line."""
-    text = Text.of(text) if isinstance(text, str) else text
+    text = TraceText.of(text) if isinstance(text, str) else text
     with paused_collector():
         if product:
             return _assemble_for(text, name, product, options, may_switch=False).program

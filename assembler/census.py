@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from assembler.support.source import Text
+from assembler.support.source import TraceText
 
 _CALL = re.compile(r"^[ \t]*(?:asc_\w+|T[A-Z_0-9]+)(?:[ \t]+\w|\(.*\);|$)", re.MULTILINE)
 _NOT_PLAIN = re.compile(r"/\*|;[ \t]*\.|[^\t\n -~]")
@@ -12,7 +12,7 @@ _DIRECTIVE = re.compile(r"^[ \t]*\.[ \t]*(core|launch|host|if|for|vf|end)\b.*", 
 _RANGE = re.compile(r"\s*\.\w+\s+\w+\s+([1-9][0-9]{0,8}|0)\s*\.\.\s*([1-9][0-9]{0,8})\s*(?:#.*)?")
 
 
-def calls_past(limit: int, text: Text, core_line: str, cores: int) -> int:
+def calls_past(limit: int, text: TraceText, core_line: str, cores: int) -> int:
     """A count above `limit` that the executed calls reach, or 0. `core_line` is known to name this many cores.
 
     It leaves out blocks, and all from the first thing that only the lexer can read, such as a `/*`.

@@ -32,31 +32,31 @@ class Statement:
     def exprs(self) -> Iterable[Expr]:
         return ()
 
-    def blocks(self) -> Iterable[Block]:
+    def bodies(self) -> Iterable[StatementList]:
         return ()
 
     def walk(self) -> Iterator[Statement]:
         """Itself and all that it holds."""
         yield self
-        for block in self.blocks():
-            for statement in block.statements:
+        for body in self.bodies():
+            for statement in body.statements:
                 yield from statement.walk()
 
 
-class Block:
+class StatementList:
     """Statements in order. Each has its line, and a number of bytes to add to its call's moving operand."""
 
-    __slots__ = ("lines", "shifts", "statements")
+    __slots__ = ("extra_offsets", "lines", "statements")
 
     def __init__(self) -> None:
         self.statements: list[Statement] = []
         self.lines = array("I")
-        self.shifts = array("q")
+        self.extra_offsets = array("q")
 
-    def append(self, statement: Statement, line: int, shift: int = 0) -> None:
+    def append(self, statement: Statement, line: int, extra_offset: int = 0) -> None:
         self.statements.append(statement)
         self.lines.append(line)
-        self.shifts.append(shift)
+        self.extra_offsets.append(extra_offset)
 
 
 class Target(NamedTuple):
@@ -64,7 +64,7 @@ class Target(NamedTuple):
 
     slot: int
     convert: Callable[[Any], Any]
-    followed: bool = False  # a tile or a view, whose value the assembler follows
+    tracked: bool = False  # a tile or a view, whose value the assembler follows
 
 
 class CallStatement(Statement):
@@ -73,7 +73,7 @@ class CallStatement(Statement):
         overload: Overload,
         product: Product,
         operands: dict[str, Expr],
-        shift: Expr,
+        gm_offset: Expr,
         targets: dict[str, Target],
         in_vector_function: bool,
     ) -> None:
@@ -81,7 +81,7 @@ class CallStatement(Statement):
         self.product = product
         self.fixed = {name: expr.value for name, expr in operands.items() if expr.constant}
         self.varying = {name: expr for name, expr in operands.items() if not expr.constant}
-        self.shift = shift  # the offset of `overload.moving`, in bytes
+        self.gm_offset = gm_offset  # the offset of `overload.relocatable`, in bytes
         self.targets = targets
         self.in_vector_function = in_vector_function
         # If only tiles and views vary, gets them from the slots: while they stay the same, so does the call.
@@ -89,16 +89,16 @@ class CallStatement(Statement):
         used = {slot for expr in self.varying.values() for slot in expr.uses}
         if used and all(isinstance(expr.type, (TileType, ViewType)) for expr in self.varying.values()):
             self.tiles_in = itemgetter(*used)
-        self._is_rehearsable = not any(expr.runtime for expr in self.varying.values())
+        self._needs_no_variable = not any(expr.runtime for expr in self.varying.values())
         is_cached = used and not any(expr.reads_float for expr in self.varying.values())
-        self._held_in: Callable[[Slots], Any] | None = itemgetter(*used) if is_cached else None
+        self._slots_read: Callable[[Slots], Any] | None = itemgetter(*used) if is_cached else None
         self._values: dict[Any, tuple[Any, ...]] = {}  # by what the slots held
         self.spans: dict[str, Span] = {}
-        self.lifted: tuple[int, int] | None = None  # where the literal that lines may differ in ends, and their length
+        self.literal_position: tuple[int, int] | None = None  # see `span_of`
         self._calls: dict[tuple[Any, ...], tuple[Call, list[Fault]]] = {}
 
     def exprs(self) -> Iterable[Expr]:
-        return (*self.varying.values(), self.shift)
+        return (*self.varying.values(), self.gm_offset)
 
     def call(self, values: tuple[Any, ...]) -> tuple[Call, list[Fault]]:
         """The call for these values of the varying operands, with the warnings of its rules. An error is raised."""
@@ -114,11 +114,11 @@ class CallStatement(Statement):
 
     def values(self, slots: Slots) -> tuple[Any, ...]:
         """Those of the varying operands."""
-        held = self._held_in(slots) if self._held_in else None
+        held = self._slots_read(slots) if self._slots_read else None
         values = self._values.get(held)
         if values is None:
             values = tuple([expr.evaluate(slots) for expr in self.varying.values()])
-            if self._held_in:
+            if self._slots_read:
                 if len(self._values) >= _MOST_CACHED_VALUES:
                     self._values.clear()
                 self._values[held] = values
@@ -126,7 +126,7 @@ class CallStatement(Statement):
 
     def known_values(self, slots: Slots) -> tuple[Any, ...]:
         """The varying operands as far as the assembler knows them."""
-        if self._is_rehearsable:
+        if self._needs_no_variable:
             try:
                 return self.values(slots)
             except NotYetKnown:
@@ -142,9 +142,9 @@ class CallStatement(Statement):
     def span_of(self, fault: Fault, text: str) -> Span | None:
         """What to mark in `text`, one of the lines that have this statement's shape."""
         span = fault.span or self.spans.get(fault.operand or "") or self.span
-        if span is None or self.lifted is None:
+        if span is None or self.literal_position is None:
             return span
-        literal_end, length = self.lifted
+        literal_end, length = self.literal_position
         start, end = (at + len(text) - length if at >= literal_end else at for at in span)
         return start, end
 
@@ -162,25 +162,25 @@ class Loop(Statement):
     def __init__(self, slot: int, passes: Expr) -> None:
         self.slot = slot  # holds the counter; the next slot holds the number of the pass
         self.passes = passes  # gives a range
-        self.body = Block()
+        self.body = StatementList()
         self.original = self  # the first of the loops with the same text, which share their statements
 
     def exprs(self) -> Iterable[Expr]:
         return (self.passes,)
 
-    def blocks(self) -> Iterable[Block]:
+    def bodies(self) -> Iterable[StatementList]:
         return (self.body,)
 
-    def outer_slots(self) -> list[int]:
+    def captured_slots(self) -> list[int]:
         """Those that it reads and that were declared before it."""
         return sorted({slot for each in self.walk() for expr in each.exprs() for slot in expr.uses if slot < self.slot})
 
-    def again(self, further: int) -> Loop:
-        """The same loop, written this many lines further down. The only blocks that it may hold are loops."""
+    def repeated(self, lines_down: int) -> Loop:
+        """The same loop, written this many lines lines_down down. The only blocks that it may hold are loops."""
         loop, body = Loop(self.slot, self.passes), self.body
-        loop.original, loop.body.shifts = self, body.shifts
-        loop.body.statements = [each.again(further) if type(each) is Loop else each for each in body.statements]
-        loop.body.lines = array("I", [line + further for line in body.lines])
+        loop.original, loop.body.extra_offsets = self, body.extra_offsets
+        loop.body.statements = [each.repeated(lines_down) if type(each) is Loop else each for each in body.statements]
+        loop.body.lines = array("I", [line + lines_down for line in body.lines])
         return loop
 
 
@@ -189,13 +189,13 @@ class Branch(Statement):
 
     def __init__(self, condition: Expr) -> None:
         self.condition = condition
-        self.then = Block()
-        self.otherwise = Block()
+        self.then = StatementList()
+        self.otherwise = StatementList()
 
     def exprs(self) -> Iterable[Expr]:
         return (self.condition,)
 
-    def blocks(self) -> Iterable[Block]:
+    def bodies(self) -> Iterable[StatementList]:
         return self.then, self.otherwise
 
 
@@ -250,7 +250,7 @@ class AssumeData(_WithData):
     """What the host read from global memory before it went on."""
 
 
-class Fill(NamedTuple):
+class InitialData(NamedTuple):
     """The data of a declaration."""
 
     target: Pointer | Tile
@@ -272,13 +272,13 @@ class Position(NamedTuple):
         return f"{self.unit} core {self.number}" if self.unit else "the core"
 
 
-class Stream:
+class CoreProgram:
     """What one core does in one launch. It grows while lines are fed, and may be run as it grows."""
 
-    def __init__(self, position: Position, fills: list[Fill], buffers: list[Buffer]) -> None:
+    def __init__(self, position: Position, initial_data: list[InitialData], buffers: list[Buffer]) -> None:
         self.position = position
-        self.block = Block()
-        self.fills = fills
+        self.body = StatementList()
+        self.initial_data = initial_data
         self.buffers = buffers  # on chip
         self.slot_count = 0
         self.scope = Scope()  # its names, for places that are written outside the trace
@@ -291,12 +291,12 @@ class Launch:
     from copies of its slots.
     """
 
-    def __init__(self, name: str, line: int, outer: Stream, is_host: bool = False) -> None:
+    def __init__(self, name: str, line: int, outer: CoreProgram, is_host: bool = False) -> None:
         self.name = name
         self.line = line
         self.outer = outer
         self.is_host = is_host
-        self.cores: dict[tuple[Unit, int], Stream] = {}
+        self.cores: dict[tuple[Unit, int], CoreProgram] = {}
 
 
 class Global(NamedTuple):

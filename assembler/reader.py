@@ -11,20 +11,20 @@ from assembler.census import calls_past
 from assembler.lowering import loops
 from assembler.lowering.builder import Builder, Options
 from assembler.lowering.launches import Launches
-from assembler.lowering.line_cache import SeenLoop
+from assembler.lowering.line_cache import CachedLoop
 from assembler.lowering.line_reuse import reuse_line, reuse_lines, reuse_loop
-from assembler.lowering.loops import Nest, TooLong
+from assembler.lowering.loops import Compound, TooManyLines
 from assembler.lowering.statements import assemble_statement, is_declaration, silence_names
 from assembler.program import Loop, Program
 from assembler.support.progress import report_progress
-from assembler.support.source import Origin, Source, Text
+from assembler.support.source import Origin, Source, TraceText
 from assembler.syntax.headers import LaterFormat, check_version, directive_parser, origin_of, product_name
 from assembler.syntax.lexer import Lexer, Line
 
 _LINES_BETWEEN_REPORTS = 1000
 
 
-class _Open:
+class _OpenCompound:
     """An `.if` or `.vf` outside every loop. Its lines are assembled as they come."""
 
     def __init__(self, header: Line, before: list[Builder], endings: list[Callable[[], None]]) -> None:
@@ -45,14 +45,14 @@ class Assembler:
         self.product_line = 0
         self.product_fault: Fault | None = None
         self.may_switch = False  # whether the caller starts again if that is another product
-        self.whole_text: Text | None = None  # if the caller has it, for progress and for looking ahead
+        self.whole_text: TraceText | None = None  # if the caller has it, for progress and for looking ahead
         self.gave_up = False  # on a text that no later line could make sense of
         self._limits = options.limits
         self._lexer = Lexer(options.limits)
         self._active = [self.launches.outer]
         self._cores_counted_for = 1
-        self._open: list[_Open] = []
-        self._nests: list[Nest] = []
+        self._open: list[_OpenCompound] = []
+        self._collecting: list[Compound] = []
         self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
         self._whole_lines: dict[str, Line] = {}  # those that open and close blocks, which recur
 
@@ -68,7 +68,7 @@ class Assembler:
         piece = source.add(text)
         lines = iter(piece)
         while not self.gave_up:
-            if len(self._active) == 1 and self._lexer.idle and not self._nests:
+            if len(self._active) == 1 and self._lexer.idle and not self._collecting:
                 number, line = reuse_lines(self._active[0], lines, number)
                 if line and (length := reuse_loop(self._active[0], piece, number - before - 1, number)):
                     number += len(list(islice(lines, length - 1)))
@@ -86,19 +86,19 @@ class Assembler:
                 report_at = self.program.line_count + _LINES_BETWEEN_REPORTS
                 report_progress("assembling", done + len(text) * (number - before) // len(piece), self.whole_text.size)
 
-    def _assemble_loop(self, builder: Builder, nest: Nest, last: int) -> None:
-        program, first = self.program, nest.header.number
-        before, had_findings = len(builder.block.statements), len(program.report)
+    def _assemble_loop(self, builder: Builder, compound: Compound, last: int) -> None:
+        program, first = self.program, compound.header.number
+        before, had_findings = len(builder.output.statements), len(program.report)
         lines, passes = program.line_count, program.pass_count
-        loops.assemble_loop(builder, nest)
-        made = builder.block.statements[before:]
+        loops.assemble_loop(builder, compound)
+        made = builder.output.statements[before:]
         if len(made) == 1 and isinstance(loop := made[0], Loop) and len(program.report) == had_findings:
             texts = tuple(map(program.source.line, range(first, last + 1)))
             is_alone = all(text in self._whole_lines for text in texts[:1] + texts[-1:])
-            if last and is_alone and loops.is_reusable(builder, nest, loop):
+            if last and is_alone and loops.is_reusable(builder, compound, loop):
                 origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
-                builder.shapes.add_loop(
-                    SeenLoop(texts, first, loop, program.line_count - lines, program.pass_count - passes, origins)
+                builder.line_cache.add_loop(
+                    CachedLoop(texts, first, loop, program.line_count - lines, program.pass_count - passes, origins)
                 )
 
     def _feed_line(self, number: int, text: str) -> None:
@@ -108,7 +108,7 @@ class Assembler:
         if is_whole and text in self._whole_lines:
             return self._statement(Line(number, *self._whole_lines[text][1:]), self._active, text)
         active = self._active
-        if is_whole and not self._nests and len(active) > 1:
+        if is_whole and not self._collecting and len(active) > 1:
             active = [builder for builder in active if not reuse_line(builder, number, text)]
             if not active:
                 return
@@ -128,7 +128,7 @@ class Assembler:
                 self._section_directive(line, directive)
             elif directive == "loc":
                 self._loc(line, text)
-            elif self._nests:
+            elif self._collecting:
                 self._collect(line)
             else:
                 for builder in builders:
@@ -140,17 +140,17 @@ class Assembler:
             self.program.report.add(fault, line.number)
 
     def _assemble(self, builder: Builder, line: Line, text: str | None) -> None:
-        before, report = len(builder.block.statements), self.program.report
-        shape = assemble_statement(builder, line)
-        is_one_call = shape and len(builder.block.statements) == before + 1
-        if shape and text and is_one_call and not report.mentions(line.number):
-            builder.shapes.add(text, *shape)
+        before, report = len(builder.output.statements), self.program.report
+        cached = assemble_statement(builder, line)
+        is_one_call = cached and len(builder.output.statements) == before + 1
+        if cached and text and is_one_call and not report.mentions(line.number):
+            builder.line_cache.add(text, *cached)
         elif builder is self.launches.outer and builder.expressions.used_position and is_declaration(builder, line):
             self.launches.per_core_lines.append(line)
 
-    def _collect(self, item: Line | Nest) -> None:
-        nest = self._nests[-1]
-        (nest.lines if nest.otherwise is None else nest.otherwise).append(item)
+    def _collect(self, item: Line | Compound) -> None:
+        compound = self._collecting[-1]
+        (compound.lines if compound.otherwise is None else compound.otherwise).append(item)
 
     def _block_directive(self, line: Line, directive: str) -> None:
         if directive in ("else", "end"):
@@ -159,38 +159,49 @@ class Assembler:
             else:
                 self._end(line.number)
             return directive_parser(line).end() if line.fault or len(line.tokens) > 3 else None
-        if len(self._nests) + len(self._open) >= self._limits.nesting:
+        if len(self._collecting) + len(self._open) >= self._limits.nesting:
             self.gave_up = True
             raise self._limits.exceeded("nesting")
-        if self._nests or directive == "for":
-            nest = Nest(line)
-            if self._nests:
-                self._collect(nest)
-            self._nests.append(nest)
+        if self._collecting or directive == "for":
+            compound = Compound(line)
+            if self._collecting:
+                self._collect(compound)
+            self._collecting.append(compound)
         elif directive == "vf":
-            self._open.append(_Open(line, self._active, [loops.start_vector_function(b, line) for b in self._active]))
+            self._open.append(
+                _OpenCompound(line, self._active, [loops.start_vector_function(b, line) for b in self._active])
+            )
         else:
-            self._open.append(_Open(line, self._active, []))
+            self._open.append(_OpenCompound(line, self._active, []))
             conditions = [(builder, loops.condition_of(builder, line)) for builder in self._active]
             self._open[-1].misled = [builder for builder, condition in conditions if condition is loops.FAULTY]
             self._active = [builder for builder, condition in conditions if condition.evaluate(builder.slots)]
 
     def _else(self) -> None:
-        if self._nests and self._nests[-1].header.directive == "if" and self._nests[-1].otherwise is None:
-            self._nests[-1].otherwise = []
-        elif not self._nests and self._open and self._open[-1].header.directive == "if" and not self._open[-1].has_else:
+        if (
+            self._collecting
+            and self._collecting[-1].header.directive == "if"
+            and self._collecting[-1].otherwise is None
+        ):
+            self._collecting[-1].otherwise = []
+        elif (
+            not self._collecting
+            and self._open
+            and self._open[-1].header.directive == "if"
+            and not self._open[-1].has_else
+        ):
             self._open[-1].has_else = True
             self._active = [builder for builder in self._open[-1].before if builder not in self._active]
         else:
             raise Fault(Code.SYNTAX, "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
 
     def _end(self, number: int = 0) -> None:
-        if self._nests:
-            nest = self._nests.pop()
+        if self._collecting:
+            compound = self._collecting.pop()
             try:
-                for builder in self._active if not self._nests else ():
-                    self._assemble_loop(builder, nest, number)
-            except TooLong as too_long:
+                for builder in self._active if not self._collecting else ():
+                    self._assemble_loop(builder, compound, number)
+            except TooManyLines as too_long:
                 self.program.report.add(too_long.fault, too_long.line)
         elif self._open:
             closed = self._open.pop()
@@ -201,8 +212,8 @@ class Assembler:
             raise Fault(Code.SYNTAX, "this `.end` closes nothing", help="only `.for`, `.if` and `.vf` need one")
 
     def _section_directive(self, line: Line, directive: str) -> None:
-        if self._nests or any(block.header.directive == "vf" for block in self._open):
-            inside = (self._nests or self._open)[-1].header
+        if self._collecting or any(block.header.directive == "vf" for block in self._open):
+            inside = (self._collecting or self._open)[-1].header
             way_out = f"close the `.{inside.directive}` of line {inside.number} with `.end` first"
             raise Fault(Code.SYNTAX, f"`.{directive}` cannot stand inside a `.for` or `.vf`", help=way_out)
         if not self._active:
@@ -256,8 +267,8 @@ class Assembler:
             return self.program
         for line in self._lexer.finish():
             self._statement(line, self._active, None)
-        while self._nests or self._open:
-            header = (self._nests or self._open)[-1].header
+        while self._collecting or self._open:
+            header = (self._collecting or self._open)[-1].header
             fault = Fault(Code.SYNTAX, f"this `.{header.directive}` is never closed", help="add `.end` after its lines")
             self.program.report.add(fault, header.number)
             self._end()

@@ -11,7 +11,7 @@ import click
 
 from asc_isa import registry
 from asc_isa.instruction import Form, Instruction
-from asc_isa.reference import Entry
+from asc_isa.reference import ReferenceEntry
 
 _TITLES = {
     "sync": "Synchronisation",
@@ -52,7 +52,7 @@ def _entry(instruction: Instruction) -> Iterator[str]:
     first, forms = next(iter(instruction.variants)), _unsynced(instruction)
     names = dict.fromkeys(instruction.name + first + form.suffix for form in forms)
     overloads = [overload for name in names for overload in instruction.overloads(name) if overload.form in forms]
-    entry = Entry(instruction.name, instruction, overloads)
+    entry = ReferenceEntry(instruction.name, instruction, overloads)
     stem = instruction.name + ("…" if len(instruction.variants) > 1 else first)
     yield f"### `{_title(instruction)}`\n\n{entry.summary} On {', '.join(entry.products)}."
     items = []

@@ -14,7 +14,7 @@ from ascsim.debugging.stops import Breakpoint, Watchpoint
 from ascsim.debugging.variables import Variable
 from ascsim.debugging.why import why
 from ascsim.places import look
-from assembler.program import Statement, Stream
+from assembler.program import CoreProgram, Statement
 from assembler.support.findings import Finding
 from assembler.values.places import Place, place_in
 from interpreter.chip.core import Core
@@ -58,7 +58,7 @@ class Session:
         self.history = history
         self.machine: Machine = history.machine
         self.points: dict[int, Breakpoint | Watchpoint] = {}
-        self.chosen: Stream | None = None  # the core to look at, if not the one that issues next
+        self.chosen: CoreProgram | None = None  # the core to look at, if not the one that issues next
         self._numbers = 0
         history.go_to(0)
 
@@ -71,7 +71,7 @@ class Session:
 
     @property
     def core(self) -> Core | None:
-        chosen = (core for core in self.cores if core.stream is self.chosen)
+        chosen = (core for core in self.cores if core.program is self.chosen)
         return next(chosen, None) or self.machine.paused_core or next(iter(self.cores), None)
 
     def findings(self, after: int = -1) -> list[Finding]:
@@ -88,17 +88,17 @@ class Session:
         faults = []
         for core in dict.fromkeys([self.core, *self.cores[:1]]):
             try:
-                return core, place_in(self._stream_of(core).scope, text)
+                return core, place_in(self._program_of(core).scope, text)
             except Fault as fault:
                 faults.append(fault)
         raise faults[0]
 
     def look(self, text: str) -> directives.Printed:
         core, place = self.place(text)
-        return look(self.machine, core, self._stream_of(core), place)
+        return look(self.machine, core, self._program_of(core), place)
 
-    def _stream_of(self, core: Core | None) -> Stream:
-        return core.stream if core else self.machine.program.launches[-1].outer
+    def _program_of(self, core: Core | None) -> CoreProgram:
+        return core.program if core else self.machine.program.launches[-1].outer
 
     def watchpoint(self, text: str) -> Watchpoint:
         return Watchpoint(self.machine, *self.place(text), text)
@@ -148,7 +148,7 @@ class Session:
 
     def _turn_to(self, hits: list[Hit]) -> list[Hit]:
         """Looks at the core whose place has changed, even if its turn is over."""
-        self.chosen = next((hit.point.stream for hit in hits if isinstance(hit.point, Watchpoint)), None)
+        self.chosen = next((hit.point.core_program for hit in hits if isinstance(hit.point, Watchpoint)), None)
         return hits
 
     def reverse(self) -> list[Hit]:

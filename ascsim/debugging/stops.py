@@ -11,18 +11,20 @@ import numpy as np
 from asc_isa.faults import Code, Fault, did_you_mean
 from ascsim.debugging.elements import Elements, held_by
 from ascsim.debugging.variables import Variable
-from assembler.program import Block, CallStatement, Program, Statement
+from assembler.program import CallStatement, Program, Statement, StatementList
 from assembler.values.places import Place
 from interpreter.chip.core import Core
 from interpreter.observe.place_view import access_to
 from interpreter.run.scheduler import Machine
 
 
-def _blocks(program: Program) -> Iterator[Block]:
-    waiting = [stream.block for launch in program.launches for stream in (launch.outer, *launch.cores.values())]
+def _bodies(program: Program) -> Iterator[StatementList]:
+    waiting = [
+        core_program.body for launch in program.launches for core_program in (launch.outer, *launch.cores.values())
+    ]
     while waiting:
-        yield (block := waiting.pop())
-        waiting += [inner for statement in set(block.statements) for inner in statement.blocks()]
+        yield (body := waiting.pop())
+        waiting += [inner for statement in set(body.statements) for inner in statement.bodies()]
 
 
 def _is_tail(short: str, long: str) -> bool:
@@ -46,7 +48,7 @@ class Breakpoint:
 
 
 def _next_line_that_runs(program: Program, line: int) -> int:
-    later = min((each for block in _blocks(program) for each in block.lines if each >= line), default=0)
+    later = min((each for body in _bodies(program) for each in body.lines if each >= line), default=0)
     if not later:
         found = f"the trace has {program.source.line_count:,} lines"
         raise Fault(Code.RANGE, f"nothing runs on line {line} or after it", found=found, help="`list` shows the trace")
@@ -54,7 +56,7 @@ def _next_line_that_runs(program: Program, line: int) -> int:
 
 
 def _lines_of_source(program: Program, file: str, number: int) -> set[int]:
-    origins = {line: program.source.origin(line) for block in _blocks(program) for line in block.lines}
+    origins = {line: program.source.origin(line) for body in _bodies(program) for line in body.lines}
     files = {origin.file for origin in origins.values() if origin}
     named = {each for each in files if _is_tail(file, each)}
     if not named:
@@ -70,7 +72,7 @@ def _lines_of_source(program: Program, file: str, number: int) -> set[int]:
 
 def instruction_names(program: Program) -> dict[Statement, set[str]]:
     """A call goes by its own name, and by that of the instruction that it is a form of."""
-    calls = {each for block in _blocks(program) for each in set(block.statements) if isinstance(each, CallStatement)}
+    calls = {each for body in _bodies(program) for each in set(body.statements) if isinstance(each, CallStatement)}
     return {call: {call.overload.name, call.overload.name.removesuffix("_sync")} for call in calls}
 
 
@@ -80,7 +82,7 @@ def _lines_of_instruction(program: Program, name: str) -> set[int]:
     if not chosen:
         way_out = did_you_mean(name, set().union(*names.values())) or "give a line, a FILE:LINE or an instruction"
         raise Fault(Code.UNKNOWN_INSTRUCTION, f"the trace never calls `{name}`", help=way_out)
-    return {line for block in _blocks(program) for each, line in zip(block.statements, block.lines) if each in chosen}
+    return {line for body in _bodies(program) for each, line in zip(body.statements, body.lines) if each in chosen}
 
 
 class Watchpoint:
@@ -90,8 +92,8 @@ class Watchpoint:
         self.description = text + (
             f" on {core.position}" if core and core.position.unit and not place.is_global else ""
         )
-        self._machine, self._place, self._stream = machine, place, core.stream if core else None
-        self.stream = None if place.is_global else self._stream  # of the core that it belongs to
+        self._machine, self._place, self._core_program = machine, place, core.program if core else None
+        self.core_program = None if place.is_global else self._core_program  # of the core that it belongs to
         access = access_to(machine, core, place.selection.evaluate(core.slots if core else []))
         if access is None:
             return
@@ -104,7 +106,9 @@ class Watchpoint:
 
     def _core(self) -> Core | None:
         machine = self._machine
-        return next((core for core in (*machine.cores, *machine.kernel_cores) if core.stream is self._stream), None)
+        return next(
+            (core for core in (*machine.cores, *machine.kernel_cores) if core.program is self._core_program), None
+        )
 
     def _memory(self) -> Any:
         pointer = self._held.pointer

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
-from assembler.program import Assign, CallStatement, Statement, Stream
+from assembler.program import Assign, CallStatement, CoreProgram, Statement
 from assembler.values.expr import Expr, Slots
 from interpreter.chip.core import Core
 
@@ -59,9 +59,9 @@ def slots_set(statement: Statement) -> dict[int, str]:
     return {statement.slot: "result"} if isinstance(statement, Assign) else {}
 
 
-def named_slots(stream: Stream) -> Iterator[tuple[str, int]]:
-    for name in dict.fromkeys(stream.scope.names()):
-        symbol = stream.scope.find(name)
+def named_slots(core_program: CoreProgram) -> Iterator[tuple[str, int]]:
+    for name in dict.fromkeys(core_program.scope.names()):
+        symbol = core_program.scope.find(name)
         with contextlib.suppress(Fault):
             if symbol and symbol.read and (slot := symbol.read((0, 0)).slot):
                 yield name, slot[0]
@@ -71,4 +71,4 @@ def name_of(core: Core, statement: Statement, line: int, slot: int) -> str:
     """Of a variable that this statement sets. Those that are local to a loop are known only from the line's text."""
     if isinstance(statement, Assign) and (match := _ASSIGNED.search(core.machine.program.source.line(line))):
         return match[1]
-    return next((name for name, other in named_slots(core.stream) if other == slot), slots_set(statement)[slot])
+    return next((name for name, other in named_slots(core.program) if other == slot), slots_set(statement)[slot])

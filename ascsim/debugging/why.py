@@ -16,7 +16,7 @@ from ascsim.debugging.elements import Bytes, Elements, held_by, tile_of
 from ascsim.debugging.influence import Influence
 from ascsim.debugging.tape import Given, Issued, Ran, Tape
 from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_read, slots_set
-from assembler.program import Statement, Stream
+from assembler.program import CoreProgram, Statement
 from assembler.values.places import Place
 from interpreter.chip.core import Core
 from interpreter.engine.execute import Executed
@@ -49,7 +49,7 @@ class _WantedBytes:
 
 class _WantedVariable(NamedTuple):
     path: _Path
-    stream: Stream
+    core_program: CoreProgram
     slot: int
     value: Any
     before: int  # a step
@@ -67,7 +67,7 @@ def why(history: History, core: Core | None, place: Place) -> Link:
         if core is None or len(read) != 1:
             raise Fault(Code.SYNTAX, "this is no single variable", help="ask for a variable, or an element as in z[5]")
         ((slot, value),) = read.items()
-        tracer.variables.append(_WantedVariable(_Path(link), core.stream, slot, value, history.step + 1))
+        tracer.variables.append(_WantedVariable(_Path(link), core.program, slot, value, history.step + 1))
     elif not 0 < len(selection.indices) * selection.dtype.size <= _MOST_BYTES_ASKED:
         found = f"found {len(selection.indices):,} elements"
         raise Fault(Code.LIMIT, "`why` takes from one element up to 1 MiB", found=found, help="ask for one, as in z[5]")
@@ -192,12 +192,12 @@ class _Tracer:
         return [(path, _joined(parts)) for path, parts in taken.values()]
 
     def _take_variable(self, issue: Issued, slot: int) -> Iterator[tuple[_Path, Variable]]:
-        stream = issue.core.stream
-        is_outer = any(stream is launch.outer for launch in self._history.machine.program.launches)
+        core_program = issue.core.program
+        is_outer = any(core_program is launch.outer for launch in self._history.machine.program.launches)
         taken = [
             each
             for each in self.variables
-            if each.slot == slot and issue.step < each.before and (is_outer or each.stream is stream)
+            if each.slot == slot and issue.step < each.before and (is_outer or each.core_program is core_program)
         ]
         self.variables = [each for each in self.variables if not any(each is other for other in taken)]
         for each in {each.path.target: each for each in taken}.values():
@@ -209,7 +209,7 @@ class _Tracer:
     def _want_numbers(self, below: _Below, issue: Issued) -> None:
         for slot, value in issue.numbers.items():
             path = below.path_for(Variable("a variable", value))
-            self.variables.append(_WantedVariable(path, issue.core.stream, slot, value, issue.step))
+            self.variables.append(_WantedVariable(path, issue.core.program, slot, value, issue.step))
 
     def _descend(self, path: _Path, what: Bytes | Variable, issue: Issued, step: int, asked: Hashable) -> _Below | None:
         """Enters an execution in the chain. Returns where its sources go, unless they have been followed already."""

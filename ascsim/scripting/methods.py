@@ -56,7 +56,7 @@ def _pythonic(name: str) -> str:
     return name + "_" * keyword.iskeyword(name)
 
 
-def _help(entries: list[reference.Entry]) -> str:
+def _help(entries: list[reference.ReferenceEntry]) -> str:
     lines = []
     for entry in entries:
         lines += [f"{entry.summary} On {', '.join(entry.products)}.", ""]

@@ -248,7 +248,7 @@ class Recorder:
     def _call(self, name: str, operands: Sequence[Any], named: Mapping[str, Any]) -> Any:
         """Returns a handle to the result, if the instruction has one."""
         if name in POSITION_CALLS and not (operands or named):
-            return getattr(self._builder.stream.position, POSITION_CALLS[name])
+            return getattr(self._builder.core_program.position, POSITION_CALLS[name])
         given = [*map(spelt, operands), *(f"{key.rstrip('_')}={spelt(v)}" for key, v in named.items() if v is not None)]
         returns = {o.returns for o in registry.overloads_named(name) if self._product in o.products}
         if returns <= {None}:
@@ -256,7 +256,7 @@ class Recorder:
         if None not in returns:
             return self._captured(f"{name}({', '.join(given)})")
         self._emit(f"{name} {', '.join(given)}")
-        last = self._builder.block.statements[-1]
+        last = self._builder.output.statements[-1]
         if isinstance(last, CallStatement) and last.overload.returns:  # only resolving it could tell
             self._lines.pop()
             self._restart()
@@ -279,7 +279,7 @@ class Recorder:
         machine.run(is_complete=False)
         if machine.stopped:
             raise AssemblyError([f for f in machine.report.findings if f.severity == ERROR], str(self._product))
-        core = next(core for core in machine.cores if core.stream is self._builder.stream)
+        core = next(core for core in machine.cores if core.program is self._builder.core_program)
         if not core.has_issued_all or core.scalar.queue:
             raise RuntimeError(f"`{expression}` is not known yet: {core.position} waits for calls that come later")
         held = place_in(self._builder.scope, name).selection.evaluate(core.slots).holder

@@ -59,17 +59,17 @@ def _built_in(builder: Builder, instruction: Instruction, arguments: list[Argume
     raise Fault(Code.NO_OVERLOAD, f"{instruction.name} does not take this", span=span, found=found, help=way_out)
 
 
-def set_slot(builder: Builder, slot: int, value: Expr, followed: bool) -> None:
-    def follow() -> None:
+def set_slot(builder: Builder, slot: int, value: Expr, tracked: bool) -> None:
+    def track() -> None:
         try:
-            builder.follow(slot, NotYetKnown if value.runtime else value.evaluate(builder.slots))
+            builder.track(slot, NotYetKnown if value.runtime else value.evaluate(builder.slots))
         except (NotYetKnown, Fault) as problem:
-            builder.follow(slot, NotYetKnown)  # so that no error follows on
+            builder.track(slot, NotYetKnown)  # so that no error follows on
             if isinstance(problem, Fault):
                 raise
 
     is_tile = isinstance(value.type, (TileType, ViewType))
-    builder.emit(Assign(slot, value), follow if followed else None, checks=is_tile)
+    builder.emit(Assign(slot, value), track if tracked else None, checks=is_tile)
 
 
 def assignment(builder: Builder, parser: Parser) -> None:

@@ -1,4 +1,4 @@
-"""The state of assembling one stream: its names and slots, and the block that statements go to."""
+"""The state of assembling one core_program: its names and slots, and the block that statements go to."""
 
 from __future__ import annotations
 
@@ -10,18 +10,18 @@ from asc_isa.dtypes import I64, DType
 from asc_isa.faults import Code, Fault, Span
 from asc_isa.params import PointerType
 from asc_isa.values import Buffer
-from assembler.lowering.line_cache import ShapeCache
-from assembler.program import Position, Program, Statement, Stream
+from assembler.lowering.line_cache import LineCache
+from assembler.program import CoreProgram, Position, Program, Statement
 from assembler.support.limits import Limits, out_of_memory
 from assembler.syntax.lexer import Token
 from assembler.syntax.parser import Node, type_named
-from assembler.values.allocator import Layout
+from assembler.values.allocator import Allocator
 from assembler.values.data import Loader
 from assembler.values.expr import Expr, Slots, Unset, constant, in_slot
 from assembler.values.scope import Scope, Silenced, Symbol
 from assembler.values.typecheck import Expressions, is_builtin
 
-Rehearsal = Callable[[], None]
+DryRun = Callable[[], None]
 
 
 class Options(NamedTuple):
@@ -30,31 +30,31 @@ class Options(NamedTuple):
     given: frozenset[str] = frozenset()  # global buffers whose data the run supplies
 
 
-class Shared:
+class SharedState:
     """What all streams of a trace have in common."""
 
     def __init__(self, program: Program, options: Options) -> None:
         self.program = program
         self.options = options
         self.scope = Scope()  # of global memory
-        self.layout = Layout(program.product)
-        self.caches: list[ShapeCache] = []
+        self.allocator = Allocator(program.product)
+        self.caches: list[LineCache] = []
         self.statements: dict[Hashable, Any] = {}  # see `assembler.lowering.core_cache`
 
 
-class Body:
+class DryRuns:
     """The rehearsals of a loop's or a branch's statements, which check its later passes without parsing them again."""
 
     def __init__(self) -> None:
-        self.rehearsals: list[tuple[Rehearsal, int]] = []
+        self.by_line: list[tuple[DryRun, int]] = []
         self.checks_passes = False  # False while they only keep slots up to date, and so can be skipped
 
 
 class Builder:
     def __init__(
         self,
-        shared: Shared,
-        stream: Stream,
+        shared: SharedState,
+        core_program: CoreProgram,
         outer: Builder | None,
         issue: Callable[[Builder, Node], Expr],
         load: Callable[[Builder, Expr, Span], Expr],
@@ -63,7 +63,7 @@ class Builder:
         self.program = shared.program
         self.product = shared.program.product
         self.limits = shared.options.limits
-        self.layout: Layout = Layout(self.product, outer.layout if outer else None)
+        self.allocator: Allocator = Allocator(self.product, outer.allocator if outer else None)
         self.slots: Slots = list(outer.slots) if outer else []
         self._position_scope = Scope(outer.scope if outer else shared.scope)
         self._outer = outer
@@ -77,25 +77,25 @@ class Builder:
         self.declared = 0  # how many names
         self.section: object = object()
         self.loop_slots: tuple[int, ...] = ()
-        self.body: Body | None = None  # None outside loops
+        self.dry_runs: DryRuns | None = None  # None outside loops
         self._made: dict[Hashable, Buffer] = {}
         self.in_vector_function = False
         self.is_host = False
         self.position_line = 0  # the first that is no declaration and depends on the core
-        self._caches = (ShapeCache(), ShapeCache())
+        self._caches = (LineCache(), LineCache())
         shared.caches += self._caches
-        self.begin(stream)
+        self.begin(core_program)
 
-    def begin(self, stream: Stream, knows_blocks: bool = False) -> None:
-        self.stream = stream
-        self.block = stream.block
+    def begin(self, core_program: CoreProgram, knows_blocks: bool = False) -> None:
+        self.core_program = core_program
+        self.output = core_program.body
         self.first_call = 0  # its line
-        stream.buffers = self.layout.buffers
-        stream.scope = self.scope
-        stream.slot_count = len(self.slots)
+        core_program.buffers = self.allocator.buffers
+        core_program.scope = self.scope
+        core_program.slot_count = len(self.slots)
         self.section = object()
-        self._name_position(stream.position, knows_blocks or stream.position.unit is not None)
-        self.forget_shapes()
+        self._name_position(core_program.position, knows_blocks or core_program.position.unit is not None)
+        self.clear_line_caches()
 
     def _name_position(self, position: Position, knows_blocks: bool) -> None:
         for name in ("block_idx", "block_num", "sub_block_idx"):
@@ -109,11 +109,11 @@ class Builder:
         for symbols in (self._position_scope.symbols, self.expressions.position):
             symbols.update(dict.fromkeys(symbols, Symbol(0, None)))
 
-    def give_way(self, name: str) -> None:
+    def yield_position_name(self, name: str) -> None:
         """To a global buffer that is called `block_idx` or the like."""
         self._position_scope.symbols.pop(name, None)
         if self._outer:
-            self._outer.give_way(name)
+            self._outer.yield_position_name(name)
 
     def note_position(self) -> None:
         """After a line that no core would repeat for itself."""
@@ -125,14 +125,14 @@ class Builder:
         return self.expressions.scope
 
     @property
-    def shapes(self) -> ShapeCache:
+    def line_cache(self) -> LineCache:
         return self._caches[self.in_vector_function]
 
-    def forget_shapes(self) -> None:
+    def clear_line_caches(self) -> None:
         for cache in self._caches:
             cache.clear()
 
-    def follow(self, slot: int, value: Any) -> None:
+    def track(self, slot: int, value: Any) -> None:
         """Sets a slot whose value the assembler knows. Calls on tiles need another look then."""
         self.slots[slot] = value
         for cache in self._caches:
@@ -143,7 +143,7 @@ class Builder:
 
     def new_slot(self) -> int:
         self.slots.append(None)
-        self.stream.slot_count = len(self.slots)
+        self.core_program.slot_count = len(self.slots)
         return len(self.slots) - 1
 
     def once(self, name: Token, kind: Hashable, make: Callable[[], Buffer]) -> Buffer:
@@ -154,7 +154,7 @@ class Builder:
     def declare(self, name: Token, read: Callable[[Span], Expr], buffer: Buffer | None, meaning: Hashable) -> None:
         self.check_undeclared(name)
         if self.is_declared(name.text) or is_builtin(name.text) or type_named(name.text):
-            self.forget_shapes()  # lines that were seen may mean something else now
+            self.clear_line_caches()  # lines that were seen may mean something else now
         per_core = self.expressions.used_position
         self.scope.symbols[name.text] = Symbol(self.line, read, buffer, self.section, per_core, meaning)
         self.declared += 1
@@ -177,20 +177,20 @@ class Builder:
         earlier = self.scope.symbols.get(name.text)
         if earlier and earlier.section is not self.section:
             return
-        earlier = earlier or (self.shared.scope.symbols.get(name.text) if self.body is None else None)
+        earlier = earlier or (self.shared.scope.symbols.get(name.text) if self.dry_runs is None else None)
         if earlier and earlier.read:
             message = f"`{name.text}` is already declared, on line {earlier.line}"
             raise Fault(Code.SYNTAX, message, span=name[2:], help="rename it, or remove one of the two")
 
-    def emit(self, statement: Statement, rehearsal: Rehearsal | None = None, checks: bool = True) -> None:
-        """Appends a statement. Its rehearsal, what the assembler can do of it, runs now and in every later pass."""
-        self.block.append(statement, self.line)
+    def emit(self, statement: Statement, dry_run: DryRun | None = None, checks: bool = True) -> None:
+        """Appends a statement. Its dry_run, what the assembler can do of it, runs now and in every later pass."""
+        self.output.append(statement, self.line)
         self.program.line_count += 1
-        if rehearsal:
-            if self.body is not None:
-                self.body.rehearsals.append((rehearsal, self.line))
-                self.body.checks_passes |= checks
-            rehearsal()
+        if dry_run:
+            if self.dry_runs is not None:
+                self.dry_runs.by_line.append((dry_run, self.line))
+                self.dry_runs.checks_passes |= checks
+            dry_run()
 
     def report(self, fault: Fault) -> None:
         self.program.report.add(fault, self.line)

@@ -11,8 +11,8 @@ from asc_isa.faults import NOTE, Code, Fault, NotYetKnown, Span
 from asc_isa.params import ArrayType, Default, Param, PointerType, RegisterType, TileType, ViewType
 from asc_isa.products import Space
 from asc_isa.values import Buffer, Pointer, View
-from assembler.lowering.builder import Builder, Rehearsal, slot_reader
-from assembler.lowering.line_cache import Shape
+from assembler.lowering.builder import Builder, DryRun, slot_reader
+from assembler.lowering.line_cache import CachedCall
 from assembler.program import CallStatement, Target
 from assembler.syntax.parser import Node, Operand, Parser
 from assembler.values import operands, overloads
@@ -35,25 +35,32 @@ def parse_call(parser: Parser) -> Node:
     return Node("call", name.text, tuple(given), name[2:])
 
 
-def call_statement(builder: Builder, node: Node, target: Expr | None = None) -> tuple[Shape, Span | None]:
+def call_statement(builder: Builder, node: Node, target: Expr | None = None) -> tuple[CachedCall, Span | None]:
     """Emits a call. Returns its shape, and the literal that lines of that shape may differ in."""
     match = _resolve(builder, node)
     statement, recheck, _ = emit_call(builder, match, node.span, target)
     if target is None:
         statement.targets.pop("result", None)  # nothing takes it, so it may be undefined
-    moving = match.arguments.get(match.overload.moving or "")
-    operand = next((operand.node for operand in node.children if moving and operand.span == moving.span), None)
-    if moving and operand and (operand.kind, operand.value) == ("binary", "+") and _is_literal(operand.children[1]):
-        literal, type_ = operand.children[1], moving.expr.type
+    relocatable = match.arguments.get(match.overload.relocatable or "")
+    operand = next(
+        (operand.node for operand in node.children if relocatable and operand.span == relocatable.span), None
+    )
+    if (
+        relocatable
+        and operand
+        and (operand.kind, operand.value) == ("binary", "+")
+        and _is_literal(operand.children[1])
+    ):
+        literal, type_ = operand.children[1], relocatable.expr.type
         if not (isinstance(type_, ViewType) and type_.dtype.packed):
-            return Shape(statement, recheck, type_.dtype.size, literal.value[1]), literal.span
-    if moving and operand and moving.expr.type is Untyped.WINDOW and not statement.shift.runtime:
+            return CachedCall(statement, recheck, type_.dtype.size, literal.value[1]), literal.span
+    if relocatable and operand and relocatable.expr.type is Untyped.WINDOW and not statement.gm_offset.runtime:
         _, row, col = operand.children
         if _is_literal(row) and _is_literal(col):
-            window = _converted(builder, match, node.span)[match.overload.moving or ""]
+            window = _converted(builder, match, node.span)[match.overload.relocatable or ""]
             mover = operands.window_mover(window, builder.slots)
-            return Shape(statement, recheck, window=mover), (row.span[0], col.span[1])
-    return Shape(statement, recheck), None
+            return CachedCall(statement, recheck, window=mover), (row.span[0], col.span[1])
+    return CachedCall(statement, recheck), None
 
 
 def _is_literal(node: Node) -> bool:
@@ -87,16 +94,16 @@ def _resolve(builder: Builder, node: Node) -> Match:
 
 def emit_call(
     builder: Builder, match: Match, span: Span, target: Expr | None
-) -> tuple[CallStatement, Rehearsal | None, Expr | None]:
+) -> tuple[CallStatement, DryRun | None, Expr | None]:
     """Returns the statement, what checks it again if its operands vary, and its result."""
     overload = match.overload
     if builder.is_host:
         raise Fault(Code.SYNTAX, "the host makes no calls", span=span, help="start a kernel with `.launch` first")
     builder.first_call = builder.first_call or builder.line
     values = _converted(builder, match, span)
-    shift = ZERO
-    if overload.moving:
-        values[overload.moving], shift = _lifted(values[overload.moving])
+    gm_offset = ZERO
+    if overload.relocatable:
+        values[overload.relocatable], gm_offset = _split_offset(values[overload.relocatable])
     targets = {}
     for param in overload.params:
         argument = match.arguments.get(param.name)
@@ -111,7 +118,7 @@ def emit_call(
         values["result"] = operands.convert(result, Param("result", overload.returns), builder.product, span)
     elif result is not None:
         targets["result"] = _target(builder, result, overload.returns, span)
-    statement = CallStatement(overload, builder.product, values, shift, targets, builder.in_vector_function)
+    statement = CallStatement(overload, builder.product, values, gm_offset, targets, builder.in_vector_function)
     statement.span, statement.spans = span, {name: argument.span for name, argument in match.arguments.items()}
     if overload.deprecated:
         message = f"this form of `{overload.name}` is deprecated"
@@ -119,15 +126,15 @@ def emit_call(
     return statement, emit_checked(builder, statement), result
 
 
-def emit_checked(builder: Builder, statement: CallStatement) -> Rehearsal | None:
+def emit_checked(builder: Builder, statement: CallStatement) -> DryRun | None:
     """Checks its rules and appends it. Returns what checks it again, if its operands vary."""
     builder.first_call = builder.first_call or builder.line
-    rehearse = _rehearsal(builder, statement)
+    dry_run = _dry_run_of(builder, statement)
     varies = any(not expr.runtime for expr in statement.varying.values())
     if not varies:
-        rehearse()
-    builder.emit(statement, rehearse if varies else None)
-    return rehearse if varies else None
+        dry_run()
+    builder.emit(statement, dry_run if varies else None)
+    return dry_run if varies else None
 
 
 def _converted(builder: Builder, match: Match, span: Span) -> dict[str, Expr]:
@@ -161,7 +168,7 @@ def _pass_numbers(builder: Builder, count: int, span: Span) -> Expr:
     return array_of([slot_reader("index", I64, slot + 1, False, span) for slot in builder.loop_slots[-count:]])
 
 
-def _lifted(operand: Expr) -> tuple[Expr, Expr]:
+def _split_offset(operand: Expr) -> tuple[Expr, Expr]:
     """A pointer or view at the start of its buffer, and its offset from there."""
 
     def distance(value: Pointer | View) -> int:
@@ -201,22 +208,22 @@ def _target(builder: Builder, variable: Expr, given: Any, span: Span) -> Target:
         raise Fault(Code.SYNTAX, "only a variable can be set", span=span, help="declare it with `.var`")
     slot, declared = variable.slot
     if isinstance(declared, (TileType, ViewType)):
-        return Target(slot, lambda value: value, followed=True)
+        return Target(slot, lambda value: value, tracked=True)
     if isinstance(declared, PointerType) and isinstance(given, PointerType):
         given = declared
     converted = operands.assigned(Expr(given, lambda held: held[0]), "the variable", declared, builder.product, span)
     return Target(slot, lambda value: converted.evaluate([value]))
 
 
-def _rehearsal(builder: Builder, statement: CallStatement) -> Rehearsal:
+def _dry_run_of(builder: Builder, statement: CallStatement) -> DryRun:
     slots, rebinds = builder.slots, statement.overload.instruction.rebinds
-    followed = {name: target.slot for name, target in statement.targets.items() if target.followed}
+    tracked = {name: target.slot for name, target in statement.targets.items() if target.tracked}
 
     passed_on = None  # the tiles that it last passed with
 
-    def rehearse() -> None:
+    def dry_run() -> None:
         nonlocal passed_on
-        tiles = statement.tiles_in(slots) if statement.tiles_in and not followed else None
+        tiles = statement.tiles_in(slots) if statement.tiles_in and not tracked else None
         if tiles is not None and tiles == passed_on:
             return
         try:
@@ -226,15 +233,15 @@ def _rehearsal(builder: Builder, statement: CallStatement) -> Rehearsal:
         for warning in warnings:
             builder.report(_located(builder, statement, warning))
         passed_on = None if warnings else tiles
-        for name, slot in followed.items():
+        for name, slot in tracked.items():
             try:
-                builder.follow(slot, rebinds(call)[name] if rebinds else NotYetKnown)
+                builder.track(slot, rebinds(call)[name] if rebinds else NotYetKnown)
             except NotYetKnown:
-                builder.follow(slot, NotYetKnown)
+                builder.track(slot, NotYetKnown)
 
-    return rehearse
+    return dry_run
 
 
 def _located(builder: Builder, statement: CallStatement, fault: Fault) -> Fault:
-    span = statement.span_of(fault, builder.program.source.line(builder.line) if statement.lifted else "")
+    span = statement.span_of(fault, builder.program.source.line(builder.line) if statement.literal_position else "")
     return Fault(fault.code, fault.message, span=span, found=fault.found, help=fault.help, severity=fault.severity)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from asc_isa.faults import Span
 from assembler.lowering import calls
 from assembler.lowering.builder import Builder
-from assembler.lowering.line_cache import Shape
+from assembler.lowering.line_cache import CachedCall
 from assembler.program import Assign, CallStatement
 from assembler.syntax.lexer import NAME, Line
 
@@ -17,26 +17,30 @@ _MOST_SHARED = 1 << 14
 
 class SharedCall(NamedTuple):
     statement: CallStatement
-    shape: tuple[Shape, Span | None] | None
+    cached: tuple[CachedCall, Span | None] | None
 
-    def emit(self, builder: Builder) -> tuple[Shape, Span | None] | None:
+    def emit(self, builder: Builder) -> tuple[CachedCall, Span | None] | None:
         recheck = calls.emit_checked(builder, self.statement)
-        return self.shape and (self.shape[0]._replace(recheck=recheck), self.shape[1])
+        return self.cached and (self.cached[0]._replace(recheck=recheck), self.cached[1])
 
 
-class Sharing:
+class CoreCacheEntry:
     """For one line on one core: finds what another core made of it, or keeps what this one makes."""
 
     def __init__(self, builder: Builder, line: Line) -> None:
         self._builder = builder
         self._key: Hashable = None
         self._before = (
-            len(builder.block.statements),
+            len(builder.output.statements),
             len(builder.slots),
             builder.declared,
             builder.program.report.faults,
         )
-        if builder.stream.position.unit and line.directive in (None, "const") and not (line.fault or line.divisor):
+        if (
+            builder.core_program.position.unit
+            and line.directive in (None, "const")
+            and not (line.fault or line.divisor)
+        ):
             symbols = [builder.scope.find(token.text) for token in line.tokens if token.kind == NAME]
             names = tuple([symbol and (symbol.meaning or symbol.read or object()) for symbol in symbols])
             text = builder.program.source.line(line.number)
@@ -45,18 +49,18 @@ class Sharing:
     def find(self) -> SharedCall | None:
         return self._builder.shared.statements.get(self._key)
 
-    def keep(self, shape: tuple[Shape, Span | None] | None) -> None:
+    def keep(self, cached: tuple[CachedCall, Span | None] | None) -> None:
         """If the line came to one statement, with nothing to report."""
         builder, (statements, slots, declared, faults) = self._builder, self._before
-        block, shared = builder.block, builder.shared.statements
+        block, shared = builder.output, builder.shared.statements
         is_plain = len(block.statements) == statements + 1 and builder.program.report.faults == faults
         if self._key is None or not is_plain or builder.expressions.used_position:
             return
         if len(shared) >= _MOST_SHARED:
             shared.clear()
-        statement, holds_own_tiles = block.statements[-1], shape and shape[0].window
+        statement, holds_own_tiles = block.statements[-1], cached and cached[0].window
         made_nothing_else = (len(builder.slots), builder.declared) == (slots, declared)
         if isinstance(statement, Assign):  # cheap to resolve, but loops share their plans only if all is shared
             block.statements[-1] = shared.setdefault((self._key, statement.slot), statement)
         elif isinstance(statement, CallStatement) and made_nothing_else and not holds_own_tiles:
-            shared[self._key] = SharedCall(statement, shape)
+            shared[self._key] = SharedCall(statement, cached)

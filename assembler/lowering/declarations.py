@@ -15,7 +15,7 @@ from asc_isa.products import Space
 from asc_isa.values import Buffer
 from assembler.lowering import assignments, calls
 from assembler.lowering.builder import Builder, slot_reader
-from assembler.program import Fill, Global
+from assembler.program import Global, InitialData
 from assembler.syntax.lexer import NAME, Line, Token
 from assembler.syntax.parser import IGNORED_QUALIFIERS, SPACE_OF_QUALIFIER, Node, Operand, Parser
 from assembler.values import operands
@@ -63,11 +63,11 @@ def _declare_constant(builder: Builder, name: Token, value: Expr, span: Span) ->
         return assignments.set_slot(builder, slot, offset, True)
     if value.items is not None:
         return builder.declare_value(name, value)
-    slot = followed_slot(builder, name, value.type)
+    slot = tracked_slot(builder, name, value.type)
     assignments.set_slot(builder, slot, value, True)
 
 
-def followed_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
+def tracked_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
     slot = builder.new_slot()
     builder.declare_slot(name, type_, slot, False, buffer)
     return slot
@@ -129,7 +129,7 @@ def _buffers(builder: Builder, parser: Parser, space: Space, dtype: DType, as_in
         declared = place(builder, name, space, dtype, shape, address)
         builder.declare_value(name, constant(PointerType(space, dtype), declared.pointer), declared)
         if contents := data_contents(builder, data, dtype, declared.count):
-            builder.stream.fills.append(Fill(declared.pointer, contents, builder.line))
+            builder.core_program.initial_data.append(InitialData(declared.pointer, contents, builder.line))
 
     if not parser.separated(one, ""):
         raise parser.unexpected("a name")
@@ -142,11 +142,11 @@ def place(
         raise Fault(Code.SYNTAX, "the host has only global memory", span=name[2:], help="start a `.launch` first")
     builder.check_undeclared(name)
     earlier = builder.scope.find(name.text)
-    if earlier and earlier.buffer and builder.body is None:
+    if earlier and earlier.buffer and builder.dry_runs is None:
         is_of_earlier_launch = name.text in builder.scope.symbols and earlier.line < builder.program.launches[-1].line
         if is_of_earlier_launch or earlier.line == builder.line:
-            builder.layout.drop(earlier.buffer)  # it is replaced
-    make = partial(builder.layout.place, name.text, space, dtype, shape, address, builder.line, name[2:])
+            builder.allocator.drop(earlier.buffer)  # it is replaced
+    make = partial(builder.allocator.place, name.text, space, dtype, shape, address, builder.line, name[2:])
     return builder.once(name, (space, dtype, shape, address), make)
 
 
@@ -155,17 +155,17 @@ def _global(
 ) -> None:
     shared, program = builder.shared, builder.program
     earlier = shared.scope.symbols.get(name.text)
-    builder.give_way(name.text)
-    if builder.expressions.used_position and builder.stream.position.unit:
+    builder.yield_position_name(name.text)
+    if builder.expressions.used_position and builder.core_program.position.unit:
         raise Fault(Code.SYNTAX, "global memory is declared once, so it cannot depend on the core", span=name[2:])
-    if earlier and earlier.line == builder.line and (builder.stream.position.unit or builder.body):
+    if earlier and earlier.line == builder.line and (builder.core_program.position.unit or builder.dry_runs):
         return  # another core of the range has been here, or another branch
     if (known := builder.scope.find(name.text)) and known.read and known.line:
         raise Fault(Code.SYNTAX, f"`{name.text}` is already declared, on line {known.line}", span=name[2:])
-    total = prod(shape) * dtype.size + shared.layout.size
+    total = prod(shape) * dtype.size + shared.allocator.size
     if total > builder.limits.gm_bytes:
         raise builder.limits.exceeded("gm_bytes", f"found {total:,}").at(name[2:])
-    declared = shared.layout.place(name.text, Space.GM, dtype, shape, address, builder.line, name[2:])
+    declared = shared.allocator.place(name.text, Space.GM, dtype, shape, address, builder.line, name[2:])
     value = constant(PointerType(Space.GM, dtype), declared.pointer)
     shared.scope.symbols[name.text] = Symbol(builder.line, lambda span: value, declared)
     for cache in shared.caches:
@@ -220,7 +220,7 @@ def _variables(builder: Builder, parser: Parser, type_: Any, is_constant: bool =
 
 def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType) -> None:
     storage = builder.once(
-        name, type_, lambda: builder.layout.twin(calls.register_storage(name.text, type_, builder.line))
+        name, type_, lambda: builder.allocator.interned(calls.register_storage(name.text, type_, builder.line))
     )
     value = constant(type_, storage.pointer)
     builder.declare_value(name, value, storage)
@@ -236,7 +236,7 @@ def _register(builder: Builder, parser: Parser, name: Token, type_: RegisterType
             builder, value, Node("name", name.text, (), name[2:]), builder.expressions(node), node.span
         )
     elif contents := data_contents(builder, node, type_.dtype, value.value.buffer.count):
-        builder.stream.fills.append(Fill(value.value, contents, builder.line))
+        builder.core_program.initial_data.append(InitialData(value.value, contents, builder.line))
 
 
 def _variable(builder: Builder, parser: Parser, name: Token, type_: Any, is_constant: bool) -> None:
@@ -291,7 +291,7 @@ def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> N
             assignments.set_slot(
                 builder, slot, operands.assigned(value, name.text, type_, builder.product, node.span), False
             )
-        elif builder.body:
+        elif builder.dry_runs:
             assignments.set_slot(builder, slot, constant(type_, None), False)  # an earlier pass may have set it
     builder.declare_value(name, array_of(items))
 

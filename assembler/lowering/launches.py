@@ -1,4 +1,4 @@
-"""Assembles `.launch`, `.host` and `.core`: which streams there are, and which cores they run on."""
+"""Assembles `.launch`, `.host` and `.core`: which cores a launch has, and which of them each line is for."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from asc_isa.faults import Code, Fault
 from asc_isa.params import option
 from asc_isa.products import Unit
 from assembler.lowering import assignments, calls
-from assembler.lowering.builder import Builder, Options, Shared
+from assembler.lowering.builder import Builder, Options, SharedState
 from assembler.lowering.declarations import option_values
 from assembler.lowering.statements import assemble_statement, parser_for
-from assembler.program import Fill, Launch, Position, Program, Stream
+from assembler.program import CoreProgram, InitialData, Launch, Position, Program
 from assembler.syntax.lexer import NAME, STRING, Line
 from assembler.syntax.parser import Parser
 from assembler.values.scope import Scope
@@ -19,9 +19,11 @@ _LAUNCH_OPTIONS = (option("blocks", I64, None, low=1, high=65535),)
 
 
 class Launches:
+    """Keeps the builders of the current launch: `outer` for the lines above every `.core`, and one for each core."""
+
     def __init__(self, program: Program, options: Options, mixed: frozenset[int]) -> None:
         self._program = program
-        self._shared = Shared(program, options)
+        self._shared = SharedState(program, options)
         self._mixed = mixed  # the launches that are known to have both kinds of core
         self.found_mixed_late: set[int] = set()  # those whose first cube core came after a vector core
         self.per_core_lines: list[Line] = []  # declarations above `.core` that use `block_idx`: each core repeats them
@@ -29,15 +31,15 @@ class Launches:
         self._blocks: int | None = None
         self._stray = Scope()  # the names below the last faulty `.core`
         self._common: int | None = None  # how many on-chip buffers were declared before the first `.core`
-        stream = Stream(Position(None), [], [])
-        program.launches.append(Launch("", 0, stream))
-        self.outer = self._builder(stream, None)
+        core_program = CoreProgram(Position(None), [], [])
+        program.launches.append(Launch("", 0, core_program))
+        self.outer = self._builder(core_program, None)
 
-    def _builder(self, stream: Stream, outer: Builder | None) -> Builder:
-        return Builder(self._shared, stream, outer, calls.nested_call, assignments.scalar_load)
+    def _builder(self, core_program: CoreProgram, outer: Builder | None) -> Builder:
+        return Builder(self._shared, core_program, outer, calls.nested_call, assignments.scalar_load)
 
     def switch(self, line: Line, directive: str) -> list[Builder]:
-        """The builders that the following lines go to."""
+        """Assembles one of these directives. Returns the builders that the following lines go to."""
         outer, chosen = self.outer, []
         for name, symbol in self._stray.symbols.items():  # any core may have been meant to have them
             outer.scope.symbols.setdefault(name, symbol._replace(read=None, buffer=None))
@@ -50,30 +52,32 @@ class Launches:
         return [outer]
 
     def _stand_in(self) -> Builder:
-        builder = self._builder(Stream(Position(Unit.VECTOR), [], []), self.outer)
+        """Returns a builder for a core that is in no launch, and has no `block_idx`."""
+        builder = self._builder(CoreProgram(Position(Unit.VECTOR), [], []), self.outer)
         builder.forget_position()
         self._stray = builder.scope
         return builder
 
     def _begin(self, line: Line, is_host: bool) -> None:
+        """Ends the current launch and starts the next. On-chip buffers from above the first `.core` carry over."""
         outer = self.outer
         has_run = bool(outer.first_call or self.cores)
-        fills: list[Fill] = [] if has_run else list(outer.stream.fills)
+        initial_data: list[InitialData] = [] if has_run else list(outer.core_program.initial_data)
         if has_run or outer.is_host:
             outer.position_line = 0
-        previous = outer.stream
+        previous = outer.core_program
         previous.buffers, previous.scope = list(previous.buffers), Scope(outer.scope.parent)
         previous.scope.symbols = dict(outer.scope.symbols)
         if self._common is not None:
-            for buffer in outer.layout.buffers[self._common :]:
-                outer.layout.drop(buffer)
+            for buffer in outer.allocator.buffers[self._common :]:
+                outer.allocator.drop(buffer)
                 outer.scope.symbols.pop(buffer.name, None)
-        stream = Stream(Position(None), fills, [])
-        self._program.launches.append(Launch("", line.number, stream, is_host))
+        core_program = CoreProgram(Position(None), initial_data, [])
+        self._program.launches.append(Launch("", line.number, core_program, is_host))
         self.cores, self._blocks = {}, None
         del self._shared.caches[2:]
         outer.is_host = is_host
-        outer.begin(stream)
+        outer.begin(core_program)
         if is_host:
             self._program.source.set_origin(line.number, None)
 
@@ -91,6 +95,7 @@ class Launches:
         parser.end("write `.launch [NAME] [blocks=N]`" if directive == "launch" else None)
 
     def _core(self, parser: Parser, line: Line) -> list[Builder]:
+        """Returns the builders of the cores that a `.core` line names, and makes those that are new."""
         outer, usage = self.outer, "write `.core vector 0`, `.core cube 0` or `.core vector 0..8`"
         unit = next((unit for unit in Unit if parser.accept_word(unit.value)), None)
         if unit is None:
@@ -125,7 +130,7 @@ class Launches:
             way_out = f"move it below the `.core` of line {line.number}; above it, only a declaration can differ"
             self._program.report.add(Fault(Code.SYNTAX, message, help=way_out), outer.position_line)
         if self._common is None:
-            self._common = len(outer.layout.buffers)
+            self._common = len(outer.allocator.buffers)
         self._blocks = self._blocks or stop - first
         if unit is Unit.CUBE and not self._is_mixed() and any(kind is Unit.VECTOR for kind, _ in self.cores):
             self.found_mixed_late.add(len(self._program.launches))
@@ -140,9 +145,11 @@ class Launches:
         in_force = {symbol.line for symbol in self.outer.scope.symbols.values()}  # a later launch may replace a name
         lines = [line for line in self.per_core_lines if line.number in in_force or line.directive == "gm"]
         repeated = {line.number for line in lines}
-        stream = Stream(position, [fill for fill in self.outer.stream.fills if fill.line not in repeated], [])
-        self._program.launches[-1].cores[unit, number] = stream
-        builder = self.cores[unit, number] = self._builder(stream, self.outer)
+        core_program = CoreProgram(
+            position, [fill for fill in self.outer.core_program.initial_data if fill.line not in repeated], []
+        )
+        self._program.launches[-1].cores[unit, number] = core_program
+        builder = self.cores[unit, number] = self._builder(core_program, self.outer)
         for line in lines:
             assemble_statement(builder, line)
         builder.section = object()  # its own names may shadow those, as they may all others from above

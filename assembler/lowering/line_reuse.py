@@ -10,27 +10,27 @@ from assembler.lowering.line_cache import LONGEST_LITERAL
 
 def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[int, str | None]:
     """Takes the lines after line `number` while it knows them. Returns the first that it does not, with its number."""
-    block, shapes = builder.block, builder.shapes
-    add_statement, add_line, add_shift = block.statements.append, block.lines.append, block.shifts.append
-    plain, lifted, before = shapes.plain.get, shapes.lifted.get, len(block.statements)
+    block, cache = builder.output, builder.line_cache
+    add_statement, add_line, add_offset = block.statements.append, block.lines.append, block.extra_offsets.append
+    plain, by_literal, before = cache.plain.get, cache.by_literal.get, len(block.statements)
     unknown = None
     for number, text in enumerate(lines, number + 1):  # noqa: B020
         statement = plain(text)
         if statement is not None:
-            add_shift(0)
+            add_offset(0)
         else:  # `buffer + 256` is by far the most usual literal, and needs no search
             head, plus, tail = text.rpartition("+ ")
             digits, comma, rest = tail.partition(",")
-            shape = lifted((head + plus, comma + rest))
-            is_known = shape and not shape.recheck and digits.isdecimal() and "1" <= digits < ":"
-            if shape is None or not is_known or len(digits) > LONGEST_LITERAL:
+            cached = by_literal((head + plus, comma + rest))
+            is_known = cached and not cached.recheck and digits.isdecimal() and "1" <= digits < ":"
+            if cached is None or not is_known or len(digits) > LONGEST_LITERAL:
                 if reuse_line(builder, number, text):
                     before += 1  # it has counted itself
                     continue
                 unknown = text
                 break
-            statement = shape.statement
-            add_shift((int(digits) - shape.literal) * shape.scale)
+            statement = cached.statement
+            add_offset((int(digits) - cached.literal) * cached.scale)
         add_statement(statement)
         add_line(number)
     builder.program.line_count += len(block.statements) - before
@@ -38,25 +38,25 @@ def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[in
 
 
 def reuse_line(builder: Builder, number: int, text: str) -> bool:
-    shapes = builder.shapes
-    found = shapes.find(text)
+    cache = builder.line_cache
+    found = cache.find(text)
     if found is None:
         return False
-    shape, shift = found
-    builder.block.append(shape.statement, number, shift)
+    cached, extra_offset = found
+    builder.output.append(cached.statement, number, extra_offset)
     builder.program.line_count += 1
-    if shape.recheck and builder.attempt(shape.recheck, number) and not builder.program.report.mentions(number):
-        shapes.settle(text)
+    if cached.recheck and builder.attempt(cached.recheck, number) and not builder.program.report.mentions(number):
+        cache.settle(text)
     return True
 
 
 def reuse_loop(builder: Builder, piece: list[str], at: int, number: int) -> int:
     """If a known loop starts with `piece[at]`, which is line `number`, appends it. Returns how many lines it has."""
-    seen = builder.shapes.find_loop(piece, at)
+    seen = builder.line_cache.find_loop(piece, at)
     if seen is None:
         return 0
     program = builder.program
-    builder.block.append(seen.loop.again(number - seen.number), number)
+    builder.output.append(seen.loop.repeated(number - seen.number), number)
     program.line_count += seen.line_count
     program.pass_count += seen.pass_count
     for distance, origin in seen.origins:

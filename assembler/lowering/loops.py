@@ -10,10 +10,10 @@ from typing import Any
 from asc_isa.dtypes import I32
 from asc_isa.faults import Code, Fault, NotYetKnown
 from asc_isa.products import ONLY_950
-from assembler.lowering.builder import Body, Builder
+from assembler.lowering.builder import Builder, DryRuns
 from assembler.lowering.declarations import declared_names
 from assembler.lowering.statements import assemble_statement, is_declaration, parser_for, silence_names
-from assembler.program import Assign, Block, Branch, CallStatement, Loop, VectorFunctionStart
+from assembler.program import Assign, Branch, CallStatement, Loop, StatementList, VectorFunctionStart
 from assembler.support.progress import report_progress
 from assembler.syntax.lexer import NAME, Line
 from assembler.values.c_operators import integer, truth
@@ -26,20 +26,20 @@ _TELLING_LINES = 100_000
 _VECTOR_FUNCTION_START = VectorFunctionStart()  # one for all, so that a core binds it once
 
 
-class Nest:
+class Compound:
     """The lines of a `.for`, or of an `.if` or `.vf` inside one."""
 
     def __init__(self, header: Line) -> None:
         self.header = header
-        self.lines: list[Line | Nest] = []
-        self.otherwise: list[Line | Nest] | None = None
+        self.lines: list[Line | Compound] = []
+        self.otherwise: list[Line | Compound] | None = None
 
 
-Item = Line | Nest | Callable[[], None]  # the last is what to do where a block ends
+Item = Line | Compound | Callable[[], None]  # the last is what to do where a block ends
 
 
-def assemble_loop(builder: Builder, nest: Nest) -> None:
-    builder.attempt(partial(_loop, builder, nest), nest.header.number)
+def assemble_loop(builder: Builder, compound: Compound) -> None:
+    builder.attempt(partial(_loop, builder, compound), compound.header.number)
 
 
 def _assemble_all(builder: Builder, items: Sequence[Item]) -> None:
@@ -49,7 +49,7 @@ def _assemble_all(builder: Builder, items: Sequence[Item]) -> None:
         item = pending.pop()
         if isinstance(item, Line):
             assemble_statement(builder, item)
-        elif not isinstance(item, Nest):
+        elif not isinstance(item, Compound):
             item()
         elif item.header.directive == "for":
             assemble_loop(builder, item)
@@ -63,13 +63,15 @@ def _assemble_all(builder: Builder, items: Sequence[Item]) -> None:
             builder.attempt(partial(_branch, builder, item, condition, pending), item.header.number)
 
 
-class _LazyBody(Body):
+class _LazyBody(DryRuns):
     """Lines that no pass reaches are never resolved, just as the branch that an `.if` does not choose.
 
     Those that a later pass reaches first see the names as they were at their own place in the text.
     """
 
-    def __init__(self, builder: Builder, lines: Sequence[Item], block: Block, scope: Scope, **state: Any) -> None:
+    def __init__(
+        self, builder: Builder, lines: Sequence[Item], block: StatementList, scope: Scope, **state: Any
+    ) -> None:
         super().__init__()
         self._builder, self._block = builder, block
         self._lines: Sequence[Item] | None = lines
@@ -81,16 +83,16 @@ class _LazyBody(Body):
             **state,
         }
 
-    def rehearse(self) -> None:
+    def dry_run(self) -> None:
         builder = self._builder
         if self._lines is not None:
             lines, self._lines = self._lines, None
-            with builder.inside(block=self._block, body=self, **self._state):
+            with builder.inside(output=self._block, dry_runs=self, **self._state):
                 _assemble_all(builder, lines)
             return
         builder.program.line_count += len(self._block.statements)
-        for rehearsal, line in self.rehearsals:
-            builder.attempt(rehearsal, line)
+        for dry_run, line in self.by_line:
+            builder.attempt(dry_run, line)
 
 
 def _value_now(builder: Builder, expr: Expr) -> Any:
@@ -129,48 +131,56 @@ def _passes(builder: Builder, header: Line) -> Expr:
     return apply(None, passes, *bounds)
 
 
-def _loop(builder: Builder, nest: Nest) -> None:
-    slots, program, name = builder.slots, builder.program, nest.header.tokens[min(2, len(nest.header.tokens) - 1)]
+def _loop(builder: Builder, compound: Compound) -> None:
+    slots, program, name = (
+        builder.slots,
+        builder.program,
+        compound.header.tokens[min(2, len(compound.header.tokens) - 1)],
+    )
     scope = Scope(builder.scope, is_of_loop=True)
     try:
-        passes = _passes(builder, nest.header)
+        passes = _passes(builder, compound.header)
     except (Fault, Silenced):
         scope.symbols[name.text] = Symbol(builder.line, None)  # the lines that do not use it can still be checked
-        _LazyBody(builder, nest.lines, Block(), scope).rehearse()
+        _LazyBody(builder, compound.lines, StatementList(), scope).dry_run()
         raise
     slot = builder.new_slot()
     builder.new_slot()
-    with builder.inside(scope=scope, body=Body()):
+    with builder.inside(scope=scope, dry_runs=DryRuns()):
         builder.declare_slot(name._replace(kind=NAME), I32, slot, False)
     loop = Loop(slot, passes)
-    body = _LazyBody(builder, nest.lines, loop.body, scope, loop_slots=(*builder.loop_slots, slot))
-    enclosing = builder.body
+    body = _LazyBody(builder, compound.lines, loop.body, scope, loop_slots=(*builder.loop_slots, slot))
+    enclosing = builder.dry_runs
 
-    outer_slots: list[int] = []
-    rehearsed: dict[tuple[Any, ...], tuple[int, int]] = {}  # its lines and passes, by the values of those slots
+    captured_slots: list[int] = []
+    counted: dict[tuple[Any, ...], tuple[int, int]] = {}  # its lines and passes, by the values of those slots
 
-    def rehearse() -> None:
+    def dry_run() -> None:
         """An inner loop that sees the same values as in an earlier pass needs no second look."""
-        key, lines, passes_before = tuple([slots[each] for each in outer_slots]), program.line_count, program.pass_count
-        if key in rehearsed:
-            program.line_count += rehearsed[key][0]
-            program.pass_count += rehearsed[key][1]
+        key, lines, passes_before = (
+            tuple([slots[each] for each in captured_slots]),
+            program.line_count,
+            program.pass_count,
+        )
+        if key in counted:
+            program.line_count += counted[key][0]
+            program.pass_count += counted[key][1]
             return
-        rehearse_passes()
+        dry_run_passes()
         if enclosing is not None and body.checks_passes and not _sets_outer_tile(loop, slots):
-            if outer_slots != (now := loop.outer_slots()):  # a branch was resolved
-                outer_slots[:] = now
-                rehearsed.clear()
-            key = tuple([slots[each] for each in outer_slots])
-            rehearsed[key] = program.line_count - lines, program.pass_count - passes_before
+            if captured_slots != (now := loop.captured_slots()):  # a branch was resolved
+                captured_slots[:] = now
+                counted.clear()
+            key = tuple([slots[each] for each in captured_slots])
+            counted[key] = program.line_count - lines, program.pass_count - passes_before
 
-    def rehearse_passes() -> None:
+    def dry_run_passes() -> None:
         counters = _value_now(builder, passes)
         at_start = program.line_count
         for number, counter in enumerate(counters):
             before, passes_before = program.line_count, program.pass_count
             slots[slot], slots[slot + 1] = counter, number
-            body.rehearse()
+            body.dry_run()
             program.line_count += 1
             program.pass_count += 1
             to_come = (len(counters) - number - 1) * (program.line_count - before)
@@ -181,7 +191,7 @@ def _loop(builder: Builder, nest: Nest) -> None:
                 found = f"this loop brings them to about {estimate:,}"
                 program.line_count = at_start
                 body.checks_passes = False
-                raise TooLong(builder.limits.exceeded("lines", found), nest.header.number)
+                raise TooManyLines(builder.limits.exceeded("lines", found), compound.header.number)
             if so_far > _TELLING_LINES:
                 report_progress("checking a loop", number, len(counters))
             if not body.checks_passes:
@@ -191,8 +201,8 @@ def _loop(builder: Builder, nest: Nest) -> None:
         if enclosing is not None:
             enclosing.checks_passes |= body.checks_passes
 
-    builder.line = nest.header.number
-    builder.emit(loop, rehearse, checks=not passes.constant)
+    builder.line = compound.header.number
+    builder.emit(loop, dry_run, checks=not passes.constant)
 
 
 def _sets_outer_tile(loop: Loop, slots: Slots) -> bool:
@@ -202,15 +212,15 @@ def _sets_outer_tile(loop: Loop, slots: Slots) -> bool:
     return any(slot < loop.slot and slots[slot] is not None for slot in changed)
 
 
-def is_reusable(builder: Builder, nest: Nest, loop: Loop) -> bool:
+def is_reusable(builder: Builder, compound: Compound, loop: Loop) -> bool:
     """Whether the same lines further down would assemble to the same statements, and pass the same checks."""
-    for line in _lines_in(nest.lines):
+    for line in _lines_in(compound.lines):
         if line.directive in ("if", "vf") or (is_declaration(builder, line) and line.directive not in ("const", "var")):
             return False
-    return all(builder.slots[slot] is None for slot in loop.outer_slots())
+    return all(builder.slots[slot] is None for slot in loop.captured_slots())
 
 
-class TooLong(Exception):
+class TooManyLines(Exception):
     """Ends the checking of every enclosing loop too."""
 
     def __init__(self, fault: Fault, line: int) -> None:
@@ -237,31 +247,31 @@ def condition_of(builder: Builder, header: Line) -> Expr:
 
 def _lines_in(items: Iterable[Item]) -> Iterator[Line]:
     for item in items:
-        if isinstance(item, Nest):
+        if isinstance(item, Compound):
             yield from _lines_in([item.header, *item.lines, *(item.otherwise or ())])
         elif isinstance(item, Line):
             yield item
 
 
-def _declares_for(builder: Builder, nest: Nest, later: Iterable[Item]) -> bool:
-    names = {name for line in _lines_in([nest]) if is_declaration(builder, line) for name in declared_names(line)}
+def _declares_for(builder: Builder, compound: Compound, later: Iterable[Item]) -> bool:
+    names = {name for line in _lines_in([compound]) if is_declaration(builder, line) for name in declared_names(line)}
     return bool(names) and any(token.text in names for line in _lines_in(later) for token in line.tokens)
 
 
-def _branch(builder: Builder, nest: Nest, condition: Expr, pending: list[Item]) -> None:
+def _branch(builder: Builder, compound: Compound, condition: Expr, pending: list[Item]) -> None:
     """If the rest of the pass uses a name that a branch declares, each branch takes its own copy of that rest."""
     rest: list[Item] = []
-    if _declares_for(builder, nest, pending):
+    if _declares_for(builder, compound, pending):
         rest = [partial(setattr, builder, "section", builder.section), *reversed(pending)]
         pending.clear()
     branch = Branch(condition)
-    then = _LazyBody(builder, [*nest.lines, *rest], branch.then, builder.scope)
-    otherwise = _LazyBody(builder, [*(nest.otherwise or ()), *rest], branch.otherwise, builder.scope)
+    then = _LazyBody(builder, [*compound.lines, *rest], branch.then, builder.scope)
+    otherwise = _LazyBody(builder, [*(compound.otherwise or ()), *rest], branch.otherwise, builder.scope)
 
-    def rehearse() -> None:
-        (then if _value_now(builder, condition) else otherwise).rehearse()
+    def dry_run() -> None:
+        (then if _value_now(builder, condition) else otherwise).dry_run()
 
-    builder.emit(branch, rehearse)
+    builder.emit(branch, dry_run)
 
 
 def start_vector_function(builder: Builder, header: Line) -> Callable[[], None]:

@@ -22,7 +22,7 @@ def _place(builder: Builder, parser: Parser) -> Place:
     node = parser.expression()
     place = compile_place(node, builder.expressions)
     if builder.is_host and not (place.is_global or place.is_variable):
-        way_out = "move this line above `.host`, into the core's stream"
+        way_out = "move this line above `.host`, into the kernel"
         raise Fault(Code.CONSTRAINT, "the host sees only global memory", span=node.span, help=way_out)
     return place
 
@@ -33,7 +33,7 @@ def _data(builder: Builder, parser: Parser, place: Place, allow_gaps: bool = Fal
 
 
 def _emit_checked(builder: Builder, statement: Statement, place: Place, data: Data | None) -> None:
-    def rehearse() -> None:
+    def dry_run() -> None:
         with suppress(NotYetKnown):
             count = len(place.selection.evaluate(builder.slots).indices)
             if data and not data.arguments.runtime:
@@ -41,7 +41,7 @@ def _emit_checked(builder: Builder, statement: Statement, place: Place, data: Da
 
     if place.is_variable and data and not data.arguments.runtime:
         data.contents(builder.slots, 1)
-    builder.emit(statement, None if place.selection.runtime else rehearse)
+    builder.emit(statement, None if place.selection.runtime else dry_run)
 
 
 def _expect(builder: Builder, parser: Parser) -> None:
@@ -72,7 +72,7 @@ def _print(builder: Builder, parser: Parser) -> None:
 
 
 def _set(builder: Builder, parser: Parser) -> None:
-    if builder.first_call or builder.stream.position.unit:
+    if builder.first_call or builder.core_program.position.unit:
         message = "`.set` is the host's: it cannot run while a kernel does"
         raise Fault(Code.SYNTAX, message, help="put it before the launch, or under `.host`")
     start = parser.token.start

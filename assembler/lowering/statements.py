@@ -1,4 +1,4 @@
-"""Assembles one statement of a stream, whatever its kind."""
+"""Assembles one statement of a core_program, whatever its kind."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from functools import partial
 from asc_isa.faults import Code, Fault, Span, did_you_mean
 from assembler.lowering import assignments, calls, declarations, observations, tile_declarations
 from assembler.lowering.builder import Builder
-from assembler.lowering.core_cache import Sharing
-from assembler.lowering.line_cache import Shape
+from assembler.lowering.core_cache import CoreCacheEntry
+from assembler.lowering.line_cache import CachedCall
 from assembler.syntax.lexer import ASSIGNMENTS, END, NAME, Line, floor_division
 from assembler.syntax.parser import Parser, type_named
 from assembler.values.scope import Silenced, Symbol
@@ -50,25 +50,25 @@ def is_declaration(builder: Builder, line: Line) -> bool:
     return first.text == "auto" or Parser(line, builder.is_declared).starts_type()
 
 
-def assemble_statement(builder: Builder, line: Line) -> tuple[Shape, Span | None] | None:
-    """Returns the shape of a plain call."""
-    shape, sharing = None, Sharing(builder, line)
+def assemble_statement(builder: Builder, line: Line) -> tuple[CachedCall, Span | None] | None:
+    """Returns the cached of a plain call."""
+    cached, entry = None, CoreCacheEntry(builder, line)
 
     def work() -> None:
-        nonlocal shape
-        if known := sharing.find():
+        nonlocal cached
+        if known := entry.find():
             builder.expressions.used_position = False
-            shape = known.emit(builder)
+            cached = known.emit(builder)
         else:
-            shape = _statement(builder, line)
-            sharing.keep(shape)
+            cached = _statement(builder, line)
+            entry.keep(cached)
 
     if builder.attempt(work, line.number):
         if builder.expressions.used_position and not is_declaration(builder, line):
             builder.note_position()
     else:
         silence_names(builder, line)
-    return shape
+    return cached
 
 
 def silence_names(builder: Builder, line: Line) -> None:
@@ -79,7 +79,7 @@ def silence_names(builder: Builder, line: Line) -> None:
             scope.symbols.setdefault(name, Symbol(line.number, None))
 
 
-def _statement(builder: Builder, line: Line) -> tuple[Shape, Span | None] | None:
+def _statement(builder: Builder, line: Line) -> tuple[CachedCall, Span | None] | None:
     parser = parser_for(builder, line)
     first = line.tokens[0]
     if directive := line.directive:

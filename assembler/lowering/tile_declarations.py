@@ -15,8 +15,8 @@ from asc_isa.values import Buffer
 from asc_isa.views import VIEW_OPTIONS, make_view
 from assembler.lowering import assignments
 from assembler.lowering.builder import Builder
-from assembler.lowering.declarations import data_contents, dimensions, element_type, followed_slot, option_values, place
-from assembler.program import Fill
+from assembler.lowering.declarations import data_contents, dimensions, element_type, option_values, place, tracked_slot
+from assembler.program import InitialData
 from assembler.syntax.lexer import Token
 from assembler.syntax.parser import Node, Parser
 from assembler.values.expr import Expr, apply, constant
@@ -96,9 +96,9 @@ def tile(builder: Builder, parser: Parser) -> None:
         value = apply(type_, Tile.at, value, address)
     if data and not value.constant:
         raise Fault(Code.SYNTAX, "a tile with data needs a constant address and valid region", span=data.span)
-    assignments.set_slot(builder, followed_slot(builder, name, type_, declared), value, True)
+    assignments.set_slot(builder, tracked_slot(builder, name, type_, declared), value, True)
     if data and (contents := data_contents(builder, data, dtype, prod(value.value.stored_valid))):
-        builder.stream.fills.append(Fill(value.value, contents, builder.line))
+        builder.core_program.initial_data.append(InitialData(value.value, contents, builder.line))
 
 
 def _global_pointer(builder: Builder, node: Node, what: str) -> Expr:
@@ -116,7 +116,7 @@ def view(builder: Builder, parser: Parser) -> None:
     pointer = _global_pointer(builder, node, "a view looks at")
     make = _marking(make_view, {option.name: option.span for option in given}, name[2:])
     value = apply(ViewType(pointer.type.dtype), make, pointer, option_values(builder, given, VIEW_OPTIONS))
-    assignments.set_slot(builder, followed_slot(builder, name, value.type), value, True)
+    assignments.set_slot(builder, tracked_slot(builder, name, value.type), value, True)
 
 
 def fifo(builder: Builder, parser: Parser) -> None:
@@ -126,4 +126,4 @@ def fifo(builder: Builder, parser: Parser) -> None:
     pointer = _global_pointer(builder, node, "a fifo's pointer is into") if node else constant(None, None)
     make = _marking(partial(make_fifo, builder.product, builder.line), {o.name: o.span for o in given}, name[2:])
     value = apply(FIFO, make, pointer, option_values(builder, given, FIFO_OPTIONS))
-    assignments.set_slot(builder, followed_slot(builder, name, FIFO), value, True)
+    assignments.set_slot(builder, tracked_slot(builder, name, FIFO), value, True)

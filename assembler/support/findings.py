@@ -1,4 +1,4 @@
-"""Findings: faults with their place. They are data; `cli` renders them."""
+"""Findings: faults with their file and line. `cli` renders them."""
 
 from __future__ import annotations
 
@@ -105,7 +105,7 @@ class Report:
 
     @property
     def findings(self) -> list[Finding]:
-        """In the order of their lines, and then those that have none."""
+        """The findings in the order of their lines; those without a line come last."""
         return sorted(self._findings.values(), key=lambda finding: (not finding.line, finding.line))
 
     def __len__(self) -> int:

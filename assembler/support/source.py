@@ -20,14 +20,14 @@ class Origin(NamedTuple):
     line: int
 
 
-class Text(NamedTuple):
+class TraceText(NamedTuple):
     """A text that can be read again and again, in pieces of whole lines."""
 
     pieces: Callable[[], Iterator[str]]
     size: int
 
     @staticmethod
-    def of(text: str) -> Text:
+    def of(text: str) -> TraceText:
         def pieces() -> Iterator[str]:
             start = 0
             while start < len(text):
@@ -35,7 +35,7 @@ class Text(NamedTuple):
                 yield text[start:end]
                 start = end
 
-        return Text(pieces, len(text))
+        return TraceText(pieces, len(text))
 
 
 class Source:

@@ -11,10 +11,11 @@ FORMAT_VERSION = 1
 
 
 class LaterFormat(Fault):
-    """No line of such a trace can be trusted to mean what it seems to."""
+    """The trace is in a later format, whose lines may mean something else, so assembling stops."""
 
 
 def directive_parser(line: Line) -> Parser:
+    """Returns a parser that stands behind the directive's name. Raises what the lexer found wrong with the line."""
     if line.fault:
         raise line.fault
     parser = Parser(line, lambda name: False)
@@ -34,6 +35,7 @@ def check_version(line: Line) -> None:
 
 
 def product_name(line: Line) -> tuple[str, Span]:
+    """Returns the name that a `.product` line gives, and where it stands."""
     parser, words = directive_parser(line), line.tokens[2:-1]
     if not words:
         raise parser.unexpected("a product", "write `.product a2`, `a3` or `950`")
@@ -41,6 +43,7 @@ def product_name(line: Line) -> tuple[str, Span]:
 
 
 def origin_of(line: Line) -> Origin:
+    """Returns the file and line that a `.loc` line names."""
     parser, usage = directive_parser(line), 'write `.loc "add.asc" 41`'
     if parser.token.kind != STRING:
         raise parser.unexpected("a file name", usage)

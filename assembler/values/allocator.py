@@ -15,10 +15,10 @@ from asc_isa.values import Buffer
 _BySpace = dict[Space, list[Buffer]]
 
 
-class Layout:
+class Allocator:
     """The buffers of global memory, or those of one core."""
 
-    def __init__(self, product: Product, parent: Layout | None = None) -> None:
+    def __init__(self, product: Product, parent: Allocator | None = None) -> None:
         self._product = product
         self.buffers: list[Buffer] = list(parent.buffers) if parent else []
         self.size: int = parent.size if parent else 0  # of them all
@@ -26,14 +26,14 @@ class Layout:
         self._automatic: _BySpace = _copy(parent._automatic if parent else {})
         self._placed: _BySpace = _copy(parent._placed if parent else {})
         self._lines: dict[Buffer, int] = dict(parent._lines) if parent else {}  # a twin may be from another line
-        self._twins: dict[tuple[Any, ...], Buffer] = parent._twins if parent else {}
+        self._interned: dict[tuple[Any, ...], Buffer] = parent._interned if parent else {}
         self._alike: Counter[tuple[Any, ...]] = Counter(parent._alike if parent else ())
 
-    def twin(self, buffer: Buffer) -> Buffer:
+    def interned(self, buffer: Buffer) -> Buffer:
         """The same object as other cores have for such a declaration, so that they can share the calls on it."""
         kind = buffer.name, buffer.space, buffer.dtype, buffer.shape, buffer.address
         self._alike[kind] += 1
-        return self._twins.setdefault((*kind, self._alike[kind]), buffer)
+        return self._interned.setdefault((*kind, self._alike[kind]), buffer)
 
     def drop(self, buffer: Buffer) -> None:
         if buffer in self.buffers:
@@ -67,7 +67,7 @@ class Layout:
                 raise Fault(
                     Code.OVERLAP, message, span=span, found=found, help="to let them share bytes, place both with `@`"
                 )
-        buffer = self.twin(buffer)
+        buffer = self.interned(buffer)
         self._lines[buffer] = line
         self.buffers.append(buffer)
         self.size += buffer.size

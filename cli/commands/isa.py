@@ -10,7 +10,7 @@ from cli.findings import refuse
 from cli.screen import Screen, print_json
 
 if TYPE_CHECKING:
-    from asc_isa.reference import Entry
+    from asc_isa.reference import ReferenceEntry
 
 
 def _names(context: click.Context, param: click.Parameter, start: str) -> list[str]:
@@ -49,7 +49,7 @@ def command(name: str | None, product: str | None, as_json: bool) -> None:
         screen.line(f"{counted(len(rows), 'name')}; `ascsim isa NAME` shows the forms and rules of one")
 
 
-def _show(screen: Screen, entry: Entry) -> None:
+def _show(screen: Screen, entry: ReferenceEntry) -> None:
     screen.line((entry.name, "bold"), f" on {', '.join(entry.products)}")
     screen.line(f"  {entry.summary}")
     for signature, remarks in entry.forms:

@@ -215,7 +215,7 @@ def _core(debugger: Debugger, text: str) -> None:
         if len(matching) != 1:
             way_out = "name its kind too, as in `core cube 0`" if matching else "`core` lists them"
             raise Fault(Code.UNKNOWN_NAME, f"`{text}` is not one core of this launch", help=way_out)
-        session.chosen, debugger.listed_to = matching[0].stream, 0
+        session.chosen, debugger.listed_to = matching[0].program, 0
     views.show_cores(debugger.screen, session)
 
 

@@ -34,7 +34,7 @@ def completions(session: Session, before: str, word: str) -> list[str]:
     if operand == "COMMAND":
         names = list(COMMANDS)
     elif operand == "PLACE" and session.core:
-        names = list(session.core.stream.scope.names())
+        names = list(session.core.program.scope.names())
     elif operand == "WHERE":
         names = [name for own in instruction_names(session.machine.program).values() for name in own]
     elif operand == "CORE":

@@ -19,16 +19,16 @@ from interpreter.plans import regions
 def next_line(core: Core) -> int:
     """0 if the core has nothing more to issue."""
     for frame in reversed(core.frames):
-        if frame.at < len(frame.block.lines):
-            return frame.block.lines[frame.at]
+        if frame.at < len(frame.body.lines):
+            return frame.body.lines[frame.at]
         if frame.loop and frame.number + 1 < len(frame.counters):
-            return frame.block.lines[0]
+            return frame.body.lines[0]
     return 0
 
 
 def _passes(core: Core) -> list[str]:
     return [
-        f"pass {frame.number + 1:,} of {len(frame.counters):,} of line {outer.block.lines[outer.at - 1]}"
+        f"pass {frame.number + 1:,} of {len(frame.counters):,} of line {outer.body.lines[outer.at - 1]}"
         for outer, frame in zip(core.frames, core.frames[1:])
         if frame.loop
     ]
@@ -97,7 +97,7 @@ def show_pipes(screen: Screen, core: Core) -> None:
 
 
 def show_registers(screen: Screen, core: Core) -> None:
-    rows = [[name, value_text(core.slots[slot])] for name, slot in named_slots(core.stream) if slot < len(core.slots)]
+    rows = [[name, value_text(core.slots[slot])] for name, slot in named_slots(core.program) if slot < len(core.slots)]
     for buffer, memory in core.memories.items():
         if not isinstance(buffer, Space):
             access = Access(regions.register(buffer.pointer), memory)

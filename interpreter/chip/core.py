@@ -1,4 +1,4 @@
-"""One core: its memories, slots and settings, its pipes, and its place in its stream."""
+"""One core: its memories, slots and settings, its pipes, and its place in its program."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from asc_isa.faults import Code, Fault
 from asc_isa.products import MEMORIES, Pipe, Space, Unit
 from asc_isa.values import Buffer, Pointer
-from assembler.program import Block, Loop, Position, Stream, Target
+from assembler.program import CoreProgram, Loop, Position, StatementList, Target
 from assembler.values.expr import Slots
 from interpreter.memory import clocks
 from interpreter.memory.clocks import FOREIGN, PIPE_INDEX, SCALAR, Clock
@@ -90,12 +90,12 @@ class PipeState:
 
 
 class Frame:
-    """A block that is being run, and the next statement in it."""
+    """A statement list that is being run, and the next statement in it."""
 
-    __slots__ = ("at", "block", "counters", "loop", "number")
+    __slots__ = ("at", "body", "counters", "loop", "number")
 
-    def __init__(self, block: Block, loop: Loop | None = None, counters: range = range(0)) -> None:
-        self.block = block
+    def __init__(self, body: StatementList, loop: Loop | None = None, counters: range = range(0)) -> None:
+        self.body = body
         self.at = 0
         self.loop = loop
         self.counters = counters
@@ -103,12 +103,12 @@ class Frame:
 
 
 class Core:
-    def __init__(self, machine: MachineState, index: int, stream: Stream, slots: Slots) -> None:
+    def __init__(self, machine: MachineState, index: int, program: CoreProgram, slots: Slots) -> None:
         self.machine = machine
         self.index = index
-        self.stream = stream
+        self.program = program
         self.slots = slots
-        self.frames = [Frame(stream.block)]
+        self.frames = [Frame(program.body)]
         self.fills_done = 0
         self.pipes = {pipe: PipeState(self, pipe) for pipe in Pipe}
         self.scalar = self.pipes[Pipe.S]
@@ -126,11 +126,11 @@ class Core:
 
     @property
     def position(self) -> Position:
-        return self.stream.position
+        return self.program.position
 
     @property
     def has_issued_all(self) -> bool:
-        return len(self.frames) == 1 and self.frames[0].at == len(self.stream.block.statements)
+        return len(self.frames) == 1 and self.frames[0].at == len(self.program.body.statements)
 
     def partners(self, unit: Unit) -> list[Core]:
         """The cores of this kind in its block. A core of both kinds is its own partner."""
@@ -161,7 +161,7 @@ class Core:
             is_paired = any(core.position.unit is not self.position.unit for core in self.machine.cores)
             memory = Memory(space, size, self.machine.checks, is_shared=is_paired and not register)
             self.memories[register or space] = memory
-            memory.buffers = self.stream.buffers if self.machine.guards_neighbours else []
+            memory.buffers = self.program.buffers if self.machine.guards_neighbours else []
         return memory
 
     def owns(self, memory: Memory) -> bool:

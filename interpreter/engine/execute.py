@@ -92,7 +92,7 @@ class BoundPlan:
         moves = (
             pointer.space is Space.GM
             and pointer.operand is not None
-            and pointer.operand == self.statement.overload.moving
+            and pointer.operand == self.statement.overload.relocatable
         )
         return Access(region, self.core.memory_of(pointer, region.peer), writes, moves)
 

@@ -70,7 +70,7 @@ def _cores(machine: Machine) -> set[Core]:
 def memories(machine: Machine) -> dict[Hashable, Memory]:
     """By keys that hold in every replay, which may make its own cores and memories."""
     on_chip: dict[Hashable, Memory] = {
-        (core.stream, name): memory for core in _cores(machine) for name, memory in core.memories.items()
+        (core.program, name): memory for core in _cores(machine) for name, memory in core.memories.items()
     }
     return {**on_chip, **{(Space.GM, memory.base): memory for memory in machine.gm.stretches}}
 

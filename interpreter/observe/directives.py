@@ -75,7 +75,7 @@ class PendingObserver:
 
 
 def observe(core: Core, name: str, selection: Selection, look: Callable[[PlaceView], None]) -> None:
-    """Shows `look` what all earlier calls of the core's stream did, as soon as they have run."""
+    """Shows `look` what all earlier calls of the core's program did, as soon as they have run."""
     view = view_place(core.machine, core, name, selection)
     if core.blocked:
         core.observers.append(PendingObserver(core, view, look))

@@ -194,7 +194,7 @@ class _Batches:
     """Those of one loop on one core."""
 
     def __init__(self, loop: Loop) -> None:
-        self.outer_slots = loop.outer_slots()
+        self.captured_slots = loop.captured_slots()
         self.known: dict[tuple[Any, ...], list[Batch]] = {}
         self.failures = 0  # in a row
 
@@ -216,7 +216,7 @@ def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
     batches = core.batches.get(loop.original) or core.batches.setdefault(loop.original, _Batches(loop))
     if core.blocked or core.machine.watchers or batches.failures > 2:
         return 0
-    held = map(core.slots.__getitem__, batches.outer_slots)
+    held = map(core.slots.__getitem__, batches.captured_slots)
     key = (counters, *[value.hex() if type(value) is float else value for value in held])  # -0.0 is not 0.0
     batch = next((batch for batch in batches.known.get(key, ()) if batch.applies()), None)
     if batch is None:

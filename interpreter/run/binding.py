@@ -41,7 +41,7 @@ def bind(core: Core, statement: Statement) -> Action:
 
 
 def _call_action(core: Core, statement: CallStatement) -> Action:
-    slots, offset = core.slots, statement.shift
+    slots, offset = core.slots, statement.gm_offset
     if not statement.varying:
         action = _under_settings(core, statement, ())
     else:

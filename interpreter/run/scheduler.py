@@ -15,7 +15,7 @@ from asc_isa.faults import Fault
 from asc_isa.numerics import Array
 from asc_isa.params import Opaque
 from asc_isa.values import Scalar
-from assembler.program import Launch, Program, Statement, Stream
+from assembler.program import CoreProgram, Launch, Program, Statement
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import out_of_memory
 from assembler.values.expr import Slots, Unset
@@ -44,7 +44,7 @@ class Machine(MachineState):
         super().__init__(program, checks)
         self.inputs = inputs or {}
         self.on_restart: Callable[[], None] | None = None
-        # Asked when a core has issued its whole stream; true if it has added to it. The order stays that of a replay.
+        # Asked when a core has issued its whole program; true if it has added to it. The order stays that of a replay.
         self.supply: Callable[[Core], bool] | None = None
         self.restart()
 
@@ -127,15 +127,15 @@ class Machine(MachineState):
             self._take_turns()
             if launch.cores:
                 self.cores = self.kernel_cores = []
-        for stream in islice(launch.cores.values(), len(self.cores), None):
-            self.cores.append(Core(self, len(self.cores), stream, list(self._outer_slots)))
+        for core_program in islice(launch.cores.values(), len(self.cores), None):
+            self.cores.append(Core(self, len(self.cores), core_program, list(self._outer_slots)))
         if launch.cores:
             self._take_turns()
 
     def _take_turns(self) -> None:
         """Goes round the cores until a whole round has done nothing."""
         for core in self.cores:
-            self._catch_up(core, core.stream)
+            self._catch_up(core, core.program)
         while True:
             while self._whose_turn < len(self.cores):
                 self._turn(self.cores[self._whose_turn])
@@ -144,17 +144,17 @@ class Machine(MachineState):
             if not progressed:
                 return
 
-    def _catch_up(self, core: Core, stream: Stream) -> None:
-        """Takes in the declarations that the stream has gained."""
-        core.slots += [None] * (stream.slot_count - len(core.slots))
-        for target, contents, line in stream.fills[core.fills_done :]:
+    def _catch_up(self, core: Core, core_program: CoreProgram) -> None:
+        """Takes in the declarations that the core's program has gained."""
+        core.slots += [None] * (core_program.slot_count - len(core.slots))
+        for target, contents, line in core_program.initial_data[core.fills_done :]:
             whole = Selection(target, target.dtype, range(len(contents.stored)))
             try:
                 directives.write_from_host(self, core, whole, contents.stored, line)
             except Fault as fault:  # a tile's last fractals may reach past its own bytes
                 self.report_fault(fault, line)
                 raise Stop from None
-        core.fills_done = len(stream.fills)
+        core.fills_done = len(core_program.initial_data)
 
     def _turn(self, core: Core) -> None:
         """Lets a core issue until it ends, is stalled, or has blocked a pipe."""
@@ -165,8 +165,8 @@ class Machine(MachineState):
         is_retry = False
         while not core.scalar.queue:
             frame = frames[-1]
-            block, first, outcome = frame.block, frame.at, None
-            statements, lines, shifts = block.statements, block.lines, block.shifts
+            block, first, outcome = frame.body, frame.at, None
+            statements, lines, shifts = block.statements, block.lines, block.extra_offsets
             end = len(statements)
             if first < end:
                 allowed = until - self.steps
@@ -208,7 +208,7 @@ class Machine(MachineState):
                 frames.pop()
             elif self.supply and self.supply(core):
                 self.declare_globals()
-                self._catch_up(core, core.stream)
+                self._catch_up(core, core.program)
             else:
                 break
 

@@ -64,7 +64,7 @@ def state(machine):
     def of_core(core):
         return (
             core.slots,
-            [(frame.block, frame.at, frame.number) for frame in core.frames],
+            [(frame.body, frame.at, frame.number) for frame in core.frames],
             {setting: value for setting, value in core.settings.items() if value != setting.initial},
             [[(queued.line, bool(queued.awaited)) for queued in pipe.queue] for pipe in core.pipes.values()],
             [

@@ -11,7 +11,7 @@ from asc_isa.products import ONLY_950
 from asc_isa.rules import Rule
 
 
-class Scope(Named):
+class FlagScope(Named):
     """Who must arrive before a flag counts one up."""
 
     INTER = "every core of the same kind"
@@ -23,7 +23,7 @@ COUNTER_LIMIT = 15
 NO_OVERFLOW = Rule(Code.UNMATCHED_EVENT, f"a flag counts at most {COUNTER_LIMIT} arrivals that nothing has waited for")
 VECTOR_SYNC_IDS = Rule(Code.RANGE, "a vector core has sync ids 0 to 15; the cube core's 16 to 31 are the second one's")
 
-_SCOPES = {"inter": Scope.INTER, "subblock": Scope.SUBBLOCK, "block": Scope.BLOCK}
+_SCOPES = {"inter": FlagScope.INTER, "subblock": FlagScope.SUBBLOCK, "block": FlagScope.BLOCK}
 
 # The vendor documents two types for some ids, but these are macros that take any integer: one form serves.
 ARRIVE = Instruction(

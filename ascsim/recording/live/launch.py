@@ -262,7 +262,7 @@ class Launch:
         assert step is not None
         stream.is_asking, stream.answer = False, []
         for variable, type_, origin in step.wanted:
-            symbol = core.stream.scope.find(variable.template)
+            symbol = core.program.scope.find(variable.template)
             assert symbol is not None and symbol.read is not None
             value = symbol.read((0, 0)).evaluate(core.slots)
             if isinstance(type_, ArrayType):
@@ -278,8 +278,8 @@ class Launch:
             node = self.node(joined(".assume ", joined(*conditions, between=" && ")), step.site)
             self.idle_polls = self.idle_polls + 1 if node in self._assumed else 0
             self._assumed.add(node)
-            stream.append(node, core.stream.block.lines[-1])
-            core.stream.block.append(_GIVE_WAY, core.stream.block.lines[-1])
+            stream.append(node, core.program.body.lines[-1])
+            core.program.body.append(_GIVE_WAY, core.program.body.lines[-1])
             stream.last = None
 
 

@@ -63,7 +63,7 @@ class LiveRun:
         streams = {cores[stream.unit, stream.number]: stream for stream in launch.streams}
 
         def supply(core: Core) -> bool:
-            stream = streams.get(core.stream)
+            stream = streams.get(core.program)
             if stream is None or stream.is_done:
                 return False
             if stream.is_asking:
@@ -85,9 +85,9 @@ class LiveRun:
         end_progress()
         if machine.stopped:
             for core in machine.cores:
-                lines, at = core.stream.block.lines, core.frames[0].at
+                lines, at = core.program.body.lines, core.frames[0].at
                 if at < len(lines) and not core.scalar.queue:
-                    streams[core.stream].drop_after(lines[at])
+                    streams[core.program].drop_after(lines[at])
             raise Cut("an error stopped the kernel")
 
     def _listen(self, launch: Launch, stream: Stream) -> None:

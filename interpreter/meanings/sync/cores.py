@@ -13,7 +13,7 @@ from asc_isa.families.sync.cores import (
     NO_OVERFLOW,
     VECTOR_SYNC_IDS,
     WAIT_FOR_CORES,
-    Scope,
+    FlagScope,
 )
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
@@ -142,16 +142,16 @@ def flag_wait(pipe: Pipe, name: str) -> Signal:
     return Signal(lambda core: _flag(core, name).waiter(core.pipes[pipe]))
 
 
-def in_scope(scope: Scope, name: str) -> Route:
+def in_scope(scope: FlagScope, name: str) -> Route:
     def route(core: Core) -> tuple[Sequence[Core], Sequence[tuple[Core, str]]]:
         unit = core.position.unit or Unit.VECTOR
-        if scope is Scope.INTER:
+        if scope is FlagScope.INTER:
             arriving = told = [other for other in core.machine.cores if other.position.unit is core.position.unit]
         else:
             arriving = core.partners(unit)
             told = (
                 arriving
-                if scope is Scope.SUBBLOCK
+                if scope is FlagScope.SUBBLOCK
                 else core.partners(Unit.CUBE if unit is Unit.VECTOR else Unit.VECTOR)
             )
         return arriving, [(other, name) for other in told]

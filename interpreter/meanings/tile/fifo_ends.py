@@ -11,7 +11,7 @@ from asc_isa.fifos import Fifo
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Product, Unit
 from interpreter.chip.signals import Effect
-from interpreter.meanings.sync.cores import Scope, arrival, flag_wait, in_scope, within_block
+from interpreter.meanings.sync.cores import FlagScope, arrival, flag_wait, in_scope, within_block
 from interpreter.meanings.sync.pipes import handshake
 from interpreter.plans.call_context import CallContext, Setting
 
@@ -72,7 +72,7 @@ class FifoEnd:
         return (flag, flag + _SECOND_VECTOR_CORE) if self.is_cube and self.split != "TILE_NO_SPLIT" else (flag,)
 
     def _signal(self, pipe: Pipe, flag: int) -> None:
-        routes = map(within_block, self._ids(flag)) if self.is_950 else [in_scope(Scope.BLOCK, f"flag {flag}")]
+        routes = map(within_block, self._ids(flag)) if self.is_950 else [in_scope(FlagScope.BLOCK, f"flag {flag}")]
         self.effects += [arrival(pipe, route) for route in routes]
 
     def _wait(self, pipe: Pipe, flag: int) -> None:
