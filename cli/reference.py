@@ -1,4 +1,4 @@
-"""Writes the manual's instruction reference from the declarations: `python -m cli.reference docs`."""
+"""The instruction reference as Markdown pages, for `ascsim isa --markdown`."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-import click
-
 from asc_isa import registry
 from asc_isa.instruction import Form, Instruction
 from asc_isa.reference import ReferenceEntry
+from ascsim.files import replacing
 
 _TITLES = {
     "sync": "Synchronisation",
@@ -23,24 +22,26 @@ _TITLES = {
     "scalar": "The scalar unit",
     "tile": "Tiles",
 }
-_GENERATED = "<!-- Written by `python -m cli.reference docs` from asc_isa/families/. Edit the declarations. -->"
+_GENERATED = "<!-- Written by `ascsim isa --markdown` from asc_isa/families/. Edit the declarations. -->"
 _INTRODUCTION = """\
 `ascsim isa NAME` shows the same for one name. Each entry gives its forms, then its rules with the code of the finding
 that a breach gets. Braces list the choices for a part of a name: `asc_atomic_{inc,dec}` is two instructions. A `_sync`
-form is the plain one followed by a barrier on all pipes. [fidelity.md](fidelity.md) says what is bit-exact."""
+form is the plain one followed by a barrier on all pipes. The manual's fidelity.md says what is bit-exact."""
 
 
 def _choices(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else "{" + ",".join(parts) + "}"
 
 
-def _has_twin(form: Form, instruction: Instruction) -> bool:
-    return form.synced() in instruction.forms
+def group_summary(instruction: Instruction) -> str:
+    """What holds for all instructions of its module: the first paragraph of that module's docstring."""
+    docstring = sys.modules[f"asc_isa.families.{instruction.module}"].__doc__ or ""
+    return " ".join(docstring.partition("\n\n")[0].split())
 
 
 def _unsynced(instruction: Instruction) -> list[Form]:
-    twins = [form.synced() for form in instruction.forms]
-    return [form for form in instruction.forms if form not in twins]
+    synced = [form.synced() for form in instruction.forms]
+    return [form for form in instruction.forms if form not in synced]
 
 
 def _title(instruction: Instruction) -> str:
@@ -59,7 +60,8 @@ def _entry(instruction: Instruction) -> Iterator[str]:
     for signature, remarks in entry.forms:
         overload = signature.first
         prototype = signature.prototype.replace(f"{overload.name}(", f"{stem}{overload.form.suffix}(", 1)
-        remarks += ["also as `_sync`"] * _has_twin(overload.form, instruction)
+        if overload.form.synced() in instruction.forms:
+            remarks.append("also as `_sync`")
         items.append(f"- `{prototype}`<br>{'; '.join(remarks)}")
     items += [f"- **{code}**: {text}" for code, text in entry.rules]
     yield from filter(None, ["\n".join(items), " ".join(entry.notes)])
@@ -71,10 +73,10 @@ def _callable(family: str) -> list[Instruction]:
 
 def _family_page(family: str) -> Iterator[str]:
     yield from (_GENERATED, f"# {_TITLES[family]}", "[The index](../instructions.md) says how to read an entry.")
-    for module, instructions in groupby(_callable(family), lambda instruction: instruction.module):
-        about = sys.modules[f"asc_isa.families.{module}"].__doc__ or ""
+    for module, group in groupby(_callable(family), lambda instruction: instruction.module):
+        instructions = list(group)
         yield f"## {module.partition('.')[2].replace('_', ' ').capitalize()}"
-        yield from about.split("\n\n")[:1]
+        yield group_summary(instructions[0])
         for instruction in instructions:
             yield from _entry(instruction)
 
@@ -87,22 +89,16 @@ def _index() -> Iterator[str]:
 
 
 def pages() -> dict[str, str]:
-    """The text of each page, by its path below docs/."""
+    """The text of each page, by its relative path."""
     paragraphs = {"instructions.md": _index(), **{f"instructions/{f}.md": _family_page(f) for f in registry.FAMILIES}}
     return {path: "\n\n".join(filter(None, each)) + "\n" for path, each in paragraphs.items()}
 
 
-@click.command()
-@click.argument("docs", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(docs: Path | None) -> None:
-    """Rewrite the instruction reference in the folder DOCS, or print it."""
-    for path, text in pages().items():
-        if docs is None:
-            click.echo(text)
-        else:
-            (docs / path).parent.mkdir(exist_ok=True)
-            (docs / path).write_text(text, encoding="utf-8", newline="\n")
-
-
-if __name__ == "__main__":
-    main()
+def write_pages(folder: Path) -> int:
+    """Writes the pages into `folder`, which is made if need be. Returns how many there are."""
+    texts = pages()
+    (folder / "instructions").mkdir(parents=True, exist_ok=True)
+    for path, text in texts.items():
+        with replacing(folder / path) as stream:
+            stream.write(text.encode())
+    return len(texts)

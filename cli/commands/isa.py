@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -22,14 +23,22 @@ def _names(context: click.Context, param: click.Parameter, start: str) -> list[s
 @click.command("isa")
 @click.argument("name", required=False, shell_complete=_names)
 @click.option("--product", metavar="P", help="Only what this product has: a2, a3 or 950.")
+@click.option(
+    "--markdown", type=click.Path(path_type=Path), metavar="FOLDER", help="Write the whole reference there, as pages."
+)
 @options.as_json
-def command(name: str | None, product: str | None, as_json: bool) -> None:
+def command(name: str | None, product: str | None, markdown: Path | None, as_json: bool) -> None:
     """List the instructions, or show one's forms and rules."""
     from asc_isa import reference
     from asc_isa.faults import Fault
     from asc_isa.products import product_named
     from ascsim.traces import finding_of
+    from cli.reference import group_summary
 
+    if markdown:
+        if name or product or as_json:
+            raise click.UsageError("--markdown writes every instruction: leave out NAME, --product and --json")
+        return _write_markdown(markdown)
     try:
         chosen = product_named(product) if product else None
         entries = reference.entries_named(name, chosen) if name else reference.entries(chosen)
@@ -37,10 +46,10 @@ def command(name: str | None, product: str | None, as_json: bool) -> None:
         raise refuse([finding_of(fault, "ascsim isa")], None, as_json) from None
     screen = Screen()
     if name and as_json:
-        print_json(reference.detailed_json(entries))
+        print_json({**reference.detailed_json(entries), "group": group_summary(entries[0].instruction)})
     elif name:
         for entry in entries:
-            _show(screen, entry)
+            _show(screen, entry, group_summary(entry.instruction))
     elif as_json:
         print_json(reference.listing(entries))
     else:
@@ -49,7 +58,20 @@ def command(name: str | None, product: str | None, as_json: bool) -> None:
         screen.line(f"{counted(len(rows), 'name')}; `ascsim isa NAME` shows the forms and rules of one")
 
 
-def _show(screen: Screen, entry: ReferenceEntry) -> None:
+def _write_markdown(folder: Path) -> None:
+    from asc_isa.faults import Code, Fault
+    from ascsim.traces import finding_of
+    from cli.reference import write_pages
+
+    try:
+        count = write_pages(folder)
+    except OSError as error:
+        fault = Fault(Code.FILE, str(error), help="name a folder that can be written")
+        raise refuse([finding_of(fault, str(folder))], None, as_json=False) from None
+    Screen().line(f"wrote {counted(count, 'page')}; start at {folder / 'instructions.md'}")
+
+
+def _show(screen: Screen, entry: ReferenceEntry, group: str) -> None:
     screen.line((entry.name, "bold"), f" on {', '.join(entry.products)}")
     screen.line(f"  {entry.summary}")
     for signature, remarks in entry.forms:
@@ -59,4 +81,6 @@ def _show(screen: Screen, entry: ReferenceEntry) -> None:
         screen.line("  ", (f"[{code}]", "yellow"), f" {text}")
     for note in entry.notes:
         screen.line(f"  {note}")
+    if group:
+        screen.line("  ", ("Its group: ", "dim"), group)
     screen.line()
