@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import mmap
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from asc_isa.faults import Fault
 from ascsim.result import global_buffer
@@ -15,7 +18,7 @@ from interpreter.run.scheduler import Machine
 
 
 def contents_by_name(program: Program, values: Mapping[str, Any], allow_gaps: bool = False) -> dict[str, Contents]:
-    """What the caller gave for global buffers. What is wrong with it goes to the program's report."""
+    """Returns the caller's data for global buffers, by name. Data that cannot be used is reported to the program."""
     contents = {}
     for name, value in values.items():
         try:
@@ -28,8 +31,30 @@ def contents_by_name(program: Program, values: Mapping[str, Any], allow_gaps: bo
 
 
 def prepare(program: Program, inputs: Mapping[str, Any], checks: bool = True) -> Machine:
-    """A machine that is ready to run the program."""
+    """Returns a machine that is ready to run the program, or raises `AssemblyError`."""
     refuse_errors(program)
     given = contents_by_name(program, inputs)
     refuse_errors(program)
     return Machine(program, {name: contents.stored for name, contents in given.items()}, checks)
+
+
+def copy_borrowed_buffers(machine: Machine) -> None:
+    """After a run, copies the global memory that is still a view of an input array or of a mapped file.
+
+    The machine reads an input in place until the kernel writes to it, so each input is copied once at most.
+    """
+    for memory in machine.gm.stretches:
+        if "data" not in vars(memory) or memory.data.flags.writeable:  # never touched, or the machine's own
+            continue
+        owner = _owner(memory.data)
+        is_input = any(np.may_share_memory(memory.data, stored) for stored in machine.inputs.values())
+        if isinstance(owner, mmap.mmap) or (is_input and not isinstance(owner, bytes)):
+            memory.make_writable()
+            memory.data.flags.writeable = False  # so that `result[name]` hands out copies, as for any input
+
+
+def _owner(view: Any) -> Any:
+    """Returns the object that holds the bytes of an array or a memoryview."""
+    if isinstance(view, memoryview):
+        return _owner(view.obj)
+    return _owner(view.base) if isinstance(view, np.ndarray) and view.base is not None else view

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from asc_isa.faults import NOTE, Fault
 from ascsim.files import read_text
-from ascsim.running import run
-from ascsim.traces import AssemblyError, finding_of
+from ascsim.running import findings_of_run
+from ascsim.traces import finding_of
 from assembler.support.findings import Finding
 from assembler.support.limits import Limits
 from assembler.syntax.lexer import Lexer
@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
 
 
 def marks_of(text: str, limits: Limits) -> set[tuple[int, str]]:
-    """A mark on a later line of a statement counts for its first, where its findings are."""
+    """Returns each mark's line and code. In a statement of several lines, that is the first, where findings are."""
     if "#~" not in text:
         return set()
     lexer, marks, first = Lexer(limits), set(), 0
@@ -43,23 +43,23 @@ def marks_of(text: str, limits: Limits) -> set[tuple[int, str]]:
 def judge(
     trace: Path | None, text: str | None = None, product: str | None = None, limits: Limits | None = None
 ) -> Verdict:
-    """A mark may also ask for a note, but a note needs none."""
+    """Runs a trace, and compares its findings with its marks. A mark may ask for a note, but a note needs no mark."""
     try:
         text = read_text(trace) if text is None and trace else text or ""
-        findings = run(trace, product, text=text, limits=limits).findings
     except Fault as fault:
         return Verdict([], [finding_of(fault, str(trace))])
-    except AssemblyError as error:
-        findings = error.findings
-    marks = marks_of(text or "", limits or Limits())
+    findings = findings_of_run(trace, text, product, limits)
+    marks = marks_of(text, limits or Limits())
     missing = sorted(marks - {(finding.line, finding.code) for finding in findings})
     return Verdict(missing, [f for f in findings if f.severity != NOTE and (f.line, f.code) not in marks])
 
 
 def traces_under(paths: Iterable[Path]) -> list[Path]:
     """The files themselves, and the `.asm` files below the folders."""
-    return [
-        trace
-        for path in paths
-        for trace in (sorted(p for p in path.rglob("*") if p.suffix.lower() == ".asm") if path.is_dir() else [path])
-    ]
+    traces = []
+    for path in paths:
+        if path.is_dir():
+            traces += sorted(below for below in path.rglob("*") if below.suffix.lower() == ".asm")
+        else:
+            traces.append(path)
+    return traces

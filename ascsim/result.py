@@ -20,7 +20,7 @@ from interpreter.observe.place_view import PlaceView, view_place
 from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
-    from ascsim.diffing.against import DumpPoint
+    from ascsim.dump_points import DumpPoint
 
 
 class Result:

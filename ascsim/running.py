@@ -1,18 +1,64 @@
-"""`ascsim.run` and `ascsim.check`."""
+"""Running a trace: `ascsim.run`, `ascsim.check`, and the `Simulation` behind them and the commands."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from ascsim.inputs import prepare
-from ascsim.references import References
+from ascsim.goldens import Goldens
+from ascsim.inputs import copy_borrowed_buffers, prepare
 from ascsim.result import Result
 from ascsim.traces import AssemblyError, Trace, open_program
+from assembler.program import Program
 from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
 from interpreter.run.driver import run_through
+from interpreter.run.scheduler import Machine
+
+
+class Simulation:
+    """One run of an assembled program: its inputs go in, it runs, and its results are compared with the goldens."""
+
+    def __init__(
+        self,
+        program: Program,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        checks: bool = True,
+        limits: Limits | None = None,
+        expect: Mapping[str, Any] | None = None,
+        against: Trace | None = None,
+        tolerances: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Raises `AssemblyError` if the program has errors, or an input or a golden cannot be used."""
+        self._limits = limits or Limits()
+        with self._limits.in_force():
+            self.machine = prepare(program, inputs or {}, checks)
+            self._goldens = Goldens(self.machine, expect or {}, against, tolerances or {})
+
+    def run(self, strict: bool = False, driver: Callable[[Machine], None] = run_through) -> Result:
+        """`driver` takes the machine to its end. The result may share memory with the inputs."""
+        with self._limits.in_force():
+            driver(self.machine)
+            return Result(self.machine, strict, self._goldens.check())
+
+    def run_detached(self, strict: bool = False) -> Result:
+        """As `run`, for a caller who keeps the result and may go on to change the inputs."""
+        result = self.run(strict)
+        copy_borrowed_buffers(self.machine)
+        return result
+
+
+def findings_of_run(
+    trace: Trace | None, text: str | None = None, product: str | None = None, limits: Limits | None = None
+) -> list[Finding]:
+    """Runs a trace on its own data. Returns the findings of the run, or of assembling if that fails."""
+    try:
+        with paused_collector():
+            return Simulation(open_program(trace, text, product, (), limits), limits=limits).run().findings
+    except AssemblyError as error:
+        return error.findings
 
 
 def run(
@@ -34,19 +80,20 @@ def run(
 ) -> Result:
     """Assembles and replays the trace at this path, or the one in `text`.
 
-    `inputs` gives global buffers their data, as arrays or as paths of files; they are never changed. What the kernel
-    does wrong is in the result's findings. A trace or an input that cannot be used raises `AssemblyError`.
+    `inputs` gives global buffers their data, as arrays or as paths of files; they are never changed, and changing
+    them afterwards does not change the result. What the kernel does wrong is in the result's findings. A trace or an
+    input that cannot be used raises `AssemblyError`.
 
     `expect` gives what global buffers must hold at the end, and `against` is a device's dump for the trace's `asc_dump`
     calls. Both are compared bit for bit, unless a tolerance or a preset is given.
     """
-    inputs = inputs or {}
     tolerances = {"rtol": rtol, "atol": atol, "ulp": ulp, "ratio": ratio, "preset": preset}
-    with paused_collector(), (limits or Limits()).in_force():
-        machine = prepare(open_program(trace, text, product, inputs, limits), inputs, checks)
-        references = References(machine, expect or {}, against, tolerances)
-        run_through(machine)
-    return Result(machine, strict, references.check())
+    with paused_collector():
+        program = open_program(trace, text, product, inputs or (), limits)
+        simulation = Simulation(
+            program, inputs, checks=checks, limits=limits, expect=expect, against=against, tolerances=tolerances
+        )
+        return simulation.run_detached(strict)
 
 
 def check(

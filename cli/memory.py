@@ -1,4 +1,8 @@
-"""Holds a command to its limit of memory, whatever it is that asks for more."""
+"""Holds a command to its limit of memory, whatever it is that asks for more.
+
+`setrlimit` alone refuses a large allocation cleanly, but not slow growth: when even small objects cannot be allocated,
+CPython raises SystemError or crashes. So a timer raises MemoryError a little below the system's cap.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +19,7 @@ _USAGE = Path("/proc/self/statm")
 # NumPy's BLAS reserves a stack and a buffer for each processor, up to 64, and aborts if it cannot.
 _PER_PROCESSOR = 48 << 20
 _ROOM_TO_REPORT = 32 << 20
-_SECONDS_BETWEEN_LOOKS = 0.02
+_POLL_SECONDS = 0.02
 
 
 @contextmanager
@@ -30,7 +34,7 @@ def capped(size: int) -> Iterator[None]:
             return int(os.pread(usage.fileno(), 256, 0).split()[5]) * mmap.PAGESIZE
 
         cap = in_use() + size + min(os.cpu_count() or 1, 64) * _PER_PROCESSOR
-        with _watched(in_use, cap), _enforced(min(cap + _ROOM_TO_REPORT, sys.maxsize)):
+        with _polled(in_use, cap), _enforced(min(cap + _ROOM_TO_REPORT, sys.maxsize)):
             yield
 
 
@@ -47,11 +51,11 @@ def _enforced(cap: int) -> Iterator[None]:
 
 
 @contextmanager
-def _watched(in_use: Callable[[], int], cap: int) -> Iterator[None]:
-    """Stops slow growth before the system does: once even small objects fail, Python itself breaks down."""
+def _polled(in_use: Callable[[], int], cap: int) -> Iterator[None]:
+    """Raises MemoryError in the main thread soon after `in_use` has passed `cap`."""
     has_raised = False
 
-    def look(*_: object) -> None:
+    def poll(*_: object) -> None:
         nonlocal has_raised
         if has_raised:  # not again until that work has been dropped, as between the files of one command
             has_raised = in_use() > cap - _ROOM_TO_REPORT
@@ -62,8 +66,8 @@ def _watched(in_use: Callable[[], int], cap: int) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():  # which alone gets signals
         yield
         return
-    before = signal.signal(signal.SIGVTALRM, look)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_LOOKS)
+    before = signal.signal(signal.SIGVTALRM, poll)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _POLL_SECONDS, _POLL_SECONDS)
     try:
         yield
     finally:

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from time import monotonic
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from assembler.support.progress import end_progress, listening, report_progress
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
 _T = TypeVar("_T")
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
-_BAR = 30
 _KEY = "ascsim.progress"
 
 
@@ -30,7 +31,7 @@ class ProgressBar:
         self._state = ("", 0, 0)
         self._began = monotonic()
         self._due = self._began + _QUIET_SECONDS
-        self._drawn = 0  # columns
+        self._bar: Progress | None = None
 
     @contextmanager
     def shown(self) -> Iterator[None]:
@@ -43,9 +44,11 @@ class ProgressBar:
 
     @property
     def latest(self) -> str:
-        """Where the work was, for an interruption."""
+        """The stage and how far it had got, for the message after Ctrl-C."""
         stage, done, total = self._state
-        return f"while {stage}" * bool(stage) + (f", at {_percent(done, total)}%" if total else "")
+        if not stage:
+            return ""
+        return f"while {stage}, at {_percent(done, total)}%" if total else f"while {stage}"
 
     def _update(self, stage: str, done: int, total: int) -> None:
         if not stage:
@@ -53,28 +56,45 @@ class ProgressBar:
             self._state, self._began = ("", 0, 0), monotonic()
             self._due = self._began + _QUIET_SECONDS
             return
-        self._state = stage, done, total = self.of_files or (stage, done, total)
+        self._state = self.of_files or (stage, done, total)
         if self._is_terminal and (now := monotonic()) >= self._due:
             self._due = now + _REDRAW_SECONDS
-            if total:
-                share = _percent(done, total)
-                text = f"[{'#' * (share * _BAR // 100):.<{_BAR}}] {share:3}%"
-            else:
-                text = f"[{'.' * (int(now * 10) % (_BAR - 2)) + '###':.<{_BAR}}]" + f" {done:,} lines" * bool(done)
-            self._draw(f"{stage} {text}  {now - self._began:.0f} s".ljust(self._drawn))
+            self._draw(*self._state, seconds=now - self._began)
+
+    def _draw(self, stage: str, done: int, total: int, seconds: float) -> None:
+        if self._bar is None:
+            self._bar = _started_bar()
+        for task in self._bar.task_ids:
+            self._bar.remove_task(task)
+        amount = f"{_percent(done, total):3}%" if total else f"{done:,} lines" if done else ""
+        self._bar.add_task(stage, total=total or None, completed=done, amount=amount, seconds=seconds)
+        sys.stderr.write("\r")  # so that what a recorded program prints starts at the margin
+        sys.stderr.flush()
 
     def _wipe(self) -> None:
-        if self._drawn:
-            self._draw(" " * self._drawn)
-            self._drawn = 0
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar = None
 
-    def _draw(self, text: str) -> None:
-        """The cursor goes back to the margin, so that what a recorded program prints starts there."""
-        with suppress(OSError):
-            text = text[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]
-        sys.stderr.write(f"\r{text}\r")
-        sys.stderr.flush()
-        self._drawn = len(text)
+
+def _started_bar() -> Progress:
+    """rich is imported only here, as most commands end before a bar is due."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(30),
+        TextColumn("{task.fields[amount]}  {task.fields[seconds]:.0f} s"),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.start()
+    bar.console.show_cursor()  # or a command that is suspended or killed leaves it hidden
+    return bar
 
 
 def _percent(done: int, total: int) -> int:
@@ -82,7 +102,7 @@ def _percent(done: int, total: int) -> int:
 
 
 def each_of(stage: str, files: Sequence[_T]) -> Iterator[_T]:
-    """With several files, the bar counts those."""
+    """Yields the files. If there are several, the bar counts them instead of the work on each."""
     bar: ProgressBar = click.get_current_context().meta[_KEY]
     for done, file in enumerate(files):
         bar.of_files = (stage, done, len(files)) if len(files) > 1 else None

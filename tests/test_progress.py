@@ -1,7 +1,9 @@
 """Long work draws a bar on a terminal, on standard error alone, and leaves nothing of it behind."""
 
 import os
+import re
 import signal
+import subprocess
 import sys
 
 import numpy as np
@@ -22,6 +24,9 @@ def on_terminal(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     monkeypatch.setattr(progress, "_REDRAW_SECONDS", 0)
+    for name in ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TERM", "xterm")
     start = progress.ProgressBar.__init__
 
     def start_on_terminal(bar):
@@ -35,7 +40,7 @@ def on_terminal(tmp_path, monkeypatch):
 
     def call(*arguments):
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        return result, [state for state in result.stderr.split("\r") if state]
+        return result, re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", "", result.stderr).split("\r")
 
     return call
 
@@ -54,8 +59,15 @@ def on_terminal(tmp_path, monkeypatch):
 def test_each_command_shows_its_work_and_wipes_the_bar(on_terminal, arguments, stage):
     result, states = on_terminal(*arguments)
     assert result.exit_code == 0 and "\r" not in result.stdout
-    assert any(state.startswith(f"{stage} [") and "%" in state for state in states)
-    assert states[-1].isspace() and len(states[-1]) >= len(states[-2])
+    assert any(state.startswith(f"{stage} ") and "%" in state for state in states)
+    assert result.stderr.endswith("\x1b[2K")  # erases the line
+
+
+def test_a_short_command_does_not_import_rich(tmp_path):
+    (tmp_path / "flat.asm").write_text(FLAT)
+    script = "import atexit, sys, cli.main; atexit.register(lambda: print(*sys.modules)); cli.main.main()"
+    output = subprocess.check_output([sys.executable, "-c", script, "run", tmp_path / "flat.asm"], text=True)
+    assert "numpy" in output.split() and "rich" not in output.split()
 
 
 def test_a_pipe_gets_no_bar(tmp_path, monkeypatch):

@@ -9,9 +9,9 @@ from math import prod
 from typing import Any
 
 from asc_isa import dtypes
+from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import Dump, Tensor
 from ascsim.dumps.reader import WORKSPACE_MAGIC, first_workspace_block, is_fifo
-from ascsim.dumps.source import Source
 
 _DTYPES = {
     0: dtypes.F32,
@@ -62,102 +62,102 @@ class _Block:
     launched: int = 0
 
 
-def read(source: Source) -> Dump:
-    if is_fifo(source):
-        _read_fifo(source)
-        return source.finish("dump-binary-fifo")
-    _read_workspace(source)
-    return source.finish("dump-binary-workspace")
+def read(file: DumpFile) -> Dump:
+    if is_fifo(file):
+        _read_fifo(file)
+        return file.finish("dump-binary-fifo")
+    _read_workspace(file)
+    return file.finish("dump-binary-workspace")
 
 
-def _read_fifo(source: Source) -> None:
-    core, kind = struct.unpack_from("<4xI10xH", source.data)
-    for record in _records(source, _FIFO_HEADER, len(source.data)):
-        if record.tag == _TENSOR and (fields := _unpack(source, record, _FIFO_TENSOR)):
+def _read_fifo(file: DumpFile) -> None:
+    core, kind = struct.unpack_from("<4xI10xH", file.data)
+    for record in _records(file, _FIFO_HEADER, len(file.data)):
+        if record.tag == _TENSOR and (fields := _unpack(file, record, _FIFO_TENSOR)):
             address, code, desc, position, block, rank, *lengths, size = fields
-            record.shape = _shape(source, record, rank, lengths) or record.shape
-            tensor = _tensor(source, record, record.start + _FIFO_TENSOR.size, code, size)
+            record.shape = _shape(file, record, rank, lengths) or record.shape
+            tensor = _tensor(file, record, record.start + _FIFO_TENSOR.size, code, size)
             # SIMT code, kind 2, runs on a vector core.
             origin: dict[str, Any] = {"core_kind": "aiv" if kind else "aic", "block": block, "physical_core": core}
-            source.add(replace(tensor, desc=desc, address=address, position=_position(position), **origin))
+            file.add(replace(tensor, desc=desc, address=address, position=_position(position), **origin))
 
 
-def _read_workspace(source: Source) -> None:
-    blocks = list(_blocks(source))
-    first_cube = _first_cube(source, blocks)
+def _read_workspace(file: DumpFile) -> None:
+    blocks = list(_blocks(file))
+    first_cube = _first_cube(file, blocks)
     for block in blocks:
         number = block.core - first_cube if block.kind == "aic" and block.core >= first_cube else block.core
         for record in block.records:
-            if record.tag == _TENSOR and (fields := _unpack(source, record, _WORKSPACE_TENSOR)):
+            if record.tag == _TENSOR and (fields := _unpack(file, record, _WORKSPACE_TENSOR)):
                 address, code, desc, position, count = fields
                 size = count * _DTYPES[code].size if code in _DTYPES else 0
-                tensor = _tensor(source, record, record.start + _WORKSPACE_TENSOR.size, code, size)
+                tensor = _tensor(file, record, record.start + _WORKSPACE_TENSOR.size, code, size)
                 origin: dict[str, Any] = {"core_kind": block.kind, "block": number}
-                source.add(replace(tensor, desc=desc, address=address, position=_position(position), **origin))
+                file.add(replace(tensor, desc=desc, address=address, position=_position(position), **origin))
 
 
-def _blocks(source: Source) -> Iterator[_Block]:
-    data, offset, size = source.data, first_workspace_block(source) or 0, _BLOCK_HEADER
+def _blocks(file: DumpFile) -> Iterator[_Block]:
+    data, offset, size = file.data, first_workspace_block(file) or 0, _BLOCK_HEADER
     while offset + _BLOCK_HEADER <= len(data):
-        source.spend(512, "the number of its blocks")
+        file.spend(512, "the number of its blocks")
         if data[offset + 16 : offset + 20] == WORKSPACE_MAGIC:
             size, core, remaining, flag = struct.unpack_from("<2I4xI4xI", data, offset)
             if size < _BLOCK_HEADER + remaining:
-                source.note(f"byte {offset}: the block's sizes are damaged, so the rest of the file is not read")
+                file.note(f"byte {offset}: the block's sizes are damaged, so the rest of the file is not read")
                 return
             if flag == _OVERFLOWED:
-                source.note(f"byte {offset}: core {core} ran out of dump space, so its later records are absent")
-            block = _Block(core, list(_records(source, offset + _BLOCK_HEADER, offset + size - remaining)))
+                file.note(f"byte {offset}: core {core} ran out of dump space, so its later records are absent")
+            block = _Block(core, list(_records(file, offset + _BLOCK_HEADER, offset + size - remaining)))
             for record in block.records:
-                if record.tag == _META and (fields := _unpack(source, record, struct.Struct("<HB"))):
+                if record.tag == _META and (fields := _unpack(file, record, struct.Struct("<HB"))):
                     block.launched, block.kind = fields[0], {1: "aic", 2: "aiv"}.get(fields[1])
             yield block
         offset += size
     if offset != len(data):
-        source.note(f"byte {len(data)}: the file is cut off inside a block, so later cores may be absent")
+        file.note(f"byte {len(data)}: the file is cut off inside a block, so later cores may be absent")
 
 
-def _first_cube(source: Source, blocks: list[_Block]) -> int:
+def _first_cube(file: DumpFile, blocks: list[_Block]) -> int:
     """The number of cube core 0, which depends on a product that the file does not name."""
     cubes = [block for block in blocks if block.kind == "aic" and block.core >= _FIRST_CUBE]
     if not cubes or min(block.core for block in cubes) < _FIRST_CUBE_ON_950:
         return _FIRST_CUBE
     many_vectors = any(block.kind == "aiv" and block.core >= _FIRST_CUBE for block in blocks)
     if not many_vectors and all(block.core - _FIRST_CUBE < min(block.launched, 25) for block in cubes):
-        source.note(f"core {cubes[0].core} is ambiguous: cube cores were counted from 72, as on the 950, not from 50")
+        file.note(f"core {cubes[0].core} is ambiguous: cube cores were counted from 72, as on the 950, not from 50")
     return _FIRST_CUBE_ON_950
 
 
-def _records(source: Source, offset: int, end: int) -> Iterator[_Record]:
-    limit, shape = min(end, len(source.data)), None
+def _records(file: DumpFile, offset: int, end: int) -> Iterator[_Record]:
+    limit, shape = min(end, len(file.data)), None
     while offset + 8 <= limit:
-        source.spend(512, "the number of its records")
-        tag, length = struct.unpack_from("<2I", source.data, offset)
+        file.spend(512, "the number of its records")
+        tag, length = struct.unpack_from("<2I", file.data, offset)
         if tag == length == 0:
-            if source.bytes[offset:limit].any():
-                source.note(f"byte {offset}: a blank record ends the list, and the bytes after it are not read")
+            if file.bytes[offset:limit].any():
+                file.note(f"byte {offset}: a blank record ends the list, and the bytes after it are not read")
             return
         record = _Record(offset, tag, offset + 8 + length, min(offset + 8 + length, limit), shape)
-        if tag == _SHAPE and (fields := _unpack(source, record, struct.Struct("<9I"))):
-            shape = _shape(source, record, fields[0], fields[1:])
+        if tag == _SHAPE and (fields := _unpack(file, record, struct.Struct("<9I"))):
+            shape = _shape(file, record, fields[0], fields[1:])
         elif tag == _TENSOR:
             shape = None
         yield record
         offset = record.end
     if offset != end:
-        source.note(f"byte {limit}: the records are cut off, so later ones are absent")
+        file.note(f"byte {limit}: the records are cut off, so later ones are absent")
 
 
-def _unpack(source: Source, record: _Record, layout: struct.Struct) -> tuple[int, ...] | None:
+def _unpack(file: DumpFile, record: _Record, layout: struct.Struct) -> tuple[int, ...] | None:
     if record.start + layout.size > record.limit:
-        source.note(f"byte {record.offset}: the record is cut off inside its header, and is not read")
+        file.note(f"byte {record.offset}: the record is cut off inside its header, and is not read")
         return None
-    return layout.unpack_from(source.data, record.start)
+    return layout.unpack_from(file.data, record.start)
 
 
-def _shape(source: Source, record: _Record, rank: int, lengths: Any) -> tuple[int, ...] | None:
+def _shape(file: DumpFile, record: _Record, rank: int, lengths: Any) -> tuple[int, ...] | None:
     if rank > len(lengths):
-        source.note(f"byte {record.offset}: a shape of {rank} dimensions is damaged, and is ignored")
+        file.note(f"byte {record.offset}: a shape of {rank} dimensions is damaged, and is ignored")
         return None
     return tuple(lengths[:rank]) or None
 
@@ -166,10 +166,10 @@ def _position(code: int) -> str:
     return POSITIONS.get(code, str(code))
 
 
-def _tensor(source: Source, record: _Record, start: int, code: int, size: int) -> Tensor:
+def _tensor(file: DumpFile, record: _Record, start: int, code: int, size: int) -> Tensor:
     """The `size` bytes at `start`, or all that the record has if `size` is 0."""
     size = size or record.end - start
-    data = source.bytes[start : min(start + size, record.limit)]
+    data = file.bytes[start : min(start + size, record.limit)]
     where, dtype, shape = f"byte {record.offset}", _DTYPES.get(code), record.shape
     if dtype is None:
         problem = f"{where}: type code {code} is unknown, so the record's {data.size} bytes are untyped"
@@ -186,4 +186,4 @@ def _tensor(source: Source, record: _Record, start: int, code: int, size: int) -
     stored = data[: present * dtype.size].view(dtype.storage)
     cut_off = present if present < count else None
     tensor = Tensor(stored, dtype, shape, offset=record.offset, cut_off=cut_off, problems=tuple(problems))
-    return source.padded(tensor, max(count, prod(shape or [0])))
+    return file.padded(tensor, max(count, prod(shape or [0])))

@@ -1,4 +1,7 @@
-"""NumPy's .npy, alone or as a member of a .npz."""
+"""NumPy's .npy, alone or as a member of a .npz.
+
+The header is parsed here because NumPy refuses the `<f1` that it writes itself for ml_dtypes' e5m2.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,8 @@ from math import prod
 import numpy as np
 
 from asc_isa.dtypes import BOOL, DType, dtype_named
+from ascsim.dumps.dump_file import DumpFile, is_shape
 from ascsim.dumps.model import Dump, Tensor, shown
-from ascsim.dumps.source import Source, is_shape
 
 _MAX_HEADER = 1 << 16
 _KINDS = {"i": "int", "u": "uint", "f": "float"}
@@ -17,13 +20,13 @@ _KINDS = {"i": "int", "u": "uint", "f": "float"}
 _UNTYPED = ("V1", "V2", "f1")
 
 
-def read(source: Source) -> Dump:
-    read_array(source, source.bytes, None, 0)
-    return source.finish("npy")
+def read(file: DumpFile) -> Dump:
+    read_array(file, file.bytes, None, 0)
+    return file.finish("npy")
 
 
-def read_array(source: Source, data: np.ndarray, name: str | None, offset: int) -> None:
-    """Adds the array in `data` to `source`, or a note that its type is not one that we read."""
+def read_array(file: DumpFile, data: np.ndarray, name: str | None, offset: int) -> None:
+    """Adds the array in `data` to `file`, or a note that its type is not one that we read."""
     what = "the array" if name is None else f"array '{shown(name)}'"
     lead = data[:12].tobytes()
     start = 10 if lead[6:7] == b"\1" else 12
@@ -33,27 +36,27 @@ def read_array(source: Source, data: np.ndarray, name: str | None, offset: int) 
     order = re.search(r"'fortran_order':\s*(True|False)", header)
     lengths = re.search(r"'shape':\s*\(((?: *[0-9]{1,20}L?,){0,64}(?: *[0-9]{1,20}L?)?) *\)", header)
     if lead[:7] not in (b"\x93NUMPY\1", b"\x93NUMPY\2", b"\x93NUMPY\3") or not (descr and order and lengths):
-        raise source.damaged(f"the .npy header of {what}, at byte {offset}, is damaged")
+        raise file.damaged(f"the .npy header of {what}, at byte {offset}, is damaged")
     shape = tuple(int(length) for length in re.findall("[0-9]+", lengths[1]))
     code = descr[2] or "structured"
     dtype = _dtype_of(code)
     if dtype is None and code not in _UNTYPED:
         kind = "pickled objects" if code == "O" else f"elements of type '{shown(code)}'"
-        source.note(f"{what} has {kind}, which are not read (save it as plain integers or floats)")
+        file.note(f"{what} has {kind}, which are not read (save it as plain integers or floats)")
         return
     width = int(code[1:])
     size = prod(shape) * width
     if not is_shape(shape) or end + size > data.size:
-        raise source.damaged(
+        raise file.damaged(
             f"{what} is cut off: shape {shown(list(shape))} needs {size} bytes from byte {offset + end}, "
             f"and there are {max(data.size - end, 0)}"
         )
     if end + size < data.size:
-        source.note(f"byte {offset + end + size}: {data.size - end - size} bytes after {what} are not read")
+        file.note(f"byte {offset + end + size}: {data.size - end - size} bytes after {what} are not read")
     elements = data[end : end + size].view(f"{'>' if descr[1] == '>' else '<'}u{width}")
-    flat = source.row_major(elements.reshape(shape, order="F" if order[1] == "True" else "C"), what)
+    flat = file.row_major(elements.reshape(shape, order="F" if order[1] == "True" else "C"), what)
     stored = flat.view(dtype.storage if dtype else np.uint8)
-    source.add(Tensor(stored, dtype, shape, None if dtype else width, name=name, offset=offset))
+    file.add(Tensor(stored, dtype, shape, None if dtype else width, name=name, offset=offset))
 
 
 def _dtype_of(code: str) -> DType | None:

@@ -10,9 +10,9 @@ import numpy as np
 from asc_isa import dtypes
 from asc_isa.dtypes import DType, dtype_named
 from ascsim.dumps import pickles
+from ascsim.dumps.dump_file import DumpFile, is_shape
 from ascsim.dumps.model import Dump, Tensor, shown
 from ascsim.dumps.pickles import Call, Name, Reference
-from ascsim.dumps.source import Source, is_shape
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -42,7 +42,7 @@ _SAVE_PLAINLY = "Save only tensors, or dicts and lists of them, as in torch.save
 
 
 def read_zip(archive: Archive, pickle: ZipInfo) -> Dump:
-    source, folder = archive.source, pickle.filename.removesuffix("data.pkl")
+    file, folder = archive.file, pickle.filename.removesuffix("data.pkl")
     entries = {entry.filename: entry for entry in archive.entries}
     contents: dict[str, np.ndarray] = {}
 
@@ -51,36 +51,36 @@ def read_zip(archive: Archive, pickle: ZipInfo) -> Dump:
             contents[name] = archive.content(entries[folder + name])
         return contents.get(name)
 
-    source.spend(pickle.file_size * 8, "its pickle")
-    root, _ = _load(source, archive.content(pickle).tobytes(), 0)
+    file.spend(pickle.file_size * 8, "its pickle")
+    root, _ = _load(file, archive.content(pickle).tobytes(), 0)
     order = member("byteorder")
     big_endian = order is not None and order[:3].tobytes() == b"big"
-    for name, call in _tensors_in(source, root):
-        _add_tensor(source, name, call, lambda key: member(f"data/{key}"), big_endian)
-    return source.finish("pt")
+    for name, call in _tensors_in(file, root):
+        _add_tensor(file, name, call, lambda key: member(f"data/{key}"), big_endian)
+    return file.finish("pt")
 
 
-def read(source: Source) -> Dump:
+def read(file: DumpFile) -> Dump:
     """The stream format: pickles of a magic, a version, the machine, the object and its storages' keys; then those."""
     objects, offset = [], 0
     for _ in range(5):
-        loaded, offset = _load(source, source.data, offset)
+        loaded, offset = _load(file, file.data, offset)
         objects.append(loaded)
-    tensors = list(_tensors_in(source, objects[3]))
-    storage_types = dict(_storage_of(source, call) for _, call in tensors)
+    tensors = list(_tensors_in(file, objects[3]))
+    storage_types = dict(_storage_of(file, call) for _, call in tensors)
     contents = {}
     for key in objects[4] if isinstance(objects[4], list) else ():
         dtype = _STORAGES.get(storage_types.get(key, "")) if isinstance(key, str) else None
         if dtype is None:
-            raise source.error(f"the storage at byte {offset} is of a type that is not read", _SAVE_PLAINLY)
+            raise file.error(f"the storage at byte {offset} is of a type that is not read", _SAVE_PLAINLY)
         start = offset + 8
-        offset = start + int.from_bytes(source.data[offset:start], "little") * dtype.size
-        if offset > len(source.data):
-            raise source.damaged(f"the storage at byte {start} is cut off")
-        contents[key] = source.bytes[start:offset]
+        offset = start + int.from_bytes(file.data[offset:start], "little") * dtype.size
+        if offset > len(file.data):
+            raise file.damaged(f"the storage at byte {start} is cut off")
+        contents[key] = file.bytes[start:offset]
     for name, call in tensors:
-        _add_tensor(source, name, call, contents.get, big_endian=False)
-    return source.finish("pt")
+        _add_tensor(file, name, call, contents.get, big_endian=False)
+    return file.finish("pt")
 
 
 def _is_allowed(name: str) -> bool:
@@ -91,39 +91,39 @@ def _is_allowed(name: str) -> bool:
     return names_a_type or names_a_storage or name in known
 
 
-def _load(source: Source, data: Any, offset: int) -> tuple[Any, int]:
+def _load(file: DumpFile, data: Any, offset: int) -> tuple[Any, int]:
     try:
         return pickles.load(data, offset, _is_allowed)
     except pickles.PickleError as error:
-        raise source.error(f"its pickle {error}", _SAVE_PLAINLY) from None
+        raise file.error(f"its pickle {error}", _SAVE_PLAINLY) from None
 
 
-def _tensors_in(source: Source, value: Any, path: tuple[str, ...] = (), depth: int = 0) -> Iterator[tuple[Any, Call]]:
+def _tensors_in(file: DumpFile, value: Any, path: tuple[str, ...] = (), depth: int = 0) -> Iterator[tuple[Any, Call]]:
     """Each tensor in a tree of dicts and lists, named by the keys that lead to it."""
-    source.spend(512 + 64 * depth, "the number of its objects")
+    file.spend(512 + 64 * depth, "the number of its objects")
     if depth > _MAX_DEPTH:
-        raise source.error(f"its objects contain themselves, or nest more than {_MAX_DEPTH} deep", _SAVE_PLAINLY)
+        raise file.error(f"its objects contain themselves, or nest more than {_MAX_DEPTH} deep", _SAVE_PLAINLY)
     match value:
         case Call(function) if function in _TENSORS:
-            source.spend(sum(map(len, path)), "the length of its names")
+            file.spend(sum(map(len, path)), "the length of its names")
             yield ".".join(path) or None, value
         case Call(function, (tensor, *_)) if function in _PARAMETERS:
-            yield from _tensors_in(source, tensor, path, depth + 1)
+            yield from _tensors_in(file, tensor, path, depth + 1)
         case Call(function, (Name(inner), _, tuple(arguments), *_)) if function == _WITH_ATTRIBUTES:
-            yield from _tensors_in(source, Call(inner, arguments), path, depth + 1)
+            yield from _tensors_in(file, Call(inner, arguments), path, depth + 1)
         case Call() | list() | tuple():
             for place, (key, item) in enumerate(value.items if isinstance(value, Call) else enumerate(value)):
                 label = str(key if isinstance(key, (str, int, float)) else place)
-                yield from _tensors_in(source, item, (*path, label), depth + 1)
+                yield from _tensors_in(file, item, (*path, label), depth + 1)
 
 
-def _storage_of(source: Source, call: Call) -> tuple[str, str]:
+def _storage_of(file: DumpFile, call: Call) -> tuple[str, str]:
     """The key and the class of a tensor's storage."""
     match call.arguments[:1]:
         # A sixth item, other than None, would make it a view of another storage, as before PyTorch 0.4.
         case (Reference(("storage", Name(kind), str(key), _, _) | ("storage", Name(kind), str(key), _, _, None)),):
             return key, kind
-    raise source.damaged("its pickle has a tensor with no storage")
+    raise file.damaged("its pickle has a tensor with no storage")
 
 
 def _dtype_of(call: Call, storage_type: str) -> tuple[DType | None, str]:
@@ -135,16 +135,16 @@ def _dtype_of(call: Call, storage_type: str) -> tuple[DType | None, str]:
 
 
 def _add_tensor(
-    source: Source, name: str | None, call: Call, storage_named: Callable[[str], np.ndarray | None], big_endian: bool
+    file: DumpFile, name: str | None, call: Call, storage_named: Callable[[str], np.ndarray | None], big_endian: bool
 ) -> None:
     what = "the tensor" if name is None else f"tensor '{shown(name)}'"
-    key, storage_type = _storage_of(source, call)
+    key, storage_type = _storage_of(file, call)
     dtype, type_name = _dtype_of(call, storage_type)
     if dtype is None:
-        source.note(f"{what} has elements of type {shown(type_name)}, which are not read")
+        file.note(f"{what} has elements of type {shown(type_name)}, which are not read")
         return
     if any(isinstance(flags, Call) and flags.items for flags in call.arguments[6:8]):
-        source.note(f"{what} is a lazily negated view, which is not read (save x.resolve_neg())")
+        file.note(f"{what} is a lazily negated view, which is not read (save x.resolve_neg())")
         return
     match call.arguments[1:4]:
         case (int(first), shape, tuple(strides)) if (
@@ -152,12 +152,12 @@ def _add_tensor(
         ):
             storage = storage_named(key)
         case _:
-            raise source.damaged(f"the shape or strides of {what} are damaged")
+            raise file.damaged(f"the shape or strides of {what} are damaged")
     empty = 0 in shape
     end = 0 if empty else (first + sum((n - 1) * step for n, step in zip(shape, strides)) + 1) * dtype.size
     if storage is None or end > storage.size:
-        raise source.damaged(f"the storage of {what} is absent or cut off: it needs {end} bytes")
+        raise file.damaged(f"the storage of {what} is absent or cut off: it needs {end} bytes")
     elements = storage[first * dtype.size : end].view(f"{'>' if big_endian else '<'}u{dtype.size}")
     if not empty:
         elements = np.lib.stride_tricks.as_strided(elements, shape, [step * dtype.size for step in strides])
-    source.add(Tensor(source.row_major(elements, what).view(dtype.storage), dtype, tuple(shape), name=name))
+    file.add(Tensor(file.row_major(elements, what).view(dtype.storage), dtype, tuple(shape), name=name))

@@ -7,8 +7,8 @@ import struct
 from importlib import import_module
 from pathlib import Path
 
+from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import Dump, Tensor
-from ascsim.dumps.source import Source
 
 _HEAD = 1 << 16
 _RAW_SUFFIXES = (".bin", ".raw", ".dat", ".data")
@@ -24,22 +24,22 @@ WORKSPACE_MAGIC = struct.pack("<I", 0x5AA5BCCD)
 
 def read_dump(path: str | Path, *, raw: bool = False) -> Dump:
     """Every tensor in the file. With `raw`, its bytes are bare elements whatever they look like."""
-    return read_source(Source.open(Path(path)), raw=raw)
+    return read_opened(DumpFile.open(Path(path)), raw=raw)
 
 
-def read_source(source: Source, *, raw: bool = False) -> Dump:
-    if not len(source.data):
-        raise source.error("it is empty", "Check that the program that wrote it finished")
-    module = None if raw else _reader_for(source)
+def read_opened(file: DumpFile, *, raw: bool = False) -> Dump:
+    if not len(file.data):
+        raise file.error("it is empty", "Check that the program that wrote it finished")
+    module = None if raw else _reader_for(file)
     if module is None:
-        source.add(Tensor(source.bytes, offset=0))
-        return source.finish("raw")
+        file.add(Tensor(file.bytes, offset=0))
+        return file.finish("raw")
     # Imported only now, so that reading one format does not pay for the others.
-    return import_module(f"ascsim.dumps.{module}").read(source)
+    return import_module(f"ascsim.dumps.{module}").read(file)
 
 
-def _reader_for(source: Source) -> str | None:
-    head = source.data[:_HEAD]
+def _reader_for(file: DumpFile) -> str | None:
+    head = file.data[:_HEAD]
     if head.startswith(b"\x93NUMPY"):
         return "npy"
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -48,22 +48,22 @@ def _reader_for(source: Source) -> str | None:
         return "pytorch"
     if head[4:9] == b"\0\0\0\0{" and head[9:64].lstrip().startswith((b'"', b"}")):
         return "safetensors"
-    if is_fifo(source) or first_workspace_block(source) is not None:
+    if is_fifo(file) or first_workspace_block(file) is not None:
         return "kernel"
-    return "text.log" if _is_text(source, head) else None
+    return "text.log" if _is_text(file, head) else None
 
 
-def is_fifo(source: Source) -> bool:
-    if len(source.data) < 56 or source.data[16:18] != _FIFO_MAGIC:
+def is_fifo(file: DumpFile) -> bool:
+    if len(file.data) < 56 or file.data[16:18] != _FIFO_MAGIC:
         return False
     # One raw file in 65536 has this magic, so the fields around it must make sense too.
-    _, core, blocks, _, _, kind = struct.unpack_from("<4I2H", source.data)
+    _, core, blocks, _, _, kind = struct.unpack_from("<4I2H", file.data)
     return kind <= 2 and core < 1 << 12 and blocks <= 1 << 16
 
 
-def first_workspace_block(source: Source) -> int | None:
+def first_workspace_block(file: DumpFile) -> int | None:
     """Where the first block with the magic starts. Cores that did not run leave theirs without it."""
-    data = source.data
+    data = file.data
     usual_starts = range(0, min(len(data), 256 << 20), 1 << 20)
     for start in (data.find(WORKSPACE_MAGIC, 16, _HEAD) - 16, *usual_starts):
         if start >= 0 and data[start + 16 : start + 20] == WORKSPACE_MAGIC:
@@ -73,22 +73,22 @@ def first_workspace_block(source: Source) -> int | None:
     return None
 
 
-def _is_text(source: Source, head: bytes) -> bool:
+def _is_text(file: DumpFile, head: bytes) -> bool:
     """Any bytes are valid elements, so where the content leaves a doubt the file's name settles it."""
-    suffix = source.path.suffix.lower()
+    suffix = file.path.suffix.lower()
     narrow = head.replace(b"\0", b"")  # UTF-16 as ASCII
     if suffix in _TEXT_SUFFIXES or any(word in narrow for word in _LOG_WORDS):
         return True
     if head.startswith(b"version https://git-lfs"):
-        raise source.damaged("it is a Git LFS pointer, not the data", "Run `git lfs pull`")
+        raise file.damaged("it is a Git LFS pointer, not the data", "Run `git lfs pull`")
     if suffix in _HEADED_SUFFIXES:
-        raise source.damaged(f"it does not begin as a {suffix} file does")
+        raise file.damaged(f"it does not begin as a {suffix} file does")
     if suffix in _PACKED_SUFFIXES:
-        raise source.damaged(f"{suffix} files are not read", "Unpack it, or save the tensor as .npy")
+        raise file.damaged(f"{suffix} files are not read", "Unpack it, or save the tensor as .npy")
     lists_numbers = re.fullmatch(rb"[-\[\s]*\d[-+.e\d]*,[-+.,\[\]\s\deinfa]*", head) is not None
     if suffix in _RAW_SUFFIXES:
         if lists_numbers:
-            source.note("it was read as raw bytes, but looks like numbers in text; if it is, rename it to .txt")
+            file.note("it was read as raw bytes, but looks like numbers in text; if it is, rename it to .txt")
         return False
     controls = len(narrow) - len(narrow.translate(None, _CONTROLS))
     tolerated = 0 if len(narrow) < len(head) else len(head) // 256

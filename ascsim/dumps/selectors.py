@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from asc_isa.dtypes import DType
+from ascsim.dumps.dump_file import RAW_SELECTOR
 from ascsim.dumps.model import Dump, DumpError, Tensor, shown
 from ascsim.dumps.reader import read_dump
-from ascsim.dumps.source import RAW_SELECTOR
 
 _LISTED = 20
 # The values by which each key picks a tensor.

@@ -19,8 +19,8 @@ from asc_isa.params import PointerType, RegisterType, register_type_named
 from asc_isa.products import product_named
 from asc_isa.values import Scalar
 from ascsim import tensors
-from ascsim.inputs import prepare
 from ascsim.result import Result
+from ascsim.running import Simulation
 from ascsim.scripting.handles import Handle, element_type, spelt, word
 from ascsim.scripting.methods import InstructionMethod
 from ascsim.traces import AssemblyError, Trace, finding_of
@@ -32,7 +32,6 @@ from assembler.syntax.headers import FORMAT_VERSION
 from assembler.values.data import Contents
 from assembler.values.places import place_in
 from assembler.values.typecheck import POSITION_CALLS
-from interpreter.run.driver import run_through
 from interpreter.run.scheduler import Machine
 
 Shape = int | Sequence[int]
@@ -166,9 +165,7 @@ class Recorder:
         """Replays the trace so far, as `ascsim.run` does."""
         inputs = inputs or {}
         program = assemble(self.text, "<recorder>", self._product, Options(self._load, given=frozenset(inputs)))
-        machine = prepare(program, inputs, checks)
-        run_through(machine)
-        return Result(machine, strict)
+        return Simulation(program, inputs, checks=checks).run_detached(strict)
 
     def save(self, path: Trace) -> None:
         """Writes the trace, and its data as .npy files beside it."""

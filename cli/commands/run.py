@@ -15,7 +15,7 @@ from cli.screen import FOUND_ERROR, OK, Screen, print_json
 if TYPE_CHECKING:
     from ascsim.result import Result
     from assembler.support.limits import Limits
-    from cli.replay import Replay
+    from cli.driver import CommandDriver
     from interpreter.run.scheduler import Machine
 
 
@@ -56,62 +56,62 @@ def command(
 ) -> None:
     """Assemble a trace, replay it, and report what is wrong."""
     from asc_isa.faults import Fault
-    from ascsim.inputs import prepare
     from ascsim.places import final_places, print_places
-    from ascsim.references import References
-    from ascsim.result import Result, global_buffer
+    from ascsim.result import global_buffer
+    from ascsim.running import Simulation
     from ascsim.traces import AssemblyError, open_program, refuse_errors
-    from cli.replay import Replay
+    from cli.driver import CommandDriver
 
     try:
         program = open_program(trace, None, product, load, limits)
-        machine = prepare(program, load, checks=not no_checks)
-        references = References(machine, expect, against, tolerances)
+        simulation = Simulation(
+            program, load, checks=not no_checks, limits=limits, expect=expect, against=against, tolerances=tolerances
+        )
         try:
             for name in save:
                 global_buffer(program, name)
             watched = final_places(program, places)
-            replay = Replay(machine, log, why, as_json)
+            driver = CommandDriver(program, log, why, as_json)
         except Fault as fault:
             program.report.add(fault, 0)
         refuse_errors(program)
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json) from None
-    replay.run()
-    points = references.check()
+    result, machine = simulation.run(strict, driver.run), simulation.machine
     print_places(machine, watched)
-    result = Result(machine, strict, points)
     try:
-        for name, file in save.items() if result.finished else ():
-            result.save(name, Path(file))
+        if result.finished:
+            for name, file in save.items():
+                result.save(name, Path(file))
     except OSError as error:
         machine.report.add(Fault(Code.FILE, str(error), help="any file of that name is unchanged"), 0)
         raise refuse(result.findings, result.product, as_json) from None
-    comparing.write_page(html, trace, result.ok, result.findings, as_json, points)
-    _show(machine, replay, result, as_json, unsaved=bool(save) and not result.finished)
+    comparing.write_page(html, trace, result.ok, result.findings, as_json, result._points)
+    _show(machine, driver, result, as_json, unsaved=bool(save) and not result.finished)
     raise SystemExit(OK if result.ok else FOUND_ERROR)
 
 
-def _show(machine: Machine, replay: Replay, result: Result, as_json: bool, unsaved: bool) -> None:
+def _show(machine: Machine, driver: CommandDriver, result: Result, as_json: bool, unsaved: bool) -> None:
     from ascsim.rendering.comparison import show_points
     from cli.values import printed_json, show_printed
 
     if as_json:
         return print_json(
-            {**result.to_json(), **replay.to_json(), "printed": [printed_json(printed) for printed in machine.printed]}
+            {**result.to_json(), **driver.to_json(), "printed": [printed_json(printed) for printed in machine.printed]}
         )
     screen, program = Screen(), machine.program
     for printed in machine.printed:
         show_printed(screen, printed)
-    replay.show(screen)
+    driver.show(screen)
     show_findings(screen, result.findings)
     show_points(screen, result._points)
     chosen = " (the first product that supports every line)" if program.product_was_chosen else ""
     cores = max(len(launch.cores) for launch in program.launches)
+    stopped = "stopped before the end, so nothing was saved" if unsaved else "stopped before the end"
     parts = [
         f"ran on {result.product}{chosen}" + (f", {counted(cores, 'core')}" if cores > 1 else ""),
         "" if program.line_count or program.globals else "the trace has nothing to run",
-        "" if result.finished else "stopped before the end" + ", so nothing was saved" * unsaved,
+        "" if result.finished else stopped,
         f"{counted(machine.comparisons_held, 'comparison')} held" if machine.comparisons_held else "",
         "" if machine.checks else "checks off",
         tally(result.findings),

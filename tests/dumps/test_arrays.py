@@ -250,3 +250,10 @@ def test_reading_a_npy_imports_no_other_reader():
     script = "import sys, ascsim.dumps; ascsim.dumps.read_tensor(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script, sample], text=True).split()
     assert not {"ml_dtypes", *(f"ascsim.dumps.{name}" for name in ("text", "kernel", "archive"))} & set(modules)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_a_zip_member_without_a_checksum_is_read(read, method):
+    data = bytearray(zipped({"x.npy": saved(np.save, GRID)}, method))
+    struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 16, 0)
+    assert read(data).tensors[0].listed() == GRID.ravel().tolist()

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from ascsim.dumps import DumpError
-from ascsim.dumps.reader import read_source
-from ascsim.dumps.source import Source
+from ascsim.dumps.dump_file import DumpFile
+from ascsim.dumps.reader import read_opened
 
 HERE = Path(__file__).parent
 FILES = [
@@ -36,7 +36,7 @@ def mutate(data, rng):
 
 def check(name, data):
     try:
-        dump = read_source(Source(Path(name), data))
+        dump = read_opened(DumpFile(Path(name), data))
     except DumpError as error:
         assert str(error).startswith(name)
         assert not re.search("[\0-\x1f]", str(error))

@@ -9,8 +9,8 @@ import pytest
 from asc_isa.dtypes import F16, dtype_named
 from asc_isa.numerics import decode
 from ascsim.dumps import DumpError, read_dump
-from ascsim.dumps.reader import read_source
-from ascsim.dumps.source import Source
+from ascsim.dumps.dump_file import DumpFile
+from ascsim.dumps.reader import read_opened
 
 SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())["files"]
@@ -122,7 +122,7 @@ def test_a_file_cut_anywhere_never_gives_a_wrong_value(name):
     data = (SAMPLES / name).read_bytes()
     for length in range(57, len(data), 1 + len(data) // 300):
         try:
-            dump = read_source(Source(Path(name), data[:length]))
+            dump = read_opened(DumpFile(Path(name), data[:length]))
         except DumpError:
             continue
         for tensor, expected in zip(dump.tensors, EXPECTED[name]["tensors"]):

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from math import prod
 
-from ascsim.dumps.source import CELL_COST, MAX_RANK, Source
+from ascsim.dumps.dump_file import CELL_COST, MAX_RANK, DumpFile
 from ascsim.dumps.text.cells import MISSING, NUMBER, Cells, split
 
 _ELLIPSIS = "..."
@@ -17,11 +17,11 @@ _SEPARATORS = str.maketrans(",[]", "   ")
 _RUN_OF_VALUES = re.compile(r"\d, ?-?[\d.]{1,60}, ?-?\d")
 
 
-def words_of(source: Source, line: str) -> list[str] | None:
+def words_of(file: DumpFile, line: str) -> list[str] | None:
     """The cells of a line that has nothing else. The last may be a piece of one, if the line is cut."""
     if not _ALPHABET.fullmatch(line):
         return None
-    words = split(source, line.translate(_SEPARATORS))
+    words = split(file, line.translate(_SEPARATORS))
     if _ELLIPSIS in line:
         words = [_ELLIPSIS if _ELLIPSIS in word else word for word in words]
     whole = set(words if _is_finished(line) else words[:-1]) - {MISSING, _ELLIPSIS}
@@ -35,8 +35,8 @@ def _is_finished(line: str) -> bool:
 class Body:
     """The list that opens on `lines[start]`, taken as far as it goes. The lines have no space around them."""
 
-    def __init__(self, source: Source, lines: Sequence[str], start: int) -> None:
-        self.source = source
+    def __init__(self, file: DumpFile, lines: Sequence[str], start: int) -> None:
+        self.file = file
         self.rank = len(lines[start]) - len(lines[start].lstrip("["))
         self.lines: list[str] = []
         self.words: list[str] = []
@@ -53,7 +53,7 @@ class Body:
             line = lines[index]
             # In a flat list only the first line opens a bracket.
             foreign = self.rank == 1 and index > start and line.startswith("[")
-            words = None if foreign else words_of(self.source, line)
+            words = None if foreign else words_of(self.file, line)
             change = line.count("[") - line.count("]")
             if words is not None and (line.endswith((",", _ELLIPSIS)) or (depth + change <= 0 and line[-1] == "]")):
                 if broken and self.before_damage is None:
@@ -124,13 +124,7 @@ class Body:
         tail = self.words[place + 1 :]
         gap = (cells.count or 0) - place - len(tail)
         # What follows a lone gap can be counted from the end.
-        if (
-            self.closed
-            and self.rank == 1
-            and _ELLIPSIS not in tail
-            and gap >= 0
-            and self.source.afford(gap * CELL_COST)
-        ):
+        if self.closed and self.rank == 1 and _ELLIPSIS not in tail and gap >= 0 and self.file.afford(gap * CELL_COST):
             cells.texts[place : place + 1] = [MISSING] * gap
             cells.problems.append(f"the record is partial: '...' stands for {gap} of its {cells.count} values")
         else:

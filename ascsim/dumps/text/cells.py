@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from asc_isa.dtypes import DType, dtype_named
+from ascsim.dumps.dump_file import CELL_COST, DumpFile
 from ascsim.dumps.model import Tensor, shown
 from ascsim.dumps.precision import Precision
-from ascsim.dumps.source import CELL_COST, Source
 
 MISSING = "-"
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,400}(?:\.[0-9]{0,400})?(?:e[-+]?[0-9]{1,3})?|inf|nan)", re.IGNORECASE | re.ASCII)
@@ -42,10 +42,10 @@ class Cells:
         self.break_off(len(self.texts), f"the record is cut off after {len(self.texts)}{total} values")
 
 
-def split(source: Source, text: str) -> list[str]:
+def split(file: DumpFile, text: str) -> list[str]:
     """The words of a line, which may be a very long one."""
-    words = text.split(maxsplit=min(len(text), 2 * source.allowance // CELL_COST))  # far more than can be paid for
-    source.spend(len(words) * CELL_COST, "the number of its values")
+    words = text.split(maxsplit=min(len(text), 2 * file.allowance // CELL_COST))  # far more than can be paid for
+    file.spend(len(words) * CELL_COST, "the number of its values")
     return words
 
 
@@ -63,7 +63,7 @@ def stated_dtype(name: str, cells: Cells) -> DType | None:
 
 
 def to_tensor(
-    source: Source, cells: Cells, dtype: DType | None, line: int, significant: bool = False, **facts: Any
+    file: DumpFile, cells: Cells, dtype: DType | None, line: int, significant: bool = False, **facts: Any
 ) -> Tensor:
     """The tensor that starts at `line`. Its numbers show their precision; `significant` says that they are not %f."""
     texts = cells.texts
@@ -82,7 +82,7 @@ def to_tensor(
         cut_off=len(texts) if cells.cut_off else None,
         problems=tuple(f"line {line}: {problem}" for problem in cells.problems),
     )
-    return source.padded(replace(tensor, **facts).typed(dtype), cells.count or 0)
+    return file.padded(replace(tensor, **facts).typed(dtype), cells.count or 0)
 
 
 def _integers(cells: Cells, dtype: DType | None) -> list[int] | None:

@@ -10,44 +10,44 @@ from pathlib import Path
 import numpy as np
 
 from asc_isa.dtypes import BF16, F16, F32, DType, dtype_named
+from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import DumpError, Tensor
-from ascsim.dumps.source import Source
 from ascsim.dumps.text.brackets import Body, words_of
 from ascsim.dumps.text.cells import MISSING, Cells, to_tensor
 
 _NAME = re.compile(r"(?:asc_kernel_data_(ai[vc]|simt)|core)_([0-9]+)_index_([0-9]+)_loop_([0-9]+)")
 
 
-def read(source: Source, lines: list[str]) -> list[str]:
-    """Adds the file's tensor to `source` and names its format, if the whole file is one."""
-    name = _NAME.search(source.path.name)
-    cells = _read_cells(source, [line.strip() for line in lines if line.strip()], named=name is not None)
+def read(file: DumpFile, lines: list[str]) -> list[str]:
+    """Adds the file's tensor to `file` and names its format, if the whole file is one."""
+    name = _NAME.search(file.path.name)
+    cells = _read_cells(file, [line.strip() for line in lines if line.strip()], named=name is not None)
     if cells is None:
         return []
     if MISSING in cells.texts:
         cells.problems.append(f"{cells.texts.count(MISSING)} of its {len(cells.texts)} cells were not dumped")
-    tensor = replace(to_tensor(source, cells, None, 1), precision=None, path=source.path)
+    tensor = replace(to_tensor(file, cells, None, 1), precision=None, path=file.path)
     if name:
         kind = name[1] and name[1].replace("simt", "aiv")
         core, desc, loop = map(int, name.groups()[1:])
         tensor = replace(tensor, core_kind=kind, physical_core=core, desc=desc, occurrence=loop)
-    listed = _listed_dtype(source.path, tensor.desc)
+    listed = _listed_dtype(file.path, tensor.desc)
     if listed and _holds(tensor, listed):
         tensor = tensor.typed(listed)
     elif listed:
-        source.note(f"index_dtype.json says {listed}, but the values are not of that type")
+        file.note(f"index_dtype.json says {listed}, but the values are not of that type")
     elif _is_surely_float32(tensor):
         tensor = tensor.typed(F32)
-    source.add(tensor)
+    file.add(tensor)
     return ["show-kernel-debug-data-txt"]
 
 
-def _read_cells(source: Source, lines: list[str], named: bool) -> Cells | None:
-    rows = [words_of(source, line) for line in lines]
+def _read_cells(file: DumpFile, lines: list[str], named: bool) -> Cells | None:
+    rows = [words_of(file, line) for line in lines]
     if not lines or not all(rows) or not all(line.endswith(",") for line in lines[:-1]):
         return None
     if lines[0].startswith("["):
-        body = Body(source, lines, 0)
+        body = Body(file, lines, 0)
         return body.cells(None, None) if body.end == len(lines) and not body.spaced else None
     cells = Cells([word for row in rows for word in row or ()])
     finished = lines[-1].endswith(",")
@@ -66,7 +66,7 @@ def _listed_dtype(path: Path, desc: int | None) -> DType | None:
     """The type in the tool's index_dtype.json, which is up to two folders above."""
     for folder in path.absolute().parents[:3] if desc is not None else ():
         try:
-            table = json.loads(Source.open(folder / "index_dtype.json").data[: 1 << 20])
+            table = json.loads(DumpFile.open(folder / "index_dtype.json").data[: 1 << 20])
         except (DumpError, ValueError, RecursionError):
             continue
         return dtype_named(str(table.get(str(desc)))) if isinstance(table, dict) else None

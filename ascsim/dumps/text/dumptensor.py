@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from math import prod
 
+from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.kernel import POSITIONS
-from ascsim.dumps.source import Source
 from ascsim.dumps.text.brackets import Body, words_of
 from ascsim.dumps.text.cells import MISSING, Cells, lines_with, stated_dtype, to_tensor
 
@@ -52,21 +52,21 @@ class _Record:
         return "B" if self.header["size"] else "A"
 
 
-def read(source: Source, lines: list[str]) -> list[str]:
-    """Adds the log's records to `source`, and names their formats."""
-    problems = len(source.problems)
-    records = _find_records(source, lines)
+def read(file: DumpFile, lines: list[str]) -> list[str]:
+    """Adds the log's records to `file`, and names their formats."""
+    problems = len(file.problems)
+    records = _find_records(file, lines)
     unfinished = False
     for record in records:
-        unfinished = _add(source, record, unfinished)
+        unfinished = _add(file, record, unfinished)
     formats = [f"dumptensor-text-{record.spelling}" for record in records]
-    return formats or ["dumptensor-text"] * (len(source.problems) > problems)
+    return formats or ["dumptensor-text"] * (len(file.problems) > problems)
 
 
-def _find_records(source: Source, lines: list[str]) -> list[_Record]:
+def _find_records(file: DumpFile, lines: list[str]) -> list[_Record]:
     """The printed records or, in a log that has only the logger's copies of them, those."""
     marked = {index + 1 for word in ("dumptensor", "dumphead") for index in lines_with(word, lines)}
-    source.spend(len(marked) * 2048, "the number of its records")
+    file.spend(len(marked) * 2048, "the number of its records")
     headers = {n: _HEADER.search(lines[n - 1]) for n in marked if _ANY_HEADER.search(lines[n - 1])}
     only_echoes = all(header["echo"] for header in headers.values() if header)
     records: list[_Record] = []
@@ -87,7 +87,7 @@ def _find_records(source: Source, lines: list[str]) -> list[_Record]:
                 records.append(record)
                 body = record.lines
         elif number in headers:
-            source.note(f"line {number}: a DumpTensor header is cut off or damaged, so its record is not read")
+            file.note(f"line {number}: a DumpTensor header is cut off or damaged, so its record is not read")
             body = None
         elif head := _CORE.search(line):
             block = head[2] or head[3]
@@ -95,36 +95,36 @@ def _find_records(source: Source, lines: list[str]) -> list[_Record]:
             if _OVERFLOW.search(line) and core not in overflowed:
                 overflowed.add(core)
                 name = f"{core[0] or 'block'}{core[1]}"
-                source.note(f"line {number}: core {name} ran out of dump space, so its later records are absent")
+                file.note(f"line {number}: core {name} ran out of dump space, so its later records are absent")
         elif only_echoes and body is not None and (echo := _ECHOED_BODY.search(line)):
-            _add_echoed(source, body, line[echo.end() :].strip(), int(echo[1] or 1))
+            _add_echoed(file, body, line[echo.end() :].strip(), int(echo[1] or 1))
     unmatched = Counter(record.key for record in records)
     for echo_record in echoes:
         unmatched[echo_record.key] -= 1
         if unmatched[echo_record.key] < 0:
-            source.note(f"line {echo_record.line}: only the logger's copy of this record is here, and it is not read")
+            file.note(f"line {echo_record.line}: only the logger's copy of this record is here, and it is not read")
     return records
 
 
-def _add_echoed(source: Source, body: list[str], text: str, part: int) -> None:
+def _add_echoed(file: DumpFile, body: list[str], text: str, part: int) -> None:
     """The logger cuts a long body into parts anywhere, even inside a number."""
     while part > 1 and len(body) > 1 and not body[-1]:
         body.pop()
     if part > 1:
-        source.spend(len(body[-1]) // 8, "the length of its lines")
+        file.spend(len(body[-1]) // 8, "the length of its lines")
         body[-1] += text
     else:
         body.append(text)
 
 
-def _add(source: Source, record: _Record, after_unfinished: bool) -> bool:
+def _add(file: DumpFile, record: _Record, after_unfinished: bool) -> bool:
     """Adds the record's tensor, and says whether more of its lines could still come."""
     header, lines = record.header, [line for line in record.lines if line]
     dumped = int(header["size"]) if header["size"] else None
     note = next(filter(None, (_SHAPE_NOTE.search(lines[n]) for n in lines_with("dumpsize", lines))), None)
     shape = tuple(int(length) for length in note[1].split(",")) if note else None
     count = prod(shape) if shape else dumped
-    body = _find_body(source, lines, count)
+    body = _find_body(file, lines, count)
     if body is None:
         cells = Cells([], shape, count)
         if count != 0:
@@ -134,7 +134,7 @@ def _add(source: Source, record: _Record, after_unfinished: bool) -> bool:
         # Only a list with a shape is printed without spaces.
         if shape is None and body.rank == 1 and (body.spaced or len(body.words) < 2):
             cells.shape = None
-        if after_unfinished and any("," in line and words_of(source, line) for line in lines[body.end :]):
+        if after_unfinished and any("," in line and words_of(file, line) for line in lines[body.end :]):
             cells.break_off(0, "the record is ambiguous: its lines are mixed with those of the one before")
     if shape and dumped is not None and dumped > prod(shape):
         cells.problems.append(f"only {count} of {dumped} dumped values were printed, to fit shape {list(shape)}")
@@ -145,7 +145,7 @@ def _add(source: Source, record: _Record, after_unfinished: bool) -> bool:
         cells.problems.append("this spelling's rounding is not documented, so it is judged from the digits")
     position = header["position"].upper()
     tensor = to_tensor(
-        source,
+        file,
         cells,
         dtype,
         record.line,
@@ -155,15 +155,15 @@ def _add(source: Source, record: _Record, after_unfinished: bool) -> bool:
         position=POSITIONS.get(int(position), position) if position.isdigit() else position,
         address=int(header["addr"], 16),
     )
-    source.add(tensor)
+    file.add(tensor)
     return cells.cut_off and not (body and body.closed)
 
 
-def _find_body(source: Source, lines: list[str], count: int | None) -> Body | None:
+def _find_body(file: DumpFile, lines: list[str], count: int | None) -> Body | None:
     bodies: list[Body] = []
     for start, line in enumerate(lines):
-        if line.startswith("[") and (not bodies or start >= bodies[-1].end) and words_of(source, line[:64]):
-            bodies.append(Body(source, lines, start))
+        if line.startswith("[") and (not bodies or start >= bodies[-1].end) and words_of(file, line[:64]):
+            bodies.append(Body(file, lines, start))
             if bodies[-1].agrees_with(count):
                 return bodies[-1]
             if len(bodies) == _ATTEMPTS or bodies[-1].elided:

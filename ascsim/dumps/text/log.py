@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import Dump
-from ascsim.dumps.source import Source
 from ascsim.dumps.text import decoded, dumptensor, msdebug, tprint
 from assembler.support.encodings import decode_text
 
@@ -26,33 +26,33 @@ _TIMESTAMP = re.compile(rf"\[{_DATE}?{_TIME}[^\]]{{0,12}}\]:? ?|{_DATE}?{_TIME}(
 _SECONDS = re.compile(r"(?:\[ *\d+\.\d+\]|\d+\.\d+:?)\s+(?=[-\[\dni])")
 
 
-def read(source: Source) -> Dump:
-    if len(source.data) > (most := source.allowance // 4):
+def read(file: DumpFile) -> Dump:
+    if len(file.data) > (most := file.allowance // 4):
         way_out = "Raise --max-memory, or keep only the part that you need"
-        raise source.damaged(f"it is past the limit of {most >> 20:,} MiB of text", way_out)
-    text = _plain(source, decode_text(source.data[:], lenient=True))
-    source.spend(text.count("\n") * _LINE_COST, "the number of its lines")
+        raise file.damaged(f"it is past the limit of {most >> 20:,} MiB of text", way_out)
+    text = _plain(file, decode_text(file.data[:], lenient=True))
+    file.spend(text.count("\n") * _LINE_COST, "the number of its lines")
     lines = _without_prefixes(text.split("\n"))
     lower = text.lower()
-    formats = [name for word, reader in _READERS.items() if word in lower for name in reader.read(source, lines)]
-    formats = formats or decoded.read(source, lines)
+    formats = [name for word, reader in _READERS.items() if word in lower for name in reader.read(file, lines)]
+    formats = formats or decoded.read(file, lines)
     if not formats:
-        raise source.damaged(
+        raise file.damaged(
             "it is text, but no line starts a DumpTensor, TPRINT or msDebug record, "
             "and it is not a .txt from show_kernel_debug_data",
             "Check that the kernel was built with dumping on, and that this is all of its output",
         )
-    return source.finish("+".join(dict.fromkeys(formats)))
+    return file.finish("+".join(dict.fromkeys(formats)))
 
 
-def _plain(source: Source, text: str) -> str:
+def _plain(file: DumpFile, text: str) -> str:
     text = text.replace("\t", " ")
     if any(character in text for character in "\x1b\0\x1a"):
-        source.spend((text.count("\x1b") + text.count("\0") + text.count("\x1a")) * 64, "its control characters")
+        file.spend((text.count("\x1b") + text.count("\0") + text.count("\x1a")) * 64, "its control characters")
         text = _ESCAPES.sub("", text)
     if text.isascii():
         return text
-    source.spend(len(text) * 4, "its length")
+    file.spend(len(text) * 4, "its length")
     # Only the blocks with spaces, full-width forms and the ellipsis: other characters can grow eighteenfold.
     wide = [0xA0, *range(0x2000, 0x200B), 0x2026, 0x202F, 0x3000, *range(0xFF01, 0xFF5F)]
     for old, new in {**{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in wide}, **_PUNCTUATION}.items():

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from asc_isa.dtypes import DType
-from ascsim.dumps.source import Source
+from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.text.cells import NUMBER, Cells, split, stated_dtype, to_tensor
 
 _FLAGS = re.IGNORECASE | re.ASCII
@@ -31,8 +31,8 @@ class _Read:
             return None
 
 
-def read(source: Source, lines: list[str]) -> list[str]:
-    """Adds the session's reads to `source`, and names their format."""
+def read(file: DumpFile, lines: list[str]) -> list[str]:
+    """Adds the session's reads to `file`, and names their format."""
     reads: list[_Read] = []
     current = core = None
     for number, line in enumerate(lines, 1):
@@ -55,13 +55,13 @@ def read(source: Source, lines: list[str]) -> list[str]:
             core = _FOCUS.search(line) or core
     for each in reads:
         if each.rows:
-            _add(source, each)
+            _add(file, each)
         else:
-            source.note(f"line {each.line}: this read shows no values in braces (use a format like -f float16[])")
+            file.note(f"line {each.line}: this read shows no values in braces (use a format like -f float16[])")
     return ["msdebug-memory-read"] if reads else []
 
 
-def _add(source: Source, read: _Read) -> None:
+def _add(file: DumpFile, read: _Read) -> None:
     cells, options = Cells(), read.options or {}
     dtype = stated_dtype(options["f"].removesuffix("[]"), cells) if "f" in options else None
     rows, row_bytes = read.number("c"), read.number("s")
@@ -71,7 +71,7 @@ def _add(source: Source, read: _Read) -> None:
     step = per_row and row_bytes
     for index, (address, pieces) in enumerate(read.rows):
         text, closed, _ = " ".join(pieces).partition("}")
-        words = [_decimal(word, dtype) for word in split(source, text if closed else pieces[0])]
+        words = [_decimal(word, dtype) for word in split(file, text if closed else pieces[0])]
         words = words if closed else words[:-1]
         per_row = per_row or len(words)
         step = step or address - first or (per_row * dtype.size if dtype else None)
@@ -88,7 +88,7 @@ def _add(source: Source, read: _Read) -> None:
     if not cells.cut_off and len(cells.texts) < (cells.count or 0):
         cells.mark_cut_off()
     tensor = to_tensor(
-        source,
+        file,
         cells,
         dtype,
         read.line,
@@ -98,7 +98,7 @@ def _add(source: Source, read: _Read) -> None:
         physical_core=int(read.core[1]) if read.core else None,
         core_kind=read.core[2].lower() if read.core else None,
     )
-    source.add(tensor)
+    file.add(tensor)
 
 
 def _decimal(word: str, dtype: DType | None) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from math import prod
 
-from ascsim.dumps.source import Source
+from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.text.cells import NUMBER, Cells, lines_with, split, stated_dtype, to_tensor
 
 _FLAGS = re.IGNORECASE | re.ASCII
@@ -17,40 +17,40 @@ _DECORATION = re.compile(r"[-|\s]*|\s*Batch\s*\[[\d,\s]*\]:\s*", _FLAGS)
 _INTEGER_WIDTH = 8
 
 
-def read(source: Source, lines: list[str]) -> list[str]:
-    """Adds the log's records to `source`, and names their formats."""
+def read(file: DumpFile, lines: list[str]) -> list[str]:
+    """Adds the log's records to `file`, and names their formats."""
     marked = lines_with("tprint", lines)
-    source.spend(len(marked) * 2048, "the number of its records")
+    file.spend(len(marked) * 2048, "the number of its records")
     headers = [(index, found) for index in marked if (found := _HEADER.search(lines[index]))]
     for (index, header), end in zip(headers, [*(index for index, _ in headers[1:]), len(lines)]):
         body, ends_file = lines[index + 1 : end], end == len(lines)
         if header[1]:
-            cells = _read_rows(source, body, (int(header[1]), int(header[2])), ends_file)
-            source.add(to_tensor(source, cells, None, index + 1))
+            cells = _read_rows(file, body, (int(header[1]), int(header[2])), ends_file)
+            file.add(to_tensor(file, cells, None, index + 1))
         else:
-            _add_device_record(source, lines[index], body, index + 1, ends_file)
+            _add_device_record(file, lines[index], body, index + 1, ends_file)
     return ["tprint-cpu" if header[1] else "tprint-npu" for _, header in headers]
 
 
-def _add_device_record(source: Source, header: str, body: list[str], line: int, ends_file: bool) -> None:
+def _add_device_record(file: DumpFile, header: str, body: list[str], line: int, ends_file: bool) -> None:
     type_name = _TYPE.search(header)
     start, shapes = next(((n, found) for n, text in enumerate(body, 1) if (found := _SHAPE.search(text))), (0, None))
     if type_name is None or shapes is None:
-        source.note(f"line {line}: a TPRINT header is cut off or damaged, so its record is not read")
+        file.note(f"line {line}: a TPRINT header is cut off or damaged, so its record is not read")
         return
     shape, valid = (tuple(map(int, text.split(","))) if text else None for text in shapes.groups())
-    cells = _read_rows(source, body[start:], shape or (), ends_file)
-    source.add(to_tensor(source, cells, stated_dtype(type_name[1], cells), line, valid_shape=valid))
+    cells = _read_rows(file, body[start:], shape or (), ends_file)
+    file.add(to_tensor(file, cells, stated_dtype(type_name[1], cells), line, valid_shape=valid))
 
 
-def _read_rows(source: Source, lines: list[str], shape: tuple[int, ...], ends_file: bool) -> Cells:
+def _read_rows(file: DumpFile, lines: list[str], shape: tuple[int, ...], ends_file: bool) -> Cells:
     count, columns = prod(shape), shape[-1]
     cells = Cells([], shape, count)
     before_damage = None  # the number of cells before a skipped line that may have been a row
     for number, line in enumerate(lines, 1):
         if _DECORATION.fullmatch(line):
             continue
-        words = split(source, line.replace("|", " "))
+        words = split(file, line.replace("|", " "))
         numbers = sum(1 for word in words if NUMBER.fullmatch(word))
         if len(cells.texts) == count:
             if numbers == len(words) == columns:

@@ -1,4 +1,4 @@
-"""What a run is held against from outside its trace."""
+"""The expected results that a caller gives for a run: `expect=` and `against=`."""
 
 from __future__ import annotations
 
@@ -17,16 +17,16 @@ from interpreter.observe.expectations import check_expectation
 from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
-    from ascsim.diffing.against import DumpPoint
+    from ascsim.dump_points import DumpPoint
 
 
-class References:
-    """What a run is held against from outside its trace: data for its global buffers, and a device's dump."""
+class Goldens:
+    """What global buffers must hold at the end, and a device's records for the `asc_dump` calls."""
 
     def __init__(
         self, machine: Machine, expect: Mapping[str, Any], against: Trace | None, tolerances: Mapping[str, Any]
     ) -> None:
-        self._machine, self._against, program = machine, None, machine.program
+        self._machine, self._matcher, program = machine, None, machine.program
         self._expected = contents_by_name(program, expect, allow_gaps=True)
         try:
             self._criterion = Criterion(**tolerances).checked()
@@ -34,18 +34,19 @@ class References:
                 way_out = "an `.expect` line has its own: `.expect z = ... rtol=1e-3`"
                 raise Fault(Code.CONSTRAINT, "a tolerance is only for --expect and --against", help=way_out)
             if against is not None:
-                from ascsim.diffing.against import Against
+                from ascsim.dump_points import DumpPointMatcher
 
-                self._against = Against(machine, os.fspath(against), self._criterion)
+                self._matcher = DumpPointMatcher(machine, os.fspath(against), self._criterion)
         except Fault as fault:
             program.report.add(fault, 0)
         refuse_errors(program)
 
     def check(self) -> list[DumpPoint]:
-        """After the run. Returns what became of each dump point."""
+        """Compares, once the machine has run, and reports to it. Returns the dump points, each with its status."""
         machine = self._machine
         with np.errstate(all="ignore"):
-            for name, contents in self._expected.items() if not machine.stopped else ():
-                view = view_buffer(machine, global_buffer(machine.program, name))
-                check_expectation(machine, view, contents, self._criterion, 0)
-            return self._against.finish() if self._against else []
+            if not machine.stopped:
+                for name, contents in self._expected.items():
+                    view = view_buffer(machine, global_buffer(machine.program, name))
+                    check_expectation(machine, view, contents, self._criterion, 0)
+            return self._matcher.finish() if self._matcher else []

@@ -78,7 +78,7 @@ class _Suspect:
         return call.launch, self.heard_others, call.issued if self.heard_others else call.ordinal, call.core.index
 
 
-class Against:
+class DumpPointMatcher:
     def __init__(self, machine: Machine, spec: str | Path, criterion: Criterion) -> None:
         try:
             self._dump = read_selection(spec)

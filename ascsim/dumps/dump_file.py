@@ -25,7 +25,7 @@ CELL_COST = 256
 _RECORD_COST = 8192
 
 
-class Source:
+class DumpFile:
     def __init__(self, path: Path, data: bytes | mmap.mmap) -> None:
         self.path = path
         self.data = data
@@ -36,16 +36,16 @@ class Source:
         self._budget = self.allowance + len(data)
 
     @classmethod
-    def open(cls, path: Path) -> Source:
+    def open(cls, path: Path) -> DumpFile:
         try:
             # Opening a pipe would wait for ever, so look first.
             if not stat.S_ISREG(path.stat().st_mode):
                 raise DumpError(f"{path}: it is not a regular file. Name a dump that was saved to a file.")
-            with path.open("rb") as file:
-                size = os.fstat(file.fileno()).st_size
+            with path.open("rb") as stream:
+                size = os.fstat(stream.fileno()).st_size
                 if size < _MAP_FROM:
-                    return cls(path, file.read(size))
-                return cls(path, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+                    return cls(path, stream.read(size))
+                return cls(path, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise DumpError(f"{path}: cannot read it: {reason}. Check the path and its permissions.") from None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from asc_isa.faults import Code, Fault
 from ascsim.places import final_places
+from assembler.program import Program
 from cli.screen import Screen
 from interpreter.run.driver import run_through
 from interpreter.run.scheduler import Machine
@@ -17,19 +18,18 @@ if TYPE_CHECKING:
     from ascsim.debugging.chains import Link
 
 
-class Replay:
-    def __init__(self, machine: Machine, log: bool, why: Sequence[str], as_json: bool) -> None:
+class CommandDriver:
+    def __init__(self, program: Program, log: bool, why: Sequence[str], as_json: bool) -> None:
         """Raises a `Fault` for a place that cannot be used."""
-        self._machine = machine
+        self._source = program.source
         self._log = (sys.stderr if as_json else sys.stdout) if log else None
-        self._asked = [final_places(machine.program, [text])[0] for text in why]
+        self._asked = [final_places(program, [text])[0] for text in why]
         self._answers: list[Link] = []
 
-    def run(self) -> None:
-        machine = self._machine
+    def run(self, machine: Machine) -> None:
         try:
             if self._log or self._asked:
-                self._run_with_history()
+                self._run_with_history(machine)
             else:
                 run_through(machine)
         except KeyboardInterrupt:
@@ -39,13 +39,12 @@ class Replay:
             done = f"after {machine.steps:,} of about {machine.program.step_count:,} lines"
             raise KeyboardInterrupt(f"{where}, {done}" if machine.line else "before the first line") from None
 
-    def _run_with_history(self) -> None:
+    def _run_with_history(self, machine: Machine) -> None:
         from ascsim.debugging.journal import Journal
         from ascsim.debugging.why import why
         from cli.log import show_entry
         from interpreter.history.history import History, Spacing
 
-        machine = self._machine
         history = History(machine, Spacing() if self._asked else Spacing(seconds=float("inf")))
         journal = Journal(partial(show_entry, Screen(self._log), machine.program.source)) if self._log else None
         history.forward(witness=journal)
@@ -65,11 +64,11 @@ class Replay:
             return {}
         from cli.why import why_json
 
-        return {"why": [why_json(self._machine.program.source, link) for link in self._answers]}
+        return {"why": [why_json(self._source, link) for link in self._answers]}
 
     def show(self, screen: Screen) -> None:
         for link in self._answers:
             from cli.why import show_why
 
-            show_why(screen, self._machine.program.source, link)
+            show_why(screen, self._source, link)
             screen.line()
