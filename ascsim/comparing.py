@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from asc_isa.dtypes import F64, I64, SPELLINGS, VOID, DType, dtype_named
+from asc_isa.dtypes import F64, I64, SPELLINGS, U64, VOID, DType, dtype_named
 from asc_isa.faults import NOTE, Code, Fault, did_you_mean
-from asc_isa.numerics import dtype_from, dtype_of_numpy, encode, from_numpy
+from asc_isa.numerics import decode, dtype_from, dtype_of_numpy, from_numpy
 from ascsim.dumps import Dump, DumpError, Tensor, read_selection
+from ascsim.python_data import list_as, read_python_data
 from ascsim.rendering.comparison import show_facts
 from ascsim.rendering.findings import show_findings, tally, verdict
 from ascsim.rendering.sheet import Sheet, counted, plain_text
-from ascsim.tensors import array_from, dump_fault, holds_codes
+from ascsim.tensors import dump_fault, holds_codes
 from ascsim.traces import AssemblyError, finding_of
 from assembler.support.findings import Finding, are_passing
 from assembler.support.limits import Limits
@@ -105,7 +106,7 @@ def refusal(error: Fault | DumpError, file: str) -> Finding:
 
 
 def element_type(name: Any) -> DType | None:
-    """By one of its names, or by its NumPy type."""
+    """Returns the element type with this name or this NumPy type."""
     if name is None:
         return None
     dtype = dtype_named(name) if isinstance(name, str) else dtype_from(name)
@@ -122,16 +123,15 @@ def _is_path(value: Any) -> bool:
 def _opened(value: Any, label: str) -> Dump:
     if _is_path(value):
         return read_selection(os.fspath(value))
-    if isinstance(value, (bytes, bytearray, memoryview)):
-        return Dump(Path(label), "raw", (Tensor(np.frombuffer(value, np.uint8), path=Path(label)),))
-    array = array_from(value, label)
+    array, form = read_python_data(value, label)
+    if form == "raw":
+        return Dump(Path(label), form, (Tensor(array, path=Path(label)),))
     dtype = dtype_of_numpy(array.dtype)
     if dtype is None:
         raise Fault(
             Code.FILE, f"{label} holds {array.dtype}, which is no element type", help="pass an array of numbers"
         )
     stored = from_numpy(array, dtype)
-    form = "list" if isinstance(value, (list, tuple)) else "array"
     return Dump(Path(label), form, (Tensor(stored, dtype, array.shape, path=Path(label)),))
 
 
@@ -141,9 +141,7 @@ def _diff(
     pairs, faults = _paired(*dumps)
     findings, comparisons = [], {}
     for name, (actual, expected) in pairs.items():
-        actual, expected = _of_one_type(
-            _as_list_for(actual, dumps[0], expected), _as_list_for(expected, dumps[1], actual), dtype
-        )
+        actual, expected = _of_one_type(*_with_lists_typed(actual, expected, dumps, dtype), dtype)
         assert actual.dtype is not None
         if actual.stored.nbytes != expected.stored.nbytes:
             raise _size_fault(actual, expected)
@@ -169,7 +167,7 @@ def _diff(
 
 
 def _paired(actual: Dump, expected: Dump) -> tuple[dict[str, tuple[Tensor, Tensor]], list[Fault]]:
-    """Two lone tensors, or else those with the same selector."""
+    """Pairs two lone tensors, or else those with the same selector. Also returns a fault for each that is left over."""
     if len(actual.tensors) == len(expected.tensors) == 1:
         return {"": (actual.tensors[0], expected.tensors[0])}, []
     mine, theirs = ({tensor.selector: tensor for tensor in dump.tensors} for dump in (actual, expected))
@@ -187,13 +185,26 @@ def _paired(actual: Dump, expected: Dump) -> tuple[dict[str, tuple[Tensor, Tenso
     ]
 
 
-def _as_list_for(tensor: Tensor, dump: Dump, other: Tensor) -> Tensor:
-    """A Python list has no type of its own, so it takes the other side's where its numbers fit that."""
-    if dump.format != "list" or other.dtype is None or other.dtype.packed or tensor.dtype not in (I64, F64):
+def _with_lists_typed(
+    actual: Tensor, expected: Tensor, dumps: tuple[Dump, Dump], given: DType | None
+) -> tuple[Tensor, Tensor]:
+    """A Python list has no type of its own, so it takes the given one, or the other side's, if its numbers fit that."""
+    actual_is_list, expected_is_list = (dump.format == "list" for dump in dumps)
+    may_round = given is not None or not (actual_is_list and expected_is_list)
+    if actual_is_list:
+        actual = _list_typed(actual, given or expected.dtype, may_round)
+    if expected_is_list:
+        expected = _list_typed(expected, given or actual.dtype, may_round)
+    return actual, expected
+
+
+def _list_typed(tensor: Tensor, dtype: DType | None, may_round: bool) -> Tensor:
+    if dtype is None or dtype.packed or tensor.dtype not in (I64, U64, F64) or tensor.dtype is dtype:
         return tensor
-    stored = encode(tensor.stored, other.dtype)
-    fits = other.dtype.is_float or np.array_equal(stored, tensor.stored)
-    return replace(tensor, stored=stored, dtype=other.dtype) if fits else tensor
+    stored = list_as(tensor.stored, dtype)
+    if stored is None or (not may_round and decode(stored, dtype).tolist() != tensor.stored.tolist()):
+        return tensor
+    return replace(tensor, stored=stored, dtype=dtype)
 
 
 def _of_one_type(actual: Tensor, expected: Tensor, given: DType | None) -> tuple[Tensor, Tensor]:

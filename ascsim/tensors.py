@@ -13,8 +13,9 @@ import numpy as np
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Code, Fault
-from asc_isa.numerics import Array, dtype_of_numpy, encode, from_numpy, to_numpy
+from asc_isa.numerics import Array, dtype_of_numpy, from_numpy, to_numpy
 from ascsim.files import Drafts, replacing
+from ascsim.python_data import list_as, read_python_data
 from assembler.values.data import Contents, Loader
 
 
@@ -25,14 +26,14 @@ def holds_codes(given: DType | None, wanted: DType) -> bool:
 
 
 def dump_fault(error: Exception) -> Fault:
-    """For a `DumpError`. The choices that it lists on further lines become the help."""
+    """Returns the `file` fault for a `DumpError`. The choices that it lists on further lines become the help."""
     message, _, choices = str(error).partition("\n")
     if message.endswith(" Pick one of:"):
         message, choices = message.removesuffix(" Pick one of:"), f"pick one of:\n{choices}"
     return Fault(Code.FILE, message, help=choices or None)
 
 
-def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None = None) -> Contents:
+def file_contents(spec: str | Path, dtype: DType, count: int | None, base: Path | None = None) -> Contents:
     from ascsim.dumps import DumpError, read_tensor
 
     try:
@@ -42,7 +43,7 @@ def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None 
     if tensor.dtype is not dtype and not holds_codes(tensor.dtype, dtype):
         way_out = f"declare the buffer as {tensor.dtype}, or save the data as {dtype}"
         raise Fault(Code.FILE, f"{spec} holds {tensor.dtype}, not {dtype}", help=way_out)
-    if len(tensor.stored) != count:
+    if count is not None and len(tensor.stored) != count:
         found = f"{len(tensor.stored)} elements of {dtype} ({tensor.stored.nbytes} bytes)"
         raise Fault(Code.FILE, f"{spec} holds {found}, not {count}", help="change the buffer's size, or the file")
     if tensor.missing is not None:
@@ -53,7 +54,7 @@ def file_contents(spec: str | Path, dtype: DType, count: int, base: Path | None 
 
 
 def loader(base: Path) -> Loader:
-    """For the `file()` of a trace in this folder."""
+    """Returns the function behind `file()` for a trace in the folder `base`. It reads each file once."""
     loaded: dict[tuple[str, DType, int], Contents] = {}
 
     def load(spec: str, dtype: DType, count: int) -> Contents:
@@ -64,39 +65,38 @@ def loader(base: Path) -> Loader:
     return load
 
 
-def array_from(value: Any, name: str) -> Array:
-    try:
-        return np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as error:  # as for rows of unlike lengths, or a tensor on a device
-        way_out = "pass a NumPy array, such as `tensor.detach().cpu().numpy()`"
-        raise Fault(Code.FILE, f"{name} cannot be read as an array", found=str(error), help=way_out) from None
+def contents_of(value: Any, name: str, dtype: DType, count: int | None) -> Contents:
+    """Reads the array, list, bytes or file that the caller gave for the buffer `name`.
 
-
-def contents_of(value: Any, name: str, dtype: DType, count: int) -> Contents:
-    """An array, a list, bytes or a file, which the caller gave for a buffer."""
+    The result may share the caller's memory. With no `count`, any whole number of elements will do.
+    """
     if isinstance(value, (str, os.PathLike)):
         return file_contents(os.fspath(value), dtype, count)
-    is_bytes = isinstance(value, (bytes, bytearray, memoryview))
-    array = np.frombuffer(value, np.uint8) if is_bytes else array_from(value, f"the data for `{name}`")
-    if is_bytes and array.size == count * dtype.size:
+    what = f"the data for `{name}`"
+    array, form = read_python_data(value, what)
+    if count is None:
+        count = -(-array.size // dtype.size) if form == "raw" else array.size
+    if array.size != (count * dtype.size if form == "raw" else count):
+        found = f"{array.size} bytes" if form == "raw" else f"{array.size} elements"
+        raise Fault(Code.FILE, f"{what} has {found}, but `{name}` is {count} elements of {dtype}")
+    if form == "raw":
         return Contents(array.view(dtype.storage))
-    if is_bytes or array.size != count:
-        found = f"{array.size} bytes" if is_bytes else f"{array.size} elements"
-        raise Fault(Code.FILE, f"the data for `{name}` has {found}, but `{name}` is {count} elements of {dtype}")
-    if isinstance(value, (list, tuple)) and array.dtype.kind in "biuf" and not dtype.packed:
-        stored = encode(array.reshape(-1).astype(np.uint8) if array.dtype == bool else array.reshape(-1), dtype)
-        if dtype.is_float or np.array_equal(stored, array.reshape(-1)):
-            return Contents(stored)
-        raise Fault(Code.RANGE, f"the data for `{name}` does not fit {dtype}")
+    if form == "list" and array.dtype.kind in "biuf" and not dtype.packed:
+        stored = list_as(array.reshape(-1), dtype)
+        if stored is None:
+            raise Fault(Code.RANGE, f"{what} does not fit {dtype}")
+        return Contents(stored)
     given = dtype_of_numpy(array.dtype)
     if given is not dtype and not holds_codes(given, dtype):
-        wanted = to_numpy(np.zeros(0, dtype.storage), dtype).dtype
-        raise Fault(Code.FILE, f"the data for `{name}` is {array.dtype}, not {dtype}", help=f"convert it to {wanted}")
+        way_out = f"convert it to {to_numpy(np.zeros(0, dtype.storage), dtype).dtype}"
+        if isinstance(value, memoryview):
+            way_out += ", or pass its `tobytes()` to have the bytes read as they are"
+        raise Fault(Code.FILE, f"{what} is {array.dtype}, not {dtype}", help=way_out)
     return Contents(from_numpy(array, dtype))
 
 
 def save(path: Path, stored: Array, dtype: DType) -> None:
-    """As NumPy's format if the name ends in .npy, where types that it lacks are unsigned codes; else raw."""
+    """Writes a .npy file if the name ends so, or else raw bytes. Types that NumPy lacks are saved as unsigned codes."""
     with replacing(path) as stream:
         _write_tensor(stream, stored, dtype, as_npy=path.suffix.lower() == ".npy")
 
@@ -122,7 +122,7 @@ def data_file_prefix(trace: Path) -> str:
 
 
 def save_trace(path: Path, text: str, data: Mapping[str, tuple[Array, DType]]) -> None:
-    """With its .npy files beside it. None is replaced until all are whole, and the trace comes last."""
+    """Writes a trace, and its .npy files beside it. No file is replaced until all are whole; the trace comes last."""
     with Drafts() as drafts:
         for name, (stored, dtype) in data.items():
             with drafts.of(path.with_name(name)) as stream:

@@ -121,7 +121,7 @@ class Handle:
         element = self._element(index)
         if isinstance(index, (slice, tuple)):
             return Handle(self._recorder, element)
-        return self._recorder._captured(element)  # loaded now, as Python reads it, and not where it is next used
+        return self._recorder._new_variable(element)  # loaded now, as Python reads it, and not where it is next used
 
     def __setitem__(self, index: Any, value: Any) -> None:
         self._recorder._emit(f"{self._element(index)} = {spelt(value)}")

@@ -19,6 +19,7 @@ from asc_isa.params import PointerType, RegisterType, register_type_named
 from asc_isa.products import product_named
 from asc_isa.values import Scalar
 from ascsim import tensors
+from ascsim.python_data import read_python_data
 from ascsim.result import Result
 from ascsim.running import Simulation
 from ascsim.scripting.handles import Handle, element_type, spelt, word
@@ -69,8 +70,9 @@ class Recorder:
         except Fault as fault:
             raise AssemblyError([finding_of(fault, "<recorder>")]) from None
         self._lines = [f".ascsim {FORMAT_VERSION}", f".product {self._product}"]
-        self._arrays: dict[str, Any] = {}  # by the name that `file()` has until the trace is saved
+        # Copies of the caller's data, by the name that `file()` has until the trace is saved.
         self._files: dict[str, tuple[Array, DType]] = {}
+        self._uncopied: dict[str, Any] = {}  # the data of the line that is being added
         self._location = ""
         self._made_names = 0
         self._restart()
@@ -80,15 +82,15 @@ class Recorder:
     def reg(self, name: str, dtype: Any, data: Any = None) -> Handle:
         """Declares a register: of an element type, or "vector_bool", "addr_reg" and the like."""
         type_ = (isinstance(dtype, str) and register_type_named(dtype)) or RegisterType(element_type(dtype))
-        return self._declared(f".reg {type_} {word(name)}{self._data(name, data)}", name)
+        return self._declare(f".reg {type_} {word(name)}{self._data(name, data)}", name)
 
     def var(self, name: str, dtype: Any, value: Any = None) -> Handle:
         """Declares a scalar or a config; with `dtype="auto"`, a variable of the value's type, such as a pointer."""
         initial = "" if value is None else f" = {spelt(value)}"
         if isinstance(dtype, str) and dtype == "auto":
-            return self._declared(f"auto {word(name)}{initial};", name, getattr(value, "_is_pointer", False))
+            return self._declare(f"auto {word(name)}{initial};", name, getattr(value, "_is_pointer", False))
         is_config = isinstance(dtype, str) and dtype.endswith("_config")
-        return self._declared(f".var {word(dtype) if is_config else element_type(dtype)} {word(name)}{initial}", name)
+        return self._declare(f".var {word(dtype) if is_config else element_type(dtype)} {word(name)}{initial}", name)
 
     def tile(
         self,
@@ -103,16 +105,16 @@ class Recorder:
     ) -> Handle:
         """Declares a PTO tile. The options are those of `.tile`: `valid`, `layout`, `pad`."""
         head = f".tile {word(location)} {_declarator(name, data, dtype, shape, address)}"
-        return self._declared(head + _options(options) + self._data(name, data), name)
+        return self._declare(head + _options(options) + self._data(name, data), name)
 
     def view(self, name: str, pointer: Handle, shape: Sequence[int], **options: Any) -> Handle:
         """Declares a PTO GlobalTensor. The options are those of `.view`: `stride`, `layout`."""
-        return self._declared(f".view {word(name)} = {spelt(pointer)}{_options({'shape': shape, **options})}", name)
+        return self._declare(f".view {word(name)} = {spelt(pointer)}{_options({'shape': shape, **options})}", name)
 
     def fifo(self, name: str, pointer: Handle | None = None, **options: Any) -> Handle:
         """Declares a PTO TPipe. The options are those of `.fifo`: `dir`, `slot_size`, `slots` and so on."""
         ring = "" if pointer is None else f" = {spelt(pointer)}"
-        return self._declared(f".fifo {word(name)}{ring}{_options(options)}", name)
+        return self._declare(f".fifo {word(name)}{ring}{_options(options)}", name)
 
     def core(self, kind: str = "vector", number: int = 0) -> None:
         """The calls that follow go to this core. In a launch of both kinds, name a cube core first."""
@@ -144,14 +146,14 @@ class Recorder:
 
     def set(self, place: Handle, data: Any) -> None:
         """The host writes global memory."""
-        self._emit(f".set {spelt(place)}{self._data('set', data)}")
+        self._emit(f".set {spelt(place)}{self._data('set', data)}", place)
 
     def expect(
         self, place: Handle, data: Any, *, rtol: float | None = None, atol: float | None = None, ulp: int | None = None
     ) -> None:
         """Compares when the trace runs: bit for bit, unless a tolerance is given."""
         tolerances = _options({"rtol": rtol, "atol": atol, "ulp": ulp})
-        self._emit(f".expect {spelt(place)}{self._data('expected', data)}{tolerances}")
+        self._emit(f".expect {spelt(place)}{self._data('expected', data)}{tolerances}", place)
 
     def print(self, place: Handle) -> None:
         self._emit(f".print {spelt(place)}")
@@ -183,13 +185,27 @@ class Recorder:
         self._assembler.feed(self.text)
         self._machine: Machine | None = None
 
-    def _load(self, name: str, dtype: DType, count: int) -> Contents:
+    def _load(self, name: str, dtype: DType, count: int | None) -> Contents:
+        """Stands in for `file()`."""
         if name not in self._files:
-            stored = tensors.contents_of(self._arrays[name], name.removesuffix(".npy"), dtype, count).whole().stored
+            stored = tensors.contents_of(self._uncopied[name], name.removesuffix(".npy"), dtype, count).whole().stored
             self._files[name] = stored.copy(), dtype  # the caller may go on to change the array
-        return Contents(self._files[name][0])
+        stored = self._files[name][0]
+        if count is not None and count != len(stored):
+            raise Fault(Code.FILE, f"the data has {len(stored)} elements, but the place has {count}")
+        return Contents(stored)
 
-    def _emit(self, line: str) -> None:
+    def _copy_remaining_data(self, place: Handle) -> None:
+        """Assembling reads no data for a place whose bounds are variables. By the run, it may have been changed."""
+        program = self._assembler.program
+        try:
+            for name in self._uncopied.keys() - self._files.keys():
+                self._load(name, place_in(self._builder.scope, spelt(place)).dtype, None)
+        except Fault as fault:
+            program.report.add(fault, program.source.line_count)
+
+    def _emit(self, line: str, place: Handle | None = None) -> None:
+        """Adds a line to the trace, or raises `AssemblyError`. `place` is what the line has data for."""
         frame = sys._getframe(1)
         while frame.f_back and (
             frame.f_code.co_filename.startswith(_HERE) or frame.f_globals.get("__name__") == "contextlib"
@@ -205,6 +221,9 @@ class Recorder:
             report.add(
                 Fault(Code.CONSTRAINT, message, help="record a cube core first"), assembler.program.source.line_count
             )
+        if place is not None and not report.errors:
+            self._copy_remaining_data(place)
+        self._uncopied.clear()
         if report.errors:
             errors = [finding for finding in report.findings if finding.severity == ERROR]
             self._restart()
@@ -212,14 +231,14 @@ class Recorder:
         self._lines += lines
         self._location = "" if line == ".host" else location
 
-    def _declared(self, line: str, name: str, is_pointer: bool = False) -> Handle:
+    def _declare(self, line: str, name: str, is_pointer: bool = False) -> Handle:
         self._emit(line)
         return Handle(self, name, is_pointer)
 
     def _buffer(
         self, memory: str, name: str, data: Any, dtype: Any, shape: Shape | None, address: int | None
     ) -> Handle:
-        return self._declared(
+        return self._declare(
             f".{memory} {_declarator(name, data, dtype, shape, address)}{self._data(name, data)}", name, True
         )
 
@@ -228,9 +247,10 @@ class Recorder:
             return ""
         if isinstance(data, (int, float, np.generic, Handle)):
             return f" = {spelt(data)}"
-        taken = {file.lower() for file in self._arrays}
-        file = next(f for n in range(len(taken) + 1) if (f := f"{name}{f'.{n}' * bool(n)}.npy").lower() not in taken)
-        self._arrays[file] = data
+        taken = {file.lower() for file in self._files}  # some file systems ignore case
+        names = (f"{name}.{number}.npy" if number else f"{name}.npy" for number in range(len(taken) + 1))
+        file = next(each for each in names if each.lower() not in taken)
+        self._uncopied = {file: data}
         return f' = file("{file}")'
 
     @property
@@ -251,15 +271,15 @@ class Recorder:
         if returns <= {None}:
             return self._emit(f"{name} {', '.join(given)}".rstrip())
         if None not in returns:
-            return self._captured(f"{name}({', '.join(given)})")
+            return self._new_variable(f"{name}({', '.join(given)})")
         self._emit(f"{name} {', '.join(given)}")
         last = self._builder.output.statements[-1]
         if isinstance(last, CallStatement) and last.overload.returns:  # only resolving it could tell
             self._lines.pop()
             self._restart()
-            return self._captured(f"{name}({', '.join(given)})")
+            return self._new_variable(f"{name}({', '.join(given)})")
 
-    def _captured(self, expression: str) -> Handle:
+    def _new_variable(self, expression: str) -> Handle:
         name = self._new_name("r")
         self._emit(f"auto {name} = {expression};")
         symbol = self._builder.scope.symbols[name]
@@ -271,7 +291,7 @@ class Recorder:
 
     def _value_of(self, expression: str) -> int | float:
         """Runs the kernel so far. The trace keeps what Python relied on as an `.assume`."""
-        name = self._captured(expression)._text
+        name = self._new_variable(expression)._text
         self._machine = machine = self._machine or Machine(self._assembler.program)
         machine.run(is_complete=False)
         if machine.stopped:
@@ -286,10 +306,18 @@ class Recorder:
 
 
 def _declarator(name: str, data: Any, dtype: Any, shape: Shape | None, address: int | None) -> str:
-    array = np.asarray(data) if isinstance(data, (np.ndarray, list, tuple)) else None
-    if dtype is None and isinstance(data, (np.ndarray, np.generic)):
+    """Returns `TYPE NAME[SHAPE] @ ADDRESS`. An array or a typed memoryview as `data` gives what is left out."""
+    if isinstance(data, (np.ndarray, list, tuple, memoryview)) and (dtype is None or shape is None):
+        try:
+            array, form = read_python_data(data, f"the data for `{name}`")
+        except Fault as fault:
+            raise AssemblyError([finding_of(fault, "<recorder>")]) from None
+        if dtype is None and form == "array":
+            dtype = array.dtype
+        if shape is None and form != "raw":
+            shape = array.shape or 1
+    if dtype is None and isinstance(data, np.generic):
         dtype = data.dtype
-    shape = (array.shape or 1) if shape is None and array is not None else shape
     if dtype is None or shape is None:
         raise TypeError(f"`{name}` needs an array as its data, or else `dtype` and `shape`")
     extents = [shape] if isinstance(shape, (int, np.integer)) else shape
