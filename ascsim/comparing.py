@@ -62,7 +62,7 @@ class Diff:
         if len(comparisons) == 1 and not self.mismatched:
             show_facts(sheet, comparisons[0], "")
         compared = counted(sum(comparison.compared for comparison in comparisons), "element")
-        tensors = f" in {len(comparisons):,} tensors" * (len(comparisons) > 1)
+        tensors = f" in {len(comparisons):,} tensors" if len(comparisons) > 1 else ""
         summary = [f"{self.mismatched:,} wrong of {compared}{tensors}", tally(self.findings)]
         sheet.line(verdict(self.ok), ": ", "; ".join(filter(None, summary)))
 

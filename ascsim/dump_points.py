@@ -60,7 +60,7 @@ class _Call(NamedTuple):
 
 
 @dataclass
-class _Suspect:
+class _FirstMismatch:
     """The first point at which a core differs, with what only that moment of the replay can tell."""
 
     call: _Call
@@ -68,17 +68,24 @@ class _Suspect:
     comparison: Comparison
     clues: Clues
     related: list[Note]
-    heard_others: bool
+    has_synchronised: bool  # the core had synchronised with another
     passes: list[tuple[int, ComparedArray]] = field(default_factory=list)
 
     @property
     def order(self) -> tuple[int, ...]:
-        """Cores run side by side, so the earliest is the one that got least far, unless another had a hand in it."""
+        """Sorts the earliest first: cores that ran alone by their number of dumps, then the others by issue time."""
         call = self.call
-        return call.launch, self.heard_others, call.issued if self.heard_others else call.ordinal, call.core.index
+        return (
+            call.launch,
+            self.has_synchronised,
+            call.issued if self.has_synchronised else call.ordinal,
+            call.core.index,
+        )
 
 
 class DumpPointMatcher:
+    """Compares each `asc_dump` with the record of the same core, desc and occurrence, while the machine runs."""
+
     def __init__(self, machine: Machine, spec: str | Path, criterion: Criterion) -> None:
         try:
             self._dump = read_selection(spec)
@@ -101,7 +108,7 @@ class DumpPointMatcher:
         self._ordinals: Counter[Core] = Counter()
         self._calls: list[_Call] = []
         self._recent: dict[tuple[Core, int | None], deque[tuple[int, ComparedArray]]] = {}
-        self._suspects: dict[Core, _Suspect] = {}
+        self._first_mismatches: dict[Core, _FirstMismatch] = {}
         self._machine.on_dump, self._machine.on_restart = self._issue, self._start
 
     def _issue(self, core: Core, line: int, desc: int, space: Space) -> Callable[[PlaceView], None]:
@@ -113,9 +120,9 @@ class DumpPointMatcher:
         self._ordinals[core] += 1
         call = _Call(point, core, machine.launch_index, machine.tick, self._ordinals[core])
         self._calls.append(call)
-        kinds = [kind, None] + ["aic"] * (position.unit is None and space is Space.GM)
+        kinds = [kind, None, "aic"] if position.unit is None and space is Space.GM else [kind, None]
         # A decoded .txt has lost its block, so it can stand only for the one core that there is.
-        blocks = [position.number] + [None] * self._is_one_core
+        blocks = [position.number, None] if self._is_one_core else [position.number]
         records = (self._records.get((k, block, desc, point.occurrence)) for block in blocks for k in kinds)
         record = next((record for record in records if record in self._unpaired), None)
         if record:
@@ -123,14 +130,15 @@ class DumpPointMatcher:
         return partial(self._look, call, record, _POSITIONS.get(space, str(space)))
 
     def _look(self, call: _Call, record: Tensor | None, memory: str, view: PlaceView) -> None:
-        point, suspect = call.point, self._suspects.get(call.core)
+        point, first = call.point, self._first_mismatches.get(call.core)
         replay = ComparedArray("replay", view.stored.copy(), view.undefined)
         recent = self._recent.setdefault((call.core, point.desc), deque(maxlen=_NEIGHBOURS))
         earlier = [(occurrence - point.occurrence, side) for occurrence, side in reversed(recent)]
         recent.append((point.occurrence, replay))
-        if suspect and suspect.call.point.desc == point.desc:
-            distance = point.occurrence - suspect.call.point.occurrence
-            suspect.passes += [(distance, replay)] * (abs(distance) <= _NEIGHBOURS)
+        if first and first.call.point.desc == point.desc:
+            distance = point.occurrence - first.call.point.occurrence
+            if abs(distance) <= _NEIGHBOURS:
+                first.passes.append((distance, replay))
         if record is None:
             point.status, point.remark = NO_RECORD, "the dump has no such record"
             return
@@ -140,10 +148,12 @@ class DumpPointMatcher:
             point.remark = str(error)
             return
         report_undefined(self._machine, view, point.line)
-        if point.status == DIFFER and (suspect is None or call.ordinal < suspect.call.ordinal):
-            heard = any(pipe.clock[FOREIGN] for pipe in call.core.pipes.values())
+        if point.status == DIFFER and (first is None or call.ordinal < first.call.ordinal):
+            synchronised = any(pipe.clock[FOREIGN] for pipe in call.core.pipes.values())
             clues, related = clues_of(view, comparison), blame(self._machine, view, comparison)
-            self._suspects[call.core] = _Suspect(call, view.name, comparison, clues, related, heard, earlier)
+            self._first_mismatches[call.core] = _FirstMismatch(
+                call, view.name, comparison, clues, related, synchronised, earlier
+            )
 
     def _compare(
         self, point: DumpPoint, record: Tensor, memory: str, view: PlaceView, replay: ComparedArray
@@ -161,13 +171,16 @@ class DumpPointMatcher:
         comparison = Comparison(device, replay, view.dtype, self._criterion, view.indices[:count], shape)
         point.mismatched = comparison.mismatched
         point.status = UNCOMPARED if not comparison.compared else AGREE if comparison.passed else DIFFER
-        remarks = [
-            f"{comparison.mismatched:,} of {comparison.compared:,} elements" * bool(comparison.mismatched),
-            "the ratio allows them" * bool(comparison.mismatched and comparison.passed),
-            f"{comparison.skipped.count:,} with no value on one side are left out" * bool(comparison.skipped.count),
-            f"the device dumped {record.size} elements, and the trace {size}" * (record.size != size),
-        ]
-        point.remark = "; ".join(filter(None, remarks))
+        remarks = []
+        if comparison.mismatched:
+            remarks.append(f"{comparison.mismatched:,} of {comparison.compared:,} elements")
+            if comparison.passed:
+                remarks.append("the ratio allows them")
+        if comparison.skipped.count:
+            remarks.append(f"{comparison.skipped.count:,} with no value on one side are left out")
+        if record.size != size:
+            remarks.append(f"the device dumped {record.size} elements, and the trace {size}")
+        point.remark = "; ".join(remarks)
         return comparison
 
     def finish(self) -> list[DumpPoint]:
@@ -179,11 +192,12 @@ class DumpPointMatcher:
             points.append(DumpPoint(record.core, record.desc, record.occurrence, 0, NO_CALL, f"it is at {place}"))
         counts = Counter(point.status for point in points)
         machine.comparisons_held += counts[AGREE]
-        if self._suspects:
-            self._report(min(self._suspects.values(), key=lambda suspect: suspect.order))
+        if self._first_mismatches:
+            self._report(min(self._first_mismatches.values(), key=lambda first: first.order))
         problems = self._dump.problems
-        more = (f"{len(problems) - _MOST_PROBLEMS:,} more problems, which `ascsim show` lists",)
-        faults = file_faults(path, problems[:_MOST_PROBLEMS] + more * (len(problems) > _MOST_PROBLEMS))
+        if (more := len(problems) - _MOST_PROBLEMS) > 0:
+            problems = (*problems[:_MOST_PROBLEMS], f"{more:,} more problems, which `ascsim show` lists")
+        faults = file_faults(path, problems)
         way_out = "record the trace from the kernel, the inputs and the number of blocks that the device ran"
         if not (counts[AGREE] or counts[DIFFER] or machine.stopped):
             found = "no record could be paired and compared" if self._calls else "the trace has no `asc_dump`"
@@ -200,19 +214,19 @@ class DumpPointMatcher:
             machine.report.add(fault, 0)
         return points
 
-    def _report(self, suspect: _Suspect) -> None:
-        call, comparison, clues = suspect.call, suspect.comparison, suspect.clues
+    def _report(self, first: _FirstMismatch) -> None:
+        call, comparison, clues = first.call, first.comparison, first.clues
         point = call.point
         peers = [c.point for c in self._calls if c.launch == call.launch and c.core is not call.core]
         is_alone = all(peer.status != DIFFER for peer in peers)
         is_alone &= any((p.status, p.desc, p.occurrence) == (AGREE, point.desc, point.occurrence) for p in peers)
         if is_alone and 2 * comparison.mismatched > comparison.compared and not clues.core:
             clues = clues._replace(core=str(call.core.position))
-        passes = sorted(suspect.passes, key=lambda each: abs(each[0]))
+        passes = sorted(first.passes, key=lambda each: abs(each[0]))
         comparison.settled(patterns_of(comparison, clues._replace(passes=passes)))
         before = self._calls[: self._calls.index(call)]
         agreed = [c for c in before if c.point.status == AGREE and (c.core is call.core or c.launch < call.launch)]
         last = [(c.point.line, f"the last point that agreed: {c.point.selector}") for c in agreed[-1:]]
-        fault = mismatch(comparison, f"`{suspect.name}`", f" on the device at {point.selector}")
+        fault = mismatch(comparison, f"`{first.name}`", f" on the device at {point.selector}")
         fault.help = None if last else "no earlier point of this core agreed: dump its inputs too"
-        self._machine.report.add(fault, point.line, None, suspect.related + last, comparison)
+        self._machine.report.add(fault, point.line, None, first.related + last, comparison)

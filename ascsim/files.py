@@ -79,9 +79,10 @@ class Drafts:
 
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
         try:
-            for draft, target in self._targets.items() if failure is None else ():
-                with _writing(target):
-                    draft.replace(target)
+            if failure is None:
+                for draft, target in self._targets.items():
+                    with _writing(target):
+                        draft.replace(target)
         finally:
             for draft in self._targets:
                 draft.unlink(missing_ok=True)

@@ -17,7 +17,9 @@ from interpreter.observe.place_view import view_place
 from interpreter.run.scheduler import Machine
 
 
-class Watched(NamedTuple):
+class PlaceOnCore(NamedTuple):
+    """A place, with the core whose names it uses."""
+
     core_program: CoreProgram
     place: Place
 
@@ -29,21 +31,21 @@ class Watched(NamedTuple):
         return bool(self.core(machine) or (self.place.is_global and self.place.selection.constant))
 
 
-def final_places(program: Program, texts: Iterable[str]) -> list[Watched]:
-    """Each place once if it is global, else on each core of the last kernel that has its names."""
+def final_places(program: Program, texts: Iterable[str]) -> list[PlaceOnCore]:
+    """Resolves places for the end of a run: a global one once, any other on each core of the last kernel."""
     launch = next((launch for launch in reversed(program.launches) if not launch.is_host), program.launches[-1])
-    watched = []
+    places = []
     for text in texts:
         found, faults = [], []
         for core_program in launch.cores.values() or [launch.outer]:
             try:
-                found.append(Watched(core_program, place_in(core_program.scope, text)))
+                found.append(PlaceOnCore(core_program, place_in(core_program.scope, text)))
             except Fault as fault:
                 faults.append(fault)
         if not found:
             raise Fault(faults[0].code, f"in `{text}`: {faults[0].message}", found=faults[0].found, help=faults[0].help)
-        watched += found[:1] if found[0].place.is_global else found
-    return watched
+        places += found[:1] if found[0].place.is_global else found
+    return places
 
 
 def look(machine: Machine, core: Core | None, core_program: CoreProgram, place: Place) -> Printed:
@@ -53,9 +55,9 @@ def look(machine: Machine, core: Core | None, core_program: CoreProgram, place: 
     return printed(view, 0, core_program.position._replace(unit=None) if place.is_global else core_program.position)
 
 
-def print_places(machine: Machine, watched: Iterable[Watched]) -> None:
-    """Adds them to `machine.printed`. Those of a core that never began are left out."""
-    for each in watched:
+def print_places(machine: Machine, places: Iterable[PlaceOnCore]) -> None:
+    """Adds the places' values to `machine.printed`. Those of a core that never began are left out."""
+    for each in places:
         try:
             if each.has_begun(machine):
                 machine.printed.append(look(machine, each.core(machine), *each))

@@ -30,7 +30,9 @@ class AssemblyError(Exception):
     def __str__(self) -> str:
         errors = [finding for finding in self.findings if finding.severity == ERROR]
         lines = [f"{finding}\n  help: {finding.help}" if finding.help else str(finding) for finding in errors[:10]]
-        return "\n".join(lines + [f"and {len(errors) - 10} more"] * (len(errors) > 10))
+        if len(errors) > 10:
+            lines.append(f"and {len(errors) - 10} more")
+        return "\n".join(lines)
 
 
 def finding_of(fault: Fault, file: str) -> Finding:
@@ -45,7 +47,10 @@ def open_program(
     given: Iterable[str] = (),
     limits: Limits | None = None,
 ) -> Program:
-    """Raises only if there is nothing to assemble. With `text`, `trace` gives only the name and the folder."""
+    """Assembles a trace. Its errors are in the program's report; `AssemblyError` means that it cannot be read.
+
+    With `text`, `trace` gives only the name and the folder. `given` names the buffers that will get other data.
+    """
     if trace is None and text is None:
         raise TypeError("give the path of a trace, or its text as text=")
     name = "<trace>" if trace is None else os.fspath(trace)

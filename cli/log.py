@@ -8,7 +8,7 @@ from asc_isa.numerics import number_text
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer, Scalar, View
 from ascsim.debugging.elements import Elements
-from ascsim.debugging.journal import Entry
+from ascsim.debugging.journal import JournalEntry
 from ascsim.debugging.variables import Variable
 from ascsim.rendering.sheet import Piece
 from assembler.program import Position
@@ -23,22 +23,23 @@ _WIDEST_LINE = 100
 def line_pieces(source: Source, line: int, position: Position | None = None) -> list[Piece]:
     text, origin = " ".join(source.line(line).split()), source.origin(line)
     text = text[: _WIDEST_LINE - 3] + "..." if len(text) > _WIDEST_LINE else text
-    where = [str(position)] * bool(position and position.unit) + ([f"{origin.file}:{origin.line}"] if origin else [])
-    return [(f"{line} | ", "bold blue"), text, (f"  ({', '.join(where)})" * bool(where), "dim")]
+    where = [str(position)] if position and position.unit else []
+    if origin:
+        where.append(f"{origin.file}:{origin.line}")
+    return [(f"{line} | ", "bold blue"), text, (f"  ({', '.join(where)})" if where else "", "dim")]
 
 
-def show_entry(screen: Screen, source: Source, entry: Entry) -> None:
+def show_entry(screen: Screen, source: Source, entry: JournalEntry) -> None:
     indent = " " * (len(str(source.line_count)) - len(str(entry.line)))
-    screen.line(
-        indent, *line_pieces(source, entry.line, entry.position), ("  (queued until now)" * entry.was_queued, "dim")
-    )
+    remark = "  (queued until now)" if entry.was_queued else ""
+    screen.line(indent, *line_pieces(source, entry.line, entry.position), (remark, "dim"))
     for change in entry.changes:
         pieces: list[Piece] = [(change, "yellow")] if isinstance(change, str) else what_pieces(change)
         screen.line(" " * (len(str(source.line_count)) + 5), *pieces)
 
 
 def value_text(value: Any) -> str:
-    """Of a variable or a setting."""
+    """Returns the value of a variable or a setting as text."""
     if isinstance(value, Scalar):
         return number_text(float(value), value.dtype)
     if isinstance(value, Pointer):
@@ -60,7 +61,9 @@ def held_text(what: Elements | Variable) -> str:
     if isinstance(what, Variable):
         return value_text(what.value)
     cells = ["?" if value is None else number_text(value, what.dtype) for value in values_of(what)]
-    return ", ".join(cells) + f", ... ({what.count_:,} elements)" * (what.count_ > len(cells))
+    if what.count_ > len(cells):
+        cells.append(f"... ({what.count_:,} elements)")
+    return ", ".join(cells)
 
 
 def what_pieces(what: Elements | Variable) -> list[Piece]:

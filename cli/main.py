@@ -20,7 +20,7 @@ CLOSED_PIPE = 141
 
 
 def _drop_output() -> None:
-    """Or Python complains as it exits."""
+    """Points standard output at the null device, so that Python's flush at exit does not fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -67,7 +67,7 @@ def _refuse_for_memory(arguments: dict[str, Any]) -> SystemExit:
 
     params = click.get_current_context().command.params
     given = [arguments[param.name] for param in params if param.name and isinstance(param, click.Argument)]
-    files = [str(file) for each in given for file in (each if isinstance(each, tuple) else [each])]
+    files = [", ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in given]
     return refuse([finding_of(out_of_memory(), ", ".join(files))], None, arguments.get("as_json", False))
 
 

@@ -15,7 +15,7 @@ _MOST_SHOWN = 1024
 
 
 def values_of(printed: Printed | Elements, limit: int | None = None) -> list[Any]:
-    """None for an undefined element. A packed type gives its bytes."""
+    """Returns the elements as numbers, with None for an undefined one. A packed type gives its bytes."""
     stored = printed.stored[:limit]
     values = (stored if printed.dtype.packed else decode(stored, printed.dtype)).tolist()
     return values if printed.undefined is None else [None if u else v for v, u in zip(values, printed.undefined)]
@@ -34,9 +34,9 @@ def printed_json(printed: Printed) -> dict[str, Any]:
 
 def show_printed(screen: Screen, printed: Printed) -> None:
     indices, count = printed.indices, len(printed.indices)
-    where = "".join(
-        [f", line {printed.line}" * bool(printed.line), f", {printed.position}" * bool(printed.position.unit)]
-    )
+    where = f", line {printed.line}" if printed.line else ""
+    if printed.position.unit:
+        where += f", {printed.position}"
     screen.line((printed.name, "bold"), f": {count} x {printed.dtype}{where}")
     cells = ["?" if value is None else number_text(value, printed.dtype) for value in values_of(printed, _MOST_SHOWN)]
     widest = max(map(len, cells), default=1)

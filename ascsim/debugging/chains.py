@@ -15,8 +15,8 @@ NOT_FOLLOWED = "not-followed"
 
 
 @dataclass
-class End:
-    """Where a fold comes from."""
+class ChainEnd:
+    """Where a chain stops: at an input, at bytes that nothing wrote, or where the search was cut off."""
 
     kind: str
     line: int
@@ -29,13 +29,13 @@ class Fold:
 
     executions: int = 0
     lines: set[int] = field(default_factory=set)
-    ends: list[End] = field(default_factory=list)
+    ends: list[ChainEnd] = field(default_factory=list)
     is_exact: bool = True  # else it may include elements that have no influence
 
 
 @dataclass(eq=False)
-class Making:
-    """One execution of a line. Several links may share it."""
+class Producer:
+    """One execution of a line, which wrote the elements of one link or of several."""
 
     line: int
     step: int
@@ -46,7 +46,9 @@ class Making:
 
 @dataclass(eq=False)
 class Link:
+    """Some elements or a variable, and where each part of them came from."""
+
     what: Elements | Variable
-    makings: list[tuple[Elements | Variable, Making]] = field(default_factory=list)  # the latest first
-    ends: list[End] = field(default_factory=list)
+    producers: list[tuple[Elements | Variable, Producer]] = field(default_factory=list)  # the latest first
+    ends: list[ChainEnd] = field(default_factory=list)
     fold: Fold | None = None  # of what neither of those accounts for

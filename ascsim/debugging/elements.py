@@ -18,6 +18,8 @@ MOST_VALUES = 6
 
 
 class Elements(NamedTuple):
+    """Some elements as the user would name them, such as `x[0:64]`, with their first values."""
+
     label: str
     count_: int
     dtype: DType
@@ -25,7 +27,7 @@ class Elements(NamedTuple):
     undefined: Array
 
 
-class Bytes(NamedTuple):
+class HeldBytes(NamedTuple):
     """Bytes of a memory, and what they held at some moment."""
 
     memory: Memory
@@ -35,14 +37,16 @@ class Bytes(NamedTuple):
     data: Array
     missing: Array  # whether each has an undefined bit
 
-    def part(self, chosen: Array) -> Bytes:
+    def part(self, chosen: Array) -> HeldBytes:
         return self._replace(offsets=self.offsets[chosen], data=self.data[chosen], missing=self.missing[chosen])
 
     def elements(self) -> Elements:
         buffer = self.pointer.buffer
         offsets = self.offsets + (self.memory.base - (buffer.address if buffer else 0))
         # Copies move bytes, whatever they stand for: a declared type says more than a pointer to bytes.
-        dtypes = [self.pointer.dtype] * (self.pointer.dtype.size > 1) + ([buffer.dtype] if buffer else []) + [U8]
+        dtypes = [buffer.dtype, U8] if buffer else [U8]
+        if self.pointer.dtype.size > 1:
+            dtypes.insert(0, self.pointer.dtype)
         dtype = next(dtype for dtype in dtypes if _are_whole(offsets, dtype.size))
         shown = MOST_VALUES * dtype.size
         stored = np.ascontiguousarray(self.data[:shown]).view(dtype.storage)
@@ -62,10 +66,11 @@ class Bytes(NamedTuple):
                 rows, cols = np.unique(rows), np.unique(cols)
                 (row, all_rows), (col, all_cols) = _slice(rows), _slice(cols)
                 is_all = all_rows and all_cols and len(rows) * len(cols) == len(offsets)
-                return f"{'part of ' * (not is_all)}{name}[{row}, {col}]"
+                return f"{'' if is_all else 'part of '}{name}[{row}, {col}]"
         if tile:
             return f"bytes {offsets[0]} to {offsets[-1] + dtype.size} of {buffer.name}"
-        return "part of " * (not _slice(indices)[1]) + name + _subscript(indices)
+        subscript, is_all = _slice(indices)
+        return f"{name}[{subscript}]" if is_all else f"part of {name}[{subscript}]"
 
 
 def _are_whole(offsets: Array, size: int) -> bool:
@@ -100,9 +105,9 @@ def missing_bytes(memory: Memory, offsets: Array, checks: bool) -> Array:
     return memory.known[offsets] != 0xFF if checks and not memory.all_clean else np.zeros(len(offsets), bool)
 
 
-def held_by(access: Access, start: int, core: Core | None, checks: bool) -> Bytes:
-    """All bytes of an access that touches any, as they are now."""
+def held_by(access: Access, start: int, core: Core | None, checks: bool) -> HeldBytes:
+    """Returns the bytes that an access touches, with their present values. It must touch some."""
     assert access.region.footprint is not None
     memory, pointer, offsets = access.memory, access.region.pointer, access.region.footprint.bytes() + start
     missing = missing_bytes(memory, offsets, checks)
-    return Bytes(memory, pointer, tile_of(core, pointer), offsets, memory.data[offsets], missing)
+    return HeldBytes(memory, pointer, tile_of(core, pointer), offsets, memory.data[offsets], missing)

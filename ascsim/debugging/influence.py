@@ -19,7 +19,10 @@ _WORK_PER_TRIAL = 4096
 
 
 class Influence:
-    """Where position does not tell, inputs are perturbed. When that has taken too long, answers include too much."""
+    """Finds sources by position for copies and lane-wise plans, and for others by changing inputs and recomputing.
+
+    The trials have a budget. Once it is spent, an answer may include inputs that have no influence.
+    """
 
     def __init__(self) -> None:
         self._work = _WORK
@@ -29,11 +32,11 @@ class Influence:
     def sources(
         self, plan: Plan, inputs: Sequence[Array], output: int, wanted: Array
     ) -> tuple[list[Array | None], bool]:
-        """`wanted` has bits of that output. Returns those of each input, and whether all of them matter."""
+        """Returns each input's bits that the `wanted` bits of an output depend on, and whether that is exact."""
         if plan.compute is None:
-            return [_back(wanted, values) if at == output else None for at, values in enumerate(inputs)], True
+            return [_unbroadcast(wanted, values) if at == output else None for at, values in enumerate(inputs)], True
         if plan.flow is Flow.LANES:
-            return [_whole(_back(wanted != 0, values), values) for values in inputs], True
+            return [_element_bits(_unbroadcast(wanted != 0, values), values) for values in inputs], True
         self._is_exact = True
         with np.errstate(all="ignore"):
             shapes = [*(region.shape for region in plan.writes), (1,)]
@@ -51,7 +54,7 @@ class Influence:
             self._work -= cost
             chosen = np.zeros(values.shape, bool)
             chosen[where] = True
-            bits = [_whole(chosen, values) if at == position else None for at in range(len(spreader.inputs))]
+            bits = [_element_bits(chosen, values) if at == position else None for at in range(len(spreader.inputs))]
             return spreader.reaches(bits, output, wanted)
 
         # First axis by axis: a row or a column is found in few trials.
@@ -67,7 +70,7 @@ class Influence:
             flat = self._bisect(flat, lambda part: matters(np.unravel_index(part, values.shape)))
         chosen = np.zeros(values.size, bool)
         chosen[flat] = True
-        return _whole(chosen.reshape(values.shape), values)
+        return _element_bits(chosen.reshape(values.shape), values)
 
     def _bisect(self, candidates: Array, matters: Callable[[Array], bool]) -> Array:
         kept, open_ = [candidates[:0]], deque([candidates] if len(candidates) else [])
@@ -83,11 +86,11 @@ class Influence:
         return np.sort(np.concatenate([*kept, *open_]))
 
 
-def _whole(chosen: Array, like: Array) -> Array:
+def _element_bits(chosen: Array, like: Array) -> Array:
     return all_bits(chosen, f"<u{like.itemsize}")
 
 
-def _back(bits: Array, like: Array) -> Array:
+def _unbroadcast(bits: Array, like: Array) -> Array:
     """Undoes the broadcast of an input to an output."""
     shape = (1,) * (bits.ndim - like.ndim) + like.shape
     bits = bits.reshape((1,) * (like.ndim - bits.ndim) + bits.shape)

@@ -17,14 +17,14 @@ from interpreter.plans.call_context import Setting
 _MOST_CHANGES = 8
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
     line: int
     position: Position
     changes: list[Elements | Variable | str]
     was_queued: bool = False  # it was issued earlier, and has run only now
 
 
-class _Open(NamedTuple):
+class _OpenEntry(NamedTuple):
     core: Core
     statement: Statement
     tick: int
@@ -33,18 +33,18 @@ class _Open(NamedTuple):
 
 
 class Journal:
-    """A witness of a history. `write` gets an entry for each line, and one more when a queued call runs."""
+    """Watches a run, and calls `write` with an entry for each line, and with one more when a queued call runs."""
 
-    def __init__(self, write: Callable[[Entry], None]) -> None:
+    def __init__(self, write: Callable[[JournalEntry], None]) -> None:
         self._write = write
-        self._open: _Open | None = None
-        self._entries: list[Entry] = []
+        self._open: _OpenEntry | None = None
+        self._entries: list[JournalEntry] = []
 
     def issuing(self, core: Core, statement: Statement, line: int) -> None:
         self.flush()
         slots = {slot: core.slots[slot] for slot in slots_set(statement)}
-        self._open = _Open(core, statement, core.machine.tick, slots, dict(core.settings))
-        self._entries = [Entry(line, core.position, [])]
+        self._open = _OpenEntry(core, statement, core.machine.tick, slots, dict(core.settings))
+        self._entries = [JournalEntry(line, core.position, [])]
 
     def executed(self, executed: Executed) -> None:
         bound, line = executed.bound, executed.stamp[LINE]
@@ -52,7 +52,7 @@ class Journal:
         if self._open and executed.stamp[ISSUED] <= self._open.tick:
             entry = self._entries[-1]
             if not entry.was_queued or entry[:2] != (line, bound.core.position):
-                self._entries.append(entry := Entry(line, bound.core.position, [], was_queued=True))
+                self._entries.append(entry := JournalEntry(line, bound.core.position, [], was_queued=True))
         for access, start in zip(bound.accesses, executed.starts):
             if access.writes:
                 self._add(entry, access, start, bound.core)
@@ -61,7 +61,7 @@ class Journal:
         if self._open and self._entries[0].line == line:
             self._add(self._entries[0], access, access.base, self._open.core)
 
-    def _add(self, entry: Entry, access: Access, start: int, core: Core) -> None:
+    def _add(self, entry: JournalEntry, access: Access, start: int, core: Core) -> None:
         if access.region.footprint and len(entry.changes) < _MOST_CHANGES:
             entry.changes.append(held_by(access, start, core, core.machine.checks).elements())
         elif access.region.footprint and len(entry.changes) == _MOST_CHANGES:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from asc_isa.faults import Fault
 from ascsim.debugging.chains import Link
 from ascsim.debugging.elements import Elements
-from ascsim.debugging.journal import Entry, Journal
+from ascsim.debugging.journal import Journal, JournalEntry
 from ascsim.debugging.stops import Breakpoint, Watchpoint
 from ascsim.debugging.variables import Variable
 from ascsim.debugging.why import why
@@ -32,8 +32,8 @@ class Hit(NamedTuple):
     line: int = 0  # whose step made the change
 
 
-class _Lookout:
-    """Sees each state of a stretch of the run, and says which points it hits."""
+class _StopChecker:
+    """Is asked before each step of a stretch of the run which breakpoints and watchpoints are hit."""
 
     def __init__(self, points: dict[int, Breakpoint | Watchpoint]) -> None:
         self._breaks = {number: point for number, point in points.items() if isinstance(point, Breakpoint)}
@@ -43,7 +43,7 @@ class _Lookout:
         self._line = 0
 
     def hits(self, line: int) -> list[Hit]:
-        """`line` runs next; 0 at the end."""
+        """Returns the hits before `line` runs. At the end of the run, `line` is 0."""
         hits = [Hit(n, p) for n, p in self._breaks.items() if line in p.lines] if line in self._lines else []
         for number, point in self._watches.items():
             before, self._samples[number] = self._samples[number], point.sample()
@@ -64,7 +64,7 @@ class Session:
 
     @property
     def cores(self) -> list[Core]:
-        """After the last kernel, its cores can still be looked at."""
+        """The cores of the current kernel; under `.host` or at the end, those of the last one."""
         machine = self.machine
         is_in_kernel = not machine.has_ended and not machine.program.launches[machine.launch_index].is_host
         return machine.cores if is_in_kernel else machine.kernel_cores or machine.cores
@@ -75,7 +75,7 @@ class Session:
         return next(chosen, None) or self.machine.paused_core or next(iter(self.cores), None)
 
     def findings(self, after: int = -1) -> list[Finding]:
-        """That the steps after this one have brought, up to the present."""
+        """Returns the findings of the steps after step `after`, up to the present one."""
         return [finding for step, finding in self.history.findings if after < step <= self.history.step]
 
     def add(self, point: Breakpoint | Watchpoint) -> int:
@@ -112,8 +112,8 @@ class Session:
             history.go_to(here)
             history.between = between
 
-    def step(self, count: int, write: Callable[[Entry], None] | None = None) -> None:
-        """Stops early at a finding."""
+    def step(self, count: int, write: Callable[[JournalEntry], None] | None = None) -> None:
+        """Runs `count` steps, or up to a finding. `write` gets what each changed."""
         self.chosen, journal = None, Journal(write) if write else None
         has_finding = self._finding_test()
         try:
@@ -127,7 +127,7 @@ class Session:
         self.history.go_to(max(0, self.history.step - count))
 
     def _finding_test(self) -> Callable[[], bool]:
-        """Whether a step since now has brought a finding."""
+        """Returns a function that says whether the run has met a finding since this call."""
         findings, machine = self.history.findings, self.machine
         coming = bisect_right(findings, machine.steps, key=lambda each: each[0])
         return lambda: len(findings) > coming and findings[coming][0] <= machine.steps
@@ -135,16 +135,16 @@ class Session:
     def resume(self) -> list[Hit]:
         """Runs to the next breakpoint, change of a watched place or finding."""
         self.chosen, machine, start = None, self.machine, self.history.step
-        lookout, has_finding = _Lookout(self.points), self._finding_test()
+        checker, has_finding = _StopChecker(self.points), self._finding_test()
         hits: list[Hit] = []
 
         def halts(core: Core, statement: Statement, line: int) -> bool:
             nonlocal hits
-            hits = lookout.hits(line)
+            hits = checker.hits(line)
             return bool(hits or has_finding()) and machine.steps > start
 
         self.history.forward(END, halts if self.points else lambda *_: has_finding())
-        return self._turn_to(lookout.hits(0) if machine.has_ended else hits)
+        return self._turn_to(checker.hits(0) if machine.has_ended else hits)
 
     def _turn_to(self, hits: list[Hit]) -> list[Hit]:
         """Looks at the core whose place has changed, even if its turn is over."""
@@ -167,14 +167,14 @@ class Session:
         return self._turn_to(found.get(goal, []))
 
     def _hits_between(self, first: int, last: int) -> dict[int, list[Hit]]:
-        """Those of the latest step from `first` on, and before `last`, that has any."""
+        """Finds the latest step in `range(first, last)` that has hits. Returns `{step: hits}`, or `{}`."""
         machine = self.machine
         found: dict[int, list[Hit]] = {}
         self.history.go_to(first)
-        lookout = _Lookout(self.points)
+        checker = _StopChecker(self.points)
 
         def note(line: int) -> bool:
-            for hit in lookout.hits(line):
+            for hit in checker.hits(line):
                 step = machine.steps - bool(hit.change)
                 if first <= step < last and step >= max(found, default=0):
                     hits = [*found.get(step, ()), hit]

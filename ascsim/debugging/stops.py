@@ -27,7 +27,7 @@ def _bodies(program: Program) -> Iterator[StatementList]:
         waiting += [inner for statement in set(body.statements) for inner in statement.bodies()]
 
 
-def _is_tail(short: str, long: str) -> bool:
+def _is_path_suffix(short: str, long: str) -> bool:
     parts = PurePath(short).parts
     return bool(parts) and PurePath(long).parts[-len(parts) :] == parts
 
@@ -39,9 +39,9 @@ class Breakpoint:
         file, _, number = text.rpartition(":")
         if not (number.isdecimal() and len(number) < 12):
             self.description, self.lines = text, _lines_of_instruction(program, text)
-        elif not file or _is_tail(file, program.source.name):
+        elif not file or _is_path_suffix(file, program.source.name):
             line = _next_line_that_runs(program, int(number))
-            moved = f", the first that runs from {int(number)} on" * (line != int(number))
+            moved = f", the first that runs from {int(number)} on" if line != int(number) else ""
             self.description, self.lines = f"line {line}{moved}", {line}
         else:
             self.description, self.lines = text, _lines_of_source(program, file, int(number))
@@ -58,7 +58,7 @@ def _next_line_that_runs(program: Program, line: int) -> int:
 def _lines_of_source(program: Program, file: str, number: int) -> set[int]:
     origins = {line: program.source.origin(line) for body in _bodies(program) for line in body.lines}
     files = {origin.file for origin in origins.values() if origin}
-    named = {each for each in files if _is_tail(file, each)}
+    named = {each for each in files if _is_path_suffix(file, each)}
     if not named:
         way_out = f"its `.loc` lines name {', '.join(sorted(files)[:8])}" if files else "it has no `.loc` lines"
         raise Fault(Code.UNKNOWN_NAME, f"no line of the trace comes from `{file}`", help=way_out)
@@ -71,7 +71,7 @@ def _lines_of_source(program: Program, file: str, number: int) -> set[int]:
 
 
 def instruction_names(program: Program) -> dict[Statement, set[str]]:
-    """A call goes by its own name, and by that of the instruction that it is a form of."""
+    """Returns the names by which `break` finds each call: its own, and that without `_sync`."""
     calls = {each for body in _bodies(program) for each in set(body.statements) if isinstance(each, CallStatement)}
     return {call: {call.overload.name, call.overload.name.removesuffix("_sync")} for call in calls}
 
@@ -102,7 +102,7 @@ class Watchpoint:
         self._held = held_by(access, access.base, core, machine.checks)
         offsets = self._held.offsets
         self._where: Any = slice(offsets[0], offsets[-1] + 1) if access.region.footprint.dense else offsets
-        self._defined = b"\xff" * len(offsets) * machine.checks
+        self._defined = b"\xff" * len(offsets) if machine.checks else b""
 
     def _core(self) -> Core | None:
         machine = self._machine
@@ -132,7 +132,7 @@ class Watchpoint:
         return memory.data[self._where].tobytes(), memory.known[self._where].tobytes() if is_tracked else self._defined
 
     def change(self, before: Any, after: Any) -> tuple[Elements | Variable, Elements | Variable]:
-        """What differs between two samples, in each."""
+        """Returns the old and the new values of the elements that differ between two samples."""
         if self._place.is_variable:
             return Variable(self._place.name, before[0]), Variable(self._place.name, after[0])
         old, new = (

@@ -21,7 +21,7 @@ class Variable(NamedTuple):
     value: Any
 
 
-class _Spy(list[Any]):
+class _ReadLoggingSlots(list[Any]):
     def __init__(self, slots: Slots) -> None:
         super().__init__(slots)
         self.seen: dict[int, Any] = {}
@@ -32,28 +32,30 @@ class _Spy(list[Any]):
 
 
 def slots_read(exprs: list[Expr], slots: Slots) -> dict[int, Any]:
-    """With their values."""
-    spy = _Spy(slots if exprs else [])
+    """Returns the slots that evaluating these expressions reads, with their values."""
+    logged = _ReadLoggingSlots(slots if exprs else [])
     for expr in exprs:
         with contextlib.suppress(Fault):  # the run reports it
-            expr.evaluate(spy)
-    return spy.seen
+            expr.evaluate(logged)
+    return logged.seen
 
 
 def numbers_read(statement: Statement, core: Core) -> dict[int, Any]:
-    """The slots behind the numbers that a statement takes from variables: not addresses, nor the counters of loops."""
+    """Returns the numeric variables that a statement reads, as values by slot. Loop counters are left out."""
     operands: list[Expr] = [statement.value] if isinstance(statement, Assign) else []
     if isinstance(statement, CallStatement):
         operands = list(statement.varying.values())
     read = slots_read([expr for expr in operands if expr.runtime and isinstance(expr.type, DType)], core.slots)
-    for frame in core.frames if read else ():
-        for counter in (frame.loop.slot, frame.loop.slot + 1) if frame.loop else ():
-            read.pop(counter, None)
+    if read:
+        for frame in core.frames:
+            if frame.loop:
+                read.pop(frame.loop.slot, None)
+                read.pop(frame.loop.slot + 1, None)
     return read
 
 
 def slots_set(statement: Statement) -> dict[int, str]:
-    """With the parameter that each was passed as."""
+    """Returns the slots that a statement sets, each with the name of the parameter that it was passed as."""
     if isinstance(statement, CallStatement):
         return {target.slot: param for param, target in statement.targets.items()}
     return {statement.slot: "result"} if isinstance(statement, Assign) else {}
@@ -68,7 +70,7 @@ def named_slots(core_program: CoreProgram) -> Iterator[tuple[str, int]]:
 
 
 def name_of(core: Core, statement: Statement, line: int, slot: int) -> str:
-    """Of a variable that this statement sets. Those that are local to a loop are known only from the line's text."""
+    """Returns the name of a variable that a statement sets. One that is local to a loop is named only in the text."""
     if isinstance(statement, Assign) and (match := _ASSIGNED.search(core.machine.program.source.line(line))):
         return match[1]
     return next((name for name, other in named_slots(core.program) if other == slot), slots_set(statement)[slot])

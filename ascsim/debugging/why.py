@@ -11,10 +11,10 @@ import numpy as np
 
 from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
-from ascsim.debugging.chains import GIVEN, NOT_FOLLOWED, UNWRITTEN, End, Fold, Link, Making
-from ascsim.debugging.elements import Bytes, Elements, held_by, tile_of
+from ascsim.debugging.chains import GIVEN, NOT_FOLLOWED, UNWRITTEN, ChainEnd, Fold, Link, Producer
+from ascsim.debugging.elements import Elements, HeldBytes, held_by, tile_of
+from ascsim.debugging.event_window import EventWindow, ExecuteEvent, HostWriteEvent, IssueEvent
 from ascsim.debugging.influence import Influence
-from ascsim.debugging.tape import Given, Issued, Ran, Tape
 from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_read, slots_set
 from assembler.program import CoreProgram, Statement
 from assembler.values.places import Place
@@ -25,8 +25,8 @@ from interpreter.memory.access import Access
 from interpreter.memory.cells import LINE
 from interpreter.observe.place_view import access_to
 
-_MOST_MAKINGS = 40
-_MOST_MAKINGS_PER_LINK = 2
+_MOST_PRODUCERS = 40
+_MOST_PRODUCERS_PER_LINK = 2
 _DEEPEST = 16
 _MOST_BYTES_ASKED = 1 << 20
 _MOST_STEPS = 200_000  # that are looked at; those in which nothing of interest is written are mostly skipped
@@ -44,7 +44,7 @@ class _Path(NamedTuple):
 @dataclass(eq=False)
 class _WantedBytes:
     path: _Path
-    held: Bytes  # those whose writer is still to be found
+    held: HeldBytes  # those whose writer is still to be found
 
 
 class _WantedVariable(NamedTuple):
@@ -84,13 +84,15 @@ def why(history: History, core: Core | None, place: Place) -> Link:
 
 def _drop_temporaries(link: Link) -> None:
     """A load inside an expression goes through a variable that the user never wrote."""
-    for _, making in link.makings:
+    for _, producer in link.producers:
         sources = []
-        for source in making.sources:
+        for source in producer.sources:
             _drop_temporaries(source)
-            is_temporary = isinstance(source.what, Variable) and [m.line for _, m in source.makings] == [making.line]
-            sources += source.makings[0][1].sources if is_temporary else [source]
-        making.sources = sources
+            is_temporary = isinstance(source.what, Variable) and [m.line for _, m in source.producers] == [
+                producer.line
+            ]
+            sources += source.producers[0][1].sources if is_temporary else [source]
+        producer.sources = sources
 
 
 class _Tracer:
@@ -99,27 +101,27 @@ class _Tracer:
         self.variables: list[_WantedVariable] = []
         self._history = history
         self._influence = Influence()
-        self._makings = self._executions = 0
-        self._fold_ends: dict[tuple[Any, ...], list[Bytes]] = defaultdict(list)
-        self._made: dict[Hashable, Making] = {}  # of the event at hand, by what is asked of it
+        self._producers = self._executions = 0
+        self._fold_ends: dict[tuple[Any, ...], list[HeldBytes]] = defaultdict(list)
+        self._made: dict[Hashable, Producer] = {}  # of the event at hand, by what is asked of it
         self._counted: set[Fold] = set()  # likewise
 
     def trace(self) -> None:
         history = self._history
-        last, window, left = history.step, _FIRST_WINDOW, _MOST_STEPS
+        last, span, left = history.step, _FIRST_WINDOW, _MOST_STEPS
         while (last := self._next_of_interest(last)) >= 0 and left > 0 and self._executions < _MOST_EXECUTIONS:
-            tape = Tape(history, max(last - window, -1), last)
-            while tape.events:
-                self._undo(tape, tape.events.pop())
-            left -= last - tape.first
-            last, window = tape.first, min(2 * window, _LONGEST_WINDOW)
+            window = EventWindow(history, max(last - span, -1), last)
+            while window.events:
+                self._undo(window, window.events.pop())
+            left -= last - window.first
+            last, span = window.first, min(2 * span, _LONGEST_WINDOW)
         kind = UNWRITTEN if last < 0 else NOT_FOLLOWED
         for wanted in [wanted for wants in self.bytes.values() for wanted in wants]:
             self._end(wanted.path, kind, 0, wanted.held)
         for variable in self.variables:
-            variable.path.target.ends.append(End(kind, 0, Variable("a variable", variable.value)))
+            variable.path.target.ends.append(ChainEnd(kind, 0, Variable("a variable", variable.value)))
         for (fold, kind, line, *_), parts in self._fold_ends.items():
-            fold.ends.append(End(kind, line, _joined(parts).elements()))
+            fold.ends.append(ChainEnd(kind, line, _joined(parts).elements()))
 
     def _next_of_interest(self, last: int) -> int:
         """The latest step, up to `last`, that may have written something wanted."""
@@ -130,56 +132,56 @@ class _Tracer:
                 latest = max(latest, self._history.last_write(key, offsets))
         return min(latest, last)
 
-    def _undo(self, tape: Tape, event: Issued | Ran | Given) -> None:
+    def _undo(self, window: EventWindow, event: IssueEvent | ExecuteEvent | HostWriteEvent) -> None:
         self._made, self._counted = {}, set()
-        if isinstance(event, Given):
-            for path, held in self._take_bytes(tape, event.access, event.access.base):
+        if isinstance(event, HostWriteEvent):
+            for path, held in self._take_bytes(window, event.access, event.access.base):
                 self._end(path, GIVEN, event.line, held)
-        elif isinstance(event, Ran):
-            self._undo_plan(tape, event)
+        elif isinstance(event, ExecuteEvent):
+            self._undo_plan(window, event)
         else:
             for slot in slots_set(event.statement):
                 for path, variable in self._take_variable(event, slot):
-                    if below := self._descend(path, variable, event, event.step, slot):
-                        self._want_numbers(below, event)
+                    if sink := self._descend(path, variable, event, event.step, slot):
+                        self._want_numbers(sink, event)
 
-    def _undo_plan(self, tape: Tape, event: Ran) -> None:
+    def _undo_plan(self, window: EventWindow, event: ExecuteEvent) -> None:
         bound, stamp, starts = event.executed[:3]
-        issue = event.issue or Issued(event.step, bound.core, bound.statement, stamp[LINE], 0, {})
-        asked: list[tuple[_Below, int, Array]] = []
+        issue = event.issue or IssueEvent(event.step, bound.core, bound.statement, stamp[LINE], 0, {})
+        asked: list[tuple[_SourceSink, int, Array]] = []
         for output in reversed(range(len(bound.writes))):
             access, start = bound.writes[output], starts[len(bound.reads) + output]
-            for path, held in self._take_bytes(tape, access, start):
-                below = self._descend(path, held, issue, event.step, (output, held.offsets.tobytes()))
-                if below and output < len(bound.plan.writes):
-                    asked.append((below, output, _bits_at(access, start, held.offsets)))
+            for path, held in self._take_bytes(window, access, start):
+                sink = self._descend(path, held, issue, event.step, (output, held.offsets.tobytes()))
+                if sink and output < len(bound.plan.writes):
+                    asked.append((sink, output, _bits_at(access, start, held.offsets)))
         if bound.plan.result and "result" in bound.statement.targets:
             slot, all_bits = (
                 bound.statement.targets["result"].slot,
                 np.full(1, -1).astype(f"<u{bound.plan.result.size}"),
             )
             for path, variable in self._take_variable(issue, slot):
-                if below := self._descend(path, variable, issue, event.step, slot):
-                    asked.append((below, len(bound.plan.writes), all_bits))
-        for below, output, wanted in asked:
+                if sink := self._descend(path, variable, issue, event.step, slot):
+                    asked.append((sink, len(bound.plan.writes), all_bits))
+        for sink, output, wanted in asked:
             self._history.between()
             sources, is_exact = self._influence.sources(bound.plan, event.executed.inputs, output, wanted)
-            below.into.is_exact &= is_exact
+            sink.into.is_exact &= is_exact
             for position, bits in enumerate(sources):
                 if bits is not None and (read := _read_bytes(event.executed, position, bits)):
-                    key = tape.key_of(read.memory)
-                    self.bytes[key].append(_WantedBytes(below.path_for(read), read))
-            self._want_numbers(below, issue)
+                    key = window.key_of(read.memory)
+                    self.bytes[key].append(_WantedBytes(sink.path_for(read), read))
+            self._want_numbers(sink, issue)
             if event.issue is None and numbers_read(bound.statement, bound.core):
                 what = Variable("its variables", None)
-                below.path_for(what).target.ends.append(End(NOT_FOLLOWED, 0, what))
+                sink.path_for(what).target.ends.append(ChainEnd(NOT_FOLLOWED, 0, what))
 
-    def _take_bytes(self, tape: Tape, access: Access, start: int) -> list[tuple[_Path, Bytes]]:
-        """The wanted bytes that this access wrote, which are then wanted no more. A fold's come as one."""
-        touched, key = access.region.footprint, tape.key_of(access.memory)
+    def _take_bytes(self, window: EventWindow, access: Access, start: int) -> list[tuple[_Path, HeldBytes]]:
+        """Removes the bytes that this access wrote from the wanted ones, and returns them, joined by link or fold."""
+        touched, key = access.region.footprint, window.key_of(access.memory)
         if touched is None or not self.bytes.get(key):
             return []
-        taken: dict[Link | Fold, tuple[_Path, list[Bytes]]] = {}
+        taken: dict[Link | Fold, tuple[_Path, list[HeldBytes]]] = {}
         for wanted in self.bytes[key]:
             offsets = wanted.held.offsets
             if offsets[0] < start + touched.high and start + touched.low <= offsets[-1]:
@@ -191,7 +193,7 @@ class _Tracer:
             self.bytes[key] = [wanted for wanted in self.bytes[key] if len(wanted.held.offsets)]
         return [(path, _joined(parts)) for path, parts in taken.values()]
 
-    def _take_variable(self, issue: Issued, slot: int) -> Iterator[tuple[_Path, Variable]]:
+    def _take_variable(self, issue: IssueEvent, slot: int) -> Iterator[tuple[_Path, Variable]]:
         core_program = issue.core.program
         is_outer = any(core_program is launch.outer for launch in self._history.machine.program.launches)
         taken = [
@@ -206,56 +208,60 @@ class _Tracer:
                 each.path.target.what = variable
             yield each.path, variable
 
-    def _want_numbers(self, below: _Below, issue: Issued) -> None:
+    def _want_numbers(self, sink: _SourceSink, issue: IssueEvent) -> None:
         for slot, value in issue.numbers.items():
-            path = below.path_for(Variable("a variable", value))
+            path = sink.path_for(Variable("a variable", value))
             self.variables.append(_WantedVariable(path, issue.core.program, slot, value, issue.step))
 
-    def _descend(self, path: _Path, what: Bytes | Variable, issue: Issued, step: int, asked: Hashable) -> _Below | None:
+    def _descend(
+        self, path: _Path, what: HeldBytes | Variable, issue: IssueEvent, step: int, asked: Hashable
+    ) -> _SourceSink | None:
         """Enters an execution in the chain. Returns where its sources go, unless they have been followed already."""
         target = path.target
         self._executions += 1
         if isinstance(target, Link):
-            has_room = len(target.makings) < _MOST_MAKINGS_PER_LINK and target.fold is None
+            has_room = len(target.producers) < _MOST_PRODUCERS_PER_LINK and target.fold is None
             if has_room and asked in self._made:
-                target.makings.append((_shown(what), self._made[asked]))
+                target.producers.append((_shown(what), self._made[asked]))
                 return None
             is_new = issue.statement not in path.above
-            if has_room and is_new and len(path.above) < _DEEPEST and self._makings < _MOST_MAKINGS:
-                making = self._made[asked] = Making(issue.line, step, issue.core.position)
-                target.makings.append((_shown(what), making))
-                self._makings += 1
-                return _Below(making, (*path.above, issue.statement))
+            if has_room and is_new and len(path.above) < _DEEPEST and self._producers < _MOST_PRODUCERS:
+                producer = self._made[asked] = Producer(issue.line, step, issue.core.position)
+                target.producers.append((_shown(what), producer))
+                self._producers += 1
+                return _SourceSink(producer, (*path.above, issue.statement))
             target.fold = target.fold or Fold()
             target = target.fold
         target.executions += target not in self._counted
         self._counted.add(target)
         target.lines.add(issue.line)
-        return _Below(target, ())
+        return _SourceSink(target, ())
 
-    def _end(self, path: _Path, kind: str, line: int, held: Bytes) -> None:
+    def _end(self, path: _Path, kind: str, line: int, held: HeldBytes) -> None:
         if isinstance(path.target, Link):
-            path.target.ends.append(End(kind, line, held.elements()))
+            path.target.ends.append(ChainEnd(kind, line, held.elements()))
         else:
             self._fold_ends[path.target, kind, line, held.pointer.space, held.pointer.buffer].append(held)
 
 
-class _Below(NamedTuple):
-    into: Making | Fold
+class _SourceSink(NamedTuple):
+    """The node to which the sources of an execution are added, and the statements between it and the question."""
+
+    into: Producer | Fold
     above: tuple[Statement, ...]
 
-    def path_for(self, source: Bytes | Variable) -> _Path:
+    def path_for(self, source: HeldBytes | Variable) -> _Path:
         if isinstance(self.into, Fold):
             return _Path(self.into)
         self.into.sources.append(link := Link(_shown(source)))
         return _Path(link, self.above)
 
 
-def _shown(what: Bytes | Variable) -> Elements | Variable:
-    return what.elements() if isinstance(what, Bytes) else what
+def _shown(what: HeldBytes | Variable) -> Elements | Variable:
+    return what.elements() if isinstance(what, HeldBytes) else what
 
 
-def _joined(parts: list[Bytes]) -> Bytes:
+def _joined(parts: list[HeldBytes]) -> HeldBytes:
     offsets, data, missing = (np.concatenate(each) for each in zip(*((p.offsets, p.data, p.missing) for p in parts)))
     joined = parts[0]._replace(offsets=offsets, data=data, missing=missing)
     return joined.part(np.unique(offsets, return_index=True)[1])
@@ -267,7 +273,7 @@ def _lanes(access: Access) -> Any:
 
 
 def _bits_at(access: Access, start: int, offsets: Array) -> Array:
-    """The bits of a written region that ended up in these bytes: of two for one byte, the last."""
+    """Returns the bits of a written region that ended up in these bytes. Of two writes to a byte, the last counts."""
     placed = access.byte_offsets(start)
     hits = np.flatnonzero(np.isin(placed, offsets))[::-1]
     enabled = np.zeros(placed.shape, np.uint8)
@@ -277,7 +283,7 @@ def _bits_at(access: Access, start: int, offsets: Array) -> Array:
     return bits
 
 
-def _read_bytes(executed: Executed, position: int, bits: Array) -> Bytes | None:
+def _read_bytes(executed: Executed, position: int, bits: Array) -> HeldBytes | None:
     access = executed.bound.reads[position]
     if access.region.footprint is None:
         return None
@@ -290,5 +296,5 @@ def _read_bytes(executed: Executed, position: int, bits: Array) -> Bytes | None:
     data = by_byte(executed.inputs[position])[chosen]
     undefined = np.zeros(len(chosen), bool) if missing is None else by_byte(missing)[chosen] != 0
     pointer = access.region.pointer
-    read = Bytes(access.memory, pointer, tile_of(executed.bound.core, pointer), offsets, data, undefined)
+    read = HeldBytes(access.memory, pointer, tile_of(executed.bound.core, pointer), offsets, data, undefined)
     return _joined([read]) if len(chosen) else None

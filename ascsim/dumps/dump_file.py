@@ -26,6 +26,8 @@ _RECORD_COST = 8192
 
 
 class DumpFile:
+    """A format's reader takes the bytes from it, adds tensors and problems to it, and calls `finish`."""
+
     def __init__(self, path: Path, data: bytes | mmap.mmap) -> None:
         self.path = path
         self.data = data
@@ -54,7 +56,7 @@ class DumpFile:
         return DumpError(f"{self.path}: {cause}. {way_out}.")
 
     def damaged(self, cause: str, way_out: str = "Save or copy it again") -> DumpError:
-        """An error for a file that is not what it seemed, and so may be bare elements after all."""
+        """Returns an error that also offers reading the file as raw bytes, in case its format was misjudged."""
         return self.error(cause, f"{way_out}; or, if it is bare elements, write {self.path.name}:{RAW_SELECTOR}")
 
     def afford(self, size: int) -> bool:
@@ -89,7 +91,7 @@ class DumpFile:
         return array.reshape(-1)
 
     def padded(self, tensor: Tensor, count: int) -> Tensor:
-        """`tensor` with missing cells up to `count`, unless that is absurdly many. Drops a shape that is not met."""
+        """Pads `tensor` with missing cells up to `count`, if the budget allows. Drops a shape that it does not fill."""
         size = tensor.size or 0
         if count > size and self.afford((count - size) * 64):
 

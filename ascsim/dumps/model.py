@@ -22,7 +22,7 @@ def shown(text: object, width: int = 80) -> str:
     """Text from a file, made fit for a message: short, and with no terminal escapes."""
     text = str(text)
     visible = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text[:width])
-    return visible + "..." * (len(text) > width)
+    return visible + "..." if len(text) > width else visible
 
 
 @dataclass(frozen=True, eq=False)

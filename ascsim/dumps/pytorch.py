@@ -69,7 +69,8 @@ def read(file: DumpFile) -> Dump:
     tensors = list(_tensors_in(file, objects[3]))
     storage_types = dict(_storage_of(file, call) for _, call in tensors)
     contents = {}
-    for key in objects[4] if isinstance(objects[4], list) else ():
+    keys = objects[4] if isinstance(objects[4], list) else []
+    for key in keys:
         dtype = _STORAGES.get(storage_types.get(key, "")) if isinstance(key, str) else None
         if dtype is None:
             raise file.error(f"the storage at byte {offset} is of a type that is not read", _SAVE_PLAINLY)

@@ -59,7 +59,9 @@ def _split(spec: str, base: Path) -> tuple[Path, str]:
 
 def _matching(dump: Dump, selector: str) -> list[Tensor]:
     matches = list(dump.tensors)
-    for term in [f"index={selector}"] if selector.isdecimal() else selector.split(","):
+    if selector.isdecimal():
+        selector = f"index={selector}"
+    for term in selector.split(","):
         key, equals, text = (part.strip() for part in term.partition("="))
         if not equals:
             return []

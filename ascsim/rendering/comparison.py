@@ -29,7 +29,7 @@ _CELLS = {
 _MOST_POINTS = 6
 
 
-class Map(NamedTuple):
+class ErrorMap(NamedTuple):
     """Where the wrong elements lie: a matrix as it is, and anything else line after line."""
 
     rows: list[str]  # of the characters of `_CELLS`
@@ -38,7 +38,7 @@ class Map(NamedTuple):
     is_exact: bool  # each cell is one element
 
 
-def map_of(c: Comparison, most_rows: int, most_cols: int) -> Map:
+def map_of(c: Comparison, most_rows: int, most_cols: int) -> ErrorMap:
     is_matrix = 4 <= c.shape[-1] <= c.size // 2
     if is_matrix:
         cols, tall = c.shape[-1], boxes(prod(c.shape[:-1]), most_rows)
@@ -64,7 +64,7 @@ def map_of(c: Comparison, most_rows: int, most_cols: int) -> Map:
         held = (c.size - wide * np.arange(down * across)).clip(0, wide).reshape(down, across)
     cells = np.select([held == 0, 2 * wrong > held, wrong > 0, skipped > 0], ["", "#", "+", "?"], ".")
     labels = [f"row {row * tall}" if is_matrix else f"[{c.indices[row * cols]}]" for row in range(down)]
-    return Map(["".join(row) for row in cells.tolist()], labels, f"each cell is {scale}", tall == wide == 1)
+    return ErrorMap(["".join(row) for row in cells.tolist()], labels, f"each cell is {scale}", tall == wide == 1)
 
 
 def index_text(c: Comparison, position: int) -> str:
@@ -77,7 +77,9 @@ def first_rows(c: Comparison) -> list[list[str]]:
     def cells(element: Element) -> list[str]:
         return [element.text] if element.bits is None else [element.text, f"0x{element.bits:0{2 * c.dtype.size}x}"]
 
-    heading = [word for side in (c.actual, c.expected) for word in [side.label] + ["bits"] * (not side.precision)]
+    heading = []
+    for side in (c.actual, c.expected):
+        heading += [side.label] if side.precision else [side.label, "bits"]
     return [["index", *heading]] + [[index_text(c, d.position), *cells(d.actual), *cells(d.expected)] for d in c.first]
 
 
@@ -90,15 +92,15 @@ def facts(c: Comparison) -> list[tuple[str, str]]:
         return "" if of.position is None else f"{error} {kind} at [{c.indices[of.position]}]"
 
     def by_side(counts: list[int]) -> str:
-        return ", ".join(f"{count:,} {side.label}" for count, side in zip(counts, sides)) * any(counts)
+        return ", ".join(f"{count:,} {side.label}" for count, side in zip(counts, sides)) if any(counts) else ""
 
-    ulps = worst(statistics.ulps, "ULP") * c.dtype.is_float
+    ulps = worst(statistics.ulps, "ULP") if c.dtype.is_float else ""
     printed = dict.fromkeys(f"as printed with {side.precision}" for side in sides if side.precision)
     rule = c.rule.text if not printed or c.rule.close else c.rule.text.replace(EXACT.text, "exactly")
     errors = [worst(statistics.absolute, "absolute"), worst(statistics.relative, "relative"), ulps]
     listed = [
         ("compared", ", ".join([f"{c.compared:,} x {c.dtype}", rule, *printed])),
-        ("left out", f"{c.skipped.count:,} with no value on one side" * bool(c.skipped.count)),
+        ("left out", f"{c.skipped.count:,} with no value on one side" if c.skipped.count else ""),
         ("refused", c.objection or ""),
         ("worst error", ", ".join(filter(None, errors))),
         ("cosine", "" if statistics.cosine is None else f"{statistics.cosine:.6f}"),
@@ -108,7 +110,7 @@ def facts(c: Comparison) -> list[tuple[str, str]]:
     return [(heading, text) for heading, text in listed if text]
 
 
-def legend(drawn: Map) -> list[tuple[str, str]]:
+def legend(drawn: ErrorMap) -> list[tuple[str, str]]:
     meanings = {cell: meaning for cell, (meaning, _) in _CELLS.items()} | (
         {} if drawn.is_exact else {"#": "most wrong"}
     )
@@ -135,7 +137,7 @@ def show_comparison(sheet: Sheet, c: Comparison, indent: str) -> None:
 
 
 def show_points(sheet: Sheet, points: Sequence[DumpPoint]) -> None:
-    """Those that need a look, in order; the first that differs has its own finding."""
+    """Counts the dump points by status, and lists the first few of each status that have a remark."""
     if not points:
         return
     groups = {status: [p for p in points if p.status == status] for status in dict.fromkeys(p.status for p in points)}

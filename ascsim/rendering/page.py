@@ -66,7 +66,7 @@ def _map(comparison: Comparison) -> str:
             x += length
     key = "".join(f'<i style="background:{_COLOURS[cell]}"></i>{meaning}' for cell, meaning in legend(drawn))
     frame = f'viewBox="0 0 {margin + 800} {len(drawn.rows) * step + 6}" role="img" aria-label="the wrong elements"'
-    return f"<h3>Map</h3><p>{drawn.scale}{key}</p><svg {frame}>{''.join(shapes)}</svg>"
+    return f"<h3>ErrorMap</h3><p>{drawn.scale}{key}</p><svg {frame}>{''.join(shapes)}</svg>"
 
 
 def _origin(origin: Origin | None) -> str:

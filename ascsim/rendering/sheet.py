@@ -15,7 +15,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 def harmless(text: str) -> str:
-    """One character for one, so that columns stay."""
+    """Replaces each character that could control a terminal with one that cannot, so that columns stay aligned."""
     return _UNSAFE.sub("\ufffd", text).replace("\t", " ")
 
 
@@ -51,4 +51,4 @@ def plain_text(show: Callable[[Sheet], None]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

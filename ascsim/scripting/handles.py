@@ -19,21 +19,21 @@ _WORD = re.compile(r"[^\W\d]\w*(::\w+)*")
 
 
 def element_type(dtype: Any) -> DType:
-    """From a C, PTO or NumPy name, or a NumPy type."""
+    """Returns the element type with this C, PTO or NumPy name, or this NumPy type."""
     found = dtype_from(dtype)
     if found is None:
         raise ValueError(f"{dtype!r} is no element type; use a name such as 'half', 'float32' or 'int8_t'")
     return found
 
 
-def word(text: Any) -> str:
+def checked_name(text: Any) -> str:
     if not (isinstance(text, str) and _WORD.fullmatch(text)):
         raise ValueError(f"{text!r} is not a name")
     return text
 
 
 def spelt(value: Any) -> str:
-    """An operand. A string is a name, such as an enum's; a NumPy scalar keeps its type."""
+    """Returns an operand as trace text. A string is a name, such as an enum's; a NumPy scalar keeps its type."""
     if isinstance(value, Handle):
         return value._text
     if isinstance(value, (bool, np.bool_)):
@@ -45,11 +45,11 @@ def spelt(value: Any) -> str:
     if isinstance(value, (int, float)):
         return repr(value)
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{word(name)}={spelt(item)}" for name, item in value.items()) + "}"
+        return "{" + ", ".join(f"{checked_name(name)}={spelt(item)}" for name, item in value.items()) + "}"
     if isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim == 1):
         return "[" + ", ".join(map(spelt, value)) + "]"
     if isinstance(value, str):
-        return word(value)
+        return checked_name(value)
     raise TypeError(f"{type(value).__name__} cannot be an operand; declare data with `gm`, `ub` or `reg` first")
 
 
@@ -131,12 +131,15 @@ class Handle:
         if value is not None:
             self._recorder._emit(f"{self._text} = {spelt(value)}")
         for name, item in fields.items():
-            self._recorder._emit(f"{self._text}.{word(name)} = {spelt(item)}")
+            self._recorder._emit(f"{self._text}.{checked_name(name)} = {spelt(item)}")
 
     def cast(self, dtype: Any) -> Handle:
         """A pointer or register with another element type, or a scalar converted as C does."""
-        is_register = self._recorder._is_register(self._text)
-        target = f"vector_{element_type(dtype)}" if is_register else f"{element_type(dtype)}{'*' * self._is_pointer}"
+        target = str(element_type(dtype))
+        if self._recorder._is_register(self._text):
+            target = f"vector_{target}"
+        elif self._is_pointer:
+            target += "*"
         return Handle(self._recorder, f"({target}){_grouped(self)}", self._is_pointer)
 
     @property

@@ -53,7 +53,7 @@ def _signature(overloads: list[Overload]) -> Signature:
 
 
 def _pythonic(name: str) -> str:
-    return name + "_" * keyword.iskeyword(name)
+    return name + "_" if keyword.iskeyword(name) else name
 
 
 def _help(entries: list[reference.ReferenceEntry]) -> str:

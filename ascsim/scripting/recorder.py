@@ -22,7 +22,7 @@ from ascsim import tensors
 from ascsim.python_data import read_python_data
 from ascsim.result import Result
 from ascsim.running import Simulation
-from ascsim.scripting.handles import Handle, element_type, spelt, word
+from ascsim.scripting.handles import Handle, checked_name, element_type, spelt
 from ascsim.scripting.methods import InstructionMethod
 from ascsim.traces import AssemblyError, Trace, finding_of
 from assembler.assemble import assemble
@@ -82,15 +82,17 @@ class Recorder:
     def reg(self, name: str, dtype: Any, data: Any = None) -> Handle:
         """Declares a register: of an element type, or "vector_bool", "addr_reg" and the like."""
         type_ = (isinstance(dtype, str) and register_type_named(dtype)) or RegisterType(element_type(dtype))
-        return self._declare(f".reg {type_} {word(name)}{self._data(name, data)}", name)
+        return self._declare(f".reg {type_} {checked_name(name)}{self._data(name, data)}", name)
 
     def var(self, name: str, dtype: Any, value: Any = None) -> Handle:
         """Declares a scalar or a config; with `dtype="auto"`, a variable of the value's type, such as a pointer."""
         initial = "" if value is None else f" = {spelt(value)}"
         if isinstance(dtype, str) and dtype == "auto":
-            return self._declare(f"auto {word(name)}{initial};", name, getattr(value, "_is_pointer", False))
+            return self._declare(f"auto {checked_name(name)}{initial};", name, getattr(value, "_is_pointer", False))
         is_config = isinstance(dtype, str) and dtype.endswith("_config")
-        return self._declare(f".var {word(dtype) if is_config else element_type(dtype)} {word(name)}{initial}", name)
+        return self._declare(
+            f".var {checked_name(dtype) if is_config else element_type(dtype)} {checked_name(name)}{initial}", name
+        )
 
     def tile(
         self,
@@ -104,32 +106,34 @@ class Recorder:
         **options: Any,
     ) -> Handle:
         """Declares a PTO tile. The options are those of `.tile`: `valid`, `layout`, `pad`."""
-        head = f".tile {word(location)} {_declarator(name, data, dtype, shape, address)}"
+        head = f".tile {checked_name(location)} {_declarator(name, data, dtype, shape, address)}"
         return self._declare(head + _options(options) + self._data(name, data), name)
 
     def view(self, name: str, pointer: Handle, shape: Sequence[int], **options: Any) -> Handle:
         """Declares a PTO GlobalTensor. The options are those of `.view`: `stride`, `layout`."""
-        return self._declare(f".view {word(name)} = {spelt(pointer)}{_options({'shape': shape, **options})}", name)
+        return self._declare(
+            f".view {checked_name(name)} = {spelt(pointer)}{_options({'shape': shape, **options})}", name
+        )
 
     def fifo(self, name: str, pointer: Handle | None = None, **options: Any) -> Handle:
         """Declares a PTO TPipe. The options are those of `.fifo`: `dir`, `slot_size`, `slots` and so on."""
         ring = "" if pointer is None else f" = {spelt(pointer)}"
-        return self._declare(f".fifo {word(name)}{ring}{_options(options)}", name)
+        return self._declare(f".fifo {checked_name(name)}{ring}{_options(options)}", name)
 
     def core(self, kind: str = "vector", number: int = 0) -> None:
         """The calls that follow go to this core. In a launch of both kinds, name a cube core first."""
-        self._emit(f".core {word(kind)} {int(number)}")
+        self._emit(f".core {checked_name(kind)} {int(number)}")
 
     def cores(self, count: int, kind: str = "vector") -> Iterator[int]:
         """`for i in k.cores(8):` records the loop's body on each of these cores."""
-        self._emit(f".core {word(kind)} 0..{int(count)}")
+        self._emit(f".core {checked_name(kind)} 0..{int(count)}")
         for number in range(count):
             self.core(kind, number)
             yield number
 
     def launch(self, name: str | None = None, blocks: int | None = None) -> None:
         """Starts another kernel: on-chip state is undefined again."""
-        self._emit(f".launch {word(name) if name else ''}".rstrip() + _options({"blocks": blocks}))
+        self._emit(f".launch {checked_name(name) if name else ''}".rstrip() + _options({"blocks": blocks}))
 
     def host(self) -> None:
         """Every core has finished; what follows works on global memory."""
@@ -322,11 +326,11 @@ def _declarator(name: str, data: Any, dtype: Any, shape: Shape | None, address: 
         raise TypeError(f"`{name}` needs an array as its data, or else `dtype` and `shape`")
     extents = [shape] if isinstance(shape, (int, np.integer)) else shape
     placed = "" if address is None else f" @ {int(address)}"
-    return f"{element_type(dtype)} {word(name)}[{', '.join(str(int(extent)) for extent in extents)}]{placed}"
+    return f"{element_type(dtype)} {checked_name(name)}[{', '.join(str(int(extent)) for extent in extents)}]{placed}"
 
 
 def _options(options: Mapping[str, Any]) -> str:
-    return "".join(f" {word(name)}={spelt(value)}" for name, value in options.items() if value is not None)
+    return "".join(f" {checked_name(name)}={spelt(value)}" for name, value in options.items() if value is not None)
 
 
 for _name in registry.names():

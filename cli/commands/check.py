@@ -49,7 +49,8 @@ def command(traces: tuple[str, ...], product: str | None, as_json: bool, limits:
     show_findings(screen, list({(f.file, f.line, f.code, f.message): f for f in findings}.values()))
     for trace, checked, found in verdicts:
         passed = are_passing(found)
-        screen.line(verdict(passed), f": {trace}", f" on {checked}" * bool(checked), f"; {tally(found)}" * bool(found))
+        where = f"{trace} on {checked}" if checked else trace
+        screen.line(verdict(passed), f": {where}", f"; {tally(found)}" if found else "")
     if len(traces) > 1:
         screen.line(f"checked {counted(len(traces), 'trace')}")
     raise SystemExit(OK if ok else UNUSABLE)

@@ -23,11 +23,11 @@ def command(trace: str, product: str | None, load: dict[str, str], limits: Limit
     """
     from ascsim.inputs import prepare
     from ascsim.traces import AssemblyError, open_program
-    from cli.debugger.prompt import converse
+    from cli.debugger.prompt import run_prompt
 
     try:
         program = open_program(trace, None, product, load, limits)
         machine = prepare(program, load)
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json=False) from None
-    raise SystemExit(converse(machine))
+    raise SystemExit(run_prompt(machine))

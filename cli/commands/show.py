@@ -50,7 +50,7 @@ def command(dump: str, dtype: str | None, as_json: bool, limits: Limits) -> None
 
 
 def _type_name(tensor: Tensor) -> str | None:
-    """As NumPy and the vendor's dumps spell it."""
+    """Returns the element type's name as NumPy and the vendor's dumps spell it."""
     if tensor.dtype is None:
         return None
     names = [name for name in (*tensor.dtype.aliases, tensor.dtype.name) if not name.endswith("_t")]
@@ -91,7 +91,9 @@ def _cells(tensor: Tensor, count: int) -> list[str]:
 def _row(tensor: Tensor) -> list[str]:
     extent = f"{tensor.stored.nbytes} bytes" if tensor.size is None else str(list(tensor.shape or [tensor.size]))
     memory = [tensor.position or "", "" if tensor.address is None else f"{tensor.address:#x}"]
-    values = " ".join(_cells(tensor, _PREVIEWED)) + " ..." * ((tensor.size or 0) > _PREVIEWED)
+    values = " ".join(_cells(tensor, _PREVIEWED))
+    if (tensor.size or 0) > _PREVIEWED:
+        values += " ..."
     return [tensor.selector, _type_name(tensor) or "?", extent, " ".join(memory).strip(), values]
 
 

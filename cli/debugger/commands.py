@@ -51,7 +51,7 @@ def _command(name: str, operand: str = "", short: str = "") -> Callable[[Callabl
 
 
 def command_named(word: str) -> Command:
-    """By its name, its short name, or the start of just one name."""
+    """Finds a command by its name, its short name, or the start of just one name."""
     exact = [each for each in COMMANDS.values() if word in (each.name, each.short)]
     begun = exact or [each for each in COMMANDS.values() if each.name.startswith(word)]
     if len(begun) != 1:

@@ -1,4 +1,4 @@
-"""Reads the debugger's commands from a terminal or a script. Nothing that a command does ends the conversation."""
+"""Reads the debugger's commands from a terminal or a script. A command that fails does not end the session."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _REPEATED = ("step", "back", "continue", "reverse-continue", "list")
 
 
 def completions(session: Session, before: str, word: str) -> list[str]:
-    """Of `word`, which follows the text `before`."""
+    """Returns the completions of `word`, which follows the text `before`."""
     try:
         operand = command_named(before.split()[0]).operand.strip("[]") if before.strip() else "COMMAND"
     except Fault:
@@ -43,7 +43,7 @@ def completions(session: Session, before: str, word: str) -> list[str]:
 
 
 def _edit_lines(session: Session) -> None:
-    """History and completion, where Python has readline."""
+    """Turns on command history and completion, where Python has readline."""
     try:
         import readline
     except ImportError:
@@ -78,7 +78,7 @@ def _typed() -> Iterator[str]:
 
 
 def _scripted(screen: Screen) -> Iterator[str]:
-    """Echoed, so that the output reads as a conversation."""
+    """Yields the commands from standard input, and echoes each so that the output reads as on a terminal."""
     while line := sys.stdin.readline():
         if text := line.partition("#")[0].strip():
             screen.line((PROMPT, "dim"), text)
@@ -104,7 +104,7 @@ def _pausable(history: History) -> Iterator[None]:
         end_progress()
 
 
-def converse(machine: Machine) -> int:
+def run_prompt(machine: Machine) -> int:
     """Returns the exit status: for a script, 2 if a command was refused, or 1 if the run met an error."""
     screen, is_typed = Screen(), sys.stdin.isatty()
     if hasattr(sys.stdin, "reconfigure"):
@@ -129,7 +129,7 @@ def converse(machine: Machine) -> int:
             screen.line("interrupted")
         except Fault as fault:
             was_refused = True
-            screen.line((ERROR, STYLES[ERROR]), f": {fault.message}", f": {fault.found}" * bool(fault.found))
+            screen.line((ERROR, STYLES[ERROR]), f": {fault.message}", f": {fault.found}" if fault.found else "")
             if fault.help:
                 screen.line(f"  help: {fault.help}")
         sys.stdout.flush()

@@ -17,7 +17,7 @@ from interpreter.plans import regions
 
 
 def next_line(core: Core) -> int:
-    """0 if the core has nothing more to issue."""
+    """Returns the line that the core issues next, or 0 if it has issued all."""
     for frame in reversed(core.frames):
         if frame.at < len(frame.body.lines):
             return frame.body.lines[frame.at]
@@ -42,7 +42,7 @@ def show_place_in_run(screen: Screen, session: Session) -> None:
         return
     launches = machine.program.launches
     launch = launches[machine.launch_index]
-    where = ["host" if launch.is_host else f"launch {launch.name}" * bool(launch.name)]
+    where = ["host" if launch.is_host else f"launch {launch.name}" if launch.name else ""]
     screen.line((", ".join(filter(None, [step, *where, *_passes(core)])), "dim"))
     screen.line(("-> ", "bold green"), *line_pieces(machine.program.source, machine.line, core.position))
 
@@ -70,9 +70,9 @@ def show_cores(screen: Screen, session: Session) -> None:
     for core in session.cores:
         line, waits = next_line(core), core.scalar.queue
         blocked = [str(pipe.pipe) for pipe in core.pipes.values() if pipe.queue]
-        state = f"stalled on line {waits[0].line}" if waits else f"{', '.join(blocked)} blocked" * bool(blocked)
+        state = f"stalled on line {waits[0].line}" if waits else f"{', '.join(blocked)} blocked" if blocked else ""
         state = ", ".join(filter(None, [state, *_passes(core)])) or ("" if line else "done")
-        rows.append(["*" * (core is session.core), str(core.position), str(line or "-"), state])
+        rows.append(["*" if core is session.core else "", str(core.position), str(line or "-"), state])
     screen.table(rows)
 
 
@@ -84,8 +84,10 @@ def show_pipes(screen: Screen, core: Core) -> None:
             _, line, _, awaited = pipe.queue[0]
             behind = list(dict.fromkeys(str(queued.line) for queued in list(pipe.queue)[1:] if queued.line))
             state = f"waits on line {line} for {awaited.describe() if awaited else 'the other pipes'}"
-            state += f"; queued behind it: line{'s' * (len(behind) > 1)} {', '.join(behind[:8])}" * bool(behind)
-            state += ", ..." * (len(behind) > 8)
+            if behind:
+                state += f"; queued behind it: {'lines' if len(behind) > 1 else 'line'} {', '.join(behind[:8])}"
+            if len(behind) > 8:
+                state += ", ..."
         rows.append([str(pipe.pipe), state])
     screen.table(rows)
     for signal in core.signals.values():

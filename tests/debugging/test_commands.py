@@ -44,13 +44,13 @@ def trace(tmp_path):
 
 @pytest.fixture
 def debug(trace):
-    def converse(*commands, status=0):
+    def run_prompt(*commands, status=0):
         """The answer to each command."""
         result = CliRunner().invoke(main, ["debug", trace], "\n".join(commands), catch_exceptions=False)
         assert result.exit_code == status, result.output
         return [answer.partition("\n")[2] for answer in result.stdout.split("(ascsim) ")[1:]]
 
-    return converse
+    return run_prompt
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,9 @@ def _read_cells(file: DumpFile, lines: list[str], named: bool) -> Cells | None:
 
 def _listed_dtype(path: Path, desc: int | None) -> DType | None:
     """The type in the tool's index_dtype.json, which is up to two folders above."""
-    for folder in path.absolute().parents[:3] if desc is not None else ():
+    if desc is None:
+        return None
+    for folder in path.absolute().parents[:3]:
         try:
             table = json.loads(DumpFile.open(folder / "index_dtype.json").data[: 1 << 20])
         except (DumpError, ValueError, RecursionError):

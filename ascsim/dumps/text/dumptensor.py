@@ -14,7 +14,7 @@ from ascsim.dumps.text.cells import MISSING, Cells, lines_with, stated_dtype, to
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    """Each space stands for a few or none."""
+    """Compiles a pattern in which each space matches a few spaces or none."""
     return re.compile(text.replace(" ", r"\s{0,8}"), re.IGNORECASE | re.ASCII)
 
 
@@ -60,11 +60,13 @@ def read(file: DumpFile, lines: list[str]) -> list[str]:
     for record in records:
         unfinished = _add(file, record, unfinished)
     formats = [f"dumptensor-text-{record.spelling}" for record in records]
-    return formats or ["dumptensor-text"] * (len(file.problems) > problems)
+    if not formats and len(file.problems) > problems:
+        return ["dumptensor-text"]
+    return formats
 
 
 def _find_records(file: DumpFile, lines: list[str]) -> list[_Record]:
-    """The printed records or, in a log that has only the logger's copies of them, those."""
+    """Returns the records that the kernel printed or, if there are none, the logger's copies of them."""
     marked = {index + 1 for word in ("dumptensor", "dumphead") for index in lines_with(word, lines)}
     file.spend(len(marked) * 2048, "the number of its records")
     headers = {n: _HEADER.search(lines[n - 1]) for n in marked if _ANY_HEADER.search(lines[n - 1])}

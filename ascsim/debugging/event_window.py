@@ -1,4 +1,4 @@
-"""Replays a run backwards, a window of steps at a time, as the writes that it made."""
+"""Replays a window of steps and keeps its events, so that `why` can go through them backwards."""
 
 from __future__ import annotations
 
@@ -20,7 +20,9 @@ _MOST_BYTES = 64 << 20
 _LEAD_IN = 128  # steps before a window in which issues are noted, for the calls that are still queued in it
 
 
-class Issued(NamedTuple):
+class IssueEvent(NamedTuple):
+    """A core issued a statement."""
+
     step: int
     core: Core
     statement: Statement
@@ -29,26 +31,30 @@ class Issued(NamedTuple):
     numbers: dict[int, Any]  # see `numbers_read`
 
 
-class Ran(NamedTuple):
+class ExecuteEvent(NamedTuple):
+    """A plan was executed."""
+
     step: int
     executed: Executed
-    issue: Issued | None  # None if that was long before
+    issue: IssueEvent | None  # None if that was long before
 
 
-class Given(NamedTuple):
+class HostWriteEvent(NamedTuple):
+    """The host or a declaration wrote memory."""
+
     step: int
     access: Access
     line: int
 
 
-class Tape:
+class EventWindow:
     """The events of the steps after `first`, up to `last`. It keeps fewer steps if they hold much data."""
 
     def __init__(self, history: History, first: int, last: int) -> None:
-        self.events: deque[Issued | Ran | Given] = deque()
+        self.events: deque[IssueEvent | ExecuteEvent | HostWriteEvent] = deque()
         self.first = first
         self._machine = history.machine
-        self._issues: list[Issued] = []
+        self._issues: list[IssueEvent] = []
         self._keys: dict[Memory, Hashable] = {}
         self._step = self._bytes = 0
         start = first - _LEAD_IN
@@ -65,7 +71,7 @@ class Tape:
 
     def issuing(self, core: Core, statement: Statement, line: int) -> None:
         self._step = self._machine.steps + 1
-        issue = Issued(self._step, core, statement, line, self._machine.tick, numbers_read(statement, core))
+        issue = IssueEvent(self._step, core, statement, line, self._machine.tick, numbers_read(statement, core))
         self._issues.append(issue)
         if slots_set(statement):
             self._keep(issue)
@@ -74,13 +80,13 @@ class Tape:
         for access in executed.bound.accesses:
             self.key_of(access.memory)  # while its core is still there
         at = bisect_left(self._issues, executed.stamp[ISSUED], key=lambda issue: issue.tick)
-        self._keep(Ran(self._step, executed, self._issues[at - 1] if at else None))
+        self._keep(ExecuteEvent(self._step, executed, self._issues[at - 1] if at else None))
 
     def host_wrote(self, access: Access, line: int) -> None:
         self.key_of(access.memory)
-        self._keep(Given(self._step, access, line))
+        self._keep(HostWriteEvent(self._step, access, line))
 
-    def _keep(self, event: Issued | Ran | Given) -> None:
+    def _keep(self, event: IssueEvent | ExecuteEvent | HostWriteEvent) -> None:
         if event.step <= self.first:
             return
         self.events.append(event)
@@ -91,5 +97,5 @@ class Tape:
                 self._bytes -= _size(self.events.popleft())
 
 
-def _size(event: Issued | Ran | Given) -> int:
-    return sum(values.nbytes for values in event.executed.inputs) if isinstance(event, Ran) else 0
+def _size(event: IssueEvent | ExecuteEvent | HostWriteEvent) -> int:
+    return sum(values.nbytes for values in event.executed.inputs) if isinstance(event, ExecuteEvent) else 0
