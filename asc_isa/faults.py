@@ -39,6 +39,7 @@ class Code(str, Enum):
         return self.value
 
 
+SURVIVABLE = (Code.RACE, Code.UNDEFINED, Code.MISMATCH, Code.UNMATCHED_EVENT)  # a run goes on after these errors
 ERROR, WARNING, NOTE = "error", "warning", "note"
 
 _MOST_COMPARED = 40
@@ -87,6 +88,11 @@ def not_simulated(what: str, *, operand: str | None = None, help: str | None = N
 def disputed(message: str, *, operand: str | None = None, found: str = "") -> Fault:
     """A note that the result rests on a point where the vendor's sources disagree; it says which reading we took."""
     return Fault(Code.DISPUTED, message, operand=operand, found=found, severity=NOTE)
+
+
+def diverged(found: str) -> Fault:
+    message = "with these inputs the kernel would have taken another path than the one that was recorded"
+    return Fault(Code.DIVERGED, message, found=found, help="record the kernel again with these inputs")
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str | None:

@@ -66,6 +66,15 @@ class ArrayType(NamedTuple):
         return f"{self.element}[{self.length or ''}]"
 
 
+class TableType(NamedTuple):
+    """The type of a `.table`, and of a slice of one."""
+
+    dtype: Any  # a DType; None takes any
+
+    def __str__(self) -> str:
+        return f"a table of {self.dtype or 'numbers'}"
+
+
 class Location(Named):
     """Where a tile lives: PTO's TileType."""
 

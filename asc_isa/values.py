@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asc_isa.dtypes import DType
 from asc_isa.products import Space
@@ -52,6 +52,25 @@ class Buffer:
 def moved_to(buffer: Buffer, address: int) -> Buffer:
     """The same declaration at another address. One object per address keeps calls on it cached."""
     return Buffer(buffer.name, buffer.space, buffer.dtype, buffer.shape, address, buffer.line, buffer.declared)
+
+
+class Table:
+    """Constant elements that belong to the trace, and to no memory. Tables compare by identity."""
+
+    def __init__(self, stored: Any) -> None:
+        self.stored = stored  # a flat array
+
+
+class Elements(NamedTuple):
+    """Consecutive elements of a table."""
+
+    table: Table
+    start: int
+    stop: int
+
+    @property
+    def stored(self) -> Any:
+        return self.table.stored[self.start : self.stop]
 
 
 class Pointer(NamedTuple):

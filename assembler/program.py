@@ -246,6 +246,13 @@ class Assume(Statement):
         return (self.condition,)
 
 
+class Reported(Statement):
+    """A fault that the recorder saw in the program, and that no call of the trace shows."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
 class AssumeData(_WithData):
     """What the host read from global memory before it went on."""
 

@@ -9,6 +9,7 @@ from ascsim.debugging.chains import GIVEN, UNWRITTEN, ChainEnd, Fold, Link, Prod
 from ascsim.debugging.elements import Elements
 from ascsim.debugging.variables import Variable
 from ascsim.rendering.sheet import Piece, counted
+from assembler.support.findings import source_json
 from assembler.support.source import Source
 from cli.log import line_pieces, value_text, what_pieces
 from cli.screen import Screen
@@ -114,7 +115,7 @@ def why_json(source: Source, root: Link) -> dict[str, Any]:
 
     def at(line: int) -> dict[str, Any]:
         origin = source.origin(line)
-        return {"line": line, **({"source": origin._asdict()} if origin else {})}
+        return {"line": line, **source_json(origin)}
 
     def of_end(end: ChainEnd) -> dict[str, Any]:
         return {"kind": end.kind, **what(end.what), **at(end.line)}

@@ -11,6 +11,7 @@ from ascsim.rendering.sheet import Piece, Sheet, counted, width
 if TYPE_CHECKING:
     from ascsim.marks import Verdict
     from assembler.support.findings import Excerpt, Finding
+    from assembler.support.source import Origin
 
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _FRAME = "bold blue"
@@ -54,6 +55,7 @@ def show_finding(sheet: Sheet, finding: Finding) -> None:
         sheet.line((f"{margin} | ", _FRAME), (f"{marks} {finding.found}", style))
     elif finding.found:
         sheet.line((f"{margin} = ", _FRAME), finding.found)
+    _show_callers(sheet, finding.source, margin)
     if finding.comparison:
         from ascsim.rendering.comparison import show_comparison
 
@@ -63,9 +65,16 @@ def show_finding(sheet: Sheet, finding: Finding) -> None:
         origin = f" ({related.source.file}:{related.source.line})" if related.source else ""
         sheet.line((f"{related.line:>{digits}} | ", _FRAME), text[:_WIDEST_EXCERPT])
         sheet.line((f"{margin} | ", _FRAME), (f"- {related.message}{origin}", "cyan"))
+        _show_callers(sheet, related.source, margin)
     for number, text in enumerate(finding.help.split("\n") if finding.help else ()):
         sheet.line((f"{margin} = help: " if not number else f"{margin}   ", _FRAME), text)
     sheet.line()
+
+
+def _show_callers(sheet: Sheet, origin: Origin | None, margin: str) -> None:
+    if origin:
+        for caller in origin.callers:
+            sheet.line((f"{margin} | ", _FRAME), f"  called from {caller.file}:{caller.line}")
 
 
 def show_verdict(sheet: Sheet, trace: object, judged: Verdict) -> None:

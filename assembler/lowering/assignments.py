@@ -38,13 +38,13 @@ def starts_call(builder: Builder, parser: Parser) -> bool:
 
 
 def scalar_load(builder: Builder, pointer: Expr, span: Span) -> Expr:
-    result = emit_call(builder, _built_in(builder, SCALAR_LOAD, [Argument(None, pointer, span)]), span, None)[2]
+    result = emit_call(builder, match_unnamed(builder, SCALAR_LOAD, [Argument(None, pointer, span)]), span, None)[2]
     assert result is not None
     return result
 
 
-def _built_in(builder: Builder, instruction: Instruction, arguments: list[Argument]) -> Match:
-    """The overload of what the language writes as an assignment."""
+def match_unnamed(builder: Builder, instruction: Instruction, arguments: list[Argument]) -> Match:
+    """Returns the overload of an instruction that the language writes as an assignment or a directive."""
     registry.family("system")  # tells each instruction its module
     first, span = arguments[0].expr.type, arguments[0].span
     for overload in instruction.overloads():
@@ -111,7 +111,7 @@ def _store(builder: Builder, left: Node, value: Expr, span: Span) -> None:
     if is_element or (left.kind, left.value) == ("unary", "*"):
         pointer = expressions.element(left) if is_element else expressions(left.children[0])
         arguments = [Argument(None, pointer, left.span), Argument(None, value, span)]
-        emit_call(builder, _built_in(builder, SCALAR_STORE, arguments), left.span, None)
+        emit_call(builder, match_unnamed(builder, SCALAR_STORE, arguments), left.span, None)
     else:
         assign_value(builder, expressions(left), left, value, span)
 
@@ -119,7 +119,7 @@ def _store(builder: Builder, left: Node, value: Expr, span: Span) -> None:
 def assign_value(builder: Builder, target: Expr, left: Node, value: Expr, span: Span) -> None:
     if isinstance(target.type, RegisterType):
         arguments = [Argument(None, target, left.span), Argument(None, value, span)]
-        emit_call(builder, _built_in(builder, REGISTER_COPY, arguments), left.span, None)
+        emit_call(builder, match_unnamed(builder, REGISTER_COPY, arguments), left.span, None)
     elif target.slot and target.runtime:
         name = left.value if left.kind == "name" else "the variable"
         set_slot(builder, target.slot[0], operands.assigned(value, name, target.slot[1], builder.product, span), False)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from asc_isa.faults import Code, Fault, Span, did_you_mean
-from assembler.lowering import assignments, calls, declarations, observations, tile_declarations
+from assembler.lowering import assignments, calls, declarations, observations, recorded, tile_declarations
 from assembler.lowering.builder import Builder
 from assembler.lowering.core_cache import CoreCacheEntry
 from assembler.lowering.line_cache import CachedCall
@@ -43,7 +43,7 @@ def parser_for(builder: Builder, line: Line) -> Parser:
 
 def is_declaration(builder: Builder, line: Line) -> bool:
     if line.directive:
-        return line.directive in _DECLARATIONS or line.directive not in (*observations.DIRECTIVES, *STRUCTURE)
+        return line.directive in _DECLARATIONS or line.directive not in (*_STATEMENTS, *STRUCTURE)
     first = line.tokens[0]
     if first.kind != NAME or (line.tokens[1].kind != NAME and line.tokens[1].text not in ("*", "&")):
         return False
@@ -83,9 +83,9 @@ def _statement(builder: Builder, line: Line) -> tuple[CachedCall, Span | None] |
     parser = parser_for(builder, line)
     first = line.tokens[0]
     if directive := line.directive:
-        handler = _DECLARATIONS.get(directive) or observations.DIRECTIVES.get(directive)
+        handler = _DECLARATIONS.get(directive) or _STATEMENTS.get(directive)
         if handler is None:
-            known = [f".{name}" for name in (*_DECLARATIONS, *observations.DIRECTIVES, *STRUCTURE)]
+            known = [f".{name}" for name in (*_DECLARATIONS, *_STATEMENTS, *STRUCTURE)]
             way_out = did_you_mean(f".{directive}", known) or f"the directives are {' '.join(known)}"
             raise Fault(
                 Code.SYNTAX,
@@ -131,7 +131,9 @@ def _is_assignment(builder: Builder, parser: Parser) -> bool:
 
 
 _Handler = Callable[[Builder, Parser], None]
+_STATEMENTS: dict[str, _Handler] = {**observations.DIRECTIVES, **recorded.DIRECTIVES}
 _DECLARATIONS: dict[str, _Handler] = {
+    "table": recorded.table,
     "const": declarations.const,
     **{name: partial(declarations.buffer, space=space) for name, space in declarations.SPACE_OF_DIRECTIVE.items()},
     "reg": declarations.register,

@@ -30,7 +30,7 @@ class Related(NamedTuple):
     text: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        return {"line": self.line, "message": self.message, **_source_json(self.source)}
+        return {"line": self.line, "message": self.message, **source_json(self.source)}
 
 
 @dataclass
@@ -71,7 +71,7 @@ class Finding:
             "help": self.help,
             "product": self.product,
             "related": [related.to_json() for related in self.related],
-            **_source_json(self.source),
+            **source_json(self.source),
             **(self.comparison.to_json() if self.comparison else {}),
         }
 
@@ -81,8 +81,11 @@ class Finding:
         return f"{place}: {self.severity}[{self.code}]: {self.to_json()['message']}"
 
 
-def _source_json(origin: Origin | None) -> dict[str, Any]:
-    return {"source": origin._asdict()} if origin else {}
+def source_json(origin: Origin | None) -> dict[str, Any]:
+    if origin is None:
+        return {}
+    callers = {"callers": [caller._asdict() for caller in origin.callers]} if origin.callers else {}
+    return {"source": {**origin._asdict(), **callers}}
 
 
 def are_passing(findings: Iterable[Finding], strict: bool = False) -> bool:

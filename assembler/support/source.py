@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 PIECE = 1 << 20
@@ -13,11 +13,21 @@ _SHORT = 4096
 _MOST_KEPT_PLAIN = 32 << 20
 
 
-class Origin(NamedTuple):
-    """A line of the kernel that a trace was recorded from."""
-
+class SourceLine(NamedTuple):
     file: str
     line: int
+
+
+class Origin(SourceLine):
+    """A line of the kernel that a trace was recorded from. It unpacks and compares as its file and line."""
+
+    callers: tuple[SourceLine, ...] = ()  # the calls that led to it, innermost first
+
+    @classmethod
+    def of_stack(cls, frames: Sequence[SourceLine]) -> Origin:
+        origin = cls(*frames[0])
+        origin.callers = tuple(frames[1:])
+        return origin
 
 
 class TraceText(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from asc_isa.faults import Code, Fault, Span
-from assembler.support.source import Origin
+from assembler.support.source import Origin, SourceLine
 from assembler.syntax.lexer import NUMBER, STRING, Line
 from assembler.syntax.parser import Parser
 
@@ -43,13 +43,16 @@ def product_name(line: Line) -> tuple[str, Span]:
 
 
 def origin_of(line: Line) -> Origin:
-    """Returns the file and line that a `.loc` line names."""
-    parser, usage = directive_parser(line), 'write `.loc "add.asc" 41`'
-    if parser.token.kind != STRING:
-        raise parser.unexpected("a file name", usage)
-    file = parser.unary().value
-    parser.accept(",")
-    if parser.token.kind != NUMBER or not isinstance(number := parser.unary().value[1], int):
-        raise parser.unexpected("a line number", usage)
+    """Returns the file and line that a `.loc` line names, with their callers."""
+    parser, usage = directive_parser(line), 'write `.loc "add.asc" 41`, and `from "add.asc" 57` for each caller'
+    frames: list[SourceLine] = []
+    while not frames or parser.accept_word("from"):
+        if parser.token.kind != STRING:
+            raise parser.unexpected("a file name", usage)
+        file = parser.unary().value
+        parser.accept(",")
+        if parser.token.kind != NUMBER or not isinstance(number := parser.unary().value[1], int):
+            raise parser.unexpected("a line number", usage)
+        frames.append(SourceLine(file, number))
     parser.end(usage)
-    return Origin(file, number)
+    return Origin.of_stack(frames)

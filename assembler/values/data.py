@@ -10,6 +10,8 @@ import numpy as np
 from asc_isa.dtypes import BOOL, I32, U8, DType
 from asc_isa.faults import Code, Fault, Span
 from asc_isa.numerics import Array
+from asc_isa.params import TableType
+from asc_isa.values import Elements, Table
 from assembler.syntax.parser import Node
 from assembler.values.c_operators import Untyped, exact, from_bits, is_float, number, rounded, whole
 from assembler.values.expr import Expr, Slots, apply, constant
@@ -42,6 +44,18 @@ class Data:
         self._make = make
         self._span = span
         self._last: tuple[int, Contents] | None = None
+
+    def elements(self, count: Expr) -> Expr:
+        """Returns it as an operand, whose value is `Elements`."""
+
+        def made(arguments: Any, count: int) -> Elements:
+            try:
+                stored = self._make(arguments, count).stored
+            except Fault as fault:
+                raise fault.at(self._span) from None
+            return arguments if type(arguments) is Elements else Elements(Table(stored), 0, count)
+
+        return apply(TableType(None), made, self.arguments, count)
 
     def contents(self, slots: Slots, count: int) -> Contents:
         if self._last is None or self._last[0] != count or not self.arguments.constant:
@@ -85,10 +99,25 @@ def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loade
             return Data(text, lambda path, count: load(path, dtype, count).whole(), node.span)
         return Data(text, lambda digits, count: Contents(_hex(digits, count, dtype)), node.span)
     is_list = node.kind == "list"
-    elements = [_bits(expressions(n), dtype, n.span) for n in (_leaves(node) if is_list else [node])]
+    leaves = [(expressions(leaf), leaf.span) for leaf in (_leaves(node) if is_list else [node])]
+    if not is_list and isinstance(leaves[0][0].type, TableType):
+        return _from_table(leaves[0][0], dtype, node.span)
+    elements = [_bits(value, dtype, span) for value, span in leaves]
     goes_on = node.value if is_list else True
     arguments = apply(None, lambda *bits: bits, *elements)
     return generated(arguments, lambda bits, count: _listed(bits, goes_on, count, dtype))
+
+
+def _from_table(elements: Expr, dtype: DType, span: Span) -> Data:
+    if elements.type.dtype is not dtype:
+        raise Fault(Code.CONSTRAINT, f"the data must be {dtype}", span=span, found=f"found {elements.type}")
+
+    def contents(chosen: Elements, count: int) -> Contents:
+        if chosen.stop - chosen.start != count:
+            raise _wrong_count(chosen.stop - chosen.start, count, "take a slice of the table, as in `values[0:8]`")
+        return Contents(chosen.stored)
+
+    return Data(elements, contents, span)
 
 
 def zeros(dtype: DType, span: Span) -> Data:

@@ -55,8 +55,8 @@ def choose(name: str, arguments: Sequence[Argument], product: Product, span: Spa
     for overloads in registry.overload_sets(name):
         tried += overloads
         here = [overload for overload in overloads if product in overload.products]
-        if viable := [match for match in _matches(here, arguments) if None not in match.ranks]:
-            best = _best(viable, arguments, span)
+        if viable := viable_matches(here, arguments):
+            best = best_match(viable, arguments, span)
             if best.overload.refused:
                 raise _refusal(best.overload).at(span)
             return best
@@ -64,7 +64,7 @@ def choose(name: str, arguments: Sequence[Argument], product: Product, span: Spa
         is_member = argument.expr.type is Untyped.MEMBER
         if is_member and all(rank(argument.expr, param.type) is None for each in tried for param in each.params):
             raise Undeclared(argument.expr.value, argument.span)
-    if elsewhere := [match.overload for match in _matches(tried, arguments) if None not in match.ranks]:
+    if elsewhere := [match.overload for match in viable_matches(tried, arguments)]:
         fault = _unsupported(f"this form of `{tried[0].name}`", elsewhere, product, span)
         fault.help = f"{fault.help}. {_forms(tried, product)}"
         raise fault
@@ -88,6 +88,11 @@ def suggest_declaration(fault: Undeclared, call: Node, before: Sequence[Argument
             return
 
 
+def viable_matches(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> list[Match]:
+    """Returns the overloads that every operand converts to. The recorder asks this too."""
+    return [match for match in _matches(overloads, arguments) if None not in match.ranks]
+
+
 def _matches(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> list[Match]:
     """The overloads that take operands of this number and these names."""
     matches = []
@@ -101,7 +106,7 @@ def _matches(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> li
     return matches
 
 
-def _best(viable: list[Match], arguments: Sequence[Argument], span: Span) -> Match:
+def best_match(viable: list[Match], arguments: Sequence[Argument], span: Span) -> Match:
     def beats(one: Match, other: Match) -> bool:
         return one.ranks != other.ranks and all((a or 0) <= (b or 0) for a, b in zip(one.ranks, other.ranks))
 

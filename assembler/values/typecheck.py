@@ -11,14 +11,14 @@ from typing import Any
 from asc_isa.dtypes import BOOL, F64, I8, I16, I32, I64, U8, U16, U32, U64, DType
 from asc_isa.enums import CONSTANTS, ConfigType, EnumType
 from asc_isa.faults import Code, Fault, Span, did_you_mean
-from asc_isa.params import ADDRESS_REGISTER, ArrayType, PointerType, RegisterType, TileType, ViewType
+from asc_isa.params import ADDRESS_REGISTER, ArrayType, PointerType, RegisterType, TableType, TileType, ViewType
 from asc_isa.products import Space
 from asc_isa.registry import ENUMS, members_named
 from asc_isa.tiles import SPACE_OF
 from asc_isa.values import Pointer
 from assembler.support.limits import Limits
 from assembler.syntax.parser import Node, Operand
-from assembler.values import c_operators
+from assembler.values import c_operators, tables
 from assembler.values.c_operators import Untyped, integer, is_integer, number, truth
 from assembler.values.expr import Expr, apply, constant, moved, parts
 from assembler.values.scope import Scope, Silenced, Symbol, Undeclared
@@ -295,6 +295,8 @@ class Expressions:
     def _index(self, node: Node) -> Expr:
         named, *indices = node.children
         base = self(named)
+        if isinstance(base.type, TableType):
+            return self._part_of_table(base, indices, node.span)
         if isinstance(base.type, ArrayType) and len(indices) == 1:
             position = self.fixed_integer(indices[0], "an index into an array of values")
             if not 0 <= position < len(base.items):
@@ -307,6 +309,14 @@ class Expressions:
             return window
         return self._loaded(self.element(node, base), node.span)
 
+    def _part_of_table(self, table: Expr, indices: list[Node], span: Span) -> Expr:
+        if len(indices) == 1 and indices[0].kind != "slice":
+            return tables.element_of(table, self.integer(indices[0]), span)
+        if len(indices) != 1 or None in indices[0].children[:2] or indices[0].children[2]:
+            raise Fault(Code.SYNTAX, "a table takes one index, or a slice `a:b`", span=span)
+        start, stop, _ = indices[0].children
+        return tables.slice_of(table, self.integer(start), self.integer(stop), span)
+
     def _loaded(self, pointer: Expr, span: Span) -> Expr:
         self._check_always_evaluated(span)
         return self._load(pointer, span)
@@ -318,7 +328,7 @@ class Expressions:
 
     def _slice(self, node: Node) -> Expr:
         way_out = "for a pointer to element a, write `buf + a`"
-        raise Fault(Code.SYNTAX, "only `.expect`, `.print` and `.set` take a slice", span=node.span, help=way_out)
+        raise Fault(Code.SYNTAX, "only a directive's PLACE, or a table, takes a slice", span=node.span, help=way_out)
 
     def _field(self, node: Node) -> Expr:
         owner, name = self(node.children[0]), node.value

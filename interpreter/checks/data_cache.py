@@ -5,6 +5,7 @@ ascsim writes them through at once, and warns where another core would not have 
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,10 +29,12 @@ class CachedStore:
 
 
 def note_store(core: Core, access: Access, start: int, stamp: Stamp) -> None:
-    store = CachedStore(core, stamp, (start + access.memory.base) // CACHE_LINE)
-    if len(core.machine.cores) > 1:
-        access.memory.cached_stores[start] = store
-    core.dirty_lines.setdefault(store.cache_line, {})[start] = store
+    memory, starts = access.memory, (access.region.element_offsets() + start).tolist()
+    for cache_line, elements in groupby(starts, lambda at: (at + memory.base) // CACHE_LINE):
+        stores = dict.fromkeys(elements, CachedStore(core, stamp, cache_line))
+        if len(core.machine.cores) > 1:
+            memory.cached_stores.update(stores)
+        core.dirty_lines.setdefault(cache_line, {}).update(stores)
 
 
 def flush(core: Core, address: int | None) -> None:

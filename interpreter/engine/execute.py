@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.faults import ERROR, WARNING, Code, Fault
-from asc_isa.numerics import Array
+from asc_isa.faults import ERROR, WARNING, Code, Fault, diverged
+from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Pipe, Product, Space
 from asc_isa.values import Scalar
 from assembler.program import CallStatement
@@ -29,7 +29,7 @@ from interpreter.engine import fast_path
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Note
 from interpreter.memory.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, AccessPattern, Author, Cell, Stamp, enter
-from interpreter.plans.effects import Action, Flow, Hazard, Plan
+from interpreter.plans.effects import Action, Assumed, Flow, Hazard, Plan
 from interpreter.plans.regions import Region
 
 if TYPE_CHECKING:
@@ -150,6 +150,8 @@ class BoundPlan:
         taints = self.taints(starts, invocation.line)
         if plan.inspect:
             self._check(plan.inspect(*map(defined_part, inputs, taints)), stamp)
+        if plan.assumed:
+            self._check_assumed(plan.assumed, inputs[0], taints[0], stamp, starts)
         outputs = self._compute(inputs)
         outcomes = [CLEAN] * len(outputs)
         clean = all(map(is_clean, taints))
@@ -294,13 +296,25 @@ class BoundPlan:
         if self.plan.result_to not in self.statement.targets:
             return
         if outcome.missing is not None:
-            found = self._unwritten(read, starts, stamp[LINE])
-            fault = Fault(
-                Code.UNDEFINED, "undefined data reaches a scalar", found=found, help="write it before reading it"
-            )
-            self.report_fault(fault, stamp, self.machine.causes.notes(outcome.marks, outcome.missing != 0, stamp[LINE]))
+            self._report_undefined_scalar(outcome, stamp, read, starts)
         value = Scalar(dtype, int(result.view(f"<u{dtype.size}")[0])) if dtype.is_float else int(result[0])
         self.core.assign(self.statement.targets[self.plan.result_to], value)
+
+    def _report_undefined_scalar(self, loaded: Taint, stamp: Stamp, read: list[Taint], starts: list[int]) -> None:
+        assert loaded.missing is not None
+        found = self._unwritten(read, starts, stamp[LINE])
+        fault = Fault(Code.UNDEFINED, "undefined data reaches a scalar", found=found, help="write it before reading it")
+        self.report_fault(fault, stamp, self.machine.causes.notes(loaded.marks, loaded.missing != 0, stamp[LINE]))
+
+    def _check_assumed(self, assumed: Assumed, loaded: Array, taint: Taint, stamp: Stamp, starts: list[int]) -> None:
+        changed = as_unsigned(loaded) ^ as_unsigned(assumed.values)
+        if taint.missing is not None:
+            changed &= ~taint.missing
+            if not assumed.if_defined:
+                self._report_undefined_scalar(taint, stamp, [taint], starts)
+        if np.count_nonzero(changed):
+            elements = self.reads[0].describe_lanes(starts[0], changed != 0)
+            self._check(diverged(f"the kernel went on after loading other values from {elements}"), stamp)
 
     def _follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
         for access, start in zip(self.accesses, starts):

@@ -30,7 +30,7 @@ def action_for(bound: BoundPlan) -> Action:
         plan = bound.plan
         outside = [access for access in bound.accesses if access.memory.space is Space.GM]
         is_own = all(a in outside or bound.core.owns(a.memory) for a in bound.accesses)
-        if plan.result or plan.cached or not is_own or None in bound.patterns or len(outside) > 1:
+        if plan.result or plan.cached or plan.assumed or not is_own or None in bound.patterns or len(outside) > 1:
             bound.fast_action = bound.issue
         else:
             bound.fast_action = _through_global_memory(bound, outside[0]) if outside else _on_chip(bound)

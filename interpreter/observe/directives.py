@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from asc_isa.faults import Code, Fault
+from asc_isa.faults import diverged
 from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Space
 from assembler.program import AssumeData, Expect, Position, Print, Set, Statement
@@ -85,11 +85,6 @@ def observe(core: Core, name: str, selection: Selection, look: Callable[[PlaceVi
 
 def printed(view: PlaceView, line: int, position: Position) -> Printed:
     return Printed(line, position, view.name, view.dtype, view.indices, view.stored.copy(), view.undefined)
-
-
-def diverged(found: str) -> Fault:
-    message = "with these inputs the kernel would have taken another path than the one that was recorded"
-    return Fault(Code.DIVERGED, message, found=found, help="record the kernel again with these inputs")
 
 
 def _check_assumed(view: PlaceView, assumed: Array) -> None:

@@ -55,6 +55,13 @@ class Hazard(Named):
     STORE_LOAD = "a write and a later read"  # inside a vector function of the 950
 
 
+class Assumed(NamedTuple):
+    """What a recorded kernel loaded. The calls that follow were made from it, so a replay must load the same."""
+
+    values: Array
+    if_defined: bool  # undefined elements are passed over, since the kernel may not have used them
+
+
 class Plan(NamedTuple):
     """Reads regions, computes, and writes regions. Bounds, races, definedness and authorship follow from that.
 
@@ -78,6 +85,7 @@ class Plan(NamedTuple):
     pipe: Pipe | None = None  # if not the overload's
     hazard: Hazard | None = None  # if not the pipe's usual one
     result_to: str = "result"  # or an `updated` parameter; an element of an array is `name[i]`
+    assumed: Assumed | None = None  # on PIPE_S only: what its one read must hold
 
 
 def moving(reads: Sequence[Region], writes: Sequence[Region], move: Callable[..., Any]) -> Plan:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from asc_isa.faults import NOTE, Code, Fault
+from asc_isa.faults import ERROR, NOTE, SURVIVABLE, Code, Fault, diverged
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe
 from assembler.program import (
@@ -16,6 +16,7 @@ from assembler.program import (
     Branch,
     CallStatement,
     Loop,
+    Reported,
     Statement,
     VectorFunctionStart,
 )
@@ -245,9 +246,20 @@ def _assume(core: Core, statement: Assume) -> Action:
         if statement.condition.constant:
             message = "the recording stops here, before the kernel's end"
             raise Fault(Code.DIVERGED, message, help="mend what stopped it, and record the program again")
-        raise directives.diverged("this is false now")
+        raise diverged("this is false now")
 
     return check
+
+
+def _report(core: Core, statement: Reported) -> Action:
+    fault = statement.fault
+
+    def report(line: int, shift: int) -> None:
+        core.machine.report_fault(fault, line)
+        if fault.severity == ERROR and fault.code not in SURVIVABLE:
+            raise Stop
+
+    return report
 
 
 ENTERED: Any = "entered"  # what an action returns after it pushed a frame: the core goes on at once
@@ -258,4 +270,5 @@ _BINDERS: dict[type, Callable[[Core, Any], Action]] = {
     Branch: _branch,
     VectorFunctionStart: _vector_function,
     Assume: _assume,
+    Reported: _report,
 }

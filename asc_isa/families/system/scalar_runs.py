@@ -1,0 +1,21 @@
+"""Many loads or stores of the scalar unit as one line: what `.load` and `.store` assemble to."""
+
+from asc_isa.dtypes import DTYPES, I64
+from asc_isa.instruction import Form, Instruction
+from asc_isa.params import Param, TableType, flag, pointer
+from asc_isa.products import Space
+
+
+def _run(name: str, summary: str, operand: str, *options: Param) -> Instruction:
+    """The elements lie `stride` apart from the pointer on, or else at these `indices` from it."""
+    shared = Param("stride", I64), Param("indices", TableType(None)), Param("values", TableType(None)), *options
+    forms = [
+        Form((pointer(operand, space, multiple=1 if space is Space.UB else None), *shared))
+        for space in (Space.GM, Space.UB)
+    ]
+    types = tuple(dtype for dtype in DTYPES if not dtype.packed)
+    return Instruction(name, summary, forms, types=types, callable_by_name=False)
+
+
+LOAD_RUN = _run("`.load`", "Load elements, whose values the trace relies on.", "src", flag("if_defined"))
+STORE_RUN = _run("`.store`", "Store elements.", "dst")
