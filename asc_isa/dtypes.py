@@ -23,6 +23,8 @@ ROUNDING_SUFFIXES = {
     "_ru": Rounding.UP,
     "_rz": Rounding.ZERO,
 }
+# And how the names of the compiler's builtins do.
+CONVERSION_LETTERS = {**dict(zip("rafcz", ROUNDING_SUFFIXES.values())), "o": Rounding.ODD}
 
 
 class DType:

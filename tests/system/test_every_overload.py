@@ -7,6 +7,7 @@ from asc_isa import registry
 from asc_isa.dtypes import VOID
 from asc_isa.enums import ConfigType, EnumType
 from asc_isa.families.system.control import CONTROL_AT_LAUNCH, SET_CTRL
+from asc_isa.families.system.core import TRAP
 from asc_isa.params import PointerType
 
 INSTRUCTIONS = [
@@ -14,6 +15,7 @@ INSTRUCTIONS = [
     for name in ("move", "scalar", "system")
     for instruction in registry.family(name)
     if instruction.callable_by_name and not instruction.refused and not instruction.name.startswith("asc_dump")
+    if instruction is not TRAP
 ]
 
 

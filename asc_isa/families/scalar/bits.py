@@ -1,6 +1,6 @@
 """The scalar unit's operations on one value."""
 
-from asc_isa.dtypes import F32, I32, I64, U64, DType, Rounding
+from asc_isa.dtypes import CONVERSION_LETTERS, F16, F32, I32, I64, U64, DType, Rounding
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Param
 from asc_isa.products import ONLY_950
@@ -31,3 +31,11 @@ FLOAT_TO_INT = Instruction(
     products=ONLY_950,
     notes=["Values out of range saturate, and NaN gives 0."],
 )
+CONVERT_TO_INT = Instruction(
+    "conv_f322s32",
+    "As the scalar `asc_float2int32_*`: ties to even (`r`), ties away from zero (`a`), down (`f`) or up (`c`).",
+    [Form((Param("value", F32),), returns=I64)],
+    variants={letter: CONVERSION_LETTERS[letter] for letter in "rafc"},
+    notes=FLOAT_TO_INT.notes,
+)
+CONVERT_TO_HALF = Instruction("conv_f322f16o", "Round to half, to odd.", [Form((Param("value", F32),), returns=F16)])

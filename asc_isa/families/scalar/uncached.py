@@ -3,7 +3,7 @@
 from asc_isa.dtypes import F32, I8, I16, I32, I64, U8, U16, U32, U64
 from asc_isa.instruction import Form, Instruction, Types
 from asc_isa.params import Param, T, gm
-from asc_isa.products import ONLY_950
+from asc_isa.products import A2_A3, ONLY_950
 
 _INTEGERS = (I32, U32, I64, U64)
 _NUMBERS = (*_INTEGERS, F32)
@@ -30,6 +30,7 @@ ATOMIC_EXCHANGE = _atomic("exch", "Put `val` into `*address`.", _NUMBERS)
 ATOMIC_COMPARE_EXCHANGE = _atomic(
     "cas", "Put `val` into `*address` if that equals `compare`.", _NUMBERS, Param("compare", T, bit_mask=True)
 )
+ATOMICS = (ATOMIC_ARITHMETIC, ATOMIC_LOGIC, ATOMIC_COUNT, ATOMIC_EXCHANGE, ATOMIC_COMPARE_EXCHANGE)
 
 STORE_UNCACHED = Instruction(
     "asc_store_dev",
@@ -37,4 +38,11 @@ STORE_UNCACHED = Instruction(
     [Form((gm("addr"), Param("value", T, bit_mask=True)))],
     products=ONLY_950,
     types=(I8, U8, I16, U16, *_INTEGERS),
+)
+STORE_UNCACHED_ON_A2 = Instruction(
+    "st_dev",
+    STORE_UNCACHED.summary,
+    [Form((Param("value", T, bit_mask=True), gm("addr")))],
+    products=A2_A3,
+    types=STORE_UNCACHED.types,
 )

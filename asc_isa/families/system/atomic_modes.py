@@ -18,6 +18,7 @@ class AtomicMode(NamedTuple):
 
 _TYPES = {"int8": I8, "int16": I16, "int": I32, "float16": F16, "bfloat": BF16, "float": F32}
 ATOMIC_TYPES = tuple(_TYPES.values())
+ATOMIC_OPERATIONS = ("add", "max", "min")  # by their codes in the control register
 
 WHOLE_ELEMENTS = Rule(
     Code.ALIGNMENT, "an atomic copy must consist of whole, aligned elements of the atomic mode's type"
@@ -28,9 +29,21 @@ SET_ATOMIC = Instruction(
     "Make later copies to global memory combine with what it holds, as elements of this type.",
     variants={
         f"{operation}_{name}": AtomicMode(operation, dtype)
-        for operation in ("add", "max", "min")
+        for operation in ATOMIC_OPERATIONS
         for name, dtype in _TYPES.items()
     },
     rules=[WHOLE_ELEMENTS],
 )
 SET_ATOMIC_NONE = Instruction("asc_set_atomic_none", "Make later copies to global memory overwrite it again.")
+
+SET_ATOMIC_OPERATION = Instruction(
+    "set_atomic_",
+    "Choose the operation of the atomic mode, without switching it on or off.",
+    variants={operation: operation for operation in ATOMIC_OPERATIONS},
+)
+SET_ATOMIC_TYPE = Instruction(
+    "set_atomic_",
+    "Switch the atomic mode on, for elements of this type.",
+    variants={"s8": I8, "s16": I16, "s32": I32, "f16": F16, "bf16": BF16, "f32": F32},
+    notes=["The operation is the one that was chosen last in this launch, or else addition."],
+)

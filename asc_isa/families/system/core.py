@@ -1,7 +1,10 @@
-"""Start-up, and a core's place in its launch."""
+"""Start-up, a core's place in its launch, and its abnormal end."""
 
-from asc_isa.dtypes import I64
+from asc_isa.dtypes import I64, U64
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction
+from asc_isa.params import Param
+from asc_isa.rules import Rule
 
 INIT = Instruction(
     "asc_init",
@@ -14,3 +17,6 @@ BLOCK_IDX = Instruction("asc_get_block_idx", "The number of this core's block.",
 BLOCK_NUM = Instruction("asc_get_block_num", "The number of blocks in the launch.", _NUMBER)
 SUB_BLOCK_IDX = Instruction("asc_get_sub_block_id", "Which of its block's vector cores this is.", _NUMBER)
 SUB_BLOCK_NUM = Instruction("asc_get_sub_block_num", "How many cores of this kind a block has.", _NUMBER)
+
+NO_TRAP = Rule(Code.CONSTRAINT, "a kernel that reaches `trap` fails")
+TRAP = Instruction("trap", "Stop the kernel with an error.", [Form(), Form((Param("code", U64),))], rules=[NO_TRAP])

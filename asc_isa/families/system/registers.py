@@ -4,10 +4,15 @@ from asc_isa.dtypes import I64, U16, U32, U64
 from asc_isa.enums import STORE_ATOMIC_CONFIG
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Param
-from asc_isa.products import A2_A3, MEMORIES, ONLY_950, VL
+from asc_isa.products import A2_A3, MEMORIES, ONLY_950, VL, Product
 
 _NUMBER = [Form(returns=I64)]
 _LARGEST_MEMORY = max(memory.size for memories in MEMORIES.values() for memory in memories.values())
+
+
+def architecture_number(product: Product) -> int:
+    return 3510 if product is Product.A950 else 2201
+
 
 CHIP_CONSTANTS = Instruction(
     "asc_get_",
@@ -80,4 +85,9 @@ GET_STORE_ATOMIC = Instruction(
     "asc_get_store_atomic_config",
     "Set `config` to what `asc_set_store_atomic_config_v1` has set, or 0.",
     [Form(_CONFIG, products=A2_A3), Form(_CONFIG, products=ONLY_950, deprecated=_SCALAR_ATOMICS, refused=_OLD_ATOMICS)],
+)
+STORE_ATOMIC_WORD = Instruction(
+    "get_st_atomic_cfg",
+    "The word that `asc_get_store_atomic_config` gives.",
+    [Form(returns=I64, products=A2_A3), Form(returns=I64, products=ONLY_950, refused=_OLD_ATOMICS)],
 )

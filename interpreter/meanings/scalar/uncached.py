@@ -25,13 +25,7 @@ _UPDATES: dict[str, Function] = {
 }
 
 
-@meaning(
-    uncached.ATOMIC_ARITHMETIC,
-    uncached.ATOMIC_LOGIC,
-    uncached.ATOMIC_COUNT,
-    uncached.ATOMIC_EXCHANGE,
-    uncached.ATOMIC_COMPARE_EXCHANGE,
-)
+@meaning(*uncached.ATOMICS)
 def atomic(call: Call, context: CallContext) -> Plan:
     cell, update = regions.dense(call["address"], 1), _UPDATES[call.variant]
     operands = [stored_scalar(call[param.name], call.dtype).reshape(1) for param in call.overload.params[1:]]
@@ -39,7 +33,7 @@ def atomic(call: Call, context: CallContext) -> Plan:
     return Plan([cell], [cell], lambda held: (update(held, *operands), held), flow, result=call.dtype, atomic=True)
 
 
-@meaning(uncached.STORE_UNCACHED)
+@meaning(uncached.STORE_UNCACHED, uncached.STORE_UNCACHED_ON_A2)
 def store(call: Call, context: CallContext) -> Plan:
     value = stored_scalar(call["value"], call.dtype)
     return filled(regions.dense(call["addr"], 1), value)

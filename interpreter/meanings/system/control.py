@@ -1,15 +1,15 @@
 from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32
-from asc_isa.families.system.atomic_modes import AtomicMode
+from asc_isa.families.system.atomic_modes import ATOMIC_OPERATIONS, AtomicMode
 from asc_isa.families.system.control import ATOMIC_FIELDS, CONTROL_AT_LAUNCH, GET_CTRL, SET_CTRL, ControlBit
 from asc_isa.faults import not_simulated
 from asc_isa.instruction import Call
 from asc_isa.products import Product
 from interpreter.meanings import meaning
+from interpreter.meanings.system.atomic_modes import ATOMIC_OPERATION
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.settings import ATOMIC_MODE, COUNTER_MODE, CTRL
 
 _ATOMIC_TYPES = (None, F32, F16, I16, I32, I8, BF16)  # by their codes
-_ATOMIC_OPERATIONS = ("add", "max", "min")
 _TYPE_AT, _OPERATION_AT = 6, 9
 _KEPT_ELSEWHERE = 0b11111 << _TYPE_AT | 1 << ControlBit.COUNTER_MODE
 
@@ -27,16 +27,16 @@ def _implied(product: Product) -> int:
 def get_control(call: Call, context: CallContext) -> None:
     word = context.get(CTRL) & ~_implied(call.product) | context.get(COUNTER_MODE) << ControlBit.COUNTER_MODE
     if mode := context.get(ATOMIC_MODE):
-        word |= _ATOMIC_TYPES.index(mode.dtype) << _TYPE_AT | _ATOMIC_OPERATIONS.index(mode.operation) << _OPERATION_AT
+        word |= _ATOMIC_TYPES.index(mode.dtype) << _TYPE_AT | ATOMIC_OPERATIONS.index(mode.operation) << _OPERATION_AT
     context.result(word)
 
 
 def _atomic_mode(word: int) -> AtomicMode | None:
     type_code, operation_code = word >> _TYPE_AT & 7, word >> _OPERATION_AT & 3
-    if type_code >= len(_ATOMIC_TYPES) or operation_code >= len(_ATOMIC_OPERATIONS):
+    if type_code >= len(_ATOMIC_TYPES) or operation_code >= len(ATOMIC_OPERATIONS):
         raise ATOMIC_FIELDS.broken("config", f"found type {type_code} and operation {operation_code}")
     dtype = _ATOMIC_TYPES[type_code]
-    return AtomicMode(_ATOMIC_OPERATIONS[operation_code], dtype) if dtype else None
+    return AtomicMode(ATOMIC_OPERATIONS[operation_code], dtype) if dtype else None
 
 
 @meaning(SET_CTRL)
@@ -46,5 +46,9 @@ def set_control(call: Call, context: CallContext) -> None:
         what = f"bit {unknown.bit_length() - 1} of the control register"
         raise not_simulated(what, operand="config", help="leave that bit as `asc_get_ctrl` gives it")
     context.set(CTRL, word)
-    context.set(ATOMIC_MODE, _atomic_mode(call["config"]))
+    mode = _atomic_mode(call["config"])
+    context.set(ATOMIC_MODE, mode)
+    # `asc_get_ctrl` shows no operation while the mode is off, so writing its word back must keep the chosen one.
+    if (operation := call["config"] >> _OPERATION_AT & 3) or mode:
+        context.set(ATOMIC_OPERATION, ATOMIC_OPERATIONS[operation])
     context.set(COUNTER_MODE, bool(call["config"] >> ControlBit.COUNTER_MODE & 1))

@@ -2,7 +2,7 @@ from asc_isa.enums import STORE_ATOMIC_CONFIG
 from asc_isa.families.system import registers
 from asc_isa.faults import NOTE, Code, Fault
 from asc_isa.instruction import Call
-from asc_isa.products import VL, Product
+from asc_isa.products import VL
 from interpreter.meanings import meaning
 from interpreter.plans.call_context import CallContext, Setting
 
@@ -17,6 +17,7 @@ meaning(registers.BUFFER_ADDRESS)(lambda call, context: context.result(call["off
 meaning(registers.SET_FLAG_ADDRESS)(lambda call, context: context.set(_FLAG_ADDRESS, call["config"]))
 meaning(registers.GET_FLAG_ADDRESS)(lambda call, context: context.result(context.get(_FLAG_ADDRESS)))
 meaning(registers.GET_STORE_ATOMIC)(lambda call, context: context.update("config", context.get(_STORE_ATOMIC)))
+meaning(registers.STORE_ATOMIC_WORD)(lambda call, context: context.result(context.get(_STORE_ATOMIC)))
 
 
 @meaning(registers.SET_STORE_ATOMIC)
@@ -27,7 +28,7 @@ def set_store_atomic(call: Call, context: CallContext) -> None:
 
 @meaning(registers.ARCHITECTURE)
 def architecture(call: Call, context: CallContext) -> None:
-    context.update("core_version", 3510 if call.product is Product.A950 else 2201)
+    context.update("core_version", registers.architecture_number(call.product))
 
 
 @meaning(registers.CYCLES)

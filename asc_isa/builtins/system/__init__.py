@@ -1,0 +1,1 @@
+"""The builtins of the scalar unit: synchronisation, registers, caches and operations on one value."""
