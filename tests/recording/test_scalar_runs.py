@@ -79,10 +79,8 @@ def test_a_wrong_line(line, code):
 
 
 def test_only_a_yield_lets_the_other_cores_run():
-    text = (
-        ".gm int32_t x[1] = 0\n.core vector 0\n.load x[0] = 0\n{}\n.load x[0] = {}\n"
+    text = ".gm int32_t x[1] = 0\n.core vector 0\n.load x[0] = 0\n{}\n.load x[0] = {}\n"
     text += ".core vector 1\nx[0] = 5  #~ race"
-    )
     passes(text.format("", 0))
     passes(text.format(".yield", 5))
 
