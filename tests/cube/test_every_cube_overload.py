@@ -64,6 +64,6 @@ def test_runs(instruction):
         spaces = {str(p.type.space).lower() for p in overload.params if isinstance(p.type, PointerType)}
         text = "".join(f".{space} uint8_t {space}[{2048 if space == 'fb' else 32768}] = 0\n" for space in spaces)
         text += SETUP + SETUP_950 * (product == "950")
-        text += f"{overload.name}({', '.join(str(operand(overload, param)) for param in overload.params)})"
+        text += f"{overload.name}({', '.join(str(operand(overload, param)) for param in overload.positional)})"
         codes = [finding.code for finding in findings(text, product) if finding.severity != "note"]
         assert codes == [code for code in [expected(overload)] if code], text

@@ -2,7 +2,7 @@
 
 from asc_isa.dtypes import BF16, BOOL, F16, F32, FLOAT8, I4, I16, I32, U8, U16, U32, U64
 from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG
-from asc_isa.families.cube.forms import EVERYWHERE, INT16, numbers, setter
+from asc_isa.families.cube.forms import BUILTIN_NOTE, EVERYWHERE, INT16, numbers, setter
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, pointer
@@ -101,6 +101,12 @@ SET_PADDING = setter(
     Param("config", T),
     types=(U64, F16, I16, U16),
     notes=["The `uint64_t` form is for 8-bit maps: it shifts `config` left by 8 bits and repeats its low byte."],
+)
+SET_PADDING_WORD = setter(
+    "set_padding",
+    "Set the bits with which the 3D loads pad their feature map, unshifted.",
+    Param("config", U64),
+    notes=[BUILTIN_NOTE, "A 32-bit map takes bits 0-31, and any other repeats bits 0-15."],
 )
 SET_REPEAT = setter(
     "asc_set_l13d_rpt",

@@ -1,12 +1,12 @@
 """The 2D loads, which move whole fractals into L1, L0A and L0B, and the fills."""
 
-from asc_isa.dtypes import BF16, E8M0, F16, F32, FLOAT8, I4, I8, I16, I32, U8, U16, U32, U64, VOID
+from asc_isa.dtypes import BF16, BOOL, E8M0, F16, F32, FLOAT8, I4, I8, I16, I32, U8, U16, U32, U64, VOID
 from asc_isa.enums import FILL_CONFIG
-from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT4, FOUR_BITS, INT16, numbers
+from asc_isa.families.cube.forms import BUILTIN_NOTE, CACHE_MODE, EVERYWHERE, FLOAT4, FOUR_BITS, INT16, numbers, setter
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
-from asc_isa.params import Param, U, flag, pointer
+from asc_isa.params import Param, U, flag, option, pointer
 from asc_isa.products import A2_A3, BLOCK, EVERY_PRODUCT, ONLY_950, Pipe, Product, Space
 from asc_isa.rules import Breach, rule
 
@@ -22,16 +22,33 @@ def _ends(source: Space, target: Space) -> tuple[Param, Param]:
     return pointer("dst", target), pointer("src", source)
 
 
+_FALLING = option("enable_addr_decrement", BOOL, 0)
+
+
+@rule(Code.CONSTRAINT, "`transpose` needs a 16-bit type, whose fractals are square")
+def _square_fractals(call: Call) -> Breach | None:
+    if call["transpose"] and call.dtype.bits != 16:
+        return Breach("transpose", f"found {call.dtype}", "use the `_trans` load, which joins fractals into squares")
+    return None
+
+
 def _run(source: Space, target: Space, types: Types) -> Instruction:
     first = Param("base_idx" if source is Space.GM else "start_index", U16)
+    form = Form((*_ends(source, target), first, Param("repeat", U8), *numbers(U16, "src_stride dst_gap"), _FALLING))
+    if source is Space.L1:
+        form = Form((*form.params, option("transpose", BOOL, 0)), rules=(_square_fractals,))
     return Instruction(
         _name(source, target),
         f"Copy `repeat` fractals from {source} to {target}.",
-        with_sync(Form((*_ends(source, target), first, Param("repeat", U8), *numbers(U16, "src_stride dst_gap")))),
+        with_sync(form),
         pipe=Pipe.MTE2 if source is Space.GM else Pipe.MTE1,
         products=A2_A3,
         types=types,
-        notes=[f"`{first.name}`, `src_stride` (start to start) and `dst_gap` count fractals of 512 bytes."],
+        notes=[
+            f"`{first.name}`, `src_stride` (start to start) and `dst_gap` count fractals of 512 bytes.",
+            "Only the compiler's builtins can set the options: `enable_addr_decrement` steps backwards through the "
+            "source, and from L1 `transpose` transposes each fractal.",
+        ],
     )
 
 
@@ -80,17 +97,24 @@ _FROM_GM = (
 )
 GRID_FROM_GM = Instruction(
     "asc_copy_gm2l1",
-    "Copy `m_step` fractals of an NZ matrix from global memory to L1.",
+    "Copy `m_step` by `k_step` fractals of an NZ matrix from global memory to L1.",
     with_sync(Form((*_ends(Space.GM, Space.L1), *_FROM_GM))),
     pipe=Pipe.MTE2,
     products=ONLY_950,
     types=(*EVERYWHERE, *FLOAT8, *INT16, *FLOAT4, VOID),
-    rules=[CACHE_MODE],
+    rules=[CACHE_MODE, TARGETS_OVERLAP],
     notes=[
         _GRID_UNITS,
-        "No call of the C API sets the source's stride: any column but the first is `not-simulated`, as is "
+        "Until `set_mte2_src_para` sets the source's stride, any column but the first is `not-simulated`. So is "
         "decompression.",
     ],
+)
+SET_SOURCE_STRIDE = setter(
+    "set_mte2_src_para",
+    "Give the 2D `asc_copy_gm2l1` the distance, in fractals, between the columns of fractals of its source.",
+    Param("config", U64),
+    products=ONLY_950,
+    notes=[BUILTIN_NOTE],
 )
 
 
@@ -99,7 +123,7 @@ def _squares(target: Space) -> Instruction:
     forms = [Form((*head, flag("enable_addr_decrement"), Param("dst_frac_gap", U16)), products=A2_A3, types=EVERYWHERE)]
     if target is Space.L0B:
         gaps = numbers(U16, "dst_frac_gap src_frac_gap")
-        forms.append(Form((*head, *gaps), products=ONLY_950, types=(*EVERYWHERE, *FLOAT8, *FOUR_BITS)))
+        forms.append(Form((*head, *gaps, _FALLING), products=ONLY_950, types=(*EVERYWHERE, *FLOAT8, *FOUR_BITS)))
     return Instruction(
         _name(Space.L1, target, "_trans"),
         f"Transpose `repeat` squares from L1 into {target}.",
@@ -115,6 +139,15 @@ def _squares(target: Space) -> Instruction:
 
 
 SQUARES = tuple(_squares(target) for target in _L0)
+SQUARES_OF_INT4 = Instruction(
+    "load_cbuf_to_cb_transpose_s4",
+    "Transpose `repeat` squares of 64 by 64 4-bit integers from L1 into L0B, as `asc_copy_l12l0b_trans` does.",
+    [SQUARES[1].forms[0]._replace(types=(I4,))],
+    pipe=Pipe.MTE1,
+    products=A2_A3,
+    rules=[TARGETS_OVERLAP],
+    notes=[BUILTIN_NOTE],
+)
 
 
 def _scales(target: Space) -> Instruction:

@@ -1,12 +1,12 @@
 """The matrix products, and the modes of the control register that they run under."""
 
-from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I32, U8, U16, U32
+from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I32, U8, U16, U32, U64
 from asc_isa.families.cube.forms import FLOAT4, UNIT_FLAG_NOTE, numbers, setter, unit_flag
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import Code
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
-from asc_isa.params import Param, T, U, V, flag, pointer
+from asc_isa.params import Param, T, U, V, flag, option, pointer
 from asc_isa.products import A2_A3, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
 
@@ -25,6 +25,7 @@ def _params(*middle: Param, matrices: str = "c_matrix a_matrix b_matrix", sizes:
         *numbers(U16, sizes or "left_height n_dim right_width", high=4095),
         *middle,
         *numbers(BOOL, "c_matrix_source c_matrix_init_val"),
+        option("bias", U64, 0, multiple=64),
     )
 
 
@@ -64,8 +65,8 @@ def _product(name: str, summary: str, forms: list[Form], types: Types, *notes: s
         notes=[
             "The sizes are M, K and N, in that order; a size of 0 does nothing.",
             "The left matrix is ZZ on A2 and A3 and NZ on the 950, the right one ZN, and the result NZ.",
-            "The sum starts from 0 (`c_matrix_init_val`), else from the bias table at address 0 (`c_matrix_source`), "
-            "else from the result.",
+            "The sum starts from 0 (`c_matrix_init_val`), else from byte `bias` of the bias table (`c_matrix_source`), "
+            "else from the result. Only the compiler's builtins can set `bias`.",
             "Dependent products with (M / 16) * (N / 16) < 10 need `asc_sync_pipe PIPE_M` between them.",
             UNIT_FLAG_NOTE,
             *notes,

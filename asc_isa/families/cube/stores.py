@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I16, I32, U8, U16, U32, U64, VOID, DType
-from asc_isa.enums import QUANT_MODE
-from asc_isa.families.cube.forms import CACHE_MODE, PAIRED_CORES, UNIT_FLAG_NOTE, numbers, setter, unit_flag
+from asc_isa.enums import QUANT_MODE, ConfigType
+from asc_isa.families.cube.forms import (
+    BUILTIN_NOTE,
+    CACHE_MODE,
+    PAIRED_CORES,
+    UNIT_FLAG_NOTE,
+    numbers,
+    setter,
+    unit_flag,
+)
 from asc_isa.families.move.bursts import TARGETS_OVERLAP
 from asc_isa.faults import Code
 from asc_isa.fractals import rounded_up
@@ -54,9 +63,14 @@ _SPELLINGS = {
 }
 
 
+def spelt_among(names: Container[str], operand: str) -> str:
+    """Returns the name that a form with these parameters has for an operand."""
+    return next(name for name in _SPELLINGS.get(operand, [operand]) if name in names)
+
+
 def spelt(call: Call, operand: str) -> str:
     """This form's name for an operand."""
-    return next(name for name in _SPELLINGS[operand] if name in call)
+    return spelt_among(call.operands, operand)
 
 
 def mode_of(call: Call) -> str:
@@ -337,4 +351,13 @@ GET_TABLES = Instruction(
     products=A2_A3,
     variants={"_relu": 0, "_prequant": 1, "_unitflag": 2},
     unit=Unit.CUBE,
+)
+TABLES_WORD = ConfigType("fpc", "relu_pre:8 quant_pre:8 reserved:47 enable_unit_flag:1")
+GET_TABLES_WORD = Instruction(
+    "get_fpc",
+    "Read back the operands of `asc_set_l0c2gm_config` as one word: in bits 0-7, 8-15 and 63.",
+    [Form(returns=U64)],
+    products=A2_A3,
+    unit=Unit.CUBE,
+    notes=[BUILTIN_NOTE],
 )

@@ -7,6 +7,7 @@ from asc_isa.families.cube.convolution import (
     SET_FMATRIX,
     SET_PADDING,
     SET_PADDING_B,
+    SET_PADDING_WORD,
     SET_REPEAT,
     SET_REPEAT_B,
 )
@@ -39,11 +40,11 @@ def set_padding(call: Call, context: CallContext) -> None:
     context.set(PADDING[0], value << 8 | value & 0xFF)
 
 
-@meaning(SET_PADDING_B)
-def set_second_padding(call: Call, context: CallContext) -> None:
+@meaning(SET_PADDING_WORD, SET_PADDING_B)
+def set_padding_word(call: Call, context: CallContext) -> None:
     if call["config"] >> 32 & 3:
         raise not_simulated("padding by channel, which no source describes", operand="config", help="clear bits 32-33")
-    context.set(PADDING[1], call["config"])
+    context.set(PADDING[call.overload.instruction is SET_PADDING_B], call["config"])
 
 
 @meaning(IMG2COL_TO_L0A, IMG2COL_TO_L0B)

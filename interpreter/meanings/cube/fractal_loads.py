@@ -4,9 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE, DType
+from asc_isa.dtypes import I32, U8, UNSIGNED_OF_SIZE, DType
 from asc_isa.enums import FILL_CONFIG
-from asc_isa.families.cube.fractal_loads import FILLS, GRID_FROM_GM, GRIDS, RUNS, SCALES, SPARSE, SQUARES
+from asc_isa.families.cube.fractal_loads import (
+    FILLS,
+    GRID_FROM_GM,
+    GRIDS,
+    RUNS,
+    SCALES,
+    SET_SOURCE_STRIDE,
+    SPARSE,
+    SQUARES,
+    SQUARES_OF_INT4,
+)
 from asc_isa.faults import not_simulated
 from asc_isa.fractals import FRACTAL, FRACTAL_ROWS
 from asc_isa.instruction import Call
@@ -18,9 +28,13 @@ from interpreter.meanings import meaning
 from interpreter.meanings.cube.targets import distinct
 from interpreter.meanings.shared.matmul import indices_of
 from interpreter.plans import regions
-from interpreter.plans.call_context import CallContext
+from interpreter.plans.call_context import CallContext, Setting
 from interpreter.plans.effects import Plan, filled, moving
 from interpreter.plans.regions import Region
+
+_SOURCE_STRIDE: Setting[int | None] = Setting("stride of the 2D load's source", None)
+
+meaning(SET_SOURCE_STRIDE)(lambda call, context: context.set(_SOURCE_STRIDE, call["config"]))
 
 
 def _fractals(pointer: Pointer, first: int, *axes: tuple[int, int]) -> Region:
@@ -53,8 +67,14 @@ def _transposing(source: Region, target: Region, transpose: Callable[[Array], Ar
 
 @meaning(*RUNS)
 def load_run(call: Call, context: CallContext) -> Effects:
-    dst, src, first, count, stride, gap = (call[param.name] for param in call.overload.params)
-    return Plan([_fractals(src, first, (count, stride))], [_fractals(dst, 0, (count, gap + 1))]) if count else None
+    dst, src, first, count, stride, gap = (call[param.name] for param in call.overload.positional)
+    if not count:
+        return None
+    source = _fractals(src, first, (count, -stride if call["enable_addr_decrement"] else stride))
+    target = _fractals(dst, 0, (count, gap + 1))
+    if call.get("transpose"):
+        return _transposing(source, target, _transposer(call.dtype, 1, 1))
+    return Plan([source], [target])
 
 
 @meaning(*GRIDS)
@@ -71,21 +91,35 @@ def load_grid(call: Call, context: CallContext) -> Effects:
     return _transposing(source, distinct(context, target), _transposer(call.dtype, down, across))
 
 
+def _source_stride(call: Call, context: CallContext) -> int:
+    """Returns the distance between the columns of fractals in global memory, or 0 if only the first is copied."""
+    if not call["k_start_position"] and call["k_step"] == 1:
+        return 0
+    stride, operand = context.get(_SOURCE_STRIDE), "k_step" if call["k_step"] > 1 else "k_start_position"
+    if stride is None:
+        what = "the stride between the source's columns, which no call of the C API sets"
+        way_out = "call `set_mte2_src_para` first, or copy one column at a time and move `src` to it"
+        raise not_simulated(what, operand=operand, help=way_out)
+    if stride > I32.high:
+        raise not_simulated(
+            "a negative stride between the source's columns, which no source describes", operand=operand
+        )
+    return stride
+
+
 @meaning(GRID_FROM_GM)
-def load_column(call: Call, context: CallContext) -> Effects:
+def load_grid_from_gm(call: Call, context: CallContext) -> Effects:
     if call["decomp_mode"]:
         raise not_simulated("decompression, which no source describes", operand="decomp_mode", help="use 0")
     if not (call["m_step"] and call["k_step"]):
         return None
-    if call["k_start_position"] or call["k_step"] > 1:
-        what = "the stride between the source's columns, which no call of the C API sets"
-        operand = "k_step" if call["k_step"] > 1 else "k_start_position"
-        raise not_simulated(what, operand=operand, help="copy one column at a time, and move `src` to it")
-    size, first = call["m_step"] * FRACTAL, call["m_start_position"] * FRACTAL
-    return Plan([regions.dense(call["src"].plus_bytes(first), size, U8)], [regions.dense(call["dst"], size, U8)])
+    down, across, stride = call["m_step"], call["k_step"], _source_stride(call, context)
+    first = call["k_start_position"] * stride + call["m_start_position"]
+    source = _fractals(call["src"], first, (across, stride), (down, 1))
+    return Plan([source], [distinct(context, _fractals(call["dst"], 0, (across, call["dst_stride"]), (down, 1)))])
 
 
-@meaning(*SQUARES)
+@meaning(*SQUARES, SQUARES_OF_INT4)
 def load_squares(call: Call, context: CallContext) -> Effects:
     bits, count = call.dtype.bits, call["repeat"]
     if call.product is Product.A950 and bits == 32:

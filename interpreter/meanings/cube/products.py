@@ -35,7 +35,7 @@ def multiply(call: Call, context: CallContext) -> Effects:
     if a.dtype is I8 and 0 < k % BLOCK <= BLOCK // 2:
         message = "the padding of K takes no part, as the pages say; a user's report has int8 summed in groups of 32"
         context.report(disputed(message, found="zero the padding of one operand to be safe"))
-    start = Pointer(Space.BT, c.dtype, 0) if call["c_matrix_source"] else c
+    start = Pointer(Space.BT, c.dtype, call["bias"]) if call["c_matrix_source"] else c
     plan = Matmul(
         call.product,
         c,

@@ -10,6 +10,7 @@ from asc_isa.families.cube.stores import (
     DN_UNIT_FLAG,
     FINITE_SCALES,
     GET_TABLES,
+    GET_TABLES_WORD,
     SET_BATCH,
     SET_QUANT,
     SET_QUANT_POST,
@@ -17,6 +18,7 @@ from asc_isa.families.cube.stores import (
     SET_SLOPE,
     SET_SLOPE_WORD,
     SET_TABLES,
+    TABLES_WORD,
     TO_GM,
     TO_L1,
     TO_UB,
@@ -85,6 +87,14 @@ def set_batch(call: Call, context: CallContext) -> None:
 def set_tables(call: Call, context: CallContext) -> Effects:
     context.set(TABLES, (call["relu_pre"], call["quant_pre"], int(call["enable_unit_flag"])))
     return CLEAR_UNIT_FLAGS if call["enable_unit_flag"] else None
+
+
+@meaning(GET_TABLES_WORD)
+def get_tables_word(call: Call, context: CallContext) -> None:
+    word = 0
+    for param, value in zip(SET_TABLES.forms[0].params, context.get(TABLES)):
+        word = TABLES_WORD.put(word, param.name, value)
+    context.result(word)
 
 
 def _needed(context: CallContext, setting: Setting[_V | None], operand: str, setter: str) -> _V:

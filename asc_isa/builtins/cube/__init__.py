@@ -1,0 +1,1 @@
+"""The builtins of the cube core: its copies, its matrix products, the fixpipe, and their registers."""
