@@ -29,7 +29,7 @@ def starts_call(builder: Builder, parser: Parser) -> bool:
         return False
     if after.kind in (NAME, NUMBER):
         return True
-    if not (name.text.lower().startswith("asc_") or after.text == "(") or not registry.is_instruction(name.text):
+    if not ("_" in name.text or after.text == "(") or not registry.is_instruction(name.text):
         return False
     if after.text != "(":
         return after.kind == END or any(o.form.params for o in registry.overloads_named(name.text))
