@@ -66,7 +66,7 @@ def _exact(stored, dtype):
 
 
 def _line(overload, scalar):
-    operands = (f"({param.type}){scalar}" if param.name == "value" else param.name for param in overload.params)
+    operands = (f"({param.type}){scalar}" if param.name == "value" else param.name for param in overload.positional)
     return f"{overload.name} {', '.join(operands)}"
 
 
@@ -75,7 +75,7 @@ def _operands(overload, rng):
     dtype = overload.types[0]
     d, a, b = (numbers(rng, dtype) for _ in range(3))
     b[b == 0], b[::5] = 1, a[::5] + (a[::5] == 0)
-    if overload.params[-2].name == "value":
+    if overload.positional[-2].name == "value":
         b[:] = b[0]
     given = {name: Coded(dtype, data) for name, data in (("dst", d), ("src", a), ("src0", a), ("src1", b))}
     values = [_exact(data, dtype) for data in (d, a, b)]
@@ -205,7 +205,7 @@ BITWISE = {"asc_and": operator.and_, "asc_or": operator.or_, "asc_xor": operator
 @pytest.mark.parametrize("overload", _overloads([name[4:] for name in BITWISE], bool))
 def test_bitwise(overload):
     rng, dtype = np.random.default_rng(8), overload.types[0]
-    given = {p.name: any_bits(rng, dtype).view(f"u{dtype.size}") for p in overload.params[1:-1]}
+    given = {p.name: any_bits(rng, dtype).view(f"u{dtype.size}") for p in overload.positional[1:-1]}
     enabled, m = some_lanes(rng, 256 // dtype.size)
     expect = {"dst": Coded(dtype, BITWISE[overload.name](*given.values()) * enabled)}
     check(_line(overload, None), expect, mask=m, **{name: Coded(dtype, bits) for name, bits in given.items()})

@@ -53,7 +53,11 @@ class Writer:
             self.calls += ["asc_clear_ar_spr", "asc_sync"]
         if "storeunalign" in overload.name:
             self.calls.append("asc_squeeze_with_status kept, kept, few")
-        options = [f"index={[1] * param.type.length}" for param in overload.params if param.option]
+        options = [
+            f"index={[1] * param.type.length}" for param in overload.params if param.option and param.name == "index"
+        ]
+        if "merging" in overload.types_by_name and self.rng.random() < 0.5:
+            options.append("merging=true")
         self.calls.append(f"{overload.name} {', '.join([*given.values(), *options])}")
 
     def text(self):

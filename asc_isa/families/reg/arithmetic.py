@@ -1,6 +1,6 @@
 """Arithmetic, lane by lane."""
 
-from asc_isa.dtypes import BF16, E4M3, E5M2, E8M0, F16, F32, I8, I16, I32, U8, U32, Rounding
+from asc_isa.dtypes import BF16, E4M3, E5M2, E8M0, F16, F32, I8, I16, I32, U8, U16, U32, Rounding
 from asc_isa.families.reg.forms import (
     FLOATS,
     NUMBERS,
@@ -10,7 +10,9 @@ from asc_isa.families.reg.forms import (
     distinct,
     dst,
     dst_mask,
+    lanewise,
     register_instruction,
+    with_merging,
     without,
     zeroing,
 )
@@ -22,30 +24,38 @@ _FROM_16_BITS = without(NUMBERS, I8, U8)
 _FLUSHES = "Subnormal operands and results count as 0. The chip may be 1 ulp off."
 _FUSED = "The result is rounded once."
 
-ADD = zeroing("asc_add", "Add.", TWO_SOURCES, NUMBERS)
-ADD_SCALAR = zeroing("asc_add_scalar", "Add `value`.", WITH_SCALAR, NUMBERS)
-SUB = zeroing("asc_sub", "Subtract `src1` from `src0`.", TWO_SOURCES, NUMBERS)
-MUL = zeroing("asc_mul", "Multiply.", TWO_SOURCES, _FROM_16_BITS)
-MUL_SCALAR = zeroing("asc_mul_scalar", "Multiply by `value`.", WITH_SCALAR, without(_FROM_16_BITS, BF16))
-DIV = zeroing("asc_div", "Divide; integers truncate.", TWO_SOURCES, without(_FROM_16_BITS, BF16), _FLUSHES)
-MAX = zeroing("asc_max", "Take the greater; NaN wins, and +0 is above -0.", TWO_SOURCES, NUMBERS)
-MAX_SCALAR = zeroing("asc_max_scalar", "Take the greater of each lane and `value`.", WITH_SCALAR, NUMBERS)
-MIN = zeroing("asc_min", "Take the lesser; NaN wins, and -0 is below +0.", TWO_SOURCES, NUMBERS)
-MIN_SCALAR = zeroing("asc_min_scalar", "Take the lesser of each lane and `value`.", WITH_SCALAR, without(NUMBERS, BF16))
-ABS = zeroing("asc_abs", "Take the absolute value; an integer type's least value stays.", ONE_SOURCE, _SIGNED)
-NEG = zeroing("asc_neg", "Negate.", ONE_SOURCE, _SIGNED)
-ABS_SUB = zeroing("asc_abs_sub", "Take the absolute value of the difference.", TWO_SOURCES, FLOATS)
-RELU = zeroing("asc_relu", "Replace negative values by 0.", ONE_SOURCE, (F16, I32, F32))
-LEAKY_RELU = zeroing("asc_leakyrelu", "Multiply negative values by `value`.", WITH_SCALAR, FLOATS)
-PRELU = zeroing("asc_prelu", "Multiply the negative values of `src0` by `src1`.", TWO_SOURCES, FLOATS)
-EXP = zeroing("asc_exp", "Raise e to each lane.", ONE_SOURCE, FLOATS, _FLUSHES)
-LN = zeroing("asc_ln", "Take the natural logarithm.", ONE_SOURCE, FLOATS, _FLUSHES)
-SQRT = zeroing("asc_sqrt", "Take the square root.", ONE_SOURCE, FLOATS, _FLUSHES)
-AXPY = zeroing("asc_axpy", "Compute `src * value + dst`.", WITH_SCALAR, FLOATS, _FUSED)
-MADD = zeroing("asc_madd", "Compute `dst * src0 + src1`.", TWO_SOURCES, FLOATS, _FUSED)
+ADD = lanewise("asc_add", "Add.", TWO_SOURCES, NUMBERS)
+ADD_SCALAR = lanewise("asc_add_scalar", "Add `value`.", WITH_SCALAR, NUMBERS)
+SUB = lanewise("asc_sub", "Subtract `src1` from `src0`.", TWO_SOURCES, NUMBERS)
+MUL = lanewise("asc_mul", "Multiply.", TWO_SOURCES, _FROM_16_BITS)
+MUL_SCALAR = lanewise("asc_mul_scalar", "Multiply by `value`.", WITH_SCALAR, without(_FROM_16_BITS, BF16))
+DIV = lanewise("asc_div", "Divide; integers truncate.", TWO_SOURCES, without(_FROM_16_BITS, BF16), _FLUSHES)
+MAX = lanewise("asc_max", "Take the greater; NaN wins, and +0 is above -0.", TWO_SOURCES, NUMBERS)
+MAX_SCALAR = lanewise("asc_max_scalar", "Take the greater of each lane and `value`.", WITH_SCALAR, NUMBERS)
+MIN = lanewise("asc_min", "Take the lesser; NaN wins, and -0 is below +0.", TWO_SOURCES, NUMBERS)
+MIN_SCALAR = lanewise(
+    "asc_min_scalar", "Take the lesser of each lane and `value`.", WITH_SCALAR, without(NUMBERS, BF16)
+)
+ABS = lanewise("asc_abs", "Take the absolute value; an integer type's least value stays.", ONE_SOURCE, _SIGNED)
+NEG = lanewise("asc_neg", "Negate.", ONE_SOURCE, _SIGNED)
+ABS_SUB = lanewise("asc_abs_sub", "Take the absolute value of the difference.", TWO_SOURCES, FLOATS)
+RELU = lanewise("asc_relu", "Replace negative values by 0.", ONE_SOURCE, (F16, I32, F32))
+LEAKY_RELU = lanewise("asc_leakyrelu", "Multiply negative values by `value`.", WITH_SCALAR, FLOATS)
+PRELU = lanewise("asc_prelu", "Multiply the negative values of `src0` by `src1`.", TWO_SOURCES, FLOATS)
+EXP = lanewise("asc_exp", "Raise e to each lane.", ONE_SOURCE, FLOATS, _FLUSHES)
+LN = lanewise("asc_ln", "Take the natural logarithm.", ONE_SOURCE, FLOATS, _FLUSHES)
+SQRT = lanewise("asc_sqrt", "Take the square root.", ONE_SOURCE, FLOATS, _FLUSHES)
+AXPY = lanewise("asc_axpy", "Compute `src * value + dst`.", WITH_SCALAR, FLOATS, _FUSED)
+MADD = lanewise("asc_madd", "Compute `dst * src0 + src1`.", TWO_SOURCES, FLOATS, _FUSED)
+
+# The C API has no call for these, so they go by the names of the compiler's builtins.
+MIN_SCALAR_BFLOAT16 = lanewise("vmins", "Take the lesser of each lane and `value`.", WITH_SCALAR, (BF16,))
+MADD_BFLOAT16 = lanewise("vmadd", "Compute `dst * src0 + src1`.", TWO_SOURCES, (BF16,), _FUSED)
+ACCUMULATE = lanewise("vmula", "Compute `src0 * src1 + dst`; integers wrap.", TWO_SOURCES, _FROM_16_BITS, _FUSED)
+REMAINDER = lanewise("vmod", "Take the remainder, which has the sign of `src1`.", TWO_SOURCES, (I16, U16, I32, U32))
 
 TO_INTEGRAL = tuple(
-    zeroing(name, f"Round to a whole number, {mode.value}.", ONE_SOURCE, (F16, BF16, F32), variants={"": mode})
+    lanewise(name, f"Round to a whole number, {mode.value}.", ONE_SOURCE, (F16, BF16, F32), variants={"": mode})
     for name, mode in (
         ("asc_rint", Rounding.NEAREST_EVEN),
         ("asc_round", Rounding.NEAREST_AWAY),
@@ -80,12 +90,12 @@ WITH_CARRY = tuple(
 )
 
 _BROADCAST = (*NUMBERS, E5M2, E4M3)
-DUPLICATE = zeroing("asc_duplicate", "Fill the lanes with lane 0 of `src`.", ONE_SOURCE, _BROADCAST)
+DUPLICATE = lanewise("asc_duplicate", "Fill the lanes with lane 0 of `src`.", ONE_SOURCE, _BROADCAST)
 DUPLICATE_SCALAR = register_instruction(
     "asc_duplicate_scalar",
-    "Fill the lanes with `value`; those that a `mask` disables become 0.",
+    "Fill the lanes with `value`; those that a `mask` disables become 0, or with `merging` stay as they are.",
     [
-        Form((dst(), Param("value", T), mask()), types=_BROADCAST),
+        with_merging(Form((dst(), Param("value", T), mask()), types=_BROADCAST)),
         Form((dst(), Param("value", T)), types=(*_BROADCAST, E8M0)),
     ],
 )

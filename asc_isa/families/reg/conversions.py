@@ -52,7 +52,12 @@ def _placement(source: DType, target: DType, parts: int) -> str:
 
 
 def _conversions(
-    source: DType, targets: tuple[DType, ...], roundings: dict[str, Rounding] = _EXACT, *, sat: bool = False
+    source: DType,
+    targets: tuple[DType, ...],
+    roundings: dict[str, Rounding] = _EXACT,
+    *,
+    sat: bool = False,
+    name: str = "",
 ) -> tuple[Instruction, ...]:
     made = []
     for target in targets:
@@ -66,10 +71,10 @@ def _conversions(
         notes = [_MASKED_BY_SOURCE, _placement(source, target, parts)] if parts > 1 else []
         if sat:
             notes.append("`_sat` clamps to the type's finite values and turns NaN into 0. See also `asc_set_ctrl`.")
-        name = "2".join(_SPELLINGS.get(dtype, dtype.name.removesuffix("_t")) for dtype in (source, target))
+        pair = "2".join(_SPELLINGS.get(dtype, dtype.name.removesuffix("_t")) for dtype in (source, target))
         form = Form((dst(U), vector("src"), mask()))
         summary = f"Convert {source} to {target}."
-        made.append(zeroing(f"asc_{name}", summary, form, [(source, target)], *notes, variants=variants))
+        made.append(zeroing(name or f"asc_{pair}", summary, form, [(source, target)], *notes, variants=variants))
     return tuple(made)
 
 
@@ -104,7 +109,10 @@ CONVERSIONS = (
     *_conversions(U32, (U8, I16, U16), sat=True),
     *_conversions(I64, (I32,), sat=True),
     *_conversions(I64, (F32,), ROUNDING_SUFFIXES),
+    *_conversions(I16, (I4,), sat=True, name="vcvt_s162s4"),
 )
+# The compiler's builtin rounds as it is told, which is in doubt for `asc_bfloat162half_rn`.
+BFLOAT16_TO_NEAREST_HALF = _conversions(BF16, (F16,), _NEAREST, sat=True, name="vcvt_bf162f16")
 
 MULTIPLY_TO_HALF = zeroing(
     "asc_muls",

@@ -3,10 +3,29 @@
 from collections.abc import Iterable
 from typing import Any
 
-from asc_isa.dtypes import BF16, E1M2, E2M1, E4M3, E5M2, E8M0, F16, F32, HIF8, I4, I8, I16, I32, U8, U16, U32, DType
+from asc_isa.dtypes import (
+    BF16,
+    BOOL,
+    E1M2,
+    E2M1,
+    E4M3,
+    E5M2,
+    E8M0,
+    F16,
+    F32,
+    HIF8,
+    I4,
+    I8,
+    I16,
+    I32,
+    U8,
+    U16,
+    U32,
+    DType,
+)
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction
-from asc_isa.params import Element, Param, T, mask, vector
+from asc_isa.params import Element, Param, T, mask, option, vector
 from asc_isa.products import ONLY_950, Pipe
 from asc_isa.rules import Breach, Rule
 
@@ -22,6 +41,7 @@ NUMBERS = (*INTEGERS, F16, BF16, F32)
 WIDTHS = {"_b8": 1, "_b16": 2, "_b32": 4}  # in bytes
 
 ZEROING = "Lanes that `mask` disables become 0."
+MERGING = "Lanes that `mask` disables become 0, or with `merging` keep what `dst` held."
 
 
 def register_instruction(name: str, summary: str, forms: Iterable[Form], **details: Any) -> Instruction:
@@ -48,6 +68,16 @@ WITH_SCALAR = Form((dst(), vector("src"), Param("value", T), mask()))
 def zeroing(name: str, summary: str, form: Form, types: Any, *notes: str, **details: Any) -> Instruction:
     """An instruction that works lane by lane under a mask."""
     return register_instruction(name, summary, [form], types=types, notes=[ZEROING, *notes], **details)
+
+
+def with_merging(form: Form) -> Form:
+    """Adds the mode that only the compiler's builtins reach."""
+    return form._replace(params=(*form.params, option("merging", BOOL, False)))
+
+
+def lanewise(name: str, summary: str, form: Form, types: Any, *notes: str, **details: Any) -> Instruction:
+    """An instruction whose mask chooses lanes of `dst`, so that the others can be left as they are."""
+    return register_instruction(name, summary, [with_merging(form)], types=types, notes=[MERGING, *notes], **details)
 
 
 def distinct(one: str, other: str) -> Rule:

@@ -5,13 +5,14 @@ import operator
 from asc_isa.dtypes import BF16, E4M3, E5M2, HIF8, I8, I16, I32, U8, U16, U32
 from asc_isa.families.reg.forms import (
     INTEGERS,
+    MERGING,
     NUMBERS,
     ONE_SOURCE,
     TWO_SOURCES,
-    ZEROING,
     dst,
     dst_mask,
     register_instruction,
+    with_merging,
     without,
     zeroing,
 )
@@ -24,8 +25,8 @@ _TWO_MASKS = Form((dst_mask(), mask("src0"), mask("src1"), mask()), ON_MASKS)
 
 
 def _bitwise(name: str, summary: str, types: Types, form: Form = TWO_SOURCES) -> Instruction:
-    forms = [form._replace(types=types), _TWO_MASKS if form is TWO_SOURCES else _ONE_MASK]
-    return register_instruction(name, summary, forms, notes=[f"{ZEROING} Of mask registers, every bit is a lane."])
+    forms = [with_merging(form)._replace(types=types), _TWO_MASKS if form is TWO_SOURCES else _ONE_MASK]
+    return register_instruction(name, summary, forms, notes=[f"{MERGING} Of mask registers, every bit is a lane."])
 
 
 AND = _bitwise("asc_and", "Keep the bits that both have.", (*NUMBERS, E5M2, E4M3))
@@ -41,6 +42,7 @@ SELECT = register_instruction(
 COPY = register_instruction(
     "asc_copy", "Copy the enabled lanes; the others keep what `dst` held.", [ONE_SOURCE], types=NUMBERS
 )
+COPY_ALL = register_instruction("vmov", "Copy every lane.", [Form((dst(), vector("src")))], types=NUMBERS)
 COPY_MASK = register_instruction(
     "asc_copy",
     "Copy a mask; bits that a `mask` disables become 0.",
@@ -48,33 +50,33 @@ COPY_MASK = register_instruction(
 )
 
 _NEGATIVE = "A negative distance in `src1` shifts the other way."
-_SHIFTS = (
-    Form(
-        (dst(), vector("src0"), vector("src1", U), mask()),
-        types=[(I8, I8), (U8, I8), (I16, I16), (U16, I16), (I32, I32), (U32, I32)],
-    ),
-    Form((dst(), vector("src"), Param("value", I16, low=0), mask()), suffix="_scalar", types=INTEGERS),
+_BY_LANES = Form(
+    (dst(), vector("src0"), vector("src1", U), mask()),
+    types=[(I8, I8), (U8, I8), (I16, I16), (U16, I16), (I32, I32), (U32, I32)],
 )
+_BY_SCALAR = Form((dst(), vector("src"), Param("value", I16, low=0), mask()), suffix="_scalar", types=INTEGERS)
+_SHIFTS = (with_merging(_BY_LANES), with_merging(_BY_SCALAR))
 SHIFT_LEFT = register_instruction(
     "asc_shiftleft",
     "Shift left by a distance for each lane, or by `value`. A signed type keeps its sign bit.",
     _SHIFTS,
-    notes=[ZEROING, "A distance above the width gives 0.", _NEGATIVE],
+    notes=[MERGING, "A distance above the width gives 0.", _NEGATIVE],
 )
 SHIFT_RIGHT = register_instruction(
     "asc_shiftright",
     "Shift right by a distance for each lane, or by `value`. A signed type shifts in its sign bit.",
     _SHIFTS,
-    notes=[ZEROING, _NEGATIVE],
+    notes=[MERGING, _NEGATIVE],
 )
 
+_UNORDERED = "NaN is unequal to everything, and the two zeros are equal."
 COMPARE = tuple(
     zeroing(
         f"asc_{relation.__name__}{suffix}",
         f"Set the mask bit of each lane where `{first.name} {symbol} {second.name}`.",
         Form((dst_mask(), first, second, mask())),
         without(NUMBERS, BF16) if relation is operator.ne and not suffix else NUMBERS,
-        "NaN is unequal to everything, and the two zeros are equal.",
+        _UNORDERED,
         variants={"": relation},
     )
     for relation, symbol in (
@@ -86,4 +88,12 @@ COMPARE = tuple(
         (operator.ge, ">="),
     )
     for suffix, first, second in (("", vector("src0"), vector("src1")), ("_scalar", vector("src"), Param("value", T)))
+)
+UNEQUAL_BFLOAT16 = zeroing(
+    "vcmp_ne",
+    "Set the mask bit of each lane where `src0 != src1`.",
+    Form((dst_mask(), vector("src0"), vector("src1"), mask())),
+    (BF16,),
+    _UNORDERED,
+    variants={"": operator.ne},
 )

@@ -1,6 +1,6 @@
 """Moves enabled lanes together, and stores them as a stream whose length depends on the masks."""
 
-from asc_isa.dtypes import HIF8, I64
+from asc_isa.dtypes import HIF8, I64, U32
 from asc_isa.families.reg.forms import (
     FP8,
     NUMBERS,
@@ -57,6 +57,9 @@ FLUSH_SQUEEZED = unaligned_instruction(
 )
 CLEAR_COUNT = register_instruction(
     "asc_clear_ar_spr", "Set the AR register, which counts squeezed bytes, to 0.", [Form()]
+)
+STORE_COUNT = unaligned_instruction(
+    "sprsts", "Store the AR register in 32 bits.", "dst", [Form((anywhere("dst"),))], types=(U32,)
 )
 GET_COUNT = Instruction(
     "asc_get_",

@@ -2,7 +2,7 @@ import numpy as np
 
 from asc_isa.dtypes import U32
 from asc_isa.families.reg import arithmetic as declared
-from asc_isa.faults import disputed
+from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call, Instruction
 from asc_isa.numerics import Array, decode, encode, round_to_integral, stored_scalar
 from asc_isa.products import VL
@@ -14,6 +14,7 @@ from interpreter.meanings.shared.operations import operation, saturates_half
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, filled
+from interpreter.plans.settings import saturates_integers
 
 
 def _lanewise(call: Call, context: CallContext, function: Function, *watches: Watch) -> Plan:
@@ -33,7 +34,7 @@ _elementwise(np.add, declared.ADD, declared.ADD_SCALAR)
 _elementwise(np.subtract, declared.SUB)
 _elementwise(np.multiply, declared.MUL, declared.MUL_SCALAR)
 _elementwise(arithmetic.maximum, declared.MAX, declared.MAX_SCALAR)
-_elementwise(arithmetic.minimum, declared.MIN, declared.MIN_SCALAR)
+_elementwise(arithmetic.minimum, declared.MIN, declared.MIN_SCALAR, declared.MIN_SCALAR_BFLOAT16)
 _elementwise(arithmetic.absolute, declared.ABS)
 _elementwise(np.negative, declared.NEG)
 _elementwise(lambda a, b: np.abs(a - b), declared.ABS_SUB)
@@ -68,13 +69,23 @@ def divide(call: Call, context: CallContext) -> Plan:
     return _lanewise(call, context, without_subnormals(np.divide, call.dtype))
 
 
+_REMAINDER_BY_ZERO = Watch(
+    lambda a, b: b == 0, lambda a, b: not_simulated("a remainder by 0", help="disable those lanes in `mask`")
+)
+
+
+@meaning(declared.REMAINDER)
+def remainder(call: Call, context: CallContext) -> Plan:
+    return _lanewise(call, context, np.remainder, _REMAINDER_BY_ZERO)
+
+
 @meaning(*declared.TO_INTEGRAL)
 def to_integral(call: Call, context: CallContext) -> Plan:
     rounding = call.variant
     return _lanewise(call, context, lambda values: round_to_integral(values, rounding))
 
 
-@meaning(declared.AXPY, declared.MADD)
+@meaning(declared.AXPY, declared.MADD, declared.MADD_BFLOAT16)
 def multiply_add(call: Call, context: CallContext) -> Plan:
     dtype = call.dtype
     fused = arithmetic.fused(dtype, dtype, saturates_half(dtype, context))
@@ -83,6 +94,16 @@ def multiply_add(call: Call, context: CallContext) -> Plan:
         return under_mask(call, reads, fused)
     value = stored_scalar(call["value"], dtype)
     return under_mask(call, reads, lambda dst, src: fused(src, value, dst))
+
+
+@meaning(declared.ACCUMULATE)
+def accumulate(call: Call, context: CallContext) -> Plan:
+    dtype, reads = call.dtype, [*sources(call), regions.register(call["dst"])]
+    if dtype.is_float:
+        return under_mask(call, reads, arithmetic.fused(dtype, dtype, saturates_half(dtype, context)))
+    if saturates_integers(context):
+        raise not_simulated("`vmula` of integers in the saturation mode", help="clear bit 53 of the control register")
+    return under_mask(call, reads, lambda a, b, c: a * b + c)
 
 
 @meaning(declared.MULL)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from asc_isa.dtypes import BF16, E4M3, E5M2, F16, F32, I16, U32, UNSIGNED_OF_SIZE, DType, Rounding
-from asc_isa.families.reg.conversions import CONVERSIONS, EXP_SUB, MULTIPLY_TO_HALF
+from asc_isa.families.reg.conversions import BFLOAT16_TO_NEAREST_HALF, CONVERSIONS, EXP_SUB, MULTIPLY_TO_HALF
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call
@@ -114,6 +114,11 @@ def convert_lanes(call: Call, context: CallContext) -> Plan:
     if types == (F16, BF16) or any(variant.saturates for variant in variants):
         return _converting(call, *_saturating(call, context))
     return _converting(call, _converter(call, False), [])
+
+
+@meaning(*BFLOAT16_TO_NEAREST_HALF)
+def bfloat16_to_nearest_half(call: Call, context: CallContext) -> Plan:
+    return _converting(call, *_saturating(call, context))
 
 
 @meaning(MULTIPLY_TO_HALF)

@@ -107,6 +107,7 @@ def under_mask(
 ) -> Plan:
     """Writes `function(reads)`, with zeros in the lanes that `mask` disables, to `dst` or to `writes`.
 
+    With the option `merging`, the disabled lanes stay as they are.
     Lanes are `width` bytes apart, and go by mask bit `first` of those. `place` moves the bits of the lanes to the
     writes, where these are laid out otherwise. `spread` gives the undefined bits of the enabled lanes.
     """
@@ -129,10 +130,31 @@ def under_mask(
                 return watch.fault(*(np.broadcast_to(source, lanes.shape)[lanes][:1] for source in values))
         return None
 
-    return Plan(
+    plan = Plan(
         [regions.register(call["mask"]), *reads],
         writes or [regions.register(call["dst"])],
         compute if place is None else lambda *values: place(compute(*values)),
         ValueDependentFlow(flow),
         inspect if watches else None,
+    )
+    return _merging(plan, compute, flow, enabled_in, size) if call.get("merging") else plan
+
+
+def _merging(zeroing: Plan, compute: Function, flow: Spread, enabled_in: Function, width: int) -> Plan:
+    """Makes a plan that zeroes the disabled lanes keep them instead. It reads its target last."""
+
+    def merge(mask: Array, new: Array, old: Array) -> Array:
+        enabled = enabled_in(mask)
+        return new if enabled is None else np.where(enabled, new, old)
+
+    def merged_flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
+        return merge(values[0], flow(values[:-1], missing[:-1]), missing[-1]) | all_bits(lanes_of(missing[0], width))
+
+    inspect = zeroing.inspect
+    return Plan(
+        [*zeroing.reads, *zeroing.writes],
+        zeroing.writes,
+        lambda *values: merge(values[0], compute(*values[:-1]), values[-1]),
+        ValueDependentFlow(merged_flow),
+        (lambda *values: inspect(*values[:-1])) if inspect else None,
     )

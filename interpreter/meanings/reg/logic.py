@@ -54,6 +54,11 @@ _bitwise(logic.NOT, np.invert, lambda values, missing: missing[0])
 _bitwise(logic.COPY_MASK, lambda bits: bits, lambda values, missing: missing[0])
 
 
+@meaning(logic.COPY_ALL)
+def copy_all(call: Call, context: CallContext) -> Plan:
+    return Plan(sources(call), [regions.register(call["dst"])])
+
+
 @meaning(logic.SELECT, logic.COPY)
 def select(call: Call, context: CallContext) -> Plan:
     reads, dst = [regions.register(call["mask"]), *sources(call)], regions.register(call["dst"])
@@ -132,7 +137,7 @@ def shift_right(call: Call, context: CallContext) -> Plan:
     return _shift(call, arithmetic.shift_right, arithmetic.shift_left)
 
 
-@meaning(*logic.COMPARE)
+@meaning(*logic.COMPARE, logic.UNEQUAL_BFLOAT16)
 def compare(call: Call, context: CallContext) -> Plan:
     dtype, relation = call.dtype, call.variant
     scalar = (decode(stored_scalar(call["value"], dtype), dtype),) if "value" in call else ()

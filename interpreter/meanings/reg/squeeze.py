@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asc_isa.dtypes import I64, U8
+from asc_isa.dtypes import I64, U8, U32
 from asc_isa.families.reg import squeeze as declared
 from asc_isa.families.reg.squeeze import ALTERNATES
 from asc_isa.families.reg.unaligned import CONTINUES
@@ -46,6 +46,11 @@ def clear_count(call: Call, context: CallContext) -> Plan:
 @meaning(declared.GET_COUNT)
 def get_count(call: Call, context: CallContext) -> Plan:
     return to_variable(regions.dense(_TOTAL, 1))
+
+
+@meaning(declared.STORE_COUNT)
+def store_count(call: Call, context: CallContext) -> Plan:
+    return Plan([regions.dense(_TOTAL, 1, U32)], [regions.dense(call["dst"], 1)])
 
 
 def _to_front(enabled: Array, lanes: Array) -> Array:

@@ -69,7 +69,7 @@ def load_next(call: Call, context: CallContext) -> Effects:
     register, pointer = call["src0"], call["src1"].plus_bytes(call.get("offset", 0))
     start, prepared = pointer.address, held_by(context, register)
     if prepared != start:
-        found = "nothing has prepared it" if prepared is None else f"found {start:#x}, not {prepared:#x}"
+        found = f"found {start:#x}, not {prepared:#x}" if isinstance(prepared, int) else "nothing has prepared it"
         raise IS_PRIMED.broken("src0", found, "call `asc_loadunalign_pre` with this address first")
     following = pointer.plus(call.get("count", call.get("inc", VL // call.dtype.size)))
     if call.tag == POST_UPDATE:

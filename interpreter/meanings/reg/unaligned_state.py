@@ -76,7 +76,9 @@ def appended(register: Pointer, dst: Pointer, held: int, source: Region, size: i
     return moving([*reads, source], [target for target, _ in targets], move)
 
 
-def describe(state: Tail | Squeezed) -> str:
+def describe(state: Tail | Squeezed | int) -> str:
+    if isinstance(state, int):
+        return f"it is prepared for a load at {state:#x}"
     if isinstance(state, Squeezed):
         return f"it holds a stream of squeezed lanes that starts at {state.base:#x}"
     return f"it holds a tail that ends at {state.end:#x}"
