@@ -1,0 +1,1 @@
+"""The builtins that work on the registers of the 950. Start at `twins.py`."""
