@@ -1,4 +1,7 @@
-"""Runs the manual: its traces, its Python, and its commands against the output that it shows."""
+"""Runs the manual: its traces, its Python, and its commands against the output and exit status that it shows.
+
+A command must exit with 0, unless `$ echo $?` follows it with another status.
+"""
 
 import os
 import re
@@ -51,9 +54,12 @@ def test_commands(page, transcript, in_checkout, monkeypatch):
         monkeypatch.chdir("traces/hunt")
     if "ascsim record" in transcript and not (shutil.which("c++") or os.environ.get("CI")):
         pytest.skip("recording needs a C++ compiler")
-    for command, output in re.findall(r"^\$ ascsim (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M):
+    commands = re.findall(r"^\$ ascsim (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", transcript, re.M)
+    assert commands
+    for command, output, status in commands:
         arguments = [sys.executable, "-c", "from cli.main import main; main()", *shlex.split(command)]
-        assert subprocess.run(arguments, capture_output=True, text=True).stdout == output
+        done = subprocess.run(arguments, capture_output=True, text=True)
+        assert (done.stdout, done.returncode) == (output, int(status or 0)), done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
