@@ -115,3 +115,10 @@ def same_as(name: str, **required: Any) -> Lowering:
         return issued(name, *call.passed(*required))
 
     return lower
+
+
+def renamed(name: str, instruction: Instruction, variant: str = "") -> Builtin:
+    """Returns a builtin that is this instruction under another name."""
+    lower = same_as(instruction.name + variant)
+    details = {key: getattr(instruction, key) for key in ("pipe", "products", "types", "unit", "refused")}
+    return Builtin(name, instruction.summary, instruction.forms, lower, **details)

@@ -15,6 +15,10 @@ FIRST = {
     "asc_get_reduce_min_cnt": "asc_repeat_reduce_min_only_value ({T}*)spare, ({T}*)b1, 64",
     "asc_get_rsvd_count": "asc_reduce (uint16_t*)spare, (uint16_t*)b1, (uint16_t*)b2, 64",
     "asc_get_vms4_sr": "asc_mrgsort4 spare, [b1, b1, b1, b1], 1, 1, 1, 1, 1, true, 3",
+    "get_vms4_sr": "asc_mrgsort4 spare, [b1, b1, b1, b1], 1, 1, 1, 1, 1, true, 3",
+    "get_max_min_cnt": "asc_repeat_reduce_min_only_value spare, b1, 64",
+    "asc_get_acc_val": "asc_init\nvcadd_accumulate b1, 1, 1, 8",
+    "vsel_tensor": "asc_duplicate (uint32_t*)spare, 1024, 8\nasc_sync\nasc_set_cmp_mask spare",
 }
 START = [
     *(f".ub float {name}[256] = 0" for name in ("b0", "b1", "b2", "spare")),
@@ -49,7 +53,3 @@ def test_it_runs(instruction):
     for product in instruction.products[::2]:  # A3 is A2's twin
         found = findings("\n".join([*START, *compare_first, *lines]), product.value)
         assert [str(finding) for finding in found if finding.severity != "note"] == []
-
-
-def test_the_accumulator_is_refused():
-    assert [finding.code for finding in findings("asc_get_acc_val", "a2")] == ["not-simulated"]

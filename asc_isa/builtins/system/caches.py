@@ -1,7 +1,6 @@
 """The scalar unit's data cache, and hints for it and for the instruction cache."""
 
-from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued
-from asc_isa.builtins.system.scalar import renamed
+from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued, renamed
 from asc_isa.dtypes import U64, VOID
 from asc_isa.enums import EnumType
 from asc_isa.families.system import data_cache

@@ -1,7 +1,6 @@
 """The control register, the atomic modes and the other system registers."""
 
-from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued
-from asc_isa.builtins.system.scalar import renamed
+from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued, renamed
 from asc_isa.dtypes import I64, U64
 from asc_isa.enums import STORE_ATOMIC_CONFIG, EnumType
 from asc_isa.families.system import atomic_modes, control, core, registers

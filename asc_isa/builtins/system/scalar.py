@@ -1,20 +1,12 @@
 """Operations on one value, and the accesses to global memory that pass by the data cache."""
 
-from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued, same_as
+from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued, renamed
 from asc_isa.builtins.system.sync import arrival
 from asc_isa.dtypes import I16
 from asc_isa.families.scalar import bits, uncached
-from asc_isa.instruction import Form, Instruction
+from asc_isa.instruction import Form
 from asc_isa.params import Param, T, gm
 from asc_isa.products import Product
-
-
-def renamed(name: str, instruction: Instruction, variant: str = "") -> Builtin:
-    """Returns a builtin that is this instruction under another name."""
-    lower = same_as(instruction.name + variant)
-    details = {"products": instruction.products, "types": instruction.types, "unit": instruction.unit}
-    return Builtin(name, instruction.summary, instruction.forms, lower, **details)
-
 
 BIT_OPERATIONS = (
     renamed("bcnt1", bits.COUNT_ONES),

@@ -12,8 +12,10 @@ from asc_isa.families.vector.forms import (
     stride_params,
     vector_instruction,
 )
+from asc_isa.faults import Code
 from asc_isa.instruction import Form, Instruction, with_sync
 from asc_isa.params import Param, T, ub
+from asc_isa.rules import Rule
 
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _NOTES = (
@@ -60,4 +62,28 @@ SELECT = binary(
     "Take `src0` where the lane's bit of the comparison register is 1, and `src1` elsewhere.",
     FLOATS,
     notes=["Every repeat uses the same bits: 128 for half, and the low 64 for float."],
+)
+
+_BITS_FOLLOW = "The bits of all repeats follow each other, lowest first, whatever the mask and the strides."
+BITS_ARE_ALIGNED = Rule(Code.ALIGNMENT, "the comparison register must hold an address that is a multiple of 32 bytes")
+
+
+def _repeat_form(*head: Param, strided: tuple[str, ...]) -> Form:
+    params = (*head, Param("repeat", U8), *stride_params(strided, U8))
+    return Form(params, REPEAT, types=FLOATS, rules=(REPEATS_DO_NOT_OVERLAP,))
+
+
+SELECT_OR_SCALAR = vector_instruction(
+    "vsel_scalar",
+    "Mode 1 of `vsel`: take `src0` where the lane's bit in `bits` is 1, and elsewhere the comparison register's "
+    "first element.",
+    [_repeat_form(ub("dst"), ub("src0"), ub("bits", VOID), strided=("dst", "src0"))],
+    notes=[_BITS_FOLLOW],
+)
+SELECT_BY_MEMORY = vector_instruction(
+    "vsel_tensor",
+    "Mode 2 of `vsel`: as `asc_select`, but the comparison register's first 32 bits are the address of the bits in UB.",
+    [_repeat_form(ub("dst"), ub("src0"), ub("src1"), strided=("dst", "src0", "src1"))],
+    rules=[BITS_ARE_ALIGNED],
+    notes=[_BITS_FOLLOW],
 )

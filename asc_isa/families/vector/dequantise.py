@@ -12,6 +12,7 @@ from asc_isa.rules import Rule
 HALF_SCALE = "asc_set_deq_scale((half)scale)"
 ONE_WORD = "asc_set_deq_scale(scale, offset, sign_mode)"
 WORD_TABLE = "asc_set_deq_scale(tmp, scale_arr, offset_arr, sign_mode_arr)"
+RAW_WORD = "set_deqscale(config)"  # any of the three: each conversion reads it in its own way
 
 SCALE_IS_SET = Rule(Code.CONSTRAINT, "the matching form of `asc_set_deq_scale` must come first")
 SIGN_MATCHES = Rule(Code.CONSTRAINT, "`sign_mode` must be true for int8_t and false for uint8_t", severity=WARNING)
@@ -32,6 +33,13 @@ SET_DEQ_SCALE = vector_instruction(
         "A float scale keeps 10 bits of its fraction, and an offset its low 9 bits.",
         "The scalar unit stores the 16 words in `tmp`, so an event from PIPE_S to PIPE_V must follow.",
     ],
+)
+SET_DEQ_WORD = vector_instruction(
+    "set_deqscale",
+    "Set the register of `asc_set_deq_scale` to a word: a half's bits, one word of scale, offset and sign, or the "
+    "number of the block in UB where 16 such words start.",
+    [Form((Param("config", U64),), RAW_WORD)],
+    notes=["A word has a float's bits lowest, the offset in bits 37 to 45, and `sign_mode` in bit 46."],
 )
 DEQ_TO_HALF = vector_instruction(
     "asc_deq_int322half",

@@ -72,10 +72,12 @@ def vector_instruction(
     return Instruction(name, summary, forms, pipe=Pipe.V, products=products, **details)
 
 
-def register_reader(name: str, summary: str, form: Form, **details: Any) -> Instruction:
+def register_reader(
+    name: str, summary: str, form: Form, products: tuple[Product, ...] = A2_A3, **details: Any
+) -> Instruction:
     """The scalar unit reads a register that the vector unit wrote."""
     notes = ["It needs an event from PIPE_V to PIPE_S, or a barrier on all pipes, after the call that it reports on."]
-    return Instruction(name, summary, [form], products=A2_A3, unit=Unit.VECTOR, notes=notes, **details)
+    return Instruction(name, summary, [form], products=products, unit=Unit.VECTOR, notes=notes, **details)
 
 
 def unary(name: str, summary: str, types: Types = FLOATS, **details: Any) -> Instruction:

@@ -25,6 +25,19 @@ GATHER = vector_instruction(
     types=(I16, U16, F16, BF16, I32, U32, F32),
     rules=[ELEMENT_OFFSETS, APART],
 )
+GATHER_FROM_ANY_ELEMENT = vector_instruction(
+    "vgather",
+    "As `asc_gather`, but `src` may start at any element.",
+    [
+        Form(
+            (ub("dst"), ub("src_offset", U32), ub("src", multiple=dtype.size), _DST_STRIDE, _REPEAT),
+            REPEAT,
+            types=[dtype],
+        )
+        for dtype in (U16, U32)
+    ],
+    rules=GATHER.rules,
+)
 GATHER_DATABLOCK = vector_instruction(
     "asc_gather_datablock",
     "Take each block from `src` at its offset, in bytes: 8 blocks in a repeat.",

@@ -55,6 +55,14 @@ SET_VA_REG = vector_instruction(
 )
 
 
+LOAD_VA_REG = vector_instruction(
+    "vld_va_reg",
+    "Load an address register from 8 numbers of blocks in UB: each is an address divided by 32.",
+    [Form((Param("addr", VA_REGISTER), ub("src", U16, multiple=ADDRESSES * U16.size)))],
+    EVERY_PRODUCT,
+)
+
+
 @rule(Code.RANGE, "`dst` and `src` each name the first of two address registers")
 def has_next_register(call: Call) -> Breach | None:
     return next((Breach(name, "found VA7", "use VA0 to VA6") for name in ("dst", "src") if call[name] == "VA7"), None)

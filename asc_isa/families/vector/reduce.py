@@ -15,7 +15,7 @@ from asc_isa.families.vector.forms import (
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, ub
-from asc_isa.products import A2_A3, BLOCK, VL, Unit
+from asc_isa.products import BLOCK, VL
 from asc_isa.rules import Breach, Rule, rule
 
 
@@ -102,11 +102,23 @@ GET_EXTREME = tuple(
     )
     for name, text in _EXTREMES.items()
 )
-GET_ACC_VAL = Instruction(
-    "asc_get_acc_val",
-    "Read the accumulator of sums. It has no page, and no call of the C API adds to it.",
-    [Form(returns=I64)],
-    products=A2_A3,
-    unit=Unit.VECTOR,
-    refused="the accumulator of sums, which no call of the C API fills",
+FOLLOWS_ANY_REDUCTION = Rule(
+    Code.CONSTRAINT, "`asc_repeat_reduce_max_*` or `asc_repeat_reduce_min_*` must come first, on contiguous elements"
+)
+GET_EXTREME_WORD = register_reader(
+    "get_max_min_cnt",
+    "What `asc_get_reduce_*_cnt` gives, as one word: the value's bits, and its position from bit 32.",
+    Form(returns=I64),
+    rules=[FOLLOWS_ANY_REDUCTION],
+)
+
+ACCUMULATE = vector_instruction(
+    "vcadd_accumulate",
+    "The accumulating mode of `vcadd`: put the sum of all enabled lanes into the accumulator.",
+    [Form((ub("src"), Param("repeat", U8), *stride_params(["src"], U16)), REPEAT)],
+    types=FLOATS,
+    notes=["Each repeat is summed as by `asc_repeat_reduce_sum`. Those sums are added in turn, and each is rounded."],
+)
+GET_ACC_VAL = register_reader(
+    "asc_get_acc_val", "The bits of the sum that the last `vcadd_accumulate` made.", Form(returns=I64)
 )

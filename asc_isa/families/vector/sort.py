@@ -1,6 +1,6 @@
 """Sorting and merging records of 8 bytes: a score in the low half, and a uint32_t index in the high half."""
 
-from asc_isa.dtypes import I32, U8, U16, U32
+from asc_isa.dtypes import I32, I64, U8, U16, U32
 from asc_isa.families.vector.forms import APART, FLOATS, register_reader, vector_instruction
 from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Call, Form, with_sync
@@ -72,5 +72,12 @@ GET_VMS4_SR = register_reader(
     "asc_get_vms4_sr",
     "How many records the last `asc_mrgsort4` took from each list.",
     Form((Param("sorted_num", ArrayType(U16, LISTS), updated=True, written=True),)),
+    rules=[FOLLOWS_SUSPENSION],
+)
+GET_VMS4_WORD = register_reader(
+    "get_vms4_sr",
+    "How many records the last `asc_mrgsort4` took from each list, as one word: 16 bits each, the first list lowest.",
+    Form(returns=I64),
+    EVERY_PRODUCT,
     rules=[FOLLOWS_SUSPENSION],
 )

@@ -3,20 +3,22 @@ from math import prod
 
 import numpy as np
 
-from asc_isa.dtypes import U8
-from asc_isa.families.vector.compare import COMPARISONS, GET_CMP_MASK, SELECT, SET_CMP_MASK
+from asc_isa.dtypes import U8, U32
+from asc_isa.families.vector import compare as isa
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, decode, pack_bits, stored_scalar, unpack_bits
-from asc_isa.products import BLOCKS, VL
+from asc_isa.products import BLOCK, BLOCKS, VL, Space
+from asc_isa.values import Pointer
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import Function
-from interpreter.meanings.vector.lanes import Lanes, counter, mask_lanes, run_lanewise
+from interpreter.meanings.vector.lanes import Lanes, counter, mask_lanes, run_lanewise, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, special_register
-from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.effects import Control, DataDependent, Flow, Plan
+from interpreter.plans.regions import Region
 
 _BYTES = 16
 _REGISTER = special_register("the comparison register", U8, _BYTES)
@@ -43,7 +45,7 @@ def _lanes_to_bits(*undefined: Array) -> Array:
     return _packed(np.any(undefined, axis=0))
 
 
-@meaning(*COMPARISONS)
+@meaning(*isa.COMPARISONS)
 def compare(call: Call, context: CallContext) -> Effects:
     width, count = VL // call.dtype.size, counter(context)
     if count is not None and count != width * (call["repeat"] if "dst" in call else 1):
@@ -78,20 +80,57 @@ def _into_register(call: Call, enabled: Array) -> Plan:
     return Plan([*sources, partly], [written], keeping_disabled(_comparer(call)), keeping_disabled(_lanes_to_bits))
 
 
-@meaning(SET_CMP_MASK)
+@meaning(isa.SET_CMP_MASK)
 def set_cmp_mask(call: Call, context: CallContext) -> Plan:
     return Plan([regions.dense(call["sel_mask"], _BYTES, U8)], [regions.register(_REGISTER)])
 
 
-@meaning(GET_CMP_MASK)
+@meaning(isa.GET_CMP_MASK)
 def get_cmp_mask(call: Call, context: CallContext) -> Plan:
     return Plan([regions.register(_REGISTER)], [regions.dense(call["dst"], _BYTES, U8)])
 
 
-@meaning(SELECT)
+@meaning(isa.SELECT)
 def select(call: Call, context: CallContext) -> Effects:
     def compute(src0: Array, src1: Array, register: Array) -> Array:
         return np.where(np.resize(unpack_bits(register), src0.shape), src0, src1)
 
     bits = regions.dense(_REGISTER, VL // call.dtype.size // 8)
     return run_lanewise(call, context, compute, flow=Flow.ELEMENTS, also=[bits])
+
+
+def _selection(lanes: Lanes, bits: Pointer, others: Region) -> Plan:
+    """Takes `src0` where the lane's bit in UB is 1, and `others` elsewhere."""
+    dst, src0 = lanes.region("dst"), lanes.region("src0")
+    require_no_chain(dst, src0)
+    needed = None if lanes.enabled is None else _packed(lanes.enabled) != 0
+    row = lanes.width // 8
+    choices = regions.strided(bits, (lanes.repeats, row), (row, 1), U8, needed)
+    require_no_chain(dst, choices, in_any_order=True)
+
+    def compute(chosen: Array, otherwise: Array, packed: Array) -> Array:
+        return np.where(unpack_bits(packed).reshape(chosen.shape), chosen, otherwise)
+
+    passed_over = [full.region("dst") for full in lanes.unmasked()]
+    return Plan([src0, others, choices], [dst], compute, passed_over=passed_over)
+
+
+@meaning(isa.SELECT_OR_SCALAR)
+def select_or_scalar(call: Call, context: CallContext) -> Plan:
+    return _selection(select_lanes(call, context, call.dtype), call["bits"], regions.dense(_REGISTER, 1, call.dtype))
+
+
+@meaning(isa.SELECT_BY_MEMORY)
+def select_by_memory(call: Call, context: CallContext) -> DataDependent:
+    lanes = select_lanes(call, context, call.dtype)
+    src1 = lanes.region("src1")
+    require_no_chain(lanes.region("dst"), src1)
+
+    def then(register: Control) -> Plan:
+        address = int(register.require()[0])
+        if address % BLOCK:
+            way_out = "load the address of the bits with `asc_set_cmp_mask`, not the bits themselves"
+            raise isa.BITS_ARE_ALIGNED.broken(None, f"found {address:#x}", way_out)
+        return _selection(lanes, Pointer(Space.UB, U8, address), src1)
+
+    return DataDependent([regions.dense(_REGISTER, 1, U32)], then)

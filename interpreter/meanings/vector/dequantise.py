@@ -1,12 +1,12 @@
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from asc_isa.dtypes import F16, I16
+from asc_isa.dtypes import F16, I16, U16, U64
 from asc_isa.families.vector import dequantise as isa
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, encode
-from asc_isa.products import BLOCK, BLOCKS, Pipe
+from asc_isa.products import BLOCK, BLOCKS, Pipe, Space
 from asc_isa.values import Pointer, Scalar
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
@@ -19,6 +19,7 @@ from interpreter.plans.effects import Flow, Plan
 from interpreter.plans.regions import Region
 
 _PER_BLOCK = BLOCK // I16.size
+_SIGN_BIT = 46  # of a word
 
 
 class Scale(NamedTuple):
@@ -45,8 +46,21 @@ def set_scale(call: Call, context: CallContext) -> Effects:
     return None
 
 
+meaning(isa.SET_DEQ_WORD)(lambda call, context: context.set(DEQ_SCALE, Scale(call.tag, call["config"])))
+
+
+def _read_as(form: str, word: int) -> Scale:
+    if form == isa.HALF_SCALE:
+        return Scale(form, Scalar(F16, U16.wrap(word)))
+    if form == isa.ONE_WORD:
+        return Scale(form, word, (word >> _SIGN_BIT & 1,))
+    return Scale(form, Pointer(Space.UB, U64, U16.wrap(word) * BLOCK))
+
+
 def _scale(call: Call, context: CallContext, form: str) -> Any:
     scale = context.get(DEQ_SCALE)
+    if scale and scale.form == isa.RAW_WORD:
+        scale = _read_as(form, cast(int, scale.value))
     if scale is None or scale.form != form:
         found = f"the last was `{scale.form}`" if scale else "nothing has set the scale"
         raise isa.SCALE_IS_SET.broken(None, found, f"call `{form}` first")

@@ -31,7 +31,7 @@ def _aligned(offsets: Control, multiple: int, rule: Rule) -> Array:
     return values.astype(np.int64)
 
 
-@meaning(isa.GATHER)
+@meaning(isa.GATHER, isa.GATHER_FROM_ANY_ELEMENT)
 def gather(call: Call, context: CallContext) -> Effects:
     lanes = select_lanes(call, context, call.dtype)
     dst, passed_over = lanes.region("dst"), [full.region("dst") for full in lanes.unmasked()]

@@ -1,23 +1,26 @@
 import numpy as np
 
-from asc_isa.dtypes import DType
+from asc_isa.dtypes import U16, DType
 from asc_isa.enums import VA_REGISTER
 from asc_isa.families.vector import layout as isa
+from asc_isa.faults import Fault, disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, BLOCKS
+from asc_isa.products import BLOCK, BLOCKS, Space
 from asc_isa.values import Pointer
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.vector.lanes import run_lanewise
 from interpreter.meanings.vector.overlap import require_apart, require_no_chain
 from interpreter.plans import regions
-from interpreter.plans.call_context import CallContext, Setting
-from interpreter.plans.effects import Plan, moving
+from interpreter.plans.call_context import CallContext, Setting, special_register
+from interpreter.plans.effects import Control, DataDependent, Plan, moving
 from interpreter.plans.regions import Region
 
 _SIDE = 16  # rows of a transposition
-_ADDRESSES: list[Setting[tuple[Pointer, ...]]] = [Setting(name, ()) for name in VA_REGISTER.values]
+# Each holds its addresses, or the register into which the vector pipe loads them in its turn.
+_ADDRESSES: list[Setting[tuple[Pointer, ...] | Pointer]] = [Setting(name, ()) for name in VA_REGISTER.values]
+_LOADED = [special_register(f"the address register {name}", U16, isa.ADDRESSES) for name in VA_REGISTER.values]
 
 
 @meaning(isa.COPY)
@@ -47,14 +50,36 @@ def set_addresses(call: Call, context: CallContext) -> None:
     context.set(_ADDRESSES[VA_REGISTER.values[call["addr"]]], call["src_array"][: isa.ADDRESSES])
 
 
-def _rows(call: Call, context: CallContext, name: str) -> list[Region]:
-    """For each of the operand's 16 addresses: (repeats, elements)."""
+def _byte_addresses(numbers: Array) -> Fault | None:
+    if not numbers.any() or numbers.reshape(-1, 4)[:, 2:].any():
+        return None
+    message = (
+        "these look like 64-bit addresses, as on the page of `TransDataTo5HD`; working kernels pack 16-bit numbers "
+        "of blocks, and ascsim reads those"
+    )
+    return disputed(message, operand="src")
+
+
+@meaning(isa.LOAD_VA_REG)
+def load_addresses(call: Call, context: CallContext) -> Plan:
+    number = VA_REGISTER.values[call["addr"]]
+    context.set(_ADDRESSES[number], _LOADED[number])
+    return Plan(
+        [regions.dense(call["src"], isa.ADDRESSES)], [regions.register(_LOADED[number])], inspect=_byte_addresses
+    )
+
+
+def _registers(call: Call, context: CallContext, name: str) -> list[tuple[Pointer, ...] | Pointer]:
+    """Returns what the operand's two address registers hold."""
     first = VA_REGISTER.values[call[name]]
-    pointers: list[Pointer] = []
     for register in _ADDRESSES[first : first + 2]:
         if not context.get(register):
             raise isa.ADDRESSES_ARE_SET.broken(name, f"nothing has set {register.name}")
-        pointers += context.get(register)
+    return [context.get(register) for register in _ADDRESSES[first : first + 2]]
+
+
+def _rows(call: Call, name: str, pointers: list[Pointer]) -> list[Region]:
+    """For each of the operand's 16 addresses: (repeats, elements)."""
     dtype: DType = call.variant
     repeats, stride = call["repeat"], call[f"{name}_stride"] * BLOCK
     skipped = stride * (repeats == 1) + _SIDE * call.get(f"{name}_high_half", 0)
@@ -77,7 +102,20 @@ def _transposed(*rows: Array) -> tuple[Array, ...]:
 
 
 @meaning(*isa.TRANSTO5HD)
-def transpose_blocks(call: Call, context: CallContext) -> Plan:
-    dst, src = _rows(call, context, "dst"), _rows(call, context, "src")
-    require_no_chain(_together(dst), _together(src), in_any_order=True)
-    return moving(src, dst, _transposed)
+def transpose_blocks(call: Call, context: CallContext) -> Effects:
+    registers = [*_registers(call, context, "dst"), *_registers(call, context, "src")]
+    loaded = [regions.register(held) for held in registers if isinstance(held, Pointer)]
+
+    def then(*controls: Control) -> Plan:
+        numbers = iter(controls)
+        pointers: list[Pointer] = []
+        for held in registers:
+            if isinstance(held, Pointer):
+                pointers += [Pointer(Space.UB, call.variant, int(block) * BLOCK) for block in next(numbers).require()]
+            else:
+                pointers += held
+        dst, src = _rows(call, "dst", pointers[:_SIDE]), _rows(call, "src", pointers[_SIDE:])
+        require_no_chain(_together(dst), _together(src), in_any_order=True)
+        return moving(src, dst, _transposed)
+
+    return DataDependent(loaded, then) if loaded else then()

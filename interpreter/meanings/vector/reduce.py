@@ -1,18 +1,21 @@
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import F16, U32, UNSIGNED_OF_SIZE, DType
+from asc_isa.dtypes import F16, I64, U32, UNSIGNED_OF_SIZE, DType
 from asc_isa.families.vector import reduce as isa
 from asc_isa.families.vector.reduce import Reduction
-from asc_isa.faults import Fault, disputed
+from asc_isa.faults import Fault, disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, as_unsigned, decode, encode, largest
 from asc_isa.products import BLOCKS
+from asc_isa.rules import Rule
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
-from interpreter.meanings.shared.arithmetic import on_values, pairwise
+from interpreter.meanings.shared.arithmetic import Function, on_values, pairwise
 from interpreter.meanings.vector.lanes import Lanes, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.plans import regions
@@ -21,6 +24,7 @@ from interpreter.plans.effects import Flow, Plan, all_bits, to_variable
 from interpreter.plans.regions import Region
 
 _EXTREME = special_register("the result of the last reduction", U32, 2)  # its bits, and its position
+_ACCUMULATOR = special_register("the accumulator of sums", I64, 1)
 _LAST_EXTREME: Setting[tuple[str, DType, bool] | None] = Setting("last reduction", None)  # and if it was contiguous
 
 
@@ -66,8 +70,15 @@ def add_up(call: Call, context: CallContext) -> Effects:
     def compute(src: Array) -> Array:
         return pairwise(add, src.reshape(groups.shape))[..., None]
 
+    may_overflow = call.dtype is F16 and not saturate and call.variant.group != "pair"
+    return plan._replace(compute=compute, inspect=_overflow_watch(compute, groups.shape) if may_overflow else None)
+
+
+def _overflow_watch(compute: Function, shape: tuple[int, ...]) -> Callable[[Array], Fault | None]:
+    """Returns an `inspect` that notes where a sum of half along the last axis of `shape` overflows."""
+
     def overflows(src: Array) -> Fault | None:
-        sizes = np.abs(decode(src, F16)).reshape(groups.shape).sum(-1, keepdims=True)
+        sizes = np.abs(decode(src, F16)).reshape(shape).sum(-1, keepdims=True)
         if not (sizes > largest(F16) / 2).any() or (np.isfinite(compute(src)) == np.isfinite(sizes)).all():
             return None
         return disputed(
@@ -76,8 +87,31 @@ def add_up(call: Call, context: CallContext) -> Effects:
             operand="src",
         )
 
-    may_overflow = call.dtype is F16 and not saturate and call.variant.group != "pair"
-    return plan._replace(compute=compute, inspect=overflows if may_overflow else None)
+    return overflows
+
+
+@meaning(isa.ACCUMULATE)
+def accumulate(call: Call, context: CallContext) -> Plan:
+    lanes, saturate = select_lanes(call, context, call.dtype), saturates(context, call.dtype)
+    src, add = lanes.region("src"), on_values(np.add, call.dtype, saturate)
+    if src.footprint is None:
+        raise not_simulated("what a sum of no elements leaves in the accumulator", help="enable at least one lane")
+
+    def total(values: Array) -> Array:
+        return functools.reduce(add, pairwise(add, values.reshape(lanes.repeats, lanes.width))[:, None])
+
+    return Plan(
+        [src],
+        [regions.register(_ACCUMULATOR)],
+        lambda values: as_unsigned(total(values)).astype(np.int64),
+        lambda undefined: all_bits(undefined.any()),
+        _overflow_watch(total, (-1,)) if call.dtype is F16 and not saturate else None,
+    )
+
+
+@meaning(isa.GET_ACC_VAL)
+def get_accumulator(call: Call, context: CallContext) -> Plan:
+    return to_variable(regions.register(_ACCUMULATOR))
 
 
 @meaning(*isa.BLOCK_EXTREMES)
@@ -120,12 +154,24 @@ def extreme_of_repeats(call: Call, context: CallContext) -> Effects:
     return plan._replace(writes=[dst, regions.register(_EXTREME)], compute=compute, flow=flow)
 
 
+def _no_such_reduction(rule: Rule, last: tuple[str, DType, bool] | None) -> Fault:
+    found = f"the last took the {last[0]} of {'' if last[2] else 'strided '}{last[1]}" if last else "there was none"
+    return rule.broken(None, found, "read the results from its `dst` instead")
+
+
+@meaning(isa.GET_EXTREME_WORD)
+def get_extreme_word(call: Call, context: CallContext) -> Plan:
+    last = context.get(_LAST_EXTREME)
+    if last is None or not last[2]:
+        raise _no_such_reduction(isa.FOLLOWS_ANY_REDUCTION, last)
+    return to_variable(regions.dense(_EXTREME, 1, I64))
+
+
 @meaning(*isa.GET_EXTREME)
 def get_extreme(call: Call, context: CallContext) -> Effects:
     last = context.get(_LAST_EXTREME)
     if last != (call.variant, call.dtype, True):
-        found = f"the last took the {last[0]} of {'' if last[2] else 'strided '}{last[1]}" if last else "there was none"
-        raise isa.FOLLOWS_REDUCTION.broken(None, found, "read the results from its `dst` instead")
+        raise _no_such_reduction(isa.FOLLOWS_REDUCTION, last)
     return [
         to_variable(regions.dense(_EXTREME, 1, call.dtype), "val"),
         to_variable(regions.dense(_EXTREME.plus(1), 1), "index"),

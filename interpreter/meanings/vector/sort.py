@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from asc_isa.dtypes import U16
+from asc_isa.dtypes import I64, U16
 from asc_isa.families.vector import sort as isa
 from asc_isa.families.vector.sort import LISTS, RECORD
 from asc_isa.faults import Fault
@@ -55,8 +55,10 @@ def merge(call: Call, context: CallContext) -> Effects:
     return sorting.until_exhausted(call["src"], lengths, lambda taken: _merge(call, taken), _TAKEN)
 
 
-@meaning(isa.GET_VMS4_SR)
+@meaning(isa.GET_VMS4_SR, isa.GET_VMS4_WORD)
 def get_taken_counts(call: Call, context: CallContext) -> Effects:
     if not context.get(_SUSPENDED):
         raise isa.FOLLOWS_SUSPENSION.broken(None, "", "pass true for it; without it, a merge takes every record")
+    if "sorted_num" not in call:
+        return to_variable(regions.register(_TAKEN, I64))
     return [to_variable(regions.dense(_TAKEN.plus(i), 1), f"sorted_num[{i}]") for i in range(LISTS)]
