@@ -27,6 +27,7 @@ class Code(str, Enum):
     STALE_CACHE = "stale-cache"
     MISMATCH = "mismatch"
     DIVERGED = "diverged"
+    OVERWRITTEN_INPUT = "overwritten-input"
     DISPUTED = "disputed"
     DEPRECATED = "deprecated"
     NOT_SIMULATED = "not-simulated"

@@ -12,7 +12,7 @@ from asc_isa.products import Space
 class Buffer:
     """Something declared that holds data: an array, the storage of a tile, or a register."""
 
-    __slots__ = ("address", "count", "declared", "dtype", "line", "name", "shape", "size", "space")
+    __slots__ = ("address", "count", "declared", "dtype", "line", "name", "padding", "shape", "size", "space")
 
     def __init__(
         self,
@@ -31,6 +31,7 @@ class Buffer:
         self.address = address
         self.line = line  # of its declaration
         self.declared: Buffer = declared or self  # differs only for a tile that was moved
+        self.padding = 0  # bytes behind a global buffer that the allocation added: reading them is only a warning
         self.count = 1
         for extent in shape:
             self.count *= extent

@@ -234,8 +234,13 @@ class Print(Statement):
         return (self.place.selection,)
 
 
-class Set(_WithData):
-    """The host's write to global memory."""
+class HostStatement(Statement):
+    """See `assembler.host_statements`."""
+
+    is_in_loop = False
+
+    def __init__(self, stream: Expr) -> None:
+        self.stream = stream  # gives a number, or None
 
 
 class Assume(Statement):
@@ -303,6 +308,8 @@ class Launch:
         self.line = line
         self.outer = outer
         self.is_host = is_host
+        self.stream: int | None = None  # without one, it has ended before the next line starts
+        self.host_statements: list[HostStatement] = []  # all that `outer` holds
         self.cores: dict[tuple[Unit, int], CoreProgram] = {}
 
 

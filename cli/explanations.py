@@ -62,7 +62,8 @@ EXPLANATIONS = {
     ),
     "out-of-bounds": Explanation(
         "an access leaves its buffer or its memory",
-        "It is a warning where it only reads past an on-chip buffer, or writes on-chip bytes that belong to none. "
+        "It is a warning where it only reads past an on-chip buffer or into the padding of a global one, or writes "
+        "on-chip bytes that belong to none. A buffer that the host has freed has no bytes. "
         "Lanes that a mask disables do not count, but the address itself must lie inside the memory.",
         "Check units first: sizes are often bytes or 32-byte blocks, and pointer offsets are elements. Then check the "
         "last pass and the last repeat.",
@@ -77,11 +78,12 @@ EXPLANATIONS = {
     ),
     "race": Explanation(
         "two accesses overlap, one writes, and nothing orders them",
-        "Pipes and cores run side by side, so the result on a chip depends on timing, and is often right in tests. "
-        "It is a warning where both write the same values, between dependent calls of one compute pipe, and after a "
-        "scalar store.",
+        "Pipes, cores and streams run side by side, so the result on a chip depends on timing, and is often right in "
+        "tests. Within a launch it is a warning where both write the same values, between dependent calls of one "
+        "compute pipe, and after a scalar store.",
         "Between pipes, put a notify after the first access and its wait before the second. A buffer that is reused "
-        "needs an event back from its last reader too. Within a pipe, use `asc_sync_pipe`; between cores, a flag.",
+        "needs an event back from its last reader too. Within a pipe, use `asc_sync_pipe`; between cores, a flag. "
+        "Between streams, record an event and wait for it; before a synchronous copy or a free, wait for the stream.",
     ),
     "deadlock": Explanation(
         "a wait that nothing releases",
@@ -116,6 +118,12 @@ EXPLANATIONS = {
         "with these inputs, a recorded kernel would have taken another path",
         "A recording holds the calls of one run. Each value that the program acted on is kept as an `.assume`.",
         "Record the kernel again with the new inputs.",
+    ),
+    "overwritten-input": Explanation(
+        "the host overwrites data that the run was given",
+        "It is a warning. `--load` gives a buffer its first data only, so the lines behind a `.set` or a `.copy` into "
+        "that buffer compute with something else. A program that uploads its input again after a warm-up does this.",
+        "Remove that line, or give the new data to the program and record it again.",
     ),
     "disputed": Explanation(
         "the result rests on a point where the vendor's sources disagree",

@@ -47,11 +47,23 @@ class HostWriteEvent(NamedTuple):
     line: int
 
 
+class HostCopyEvent(NamedTuple):
+    """The host copied within global memory."""
+
+    step: int
+    target: Access
+    source: Access
+    issue: IssueEvent
+
+
+Event = IssueEvent | ExecuteEvent | HostWriteEvent | HostCopyEvent
+
+
 class EventWindow:
     """The events of the steps after `first`, up to `last`. It keeps fewer steps if they hold much data."""
 
     def __init__(self, history: History, first: int, last: int) -> None:
-        self.events: deque[IssueEvent | ExecuteEvent | HostWriteEvent] = deque()
+        self.events: deque[Event] = deque()
         self.first = first
         self._machine = history.machine
         self._issues: list[IssueEvent] = []
@@ -82,11 +94,15 @@ class EventWindow:
         at = bisect_left(self._issues, executed.stamp[ISSUED], key=lambda issue: issue.tick)
         self._keep(ExecuteEvent(self._step, executed, self._issues[at - 1] if at else None))
 
-    def host_wrote(self, access: Access, line: int) -> None:
+    def host_wrote(self, access: Access, line: int, source: Access | None) -> None:
         self.key_of(access.memory)
-        self._keep(HostWriteEvent(self._step, access, line))
+        if source is None:
+            self._keep(HostWriteEvent(self._step, access, line))
+        else:
+            self.key_of(source.memory)
+            self._keep(HostCopyEvent(self._step, access, source, self._issues[-1]))
 
-    def _keep(self, event: IssueEvent | ExecuteEvent | HostWriteEvent) -> None:
+    def _keep(self, event: Event) -> None:
         if event.step <= self.first:
             return
         self.events.append(event)
@@ -97,5 +113,5 @@ class EventWindow:
                 self._bytes -= _size(self.events.popleft())
 
 
-def _size(event: IssueEvent | ExecuteEvent | HostWriteEvent) -> int:
+def _size(event: Event) -> int:
     return sum(values.nbytes for values in event.executed.inputs) if isinstance(event, ExecuteEvent) else 0

@@ -57,7 +57,7 @@ class Journal:
             if access.writes:
                 self._add(entry, access, start, bound.core)
 
-    def host_wrote(self, access: Access, line: int) -> None:
+    def host_wrote(self, access: Access, line: int, source: Access | None) -> None:
         if self._open and self._entries[0].line == line:
             self._add(self._entries[0], access, access.base, self._open.core)
 

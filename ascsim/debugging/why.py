@@ -13,7 +13,7 @@ from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
 from ascsim.debugging.chains import GIVEN, NOT_FOLLOWED, UNWRITTEN, ChainEnd, Fold, Link, Producer
 from ascsim.debugging.elements import Elements, HeldBytes, held_by, tile_of
-from ascsim.debugging.event_window import EventWindow, ExecuteEvent, HostWriteEvent, IssueEvent
+from ascsim.debugging.event_window import Event, EventWindow, ExecuteEvent, HostCopyEvent, HostWriteEvent, IssueEvent
 from ascsim.debugging.influence import Influence
 from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_read, slots_set
 from assembler.program import CoreProgram, Statement
@@ -132,11 +132,16 @@ class _Tracer:
                 latest = max(latest, self._history.last_write(key, offsets))
         return min(latest, last)
 
-    def _undo(self, window: EventWindow, event: IssueEvent | ExecuteEvent | HostWriteEvent) -> None:
+    def _undo(self, window: EventWindow, event: Event) -> None:
         self._made, self._counted = {}, set()
         if isinstance(event, HostWriteEvent):
             for path, held in self._take_bytes(window, event.access, event.access.base):
                 self._end(path, GIVEN, event.line, held)
+        elif isinstance(event, HostCopyEvent):
+            for path, held in self._take_bytes(window, event.target, event.target.base):
+                if below := self._descend(path, held, event.issue, event.step, held.offsets.tobytes()):
+                    read = _copied_from(event, held)
+                    self.bytes[window.key_of(read.memory)].append(_WantedBytes(below.path_for(read), read))
         elif isinstance(event, ExecuteEvent):
             self._undo_plan(window, event)
         else:
@@ -265,6 +270,16 @@ def _joined(parts: list[HeldBytes]) -> HeldBytes:
     offsets, data, missing = (np.concatenate(each) for each in zip(*((p.offsets, p.data, p.missing) for p in parts)))
     joined = parts[0]._replace(offsets=offsets, data=data, missing=missing)
     return joined.part(np.unique(offsets, return_index=True)[1])
+
+
+def _copied_from(copy: HostCopyEvent, held: HeldBytes) -> HeldBytes:
+    """Returns the source of some of the bytes that a copy wrote. Both of its sides have a row for each element."""
+    target, source = copy.target.region, copy.source.region
+    assert target.strides is not None and source.strides is not None
+    element, byte = np.divmod(held.offsets - copy.target.base, target.strides[0])
+    element, byte = np.divmod(element * target.shape[1] + byte, source.shape[1])
+    offsets = copy.source.base + element * source.strides[0] + byte
+    return held._replace(memory=copy.source.memory, pointer=source.pointer, offsets=offsets)
 
 
 def _lanes(access: Access) -> Any:

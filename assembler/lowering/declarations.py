@@ -27,6 +27,7 @@ from assembler.values.typecheck import array_of
 
 SPACE_OF_DIRECTIVE = {space.name.lower(): space for space in SPACE_OF_QUALIFIER.values()}
 _LONGEST_VALUE_ARRAY = 1024
+_MOST_PADDING = 4096
 
 
 def declared_names(line: Line) -> list[str]:
@@ -120,12 +121,13 @@ def _buffers(builder: Builder, parser: Parser, space: Space, dtype: DType, as_in
         name = parser.name()
         shape, _ = dimensions(builder, parser)
         address = builder.expressions.fixed_integer(parser.expression(), "an address") if parser.accept("@") else None
+        padding_bytes = _padding(builder, parser) if space is Space.GM else 0
         data = parser.expression() if parser.accept("=") else None
         if as_in_c and data and data.kind == "list" and not data.value and len(data.children) < prod(shape):
             padding = Node("number", (dtype, 0), (), data.span)  # C fills the rest with zeros
             data = data._replace(value=True, children=(*data.children, padding))
         if space is Space.GM:
-            return _global(builder, name, dtype, shape, address, data)
+            return _global(builder, name, dtype, shape, address, data, padding_bytes)
         declared = place(builder, name, space, dtype, shape, address)
         builder.declare_value(name, constant(PointerType(space, dtype), declared.pointer), declared)
         if contents := data_contents(builder, data, dtype, declared.count):
@@ -133,6 +135,17 @@ def _buffers(builder: Builder, parser: Parser, space: Space, dtype: DType, as_in
 
     if not parser.separated(one, ""):
         raise parser.unexpected("a name")
+
+
+def _padding(builder: Builder, parser: Parser) -> int:
+    if not parser.accept_word("padding"):
+        return 0
+    parser.expect("=", "write padding=BYTES")
+    node = parser.expression()
+    size = builder.expressions.fixed_integer(node, "the padding")
+    if not 0 <= size <= _MOST_PADDING:
+        raise Fault(Code.RANGE, f"padding is 0 to {_MOST_PADDING} bytes", span=node.span, found=f"found {size}")
+    return size
 
 
 def place(
@@ -151,7 +164,13 @@ def place(
 
 
 def _global(
-    builder: Builder, name: Token, dtype: DType, shape: tuple[int, ...], address: int | None, data: Node | None
+    builder: Builder,
+    name: Token,
+    dtype: DType,
+    shape: tuple[int, ...],
+    address: int | None,
+    data: Node | None,
+    padding: int,
 ) -> None:
     shared, program = builder.shared, builder.program
     earlier = shared.scope.symbols.get(name.text)
@@ -166,6 +185,7 @@ def _global(
     if total > builder.limits.gm_bytes:
         raise builder.limits.exceeded("gm_bytes", f"found {total:,}").at(name[2:])
     declared = shared.allocator.place(name.text, Space.GM, dtype, shape, address, builder.line, name[2:])
+    declared.padding = padding
     value = constant(PointerType(Space.GM, dtype), declared.pointer)
     shared.scope.symbols[name.text] = Symbol(builder.line, lambda span: value, declared)
     for cache in shared.caches:

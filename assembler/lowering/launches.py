@@ -9,13 +9,14 @@ from asc_isa.products import Unit
 from assembler.lowering import assignments, calls
 from assembler.lowering.builder import Builder, Options, SharedState
 from assembler.lowering.declarations import option_values
+from assembler.lowering.host import STREAM
 from assembler.lowering.statements import assemble_statement, parser_for
 from assembler.program import CoreProgram, InitialData, Launch, Position, Program
 from assembler.syntax.lexer import NAME, STRING, Line
 from assembler.syntax.parser import Parser
 from assembler.values.scope import Scope
 
-_LAUNCH_OPTIONS = (option("blocks", I64, None, low=1, high=65535),)
+_LAUNCH_OPTIONS = (option("blocks", I64, None, low=1, high=65535), STREAM)
 
 
 class Launches:
@@ -88,11 +89,11 @@ class Launches:
                 launch.name = parser.take().text.strip('"')
             options = option_values(self.outer, parser.options(), _LAUNCH_OPTIONS)
             if not options.constant:
-                raise Fault(Code.SYNTAX, "`blocks` must be constant")
-            self._blocks = options.value["blocks"]
+                raise Fault(Code.SYNTAX, "the options of a launch must be constant")
+            self._blocks, launch.stream = options.value["blocks"], options.value["stream"]
             launch.outer.position = Position(None, block_num=self._blocks or 1)
             self.outer.begin(launch.outer, knows_blocks=self._blocks is not None)
-        parser.end("write `.launch [NAME] [blocks=N]`" if directive == "launch" else None)
+        parser.end("write `.launch [NAME] [blocks=N] [stream=N]`" if directive == "launch" else None)
 
     def _core(self, parser: Parser, line: Line) -> list[Builder]:
         """Returns the builders of the cores that a `.core` line names, and makes those that are new."""

@@ -1,4 +1,4 @@
-"""Assembles the directives that look at a run or prepare it: `.expect`, `.print`, `.set` and `.assume`."""
+"""Assembles the directives that look at a run: `.expect`, `.print` and `.assume`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from asc_isa.faults import Code, Fault, NotYetKnown
 from asc_isa.params import option
 from assembler.lowering import declarations
 from assembler.lowering.builder import Builder
-from assembler.program import Assume, AssumeData, Expect, Print, Set, Statement, Tolerance
+from assembler.program import Assume, AssumeData, Expect, Print, Statement, Tolerance
 from assembler.syntax.parser import Parser
 from assembler.values.c_operators import truth
 from assembler.values.data import Data, compile_data
@@ -27,7 +27,7 @@ def _place(builder: Builder, parser: Parser) -> Place:
     return place
 
 
-def _data(builder: Builder, parser: Parser, place: Place, allow_gaps: bool = False) -> Data:
+def place_data(builder: Builder, parser: Parser, place: Place, allow_gaps: bool = False) -> Data:
     parser.expect("=", "write PLACE = DATA")
     return compile_data(parser.expression(), place.dtype, builder.expressions, builder.shared.options.load, allow_gaps)
 
@@ -48,7 +48,7 @@ def _expect(builder: Builder, parser: Parser) -> None:
     start = parser.token.start
     place = _place(builder, parser)
     span = parser.span_from(start)
-    data = _data(builder, parser, place, allow_gaps=True)
+    data = place_data(builder, parser, place, allow_gaps=True)
     given = parser.options()
     recorded = parser.accept_word("recorded")
     given += parser.options()
@@ -71,22 +71,6 @@ def _print(builder: Builder, parser: Parser) -> None:
     _emit_checked(builder, Print(place), place, None)
 
 
-def _set(builder: Builder, parser: Parser) -> None:
-    if builder.first_call or builder.core_program.position.unit:
-        message = "`.set` is the host's: it cannot run while a kernel does"
-        raise Fault(Code.SYNTAX, message, help="put it before the launch, or under `.host`")
-    start = parser.token.start
-    place = _place(builder, parser)
-    if not place.is_global:
-        way_out = "give on-chip data in its declaration"
-        raise Fault(Code.CONSTRAINT, "the host writes only global memory", span=parser.span_from(start), help=way_out)
-    data = _data(builder, parser, place)
-    recorded = parser.accept_word("recorded")
-    parser.end()
-    if not (recorded and place.name in builder.shared.options.given):
-        _emit_checked(builder, Set(place, data), place, data)
-
-
 def _assume(builder: Builder, parser: Parser) -> None:
     node = parser.expression()
     if parser.token.text == "=":
@@ -94,7 +78,7 @@ def _assume(builder: Builder, parser: Parser) -> None:
             way_out = "compare with `==`, or move this line under `.host`"
             raise Fault(Code.SYNTAX, "`.assume PLACE = DATA` is the host's", span=parser.token[2:], help=way_out)
         place = compile_place(node, builder.expressions)
-        data = _data(builder, parser, place)
+        data = place_data(builder, parser, place)
         parser.end()
         return _emit_checked(builder, AssumeData(place, data), place, data)
     parser.end()
@@ -103,4 +87,4 @@ def _assume(builder: Builder, parser: Parser) -> None:
     builder.emit(statement)
 
 
-DIRECTIVES = {"expect": _expect, "print": _print, "set": _set, "assume": _assume}
+DIRECTIVES = {"expect": _expect, "print": _print, "assume": _assume}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from asc_isa.faults import Code, Fault, Span, did_you_mean
-from assembler.lowering import assignments, calls, declarations, observations, recorded, tile_declarations
+from assembler.lowering import assignments, calls, declarations, host, observations, recorded, tile_declarations
 from assembler.lowering.builder import Builder
 from assembler.lowering.core_cache import CoreCacheEntry
 from assembler.lowering.line_cache import CachedCall
@@ -131,7 +131,7 @@ def _is_assignment(builder: Builder, parser: Parser) -> bool:
 
 
 _Handler = Callable[[Builder, Parser], None]
-_STATEMENTS: dict[str, _Handler] = {**observations.DIRECTIVES, **recorded.DIRECTIVES}
+_STATEMENTS: dict[str, _Handler] = {**observations.DIRECTIVES, **host.DIRECTIVES, **recorded.DIRECTIVES}
 _DECLARATIONS: dict[str, _Handler] = {
     "table": recorded.table,
     "const": declarations.const,

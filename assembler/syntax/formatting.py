@@ -14,7 +14,8 @@ _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _SIGNS = ("-", "+", "~", "!", "&", "*")
 _STEPS = (["+", "+"], ["-", "-"])
 _KEYWORDS = ("in", "step")  # of `.for`
-_WITH_OPTIONS = ("tile", "view", "fifo", "expect", "launch")
+_WITH_ONLY_OPTIONS = ("launch", "read", "record", "wait", "sync")
+_WITH_OPTIONS = ("tile", "view", "fifo", "expect", "set", "copy", "gm", *_WITH_ONLY_OPTIONS)
 
 
 def canonical(text: str, limits: Limits) -> str:
@@ -169,4 +170,6 @@ def _names_option(line: Line, tokens: list[Token], at: int, has_data: bool) -> b
         return False
     if line.directive == "tile":
         return at > 1 and (tokens[at - 2].kind in (NAME, NUMBER) or tokens[at - 2].text in (*_CLOSERS, ","))
-    return has_data or line.directive == "launch"
+    if line.directive == "gm":
+        return tokens[at - 1].text.lower() == "padding" and tokens[at - 2].text != "@"
+    return has_data or line.directive in _WITH_ONLY_OPTIONS

@@ -98,7 +98,7 @@ class Race:
         elements, their_elements = (part + side.access.describe(low, high) for side in (later, earlier))
         message = (
             f"{later.where()} {later.kind} {elements} while line {earlier.stamp[LINE]} may still be "
-            f"{_PARTICIPLES[earlier.kind]} it on {earlier.where()}"
+            f"{PARTICIPLES[earlier.kind]} it on {earlier.where()}"
         )
         found = "both write the same values, but nothing orders them" if same_values else "nothing orders the two"
         fault = Fault(
@@ -143,7 +143,7 @@ def unreported_races(side: RacingAccess, unordered: list[tuple[Cell, Stamp]]) ->
             yield Race(side, RacingAccess(cell, stamp))
 
 
-_PARTICIPLES = {"reads": "reading", "writes": "writing", "updates": "updating"}
+PARTICIPLES = {"reads": "reading", "writes": "writing", "updates": "updating"}
 
 
 def _line_then_core(side: RacingAccess) -> tuple[int, int, int]:

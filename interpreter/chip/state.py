@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asc_isa.dtypes import DType
@@ -11,6 +11,7 @@ from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.program import CallStatement, Position, Program, Statement
 from assembler.values.expr import Unset
+from interpreter.chip.streams import Streams
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Causes, Note
 from interpreter.memory.memory import GlobalMemory
@@ -23,6 +24,13 @@ _CHECKED_FOR = {Code.RACE, Code.UNDEFINED, Code.UNMATCHED_EVENT, Code.STALE_STAT
 
 # Told the core, line, desc and memory of an `asc_dump` as it is issued. What it returns is shown the elements.
 DumpListener = Callable[["Core", int, int, Space], Callable[[Any], None]]
+
+# Told each write by the host or a declaration: its bytes, its line, and the source of a copy within global memory.
+HostWriteWatcher = Callable[[Access, int, Access | None], None]
+
+
+class Stop(Exception):
+    """An error that ends the run has been reported."""
 
 
 class Printed(NamedTuple):
@@ -38,8 +46,9 @@ class Printed(NamedTuple):
 class MachineState:
     """The part of a machine that calls read and change. `interpreter.run.scheduler` adds the order of running."""
 
-    def __init__(self, program: Program, checks: bool) -> None:
+    def __init__(self, program: Program, inputs: Mapping[str, Array], checks: bool) -> None:
         self.program = program
+        self.inputs = inputs  # the data that the run gives to global buffers, by their names
         self.checks = checks
         self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
         self.on_dump: DumpListener | None = None
@@ -60,9 +69,8 @@ class MachineState:
         self.signals: dict[Any, Any] = {}  # the state of flags that several cores of the launch share
         self.printed: list[Printed] = []
         self.watchers: list[Callable[[Any], None]] = []  # told each `Executed`; they switch the fast path off
-        self.host_write_watchers: list[
-            Callable[[Access, int], None]
-        ] = []  # see each `directives.write_from_host`, and its line
+        self.host_write_watchers: list[HostWriteWatcher] = []
+        self.streams = Streams()
         self.comparisons_held = 0
 
     def next_tick(self) -> int:

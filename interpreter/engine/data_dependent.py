@@ -13,7 +13,8 @@ from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.program import CallStatement
 from interpreter.checks.undefined import Taint, defined_part
-from interpreter.engine.execute import BoundPlan, Invocation, Stop
+from interpreter.chip.state import Stop
+from interpreter.engine.execute import BoundPlan, Invocation
 from interpreter.engine.fast_path import action_for
 from interpreter.memory.access import Access
 from interpreter.memory.cells import LINE, Stamp

@@ -25,6 +25,7 @@ from interpreter.checks.undefined import (
     propagate,
     taint_of,
 )
+from interpreter.chip.state import Stop
 from interpreter.engine import fast_path
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Note
@@ -34,10 +35,6 @@ from interpreter.plans.regions import Region
 
 if TYPE_CHECKING:
     from interpreter.chip.core import Core
-
-
-class Stop(Exception):
-    """An error that ends the run has been reported."""
 
 
 class Invocation(NamedTuple):

@@ -65,6 +65,10 @@ class Access:
             return fault(f"this call {verb} outside {memory.space}", found, way_out)
         first, size = buffer.address - memory.base, buffer.dtype.size
         found = f"`{buffer.name}[{(low - first) // size}:{-((first - high) // size)}]`, of {buffer.count} elements"
+        if not self.writes and first <= low and high <= first + buffer.size + buffer.padding:
+            memory.add_padding(high)
+            found += f"; the allocation has {buffer.padding} more bytes, which are undefined"
+            return fault(f"this call reads the padding behind `{buffer.name}`", found, way_out, WARNING)
         if memory.space in (Space.GM, Space.REGISTER):
             return fault(f"this call {verb} outside `{buffer.name}`", found, way_out)
         if self.writes and (victim := self._overwritten_neighbour(start, buffer)):

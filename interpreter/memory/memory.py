@@ -75,6 +75,14 @@ class Memory:
             self.data = self.data.copy()
             self.bytes = self.data.data
 
+    def add_padding(self, end: int) -> None:
+        """Lengthens the arrays with undefined bytes, for a read up to `end`. Until one comes, padding costs nothing."""
+        if end > self.size:
+            marks = self.track_taint()
+            self.data, self._known, self.marks = (_lengthened(each, end) for each in (self.data, self.known, marks))
+            self._known[self.size :] = 0
+            self.bytes = self.data.data
+
     def track_taint(self) -> Array:
         """Prepares for undefined or marked bytes, and returns the marks."""
         if self.all_clean:
@@ -83,6 +91,10 @@ class Memory:
         if self.marks is None:
             self.marks = np.zeros(self.size, np.int32)
         return self.marks
+
+
+def _lengthened(array: Array, length: int) -> Array:
+    return array if len(array) >= length else np.pad(array, (0, length - len(array)))
 
 
 class GlobalMemory:

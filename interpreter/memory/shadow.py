@@ -33,6 +33,7 @@ from interpreter.memory.cells import (
     needs_ordering,
 )
 from interpreter.memory.clocks import Clock
+from interpreter.memory.in_flight import InFlight
 from interpreter.memory.shadow_archive import ShadowArchive
 from interpreter.plans.footprint import Footprint, overlap
 
@@ -58,6 +59,7 @@ class Shadow:
         self._settled_archives: list[ShadowArchive] = []
         self._dependents: dict[int, dict[Dependent, tuple[int, int]]] = {}  # by page, with the bytes that they rely on
         self._cells: dict[tuple[AccessPattern, int], Cell] = {}
+        self.in_flight: dict[tuple[int, str], InFlight] = {}  # of earlier launches and copies, by stream and kind
         self._forget()
 
     def _forget(self) -> None:
@@ -99,10 +101,18 @@ class Shadow:
     def make_room(self) -> None:
         """The caller must hold no cell of this shadow."""
         if self._is_global and len(self._cells) > _MOST_CELLS:
-            self._archive(
-                [(*key, stamp) for key, cell in self._cells.items() for stamp in cell.stamps() if stamp[TICK]]
-            )
+            self._archive(self._entries_in_cells())
             self._forget_cells()
+
+    def _entries_in_cells(self) -> list[Entry]:
+        return [(*key, stamp) for key, cell in self._cells.items() for stamp in cell.stamps() if stamp[TICK]]
+
+    def entries(self) -> Iterator[Entry]:
+        """Yields the accesses of the current launch. Of one that recurs, it has the latest on each line."""
+        for archive in (self._archived_reads, self._archived_writes):
+            yield from archive.near(0, self._touched_below)
+        yield from self._entries_in_cells()
+        yield from self._log
 
     def _archive(self, entries: list[Entry]) -> None:
         self._archived_writes.add([entry for entry in entries if entry[0].kind is not READ])

@@ -10,11 +10,12 @@ import numpy as np
 from asc_isa.faults import diverged
 from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Space
-from assembler.program import AssumeData, Expect, Position, Print, Set, Statement
+from assembler.program import AssumeData, Expect, Position, Print, Statement
 from assembler.values.places import Selection
 from interpreter.chip.state import Printed
 from interpreter.compare.criteria import Criterion
 from interpreter.engine.execute import Executed
+from interpreter.memory.access import Access
 from interpreter.memory.cells import ISSUED
 from interpreter.memory.clocks import FOREIGN, SCALAR, foreign_tick
 from interpreter.observe.expectations import check_expectation
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def write_from_host(machine: MachineState, core: Core | None, selection: Selection, stored: Array, line: int) -> None:
-    """A write by the host or by a declaration, which nothing can race with."""
+    """A write by the host or by a declaration, which no call can race with."""
     access = access_to(machine, core, selection, writes=True)
     assert access is not None
     memory, touched = access.memory, access.region.footprint
@@ -42,9 +43,15 @@ def write_from_host(machine: MachineState, core: Core | None, selection: Selecti
         access.write(access.base, stored)
         memory.all_clean |= covers_all and memory.marks is None and memory.space is Space.GM
         access.update_taint(access.base, None, None)
-    memory.shadow.record_settled(touched, access.base, (machine.next_tick(), line, None, 0, ()))
+    note_host_write(machine, access, line)
+
+
+def note_host_write(machine: MachineState, access: Access, line: int, source: Access | None = None) -> None:
+    """Makes the line the author of the bytes, and tells the watchers."""
+    assert access.region.footprint is not None
+    access.memory.shadow.record_settled(access.region.footprint, access.base, (machine.next_tick(), line, None, 0, ()))
     for watcher in machine.host_write_watchers:
-        watcher(access, line)
+        watcher(access, line, source)
 
 
 class PendingObserver:
@@ -94,7 +101,7 @@ def _check_assumed(view: PlaceView, assumed: Array) -> None:
 
 
 def bind(core: Core, statement: Statement) -> Action:
-    assert isinstance(statement, (AssumeData, Expect, Print, Set))
+    assert isinstance(statement, (AssumeData, Expect, Print))
     machine, place = core.machine, statement.place
 
     def act(line: int, shift: int) -> None:
@@ -104,8 +111,6 @@ def bind(core: Core, statement: Statement) -> Action:
                 core, place.name, selection, lambda s: machine.printed.append(printed(s, line, core.position))
             )
         data = statement.data.contents(core.slots, len(selection.indices))
-        if isinstance(statement, Set):
-            return write_from_host(machine, core, selection, data.stored, line)
         if isinstance(statement, AssumeData):
             view = view_place(machine, core, place.name, selection)
             return _check_assumed(view, data.stored)

@@ -15,6 +15,7 @@ from assembler.program import (
     Assume,
     Branch,
     CallStatement,
+    HostStatement,
     Loop,
     Reported,
     Statement,
@@ -22,21 +23,24 @@ from assembler.program import (
 )
 from interpreter.chip.core import Core, Frame
 from interpreter.chip.signals import Effect, Signal
+from interpreter.chip.state import Stop
 from interpreter.engine.data_dependent import BoundDataDependent
-from interpreter.engine.execute import BoundPlan, Invocation, Stop
+from interpreter.engine.execute import BoundPlan, Invocation
 from interpreter.meanings import meaning_of
 from interpreter.memory.access import far_address
 from interpreter.memory.causes import Note
 from interpreter.observe import directives
 from interpreter.plans.call_context import CallContext, Setting
 from interpreter.plans.effects import Action, Plan
-from interpreter.run import batch_run
+from interpreter.run import batch_run, host
 
 
 def bind(core: Core, statement: Statement) -> Action:
     """An action returns a true value if the core should look up: it may be stalled, or have entered a block."""
     if isinstance(statement, CallStatement):
         return _call_action(core, statement)
+    if isinstance(statement, HostStatement):
+        return host.bind(core, statement)
     binder = _BINDERS.get(type(statement))
     return binder(core, statement) if binder else directives.bind(core, statement)
 

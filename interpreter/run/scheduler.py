@@ -20,10 +20,9 @@ from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import out_of_memory
 from assembler.values.expr import Slots, Unset
 from assembler.values.places import Selection
-from interpreter.checks import launch_end
+from interpreter.checks import launch_end, streams
 from interpreter.chip.core import Core
-from interpreter.chip.state import MachineState
-from interpreter.engine.execute import Stop
+from interpreter.chip.state import MachineState, Stop
 from interpreter.observe import directives
 from interpreter.run.binding import ENTERED, bind
 
@@ -41,8 +40,7 @@ class Machine(MachineState):
     """Runs a program. One that is still being assembled can be run as far as it goes, again and again."""
 
     def __init__(self, program: Program, inputs: Mapping[str, Array] | None = None, checks: bool = True) -> None:
-        super().__init__(program, checks)
-        self.inputs = inputs or {}
+        super().__init__(program, inputs or {}, checks)
         self.on_restart: Callable[[], None] | None = None
         # Asked when a core has issued its whole program; true if it has added to it. The order stays that of a replay.
         self.supply: Callable[[Core], bool] | None = None
@@ -225,5 +223,6 @@ class Machine(MachineState):
             raise Stop
         for core in self.cores:
             launch_end.report_leftovers(core)
+        streams.end_launch(self, self.launch_index)
         self.cores, self.outer, self.signals = [], None, {}
         self.launch_index += 1

@@ -48,9 +48,10 @@ def random_lines(rng, count, depth=0):
 def random_trace(rng):
     lines = [".product a2", ".gm float x[256] = iota(1)", ".gm float z[256]"]
     for launch in range(2):
-        lines += [f".launch k{launch}", f".core vector 0..{rng.randint(1, 3)}"]
+        lines += [f".launch k{launch} stream={launch}", f".core vector 0..{rng.randint(1, 3)}"]
         lines += [".ub float t[64] = 2", ".ub float u[64]", ".ub float w[64]", ".var float s = 0", ".var int32_t n"]
         lines += ["asc_init", *random_lines(rng, 8), ".host", f".set z[0:8] = {launch}", ".print z[0:16]"]
+        lines += [".copy x[64:128] = z[0:64] stream=2", ".record event=0 stream=2", ".wait event=0 stream=1"]
     return "\n".join(lines)
 
 

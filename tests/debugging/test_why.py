@@ -151,3 +151,17 @@ def test_perturbing_finds_the_row_and_the_column_of_a_product():
 def test_perturbing_finds_a_diagonal():
     a = np.random.default_rng(0).random((8, 8), np.float32)
     assert sources(lambda m: m.diagonal().sum(keepdims=True), [a], (1,), 0) == [[[k, k] for k in range(8)]]
+
+
+def test_a_copy_by_the_host_is_followed_whatever_its_types_and_steps(why):
+    text = """
+        .gm int16_t x[16] = iota(100)
+        .gm int32_t y[8]
+        .gm int32_t z[4]
+        .host
+        .copy y[0:8:2] = x[8:16]
+        .copy z = y[4:8]
+    """
+    pair = 114 + (115 << 16)
+    assert spine(why(text, "z[2]")) == [("z[2]", pair, 6), ("y[6]", pair, 5), ("x[14:16]", 114, 1)]
+    assert ends(why(text, "z[1]")) == {("unwritten", "y[5]", 0)}

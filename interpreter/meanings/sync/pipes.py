@@ -23,7 +23,7 @@ from asc_isa.instruction import Call
 from asc_isa.products import Pipe
 from interpreter.chip.core import Core, PipeState
 from interpreter.chip.signals import Effects, Signal
-from interpreter.engine.execute import Stop
+from interpreter.chip.state import Stop
 from interpreter.meanings import meaning, no_effect
 from interpreter.memory.clocks import Clock, join
 from interpreter.plans.call_context import CallContext
