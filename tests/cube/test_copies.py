@@ -29,6 +29,26 @@ def test_runs_of_fractals(source, target):
     copies("a2", source, target, f"asc_copy_{source}2{target} dst, src, 1, 3, 2, 1", spaced(FRACTALS[1:7:2], 512))
 
 
+@pytest.mark.parametrize(("source", "target"), [("gm", "l1"), ("gm", "l0b"), ("l1", "l0a")])
+def test_a_falling_run(source, target):
+    """The C++ API's page takes the fractals 6, 4, 2 and 0 so."""
+    load = f"asc_copy_{source}2{target} dst, src, 6, 4, 2, 0, enable_addr_decrement=true"
+    copies("a2", source, target, load, FRACTALS[[6, 4, 2, 0]])
+
+
+@pytest.mark.parametrize("target", ["l0a", "l0b"])
+def test_a_run_transposes_each_fractal(target):
+    squares = RNG.integers(1, 999, (4, 16, 16)).astype(np.float16)
+    load = f"asc_copy_l12{target} dst, src, 1, 2, 2, 1, transpose=true"
+    copies("a2", "l1", target, load, spaced(squares[1::2].swapaxes(1, 2).reshape(2, -1), 256), squares)
+
+
+def test_what_a_run_cannot_do():
+    head = ".l1 float src[512] = 0\n.l0a float dst[512]\n"
+    passes(head + "asc_copy_l12l0a dst, src, 0, 1, 1, 0, transpose=true #~ constraint", "a2")
+    passes(head + "asc_copy_l12l0a dst, src, 0, 2, 1, 0, enable_addr_decrement=true #~ out-of-bounds", "a2")
+
+
 @pytest.mark.parametrize("target", ["l0a", "l0b"])
 @pytest.mark.parametrize(("stride", "taken"), [(3, [[4], [7]]), (-3, [[4], [1]])])
 def test_a_grid_of_fractals(target, stride, taken):
@@ -38,6 +58,14 @@ def test_a_grid_of_fractals(target, stride, taken):
 
 def test_a_column_of_fractals_from_global_memory():
     copies("950", "gm", "l1", "asc_copy_gm2l1 dst, src, 2, 0, 3, 3, 1, 0, 0", FRACTALS[2:5])
+
+
+def test_a_grid_of_fractals_from_global_memory():
+    load = "asc_copy_gm2l1 dst, src, 1, 1, 3, 1, 2, 0, 0"
+    copies("950", "gm", "l1", f"set_mte2_src_para 3\n{load}", spaced(FRACTALS[[4, 7]], 1024))
+    head = ".gm half src[4096] = 0\n.l1 half dst[4096]\n"
+    for setup in ("", "set_mte2_src_para (uint64_t)-3\n"):
+        passes(f"{head}{setup}{load} #~ not-simulated", "950")
 
 
 @pytest.mark.parametrize("target", ["l0a", "l0b"])
@@ -61,6 +89,18 @@ def test_transposed_squares(target, dtype, side, backwards):
     want = np.array([nz(square.T).reshape(-1, 16 * c0(dtype)) for square in taken]).swapaxes(0, 1)
     load = call(f"asc_copy_l12{target}_trans", "dst", "src", 2, 2, 2, 0, int(backwards), 1)
     copies("a2", "l1", target, load, want, np.concatenate([nz(square) for square in squares]))
+
+
+def test_a2_transposes_squares_of_4_bit_integers():
+    squares = RNG.integers(0, 16, (2, 64, 64))
+    load = "load_cbuf_to_cb_transpose_s4 (int4b_t*)dst, (int4b_t*)src, 1, 1, 0, 0, false, 0"
+    copies("a2", "l1", "l0b", load, nibbles(squares[1].T), nibbles(squares))
+
+
+def test_the_950_takes_squares_backwards():
+    squares = RNG.integers(1, 999, (3, 16, 16)).astype(np.float16)
+    load = "asc_copy_l12l0b_trans dst, src, 2, 2, 2, 0, 0, 0, enable_addr_decrement=true"
+    copies("950", "l1", "l0b", load, squares[[2, 0]].swapaxes(1, 2), squares)
 
 
 def test_the_950_takes_a_square_from_scattered_fractals():

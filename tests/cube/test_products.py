@@ -78,6 +78,14 @@ def test_where_the_sum_starts(product, bias, clear):
 
 
 @pytest.mark.parametrize("product", ["a2", "950"])
+def test_biases_anywhere_in_their_table(product):
+    a, b = RNG.integers(-5, 5, (2, 16, 16)).astype(np.float16)
+    text = operands(product, a, b) + ".bt float table[64] @ 0 = iota(0)\n"
+    text += "asc_mmad c0, a0, b0, 16, 16, 16, 0, false, true, false, bias=128\n"
+    gives(product, text, a @ b + np.arange(32, 48))
+
+
+@pytest.mark.parametrize("product", ["a2", "950"])
 def test_one_row_is_a_plain_vector(product):
     a, b = RNG.integers(-5, 5, 50).astype(np.float16), RNG.integers(-5, 5, (50, 32)).astype(np.float16)
     text = declare("l0a", "a0", a) + declare("l0b", "b0", zn(b)) + ".l0c float c0[512] = 0\n" + mmad(1, 50, 32)
