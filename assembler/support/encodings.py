@@ -2,33 +2,25 @@
 
 from __future__ import annotations
 
-import codecs
+import math
 import re
+from contextlib import suppress
 
-# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _SAMPLE = 8192
+_START = 32
+_UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
+_ASCII_RUN = re.compile(r"(?:^[\t-~]|(?<!\0)[\t-~]{3})(?!\0)")  # at the start, or three anywhere
 # All control characters but those that editors and terminals leave: bell to carriage return, Ctrl-Z and escape.
 _CONTROL = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\x7f]")
 
 
 def decode_text(data: bytes, *, lenient: bool = False) -> str:
-    """The text of UTF-8, UTF-16, UTF-32 or GBK bytes, with `\\n` for every line end.
+    """Returns the text of UTF-8, UTF-16, UTF-32 or GBK bytes, with `\\n` for every line end.
 
     Raises ValueError, with the reason, if they are not text. With `lenient`, for logs that many programs wrote to,
     it never does: bytes that make no character become U+FFFD.
     """
-    encoding = _evident_encoding(data)
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        text = _decode_otherwise(data, encoding, error, lenient)
+    text = _decoded(data, lenient).removeprefix("\ufeff")
     if not lenient:
         _refuse_binary(text)
     if "\r" in text:
@@ -37,32 +29,36 @@ def decode_text(data: bytes, *, lenient: bool = False) -> str:
     return text
 
 
-def _evident_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in its ASCII characters, whose zero bytes all fall on one side.
-    sample = data[:_SAMPLE]
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(len(sample) // 16, 2 * min(even, odd)):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+def _decoded(data: bytes, lenient: bool) -> str:
+    if data.find(b"\0", 0, _SAMPLE) < 0:
+        with suppress(UnicodeDecodeError):
+            return data.decode()  # plain UTF-8 is spared the 25 ms that charset-normalizer takes to import
+    # GB2312 is the part of GBK in which a stray byte cannot swallow the ASCII character after it.
+    encoding = _encoding_of(data, [*_UNICODE, "gb2312" if lenient else "gb18030"])
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        text = data.decode(encoding, "replace")
+        if lenient:
+            return text
+        _refuse_binary(text)
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        tried = error.encoding.upper() if encoding.startswith(("utf_16", "utf_32")) else "UTF-8, UTF-16 or GBK"
+        reason = f"line {line} is not {tried} text: the file is binary, damaged or in another encoding"
+        raise ValueError(reason) from None
 
 
-def _decode_otherwise(data: bytes, encoding: str | None, error: UnicodeDecodeError, lenient: bool) -> str:
-    if encoding is None:
-        try:
-            # GB2312 is the part of GBK in which a stray byte cannot swallow the ASCII character after it.
-            return data.decode("gb2312" if lenient else "gb18030")
-        except UnicodeDecodeError:
-            pass
-    text = data.decode(encoding or "utf-8", "replace")
-    if lenient:
-        return text
-    _refuse_binary(text)
-    line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
-    tried = error.encoding.upper() if encoding else "UTF-8, UTF-16 or GBK"
-    raise ValueError(f"line {line} is not {tried} text: the file is binary, damaged or in another encoding")
+def _encoding_of(data: bytes, candidates: list[str]) -> str:
+    """Returns the likeliest of the candidates, or UTF-8 if none fits."""
+    from charset_normalizer import from_bytes
+
+    # The library gives up on a damaged file, such as a log that was cut off, so the start alone is tried next.
+    for part in (data, data[:_START]):
+        for match in from_bytes(part, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False):
+            # It judges prose, and can take rows of numbers for Chinese in UTF-16, in which no ASCII would be left.
+            if match.bom or _ASCII_RUN.search(str(match)):
+                return match.encoding
+    return "utf_8"
 
 
 def _refuse_binary(text: str) -> None:
