@@ -56,7 +56,7 @@ class DType:
         return 1 if self is BOOL else (1 << (self.bits - self.signed)) - 1
 
     def wrap(self, value: int) -> int:
-        """What a C cast to this integer type makes of `value`."""
+        """Returns `value` as a C cast to this integer type leaves it."""
         return int(value != 0) if self is BOOL else (value - self.low) % (1 << self.bits) + self.low
 
     def __repr__(self) -> str:

@@ -33,7 +33,7 @@ class Fifo(NamedTuple):
     local_slots: int  # how many slots the consumer loads into, in turn
     flag: int  # the first of its two or four cross-core flags
     c2v: int  # where the slots start in UB
-    v2c: int  # and in L1
+    v2c: int  # where the slots start in L1
     phase: str  # of the stores of accumulators: Final where C++ has EN_UNIT_FLAG
 
     @property
@@ -42,12 +42,12 @@ class Fifo(NamedTuple):
 
     @property
     def period(self) -> int:
-        """The consumer frees slots this many at a time."""
+        """The number of slots that the consumer frees at a time."""
         return self.slots if self.slots <= 2 else self.slots // 2
 
 
 def make_fifo(product: Product, line: int, pointer: Pointer | None, options: Mapping[str, Any]) -> Fifo:
-    """What a `.fifo` line declares."""
+    """Returns the fifo that a `.fifo` line declares."""
     direction = options["dir"]
     if direction is None or options["slot_size"] is None:
         raise Fault(Code.SYNTAX, "a fifo needs `dir` and `slot_size`", help="write dir=DIR_C2V slot_size=BYTES")

@@ -15,7 +15,7 @@ FRACTAL = FRACTAL_ROWS * BLOCK  # bytes of a fractal of L1, L0A or L0B
 
 
 def boxes(extent: int, box: int = FRACTAL_ROWS) -> int:
-    """How many boxes it takes to cover `extent`."""
+    """Returns how many boxes it takes to cover `extent`."""
     return -(-extent // box)
 
 
@@ -24,7 +24,7 @@ def rounded_up(extent: int, unit: int) -> int:
 
 
 def left_layout(product: Product) -> str:
-    """How the cube unit expects its left matrix. The right one is always ZN, and the accumulator NZ."""
+    """Returns the layout of the cube unit's left matrix. The right one is always ZN, and the accumulator NZ."""
     return "NZ" if product is Product.A950 else "ZZ"
 
 
@@ -41,14 +41,19 @@ class Fractals(NamedTuple):
         return down + (col // self.box[1] * self.between[1] + col % self.box[1] * self.inside[1])
 
     def covering(self, rows: int, cols: int) -> tuple[tuple[int, int, int, int], tuple[int, int, int, int]]:
-        """Shape and strides of the whole fractals that cover a matrix: merging axes 0-1 and 2-3 gives it, padded."""
+        """Returns the shape and strides of the whole fractals that cover a matrix.
+
+        Merging axes 0 and 1, and axes 2 and 3, gives the matrix with its padding.
+        """
         shape = (boxes(rows, self.box[0]), self.box[0], boxes(cols, self.box[1]), self.box[1])
         return shape, (self.between[0], self.inside[0], self.between[1], self.inside[1])
 
 
 def laid_out(layout: str, rows: int, cols: int, size: int, across: int | None = None) -> Fractals:
-    """A matrix of `size`-byte elements with no gaps between its fractals, which span 16 by `across` elements: by
-    default, by 32 bytes. A plain layout is a single box."""
+    """Returns the layout of a matrix of `size`-byte elements with no gaps between its fractals.
+
+    A fractal spans 16 by `across` elements: by default, by 32 bytes. A plain layout is a single box.
+    """
     if layout in ("ND", "DN"):
         box = (max(rows, 1), max(cols, 1))
     else:

@@ -28,7 +28,7 @@ class Form(NamedTuple):
     pipe: Pipe | None = None
     rules: tuple[Rule, ...] = ()  # checked before the instruction's own
     deprecated: str | None = None  # what to use instead; a call gets a note
-    refused: str | None = None  # what we do not model about it; a call gets `not-simulated`
+    refused: str | None = None  # what is not modelled about it; a call gets `not-simulated`
 
     def synced(self) -> Form:
         return self._replace(suffix=self.suffix + "_sync", sync=True)
@@ -73,7 +73,7 @@ class Instruction:
         self.deprecated = deprecated
         self.refused = refused  # refuses the name, whatever the operands
         self.callable_by_name = callable_by_name  # False for what the language writes as an assignment
-        # For a call that only redefines tiles or views: their new values, which the assembler follows too.
+        # For a call that only redefines tiles or views: their new values, which the assembler keeps track of.
         self.rebinds = rebinds
         self.module = ""  # below `asc_isa.families`; its meaning is at the same place below `interpreter.meanings`
 
@@ -83,7 +83,7 @@ class Instruction:
         return tuple(self.name + variant + suffix for variant in self.variants for suffix in suffixes)
 
     def overloads(self, name: str | None = None) -> Iterator[Overload]:
-        """All of them, or those with this name."""
+        """Yields its overloads, or only those with this name."""
         for infix, variant in self.variants.items():
             for form in self.forms:
                 full_name = self.name + infix + form.suffix
@@ -130,7 +130,7 @@ class Overload:
 
     @cached_property
     def relocatable(self) -> str | None:
-        """The operand in global memory whose offset is lifted out, so that one bound call serves every offset.
+        """The operand in global memory whose offset is kept apart, so that one checked call serves every offset.
 
         Rules and the meaning see it at offset 0, and regions built from it are moved when the call runs. A parameter
         whose true address matters to them is declared `pinned`.
@@ -145,7 +145,7 @@ class Overload:
 
     @cached_property
     def data_tiles(self) -> tuple[str, ...]:
-        """The operands whose valid region it works on."""
+        """The names of the tile operands whose valid region it works on: all but the temporary ones."""
         names = (param.name for param in self.params if isinstance(param.type, TileType))
         return () if self.instruction.rebinds else tuple(name for name in names if name not in ("tmp", "scratch"))
 
@@ -210,7 +210,7 @@ class Call:
         return self.overload.variant
 
     def faults(self) -> Iterator[Fault]:
-        """The rules that it breaks, up to the first error: a later rule may assume that the earlier ones hold."""
+        """Yields a fault for each broken rule, up to the first error: a later rule may rely on the earlier ones."""
         for name in self.overload.data_tiles:
             if valid := getattr(self.operands.get(name), "overstated", None):
                 yield self[name].outside(valid, name)

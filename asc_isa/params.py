@@ -60,7 +60,7 @@ ADDRESS_REGISTER, FIFO = Opaque
 class ArrayType(NamedTuple):
     element: Any
     length: int | None = None
-    used: int = 0  # of one that may have any length: how many elements the call reads
+    used: int = 0  # where any length is allowed: how many elements the call reads
 
     def __str__(self) -> str:
         return f"{self.element}[{self.length or ''}]"
@@ -132,7 +132,7 @@ class Param(NamedTuple):
     window_of: str | None = None  # for a view: the tile whose valid size `m[r0, c0]` has
 
     def bound(self, types: tuple[DType, ...]) -> Param:
-        """This parameter with the generic types filled in."""
+        """Returns this parameter with the generic types filled in."""
         filled = fill_in(self.type, types)
         return self if filled is self.type else self._replace(type=filled)
 
@@ -142,6 +142,7 @@ class Param(NamedTuple):
 
 
 def fill_in(type_: Any, types: tuple[Any, ...]) -> Any:
+    """Returns the type with T, U, V and W replaced by these element types."""
     if isinstance(type_, Generic):
         return types[type_.value]
     if isinstance(type_, ArrayType):

@@ -11,7 +11,7 @@ from asc_isa.named import Named
 KIB = 1024
 BLOCK = 32  # bytes of a data block, the unit of most strides
 VL = 256  # bytes of one vector register, and of one repeat of the vector unit
-BLOCKS = VL // BLOCK  # in either
+BLOCKS = VL // BLOCK  # data blocks in a register or a repeat
 
 
 class Product(Named):
@@ -132,6 +132,6 @@ def product_named(name: str) -> Product:
 
 
 def listed(products: tuple[Product, ...]) -> str:
-    """`a2, a3 and 950`."""
+    """Returns the products as prose, such as `a2, a3 and 950`."""
     *first, last = (str(product) for product in Product if product in products)
     return f"{', '.join(first)} and {last}" if first else last

@@ -34,20 +34,23 @@ class ReferenceEntry(NamedTuple):
 
     @property
     def forms(self) -> list[tuple[GenericSignature, list[str]]]:
-        return [] if self.instruction.refused else [(s, self._remarks(s)) for s in signatures(self.overloads)]
+        return [] if self.instruction.refused else [(s, list(self._remarks(s))) for s in signatures(self.overloads)]
 
-    def _remarks(self, signature: GenericSignature) -> list[str]:
-        overload = signature.first
-        remarks = [
-            signature.where,
-            str(overload.pipe),
-            f"only on {listed(overload.products)}" * (_products([overload]) != self.products),
-            "then a barrier on all pipes" * overload.form.sync,
-            *(text for param in overload.params for text in _bounds(param, overload.products[0])),
-            f"deprecated: use {overload.form.deprecated}" * bool(overload.form.deprecated),
-            f"not simulated: {overload.form.refused}" * bool(overload.form.refused),
-        ]
-        return [remark for remark in remarks if remark]
+    def _remarks(self, signature: GenericSignature) -> Iterator[str]:
+        overload, form = signature.first, signature.first.form
+        if signature.where:
+            yield signature.where
+        yield str(overload.pipe)
+        if _products([overload]) != self.products:
+            yield f"only on {listed(overload.products)}"
+        if form.sync:
+            yield "then a barrier on all pipes"
+        for param in overload.params:
+            yield from _bounds(param, overload.products[0])
+        if form.deprecated:
+            yield f"deprecated: use {form.deprecated}"
+        if form.refused:
+            yield f"not simulated: {form.refused}"
 
     @property
     def rules(self) -> list[tuple[str, str]]:
@@ -70,7 +73,8 @@ def _bounds(param: Param, product: Product) -> Iterator[str]:
         yield f"{param.name} {low} to {high}"
     if isinstance(type_, PointerType):
         alignment = param.multiple or (1 if type_.space is Space.GM else MEMORIES[product][type_.space].alignment)
-        yield f"{param.name} aligned to {alignment} bytes" * (alignment > 1)
+        if alignment > 1:
+            yield f"{param.name} aligned to {alignment} bytes"
     elif isinstance(type_, DType) and param.multiple:
         yield f"{param.name} a multiple of {param.multiple}"
 
@@ -105,7 +109,7 @@ def unknown_instruction(name: str) -> Fault:
 
 
 def listing(chosen: Sequence[ReferenceEntry]) -> list[dict[str, Any]]:
-    """A row for each name that can be run."""
+    """Returns a row for each name that can be run."""
     by_name: dict[str, list[ReferenceEntry]] = {}
     for entry in chosen:
         if not entry.instruction.refused:

@@ -31,13 +31,13 @@ def _members() -> dict[str, list[tuple[enums.EnumType, str]]]:
 
 
 def members_named(name: str) -> list[tuple[enums.EnumType, str]]:
-    """Each enumeration that has this member, in any letter case, with its own spelling of it."""
+    """Returns each enumeration that has this member, in any letter case, with its own spelling of it."""
     return _members().get(name.lower(), [])
 
 
 @cache
 def family(name: str) -> tuple[Instruction, ...]:
-    """Every instruction that a module of this family holds at its top level, alone or in a tuple."""
+    """Returns every instruction that a module of this family holds at its top level, alone or in a tuple."""
     package = importlib.import_module(f"asc_isa.families.{name}")
     found: dict[Instruction, None] = {}
     for stem in sorted(file[:-3] for file in os.listdir(package.__path__[0]) if file.endswith(".py")):
@@ -52,7 +52,7 @@ def family(name: str) -> tuple[Instruction, ...]:
 
 
 def instructions() -> Iterator[Instruction]:
-    """Every instruction that can be called by name."""
+    """Yields every instruction that can be called by name."""
     for name in FAMILIES:
         yield from (instruction for instruction in family(name) if instruction.callable_by_name)
 
@@ -76,7 +76,7 @@ def _overloads_in(family_name: str, name: str) -> tuple[Overload, ...]:
 
 
 def overload_sets(name: str) -> Iterator[tuple[Overload, ...]]:
-    """The overloads of this name, in any letter case, one family at a time. No call fits two families."""
+    """Yields the overloads of this name, in any letter case, one family at a time. No call fits two families."""
     name = name.lower()
     is_tile_name = name.startswith("t")
     for family_name in reversed(FAMILIES) if is_tile_name else FAMILIES:

@@ -23,7 +23,10 @@ Check = Callable[["Call"], Breach | None]
 
 
 class Rule(NamedTuple):
-    """A rule without a `check` needs the machine's state: the meaning tests it and raises `rule.broken(...)`."""
+    """A documented condition on a call.
+
+    One without a `check` needs the machine's state: the meaning tests it and raises `rule.broken(...)`.
+    """
 
     code: Code
     text: str
@@ -35,11 +38,12 @@ class Rule(NamedTuple):
 
 
 def rule(code: Code, text: str, severity: str = ERROR) -> Callable[[Check], Rule]:
+    """Returns a decorator that makes a rule of a check."""
     return lambda check: Rule(code, text, check, severity)
 
 
 def one_of(name: str, *allowed: object, code: Code = Code.RANGE) -> Rule:
-    """An integer or enum operand takes only these values."""
+    """Returns the rule that an integer or enum operand takes only these values."""
     choices = ", ".join(map(str, allowed))
 
     def check(call: Call) -> Breach | None:

@@ -1,4 +1,4 @@
-"""Overloads as a person reads them: folded back over their element types."""
+"""Overloads as a person reads them: one signature with T for all that differ only in their element types."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from asc_isa.params import Generic
 
 
 class GenericSignature(NamedTuple):
+    """The overloads of one form: the first of them, and the element types of each."""
+
     first: Overload
     types: list[tuple[DType, ...]]
 

@@ -80,7 +80,7 @@ TILE_FIELDS = (
 
 
 def byte_count(dtype: DType, values: int) -> int:
-    """PTO's shapes and strides count the values of a 4-bit type, not its bytes."""
+    """Returns the bytes that so many values take. PTO's shapes and strides count the values of a 4-bit type."""
     return (values + 1) // 2 if dtype.packed else values * dtype.size
 
 
@@ -108,7 +108,7 @@ class Tile(NamedTuple):
 
     @property
     def size(self) -> int:
-        """Its bytes. Some moves out of UB take each column of a 4-bit tile for a byte, so it has room for that."""
+        """The bytes that it takes. Some moves out of UB step a byte for each column of a 4-bit tile: it has room."""
         count = self.rows * self.cols
         return count * self.dtype.size if self.location in _GENERAL else byte_count(self.dtype, count)
 
@@ -123,7 +123,7 @@ class Tile(NamedTuple):
         return self.layout not in ("DN", "ZN", "NN")
 
     def stored(self, rows: int, cols: int) -> tuple[int, int]:
-        """A shape or a corner, in stored elements: a 4-bit type packs two neighbours into one."""
+        """Returns a shape or a corner in stored elements: a 4-bit type packs two neighbours into one."""
         if not self.dtype.packed:
             return rows, cols
         return (rows, (cols + 1) // 2) if self.runs_along_rows else ((rows + 1) // 2, cols)
@@ -169,7 +169,8 @@ class Tile(NamedTuple):
         if self.pad == "Custom":
             return self.custom_pad
         if self.pad in ("Max", "Min") and dtype in _INFINITY:
-            return _INFINITY[dtype] | (self.pad == "Min") << (dtype.bits - 1)
+            sign = 1 << (dtype.bits - 1) if self.pad == "Min" else 0
+            return sign | _INFINITY[dtype]
         if self.pad in ("Max", "Min") and not dtype.is_float and 8 <= dtype.bits <= 32:
             return (dtype.high if self.pad == "Max" else dtype.low) % (1 << dtype.bits)
         return 0
@@ -186,18 +187,22 @@ class Tile(NamedTuple):
         return self._replace(pointer=moved_to(self.pointer.buffer.declared, address).pointer)
 
     def with_valid(self, valid: tuple[int, int]) -> Tile:
-        """C++ does not check a dynamic region, so one that is too large is refused only by a call that uses it."""
+        """Returns the tile with this valid region.
+
+        C++ does not check a dynamic region, so one that is too large is refused only by a call that uses it.
+        """
         inside = (min(valid[0], self.rows), min(valid[1], self.cols))
         if min(valid) < 0 or (inside != valid and not self.dynamic):
             raise self.outside(valid, "valid")
         return self._replace(valid=inside, overstated=valid if inside != valid and all(valid) else None)
 
     def outside(self, valid: tuple[int, int], operand: str) -> Fault:
+        """Returns the fault for a valid region that is larger than the tile."""
         found = f"found {list(valid)} in a tile of [{self.rows}, {self.cols}]"
         return Fault(Code.RANGE, "the valid region must lie inside the tile", operand=operand, found=found)
 
     def with_field(self, name: str, value: Any) -> Tile:
-        """Sets one of `TILE_FIELDS`."""
+        """Returns the tile with one of `TILE_FIELDS` set."""
         if name == "pad_value":
             bits = value.bits if isinstance(value, Scalar) else value % (1 << self.dtype.bits)
             return self._replace(pad="Custom", custom_pad=bits)
@@ -222,7 +227,7 @@ def natural_fractal(location: Location) -> int:
 def make_tile(
     product: Product, location: Location, dtype: DType, shape: tuple[int, ...], options: Mapping[str, Any]
 ) -> Tile:
-    """The tile that a `.tile` line declares, at address 0; it is refused if PTO's `Tile` type would be."""
+    """Returns the tile that a `.tile` line declares, at address 0. Raises if PTO's `Tile` type would not compile."""
     layout, pointer = options["layout"] or natural_layout(product, location), Pointer(SPACE_OF[location], dtype, 0)
     if len(shape) not in CONV_RANKS.get(layout, (2,)):
         ranks = " or ".join(map(str, CONV_RANKS.get(layout, (2,))))

@@ -21,7 +21,7 @@ VIEW_OPTIONS = (
 
 
 def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
-    """The global tensor that a `.view` line declares."""
+    """Returns the global tensor that a `.view` line declares."""
     shape, strides, layout = options["shape"], options["stride"], options["layout"]
     if not shape or len(shape) > 5:
         raise Fault(Code.RANGE, "a view has one to five dimensions", operand="shape", help="write shape=[ROWS, COLS]")
@@ -43,7 +43,7 @@ def make_view(pointer: Pointer, options: Mapping[str, Any]) -> View:
 
 
 def implied_channels(dtype: DType) -> int:
-    """C0 of an NDC1HWC0 view, whose five dimensions leave it out."""
+    """Returns C0 of an NDC1HWC0 view, whose five dimensions leave it out."""
     return 16 if dtype is I32 else BLOCK // dtype.size
 
 

@@ -18,7 +18,7 @@ _LONG_FILE = 32 << 20
 
 
 def read_text(path: Path) -> str:
-    """The text of a trace, however it was saved. A pipe is fine; a device, which may never end, is not."""
+    """Returns the text of a trace, however it was saved. A pipe is fine; a device, which may never end, is not."""
     try:
         mode = path.stat().st_mode
         if not (stat.S_ISREG(mode) or stat.S_ISFIFO(mode)):
@@ -32,11 +32,11 @@ def read_text(path: Path) -> str:
 
 
 def open_text(path: Path) -> TraceText:
-    """As `read_text`, but a long file is never in memory as a whole, unless it is UTF-16."""
+    """Returns the same text as `read_text`, but a long file is never in memory as a whole, unless it is UTF-16."""
     with suppress(OSError):
         if path.is_file() and (size := path.stat().st_size) > _LONG_FILE:
             with path.open("rb") as stream:
-                if b"\0" not in stream.read(PIECE):
+                if b"\0" not in stream.read(PIECE):  # UTF-16 has zero bytes, and cannot be cut at a byte 0x0A
                     return TraceText(partial(_pieces, path), size)
     return TraceText.of(read_text(path))
 

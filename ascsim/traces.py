@@ -36,7 +36,7 @@ class AssemblyError(Exception):
 
 
 def finding_of(fault: Fault, file: str) -> Finding:
-    """A finding about a file or an argument as a whole."""
+    """Returns a finding about a file or an argument as a whole."""
     return Finding(fault.code, fault.severity, file, 0, fault.message, found=fault.found, help=fault.help)
 
 

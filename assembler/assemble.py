@@ -4,35 +4,36 @@ from __future__ import annotations
 
 from asc_isa.faults import Code
 from asc_isa.products import Product
+from assembler.counting import LineCount
 from assembler.lowering.builder import Options
 from assembler.program import Program
 from assembler.reader import Assembler
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import out_of_memory
-from assembler.support.progress import report_progress
 from assembler.support.source import TraceText
 
 
 def _assemble_for(text: TraceText, name: str, product: Product, options: Options, may_switch: bool) -> Assembler:
-    """Starts again if the text names another product, or shows late that a launch has both kinds of core."""
+    """Returns the finished assembler.
+
+    It starts again if the text names another product, or if a launch's first cube core comes after a vector core,
+    which changes that vector core's `block_idx`.
+    """
     mixed: frozenset[int] = frozenset()
+    line_count = LineCount(text, product, options)
     while True:
         assembler = Assembler(name, product, options, mixed)
-        assembler.may_switch, assembler.whole_text, done = may_switch, text, 0
-        for piece in text.pieces():
-            try:
-                assembler.feed(piece, done)
-            except MemoryError:
-                assembler.program.report.add(out_of_memory(), 0)
-                return assembler
-            done += len(piece)
-            report_progress("assembling", done, text.size)
-            if assembler.gave_up:
-                break
+        assembler.may_switch, assembler.lines_at_least = may_switch, line_count.at_least
+        try:
+            assembler.feed_text(text)
+        except MemoryError:
+            assembler.program.report.add(out_of_memory(), 0)
+            return assembler
         assembler.finish()
         if may_switch and assembler.named_product not in (None, product):
             assert assembler.named_product is not None
             product = assembler.named_product
+            line_count = LineCount(text, product, options)
         elif assembler.launches.found_mixed_late - mixed:
             mixed |= assembler.launches.found_mixed_late
         else:
@@ -40,7 +41,7 @@ def _assemble_for(text: TraceText, name: str, product: Product, options: Options
 
 
 def assemble(text: str | TraceText, name: str, product: Product | None, options: Options) -> Program:
-    """Without `product`, takes the trace's own, or else the first that supports every line."""
+    """Returns the program for `product`, or else for the trace's own, or else for the first that has every call."""
     text = TraceText.of(text) if isinstance(text, str) else text
     with paused_collector():
         if product:

@@ -1,4 +1,4 @@
-"""A checked program: launches of cores, each with a stream of statements. Loops stay loops."""
+"""A checked program: launches of cores, each with its list of statements. Loops are not unrolled."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from asc_isa.params import TileType, ViewType
 from asc_isa.products import Product, Unit
 from asc_isa.tiles import Tile
 from asc_isa.values import Buffer, Pointer
+from assembler.support.caches import BoundedCache
 from assembler.support.findings import Report
 from assembler.support.source import Source
 from assembler.values.data import Contents, Data
@@ -25,18 +26,19 @@ _MOST_CACHED_VALUES = 1024
 
 
 class Statement:
-    """Lines of the same shape share one, so it does not know its line."""
+    """Lines that differ only in an offset into global memory share one statement, so it does not know its line."""
 
     span: Span | None = None
 
     def exprs(self) -> Iterable[Expr]:
+        """Returns the expressions that it evaluates, without those of the statements inside it."""
         return ()
 
     def bodies(self) -> Iterable[StatementList]:
         return ()
 
     def walk(self) -> Iterator[Statement]:
-        """Itself and all that it holds."""
+        """Yields this statement, and every statement inside it."""
         yield self
         for body in self.bodies():
             for statement in body.statements:
@@ -44,7 +46,7 @@ class Statement:
 
 
 class StatementList:
-    """Statements in order. Each has its line, and a number of bytes to add to its call's moving operand."""
+    """Statements in order. Each has its line, and the bytes that this line adds to its call's relocatable operand."""
 
     __slots__ = ("extra_offsets", "lines", "statements")
 
@@ -64,10 +66,12 @@ class Target(NamedTuple):
 
     slot: int
     convert: Callable[[Any], Any]
-    tracked: bool = False  # a tile or a view, whose value the assembler follows
+    tracked: bool = False  # a tile or a view, whose value the assembler keeps track of
 
 
 class CallStatement(Statement):
+    """A call whose overload is chosen. Its operands are constant (`fixed`), or are computed from slots (`varying`)."""
+
     def __init__(
         self,
         overload: Overload,
@@ -92,40 +96,38 @@ class CallStatement(Statement):
         self._needs_no_variable = not any(expr.runtime for expr in self.varying.values())
         is_cached = used and not any(expr.reads_float for expr in self.varying.values())
         self._slots_read: Callable[[Slots], Any] | None = itemgetter(*used) if is_cached else None
-        self._values: dict[Any, tuple[Any, ...]] = {}  # by what the slots held
-        self.spans: dict[str, Span] = {}
-        self.literal_position: tuple[int, int] | None = None  # see `span_of`
-        self._calls: dict[tuple[Any, ...], tuple[Call, list[Fault]]] = {}
+        self._values: BoundedCache[Any, tuple[Any, ...]] = BoundedCache(_MOST_CACHED_VALUES)  # by what the slots held
+        self.spans: dict[str, Span] = {}  # of the operands
+        # If lines that differ in a literal share it: where the literal ends in the first, and that line's length.
+        self.literal_position: tuple[int, int] | None = None
+        self._calls: BoundedCache[tuple[Any, ...], tuple[Call, list[Fault]]] = BoundedCache(MOST_CACHED_CALLS)
 
     def exprs(self) -> Iterable[Expr]:
         return (*self.varying.values(), self.gm_offset)
 
     def call(self, values: tuple[Any, ...]) -> tuple[Call, list[Fault]]:
-        """The call for these values of the varying operands, with the warnings of its rules. An error is raised."""
-        if values not in self._calls:
+        """Returns the call for these values of the varying operands, and its warnings. Raises its first error."""
+        known = self._calls.get(values)
+        if known is None:
             call = Call(self.overload, self.product, {**self.fixed, **dict(zip(self.varying, values))})
             faults = list(call.faults())
             if faults and faults[-1].severity == ERROR:
                 raise faults[-1]
-            if len(self._calls) >= MOST_CACHED_CALLS:
-                self._calls.clear()
-            self._calls[values] = call, faults
-        return self._calls[values]
+            known = self._calls.keep(values, (call, faults))
+        return known
 
     def values(self, slots: Slots) -> tuple[Any, ...]:
-        """Those of the varying operands."""
+        """Returns the values of the varying operands."""
         held = self._slots_read(slots) if self._slots_read else None
         values = self._values.get(held)
         if values is None:
             values = tuple([expr.evaluate(slots) for expr in self.varying.values()])
             if self._slots_read:
-                if len(self._values) >= _MOST_CACHED_VALUES:
-                    self._values.clear()
-                self._values[held] = values
+                self._values.keep(held, values)
         return values
 
     def known_values(self, slots: Slots) -> tuple[Any, ...]:
-        """The varying operands as far as the assembler knows them."""
+        """Returns the values of the varying operands, with `NotYetKnown` for each that only a run can tell."""
         if self._needs_no_variable:
             try:
                 return self.values(slots)
@@ -140,7 +142,7 @@ class CallStatement(Statement):
         return tuple(values)
 
     def span_of(self, fault: Fault, text: str) -> Span | None:
-        """What to mark in `text`, one of the lines that have this statement's shape."""
+        """Returns the characters to mark in `text`, one of the lines that share this statement."""
         span = fault.span or self.spans.get(fault.operand or "") or self.span
         if span is None or self.literal_position is None:
             return span
@@ -172,11 +174,11 @@ class Loop(Statement):
         return (self.body,)
 
     def captured_slots(self) -> list[int]:
-        """Those that it reads and that were declared before it."""
+        """Returns the slots declared outside this loop that it reads."""
         return sorted({slot for each in self.walk() for expr in each.exprs() for slot in expr.uses if slot < self.slot})
 
     def repeated(self, lines_down: int) -> Loop:
-        """The same loop, written this many lines lines_down down. The only blocks that it may hold are loops."""
+        """Returns this loop as if it were written again further down. It may hold loops, but no branches."""
         loop, body = Loop(self.slot, self.passes), self.body
         loop.original, loop.body.extra_offsets = self, body.extra_offsets
         loop.body.statements = [each.repeated(lines_down) if type(each) is Loop else each for each in body.statements]
@@ -297,7 +299,7 @@ class CoreProgram:
 
 
 class Launch:
-    """A launch, or what stands under `.host`.
+    """A kernel launch, or the lines under `.host`.
 
     `outer` has the lines outside every `.core`. It runs first, on a core of both kinds, and the other cores start
     from copies of its slots.
@@ -314,9 +316,11 @@ class Launch:
 
 
 class Global(NamedTuple):
+    """A buffer of global memory."""
+
     buffer: Buffer
     contents: Contents | None
-    placed: bool  # with `@`
+    placed: bool  # its address was given with `@`
 
 
 class Program:
@@ -329,9 +333,9 @@ class Program:
         self.launches: list[Launch] = []
         self.ran_out_of_memory = False  # while assembling, which ends it
         self.line_count = 0  # as executed: every pass and core counts
-        self.pass_count = 0  # of those, the `.end` of each pass
+        self.pass_count = 0  # how many of them are the `.end` of a pass
 
     @property
     def step_count(self) -> int:
-        """The statements that a run issues; less where an error stops it."""
+        """The number of statements that a run issues, unless an error stops it."""
         return self.line_count - self.pass_count

@@ -1,13 +1,12 @@
-"""Reads a trace a line at a time, and sends each statement to the streams of the cores that it is for."""
+"""Reads a trace a line at a time, and sends each statement to the builders of the cores that it is for."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, product_named
-from assembler.census import calls_past
 from assembler.lowering import loops
 from assembler.lowering.builder import Builder, Options
 from assembler.lowering.launches import Launches
@@ -21,6 +20,8 @@ from assembler.support.source import Origin, Source, TraceText
 from assembler.syntax.headers import LaterFormat, check_version, directive_parser, origin_of, product_name
 from assembler.syntax.lexer import Lexer, Line
 
+COMPOUNDS = ("for", "if", "vf")  # the directives that an `.end` closes
+SECTIONS = ("core", "launch", "host", "product", "ascsim")  # those that cannot stand inside a loop
 _LINES_BETWEEN_REPORTS = 1000
 
 
@@ -30,63 +31,96 @@ class _OpenCompound:
     def __init__(self, header: Line, before: list[Builder], endings: list[Callable[[], None]]) -> None:
         self.header = header
         self.before = before  # the builders that were active
-        self.endings = endings
+        self.endings = endings  # called at its `.end`
         self.has_else = False
-        self.misled: list[Builder] = []  # those for which the condition is faulty
+        self.misled: list[Builder] = []  # the builders for which the condition is faulty
 
 
 class Assembler:
     """`program` grows with each `feed`; its findings are in `program.report`."""
 
+    launches_class = Launches
+
     def __init__(self, name: str, product: Product, options: Options, mixed: frozenset[int] = frozenset()) -> None:
         self.program = Program(Source(name), product)
-        self.launches = Launches(self.program, options, mixed)
+        self.launches = self.launches_class(self.program, options, mixed)
         self.named_product: Product | None = None  # by a `.product` line
         self.product_line = 0
         self.product_fault: Fault | None = None
-        self.may_switch = False  # whether the caller starts again if that is another product
-        self.whole_text: TraceText | None = None  # if the caller has it, for progress and for looking ahead
-        self.gave_up = False  # on a text that no later line could make sense of
+        self.may_switch = False  # whether the caller starts again if `.product` names another one
+        self.lines_at_least: Callable[[int], int] | None = None  # see `LineCount.at_least`
+        self.gave_up = False  # later lines are ignored: a limit was passed, or they cannot be understood
         self._limits = options.limits
         self._lexer = Lexer(options.limits)
         self._active = [self.launches.outer]
-        self._cores_counted_for = 1
+        self._text_size = 0  # 0 while the trace is still being written, as by a recorder
+        self._piece_start = 0  # the lines before the latest piece
         self._open: list[_OpenCompound] = []
-        self._collecting: list[Compound] = []
+        self._collecting: list[Compound] = []  # an open `.for`, and what is open inside it
         self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
-        self._whole_lines: dict[str, Line] = {}  # those that open and close blocks, which recur
+        self._lexed_lines: dict[str, Line] = {}  # `.for`, `.vf` and `.end` lines, which recur, by their text
 
     @property
     def builders(self) -> list[Builder]:
-        """Those that the next line goes to."""
+        """The builders that the next line goes to."""
         return self._active
 
+    def feed_text(self, text: TraceText) -> None:
+        """Takes a whole trace, piece by piece, and reports the progress."""
+        self._text_size, done = text.size, 0
+        for piece in text.pieces():
+            self.feed(piece, done)
+            done += len(piece)
+            report_progress("assembling", done, text.size)
+            if self.gave_up:
+                break
+
     def feed(self, text: str, done: int = 0) -> None:
-        """Takes one or more whole lines, which follow `done` characters of `whole_text`."""
+        """Takes one or more whole lines, which follow `done` characters of the trace."""
         source, report_at = self.program.source, self.program.line_count + _LINES_BETWEEN_REPORTS
-        number = before = source.line_count
+        number = self._piece_start = source.line_count
         piece = source.add(text)
         lines = iter(piece)
         while not self.gave_up:
-            if len(self._active) == 1 and self._lexer.idle and not self._collecting:
-                number, line = reuse_lines(self._active[0], lines, number)
-                if line and (length := reuse_loop(self._active[0], piece, number - before - 1, number)):
-                    number += len(list(islice(lines, length - 1)))
-                    continue
-            else:
-                number, line = number + 1, next(lines, None)
+            number, line = self._take_known_lines(piece, lines, number)
+            if line is not None:
+                self._feed_line(number, line)
+            self._stop_at_limits(number)
             if line is None:
                 break
-            self._feed_line(number, line)
-            if self.program.report.errors > self._limits.errors and not self.gave_up:
-                self.program.report.add(self._limits.exceeded("errors", f"lines after {number} are not checked"), 0)
-                self.gave_up = True
-            self.gave_up |= self.program.ran_out_of_memory
-            if self.whole_text and self.program.line_count >= report_at:  # a short text for many cores is much work too
+            if self._text_size and self.program.line_count >= report_at:  # a short text for many cores is much work too
                 report_at = self.program.line_count + _LINES_BETWEEN_REPORTS
-                report_progress("assembling", done + len(text) * (number - before) // len(piece), self.whole_text.size)
+                fed = len(text) * (number - self._piece_start) // len(piece)
+                report_progress("assembling", done + fed, self._text_size)
+
+    def _take_known_lines(self, piece: list[str], lines: Iterator[str], number: int) -> tuple[int, str | None]:
+        """Appends the lines after line `number` for as long as the line cache has them.
+
+        Returns the number and the text of the first line that it lacks. The text is None at the end of the piece.
+        """
+        if len(self._active) != 1 or not self._lexer.idle or self._collecting:
+            return number + 1, next(lines, None)
+        while True:
+            number, line = reuse_lines(self._active[0], lines, number)
+            length = reuse_loop(self._active[0], piece, number - self._piece_start - 1, number) if line else 0
+            if not length:
+                return number, line
+            number += len(list(islice(lines, length - 1)))
+
+    def _stop_at_limits(self, number: int) -> None:
+        program, limits = self.program, self._limits
+        if self.gave_up:
+            return
+        if program.report.errors > limits.errors:
+            program.report.add(limits.exceeded("errors", f"lines after {number} are not checked"), 0)
+        elif self._text_size and program.line_count > limits.lines:
+            program.report.add(limits.exceeded("lines", f"found at least {program.line_count:,}"), 0)
+        elif not program.ran_out_of_memory:
+            return
+        self.gave_up = True
 
     def _assemble_loop(self, builder: Builder, compound: Compound, last: int) -> None:
+        """Assembles a loop that ends on line `last`, and caches it if the same text would assemble the same again."""
         program, first = self.program, compound.header.number
         before, had_findings = len(builder.output.statements), len(program.report)
         lines, passes = program.line_count, program.pass_count
@@ -94,7 +128,7 @@ class Assembler:
         made = builder.output.statements[before:]
         if len(made) == 1 and isinstance(loop := made[0], Loop) and len(program.report) == had_findings:
             texts = tuple(map(program.source.line, range(first, last + 1)))
-            is_alone = all(text in self._whole_lines for text in texts[:1] + texts[-1:])
+            is_alone = all(text in self._lexed_lines for text in texts[:1] + texts[-1:])
             if last and is_alone and loops.is_reusable(builder, compound, loop):
                 origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
                 builder.line_cache.add_loop(
@@ -105,8 +139,8 @@ class Assembler:
         is_whole = self._lexer.idle
         if is_whole and text in self._origins:
             return self.program.source.set_origin(number, self._origins[text])
-        if is_whole and text in self._whole_lines:
-            return self._statement(Line(number, *self._whole_lines[text][1:]), self._active, text)
+        if is_whole and text in self._lexed_lines:
+            return self._statement(Line(number, *self._lexed_lines[text][1:]), self._active, text)
         active = self._active
         if is_whole and not self._collecting and len(active) > 1:
             active = [builder for builder in active if not reuse_line(builder, number, text)]
@@ -115,16 +149,17 @@ class Assembler:
         lines = self._lexer.feed(number, text)
         is_whole = is_whole and self._lexer.idle and len(lines) == 1
         if is_whole and lines[0].directive in ("for", "vf", "end") and not lines[0].fault:
-            self._whole_lines[text] = lines[0]
+            self._lexed_lines[text] = lines[0]
         for line in lines:
             self._statement(line, active if is_whole else self._active, text if is_whole else None)
 
     def _statement(self, line: Line, builders: list[Builder], text: str | None) -> None:
+        """`text` is the statement's line if it has that line to itself, and so can be cached by it."""
         directive = line.directive
         try:
-            if directive in ("for", "if", "vf", "else", "end"):
-                self._block_directive(line, directive)
-            elif directive in ("core", "launch", "host", "product", "ascsim"):
+            if directive in COMPOUNDS or directive in ("else", "end"):
+                self._compound_directive(line, directive)
+            elif directive in SECTIONS:
                 self._section_directive(line, directive)
             elif directive == "loc":
                 self._loc(line, text)
@@ -133,9 +168,10 @@ class Assembler:
             else:
                 for builder in builders:
                     self._assemble(builder, line, text)
-                for block in self._open:
-                    for builder in block.misled if block.has_else else ():
-                        silence_names(builder, line)
+                for opened in self._open:
+                    if opened.has_else:
+                        for builder in opened.misled:
+                            silence_names(builder, line)
         except Fault as fault:
             self.program.report.add(fault, line.number)
 
@@ -149,10 +185,11 @@ class Assembler:
             self.launches.per_core_lines.append(line)
 
     def _collect(self, item: Line | Compound) -> None:
+        """Keeps a line or a compound of a loop, which is assembled at its `.end`."""
         compound = self._collecting[-1]
         (compound.lines if compound.otherwise is None else compound.otherwise).append(item)
 
-    def _block_directive(self, line: Line, directive: str) -> None:
+    def _compound_directive(self, line: Line, directive: str) -> None:
         if directive in ("else", "end"):
             if directive == "else":
                 self._else()
@@ -178,31 +215,27 @@ class Assembler:
             self._active = [builder for builder, condition in conditions if condition.evaluate(builder.slots)]
 
     def _else(self) -> None:
-        if (
-            self._collecting
-            and self._collecting[-1].header.directive == "if"
-            and self._collecting[-1].otherwise is None
-        ):
-            self._collecting[-1].otherwise = []
-        elif (
-            not self._collecting
-            and self._open
-            and self._open[-1].header.directive == "if"
-            and not self._open[-1].has_else
-        ):
-            self._open[-1].has_else = True
-            self._active = [builder for builder in self._open[-1].before if builder not in self._active]
-        else:
-            raise Fault(Code.SYNTAX, "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
+        if self._collecting:
+            collected = self._collecting[-1]
+            if collected.header.directive == "if" and collected.otherwise is None:
+                collected.otherwise = []
+                return
+        elif self._open and (opened := self._open[-1]).header.directive == "if" and not opened.has_else:
+            opened.has_else = True
+            self._active = [builder for builder in opened.before if builder not in self._active]
+            return
+        raise Fault(Code.SYNTAX, "this `.else` belongs to no `.if`", help="close inner blocks with `.end` first")
 
     def _end(self, number: int = 0) -> None:
         if self._collecting:
             compound = self._collecting.pop()
+            if self._collecting:
+                return  # it is assembled with the outermost loop
             try:
-                for builder in self._active if not self._collecting else ():
+                for builder in self._active:
                     self._assemble_loop(builder, compound, number)
-            except TooManyLines as too_long:
-                self.program.report.add(too_long.fault, too_long.line)
+            except TooManyLines as too_many:
+                self.program.report.add(too_many.fault, too_many.line)
         elif self._open:
             closed = self._open.pop()
             self._active = closed.before
@@ -212,7 +245,7 @@ class Assembler:
             raise Fault(Code.SYNTAX, "this `.end` closes nothing", help="only `.for`, `.if` and `.vf` need one")
 
     def _section_directive(self, line: Line, directive: str) -> None:
-        if self._collecting or any(block.header.directive == "vf" for block in self._open):
+        if self._collecting or any(opened.header.directive == "vf" for opened in self._open):
             inside = (self._collecting or self._open)[-1].header
             way_out = f"close the `.{inside.directive}` of line {inside.number} with `.end` first"
             raise Fault(Code.SYNTAX, f"`.{directive}` cannot stand inside a `.for` or `.vf`", help=way_out)
@@ -222,20 +255,15 @@ class Assembler:
             return self._version(line)
         if directive == "product":
             return self._product(line)
-        if any(block.before != self._active and not block.has_else for block in self._open):
+        if any(opened.before != self._active and not opened.has_else for opened in self._open):
             raise Fault(Code.SYNTAX, f"`.{directive}` cannot stand in an `.if` that only some cores take")
         self._active = self.launches.switch(line, directive)
-        for block in self._open:
-            block.before = self._active
-        self._look_ahead(line)
-
-    def _look_ahead(self, line: Line) -> None:
-        """Each look reads the whole text, so there is another only for twice the cores."""
-        if self.whole_text and len(self._active) >= 2 * self._cores_counted_for:
-            cores = self._cores_counted_for = len(self._active)
-            if calls := calls_past(self._limits.lines, self.whole_text, self.program.source.line(line.number), cores):
-                self.gave_up = True
-                raise self._limits.exceeded("lines", f"the calls of all cores come to at least {calls:,}")
+        for opened in self._open:
+            opened.before = self._active
+        cores = len(self._active)
+        if self.lines_at_least and cores > 1 and (count := self.lines_at_least(cores)) > self._limits.lines:
+            self.gave_up = True
+            raise self._limits.exceeded("lines", f"the lines of all cores come to at least {count:,}")
 
     def _version(self, line: Line) -> None:
         try:
@@ -263,6 +291,7 @@ class Assembler:
             self._origins[text] = origin
 
     def finish(self) -> Program:
+        """Reports what the last line leaves open, and returns the program."""
         if self.gave_up:
             return self.program
         for line in self._lexer.finish():

@@ -44,7 +44,7 @@ def largest(dtype: DType) -> float:
 
 
 def hifloat8_fraction_bits(exponent: Array) -> Array:
-    """hifloat8 gives up one fraction bit at each of the exponents ±4, ±8 and ±16."""
+    """Returns hifloat8's fraction bits at these exponents: it gives up one at each of ±4, ±8 and ±16."""
     size = np.abs(exponent)
     return np.int32(3) - (size >= 4) - (size >= 8) - (size >= 16)
 
@@ -141,7 +141,7 @@ def pack_bits(bits: Array) -> Array:
 
 
 def as_unsigned(stored: Array) -> Array:
-    """The same bits, as integers."""
+    """Returns the same bits as unsigned integers."""
     return stored.view(f"<u{stored.itemsize}")
 
 

@@ -33,7 +33,7 @@ def dtype_of_numpy(numpy_type: np.dtype[Any]) -> DType | None:
 
 
 def dtype_from(given: Any) -> DType | None:
-    """What a caller means by a C, PTO or NumPy name, or by a NumPy type."""
+    """Returns the element type for a C, PTO or NumPy name, or for a NumPy type; None if there is none."""
     found = given if isinstance(given, DType) else dtype_named(given) if isinstance(given, str) else None
     try:
         return found or dtype_of_numpy(np.dtype(given))
@@ -42,5 +42,5 @@ def dtype_from(given: Any) -> DType | None:
 
 
 def from_numpy(array: Array, dtype: DType) -> Array:
-    """The flat stored array for one of that type."""
+    """Returns the flat stored array for a NumPy array of this element type."""
     return np.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view(dtype.storage)

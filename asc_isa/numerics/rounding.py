@@ -51,7 +51,7 @@ def integers_to_double(values: Array, rounding: Rounding) -> Array:
 
 
 def _in_steps(values: Array, dtype: DType) -> tuple[Array, Array, Array]:
-    """Each value in units of the type's spacing at that value, then the exponents of the spacing and of the value."""
+    """Returns each value in units of the type's spacing there, the spacing's exponent, and the value's exponent."""
     form = FORMATS[dtype]
     exponent = np.frexp(values)[1] - 1
     fraction_bits = hifloat8_fraction_bits(exponent) if dtype is HIF8 else form.fraction_bits

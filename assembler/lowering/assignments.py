@@ -60,6 +60,8 @@ def match_unnamed(builder: Builder, instruction: Instruction, arguments: list[Ar
 
 
 def set_slot(builder: Builder, slot: int, value: Expr, tracked: bool) -> None:
+    """Emits an assignment. If `tracked`, the assembler computes the value too, to check the calls that use it."""
+
     def track() -> None:
         try:
             builder.track(slot, NotYetKnown if value.runtime else value.evaluate(builder.slots))

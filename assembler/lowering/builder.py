@@ -1,4 +1,4 @@
-"""The state of assembling one core_program: its names and slots, and the block that statements go to."""
+"""The state of assembling one core's program: its names and slots, and the list that statements go to."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from asc_isa.params import PointerType
 from asc_isa.values import Buffer
 from assembler.lowering.line_cache import LineCache
 from assembler.program import CoreProgram, Position, Program, Statement
+from assembler.support.caches import BoundedCache
 from assembler.support.limits import Limits, out_of_memory
 from assembler.syntax.lexer import Token
 from assembler.syntax.parser import Node, type_named
@@ -21,6 +22,9 @@ from assembler.values.expr import Expr, Slots, Unset, constant, in_slot
 from assembler.values.scope import Scope, Silenced, Symbol
 from assembler.values.typecheck import Expressions, is_builtin
 
+_MOST_SHARED_STATEMENTS = 1 << 14
+
+# What the assembler can do of a statement without a machine: check its operands, and set the slots that it tracks.
 DryRun = Callable[[], None]
 
 
@@ -31,7 +35,7 @@ class Options(NamedTuple):
 
 
 class SharedState:
-    """What all streams of a trace have in common."""
+    """What the builders of all cores have in common."""
 
     def __init__(self, program: Program, options: Options) -> None:
         self.program = program
@@ -39,11 +43,11 @@ class SharedState:
         self.scope = Scope()  # of global memory
         self.allocator = Allocator(program.product)
         self.caches: list[LineCache] = []
-        self.statements: dict[Hashable, Any] = {}  # see `assembler.lowering.core_cache`
+        self.statements: BoundedCache[Hashable, Any] = BoundedCache(_MOST_SHARED_STATEMENTS)  # see `core_cache`
 
 
 class DryRuns:
-    """The rehearsals of a loop's or a branch's statements, which check its later passes without parsing them again."""
+    """The dry runs of a loop's or a branch's statements, which check its later passes without parsing them again."""
 
     def __init__(self) -> None:
         self.by_line: list[tuple[DryRun, int]] = []
@@ -74,22 +78,23 @@ class Builder:
             lambda p, span: load(self, p, span),
         )
         self.line = 0
-        self.declared = 0  # how many names
-        self.section: object = object()
-        self.loop_slots: tuple[int, ...] = ()
+        self.declared = 0  # the number of names declared so far
+        self.section: object = object()  # a token: see `Symbol.section`
+        self.loop_slots: tuple[int, ...] = ()  # the counters of the enclosing loops, outermost first
         self.dry_runs: DryRuns | None = None  # None outside loops
         self._made: dict[Hashable, Buffer] = {}
         self.in_vector_function = False
         self.is_host = False
-        self.position_line = 0  # the first that is no declaration and depends on the core
-        self._caches = (LineCache(), LineCache())
+        self.position_line = 0  # the first line that depends on the core and is no declaration
+        self._caches = (LineCache(), LineCache())  # outside and inside a `.vf`
         shared.caches += self._caches
         self.begin(core_program)
 
     def begin(self, core_program: CoreProgram, knows_blocks: bool = False) -> None:
+        """Sends the next statements to this program. `knows_blocks` says that the launch has given `block_num`."""
         self.core_program = core_program
         self.output = core_program.body
-        self.first_call = 0  # its line
+        self.first_call = 0  # the line of the launch's first call
         core_program.buffers = self.allocator.buffers
         core_program.scope = self.scope
         core_program.slot_count = len(self.slots)
@@ -106,17 +111,18 @@ class Builder:
                 self._position_scope.symbols[name] = symbol  # the trace has no such name of its own
 
     def forget_position(self) -> None:
+        """Makes lines that use `block_idx` or the like be skipped without a finding."""
         for symbols in (self._position_scope.symbols, self.expressions.position):
             symbols.update(dict.fromkeys(symbols, Symbol(0, None)))
 
     def yield_position_name(self, name: str) -> None:
-        """To a global buffer that is called `block_idx` or the like."""
+        """Frees a name such as `block_idx` for a global buffer that is declared with it."""
         self._position_scope.symbols.pop(name, None)
         if self._outer:
             self._outer.yield_position_name(name)
 
     def note_position(self) -> None:
-        """After a line that no core would repeat for itself."""
+        """Records that the current line depends on the core, if it does. Above `.core`, that is an error."""
         if self.expressions.used_position:
             self.position_line = self.position_line or self.line
 
@@ -133,7 +139,7 @@ class Builder:
             cache.clear()
 
     def track(self, slot: int, value: Any) -> None:
-        """Sets a slot whose value the assembler knows. Calls on tiles need another look then."""
+        """Sets a slot whose value the assembler knows. Cached calls on tiles must then be checked again."""
         self.slots[slot] = value
         for cache in self._caches:
             cache.unsettle()
@@ -147,11 +153,12 @@ class Builder:
         return len(self.slots) - 1
 
     def once(self, name: Token, kind: Hashable, make: Callable[[], Buffer]) -> Buffer:
-        """A declaration has one storage, though a line behind an `.if` in a loop may be resolved for each branch."""
+        """Returns the buffer of a declaration, which is made only once though its line is resolved for each branch."""
         key = self.line, name, kind
         return self._made.get(key) or self._made.setdefault(key, make())
 
     def declare(self, name: Token, read: Callable[[Span], Expr], buffer: Buffer | None, meaning: Hashable) -> None:
+        """Adds a name to the scope. `Symbol` explains the arguments."""
         self.check_undeclared(name)
         if self.is_declared(name.text) or is_builtin(name.text) or type_named(name.text):
             self.clear_line_caches()  # lines that were seen may mean something else now
@@ -164,7 +171,7 @@ class Builder:
         self.declare(name, _always(value), buffer, (value.type, value.value) if is_plain else None)
 
     def declare_slot(self, name: Token, type_: Any, slot: int, runtime: bool, buffer: Buffer | None = None) -> None:
-        """A variable, if only a run knows its value; else a loop's constant, a tile or a view."""
+        """Declares a variable if `runtime`; else a loop's counter or constant, a tile or a view."""
 
         def read(span: Span) -> Expr:
             expr = slot_reader(name.text, type_, slot, runtime, span)
@@ -183,20 +190,24 @@ class Builder:
             raise Fault(Code.SYNTAX, message, span=name[2:], help="rename it, or remove one of the two")
 
     def emit(self, statement: Statement, dry_run: DryRun | None = None, checks: bool = True) -> None:
-        """Appends a statement. Its dry_run, what the assembler can do of it, runs now and in every later pass."""
+        """Appends a statement. Its dry run is done at once, and again in every later pass of a loop.
+
+        `checks` is False for a dry run that only sets slots.
+        """
         self.output.append(statement, self.line)
         self.program.line_count += 1
         if dry_run:
             if self.dry_runs is not None:
                 self.dry_runs.by_line.append((dry_run, self.line))
-                self.dry_runs.checks_passes |= checks
+                if checks:
+                    self.dry_runs.checks_passes = True
             dry_run()
 
     def report(self, fault: Fault) -> None:
         self.program.report.add(fault, self.line)
 
     def attempt(self, work: Callable[[], Any], line: int) -> bool:
-        """Does the work of a line, and reports what is wrong with it."""
+        """Does the work of a line, and reports what is wrong with it. Returns whether it succeeded."""
         self.line = line
         try:
             work()
@@ -232,6 +243,7 @@ def _always(value: Expr) -> Callable[[Span], Expr]:
 
 
 def slot_reader(name: str, type_: Any, slot: int, runtime: bool, span: Span) -> Expr:
+    """Returns an expression that reads a slot, and says that `name` was never set if it is empty."""
     if isinstance(type_, PointerType):
         way_out = f"point it at a buffer, or declare the buffer itself: `{str(type_)[:-1]} {name}[512];`"
     else:

@@ -24,19 +24,20 @@ from assembler.values.typecheck import array_of
 
 
 def parse_call(parser: Parser) -> Node:
-    """`name operand, ...` or `name(operand, ...)`, up to the end of the statement."""
+    """Parses `name operand, ...` or `name(operand, ...)`, up to the end of the statement."""
     name = parser.qualified_name()
     if parser.token.text == "<":
         way_out = "leave out types, and name options behind the operands, as in `TSTORE out, t, atomicType=AtomicAdd`"
         raise Fault(Code.SYNTAX, "a trace has no template arguments", span=parser.token[2:], help=way_out)
     is_c_style = parser.token.text == "(" and parser.tokens[parser.closing(parser.at) :][1:2] == parser.tokens[-1:]
-    parser.at += is_c_style
+    if is_c_style:
+        parser.take()
     given = parser.separated(parser.operand, ")" if is_c_style else "")
     return Node("call", name.text, tuple(given), name[2:])
 
 
 def call_statement(builder: Builder, node: Node, target: Expr | None = None) -> tuple[CachedCall, Span | None]:
-    """Emits a call. Returns its shape, and the literal that lines of that shape may differ in."""
+    """Emits a call. Returns its entry for the line cache, and the literal in which later lines may differ."""
     match = _resolve(builder, node)
     statement, recheck, _ = emit_call(builder, match, node.span, target)
     if target is None:
@@ -68,6 +69,7 @@ def _is_literal(node: Node) -> bool:
 
 
 def nested_call(builder: Builder, node: Node) -> Expr:
+    """Emits a call that stands inside an expression, and returns its result."""
     result = emit_call(builder, _resolve(builder, node), node.span, None)[2]
     if result is None:
         raise Fault(Code.SYNTAX, f"`{node.value}` has no result", span=node.span, help="put it on a line of its own")
@@ -95,7 +97,7 @@ def _resolve(builder: Builder, node: Node) -> Match:
 def emit_call(
     builder: Builder, match: Match, span: Span, target: Expr | None
 ) -> tuple[CallStatement, DryRun | None, Expr | None]:
-    """Returns the statement, what checks it again if its operands vary, and its result."""
+    """Returns the statement, its dry run if its operands vary, and its result."""
     overload = match.overload
     if builder.is_host:
         raise Fault(Code.SYNTAX, "the host makes no calls", span=span, help="start a kernel with `.launch` first")
@@ -127,7 +129,7 @@ def emit_call(
 
 
 def emit_checked(builder: Builder, statement: CallStatement) -> DryRun | None:
-    """Checks its rules and appends it. Returns what checks it again, if its operands vary."""
+    """Checks a call's rules and appends it. Returns its dry run, if its operands vary."""
     builder.first_call = builder.first_call or builder.line
     dry_run = _dry_run_of(builder, statement)
     varies = any(not expr.runtime for expr in statement.varying.values())
@@ -138,7 +140,7 @@ def emit_checked(builder: Builder, statement: CallStatement) -> DryRun | None:
 
 
 def _converted(builder: Builder, match: Match, span: Span) -> dict[str, Expr]:
-    """Every operand's value. All that are wrong are reported."""
+    """Returns every operand in its parameter's type. Reports all that are wrong, not just the first."""
     values, failed = {}, False
     for param in match.overload.params:
         argument = match.arguments.get(param.name)
@@ -162,14 +164,15 @@ def _converted(builder: Builder, match: Match, span: Span) -> dict[str, Expr]:
 
 def _pass_numbers(builder: Builder, count: int, span: Span) -> Expr:
     if len(builder.loop_slots) < count:
-        message = f"this call needs the pass numbers of {count} enclosing `.for` loop{'s' * (count > 1)}"
+        loops = "loops" if count > 1 else "loop"
+        message = f"this call needs the pass numbers of {count} enclosing `.for` {loops}"
         way_out = f"put it inside the loops, or give the numbers: index=[{', '.join('0' * count)}]"
         raise Fault(Code.CONSTRAINT, message, span=span, found=f"found {len(builder.loop_slots)}", help=way_out)
     return array_of([slot_reader("index", I64, slot + 1, False, span) for slot in builder.loop_slots[-count:]])
 
 
 def _split_offset(operand: Expr) -> tuple[Expr, Expr]:
-    """A pointer or view at the start of its buffer, and its offset from there."""
+    """Returns a pointer or view moved to the start of its buffer, and the bytes by which it was moved."""
 
     def distance(value: Pointer | View) -> int:
         pointer = value.pointer if isinstance(value, View) else value
@@ -183,6 +186,7 @@ def _split_offset(operand: Expr) -> tuple[Expr, Expr]:
 
 
 def _result(builder: Builder, returns: Any, target: Expr | None, span: Span) -> Expr | None:
+    """Returns where the result of a call goes: to `target`, or else to a new slot or register."""
     if returns is None:
         if target:
             raise Fault(Code.NO_OVERLOAD, "this call has no result", span=span, help="remove the assignment")
@@ -219,7 +223,7 @@ def _dry_run_of(builder: Builder, statement: CallStatement) -> DryRun:
     slots, rebinds = builder.slots, statement.overload.instruction.rebinds
     tracked = {name: target.slot for name, target in statement.targets.items() if target.tracked}
 
-    passed_on = None  # the tiles that it last passed with
+    passed_on = None  # the tiles with which the call last broke no rule
 
     def dry_run() -> None:
         nonlocal passed_on
@@ -243,5 +247,6 @@ def _dry_run_of(builder: Builder, statement: CallStatement) -> DryRun:
 
 
 def _located(builder: Builder, statement: CallStatement, fault: Fault) -> Fault:
+    """Returns a copy of a cached fault that marks its operand in the current line."""
     span = statement.span_of(fault, builder.program.source.line(builder.line) if statement.literal_position else "")
     return Fault(fault.code, fault.message, span=span, found=fault.found, help=fault.help, severity=fault.severity)

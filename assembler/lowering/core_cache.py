@@ -12,8 +12,6 @@ from assembler.lowering.line_cache import CachedCall
 from assembler.program import Assign, CallStatement
 from assembler.syntax.lexer import NAME, Line
 
-_MOST_SHARED = 1 << 14
-
 
 class SharedCall(NamedTuple):
     statement: CallStatement
@@ -50,17 +48,16 @@ class CoreCacheEntry:
         return self._builder.shared.statements.get(self._key)
 
     def keep(self, cached: tuple[CachedCall, Span | None] | None) -> None:
-        """If the line came to one statement, with nothing to report."""
+        """Shares what the line was assembled to, if that is one statement with nothing to report."""
         builder, (statements, slots, declared, faults) = self._builder, self._before
-        block, shared = builder.output, builder.shared.statements
-        is_plain = len(block.statements) == statements + 1 and builder.program.report.faults == faults
+        output, shared = builder.output, builder.shared.statements
+        is_plain = len(output.statements) == statements + 1 and builder.program.report.faults == faults
         if self._key is None or not is_plain or builder.expressions.used_position:
             return
-        if len(shared) >= _MOST_SHARED:
-            shared.clear()
-        statement, holds_own_tiles = block.statements[-1], cached and cached[0].window
+        statement, holds_own_tiles = output.statements[-1], cached and cached[0].window
         made_nothing_else = (len(builder.slots), builder.declared) == (slots, declared)
         if isinstance(statement, Assign):  # cheap to resolve, but loops share their plans only if all is shared
-            block.statements[-1] = shared.setdefault((self._key, statement.slot), statement)
+            key = self._key, statement.slot
+            output.statements[-1] = shared.get(key) or shared.keep(key, statement)
         elif isinstance(statement, CallStatement) and made_nothing_else and not holds_own_tiles:
-            shared[self._key] = SharedCall(statement, cached)
+            shared.keep(self._key, SharedCall(statement, cached))

@@ -16,7 +16,7 @@ from asc_isa.values import Buffer
 from assembler.lowering import assignments, calls
 from assembler.lowering.builder import Builder, slot_reader
 from assembler.program import Global, InitialData
-from assembler.syntax.lexer import NAME, Line, Token
+from assembler.syntax.lexer import DEPTH_CHANGE, NAME, Line, Token
 from assembler.syntax.parser import IGNORED_QUALIFIERS, SPACE_OF_QUALIFIER, Node, Operand, Parser
 from assembler.values import operands
 from assembler.values.c_operators import Untyped, integer
@@ -31,11 +31,12 @@ _MOST_PADDING = 4096
 
 
 def declared_names(line: Line) -> list[str]:
-    """The names that a faulty line seems to have meant to declare."""
+    """Returns the names that a faulty line seems to have meant to declare."""
     names, depth, wanted = [], 0, True
     for token, after in zip(line.tokens, line.tokens[1:]):
-        depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
-        wanted |= not depth and token.text == ","
+        depth += DEPTH_CHANGE.get(token.text, 0)
+        if not depth and token.text == ",":
+            wanted = True
         if wanted and not depth and token.kind == NAME and after.kind != NAME and after.text != "*":
             names.append(token.text)
             wanted = False
@@ -69,6 +70,7 @@ def _declare_constant(builder: Builder, name: Token, value: Expr, span: Span) ->
 
 
 def tracked_slot(builder: Builder, name: Token, type_: Any, buffer: Buffer | None = None) -> int:
+    """Declares a name whose value the assembler keeps track of, and returns its slot."""
     slot = builder.new_slot()
     builder.declare_slot(name, type_, slot, False, buffer)
     return slot
@@ -151,6 +153,7 @@ def _padding(builder: Builder, parser: Parser) -> int:
 def place(
     builder: Builder, name: Token, space: Space, dtype: DType, shape: tuple[int, ...], address: int | None
 ) -> Buffer:
+    """Returns the on-chip buffer of a declaration, with its address."""
     if builder.is_host:
         raise Fault(Code.SYNTAX, "the host has only global memory", span=name[2:], help="start a `.launch` first")
     builder.check_undeclared(name)
@@ -289,7 +292,7 @@ def _variable(builder: Builder, parser: Parser, name: Token, type_: Any, is_cons
 
 
 def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> None:
-    """`uint64_t mask[2] = {a, b};`: variables that can be passed as one array operand."""
+    """Declares `uint64_t mask[2] = {a, b};`: variables that can be passed as one array operand."""
     shape: tuple[int, ...] | None = None
     if parser.peek().text == "]":
         parser.at += 2
@@ -317,7 +320,7 @@ def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> N
 
 
 def option_values(builder: Builder, given: Sequence[Operand], params: Sequence[Param]) -> Expr:
-    """The `name=value` options of a directive, as one dictionary."""
+    """Returns an expression that gives the `name=value` options of a directive, as a dictionary."""
     values = {param.name: constant(None, param.default) for param in params}
     seen = set()
     for option in given:

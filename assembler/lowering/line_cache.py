@@ -1,4 +1,4 @@
-"""The line-shape cache: a line that was seen before, but for its offset into global memory, is not parsed again."""
+"""The line cache: a line that was seen before, but for its offset into global memory, is not parsed again."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from assembler.program import CallStatement, Loop
+from assembler.support.caches import BoundedCache
 from assembler.support.source import Origin
 
 _MOST_LINES = 1 << 16
 _MOST_LOOPS = 4096
-LONGEST_LITERAL = 15  # digits, so that a extra_offset fits 64 bits
+LONGEST_LITERAL = 15  # digits, so that an offset fits 64 bits
 _NUMBER = rf"(?<![\w.])([1-9]\d{{0,{LONGEST_LITERAL - 1}}}|0)(?![\w.'])"
 _DECIMAL = re.compile(_NUMBER)
 _CORNER = re.compile(f"{_NUMBER}, ?{_NUMBER}")
@@ -21,29 +22,32 @@ _WINDOW = re.compile(rf"\[ *({_CORNER.pattern})")
 class CachedCall(NamedTuple):
     statement: CallStatement
     recheck: Callable[[], None] | None  # for a call on tiles, which may have changed since
-    scale: int = 0  # bytes that the moving operand goes for each unit of the literal
+    scale: int = 0  # the bytes by which the relocatable operand moves when the literal grows by 1
     literal: int = 0  # as the statement was first written
-    window: Callable[[int, int], int | None] | None = None  # instead, the bytes that it goes for another corner
+    window: Callable[[int, int], int | None] | None = None  # or: the bytes by which it moves for another corner
 
 
 class CachedLoop(NamedTuple):
     lines: tuple[str, ...]  # from its `.for` to its `.end`
-    number: int  # of the first
+    number: int  # of its first line
     loop: Loop
-    line_count: int  # what it adds to those of the program
+    line_count: int  # what it adds to the program's count, as does `pass_count`
     pass_count: int
     origins: list[tuple[int, Origin]]  # its `.loc` lines, by their distance from the first
 
 
 class LineCache:
+    """One core's calls and loops, by their text. It is cleared whenever a name comes to mean something else."""
+
     def __init__(self) -> None:
-        self.plain: dict[str, CallStatement] = {}  # whole lines that need no second look
-        self.rechecked: dict[str, CachedCall] = {}
-        self.by_literal: dict[tuple[str, str], CachedCall] = {}  # by the text before and after the literal
-        self.by_corner: dict[tuple[str, str], CachedCall] = {}  # by the text before and after the corner
-        self._settled: list[str] = []  # rechecked lines that count as plain until a tile changes
-        self._loops: dict[tuple[str, ...], CachedLoop] = {}
-        self._loop_lengths: dict[str, set[int]] = {}  # by their first line
+        self.plain: BoundedCache[str, CallStatement] = BoundedCache(_MOST_LINES)  # these need no further check
+        self.rechecked: BoundedCache[str, CachedCall] = BoundedCache(_MOST_LINES)  # these do, as their tiles change
+        # By the text before and after the offset in `x + 256`, or the corner in `m[16, 32]`.
+        self.by_literal: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
+        self.by_corner: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
+        self._settled: set[str] = set()  # rechecked lines that count as plain until a tile changes
+        self._loops: BoundedCache[tuple[str, ...], CachedLoop] = BoundedCache(_MOST_LOOPS)
+        self._loop_lengths: BoundedCache[str, set[int]] = BoundedCache(_MOST_LOOPS)  # by their first line
 
     def clear(self) -> None:
         for known in (self.plain, self.rechecked, self.by_literal, self.by_corner, self._loops, self._loop_lengths):
@@ -51,53 +55,52 @@ class LineCache:
         self._settled.clear()
 
     def settle(self, text: str) -> None:
-        """After a line has passed its recheck."""
+        """Treats a line that has passed its recheck as plain, until `unsettle`."""
         cached = self.rechecked.get(text)
         if cached and not any(target.tracked for target in cached.statement.targets.values()):
-            self.plain[text] = cached.statement
-            self._settled.append(text)
+            self.plain.keep(text, cached.statement)
+            self._settled.add(text)
 
     def unsettle(self) -> None:
         while self._settled:
             self.plain.pop(self._settled.pop(), None)
 
     def add(self, text: str, cached: CachedCall, literal_span: tuple[int, int] | None) -> None:
-        if len(self.plain) + len(self.rechecked) + len(self.by_literal) + len(self.by_corner) > _MOST_LINES:
-            self.clear()
         pattern, cache = (_CORNER, self.by_corner) if cached.window else (_DECIMAL, self.by_literal)
         if literal_span and pattern.fullmatch(text[literal_span[0] : literal_span[1]]):
             cached.statement.literal_position = literal_span[1], len(text)
-            cache[text[: literal_span[0]], text[literal_span[1] :]] = cached
+            cache.keep((text[: literal_span[0]], text[literal_span[1] :]), cached)
         elif cached.recheck:
-            self.rechecked[text] = cached
+            self.rechecked.keep(text, cached)
         else:
-            self.plain[text] = cached.statement
+            self.plain.keep(text, cached.statement)
 
     def add_loop(self, seen: CachedLoop) -> None:
-        if len(self._loops) >= _MOST_LOOPS:
-            self.clear()
-        self._loops[seen.lines] = seen
-        self._loop_lengths.setdefault(seen.lines[0], set()).add(len(seen.lines))
+        self._loops.keep(seen.lines, seen)
+        self._loop_lengths.keep(seen.lines[0], {*self._loop_lengths.get(seen.lines[0], ()), len(seen.lines)})
 
     def find_loop(self, lines: list[str], first: int) -> CachedLoop | None:
+        """Returns the cached loop whose text starts at `lines[first]`."""
         for length in self._loop_lengths.get(lines[first], ()):
             if seen := self._loops.get(tuple(lines[first : first + length])):
                 return seen
         return None
 
     def find(self, text: str) -> tuple[CachedCall, int] | None:
-        """The cached of a line, and the bytes to add to its moving operand."""
+        """Returns the cached call for a line, and the bytes to add to its relocatable operand."""
         if text in self.plain:
             return CachedCall(self.plain[text], None), 0
         if text in self.rechecked:
             return self.rechecked[text], 0
         if text.lstrip().startswith("."):
             return None
-        for match in _WINDOW.finditer(text) if self.by_corner else ():
-            cached = self.by_corner.get((text[: match.start(1)], text[match.end() :]))
-            if cached and cached.window and (extra_offset := cached.window(int(match[2]), int(match[3]))) is not None:
-                return cached, extra_offset
-        for match in _DECIMAL.finditer(text) if self.by_literal else ():
-            if cached := self.by_literal.get((text[: match.start()], text[match.end() :])):
-                return cached, (int(match[0]) - cached.literal) * cached.scale
+        if self.by_corner:
+            for match in _WINDOW.finditer(text):
+                cached = self.by_corner.get((text[: match.start(1)], text[match.end() :]))
+                if cached and cached.window and (offset := cached.window(int(match[2]), int(match[3]))) is not None:
+                    return cached, offset
+        if self.by_literal:
+            for match in _DECIMAL.finditer(text):
+                if cached := self.by_literal.get((text[: match.start()], text[match.end() :])):
+                    return cached, (int(match[0]) - cached.literal) * cached.scale
         return None

@@ -1,4 +1,4 @@
-"""Appends the lines and loops that the shape cache knows, without parsing them. Most of a long trace comes this way."""
+"""Appends the lines and loops that the line cache knows, without parsing them. Most of a long trace comes this way."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from assembler.lowering.line_cache import LONGEST_LITERAL
 
 
 def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[int, str | None]:
-    """Takes the lines after line `number` while it knows them. Returns the first that it does not, with its number."""
-    block, cache = builder.output, builder.line_cache
-    add_statement, add_line, add_offset = block.statements.append, block.lines.append, block.extra_offsets.append
-    plain, by_literal, before = cache.plain.get, cache.by_literal.get, len(block.statements)
+    """Appends the cached lines that follow line `number`. Returns the number and the text of the first other one."""
+    output, cache = builder.output, builder.line_cache
+    add_statement, add_line, add_offset = output.statements.append, output.lines.append, output.extra_offsets.append
+    plain, by_literal, before = cache.plain.get, cache.by_literal.get, len(output.statements)
     unknown = None
     for number, text in enumerate(lines, number + 1):  # noqa: B020
         statement = plain(text)
@@ -33,11 +33,12 @@ def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[in
             add_offset((int(digits) - cached.literal) * cached.scale)
         add_statement(statement)
         add_line(number)
-    builder.program.line_count += len(block.statements) - before
+    builder.program.line_count += len(output.statements) - before
     return number, unknown
 
 
 def reuse_line(builder: Builder, number: int, text: str) -> bool:
+    """Appends a line if it is cached, and returns whether it was."""
     cache = builder.line_cache
     found = cache.find(text)
     if found is None:

@@ -22,12 +22,12 @@ from assembler.values.scope import Scope, Silenced, Symbol
 
 FAULTY = constant(I32, 1)  # a condition that was reported; it counts as true, so that its branch is checked
 
-_TELLING_LINES = 100_000
+_LINES_TO_JUDGE_BY = 100_000  # after so many, the passes so far are taken as typical of a loop
 _VECTOR_FUNCTION_START = VectorFunctionStart()  # one for all, so that a core binds it once
 
 
 class Compound:
-    """The lines of a `.for`, or of an `.if` or `.vf` inside one."""
+    """The collected lines of a `.for`, or of an `.if` or `.vf` inside one."""
 
     def __init__(self, header: Line) -> None:
         self.header = header
@@ -35,7 +35,7 @@ class Compound:
         self.otherwise: list[Line | Compound] | None = None
 
 
-Item = Line | Compound | Callable[[], None]  # the last is what to do where a block ends
+Item = Line | Compound | Callable[[], None]  # a function is called when its turn comes, as at the end of a `.vf`
 
 
 def assemble_loop(builder: Builder, compound: Compound) -> None:
@@ -43,7 +43,7 @@ def assemble_loop(builder: Builder, compound: Compound) -> None:
 
 
 def _assemble_all(builder: Builder, items: Sequence[Item]) -> None:
-    """The lines of one pass. An `.if` or `.vf` has no names of its own, so its lines join those that follow it."""
+    """Assembles the lines of one pass. An `.if` or `.vf` has no scope, so its lines join those that follow it."""
     pending = list(reversed(items))
     while pending:
         item = pending.pop()
@@ -64,19 +64,19 @@ def _assemble_all(builder: Builder, items: Sequence[Item]) -> None:
 
 
 class _LazyBody(DryRuns):
-    """Lines that no pass reaches are never resolved, just as the branch that an `.if` does not choose.
+    """The body of a loop or a branch, which is assembled when a pass first reaches it, and dry-run after that.
 
-    Those that a later pass reaches first see the names as they were at their own place in the text.
+    So lines that no pass reaches are never resolved. The others see the names as they were at their place in the text.
     """
 
     def __init__(
-        self, builder: Builder, lines: Sequence[Item], block: StatementList, scope: Scope, **state: Any
+        self, builder: Builder, lines: Sequence[Item], output: StatementList, scope: Scope, **state: Any
     ) -> None:
         super().__init__()
-        self._builder, self._block = builder, block
+        self._builder, self._output = builder, output
         self._lines: Sequence[Item] | None = lines
         self._state = {
-            "scope": scope.as_it_is(),
+            "scope": scope.snapshot(),
             "loop_slots": builder.loop_slots,
             "in_vector_function": builder.in_vector_function,
             "section": object(),
@@ -87,16 +87,16 @@ class _LazyBody(DryRuns):
         builder = self._builder
         if self._lines is not None:
             lines, self._lines = self._lines, None
-            with builder.inside(output=self._block, dry_runs=self, **self._state):
+            with builder.inside(output=self._output, dry_runs=self, **self._state):
                 _assemble_all(builder, lines)
             return
-        builder.program.line_count += len(self._block.statements)
+        builder.program.line_count += len(self._output.statements)
         for dry_run, line in self.by_line:
             builder.attempt(dry_run, line)
 
 
 def _value_now(builder: Builder, expr: Expr) -> Any:
-    """Of a range or a condition, which decides what there is to assemble."""
+    """Returns the value of a range or a condition in the current pass. It must not depend on a variable."""
     try:
         return expr.evaluate(builder.slots)
     except NotYetKnown:
@@ -107,6 +107,7 @@ def _value_now(builder: Builder, expr: Expr) -> Any:
 
 
 def _passes(builder: Builder, header: Line) -> Expr:
+    """Parses a `.for` line. Returns an expression that gives the `range` of its counter."""
     parser = parser_for(builder, header)
     usage = "write `.for i in 0..N`, or `.for i in 0..N step S`"
     parser.name("the name of the counter")
@@ -153,10 +154,10 @@ def _loop(builder: Builder, compound: Compound) -> None:
     enclosing = builder.dry_runs
 
     captured_slots: list[int] = []
-    counted: dict[tuple[Any, ...], tuple[int, int]] = {}  # its lines and passes, by the values of those slots
+    counted: dict[tuple[Any, ...], tuple[int, int]] = {}  # lines and passes, by the captured slots' values
 
     def dry_run() -> None:
-        """An inner loop that sees the same values as in an earlier pass needs no second look."""
+        """Checks every pass, unless this is an inner loop that was checked before with the same captured values."""
         key, lines, passes_before = (
             tuple([slots[each] for each in captured_slots]),
             program.line_count,
@@ -185,28 +186,28 @@ def _loop(builder: Builder, compound: Compound) -> None:
             program.pass_count += 1
             to_come = (len(counters) - number - 1) * (program.line_count - before)
             so_far = program.line_count - at_start
-            is_telling = not number or so_far > _TELLING_LINES  # passes may differ, so a few say little
-            estimate = at_start + (so_far * len(counters) // (number + 1) if is_telling else so_far)
+            can_judge = not number or so_far > _LINES_TO_JUDGE_BY  # a few uneven passes would mislead
+            estimate = at_start + (so_far * len(counters) // (number + 1) if can_judge else so_far)
             if estimate > builder.limits.lines:
                 found = f"this loop brings them to about {estimate:,}"
                 program.line_count = at_start
                 body.checks_passes = False
                 raise TooManyLines(builder.limits.exceeded("lines", found), compound.header.number)
-            if so_far > _TELLING_LINES:
+            if so_far > _LINES_TO_JUDGE_BY:
                 report_progress("checking a loop", number, len(counters))
             if not body.checks_passes:
                 program.line_count += to_come
                 program.pass_count += (len(counters) - number - 1) * (program.pass_count - passes_before)
                 break
-        if enclosing is not None:
-            enclosing.checks_passes |= body.checks_passes
+        if enclosing is not None and body.checks_passes:
+            enclosing.checks_passes = True
 
     builder.line = compound.header.number
     builder.emit(loop, dry_run, checks=not passes.constant)
 
 
 def _sets_outer_tile(loop: Loop, slots: Slots) -> bool:
-    """Or any other outer slot that the assembler follows."""
+    """Returns whether the loop sets a tile, or another tracked slot, that was declared outside it."""
     changed = [statement.slot for statement in loop.walk() if isinstance(statement, Assign)]
     changed += [t.slot for each in loop.walk() if isinstance(each, CallStatement) for t in each.targets.values()]
     return any(slot < loop.slot and slots[slot] is not None for slot in changed)
@@ -221,7 +222,7 @@ def is_reusable(builder: Builder, compound: Compound, loop: Loop) -> bool:
 
 
 class TooManyLines(Exception):
-    """Ends the checking of every enclosing loop too."""
+    """A loop is past the limit of executed lines. Unlike a `Fault`, this also ends the enclosing loops."""
 
     def __init__(self, fault: Fault, line: int) -> None:
         self.fault = fault
@@ -229,6 +230,7 @@ class TooManyLines(Exception):
 
 
 def condition_of(builder: Builder, header: Line) -> Expr:
+    """Returns the condition of an `.if` line, or `FAULTY` once its error is reported."""
     condition = FAULTY
 
     def work() -> None:
@@ -254,12 +256,16 @@ def _lines_in(items: Iterable[Item]) -> Iterator[Line]:
 
 
 def _declares_for(builder: Builder, compound: Compound, later: Iterable[Item]) -> bool:
+    """Returns whether the compound declares a name that the later lines use."""
     names = {name for line in _lines_in([compound]) if is_declaration(builder, line) for name in declared_names(line)}
     return bool(names) and any(token.text in names for line in _lines_in(later) for token in line.tokens)
 
 
 def _branch(builder: Builder, compound: Compound, condition: Expr, pending: list[Item]) -> None:
-    """If the rest of the pass uses a name that a branch declares, each branch takes its own copy of that rest."""
+    """Emits an `.if` that differs from pass to pass. `pending` has the rest of the pass, last line first.
+
+    If that rest uses a name that a branch declares, each branch takes its own copy of it.
+    """
     rest: list[Item] = []
     if _declares_for(builder, compound, pending):
         rest = [partial(setattr, builder, "section", builder.section), *reversed(pending)]
@@ -275,7 +281,7 @@ def _branch(builder: Builder, compound: Compound, condition: Expr, pending: list
 
 
 def start_vector_function(builder: Builder, header: Line) -> Callable[[], None]:
-    """Returns what ends it."""
+    """Assembles a `.vf` line. Returns the function to call at its `.end`."""
     before = builder.in_vector_function, builder.section
 
     def work() -> None:

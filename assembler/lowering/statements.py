@@ -1,4 +1,4 @@
-"""Assembles one statement of a core_program, whatever its kind."""
+"""Assembles one statement for one core, whatever its kind."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _C_CONTROL = {
 
 
 def parser_for(builder: Builder, line: Line) -> Parser:
-    """Raises what the lexer found wrong with the line; for a directive, starts behind its name."""
+    """Returns a parser for the line, behind its directive if it has one. Raises what the lexer found wrong."""
     if line.fault:
         raise line.fault
     if line.divisor and builder.is_declared(line.divisor.text):
@@ -51,7 +51,7 @@ def is_declaration(builder: Builder, line: Line) -> bool:
 
 
 def assemble_statement(builder: Builder, line: Line) -> tuple[CachedCall, Span | None] | None:
-    """Returns the cached of a plain call."""
+    """Assembles a statement and reports its faults. For a plain call, returns what `call_statement` does."""
     cached, entry = None, CoreCacheEntry(builder, line)
 
     def work() -> None:
@@ -72,7 +72,7 @@ def assemble_statement(builder: Builder, line: Line) -> tuple[CachedCall, Span |
 
 
 def silence_names(builder: Builder, line: Line) -> None:
-    """For a line that an error kept from declaring them: their uses are no errors of their own."""
+    """Marks the names that a faulty line would have declared, so that their uses raise no further errors."""
     if is_declaration(builder, line):
         scope = builder.shared.scope if line.directive == "gm" else builder.scope
         for name in declarations.declared_names(line):
@@ -108,7 +108,7 @@ def _statement(builder: Builder, line: Line) -> tuple[CachedCall, Span | None] |
 
 
 def _refuse_c(builder: Builder, line: Line) -> None:
-    """Its braces, and the uses of its parameters or its counter, would only be errors that follow on."""
+    """Raises the error for a C++ function or control flow, and silences its braces, parameters and counter."""
     first = line.tokens[0]
     if first.text in ("{", "}") and builder.program.report.has_code(Code.SYNTAX):
         raise Silenced

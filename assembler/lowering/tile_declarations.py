@@ -23,7 +23,7 @@ from assembler.values.expr import Expr, apply, constant
 
 
 def _marking(function: Any, spans: dict[str | None, Span], otherwise: Span) -> Any:
-    """Makes a fault that names a part of a declaration mark that part."""
+    """Returns `function`, wrapped so that its faults mark the part of the declaration that they name."""
 
     def marked(*arguments: Any) -> Any:
         try:
@@ -53,7 +53,7 @@ def _with_fields(made: Tile, options: dict[str, Any]) -> Tile:
 
 
 def _bytes_kept(builder: Builder, name: Token, made: Tile, address: int) -> int:
-    """A tile ends with its memory, if only a part that it does not need lies beyond."""
+    """Returns the bytes that a tile takes. It is cut at the end of its memory, if it needs nothing beyond."""
     space = made.pointer.space
     memory = MEMORIES[builder.product].get(space)
     if memory is None or not made.needed <= memory.size - address < made.size:

@@ -140,14 +140,16 @@ class Report:
         comparison: Any = None,
     ) -> None:
         self.faults += 1
-        self._last_line = self._last_line if fault.severity == NOTE else line
+        if fault.severity != NOTE:
+            self._last_line = line
         key = (fault.message if fault.severity == NOTE or not line else line, fault.code)
         held = self._findings.get(key)
         if held is not None and _RANK[held.severity] >= _RANK[fault.severity]:
             return
         source = self.source
         excerpt = self._excerpt(line, span or fault.span) if line else None
-        self.errors += fault.severity == ERROR
+        if fault.severity == ERROR:
+            self.errors += 1
         self._findings[key] = Finding(
             fault.code,
             fault.severity,

@@ -21,12 +21,13 @@ class Limits(NamedTuple):
     memory: int = 2 << 30
 
     def exceeded(self, name: str, found: str = "") -> Fault:
+        """Returns the fault for passing the limit of this name."""
         message = f"this is past the limit of {getattr(self, name):,} {MEANINGS[name]}"
         return Fault(Code.LIMIT, message, found=found, help=f"raise it with --max-{name.replace('_', '-')}")
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
-        """For the readers of dumps, which get a share of `memory`."""
+        """Makes these the limits that `IN_FORCE` gives to the readers of dumps, which get a share of `memory`."""
         before = IN_FORCE.set(self)
         try:
             yield
@@ -38,7 +39,7 @@ IN_FORCE = ContextVar("limits", default=Limits())  # noqa: B039
 
 
 def out_of_memory() -> Fault:
-    """What a MemoryError becomes."""
+    """Returns the fault to report for a MemoryError."""
     way_out = f"if the machine has more, raise --max-memory, which is {IN_FORCE.get().memory:,} bytes"
     return Fault(Code.LIMIT, "this runs out of memory", help=way_out)
 

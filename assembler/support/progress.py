@@ -11,13 +11,13 @@ _LISTENER: ContextVar[Listener | None] = ContextVar("progress", default=None)
 
 
 def report_progress(stage: str, done: int = 0, total: int = 0) -> None:
-    """`total` is 0 where it is not known."""
+    """Tells the listener, if there is one, how far a stage has got. `total` is 0 where it is not known."""
     if listener := _LISTENER.get():
         listener(stage, done, total)
 
 
 def end_progress() -> None:
-    """Before output that would cut into a bar."""
+    """Takes the bar away, before output that would cut into it."""
     report_progress("")
 
 

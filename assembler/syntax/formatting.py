@@ -19,7 +19,7 @@ _WITH_OPTIONS = ("tile", "view", "fifo", "expect", "set", "copy", "gm", *_WITH_O
 
 
 def canonical(text: str, limits: Limits) -> str:
-    """For a text with no syntax errors. A statement over several lines keeps its own layout."""
+    """Returns the canonical form of a text without syntax errors. A statement over several lines keeps its layout."""
     lexer, depth = Lexer(limits), 0
     out: list[str] = []
     physical_lines = text.split("\n")
@@ -29,13 +29,16 @@ def canonical(text: str, limits: Limits) -> str:
         lines = lexer.feed(number, physical)
         comments = [physical[start:end].rstrip() for start, end in lexer.comments]
         is_plain = was_idle and lexer.idle and _ends_line(lexer.comments, physical) and not any(x.fault for x in lines)
-        is_plain &= len(lines) < 2 or not comments
+        if len(lines) > 1 and comments:
+            is_plain = False
         for position, line in enumerate(lines):
-            depth -= line.directive in ("end", "else") and depth > 0
+            if line.directive in ("end", "else") and depth > 0:
+                depth -= 1
             if is_plain:
                 comment = f"  {_comment(comments[0])}" if comments and not position else ""
                 out.append(_INDENT * depth + _statement(line, physical, limits) + comment)
-            depth += line.directive in ("for", "if", "else", "vf")
+            if line.directive in ("for", "if", "else", "vf"):
+                depth += 1
         if not is_plain:
             out.append(physical.rstrip())
         elif comments and not lines:
@@ -67,7 +70,9 @@ def _statement(line: Line, physical: str, limits: Limits) -> str:
     else:
         head, rest = _call(line)
     spaced = _spaced(rest, line, is_call=bool(head) and not line.directive)
-    text = f"{head} {spaced}".strip() + ";" * (not head and _is_c_declaration(line))
+    text = f"{head} {spaced}".strip()
+    if not head and _is_c_declaration(line):
+        text += ";"
     again = Lexer(limits).feed(1, spaced)
     is_same = [token.text.lower() for each in again for token in each.tokens[:-1]] == [t.text.lower() for t in rest]
     return text if is_same else physical[tokens[0].start : tokens[-1].end]
@@ -79,7 +84,7 @@ def _is_c_declaration(line: Line) -> bool:
 
 
 def _call(line: Line) -> tuple[str, list[Token]]:
-    """`[result =] name` and the operands, without C's brackets; or nothing and all tokens, if it is no call."""
+    """Returns `[result =] name` and the operands without C's brackets; or "" and all tokens, if it is no call."""
     tokens = line.tokens[:-1]
     at = 2 if len(tokens) > 3 and tokens[0].kind == NAME and tokens[1].text == "=" else 0
     name, operands = tokens[at], tokens[at + 1 :]
@@ -99,7 +104,8 @@ def _call(line: Line) -> tuple[str, list[Token]]:
             operands = inner
     elif at and follower.text == "(" and not parser.starts_type(at + 2):
         return "", tokens  # a call inside an expression
-    return f"{tokens[0].text} = " * bool(at) + (overloads[0].name if overloads else name.text), operands
+    spelling = overloads[0].name if overloads else name.text
+    return f"{tokens[0].text} = {spelling}" if at else spelling, operands
 
 
 def _assigns(line: Line) -> bool:
@@ -110,6 +116,7 @@ def _assigns(line: Line) -> bool:
 
 
 def _spaced(tokens: list[Token], line: Line, is_call: bool) -> str:
+    """Returns the tokens as text, with the canonical spaces between them."""
     parser = Parser(line._replace(tokens=[*tokens, line.tokens[-1]]), lambda name: False)
     text, brackets = "", list[tuple[str, bool]]()  # each with whether it is a cast
     glued, after_operand, choices, has_data = True, False, 0, False
@@ -133,10 +140,12 @@ def _spaced(tokens: list[Token], line: Line, is_call: bool) -> str:
             choices += 1
         elif word == ":":
             left = right = not choices
-            choices -= bool(choices)
+            if choices:
+                choices -= 1
         elif word == "=":
             left = right = bool(brackets) or is_call or _names_option(line, tokens, at, has_data)
-            has_data |= not left
+            if not left:
+                has_data = True
         elif word in ("*", "&") and (after.text in (")", ">", "&") or _follows_type(parser, at)):
             left = True
         elif _brackets_cast(word, before, text) or [token.text for token in tokens[at : at + 3]] in _STEPS:
@@ -149,7 +158,7 @@ def _spaced(tokens: list[Token], line: Line, is_call: bool) -> str:
 
 
 def _brackets_cast(word: str, before: str, text: str) -> bool:
-    """The `<` or `>` of `static_cast<T>`."""
+    """Returns whether the word is the `<` or `>` of `static_cast<T>`."""
     return (word == "<" and before.endswith("_cast")) or (word == ">" and "_cast<" in text.rpartition(">")[2])
 
 

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
 )
 _PREPROCESSOR = re.compile(r"\s*#(if|ifdef|ifndef|elif|else|endif|define|undef|include)\b")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+DEPTH_CHANGE = {**dict.fromkeys(_CLOSERS, 1), **dict.fromkeys(_CLOSERS.values(), -1)}
 
 # What a Chinese keyboard or a word processor puts in the place of ASCII. One character each, so columns stay.
 _TYPED_AS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -78,7 +79,7 @@ class Lexer:
         self.comments: list[Span] = []  # of the last line
 
     def feed(self, number: int, text: str) -> list[Line]:
-        """The statements that this line completes."""
+        """Takes a line, and returns the statements that it completes."""
         done: list[Line] = []
         self.comments = []
         if len(text) > self._limits.line_length:
@@ -101,7 +102,7 @@ class Lexer:
         return done
 
     def finish(self) -> list[Line]:
-        """What is still open at the end of the text, or where a new statement plainly starts."""
+        """Returns the statement that is still open at the end of the text, or where a new one plainly starts."""
         done: list[Line] = []
         if self._open and not self._fault:
             bracket = self._open[-1]
@@ -115,7 +116,7 @@ class Lexer:
         return done
 
     def _starts_statement(self, plain: str) -> bool:
-        """Keeps a forgotten bracket from swallowing the rest of the file."""
+        """Returns whether a line cannot continue an open bracket, so that a forgotten one does not swallow the file."""
         if re.match(r"\s*\.[a-zA-Z]", plain):
             return self._open[-1].text != "{" or not re.match(r"\s*\.\w+\s*=", plain)
         if re.match(r"\s*[^\W\d]", plain):
@@ -137,7 +138,8 @@ class Lexer:
                 self._fail(message, (start, end), 'add the `"`' if is_quote else "remove it, or put a `#` before it")
                 if is_quote and self._unclosed_string == number:
                     return None  # each further quote would search the rest of the line again
-                self._unclosed_string = number if is_quote else self._unclosed_string
+                if is_quote:
+                    self._unclosed_string = number
                 continue
             token = Token(kind, text[start:end] if kind == STRING else match[kind], start + offset, end + offset)
             tokens.append(token)

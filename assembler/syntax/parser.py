@@ -13,7 +13,7 @@ from asc_isa.faults import Code, Fault, Span, did_you_mean
 from asc_isa.params import PointerType, register_type_named
 from asc_isa.products import QUALIFIERS
 from asc_isa.registry import ENUMS
-from assembler.syntax.lexer import END, NAME, NUMBER, STRING, Line, Token
+from assembler.syntax.lexer import DEPTH_CHANGE, END, NAME, NUMBER, STRING, Line, Token
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS, 1) for operator in operators.split()}
@@ -61,7 +61,8 @@ class Parser:
 
     def take(self) -> Token:
         token = self.tokens[self.at]
-        self.at += token.kind != END
+        if token.kind != END:
+            self.at += 1
         return token
 
     def accept(self, text: str) -> bool:
@@ -95,17 +96,16 @@ class Parser:
         return start, self.tokens[self.at - 1].end
 
     def closing(self, at: int) -> int:
-        """The index of the bracket that closes the one at this index."""
+        """Returns the index of the bracket that closes the one at this index."""
         depth = 0
         for index in range(at, len(self.tokens)):
-            text = self.tokens[index].text
-            depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
+            depth += DEPTH_CHANGE.get(self.tokens[index].text, 0)
             if not depth:
                 return index
         return len(self.tokens) - 1
 
     def qualified_name(self) -> Token:
-        """`a::b`, without the namespaces that mean nothing here."""
+        """Parses `a::b`, and drops the namespaces that mean nothing here."""
         first = self.name()
         parts = [first.text]
         while self.token.text == "::" and self.peek().kind == NAME and not self._is_declared(parts[-1]):
@@ -127,12 +127,12 @@ class Parser:
         )
 
     def _at_qualifier(self) -> bool:
-        """Behind a type, where the same word may be the name that is declared."""
+        """Returns whether the word behind a type is a qualifier, and not the name that is declared."""
         is_word = self.token.text in IGNORED_QUALIFIERS or self.token.text in SPACE_OF_QUALIFIER
         return is_word and self.peek().text not in ("[", "=", ",", "")
 
     def type(self) -> Any:
-        """A C type. A memory qualifier on a type that is no pointer is left for the caller to find."""
+        """Parses a C type. A memory qualifier on a type that is no pointer is left for the caller to find."""
         space = None
         while self.token.text in IGNORED_QUALIFIERS or self.token.text in SPACE_OF_QUALIFIER:
             space = SPACE_OF_QUALIFIER.get(self.take().text, space)
@@ -191,7 +191,7 @@ class Parser:
                 return node
 
     def separated(self, item: Callable[[], Any], closer: str) -> list[Any]:
-        """Items with commas between them, and then the closer: "" for the end of the statement."""
+        """Parses items with commas between them, and then the closer: "" for the end of the statement."""
         items = []
         while self.token.text != closer:
             items.append(item())
@@ -208,12 +208,14 @@ class Parser:
         return Operand(name, self.expression(), self.span_from(start))
 
     def options(self) -> list[Operand]:
-        """`name=value`, as often as it comes, with or without commas."""
-        options = []
-        while self.peek(self.token.text == ",").kind == NAME and self.peek(1 + (self.token.text == ",")).text == "=":
+        """Parses any number of `name=value`, with or without commas."""
+        options: list[Operand] = []
+        while True:
+            ahead = 1 if self.token.text == "," else 0
+            if self.peek(ahead).kind != NAME or self.peek(ahead + 1).text != "=":
+                return options
             self.accept(",")
             options.append(self.operand())
-        return options
 
     def _subscript(self) -> Node:
         start = self.token.start
@@ -294,7 +296,7 @@ class Parser:
 
 
 def _number(token: Token) -> tuple[DType, Any]:
-    """The C type of a literal, and its exact value."""
+    """Returns the C type of a literal, and its exact value."""
     text = token.text.lower().replace("'", "")
     if len(text) > 2000:
         raise Fault(Code.LIMIT, "a number may have at most 2,000 digits", span=token[2:])

@@ -16,21 +16,21 @@ _BySpace = dict[Space, list[Buffer]]
 
 
 class Allocator:
-    """The buffers of global memory, or those of one core."""
+    """Places the buffers of global memory, or those of one core."""
 
     def __init__(self, product: Product, parent: Allocator | None = None) -> None:
         self._product = product
         self.buffers: list[Buffer] = list(parent.buffers) if parent else []
-        self.size: int = parent.size if parent else 0  # of them all
-        # Both by address. Those that were placed automatically do not overlap each other.
+        self.size: int = parent.size if parent else 0  # the bytes of all buffers
+        # Both are sorted by address. Those that were placed automatically do not overlap each other.
         self._automatic: _BySpace = _copy(parent._automatic if parent else {})
         self._placed: _BySpace = _copy(parent._placed if parent else {})
-        self._lines: dict[Buffer, int] = dict(parent._lines) if parent else {}  # a twin may be from another line
+        self._lines: dict[Buffer, int] = dict(parent._lines) if parent else {}  # an interned one's own may differ
         self._interned: dict[tuple[Any, ...], Buffer] = parent._interned if parent else {}
         self._alike: Counter[tuple[Any, ...]] = Counter(parent._alike if parent else ())
 
     def interned(self, buffer: Buffer) -> Buffer:
-        """The same object as other cores have for such a declaration, so that they can share the calls on it."""
+        """Returns the object that other cores have for such a declaration, so that they can share the calls on it."""
         kind = buffer.name, buffer.space, buffer.dtype, buffer.shape, buffer.address
         self._alike[kind] += 1
         return self._interned.setdefault((*kind, self._alike[kind]), buffer)
@@ -87,5 +87,6 @@ def _copy(by_space: _BySpace) -> _BySpace:
 
 
 def _with_room_for(buffer: Buffer) -> tuple[Product, ...]:
+    """Returns the products whose memory holds this buffer."""
     specs = {product: memories.get(buffer.space) for product, memories in MEMORIES.items()}
     return tuple(product for product, spec in specs.items() if spec and buffer.address >= 0 and buffer.end <= spec.size)

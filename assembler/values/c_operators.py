@@ -56,7 +56,7 @@ def is_float(type_: Any) -> bool:
 
 
 def exact(value: Any) -> int | float | Fraction:
-    """The number that a scalar expression gave: a literal is a Fraction until something rounds it."""
+    """Returns the number that a scalar value stands for. A literal is a Fraction until something rounds it."""
     return float(value) if isinstance(value, Scalar) else value
 
 
@@ -73,7 +73,7 @@ def from_bits(bits: int, dtype: DType, span: Span | None) -> int | Scalar:
 
 
 def whole(value: Any, span: Span | None) -> int:
-    """A float where an integer is wanted: C would drop the fraction without a word."""
+    """Returns a float as an integer, and refuses one with a fraction, which C would silently drop."""
     number = exact(value)
     if not math.isfinite(number) or number != int(number):
         way_out = "write a whole number, or truncate it with a cast such as (int32_t)"
@@ -93,6 +93,7 @@ def common_type(left: Any, right: Any) -> DType:
 
 
 def number(expr: Expr, span: Span) -> Expr:
+    """Returns the expression if it is an integer or a float, and raises otherwise."""
     if is_integer(expr.type) or is_float(expr.type):
         return expr
     if expr.type is Untyped.MEMBER:
@@ -194,7 +195,7 @@ def _integer_operator(symbol: str, span: Span, limits: Limits) -> Callable[[int,
 
 
 def quant_word(scale: Expr, offset: Expr, signed: Expr, span: Span) -> Expr:
-    """The fixpipe's word: the top 19 bits of a float scale in bits 13 to 31, an offset in 37 to 45, a flag in 46."""
+    """Returns the fixpipe's word: a float scale's top 19 bits in bits 13 to 31, an offset in 37 to 45, a flag in 46."""
 
     def word(scale: Scalar, offset: int, signed: int) -> int:
         if not -256 <= offset <= 255:

@@ -27,6 +27,7 @@ class Contents(NamedTuple):
     gaps: Fault | None = None  # set if the file lacks some elements, which only a comparison can do without
 
     def whole(self) -> Contents:
+        """Returns these contents, or raises if they have gaps."""
         if self.gaps:
             raise self.gaps
         return self

@@ -60,7 +60,7 @@ ZERO = constant(I64, 0)
 
 
 def apply(type_: Any, function: Callable[..., Any], *operands: Expr) -> Expr:
-    """`function` of the operands' values, computed at once if they are all constant."""
+    """Returns an expression for `function` of the operands, which is constant if they all are."""
     if all(operand.constant for operand in operands):
         return constant(type_, function(*(operand.value for operand in operands)))
     evaluators = [operand.evaluate for operand in operands]
@@ -77,7 +77,7 @@ def apply(type_: Any, function: Callable[..., Any], *operands: Expr) -> Expr:
 
 
 def remembered(expr: Expr) -> Expr:
-    """For a costly value whose slots seldom change, as those of tiles and views."""
+    """Returns the expression with its last value cached: for a costly one whose slots seldom change, as tiles do."""
     if not expr.uses or expr.reads_float:
         return expr
     held_in, evaluate = itemgetter(*expr.uses), expr.evaluate
@@ -93,11 +93,12 @@ def remembered(expr: Expr) -> Expr:
 
 
 def parts(pointer: Expr) -> tuple[Expr, Expr]:
-    """The base of a pointer or view, and its offset from there in bytes."""
+    """Returns the base of a pointer or view, and its offset from there in bytes."""
     return pointer.base or pointer, pointer.offset or ZERO
 
 
 def moved(base: Expr, offset: Expr) -> Expr:
+    """Returns a pointer or view that lies `offset` bytes past `base`."""
     expr = apply(base.type, lambda start, count: start.plus_bytes(count), base, offset)
     expr.base, expr.offset = base, offset
     return expr

@@ -22,7 +22,7 @@ EXACT, PROMOTION, CONVERSION = range(3)
 
 
 def rank(expr: Expr, wanted: Any) -> int | None:
-    """C++'s ranking of the conversion; None if there is none."""
+    """Returns C++'s rank of the conversion to `wanted`, where lower is better, or None if there is none."""
     given = expr.type
     if isinstance(wanted, DType):
         return _scalar_rank(given, wanted)
@@ -72,7 +72,7 @@ def _is_matrix(expr: Expr) -> bool:
 
 
 def convert(expr: Expr, param: Param, product: Product, span: Span, window: Expr | None = None) -> Expr:
-    """Raises what is wrong with a constant operand at once, and with any other when it is evaluated."""
+    """Returns the operand in its parameter's type. A wrong constant raises at once; any other when evaluated."""
     wanted = param.type
     if isinstance(wanted, DType):
         if wanted.is_float or expr.type is Untyped.BITS:
@@ -166,7 +166,10 @@ def with_field(word: Expr, name: str, value: Expr, span: Span) -> Expr:
 
 
 def window_mover(converted: Expr, slots: Slots) -> Callable[[int, int], int | None]:
-    """For a window: how many bytes further another corner lies, or None unless both are known to be in bounds."""
+    """Returns a function that gives the bytes from this window's corner to another corner.
+
+    The function gives None unless both windows are known to be in bounds.
+    """
     corner = parts(converted)[1]
     setting = remembered(apply(None, lambda *values: values, *corner.items, corner)).evaluate
 
@@ -181,7 +184,7 @@ def window_mover(converted: Expr, slots: Slots) -> Callable[[int, int], int | No
 
 
 def _view(expr: Expr, window: Expr | None, span: Span) -> tuple[Expr, Expr]:
-    """A view at its base, and the offset from there."""
+    """Returns the operand as a view at its base, and its offset from there in bytes."""
     matrix = expr.items[0] if expr.type is Untyped.WINDOW else expr
     base, offset = parts(matrix)
     type_ = ViewType(matrix.type.dtype)
@@ -217,7 +220,7 @@ def corner_offset(span: Span | None, view: View, tile: Tile, row: int, col: int,
 
 
 def assigned(expr: Expr, name: str, type_: Any, product: Product, span: Span) -> Expr:
-    """The value that a variable of this type gets."""
+    """Returns the value that a variable of this type gets."""
     if rank(expr, type_) is None:
         message = f"`{name}` is {type_}, and cannot take this"
         raise Fault(

@@ -72,7 +72,7 @@ def choose(name: str, arguments: Sequence[Argument], product: Product, span: Spa
 
 
 def suggest_declaration(fault: Undeclared, call: Node, before: Sequence[Argument], product: Product) -> None:
-    """For the operand after these, from the first form that they fit."""
+    """Sets the fault's help to a declaration of the operand after `before`, by the first form that those fit."""
     for overload in registry.overloads_named(call.value):
         params = overload.positional
         if product in overload.products and len(params) == len(call.children):
@@ -158,7 +158,8 @@ def _forms(overloads: Sequence[Overload], product: Product) -> str:
 def _no_overload(tried: list[Overload], arguments: Sequence[Argument], product: Product, span: Span) -> Fault:
     here = [overload for overload in tried if product in overload.products]
     names = {param.name for overload in here for param in overload.params}
-    found, hint = f"found {len(arguments)} operand{'s' * (len(arguments) != 1)}", None
+    found = "found 1 operand" if len(arguments) == 1 else f"found {len(arguments)} operands"
+    hint = None
     if misnamed := next((a for a in arguments if a.name and a.name not in names), None):
         span, found = misnamed.span, f"none has a parameter `{misnamed.name}`"
         hint = did_you_mean(misnamed.name or "", names)

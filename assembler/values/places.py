@@ -127,7 +127,7 @@ def _variable(name: str, value: Expr, node: Node) -> Place:
 
 
 def place_in(scope: Scope, text: str) -> Place:
-    """A place that is written outside the trace, with the names that a stream had at its end."""
+    """Returns a place that is written outside the trace, as in a flag, with the names of this scope."""
 
     def refuse(*_: object) -> Expr:
         raise Fault(Code.SYNTAX, "a place cannot hold a call or a load")

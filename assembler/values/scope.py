@@ -43,11 +43,11 @@ class Scope:
         self.symbols: dict[str, Symbol] = {}
         self._is_of_loop = is_of_loop
 
-    def as_it_is(self) -> Scope:
-        """A copy that later declarations of the enclosing loops do not reach."""
+    def snapshot(self) -> Scope:
+        """Returns a copy that later declarations in the enclosing loops do not change."""
         if not (self._is_of_loop and self.parent):
             return self
-        copy = Scope(self.parent.as_it_is(), is_of_loop=True)
+        copy = Scope(self.parent.snapshot(), is_of_loop=True)
         copy.symbols = dict(self.symbols)
         return copy
 
@@ -60,7 +60,7 @@ class Scope:
         return None
 
     def names(self) -> Iterator[str]:
-        """The latest first."""
+        """Yields every name in reach, the latest first."""
         yield from reversed(self.symbols)
         if self.parent:
             yield from self.parent.names()

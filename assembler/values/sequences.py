@@ -26,7 +26,7 @@ def _finite(*values: Any) -> list[Fraction]:
 
 
 def in_chunks(make: Callable[..., Array], arguments: tuple[Any, ...], count: int, dtype: DType) -> Array:
-    """Making an element takes many times its own size."""
+    """Returns `count` elements, made a chunk at a time, since making one takes many times its own size."""
     stored = np.empty(count, dtype.storage)
     for at in range(0, count or 1, _CHUNK):
         stored[at : at + _CHUNK] = make(arguments, at, min(_CHUNK, count - at), dtype)
@@ -64,7 +64,7 @@ def iota(arguments: tuple[Any, ...], skipped: int, count: int, dtype: DType) -> 
 
 
 def _estimated_iota(first: Fraction, step: Fraction, count: int, dtype: DType) -> tuple[Array, Array]:
-    """The elements as doubles give them, and the indices of those that the doubles' error could change."""
+    """Returns the elements as doubles give them, and the indices of those that the doubles' error could change."""
     indices, reach = np.arange(count), abs(first) + abs(step) * (count + 1)
     if reach >= (1e300 if dtype.is_float else 2**52):
         return np.empty(count, dtype.storage), indices
@@ -85,7 +85,7 @@ def splitmix64(seed: int, count: int) -> Array:
 
 
 def random(arguments: tuple[Any, ...], skipped: int, count: int, dtype: DType) -> Array:
-    """These values are promised never to change."""
+    """Returns `count` elements of `random(seed, low, high)`, after `skipped`. They are promised never to change."""
     seed, low, high = _finite(*arguments)
     if low >= high:
         raise Fault(Code.RANGE, "`random` needs `low` below `high`", help="write random(seed, low, high)")

@@ -51,7 +51,7 @@ def is_builtin(name: str) -> bool:
 
 
 class Expressions:
-    """Calls and loads inside an expression are issued ahead of the statement, through `issue` and `load`."""
+    """Turns a `Node` into an `Expr`. `issue` and `load` emit its calls and loads, ahead of the statement."""
 
     def __init__(
         self, scope: Scope, limits: Limits, issue: Callable[[Node], Expr], load: Callable[[Expr, Span], Expr]
@@ -71,7 +71,7 @@ class Expressions:
         return integer(self(node), node.span)
 
     def known(self, node: Node, what: str) -> Expr:
-        """An expression that the assembler can compute, though it may differ from pass to pass."""
+        """Returns an expression that the assembler can compute, though it may differ from pass to pass."""
         expr = self(node)
         if expr.runtime:
             way_out = "use `.const` (or `constexpr`) names and loop counters here, not variables"
@@ -178,7 +178,7 @@ class Expressions:
         return Expr(type_, lambda slots: first(slots) if holds(slots) else second(slots), condition, yes, no)
 
     def _widened(self, chosen: Expr, other: Node) -> Expr:
-        """The side of `?:` that is not taken has a say in the type, if it can be computed at all."""
+        """Returns the chosen side of `?:` in the common type of both sides, if the other can be computed at all."""
         self._maybe_skipped += 1
         try:
             types = chosen.type, self(other).type
@@ -254,7 +254,7 @@ class Expressions:
         return c_operators.binary(name, self(first), self(operands[1].node), node.span, self.limits)
 
     def _size_of(self, node: Node) -> int:
-        """As in C, it loads nothing."""
+        """Returns `sizeof` of an expression. As in C, it loads nothing."""
         is_element = node.kind == "index" or (node.kind, node.value) == ("unary", "*")
         named = node.children[0] if is_element else node
         symbol = self.scope.find(named.value) if named.kind == "name" else None
@@ -281,7 +281,7 @@ class Expressions:
         return expr
 
     def element(self, node: Node, base: Expr | None = None) -> Expr:
-        """The address of `buf[n]`, or of `buf[i, j]` in a buffer declared with those dimensions."""
+        """Returns the address of `buf[n]`, or of `buf[i, j]` in a buffer declared with those dimensions."""
         named, *indices = node.children
         pointer = self._pointer(named, base)
         shape = pointer.value.buffer.shape if pointer.constant and pointer.value.buffer and not pointer.offset else ()
@@ -365,7 +365,7 @@ def check_field(type_: Any, name: str | None, span: Span) -> None:
 
 
 def named_arguments(node: Node, names: tuple[str, ...], required: int) -> dict[str, Node]:
-    """The arguments of a built-in function, by name."""
+    """Returns the arguments of a built-in function, by name."""
     operands: tuple[Operand, ...] = node.children
     given = {operand.name or name: operand.node for name, operand in zip(names, operands)}
     if len(given) != len(operands) or not set(names[:required]) <= set(given) <= set(names):

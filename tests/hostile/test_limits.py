@@ -81,6 +81,12 @@ CALLS = "asc_sync\n" * 40
         ".core vector 0..32\n" + CALLS,
         ".const N = 64\n.core vector 0..N / 2  # all\n" + CALLS,
         ".core vector 0..14\n" + CALLS + ".launch\n.core vector 14..30\n" + CALLS,
+        "/* 加法 */\n.core vector 0..32\n" + "".join(f"asc_sync  # 第 {i} 行 {chr(65 + i)}\n" for i in range(40)),
+        ".core vector 0..32\n" + "asc_sync(); " * 40,
+        ".core vector 0..32\n" + "asc_sync(\n)\n" * 40,
+        ".core vector 0..32\n" + '.loc "k.asc" 1\n.assume 1\n' * 40,
+        ".product 950\n.core vector 0..32\n.vf\n" + CALLS + ".end",
+        ".if 1\n.core vector 0..32\n.if block_idx\n.else\n.end\n" + CALLS + ".end",
     ],
 )
 def test_too_many_flat_lines_for_many_cores_are_refused_at_the_first_core(text):
@@ -103,11 +109,32 @@ def test_too_many_flat_lines_for_many_cores_are_refused_at_the_first_core(text):
         ".launch\n{}",
         ".if 1\n.core vector 3\n.end\n{}",
         ".launch\n.core vector 0..32 / 16\n{}",
+        ".launch\n.if 0\n.core vector 0..32\n{}.end",
+        ".launch\n.if 1\n.core vector 0..32\n.else\n{}.end",
+        ".gm half g[1]\n.launch\n.if sizeof(g) > 2\n.core vector 0..32\n{}.end",
     ],
 )
-def test_looking_ahead_counts_no_line_that_a_core_does_not_run(lines):
+def test_no_line_counts_that_a_core_does_not_run(lines):
     text = ".core vector 0..32\nasc_sync\n" + lines.format(CALLS)
     assert ascsim.check(text=text, limits=ascsim.Limits(lines=1000)) == []
+
+
+def test_a_lone_name_on_a_continuation_line_is_no_call():
+    declarations = "".join(f".ub half x{i}[\nTILE\n]\n" for i in range(40))
+    text = ".const TILE = 16\n.core vector 0..32\n" + declarations
+    assert ascsim.check(text=text, limits=ascsim.Limits(lines=1000)) == []
+
+
+def test_a_trace_may_have_exactly_as_many_lines_as_the_limit():
+    text = "# forty calls\n.core vector 0..32\n" + CALLS
+    assert ascsim.check(text=text, limits=ascsim.Limits(lines=32 * 40)) == []
+    assert [finding.code for finding in ascsim.check(text=text, limits=ascsim.Limits(lines=32 * 40 - 1))] == ["limit"]
+
+
+def test_assembling_stops_at_the_line_that_passes_the_limit():
+    text = ".core vector 0..32\n.if block_idx < 30\n" + CALLS + "never read"
+    (finding,) = ascsim.check(text=text, limits=ascsim.Limits(lines=1000))
+    assert (finding.code, finding.found) == ("limit", f"found at least {30 * 34:,}")
 
 
 def test_one_long_pass_is_not_taken_for_the_rule():

@@ -60,12 +60,13 @@ def _conversions(
     name: str = "",
 ) -> tuple[Instruction, ...]:
     made = []
+    saturations = {"": False, "_sat": True} if sat else {"": False}
     for target in targets:
         parts = max(source.bits, target.bits) // min(source.bits, target.bits)
         variants = {
-            infix + "_sat" * saturates + _PARTS[part]: Conversion(rounding, saturates, part)
+            infix + saturation + _PARTS[part]: Conversion(rounding, saturates, part)
             for infix, rounding in roundings.items()
-            for saturates in (False, True)[: 1 + sat]
+            for saturation, saturates in saturations.items()
             for part in range(parts)
         }
         notes = [_MASKED_BY_SOURCE, _placement(source, target, parts)] if parts > 1 else []

@@ -161,7 +161,8 @@ def whole_blocks(view: str, held: str) -> Rule:
     def check(call: Call) -> Breach | None:
         shape, strides, layout = call[view].shape, call[view].strides, call[held].layout
         along, across = {"ND": (4, 3), "DN": (3, 4), "NZ": (4, 1)}[layout]
-        moved, stride = 0 if layout == "NZ" else call[held].valid[along - 3], strides[across] * (shape[across] > 1)
+        moved = 0 if layout == "NZ" else call[held].valid[along - 3]
+        stride = strides[across] if shape[across] > 1 else 0
         for what, count in (("length", shape[along]), ("valid length", moved), ("stride", stride)):
             if (size := count * call[held].dtype.size) % 32:
                 return Breach(view, f"found a {what} of {size} bytes")

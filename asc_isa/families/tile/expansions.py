@@ -106,7 +106,8 @@ def spreads_over_rows(call: Call) -> Breach | None:
 def spreads_over_columns(call: Call) -> Breach | None:
     whole, name = whole_and_spread(call, False)
     spread = call[name]
-    length = spread.cols if spread.layout == "ND" else spread.rows * (spread.cols == 1)
+    column_length = spread.rows if spread.cols == 1 else 0
+    length = spread.cols if spread.layout == "ND" else column_length
     too_short = Breach(name, f"found [{spread.rows}, {spread.cols}] in {spread.layout}")
     return _whole_breach(call, whole) or (too_short if length < call["dst"].valid[1] else None)
 

@@ -114,8 +114,10 @@ def on_vector_unit(
     """`rules` are checked before those of a form."""
     checked = []
     for form in forms:
-        is_limited = not any_width and I64 in (form.types or ())
-        checked.append(form._replace(rules=(*rules, *form.rules, *[one_register_of_longs] * is_limited)))
+        form_rules = (*rules, *form.rules)
+        if not any_width and I64 in (form.types or ()):
+            form_rules += (one_register_of_longs,)
+        checked.append(form._replace(rules=form_rules))
     return Instruction(name, summary, checked, pipe=Pipe.V, rules=[IN_ORDER], **details)
 
 

@@ -32,7 +32,7 @@ def _cast(source: DType, target: DType, modes: dict[str, Rounding]) -> Instructi
         lane_forms(ub("dst"), ub("src", U), repeat_stride=U8 if source is I4 else None),
         types=[(target, source)],
         variants=modes,
-        rules=[WHOLE_BYTES] * (I4 in (source, target)),
+        rules=[WHOLE_BYTES] if I4 in (source, target) else [],
         notes=notes,
     )
 

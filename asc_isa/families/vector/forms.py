@@ -61,9 +61,12 @@ def lane_forms(
     """The count form, the repeat form with a block and a repeat stride for each pointer, and the `_sync` form."""
     pointers = [param.name for param in head if isinstance(param.type, PointerType)]
     has_source = len(pointers) > 1
-    counted = Form((*head, Param("count", U32)), COUNT, types=types, rules=(counts_do_not_overlap,) * has_source)
+    counted = Form(
+        (*head, Param("count", U32)), COUNT, types=types, rules=(counts_do_not_overlap,) if has_source else ()
+    )
     params = (*head, Param("repeat", U8), *stride_params(pointers, stride, repeat_stride))
-    return counted, Form(params, REPEAT, types=types, rules=(REPEATS_DO_NOT_OVERLAP,) * has_source), counted.synced()
+    repeated = Form(params, REPEAT, types=types, rules=(REPEATS_DO_NOT_OVERLAP,) if has_source else ())
+    return counted, repeated, counted.synced()
 
 
 def vector_instruction(

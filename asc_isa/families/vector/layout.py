@@ -79,8 +79,9 @@ _LISTS = (
 TRANSTO5HD = tuple(
     vector_instruction(
         f"asc_transto5hd_b{dtype.bits}",
-        f"Transpose 16 {'half ' * (dtype is U8)}blocks of {dtype.bits}-bit elements, as two registers list them.",
-        with_sync(Form(_LISTS + (flag("dst_high_half"), flag("src_high_half")) * (dtype is U8))),
+        f"Transpose 16 {'half blocks' if dtype is U8 else 'blocks'} of {dtype.bits}-bit elements, "
+        "as two registers list them.",
+        with_sync(Form((*_LISTS, flag("dst_high_half"), flag("src_high_half")) if dtype is U8 else _LISTS)),
         EVERY_PRODUCT,
         variants={"": dtype},
         rules=[has_next_register, ADDRESSES_ARE_SET, REPEATS_DO_NOT_OVERLAP],
