@@ -23,6 +23,7 @@ from assembler.values.scope import Scope, Silenced, Symbol
 FAULTY = constant(I32, 1)  # a condition that was reported; it counts as true, so that its branch is checked
 
 _LINES_TO_JUDGE_BY = 100_000  # after so many, the passes so far are taken as typical of a loop
+_LINES_BETWEEN_REPORTS = 1000
 _VECTOR_FUNCTION_START = VectorFunctionStart()  # one for all, so that a core binds it once
 
 
@@ -177,7 +178,7 @@ def _loop(builder: Builder, compound: Compound) -> None:
 
     def dry_run_passes() -> None:
         counters = _value_now(builder, passes)
-        at_start = program.line_count
+        at_start, report_at = program.line_count, _LINES_TO_JUDGE_BY
         for number, counter in enumerate(counters):
             before, passes_before = program.line_count, program.pass_count
             slots[slot], slots[slot + 1] = counter, number
@@ -193,7 +194,8 @@ def _loop(builder: Builder, compound: Compound) -> None:
                 program.line_count = at_start
                 body.checks_passes = False
                 raise TooManyLines(builder.limits.exceeded("lines", found), compound.header.number)
-            if so_far > _LINES_TO_JUDGE_BY:
+            if so_far > report_at:
+                report_at = so_far + _LINES_BETWEEN_REPORTS
                 report_progress("checking a loop", number, len(counters))
             if not body.checks_passes:
                 program.line_count += to_come
