@@ -6,18 +6,16 @@ ascsim writes them through at once, and warns where another core would not have 
 from __future__ import annotations
 
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from asc_isa.families.system.data_cache import CACHE_LINE
 from asc_isa.faults import WARNING, Code, Fault, not_simulated
+from interpreter.checks.stamped_plan import plan_of
+from interpreter.chip.core import Core
 from interpreter.memory.access import Access
-from interpreter.memory.cells import LINE, PLAN, TICK, Stamp
+from interpreter.memory.cells import LINE, TICK, Stamp
 from interpreter.memory.clocks import FOREIGN, SCALAR, foreign_tick
-
-if TYPE_CHECKING:
-    from interpreter.chip.core import Core
 
 
 class CachedStore:
@@ -40,13 +38,14 @@ def note_store(core: Core, access: Access, start: int, stamp: Stamp) -> None:
 def flush(core: Core, address: int | None) -> None:
     """Writes back the cache line that holds `address`, or all."""
     tick = core.machine.next_tick()
-    for cache_line in list(core.dirty_lines) if address is None else [address // CACHE_LINE]:
+    cache_lines = list(core.dirty_lines) if address is None else [address // CACHE_LINE]
+    for cache_line in cache_lines:
         for store in core.dirty_lines.pop(cache_line, {}).values():
             store.flushed_at = tick
 
 
 def discard(core: Core) -> None:
-    """A chip loses the stores that it has not happened to write back, and nobody can tell which those are."""
+    """Refuses to invalidate a cache that holds stores: nobody can tell which of them a chip would lose."""
     for stores in core.dirty_lines.values():
         what = f"`asc_dci` while the store of line {next(iter(stores.values())).stamp[LINE]} may still be in the cache"
         raise not_simulated(what, help="write it back first, with `asc_dcci_entire_out`")
@@ -58,17 +57,17 @@ def check_bypass(core: Core, access: Access, start: int, stamp: Stamp) -> None:
         message = "this store may still be in the data cache when a later call passes by the cache"
         fault = Fault(Code.STALE_CACHE, message, help="call `asc_dcci_single` on it in between", severity=WARNING)
         later = f"this call goes straight to {access.describe(start, start + 1)}"
-        store.stamp[PLAN].report_fault(fault, store.stamp, [(stamp[LINE], later)])
+        plan_of(store.stamp).report_fault(fault, store.stamp, [(stamp[LINE], later)])
 
 
 def check_read(core: Core, access: Access, start: int, stamp: Stamp) -> None:
+    """Warns where a read needs a scalar store of another core that has not been written back."""
     stores, touched = access.memory.cached_stores, access.region.footprint
     assert touched is not None
     low, high = start + touched.low, start + touched.high
-    near = [
-        at for at in (range(low, high) if high - low < len(stores) else stores) if at in stores and low <= at < high
-    ]
-    foreign = stamp[PLAN].pipe.clock[FOREIGN]
+    candidates = range(low, high) if high - low < len(stores) else stores  # whichever is shorter
+    near = [at for at in candidates if at in stores and low <= at < high]
+    foreign = plan_of(stamp).pipe.clock[FOREIGN]
     for at, is_read in zip(near, touched.covers(np.array(near, np.int64) - start)):
         store = stores[at]
         known = foreign_tick(foreign, store.core.index, SCALAR)
@@ -81,4 +80,4 @@ def check_read(core: Core, access: Access, start: int, stamp: Stamp) -> None:
                 severity=WARNING,
             )
             reader = f"{core.position} reads {access.describe(at, at + 1)} here"
-            store.stamp[PLAN].report_fault(fault, store.stamp, [(stamp[LINE], reader)])
+            plan_of(store.stamp).report_fault(fault, store.stamp, [(stamp[LINE], reader)])

@@ -10,19 +10,26 @@ import numpy as np
 from asc_isa.faults import ERROR, WARNING, Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
+from interpreter.checks.stamped_plan import StampedPlan, plan_of
 from interpreter.chip.core import PipeState
 from interpreter.memory.access import Access
-from interpreter.memory.cells import ISSUED, LINE, PLAN, READ, STALE, TICK, WRITE, Cell, Stamp
+from interpreter.memory.cells import ISSUED, LINE, READ, STALE, TICK, WRITE, Cell, Stamp
 from interpreter.plans.effects import Hazard
 
 
 class RacingAccess(NamedTuple):
+    """One of the two accesses of a race."""
+
     cell: Cell
     stamp: Stamp
 
     @property
+    def bound(self) -> StampedPlan:
+        return plan_of(self.stamp)
+
+    @property
     def pipe_state(self) -> PipeState:
-        return self.stamp[PLAN].pipe
+        return self.bound.pipe
 
     @property
     def pipe(self) -> Pipe:
@@ -34,8 +41,8 @@ class RacingAccess(NamedTuple):
 
     @property
     def access(self) -> Access:
-        """Its plan's access of this cell."""
-        plan = self.stamp[PLAN]
+        """Returns the access of its plan that the cell stands for."""
+        plan = self.bound
         return next(access for access, pattern in zip(plan.accesses, plan.patterns) if pattern == self.cell.pattern)
 
     def where(self) -> str:
@@ -56,6 +63,7 @@ class Race:
         self.both_write = one.kind == other.kind == WRITE
 
     def is_real(self) -> bool:
+        """Whether the chip leaves the two unordered too: it orders some pairs that the clocks know nothing of."""
         earlier, later = self.earlier, self.later
         if not self.one_core:
             return True
@@ -71,13 +79,13 @@ class Race:
         return True
 
     def severity(self) -> str:
-        """But for two writes of the same values, which are a warning too."""
+        """Returns the severity, unless both write the same values: `report` makes that a warning."""
         is_mild = self.later.cell.pattern.hazard is not Hazard.TARGETS if self.one_pipe else self.earlier.pipe is Pipe.S
         return WARNING if self.one_core and is_mild else ERROR
 
     def is_reported(self, severity: str = ERROR) -> bool:
         """Whether its line has such a finding already."""
-        return bool(self.later.stamp[PLAN].report.has(self.later.stamp[LINE], Code.RACE, severity))
+        return self.later.bound.report.has(self.later.stamp[LINE], Code.RACE, severity)
 
     def shared_bytes(self) -> Array:
         one, other = self.earlier.cell, self.later.cell
@@ -110,7 +118,7 @@ class Race:
             severity=severity,
         )
         other = (earlier.stamp[LINE], f"{earlier.where()} {earlier.kind} {their_elements} here")
-        later.stamp[PLAN].report_fault(fault, later.stamp, [other, *earlier.stamp[STALE]])
+        later.bound.report_fault(fault, later.stamp, [other, *earlier.stamp[STALE]])
 
     def _fix(self) -> str:
         source, target = self.earlier.pipe, self.later.pipe
@@ -131,8 +139,8 @@ class Race:
 
 
 def unreported_races(side: RacingAccess, unordered: list[tuple[Cell, Stamp]]) -> Iterator[Race]:
-    """Leaves out those that could add no finding: where many cores do the same, the first stands for all."""
-    report, core, seen = side.stamp[PLAN].report, side.cell.pattern.pipe.core, set()
+    """Yields the races of an access that could add a finding. Where many cores do the same, one stands for all."""
+    report, core, seen = side.bound.report, side.cell.pattern.pipe.core, set()
     has_error = report.has(side.stamp[LINE], Code.RACE)
     for cell, stamp in unordered:
         if cell.pattern.pipe.core != core:
@@ -152,6 +160,6 @@ def _line_then_core(side: RacingAccess) -> tuple[int, int, int]:
 
 
 def _shares_register(store: RacingAccess, load: RacingAccess) -> bool:
-    """The chip keeps a store and a load in order when they go through the same register."""
-    stored = {r.pointer.buffer for r in store.stamp[PLAN].plan.reads if r.pointer.space is Space.REGISTER}
-    return any(region.pointer.buffer in stored for region in load.stamp[PLAN].plan.writes)
+    """Whether a store and a load go through the same register, in which case the chip keeps them in order."""
+    stored = {r.pointer.buffer for r in store.bound.plan.reads if r.pointer.space is Space.REGISTER}
+    return any(region.pointer.buffer in stored for region in load.bound.plan.writes)

@@ -10,7 +10,7 @@ import numpy as np
 from asc_isa.numerics import Array, as_unsigned
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Cause, Causes, Note
-from interpreter.memory.cells import LINE, PLAN
+from interpreter.memory.cells import LINE, PLAN, author_of
 from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits
 
 # Zero, NaN or -1, a large and a very negative float, and one near 1; then each read gets random bits of its own.
@@ -19,10 +19,10 @@ _MOST_CAUSES_TOLD_APART = 6
 
 
 class Taint(NamedTuple):
-    """Of the elements of a region. Either is None where it would be all zeros."""
+    """Which bits of a region's elements are undefined, and their marks. A field is None if it would be all zeros."""
 
     missing: Array | None = None  # the undefined bits
-    marks: Array | None = None
+    marks: Array | None = None  # see `interpreter.memory.causes`
 
 
 CLEAN = Taint()
@@ -33,17 +33,18 @@ def is_clean(taint: Taint) -> bool:
 
 
 def scratched_by(access: Access, start: int, chosen: Array) -> Note | None:
-    """The call that left the first of these undefined elements so, through `Plan.scratch`."""
+    """Returns a note on the call whose `Plan.scratch` left the first chosen element undefined, if one did."""
     if not access.memory.has_scratch:
         return None
     which, stamps = access.memory.shadow.authors(access.offsets_of(start, chosen)[:1])
     stamp = stamps[which[0]]
-    is_scratch = stamp[PLAN] is not None and stamp[PLAN].has_scratch
+    author = author_of(stamp[PLAN])
+    is_scratch = author is not None and author.has_scratch
     return (stamp[LINE], "this call left it undefined, as scratch space or as padding") if is_scratch else None
 
 
 def taint_of(access: Access, start: int, causes: Causes, line: int) -> Taint:
-    """Undefined elements that nobody has read before are marked as first read on this line."""
+    """Returns the taint of a read. Undefined elements that nothing has read yet get a mark that names this line."""
     missing, marks = access.missing(start), access.marks(start)
     if missing is None:
         return Taint(None, marks)
@@ -59,7 +60,7 @@ def taint_of(access: Access, start: int, causes: Causes, line: int) -> Taint:
 
 
 def defined_part(values: Array, taint: Taint) -> Array:
-    """With undefined bits as zeros."""
+    """Returns the values with their undefined bits as zeros."""
     missing = taint.missing
     return values if missing is None else (values.view(missing.dtype) & ~missing).view(values.dtype)
 
@@ -103,7 +104,7 @@ class TaintSpreader:
         return changed
 
     def _differences(self, bits: Sequence[Array | None]) -> Iterator[list[Array]]:
-        """For each filler, the bits of each output that it changes."""
+        """Yields, for each filler, the bits of each output that it changes."""
         assert self._plan.compute is not None
         for attempt in range(len(_FILLERS) + 2):
             filled = [
@@ -115,6 +116,7 @@ class TaintSpreader:
 
 
 def listed(results: Any) -> Sequence[Any]:
+    """Returns what a plan's function gave as a sequence, also if that was one bare array."""
     return results if isinstance(results, (tuple, list)) else (results,)
 
 
@@ -129,7 +131,7 @@ def _filled(values: Array, chosen: Array, attempt: int, position: int) -> Array:
 
 
 def propagate(spread: TaintSpreader, taints: Sequence[Taint], causes: Causes) -> list[Taint]:
-    """The conditions of a plan's outputs, given that some of its inputs are not clean."""
+    """Returns the taints of a plan's outputs, given that some of its inputs are not clean."""
     present = sorted({int(m) for c in taints if c.marks is not None for m in np.unique(c.marks)} - {0})
     undefined = [mark for mark in present if causes[mark].first_read]
     missing: list[Any] = spread([c.missing for c in taints]) if undefined else []

@@ -114,7 +114,7 @@ def _fractals_of(region: Region) -> Iterator[int]:
 
 
 def under_unit_flag(mode: int, pipe: Pipe, in_l0c: Iterable[Region], work: Iterable[Effect]) -> list[Effect]:
-    """The work of a product (PIPE_M) or of a copy out of L0C (PIPE_FIX), with its unit flag of 0, 2 or 3."""
+    """Returns the effects of a product (PIPE_M) or of a copy out of L0C (PIPE_FIX), with its unit flag of 0, 2 or 3."""
     if not mode:
         return list(work)
     fractals = frozenset(fractal for region in in_l0c for fractal in _fractals_of(region))

@@ -40,7 +40,7 @@ class Queued(NamedTuple):
 
 
 class PipeState:
-    """A call runs when it is issued, and is queued only behind a wait that blocks its pipe."""
+    """One pipe of a core. A call runs when it is issued, and is queued only behind a wait that blocks its pipe."""
 
     def __init__(self, core: Core, pipe: Pipe) -> None:
         self.core = core
@@ -52,8 +52,10 @@ class PipeState:
         self.flagged = 0  # on PIPE_M and PIPE_FIX: the tick up to which unit flags say that the other is done with L0C
 
     def submit(self, attempt: Callable[[], Any], line: int, issued: int, awaited: Awaited | None = None) -> None:
+        """Runs `attempt` at once if it can, and else queues it."""
         if self.queue or attempt():
-            self.core.blocked += not self.queue
+            if not self.queue:
+                self.core.blocked += 1
             self.queue.append(Queued(attempt, line, issued, awaited))
 
     def drain(self) -> bool:
@@ -61,7 +63,8 @@ class PipeState:
         queue, length = self.queue, len(self.queue)
         while queue and not queue[0].attempt():
             queue.popleft()
-            self.core.blocked -= not queue
+            if not queue:
+                self.core.blocked -= 1
         return len(queue) < length
 
     def learn(self, clock: Clock) -> None:
@@ -79,6 +82,7 @@ class PipeState:
         return follow
 
     def barrier(self) -> None:
+        """Orders the pipe's later calls behind its earlier ones."""
         clock = self.clock = self.clock.copy()
         clock[self.index] = self.core.machine.tick
 
@@ -116,9 +120,7 @@ class Core:
         self.settings: dict[Setting[Any], Any] = {}
         self.set_on: dict[Setting[Any], int] = {}  # the line that left a setting at a value that can be stale
         self.memories: dict[Space | Buffer, Memory] = {}  # made when first used; a register goes by its buffer
-        self.signals: dict[
-            Any, Any
-        ] = {}  # events, flags, locks and the like, by their own keys; each has `leftovers()`
+        self.signals: dict[Any, Any] = {}  # events, flags, locks and the like; each has `leftovers()`
         self.dirty_lines: dict[int, dict[int, Any]] = {}  # see `interpreter.checks.data_cache`
         self.observers: list[Any] = []  # those that wait for queued calls; see `interpreter.observe.directives`
         self.batches: dict[Any, Any] = {}  # by loop; only a cache
@@ -133,7 +135,7 @@ class Core:
         return len(self.frames) == 1 and self.frames[0].at == len(self.program.body.statements)
 
     def partners(self, unit: Unit) -> list[Core]:
-        """The cores of this kind in its block. A core of both kinds is its own partner."""
+        """Returns the cores of this kind with the same `block_idx`. A core of both kinds is its own partner."""
         if self.position.unit is None:
             return [self]
         block = self.position.block_idx
@@ -182,7 +184,7 @@ class Core:
         return progressed
 
     def barrier_all(self, line: int, shift: int = 0) -> bool:
-        """Returns whether the core must wait for it."""
+        """Orders every later call of the core behind every earlier one. Returns whether the core must wait."""
         if self.blocked:
             self.scalar.submit(
                 lambda: self.blocked > bool(self.scalar.queue) or self._join_clocks(), line, self.machine.tick
@@ -191,6 +193,7 @@ class Core:
         return self._join_clocks()
 
     def _join_clocks(self) -> bool:
+        """Tells every pipe that all are done. Returns False, as an attempt that has run does."""
         foreign, pipes = self.scalar.clock[FOREIGN], self.pipes.values()
         for pipe in pipes:
             if pipe.clock[FOREIGN] is not foreign:

@@ -10,6 +10,7 @@ from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.program import CallStatement, Position, Program, Statement
+from assembler.support.caches import BoundedCache
 from assembler.values.expr import Unset
 from interpreter.chip.streams import Streams
 from interpreter.memory.access import Access
@@ -18,6 +19,8 @@ from interpreter.memory.memory import GlobalMemory
 
 if TYPE_CHECKING:
     from interpreter.chip.core import Core
+
+_MOST_PLANNED_LOOPS = 4096
 
 # What --no-checks leaves out.
 _CHECKED_FOR = {Code.RACE, Code.UNDEFINED, Code.UNMATCHED_EVENT, Code.STALE_STATE, Code.STALE_CACHE}
@@ -57,14 +60,14 @@ class MachineState:
         """Goes back to before the first line, with a new report."""
         self.batching = False  # whether passes of register loops may run at once: see `interpreter.run.batch_run`
         self.has_batched = False
-        self.planned: dict[Any, Any] = {}  # the passes of register loops, which cores share; only a cache
+        self.planned_passes = BoundedCache[Any, Any](_MOST_PLANNED_LOOPS)  # of register loops; cores share them
         self.product = self.program.product
         self.report = self.program.report.copy()
         self.gm = GlobalMemory(self.checks)
         self.cores: list[Core] = []  # of the current launch
         self.steps = 0  # statements issued
         self.tick = 0
-        self.epoch = 0  # grows whenever what the fast path relies on may have changed
+        self.epoch = 0  # raising it sends every plan and batch back to the full path once
         self.causes = Causes()
         self.signals: dict[Any, Any] = {}  # the state of flags that several cores of the launch share
         self.printed: list[Printed] = []
@@ -85,6 +88,7 @@ class MachineState:
         related: Iterable[Note] = (),
         comparison: Any = None,
     ) -> None:
+        """Adds a finding to the report, unless its line has one of that code and severity already."""
         if not self.checks and fault.code in _CHECKED_FOR and not isinstance(fault, Unset):
             return
         if line and self.report.has(line, fault.code, fault.severity):

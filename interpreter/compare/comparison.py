@@ -62,9 +62,10 @@ class Comparison:
         self.shape = shape if shape and prod(shape) == self.size else (self.size,)
         self.patterns: list[Pattern] = []
         self.skipped = Chosen()  # those for which a side has no value
-        for chunk, _, skipped in self._chunks() if actual.missing is not None or expected.missing is not None else ():
-            assert skipped is not None
-            self.skipped.add(chunk.start, skipped)
+        if actual.missing is not None or expected.missing is not None:
+            for chunk, _, skipped in self._chunks():
+                assert skipped is not None
+                self.skipped.add(chunk.start, skipped)
         self.compared = self.size - self.skipped.count
         self._any_differ = False
         self.wrong = self._find_wrong(self.rule)
@@ -77,7 +78,7 @@ class Comparison:
         return Errors(self.actual, self.expected, self.dtype, here, there)
 
     def _chunks(self) -> Iterator[tuple[slice, Array, Array | None]]:
-        """Each with its compared elements whose bits differ, and with those that are not compared."""
+        """Yields each chunk, which of its compared elements differ in their bits, and which are not compared."""
         actual, expected = as_unsigned(self.actual.stored), as_unsigned(self.expected.stored)
         gaps = [side.missing for side in (self.actual, self.expected) if side.missing is not None]
         for start in range(0, self.size, CHUNK):
@@ -102,7 +103,7 @@ class Comparison:
         return wrong
 
     def total(self, measure: Callable[[Errors], Array]) -> float:
-        """The sum of a measure that is 0 for equal elements."""
+        """Returns the sum, over all elements, of a measure that is 0 for equal ones."""
         suspects = (chunk.start + np.flatnonzero(differs) for chunk, differs, _ in self._chunks())
         return sum(float(measure(self.errors(places)).sum()) for places in suspects if len(places))
 

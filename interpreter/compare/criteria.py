@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class AcceptanceRule(NamedTuple):
+    """A `Criterion`, worked out for one element type."""
+
     text: str
     close: Callable[[Errors], Array] | None = None  # which elements are right although they are not the same
     ratio: float = 0  # the share of elements that may be wrong
@@ -79,7 +81,9 @@ def _pto(dtype: DType) -> AcceptanceRule:
 
     def objection(comparison: Comparison) -> str | None:
         zeros = comparison.total(lambda e: (np.abs(e.actual) <= 1e-6) & (np.abs(e.expected) > 1e-6))
-        return f"{zeros:,.0f} elements are unexpected zeros, where {most_zeros:,} may be" * (zeros > most_zeros)
+        if zeros <= most_zeros:
+            return None
+        return f"{zeros:,.0f} elements are unexpected zeros, where {most_zeros:,} may be"
 
     text = f"absolute or relative error {eps:g}, ratio {eps:g}"
     return AcceptanceRule(text, lambda e: e.certain <= eps * np.maximum(1, np.abs(e.expected)), eps, objection)

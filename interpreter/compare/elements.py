@@ -48,7 +48,7 @@ class ComparedArray(NamedTuple):
 
 
 class Errors:
-    """Of the actual elements at some places, against the expected ones at the same or other places."""
+    """How far the actual elements at `here` are from the expected ones at `there` (by default the same places)."""
 
     def __init__(
         self, actual: ComparedArray, expected: ComparedArray, dtype: DType, here: Places, there: Places | None = None

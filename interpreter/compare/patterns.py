@@ -147,7 +147,9 @@ def _matches(c: Comparison, here: Array, there: Array, expected: ComparedArray |
 
 
 def _other_pass(c: Comparison, clues: Clues) -> Pattern | None:
-    for distance, side in clues.passes if c.mismatched >= 4 else ():
+    if c.mismatched < 4:
+        return None
+    for distance, side in clues.passes:
         if len(side.stored) > c.wrong.last and all(_matches(c, places, places, side).all() for places in c.wrong):
             return _pass(c, distance)
     return None
@@ -201,7 +203,8 @@ def _shift(c: Comparison, clues: Clues) -> Pattern | None:
         if clues.write_size > 1 and abs(shift) in (clues.write_size, 2 * clues.write_size):
             return _pass(c, -shift // clues.write_size, f", from {distance} away")
         source = f"{c.actual.label}[i] is {c.expected.label}[i {'-' if shift > 0 else '+'} {abs(shift)}]"
-        return Pattern("shifted", f"shifted by {distance}: {source}" + f", but for {edge:,} at the edge" * bool(edge))
+        exception = f", but for {edge:,} at the edge" if edge else ""
+        return Pattern("shifted", f"shifted by {distance}: {source}{exception}")
     return None
 
 

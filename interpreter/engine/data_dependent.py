@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,17 +12,15 @@ from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.program import CallStatement
+from assembler.support.caches import BoundedCache
 from interpreter.checks.undefined import Taint, defined_part
+from interpreter.chip.core import Core
 from interpreter.chip.state import Stop
 from interpreter.engine.execute import BoundPlan, Invocation
 from interpreter.engine.fast_path import action_for
 from interpreter.memory.access import Access
 from interpreter.memory.cells import LINE, Stamp
 from interpreter.plans.effects import Action, Control, DataDependent, Plan
-
-if TYPE_CHECKING:
-    from interpreter.chip.core import Core
-
 
 _MOST_CACHED_PLANS = 512
 
@@ -33,7 +31,7 @@ class BoundDataDependent:
     def __init__(self, core: Core, statement: CallStatement, dependent: DataDependent) -> None:
         self._then = dependent.then
         self.controls = BoundPlan(core, statement, Plan(dependent.controls, [], pipe=dependent.pipe))
-        self._plans: dict[tuple[bytes, ...], list[BoundPlan]] = {}
+        self._plans = BoundedCache[tuple[bytes, ...], list[BoundPlan]](_MOST_CACHED_PLANS)  # by the controls' data
 
     def action(self) -> Action:
         return _fast_action(self.controls, self._plans, self.issue)
@@ -62,10 +60,8 @@ class BoundDataDependent:
             except Fault as fault:
                 controls.report_fault(fault, stamp)
                 raise Stop from None
-            if len(self._plans) >= _MOST_CACHED_PLANS:
-                self._plans.clear()
             if is_defined:
-                self._plans[key] = plans
+                self._plans.keep(key, plans)
         for plan in plans:
             (plan.execute if plan.pipe is controls.pipe else plan.submit)(invocation)
 
@@ -82,7 +78,7 @@ class BoundDataDependent:
 
 
 def _fast_action(controls: BoundPlan, plans: dict[tuple[bytes, ...], list[BoundPlan]], issue: Action) -> Action:
-    """Under a mask register that held the same before, goes straight to the plan that was made then."""
+    """Returns an action that goes straight to the cached plan, if the controls are registers that hold known data."""
     if any(access.memory.space is not Space.REGISTER or access.offsets is not None for access in controls.reads):
         return issue
     machine, core, read_controls = controls.machine, controls.core, action_for(controls)

@@ -1,10 +1,10 @@
-"""The one path by which calls touch memory. Bounds, races, definedness and authorship are all checked here."""
+"""The full path: runs a plan, and checks its bounds, its races and the definedness of its data."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,29 +25,28 @@ from interpreter.checks.undefined import (
     propagate,
     taint_of,
 )
+from interpreter.chip.core import Core
 from interpreter.chip.state import Stop
 from interpreter.engine import fast_path
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Note
 from interpreter.memory.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, AccessPattern, Author, Cell, Stamp, enter
+from interpreter.memory.memory import Memory
 from interpreter.plans.effects import Action, Assumed, Flow, Hazard, Plan
 from interpreter.plans.regions import Region
 
-if TYPE_CHECKING:
-    from interpreter.chip.core import Core
-
 
 class Invocation(NamedTuple):
-    """One issue of a call."""
+    """A call at the moment that it is issued: what it needs in order to run later, from a pipe's queue."""
 
     line: int
-    shift: int
+    shift: int  # see `Action`
     issued: int  # a tick; the parts of one call share it
-    stale: tuple[Note, ...] = ()
+    stale: tuple[Note, ...] = ()  # the lines that left the stale state that it runs under
 
 
 class Executed(NamedTuple):
-    """What `Machine.watchers` are told after each plan."""
+    """What `MachineState.watchers` are told after each plan."""
 
     bound: BoundPlan
     stamp: Stamp
@@ -63,7 +62,7 @@ def _usual_hazard(pipe: Pipe, product: Product, in_vector_function: bool) -> Haz
 
 
 class BoundPlan:
-    """A plan on one core. `issue` is its action: it takes a shortcut while there is provably nothing to report."""
+    """A plan, bound to the memories and a pipe of one core. `issue` takes the full path; `action` may take the fast."""
 
     def __init__(self, core: Core, statement: CallStatement, plan: Plan, pipe: Pipe | None = None) -> None:
         self.core = core
@@ -78,10 +77,9 @@ class BoundPlan:
         hazard = plan.hazard or _usual_hazard(self.pipe.pipe, statement.product, statement.in_vector_function)
         self.patterns = [self._pattern(access, hazard) for access in self.accesses]
         self.cells: list[Cell] = []  # of its last execution
-        self.valid_in_epoch = (
-            -1
-        )  # the machine's epoch, while running it again would report nothing and change no condition
-        self.valid_for_line = 0  # if it reads undefined data: the line that the marks name, for which alone that holds
+        # The fast path may run it while this is the machine's epoch: it would report nothing, and change no taint.
+        self.valid_in_epoch = -1
+        self.valid_for_line = 0  # if it reads tainted data, that holds only on the line that the marks name
         self.fast_action: Action | None = None
 
     def _access(self, region: Region, writes: bool) -> Access:
@@ -94,6 +92,7 @@ class BoundPlan:
         return Access(region, self.core.memory_of(pointer, region.peer), writes, moves)
 
     def _pattern(self, access: Access, hazard: Hazard) -> AccessPattern | None:
+        """Returns None for an access that enters no shadow: an empty one, or the read of an atomic update."""
         region, plan = access.region, self.plan
         is_updated = plan.atomic and any(region is written for written in plan.writes)
         if region.footprint is None or (is_updated and not access.writes):
@@ -105,8 +104,7 @@ class BoundPlan:
 
     @cached_property
     def author(self) -> Author:
-        sizes = frozenset(access.region.footprint.high for access in self.writes if access.region.footprint)
-        return Author(self.core.position, sizes, bool(self.plan.scratch))
+        return Author.of(self.plan, self.core.position)
 
     def action(self) -> Action:
         return fast_path.action_for(self)
@@ -129,7 +127,7 @@ class BoundPlan:
     def begin(self, invocation: Invocation) -> tuple[Stamp, list[int], bool]:
         """Checks the bounds. Returns the stamp, where each access starts, and whether all are inside their buffers."""
         stamp = (self.machine.next_tick(), invocation.line, self, invocation.issued, invocation.stale)
-        starts = [access.base + invocation.shift * access.moves for access in self.accesses]
+        starts = [access.base + invocation.shift if access.moves else access.base for access in self.accesses]
         faults = [access.bounds_fault(start) for access, start in zip(self.accesses, starts)]
         for fault in faults:
             self._check(fault, stamp)
@@ -165,16 +163,24 @@ class BoundPlan:
         if machine.checks:
             changed = self._store_taints(outcomes, stamp, starts, taints)
             self._follow_data_cache(stamp, starts)
-        for memory, cell in new_cells if not races else ():
-            machine.epoch += memory.shadow.retire_covered(cell)
-        was_held, self.valid_in_epoch = self.valid_in_epoch == machine.epoch, -1
+        if not races:
+            for memory, cell in new_cells:
+                if memory.shadow.retire_covered(cell):
+                    machine.epoch += 1
+        # Would running it again leave every taint as it is now?
         is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike()
         if in_bounds and is_steady and not invocation.stale:
-            self.valid_in_epoch, self.valid_for_line = machine.epoch, 0 if clean else invocation.line
-            for access in self.accesses if machine.checks and not was_held else ():
-                access.add_dependent(self)
+            self._allow_fast_path(0 if clean else invocation.line)
+        else:
+            self.valid_in_epoch = -1
         for watcher in tuple(machine.watchers):
             watcher(Executed(self, stamp, starts, seen, taints))
+
+    def _allow_fast_path(self, only_on_line: int) -> None:
+        if self.machine.checks and self.valid_in_epoch != self.machine.epoch:
+            for access in self.accesses:
+                access.add_dependent(self)
+        self.valid_in_epoch, self.valid_for_line = self.machine.epoch, only_on_line
 
     def _spreads_alike(self) -> bool:
         """Whether the same undefined inputs would leave the same undefined outputs, whatever the values."""
@@ -196,7 +202,7 @@ class BoundPlan:
             outputs.append(result.copy() if len(kinds) > 1 else result)  # it may be a view of what is written first
         return outputs
 
-    def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Any, Cell]], list[Race]]:
+    def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Memory, Cell]], list[Race]]:
         """Enters the accesses in their memories' shadows. Returns the cells that are new, and the races."""
         cells, new, races = [], [], list[Race]()
         for access in self.accesses:
@@ -205,16 +211,16 @@ class BoundPlan:
             if pattern:
                 cell = access.memory.shadow.cell(pattern, start)
                 cells.append(cell)
-                unordered = cell.unordered(self.pipe.clock)
-                races += unreported_races(RacingAccess(cell, stamp), unordered) if unordered else ()
-                if cell.stamp is NEVER and not unordered:
+                if unordered := cell.unordered(self.pipe.clock):
+                    races += unreported_races(RacingAccess(cell, stamp), unordered)
+                elif cell.stamp is NEVER:
                     new.append((access.memory, cell))
         enter(cells, stamp, out_of_order=self.core.blocked > 0)
         self.cells = cells
         return new, [race for race in races if race.is_real()]
 
     def _write(self, outputs: list[Array], starts: list[int], races: list[Race]) -> list[bool]:
-        """Returns, for each race, whether it is between two writes of the same values."""
+        """Writes the outputs. Returns, for each race, whether it is between two writes of the same values."""
         contested = [
             (race.later.access.memory, race.shared_bytes())
             if race.both_write and not race.is_reported(race.severity())
@@ -230,13 +236,14 @@ class BoundPlan:
         ]
 
     def _store_taints(self, outcomes: list[Taint], stamp: Stamp, starts: list[int], read: list[Taint]) -> bool:
-        """Returns whether the condition of any on-chip byte has changed."""
+        """Gives the written bytes their taints. Returns whether that of any on-chip byte has changed."""
         machine, stale, changed = self.machine, stamp[STALE], False
         for access in self.writes[len(outcomes) :]:
             access.memory.has_scratch = True
             outcomes.append(Taint(np.broadcast_to(~access.bits.type(0), access.region.shape)))
-        for region in self.plan.passed_over if stale else ():
-            self._mark_passed_over(region, stale)
+        if stale:
+            for region in self.plan.passed_over:
+                self._mark_passed_over(region, stale)
         for access, start, (missing, marks) in zip(self.writes, starts[len(self.reads) :], outcomes):
             if access.region.footprint is None:
                 continue
@@ -260,7 +267,7 @@ class BoundPlan:
         memory.shadow.invalidate(region.pointer.address, region.pointer.address + region.footprint.high)
 
     def _unwritten(self, taints: list[Taint], starts: list[int], line: int) -> str:
-        """Says which of the undefined elements that this call reads it is the first to read."""
+        """Returns words for where a call's undefined input comes from, naming elements that it is first to read."""
         causes = self.machine.causes
         for access, start, (missing, marks) in zip(self.reads, starts, taints):
             if missing is not None and marks is not None:
@@ -288,6 +295,7 @@ class BoundPlan:
         self.report_fault(fault, stamp, self.machine.causes.notes(written.marks, undefined, stamp[LINE]))
 
     def _deliver(self, result: Array, outcome: Taint, stamp: Stamp, read: list[Taint], starts: list[int]) -> None:
+        """Assigns the call's result to its variable."""
         dtype = self.plan.result
         assert dtype is not None and self.pipe.pipe is Pipe.S, "only the scalar unit has results"
         if self.plan.result_to not in self.statement.targets:

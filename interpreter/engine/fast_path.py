@@ -1,8 +1,8 @@
-"""Runs a bound plan again at the cost of its arithmetic, while `execution` would provably have nothing to report.
+"""The fast path: runs a plan again at the cost of its arithmetic, while the full path would have nothing to report.
 
-That holds when the plan's last full execution was in bounds and left its on-chip bytes as defined as the next one
-would, nothing has changed that since, no pipe is blocked, and every access is ordered. Anything else takes the full
-path.
+That holds when the plan's last full execution was in bounds and left its on-chip bytes with the taints that the next
+one would, nothing has changed those since, no pipe is blocked, and every access is ordered. Anything else takes the
+full path, `BoundPlan.issue`.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 
 def action_for(bound: BoundPlan) -> Action:
+    """Returns the quickest action that issues the plan."""
     if bound.fast_action is None:
         plan = bound.plan
         outside = [access for access in bound.accesses if access.memory.space is Space.GM]
@@ -38,6 +39,7 @@ def action_for(bound: BoundPlan) -> Action:
 
 
 def _on_chip(bound: BoundPlan) -> Action:
+    """Returns the action of a plan that touches only its own core's memories."""
     machine, core, pipe, inspect = bound.machine, bound.core, bound.pipe, bound.plan.inspect
     kernel: Any = None
 
@@ -65,6 +67,7 @@ def _on_chip(bound: BoundPlan) -> Action:
 
 
 def _kernel(bound: BoundPlan) -> Callable[[], Any]:
+    """Returns a function that reads, computes and writes, on views that are made once where it can."""
     compute = bound.plan.compute
     viewed = bound.reads + bound.writes[:1]
     views = [view for each in viewed if (view := each.view(each.memory.data, each.base, each.storage)) is not None]
@@ -89,6 +92,7 @@ def _move_data(bound: BoundPlan, outside: Access | None, start: int) -> None:
 
 
 def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
+    """Returns the action of a plan with one access to global memory, whose address may differ at each call."""
     machine, core, pipe, memory = bound.machine, bound.core, bound.pipe, outside.memory
     position = bound.accesses.index(outside)
     pattern, try_enter = bound.patterns[position], memory.shadow.try_enter
@@ -124,7 +128,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
 
 
 def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
-    """Moves the data of a plan, given where its access to global memory starts."""
+    """Returns a function that moves the data of a plan, given where its access to global memory starts."""
     memory, checks = outside.memory, bound.machine.checks
 
     def general(start: int) -> None:
@@ -134,7 +138,7 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
 
     if bound.plan.compute or bound.plan.scratch or len(bound.accesses) != 2:
         return general
-    inside = bound.accesses[not outside.writes]
+    inside = bound.reads[0] if outside.writes else bound.accesses[1]
     if not _are_alike_runs(inside, outside):
         return _strided_loader(inside, outside) or general
     assert inside.region.footprint is not None
@@ -155,6 +159,7 @@ def _mover(bound: BoundPlan, outside: Access) -> Callable[[int], None]:
 
 
 def _strided_loader(inside: Access, outside: Access) -> Callable[[int], None] | None:
+    """Returns a function that copies from global memory by strides; None for a store, or if strides will not do."""
     target = inside.view(inside.memory.data, inside.base, inside.storage)
     source = outside.view(outside.memory.data, outside.lowest, outside.storage)
     if outside.writes or target is None or source is None:
@@ -165,12 +170,13 @@ def _strided_loader(inside: Access, outside: Access) -> Callable[[int], None] | 
 
 
 def _by_runs(target: Array, source: Array) -> tuple[Array, Array]:
-    """The two sides of a copy, with each row as one element if the rows of both are contiguous."""
+    """Returns both ends of a copy, with each row as one element if the rows of both are contiguous."""
     one, other = as_runs(target), as_runs(source)
     return (one, other) if (one.shape, one.dtype) == (other.shape, other.dtype) else (target, source)
 
 
 def _are_alike_runs(source: Access, target: Access) -> bool:
+    """Whether both are one run of bytes with their elements in the same order, so that a byte copy will do."""
     one, other = source.region, target.region
     if not (one.footprint and one.footprint.dense and one.footprint is other.footprint and one.shape == other.shape):
         return False

@@ -41,7 +41,7 @@ class Spacing(NamedTuple):
 
 
 class Witness(Protocol):
-    """Is told all that happens while a history goes forward. That switches the shortcuts off."""
+    """Is told all that happens while a history goes forward. That switches the fast path off."""
 
     def issuing(self, core: Core, statement: Statement, line: int) -> None: ...
 
@@ -58,7 +58,10 @@ class _Checkpoint(NamedTuple):
 
 @cache
 def _is_constant(kind: type) -> bool:
-    """Bound plans hold only caches, and the program is not changed by running it."""
+    """Whether snapshots skip objects of this class: the program, which no run changes, and what holds only caches.
+
+    That includes every `BoundedCache`, so an entry of one must be right at any step of the run.
+    """
     is_of_program = kind.__module__.partition(".")[0] in ("assembler", "asc_isa")
     return is_of_program or issubclass(kind, (BoundPlan, BoundDataDependent, Region, Shadow))
 
@@ -68,7 +71,7 @@ def _cores(machine: Machine) -> set[Core]:
 
 
 def memories(machine: Machine) -> dict[Hashable, Memory]:
-    """By keys that hold in every replay, which may make its own cores and memories."""
+    """Returns all memories, by keys that are the same in every replay, although it may make new cores and memories."""
     on_chip: dict[Hashable, Memory] = {
         (core.program, name): memory for core in _cores(machine) for name, memory in core.memories.items()
     }
@@ -123,7 +126,7 @@ class History:
                 memory.start_shadow(checks=False)
 
     def last_write(self, key: Hashable, offsets: Array) -> int:
-        """A step after which nothing, up to the furthest step, writes these bytes; -1 if nothing ever does."""
+        """Returns a step after which nothing, up to the furthest step, writes these bytes; -1 if nothing ever does."""
         shadows = self._shadows if self._frontier else {k: m.shadow for k, m in memories(self.machine).items()}
         if key not in shadows:
             return self.furthest
@@ -208,7 +211,7 @@ class History:
         return len(self._checkpoints) > self._spacing.most or extra > self._spacing.most_bytes
 
     def _least_missed(self, now: int) -> int:
-        """Checkpoints thin out with their distance from the present. The first and the newest stay."""
+        """Returns the checkpoint to drop, so that they thin out away from the present. The first and newest stay."""
         steps = [*(each.step for each in self._checkpoints), self.furthest]
         others = [at for at in range(1, len(self._checkpoints)) if steps[at] != now]
         return min(others, key=lambda at: (steps[at + 1] - steps[at - 1]) / abs(steps[at] - now))

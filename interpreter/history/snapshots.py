@@ -46,7 +46,7 @@ class Snapshot:
                 waiting += self._save(thing)
 
     def _save(self, thing: Any) -> Iterable[Any]:
-        """Returns what it refers to."""
+        """Saves the contents of one object, and returns the objects that it refers to."""
         if isinstance(thing, (tuple, frozenset)):
             return thing
         if isinstance(thing, (list, deque, bytearray)):
@@ -90,7 +90,7 @@ class Snapshot:
                     part[:] = np.frombuffer(page, np.uint8)
 
     def blocks(self) -> dict[int, int]:
-        """The sizes of the memory that it holds, by identity, so that what is shared can be counted once."""
+        """Returns the sizes of the memory that it holds, by identity, so that what is shared can be counted once."""
         small = sum(kept.nbytes if put_back is np.copyto else 200 + 8 * len(kept) for put_back, _, kept in self._saved)
         return {id(self): small, **{id(page): len(page) for _, pages in self._arrays.values() for page in pages}}
 
@@ -102,7 +102,7 @@ def _pages_of(array: Array) -> list[Array]:
 
 @cache
 def _field_names(kind: Any) -> tuple[str, ...]:
-    """Those outside `__dict__`."""
+    """Returns the names of a class's fields that are not kept in `__dict__`."""
     if kind is CellType:
         return ("cell_contents",)
     with_slots = [vars(base) for base in kind.__mro__ if "__slots__" in vars(base)]

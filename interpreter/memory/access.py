@@ -18,7 +18,11 @@ from interpreter.plans.regions import Region
 
 
 class Access:
-    """`start` is always where the region's pointer lies in the memory's arrays: `base`, plus the shift if it moves."""
+    """A region, bound to the memory that it points into.
+
+    The methods take `start`, the index of the region's pointer in the memory's arrays. That is `base`, plus the
+    line's shift if the access `moves`.
+    """
 
     __slots__ = ("base", "bits", "highest", "lowest", "memory", "moves", "offsets", "region", "storage", "writes")
 
@@ -39,6 +43,7 @@ class Access:
         self.lowest, self.highest = (low - touched.low, high - touched.high) if touched else (0, memory.size - 1)
 
     def bounds_fault(self, start: int) -> Fault | None:
+        """Returns what is wrong if the region reaches outside its buffer."""
         if self.lowest <= start <= self.highest:
             if self.writes and self.offsets is None and self.region.footprint and self.region.footprint.repeats_bytes:
                 self.offsets = self.region.element_offsets()  # only indexing is sure to write in order
@@ -76,7 +81,7 @@ class Access:
         return fault(f"this call {verb} outside `{buffer.name}`", found, way_out, WARNING)
 
     def _overwritten_neighbour(self, start: int, buffer: Buffer) -> Buffer | None:
-        """Another buffer that holds some of the bytes that are written outside this one."""
+        """Returns another buffer that holds some of the bytes that are written outside this one."""
         assert self.region.footprint is not None
         for other in self.memory.buffers:
             if other.space is buffer.space and other is not buffer.declared:
@@ -91,7 +96,7 @@ class Access:
         return None
 
     def view(self, array: Array, start: int, dtype: Any) -> Array | None:
-        """The region inside one of the memory's byte arrays, if strides can describe it."""
+        """Returns the region as a view of one of the memory's byte arrays, or None if strides cannot describe it."""
         region = self.region
         if self.offsets is not None or region.footprint is None:
             return None
@@ -133,7 +138,7 @@ class Access:
         self.put(self.memory.data, start, self.storage, values)
 
     def missing(self, start: int) -> Array | None:
-        """The undefined bits of each element, or None if there are none."""
+        """Returns the undefined bits of each element, or None if there are none."""
         memory, touched = self.memory, self.region.footprint
         if memory.all_clean or (touched and memory.marks is None and start + touched.high <= memory.defined_below):
             return None
@@ -141,7 +146,7 @@ class Access:
         return missing if np.count_nonzero(missing) else None
 
     def marks(self, start: int) -> Array | None:
-        """The mark of each element, or None if none has one."""
+        """Returns the mark of each element, or None if none has one."""
         if self.memory.marks is None or self.region.footprint is None:
             return None
         touched = self.region.footprint
@@ -154,7 +159,7 @@ class Access:
         return self.missing(start) is None and self.marks(start) is None
 
     def byte_offsets(self, start: int) -> Array:
-        """(enabled elements, bytes of one)."""
+        """Returns the index of every byte, with a row for each enabled element."""
         return (self.region.element_offsets() + start)[:, None] + np.arange(self.region.dtype.size)
 
     def set_taint(self, start: int, missing: Array | None, marks: Array | None) -> None:
@@ -177,12 +182,12 @@ class Access:
             memory.marks[touched.bytes() + start] = 0
 
     def add_dependent(self, dependent: Dependent) -> None:
-        """Lets it take its shortcut only until the condition of one of these bytes changes."""
+        """Has `dependent` invalidated when the taint of one of these bytes changes, if they are on chip."""
         if (touched := self.region.footprint) and self.memory.space is not Space.GM:
             self.memory.shadow.add_dependent(dependent, self.base + touched.low, self.base + touched.high)
 
     def update_taint(self, start: int, missing: Array | None, marks: Array | None) -> bool:
-        """As `set_taint`, but it tells those who rely on the bytes. Returns whether anything changed on chip."""
+        """As `set_taint`, but also invalidates the bytes' dependents. Returns whether anything changed on chip."""
         touched = self.region.footprint
         if touched is None or self.memory.space is Space.GM:
             self.set_taint(start, missing, marks)
@@ -194,7 +199,7 @@ class Access:
         return True
 
     def describe(self, low: int, high: int) -> str:
-        """Some bytes of the memory, as elements of the region's buffer."""
+        """Returns words for these bytes of the memory, as elements of the region's buffer."""
         return describe_bytes(self.memory, self.region.pointer.buffer, low, high)
 
     def offsets_of(self, start: int, chosen: Array) -> Array:
@@ -203,7 +208,8 @@ class Access:
     def describe_lanes(self, start: int, chosen: Array) -> str:
         offsets = self.offsets_of(start, chosen)
         low, high = int(offsets.min()), int(offsets.max()) + self.region.dtype.size
-        return "parts of " * (len(offsets) * self.region.dtype.size < high - low) + self.describe(low, high)
+        has_gaps = len(offsets) * self.region.dtype.size < high - low
+        return f"parts of {self.describe(low, high)}" if has_gaps else self.describe(low, high)
 
 
 def _same(one: Array | None, other: Array | None) -> bool:
@@ -219,12 +225,12 @@ def describe_bytes(memory: Memory, buffer: Buffer | None, low: int, high: int) -
 
 
 def _at_every_byte(array: Array, dtype: Any) -> Array:
-    """An element starting at each byte, so that byte offsets index it."""
+    """Returns a view with an element starting at each byte, so that byte offsets index it."""
     return np.ndarray((len(array) - dtype.itemsize + 1,), dtype, array, 0, (1,))
 
 
 def far_address(operands: Iterable[Any]) -> Fault | None:
-    """Meanings add to addresses in 64 bits, before any bounds are checked."""
+    """Returns a fault for a pointer so large that a meaning's 64-bit arithmetic could overflow on it."""
     for operand in operands:
         if type(operand) is tuple and (fault := far_address(operand)):
             return fault

@@ -19,6 +19,8 @@ class Cause(NamedTuple):
 
 
 class Causes:
+    """Numbers the causes of a run. A mark is such a number, and 0 is no cause."""
+
     def __init__(self) -> None:
         self._causes = [Cause()]
         self._marks = {Cause(): 0}
@@ -33,6 +35,7 @@ class Causes:
         return self._marks[cause]
 
     def with_stale(self, marks: Array | None, stale: tuple[Note, ...], shape: tuple[int, ...]) -> Array:
+        """Returns marks that name the `stale` notes besides what `marks` name."""
         if marks is None:
             return np.broadcast_to(np.int32(self.mark(Cause(None, stale))), shape)
         distinct, inverse = np.unique(marks, return_inverse=True)
@@ -42,7 +45,7 @@ class Causes:
         return np.array(changed, np.int32)[inverse].reshape(marks.shape)
 
     def notes(self, marks: Array | None, chosen: Array, line: int = 0) -> list[Note]:
-        """What explains the chosen elements, for a finding at `line`."""
+        """Returns the notes that explain the chosen elements, for a finding at `line`."""
         causes = [self[mark] for mark in np.unique(marks[chosen])[:8]] if marks is not None else []
         first_reads = [cause.first_read for cause in causes if cause.first_read and cause.first_read[0] != line]
         return first_reads + [note for cause in causes for note in cause.stale]

@@ -3,26 +3,15 @@
 from __future__ import annotations
 
 from operator import itemgetter
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple, Protocol
 
 from assembler.program import Position
+from interpreter.memory.causes import Note
 from interpreter.memory.clocks import FOREIGN, Clock, PipeId, foreign_tick
-from interpreter.plans.effects import Hazard
+from interpreter.plans.effects import Hazard, Plan
 from interpreter.plans.footprint import Footprint
 
 READ, WRITE, ATOMIC = "reads", "writes", "updates"
-
-
-# One execution of a plan, as a plain tuple for speed: see the indices. Without a plan, the host or a declaration wrote.
-Stamp = tuple[int, int, Any, int, tuple[tuple[int, str], ...]]
-TICK: Final = 0
-LINE: Final = 1
-PLAN: Final = 2
-ISSUED: Final = 3
-STALE: Final = 4
-NEVER: Stamp = (0, 0, None, 0, ())
-_tick_of = itemgetter(TICK)
-_MOST_EARLIER = 64
 
 
 class Author(NamedTuple):
@@ -32,18 +21,46 @@ class Author(NamedTuple):
     write_sizes: frozenset[int]
     has_scratch: bool
 
+    @classmethod
+    def of(cls, plan: Plan, position: Position) -> Author:
+        sizes = frozenset(region.footprint.high for region in (*plan.writes, *plan.scratch) if region.footprint)
+        return cls(position, sizes, bool(plan.scratch))
+
+
+class HasAuthor(Protocol):
+    """A bound plan, as far as a shadow knows it."""
+
+    @property
+    def author(self) -> Author: ...
+
+
+# One execution of a plan. It is a plain tuple, since the fast path makes one for every call.
+Stamp = tuple[int, int, HasAuthor | Author | None, int, tuple[Note, ...]]
+TICK: Final = 0  # when it ran
+LINE: Final = 1
+PLAN: Final = 2  # only its `Author` once its launch has ended; None if the host or a declaration wrote
+ISSUED: Final = 3  # the tick at which its call was issued
+STALE: Final = 4  # the lines that left the stale state that it ran under
+NEVER: Stamp = (0, 0, None, 0, ())
+_tick_of = itemgetter(TICK)
+_MOST_EARLIER = 64
+
+
+def author_of(plan: HasAuthor | Author | None) -> Author | None:
+    return plan if plan is None or isinstance(plan, Author) else plan.author
+
 
 def for_blame(stamp: Stamp) -> Stamp:
-    """With an `Author` in the place of its plan."""
+    """Returns the stamp with an `Author` in the place of its plan."""
     tick, line, plan, issued, stale = stamp
-    return stamp if plan is None or type(plan) is Author else (tick, line, plan.author, issued, stale)
+    return tick, line, author_of(plan), issued, stale
 
 
 class AccessPattern(NamedTuple):
-    """An access, but for where it starts."""
+    """All that describes an access, apart from its start address."""
 
     footprint: Footprint
-    kind: str
+    kind: str  # READ, WRITE or ATOMIC
     pipe: PipeId
     hazard: Hazard
 
@@ -52,6 +69,8 @@ Entry = tuple[AccessPattern, int, Stamp]  # an access, with where it starts
 
 
 class Cell:
+    """A shadow's record of one access pattern at one address, with the stamp of its latest execution."""
+
     __slots__ = (
         "earlier",
         "foreign",
@@ -80,7 +99,7 @@ class Cell:
         self.has_all_links = False  # those lists lack nothing that is in the archive
 
     def add_stamp(self, stamp: Stamp) -> None:
-        """Takes the stamp, and keeps the latest of each other line."""
+        """Records an execution, and keeps the latest execution of each other line in `earlier`."""
         if stamp[TICK] < self.stamp[TICK]:  # it comes back from the archive
             stamp, self.stamp = self.stamp, stamp
         if self.stamp[LINE] not in (0, stamp[LINE]):
@@ -94,7 +113,7 @@ class Cell:
         return (self.stamp, *self.earlier.values()) if self.earlier else (self.stamp,)
 
     def unordered(self, clock: Clock) -> list[tuple[Cell, Stamp]]:
-        """The accesses that it could race with, and that a pipe with this clock does not know to be done."""
+        """Returns the accesses that it could race with, and that a pipe with this clock does not know to be done."""
         late = [(other, clock[other.pipe]) for other in self.local if other.stamp[TICK] > clock[other.pipe]]
         for other in self.foreign:
             known = foreign_tick(clock[FOREIGN], other.pattern.pipe.core, other.pipe)
@@ -104,7 +123,7 @@ class Cell:
 
 
 def are_ordered(cells: list[Cell], clock: Clock) -> bool:
-    """Whether none of them has anything `unordered`. Every shortcut asks this, so it builds no list."""
+    """Whether none of them has anything `unordered`. The fast path asks this for every call, so it builds no list."""
     for cell in cells:
         for other in cell.local:
             if other.stamp[TICK] > clock[other.pipe]:

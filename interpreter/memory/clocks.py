@@ -36,7 +36,7 @@ def at_tick(tick: int, foreign: Foreign = NOTHING) -> Clock:
 
 
 def join(mine: Clock, theirs: Clock, pipe: int, tick: int) -> Clock:
-    """What a pipe knows after a signal that `pipe` sent at `tick`. Unrolled, since every wait comes here."""
+    """Returns the clock after a signal that `pipe` sent at `tick`. Unrolled, since every wait comes here."""
     a0, a1, a2, a3, a4, a5, a6, far = mine
     b0, b1, b2, b3, b4, b5, b6, their_far = theirs
     joined: Clock = [
@@ -55,7 +55,10 @@ def join(mine: Clock, theirs: Clock, pipe: int, tick: int) -> Clock:
 
 
 def merge(mine: Foreign, theirs: Foreign) -> Foreign:
-    """Returns one of the two where it knows all that the other does, so that later joins see the same object."""
+    """Returns the later tick for each pipe of each core.
+
+    If one argument has them all, it is returned itself, so that later joins can compare by identity.
+    """
     if mine is theirs or not theirs:
         return mine
     merged = dict(theirs)
@@ -67,13 +70,14 @@ def merge(mine: Foreign, theirs: Foreign) -> Foreign:
 
 
 def exported(clock: Clock, core: int, pipe: int, tick: int, issued: int) -> Foreign:
-    """What a signal to other cores carries. The scalar unit had finished its earlier calls when it issued it."""
+    """Returns the ticks that a signal to other cores carries. The scalar unit is done up to the signal's issue."""
     own = clock[:FOREIGN]
     own[SCALAR], own[pipe] = max(own[SCALAR], issued), tick
     return {**clock[FOREIGN], core: tuple(own)}
 
 
 def imported(clock: Clock, core: int, signal: Foreign) -> Clock:
+    """Returns the clock of a pipe of `core` after it has waited for a signal of other cores."""
     return join(clock, [*signal.get(core, (0,) * FOREIGN), signal], SCALAR, 0)
 
 

@@ -26,8 +26,8 @@ class Memory:
         self.buffers: list[Buffer] = []
         self.defined_below = 0  # all bytes below have been written, though `known` may not have been told yet
         self._known: Array | None = None
-        self._told_below = 0
-        self.marks: Array | None = None  # for each byte an index into `Machine.causes`; made when first needed
+        self._known_below = 0  # how far `_known` has caught up with `defined_below`
+        self.marks: Array | None = None  # for each byte an index into `MachineState.causes`; made when first needed
         self.has_scratch = False  # some call has used it as scratch space
         self.all_clean = False  # all is defined and unmarked, and `known` is not kept up
         self.cached_stores: dict[int, Any] = {}  # see `interpreter.checks.data_cache`
@@ -50,13 +50,13 @@ class Memory:
         """A bit for each defined bit of `data`."""
         if self._known is None:
             self._known = np.zeros(self.size, np.uint8)
-        if self._told_below < self.defined_below:
-            self._known[self._told_below : self.defined_below] = 0xFF
-            self._told_below = self.defined_below
+        if self._known_below < self.defined_below:
+            self._known[self._known_below : self.defined_below] = 0xFF
+            self._known_below = self.defined_below
         return self._known
 
     def define(self, start: int, end: int) -> None:
-        """For a memory without marks. A kernel that fills it from the start never needs `known` at all."""
+        """Notes that these bytes of a memory without marks are defined. Filled in order, it never needs `known`."""
         if start == self.defined_below:
             self.defined_below = end
             self.all_clean |= end == self.size

@@ -44,20 +44,20 @@ _PAGE_BITS, _MOST_PAGE_BITS = 12, 16
 
 
 class Dependent(Protocol):
-    """What takes a shortcut for as long as some bytes stay as defined, or as undefined, as they were."""
+    """A plan or a batch that may skip its checks for as long as the taint of some bytes stays as it is."""
 
     valid_in_epoch: int
 
 
 class Shadow:
     def __init__(self, is_global: bool, is_shared: bool, checks: bool) -> None:
-        self._is_global = is_global  # shortcuts hold on to the cells of on-chip memory, so those must stay
+        self._is_global = is_global  # the fast path holds on to the cells of on-chip memory, so those must stay
         self._is_shared = is_shared  # several cores can reach the memory
         self._checks = checks
         self._page_bits = _PAGE_BITS
         self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
         self._settled_archives: list[ShadowArchive] = []
-        self._dependents: dict[int, dict[Dependent, tuple[int, int]]] = {}  # by page, with the bytes that they rely on
+        self._dependents: dict[int, dict[Dependent, tuple[int, int]]] = {}  # by page, with their ranges of bytes
         self._cells: dict[tuple[AccessPattern, int], Cell] = {}
         self.in_flight: dict[tuple[int, str], InFlight] = {}  # of earlier launches and copies, by stream and kind
         self._forget()
@@ -76,7 +76,7 @@ class Shadow:
         self._readers: dict[int, list[Cell]] = {}
 
     def try_enter(self, pattern: AccessPattern, start: int, stamp: Stamp, clock: Clock) -> bool:
-        """Records an access if it is ordered behind all that it could race with. Else it records nothing.
+        """Enters an access only if it is ordered behind all that it could race with, and returns whether it is.
 
         A kernel mostly streams through global memory, past all that it has touched. Such accesses are only logged.
         """
@@ -99,7 +99,7 @@ class Shadow:
         return True
 
     def make_room(self) -> None:
-        """The caller must hold no cell of this shadow."""
+        """Moves all cells to the archive if there are too many. The caller must hold no cell of this shadow."""
         if self._is_global and len(self._cells) > _MOST_CELLS:
             self._archive(self._entries_in_cells())
             self._forget_cells()
@@ -131,12 +131,15 @@ class Shadow:
             enter([self._cells.get((pattern, start)) or self._new_cell(pattern, start)], stamp, out_of_order=True)
 
     def cell(self, pattern: AccessPattern, start: int) -> Cell:
+        """Returns the cell of an access, linked to all that it could race with."""
         if self._log:
             self._empty_log()
         cell = self._cells.get((pattern, start)) or self._new_cell(pattern, start)
         if not cell.has_all_links:
             cell.has_all_links = True
-            archives = [self._archived_writes] + [self._archived_reads] * (pattern.kind is not READ)
+            archives = [self._archived_writes]
+            if pattern.kind is not READ:
+                archives.append(self._archived_reads)
             if self._checks and any(archives):
                 near = [entry for archive in archives for entry in archive.near(cell.low, cell.high, take=True)]
                 self._make_cells(sorted(near, key=lambda entry: entry[2][TICK]))
@@ -161,7 +164,7 @@ class Shadow:
             known[dependent] = min(low, below), max(high, above)
 
     def invalidate(self, low: int, high: int) -> None:
-        """Sends all that relies on these bytes back to the full path."""
+        """Sends the dependents of these bytes back to the full path."""
         for page in self._pages(low, high):
             known = self._dependents.get(page, {})
             for dependent in [each for each, (below, above) in known.items() if below < high and low < above]:
@@ -174,8 +177,9 @@ class Shadow:
     def _link(self, cell: Cell) -> None:
         pattern, low, high = cell.pattern, cell.low, cell.high
         near: dict[Cell, None] = {}
+        conflicting = (self._writers,) if pattern.kind is READ else (self._writers, self._readers)
         for page in self._pages(cell.low, cell.high):
-            for pages in (self._writers,) if pattern.kind is READ else (self._writers, self._readers):
+            for pages in conflicting:
                 if page in pages:
                     near.update(dict.fromkeys([c for c in pages[page] if c.low < high and low < c.high]))
             (self._readers if pattern.kind is READ else self._writers).setdefault(page, []).append(cell)
@@ -190,9 +194,9 @@ class Shadow:
                     (other.local if is_local else other.foreign).append(cell)
 
     def retire_covered(self, cell: Cell) -> bool:
-        """After the first write of a crowded cell, which was ordered behind its neighbours: drops those that it hides.
+        """Drops the cells that a write covers, if it has many neighbours. Returns whether it dropped any.
 
-        Whatever would race with one of them races with this write too. Returns whether it dropped any.
+        The write must be ordered behind them, so that whatever would race with one of them races with it too.
         """
         if len(cell.local) + len(cell.foreign) < _CROWDED or cell.pattern.kind != WRITE:
             return False
@@ -233,7 +237,7 @@ class Shadow:
             yield from ((pattern.footprint, start, stamp) for pattern, start, stamp in archive.near(low, high))
 
     def authors(self, offsets: Array) -> tuple[Array, list[Stamp]]:
-        """What last wrote each of these bytes: an index into a list of stamps `for_blame`, whose first is NEVER."""
+        """Returns what last wrote these bytes: an index for each, and the stamps that they index. Index 0 is NEVER."""
         order = np.argsort(offsets, kind="stable")
         wanted, found, stamps = offsets[order], np.zeros(len(offsets), np.intp), [NEVER]
         if not len(wanted):

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from asc_isa.numerics import Array
-
-if TYPE_CHECKING:
-    from interpreter.memory.cells import Entry
+from interpreter.memory.cells import Entry, author_of
 
 _LOW, _HIGH, _KIND, _TICK, _LINE, _ISSUED = range(6)
 
@@ -28,7 +26,7 @@ class _Run:
         self._low, self._high = int(columns[_LOW, 0]), int(columns[_HIGH].max())
 
     def near(self, low: int, high: int) -> Array | None:
-        """The positions of the accesses that reach into this range."""
+        """Returns the columns of the accesses that reach into this range, or None if there are none."""
         if high <= self._low or self._high <= low:
             return None
         first, last = self.columns[_LOW].searchsorted((low - self._longest + 1, high))
@@ -68,12 +66,12 @@ class ShadowArchive:
             runs.append(_Run(np.concatenate(new, axis=1)))
 
     def keep_only_blame(self) -> None:
-        """Lets go of the cores. Nothing can be added afterwards."""
-        self._kinds = [(pattern, plan.author, stale) for pattern, plan, stale in self._kinds]
+        """Replaces each plan with its `Author`, so that the cores can be freed. Nothing can be added afterwards."""
+        self._kinds = [(pattern, author_of(plan), stale) for pattern, plan, stale in self._kinds]
         self._numbers = {}
 
     def near(self, low: int, high: int, take: bool = False) -> Iterator[Entry]:
-        """The accesses that reach into this range. With `take`, the archive forgets them."""
+        """Yields the accesses that reach into this range. With `take`, the archive forgets them."""
         for runs in self._runs.values():
             for run in runs:
                 found = run.near(low, high)

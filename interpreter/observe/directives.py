@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Space
 from assembler.program import AssumeData, Expect, Position, Print, Statement
 from assembler.values.places import Selection
-from interpreter.chip.state import Printed
+from interpreter.chip.core import Core
+from interpreter.chip.state import MachineState, Printed
 from interpreter.compare.criteria import Criterion
 from interpreter.engine.execute import Executed
 from interpreter.memory.access import Access
@@ -22,13 +22,9 @@ from interpreter.observe.expectations import check_expectation
 from interpreter.observe.place_view import PlaceView, access_to, view_place
 from interpreter.plans.effects import Action
 
-if TYPE_CHECKING:
-    from interpreter.chip.core import Core
-    from interpreter.chip.state import MachineState
-
 
 def write_from_host(machine: MachineState, core: Core | None, selection: Selection, stored: Array, line: int) -> None:
-    """A write by the host or by a declaration, which no call can race with."""
+    """Writes the data of the host or of a declaration, which no call can race with."""
     access = access_to(machine, core, selection, writes=True)
     assert access is not None
     memory, touched = access.memory, access.region.footprint
@@ -74,6 +70,7 @@ class PendingObserver:
             self._view.update(executed)
 
     def finish(self) -> bool:
+        """Shows the observer its view if the earlier calls have all run. Returns whether they have."""
         if any(pipe.queue and pipe.queue[0].issued < self._issued for pipe in self._core.pipes.values()):
             return False
         self._core.machine.watchers.remove(self._watch)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +13,13 @@ from asc_isa.products import Space
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from assembler.values.places import Selection
+from interpreter.chip.core import Core
+from interpreter.chip.state import MachineState
 from interpreter.engine.execute import Executed
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Note
 from interpreter.memory.cells import LINE, NEVER, PLAN, Stamp, for_blame
 from interpreter.plans import regions
-
-if TYPE_CHECKING:
-    from interpreter.chip.core import Core
-    from interpreter.chip.state import MachineState
-
 
 _MOST_AUTHORS = 8
 
@@ -50,7 +47,7 @@ class PlaceView:
         return None if missing is None else missing != 0, self.access.marks(self.access.base)
 
     def authors(self, chosen: Array) -> tuple[Array, list[Stamp]]:
-        """What last wrote the first byte of each chosen element: an index into the list."""
+        """Returns what last wrote the first byte of each chosen element, in the form of `Shadow.authors`."""
         if self._authors:
             return self._authors[0][chosen], self._authors[1]
         if self.access is None:
@@ -60,11 +57,12 @@ class PlaceView:
         return self.access.memory.shadow.authors(offsets + self.access.base)
 
     def freeze(self) -> None:
-        """From now on only `update` changes it."""
+        """Detaches the view from the memory, so that only `update` changes it."""
         self.stored = self.stored.copy()
         self._authors = self.authors(np.arange(len(self.indices)))
 
     def update(self, executed: Executed) -> None:
+        """Takes what this execution wrote into a frozen view."""
         mine = self.access
         if mine is None or self._authors is None:
             return
@@ -89,17 +87,19 @@ class PlaceView:
         return f"{part}`{self.name}[{first}:{last + 1}]`"
 
     def blame(self, chosen: Array) -> list[Note]:
-        """The lines that wrote these elements, in the order of the elements."""
+        """Returns notes on the lines that wrote these elements, in the order of the elements."""
         which, stamps = self.authors(chosen)
         lines = np.array([stamp[LINE] for stamp in stamps])[which]
         distinct, first = np.unique(lines, return_index=True)
         notes = []
         for at in np.sort(first[distinct != 0])[:_MOST_AUTHORS]:
             stamp, elements = stamps[which[at]], self.describe(chosen[lines == lines[at]])
-            verbs = (
-                ("was last written", "got its data") if elements[0] == "`" else ("were last written", "got their data")
-            )
-            notes.append((stamp[LINE], f"{elements} {verbs[not stamp[PLAN]]} here"))
+            is_singular = elements.startswith("`")
+            if stamp[PLAN] is None:
+                verb = "got its data" if is_singular else "got their data"
+            else:
+                verb = "was last written" if is_singular else "were last written"
+            notes.append((stamp[LINE], f"{elements} {verb} here"))
         return notes
 
 
@@ -115,7 +115,7 @@ def _mixed(chosen: Array, new: Array | None, old: Array | None, dtype: type) -> 
 
 
 def access_to(machine: MachineState, core: Core | None, selection: Selection, writes: bool = False) -> Access | None:
-    """None for a variable. Without a core, the place must be in global memory."""
+    """Returns the access to a place, or None for a variable. Without a core, the place must be in global memory."""
     holder, dtype, indices = selection
     if isinstance(holder, Tile):
         offsets = regions.of_tile(holder).element_offsets()[indices.start : indices.stop : indices.step]

@@ -24,7 +24,7 @@ class Flow(Named):
 
 
 class ValueDependentFlow(NamedTuple):
-    """A flow that depends on values too, as under a mask register.
+    """A flow of undefined bits that depends on the inputs' values too, as under a mask register.
 
     `spread` gets the list of the reads and the list of their undefined bits, and returns those of each write.
     """
@@ -33,16 +33,17 @@ class ValueDependentFlow(NamedTuple):
 
 
 def all_bits(chosen: Array | np.bool_, dtype: Any = np.int64) -> Array:
-    """For a flow: every bit of the chosen elements. The default stays so in any integer type that it is cast to."""
+    """Returns all ones for the chosen elements and 0 for the others. The default type keeps that under any cast."""
     return np.asarray(chosen * ~np.dtype(dtype).type(0))
 
 
 def into_nibbles(undefined: Array) -> Array:
-    """The flow of a conversion to a 4-bit type."""
+    """The flow of a conversion to a 4-bit type: returns the undefined bits of the packed output."""
     return pack_nibbles((undefined != 0) * np.uint8(0xF))
 
 
 def from_nibbles(undefined: Array) -> Array:
+    """The flow of a conversion from a 4-bit type."""
     return all_bits(unpack_nibbles(undefined) != 0)
 
 
@@ -89,17 +90,18 @@ class Plan(NamedTuple):
 
 
 def moving(reads: Sequence[Region], writes: Sequence[Region], move: Callable[..., Any]) -> Plan:
-    """For a function that only moves bits and adds zeros: undefined bits take the same way."""
+    """Returns a plan whose function only moves bits and adds zeros, so that it can move the undefined bits too."""
     return Plan(reads, writes, move, move)
 
 
 def filled(region: Region, value: Array | int = 0) -> Plan:
+    """Returns a plan that writes a constant."""
     stored = np.asarray(value, region.dtype.storage)
     return Plan([], [region], lambda: stored)
 
 
 def to_variable(element: Region, param: str = "result") -> Plan:
-    """The scalar unit's read of one element of a register."""
+    """Returns a plan in which the scalar unit reads one element into the variable that was passed as `param`."""
     return Plan([element], [], lambda value: value, Flow.LANES, result=element.dtype, result_to=param)
 
 
@@ -111,8 +113,10 @@ class Control(NamedTuple):
     report_undefined: Callable[[Array], None]
 
     def require(self, bits: Any = None) -> Array:
-        """The values, after reporting `undefined` if any of these bits is. `bits` is a mask per element, as integers
-        or as bools for whole elements; by default all are needed."""
+        """Returns the values, after reporting a finding if any of the needed `bits` is undefined.
+
+        `bits` is a mask per element, as integers or as bools for whole elements. By default all are needed.
+        """
         missing = ~self.known
         if bits is not None:
             bits = np.asarray(bits)
@@ -135,4 +139,6 @@ class DataDependent(NamedTuple):
     pipe: Pipe | None = None
 
 
-Action = Callable[[int, int], Any]  # issues something, given the line and the moving operand's offset in bytes
+# Issues a statement, given its line and its shift. Lines that differ only in an offset into global memory share a
+# statement, and the shift is that offset in bytes.
+Action = Callable[[int, int], Any]

@@ -26,7 +26,7 @@ class Footprint:
 
     @cached_property
     def runs(self) -> tuple[Array, Array]:
-        """The starts and ends of its bytes, sorted and merged."""
+        """Returns the starts and the ends of its runs of bytes, sorted and merged."""
         starts = np.sort(strided_offsets(self._axes).ravel() if self._offsets is None else self._offsets)
         ends = starts + self.length
         begins_run = np.concatenate(([True], starts[1:] > ends[:-1]))
@@ -41,7 +41,7 @@ class Footprint:
         return int((ends - starts).sum()) < count * self.length
 
     def covers(self, offsets: Array) -> Array:
-        """Which of these bytes it touches."""
+        """Returns, for each byte offset, whether it is touched."""
         starts, ends = self.runs
         run = np.searchsorted(starts, offsets, side="right") - 1
         return (run >= 0) & (offsets < ends[run])

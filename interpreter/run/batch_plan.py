@@ -30,7 +30,7 @@ _MOST_PASSES = 4096
 
 
 class Unbatchable(Exception):
-    pass
+    """The loop must run pass by pass."""
 
 
 class Stack(NamedTuple):
@@ -48,7 +48,7 @@ class Passes:
 
     number: int
     stacks: list[Stack]
-    slots: dict[int, Any]  # those that they set, as they leave them
+    slots: dict[int, Any]  # the slots that the passes set, with their last values
     asked: dict[Setting[Any], Any]
     controls: list[tuple[Region, bytes]]  # registers from before the loop that decide what they touch
     position: Position | None  # of the only core that they hold for, if a meaning asked
@@ -118,7 +118,7 @@ class _Planner:
         return plan
 
     def _control(self, region: Region, made: dict[Any, Plan]) -> Control:
-        """A register that was set before the loop, or in this pass from scalars alone."""
+        """Returns what a register holds, if it was set before the loop, or in this pass from scalars alone."""
         register = region.pointer.buffer
         if not regions.is_whole_register(region) or register is None:
             raise Unbatchable
@@ -144,6 +144,7 @@ def _never_called(undefined: Array) -> None:
 
 
 def _is_plain(plan: Plan) -> bool:
+    """Whether the plan only computes on PIPE_V, between UB and registers, and writes registers whole."""
     if plan.scratch or plan.result or plan.atomic or plan.pipe not in (None, Pipe.V):
         return False
     for region in (*plan.reads, *plan.writes):
@@ -203,6 +204,7 @@ def _alike(one: Plan, other: Plan) -> bool:
 
 
 def plan_passes(core: Core, loop: Loop, counters: range) -> Passes:
+    """Returns the longest run of first passes that can be stacked, or raises `Unbatchable`."""
     if core.machine.product is not Product.A950 or core.position.unit is Unit.CUBE:
         raise Unbatchable
     planner, count, slots = _Planner(core), 0, dict[int, Any]()
@@ -247,7 +249,7 @@ def in_register(region: Region) -> Buffer | None:
 
 
 def _stacked(alike: Sequence[Region]) -> Region:
-    """Regions of UB that differ only in their address, with a leading axis of passes."""
+    """Returns one region, with a leading axis of passes, for regions of UB that differ only in their address."""
     first = alike[0]
     shifts = np.array([region.pointer.address for region in alike]) - first.pointer.address
     step = int(shifts[1])

@@ -17,6 +17,7 @@ from asc_isa.numerics import Array
 from asc_isa.params import MASK_REGISTER
 from asc_isa.values import Buffer
 from assembler.program import Loop
+from assembler.support.caches import BoundedCache
 from interpreter.checks.undefined import listed
 from interpreter.chip.core import Core
 from interpreter.engine.execute import BoundPlan
@@ -28,7 +29,6 @@ from interpreter.run.batch_plan import Passes, Stack, Unbatchable, in_register, 
 
 FEWEST_PASSES = 4
 _MOST_BATCHES = 256  # of one loop
-_MOST_PLANNED = 4096
 Registers = dict[Buffer, Array]
 
 
@@ -79,7 +79,10 @@ def _bytes_by_pass(values: Array) -> Array:
 
 
 def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registers], Array]:
-    """Gives the passes in C order: NumPy would keep any other in its results, which then cannot be reinterpreted."""
+    """Returns a function that gives a read's data for all passes.
+
+    The data is in C order: NumPy would keep any other order in its results, which then cannot be reinterpreted.
+    """
     region, register, storage = access.region, in_register(access.region), access.storage
     shape = (count, *region.shape) if register else region.shape
     if register and register in written:
@@ -101,7 +104,7 @@ def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registe
 
 
 def _lanes(rows: Array, region: Region) -> Array:
-    """What a part of a register holds in each pass."""
+    """Returns what a part of a register holds in each pass."""
     offsets = region.element_offsets()[:, None] + np.arange(region.dtype.size) + region.pointer.address
     elements = np.ascontiguousarray(rows[:, offsets.ravel()]).view(region.dtype.storage)
     if region.enabled is None:
@@ -112,6 +115,8 @@ def _lanes(rows: Array, region: Region) -> Array:
 
 
 class Batch:
+    """Stacked passes, bound to one core."""
+
     def __init__(self, core: Core, passes: Passes) -> None:
         self.core = core
         self.passes = passes
@@ -131,7 +136,10 @@ class Batch:
         self.valid_in_epoch = -1
 
     def _check_independent(self) -> bool:
-        """No pass may touch what another writes, nor read back its own store. Returns whether any works in place."""
+        """Returns whether any pass writes over what it reads.
+
+        Raises `Unbatchable` if a pass touches what another writes, or reads back its own store.
+        """
         accesses = [(line, access) for line in self.lines for access, _ in line.in_ub]
         if not any(access.writes for _, access in accesses):
             return False
@@ -158,6 +166,7 @@ class Batch:
         return all(view.tobytes() == held for view, held in self._controls)
 
     def run(self, line_numbers: Sequence[int]) -> bool:
+        """Returns whether it ran the passes. It changes nothing if one of them could have something to report."""
         machine = self.core.machine
         is_current = self.valid_in_epoch == machine.epoch
         if not is_current:
@@ -176,14 +185,17 @@ class Batch:
         for line in self.lines:
             if not line.run(registers, stores):
                 return False
-        for store, values in [(store, values.copy()) for store, values in stores] if self.passes.in_place else stores:
+        if self.passes.in_place:  # the values may be views of what an earlier store overwrites
+            stores = [(store, values.copy()) for store, values in stores]
+        for store, values in stores:
             store(values)
         for line, cells in self._cells:
             tick = machine.next_tick()
             enter(cells, (tick, line_numbers[line.position], line.bound, tick, ()))
         if not is_current:
-            for access in self._stored if machine.checks else ():
-                access.update_taint(access.base, None, None)
+            if machine.checks:
+                for access in self._stored:
+                    access.update_taint(access.base, None, None)
             for access in self.inputs + self._stored:
                 access.add_dependent(self)
         self.valid_in_epoch = machine.epoch
@@ -191,23 +203,21 @@ class Batch:
 
 
 class _Batches:
-    """Those of one loop on one core."""
+    """The batches of one loop on one core, by its counters and the values that it reads from outside."""
 
     def __init__(self, loop: Loop) -> None:
         self.captured_slots = loop.captured_slots()
-        self.known: dict[tuple[Any, ...], list[Batch]] = {}
+        self.known = BoundedCache[tuple[Any, ...], list[Batch]](_MOST_BATCHES)
         self.failures = 0  # in a row
 
 
 def _passes(core: Core, loop: Loop, counters: range, inputs: tuple[Any, ...]) -> Passes:
-    """Cores that share the statements of a loop share its plans."""
-    planned, key = core.machine.planned, (*loop.body.statements, loop.slot, inputs)
+    """Returns the loop's stacked passes. Cores that share the statements of a loop share these too."""
+    planned, key = core.machine.planned_passes, (*loop.body.statements, loop.slot, inputs)
     passes = next((passes for passes in planned.get(key, ()) if passes.are_valid_for(core)), None)
     if passes is None:
-        if len(planned) >= _MOST_PLANNED:
-            planned.clear()
         passes = plan_passes(core, loop, counters)
-        planned[key] = [passes, *planned.get(key, [])[:3]]
+        planned.keep(key, [passes, *planned.get(key, [])[:3]])
     return passes
 
 
@@ -225,9 +235,7 @@ def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
         except Unbatchable:
             batches.failures += 1
             return 0
-        if len(batches.known) >= _MOST_BATCHES:
-            batches.known.clear()
-        batches.known[key] = [batch, *batches.known.get(key, [])[:3]]
+        batches.known.keep(key, [batch, *batches.known.get(key, [])[:3]])
         batches.failures = 0
     if not batch.run(loop.body.lines):
         return 0

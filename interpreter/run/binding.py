@@ -21,6 +21,7 @@ from assembler.program import (
     Statement,
     VectorFunctionStart,
 )
+from assembler.support.caches import BoundedCache
 from interpreter.chip.core import Core, Frame
 from interpreter.chip.signals import Effect, Signal
 from interpreter.chip.state import Stop
@@ -36,7 +37,10 @@ from interpreter.run import batch_run, host
 
 
 def bind(core: Core, statement: Statement) -> Action:
-    """An action returns a true value if the core should look up: it may be stalled, or have entered a block."""
+    """Returns the action that issues a statement on a core.
+
+    An action returns `ENTERED` if it has pushed a frame, and any other true value to end the core's turn.
+    """
     if isinstance(statement, CallStatement):
         return _call_action(core, statement)
     if isinstance(statement, HostStatement):
@@ -50,8 +54,7 @@ def _call_action(core: Core, statement: CallStatement) -> Action:
     if not statement.varying:
         action = _under_settings(core, statement, ())
     else:
-        actions: dict[tuple[Any, ...], Action] = {}
-
+        actions = BoundedCache[tuple[Any, ...], Action](MOST_CACHED_CALLS)  # by the values of the varying operands
         tiles_in = statement.tiles_in
         last_tiles: Any = ()
         chosen: Any = None
@@ -60,12 +63,8 @@ def _call_action(core: Core, statement: CallStatement) -> Action:
             nonlocal last_tiles, chosen
             if tiles_in is None or tiles_in(slots) != last_tiles:
                 values = statement.values(slots)
-                found = actions.get(values)
-                if found is None:
-                    if len(actions) >= MOST_CACHED_CALLS:
-                        actions.clear()
-                    found = actions[values] = _under_settings(core, statement, values)
-                chosen, last_tiles = found, tiles_in and tiles_in(slots)
+                chosen = actions.get(values) or actions.keep(values, _under_settings(core, statement, values))
+                last_tiles = tiles_in and tiles_in(slots)
             return chosen(line, shift)
 
     if offset.constant and not offset.value:
@@ -80,21 +79,22 @@ class _Prepared(NamedTuple):
 
 
 def _under_settings(core: Core, statement: CallStatement, values: tuple[Any, ...]) -> Action:
+    """Returns an action that asks the meaning again whenever a setting that it depends on has a new value."""
     call, warnings = statement.call(values)
     asked, run = first = _prepare(core, statement, call, warnings)
     if not asked:
         return run
-    known, assumed, current = {tuple(asked.items()): first}, asked.items(), core.settings.items()
+    known = BoundedCache[tuple[Any, ...], _Prepared](MOST_CACHED_CALLS)
+    known.keep(tuple(asked.items()), first)
+    assumed, current = asked.items(), core.settings.items()
 
     def action(line: int, shift: int) -> Any:
         nonlocal asked, assumed, run
         if not assumed <= current:
             prepared = known.get(tuple([(setting, core.settings[setting]) for setting in asked]))
             if prepared is None:
-                if len(known) >= MOST_CACHED_CALLS:
-                    known.clear()
                 prepared = _prepare(core, statement, call, warnings)
-                known[tuple(prepared.asked.items())] = prepared
+                known.keep(tuple(prepared.asked.items()), prepared)
             asked, run = prepared
             assumed = asked.items()
         return run(line, shift)
@@ -103,7 +103,7 @@ def _under_settings(core: Core, statement: CallStatement, values: tuple[Any, ...
 
 
 def _stale_notes(core: Core, context: CallContext) -> Callable[[], tuple[Note, ...]] | None:
-    """What tells, at each issue, which earlier lines left the state that the call runs under."""
+    """Returns a function that names the lines that left the stale state that the call runs under; None without any."""
     told = [(s, text) for s, value in context.asked.items() if s.stale and (text := s.stale(value))]
     if not told:
         return None
@@ -124,7 +124,9 @@ def _prepare(core: Core, statement: CallStatement, call: Call, warnings: list[Fa
         elif fault := far_address(call.operands.values()):
             raise fault
         elif effects := meaning_of(overload.instruction)(call, context):
-            parts = [_bind_effect(core, statement, e) for e in (effects if isinstance(effects, list) else [effects])]
+            if not isinstance(effects, list):
+                effects = [effects]
+            parts = [_bind_effect(core, statement, effect) for effect in effects]
     except Fault as fault:
         return _Prepared(context.asked, partial(_fail, core, statement, fault, _stale_notes(core, context)))
     stale = _stale_notes(core, context)
@@ -182,7 +184,7 @@ def _then_barrier(core: Core, action: Action) -> Action:
 
 
 def _with_changes(core: Core, statement: CallStatement, context: CallContext, action: Action) -> Action:
-    """Adds what happens at issue: warnings, and new values of settings and variables."""
+    """Returns the action with what else happens at issue: warnings, and new values of settings and variables."""
     settings, set_on, changed, faults = core.settings, core.set_on, context.changed, context.faults
     traced = [setting for setting, value in changed.items() if setting.stale and setting.stale(value)]
     updates = [(statement.targets[name], value) for name, value in context.updated.items() if name in statement.targets]

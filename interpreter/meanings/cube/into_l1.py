@@ -87,7 +87,8 @@ def copy_bursts(call: Call, context: CallContext) -> Effects:
 def copy_padded(call: Call, context: CallContext) -> Effects:
     left, right = (call[name] for name in PADS)
     if (left or right) and loop_axes(call, context, INTO_L1):
-        raise PADS_IN_LOOPS.broken(PADS[not left], "the loop mode is on", "call `asc_set_gm2l1_loop_size 1, 1` first")
+        operand = PADS[0] if left else PADS[1]
+        raise PADS_IN_LOOPS.broken(operand, "the loop mode is on", "call `asc_set_gm2l1_loop_size 1, 1` first")
     fill = context.get(PAD_VALUE) if left or right or call["data_select_bit"] else BurstFill.FIRST_ELEMENT
     bursts = Bursts(*(call[name] for name in ("n_burst", "len_burst", "burst_src_stride", "burst_dst_stride")))
     return copy_in(call, context, bursts, Padding(call.dtype.size, left, right, fill), INTO_L1)

@@ -25,12 +25,12 @@ class Tail(NamedTuple):
 
 
 class Squeezed(NamedTuple):
-    """A stream whose addresses depend on data: the AR register has them, as offsets from `base`."""
+    """A series of stores whose addresses depend on data: the AR register has them, as offsets from `base`."""
 
     base: int
 
 
-# For each register in use: the address that it is prepared for, or what it holds of a stream of stores.
+# For each register in use: the address that it is prepared for, or what it holds of a series of stores.
 _HELD: Setting[frozenset[tuple[Buffer, Any]]] = Setting("unaligned registers", frozenset())
 
 
@@ -65,13 +65,16 @@ def appended(register: Pointer, dst: Pointer, held: int, source: Region, size: i
     """Appends `size` bytes at `dst` to those that the register holds from address `held` on."""
     start, end = dst.address, dst.address + size
     boundary = tail_from(held, end)
-    reads = [in_register(register, held, start)] * (held < start)
-    targets = [(in_ub(dst, held, boundary), slice(boundary - held))] * (held < boundary)
-    targets += [(in_register(register, boundary, end), slice(boundary - held, None))] * (boundary < end)
+    reads = [in_register(register, held, start)] if held < start else []
+    targets = []
+    if held < boundary:
+        targets.append((in_ub(dst, held, boundary), slice(boundary - held)))
+    if boundary < end:
+        targets.append((in_register(register, boundary, end), slice(boundary - held, None)))
 
     def move(*parts: Array) -> tuple[Array, ...] | Array:
-        stream = joined(*parts[:-1], to_bytes(parts[-1]))
-        return stream if len(targets) == 1 else tuple(stream[..., piece] for _, piece in targets)
+        data = joined(*parts[:-1], to_bytes(parts[-1]))
+        return data if len(targets) == 1 else tuple(data[..., piece] for _, piece in targets)
 
     return moving([*reads, source], [target for target, _ in targets], move)
 

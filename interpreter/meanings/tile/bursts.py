@@ -32,7 +32,7 @@ def bursts(tile: Tile, view: View, context: CallContext) -> TileBursts:
         return TileBursts((s0, s1), (strides[0], strides[1]), (s1 * tile.rows * byte_count(dtype, s4), column), length)
     along, across = (4, 3) if tile.layout == "ND" else (3, 4)
     check_contiguous(view, (along,), context)
-    line, lines = byte_count(dtype, (tile.rows, tile.cols)[along - 3]), view.shape[across]
+    line, lines = byte_count(dtype, tile.cols if tile.layout == "ND" else tile.rows), view.shape[across]
     return TileBursts(
         (s0, s1, s2, lines),
         (*strides[:3], strides[across]),

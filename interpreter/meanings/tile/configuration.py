@@ -40,8 +40,9 @@ def set_register(call: Call, context: CallContext) -> None:
 
 @meaning(TIMG2COL)
 def img2col(call: Call, context: CallContext) -> Plan | None:
-    for which in SET_3D_REGISTER.variants.values() if call["FmatrixMode"].endswith("AUTO") else ():
-        _set_register(which, call, context)
+    if call["FmatrixMode"].endswith("AUTO"):
+        for which in SET_3D_REGISTER.variants.values():
+            _set_register(which, call, context)
     target, source, conv = call["dst"], call["src"], call["src"].conv
     if not all(target.valid):
         return None

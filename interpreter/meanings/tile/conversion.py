@@ -107,7 +107,9 @@ def _int32_scratch(call: Call) -> list[Region]:
     (rows, cols), pointer, lanes = call["dst"].valid, call["tmp"].pointer, VL // I32.size
     if call.dtype is F16:
         count = min(cols, lanes)
-        size = max(count * I32.size, (VL // 2 + count * I16.size) * (call["dst"].dtype is I8))
+        size = count * I32.size
+        if call["dst"].dtype is I8:
+            size = max(size, VL // 2 + count * I16.size)
         return [regions.dense(pointer, rounded_up(size, BLOCK), U8)]
     rests = regions.strided(pointer, (min(rows, 255), cols % lanes), (call["src"].cols * I32.size, I32.size), I32)
     return [regions.dense(pointer, min(cols // lanes, 255) * lanes, I32), rests]

@@ -50,8 +50,9 @@ class FifoEnd:
         """On A2 and A3, a TPipe's destructor takes the signals that are left over."""
         earlier = self._progress.fifo
         if earlier and not self.is_950:
+            free_flag = earlier.flag + (3 if earlier.is_two_way and not self.is_cube else 1)
             for _ in range(self._progress.unclaimed):
-                self._wait(self._producing_pipe, earlier.flag + 1 + 2 * (earlier.is_two_way and not self.is_cube))
+                self._wait(self._producing_pipe, free_flag)
         self._save(_Progress(self.fifo))
 
     def _save(self, progress: _Progress) -> None:
@@ -65,8 +66,8 @@ class FifoEnd:
 
     @property
     def _full_flag(self) -> int:
-        """The next one says that slots are free."""
-        return self.fifo.flag + 2 * (self.fifo.is_two_way and self.to_cube)
+        """Returns the flag which says that a slot is full. The flag after it says that slots are free."""
+        return self.fifo.flag + (2 if self.fifo.is_two_way and self.to_cube else 0)
 
     def _ids(self, flag: int) -> tuple[int, ...]:
         return (flag, flag + _SECOND_VECTOR_CORE) if self.is_cube and self.split != "TILE_NO_SPLIT" else (flag,)
@@ -101,7 +102,8 @@ class FifoEnd:
                     "which can let its producer overwrite a slot that has not been read"
                 )
                 self.context.report(disputed(message, operand="pipe"))
-        unclaimed += not (index + 1) % fifo.period
+        if (index + 1) % fifo.period == 0:
+            unclaimed += 1
         self._save(self._progress._replace(pushed=self._after(index), unclaimed=unclaimed))
         return index
 

@@ -155,7 +155,9 @@ def _to_indices(call: Call) -> DataDependent:
     def then(index: Control) -> Plan:
         places = (as_unsigned(index.require()) if is_950(call) else index.require()).astype(np.int64)
         plan = Plan([source], [regions.indexed(call["dst"].pointer, places * call.dtype.size)])
-        for start in range(0, places.shape[1], lanes) if is_950(call) else ():
+        if not is_950(call):
+            return plan
+        for start in range(0, places.shape[1], lanes):
             at_once = np.sort(places[:, start : start + lanes])
             if len(twice := at_once[:, 1:][at_once[:, 1:] == at_once[:, :-1]]):
                 fault = DISTINCT_TARGETS.broken("indexes", f"found {twice[0]} twice", "the chip keeps either")

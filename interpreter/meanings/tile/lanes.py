@@ -114,7 +114,9 @@ def issued(call: Call, context: CallContext, *plans: Plan, waits: bool = False, 
         )
         context.report(disputed(message))
         reset_mask(context)
-    return [barrier(Pipe.V)] * waits + effects + [barrier(Pipe.V)] * drains
+    before = [barrier(Pipe.V)] if waits else []
+    after = [barrier(Pipe.V)] if drains else []
+    return [*before, *effects, *after]
 
 
 def lanewise_plan(
@@ -133,7 +135,8 @@ def lanewise_plan(
         require_in_order(target, read)
     for region in scratch:
         require_apart(region, target, *reads)
-    reads += [target] * reads_dst
+    if reads_dst:
+        reads.append(target)
     operands = [p for p in call.overload.params if not p.option and p.name not in ("dst", "tmp")]
     for position, param in enumerate(operands):
         if not isinstance(param.type, TileType):

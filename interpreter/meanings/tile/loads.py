@@ -83,7 +83,7 @@ def _cut_up(product: Product, tile: Tile, view: View, context: CallContext) -> P
     strides = [byte_count(tile.dtype, 1 if axis == dense_axis else view.strides[axis]) for axis in (3, 4)]
     length = tile.stored_valid[along] if product is Product.A950 else view.shape[3 + along]
     runs = TileBursts((view.shape[4 - along],), (strides[1 - along],), (BLOCK,), length)
-    return _into_blocks(tile, view, runs, step=strides[along], apart=(tile.cols, tile.rows)[along] * BLOCK)
+    return _into_blocks(tile, view, runs, step=strides[along], apart=(tile.rows if along else tile.cols) * BLOCK)
 
 
 def _scales(tile: Tile, view: View) -> Plan:

@@ -29,7 +29,7 @@ def _operand_shape(call: Call) -> tuple[int, int]:
     if not (target.compact == "Normal" or source.conv or packs_bytes):
         return target.rows, target.cols
     is_square = transposes(call) or (target.k_aligned and is_left and not is_950)
-    depth = max(block_width(target), FRACTAL_ROWS * is_square)
+    depth = max(block_width(target), FRACTAL_ROWS) if is_square else block_width(target)
     units = (FRACTAL_ROWS, depth) if is_left else (depth, FRACTAL_ROWS)
     return rounded_up(target.valid[0], units[0]), rounded_up(target.valid[1], units[1])
 

@@ -50,7 +50,8 @@ def _copies(call: Call, suffix: str = "") -> list[Plan]:
         if is_narrower:  # it copies everything first
             require_apart([rows_of(dst, (height, width))], [rows_of(call[smaller + suffix])])
     parts = [((rows, width - cols), (0, cols))] if is_narrower else []
-    parts += [((height - rows, width), (rows, 0))] if rows < height else []
+    if rows < height:
+        parts.append(((height - rows, width), (rows, 0)))
     require_apart([rows_of(dst)], [rows_of(source)], in_order=True)
     return [Plan([rows_of(source, *part)], [rows_of(dst, *part)]) for part in parts]
 

@@ -95,7 +95,7 @@ def _row_scratch(call: Call) -> Region:
     (rows, cols), size, tmp = call["src"].valid, call.dtype.size, call["tmp"]
     repeats = -(-cols * size // VL)
     if repeats == 1:
-        return regions.dense(tmp.pointer, 2 * rows * ("dstVal" in call), call.dtype)
+        return regions.dense(tmp.pointer, 2 * rows if "dstVal" in call else 0, call.dtype)
     return partial_results(call, rows, rounded_up(2 * repeats, BLOCK // size) + repeats, tmp.cols * tmp.dtype.size)
 
 

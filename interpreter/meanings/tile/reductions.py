@@ -120,7 +120,7 @@ def _row_scratch(call: Call, source: Region) -> Region:
         scratch = regions.dense(tmp.pointer, (rows, cols // 8), F32)
     else:
         repeats = max(cols // lanes // 2, 1) if call.overload.instruction is declared.TROWSUM else 1
-        scratch = partial_results(call, rows * (cols > lanes), repeats * lanes, tmp.cols * call.dtype.size)
+        scratch = partial_results(call, rows if cols > lanes else 0, repeats * lanes, tmp.cols * call.dtype.size)
     require_in_order(scratch, source, (WHOLE_ROW, WHOLE_ROW))
     return scratch
 

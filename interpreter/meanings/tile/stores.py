@@ -36,10 +36,10 @@ def _target(view: View, context: CallContext) -> Matrix:
     layout, shape, strides = view.layout, view.shape, view.strides
     if layout in ("ND", "NHWC"):
         check_contiguous(view, (4,), context)
-        check_contiguous(view, (0, 1, 2, 3)[layout == "NHWC" :], context, strides[3])
+        check_contiguous(view, (1, 2, 3) if layout == "NHWC" else (0, 1, 2, 3), context, strides[3])
         return plain(view.pointer, strides[3], 1)
     if layout in ("NCHW", "NCDHW"):
-        batch = int(layout == "NCHW")
+        batch = 1 if layout == "NCHW" else 0
         check_contiguous(view, (batch, 3, 4), context)
         return plain(view.pointer, 1, strides[batch + 1])
     width = channel_block(view)

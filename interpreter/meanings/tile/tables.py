@@ -52,7 +52,7 @@ class _Table:
         along = block // shape[1] * strides[0] + block % shape[1] * strides[1] + within * strides[4]
         return along + rows // shape[3] * strides[2] + rows % shape[3] * strides[3]
 
-    def must_yield(self, index: Control) -> tuple[Array, Array]:
+    def look_up(self, index: Control) -> tuple[Array, Array]:
         """The byte offset of each element of the tile, and whether it takes part."""
         entries, count = (
             as_unsigned(index.require()).astype(np.int64),
@@ -66,7 +66,7 @@ class _Table:
 
     def gathered(self, index: Control) -> Region:
         """What takes no part reads as 0."""
-        offsets, enabled = self.must_yield(index)
+        offsets, enabled = self.look_up(index)
         return regions.indexed(self.view.pointer, offsets, enabled=enabled)
 
     def of_tile(self, tile: Tile) -> Region:
@@ -199,7 +199,7 @@ def scatter(call: Call, context: CallContext) -> Effects:
     copies = MTE3 if table.by_row and not is_950(call) else None
 
     def then(index: Control) -> Plan:
-        offsets, enabled = table.must_yield(index)
+        offsets, enabled = table.look_up(index)
         if name != "none":
             plan = _accumulated(source, table.view, offsets, enabled, on_values(OPERATIONS[name], call.dtype))
             return plan._replace(atomic=table.by_row or is_950(call), pipe=copies)

@@ -147,7 +147,8 @@ def run_lanewise(
     If it `accumulates`, `src1` may be an earlier repeat's result.
     """
     names = [p.name for p in call.overload.params if isinstance(p.type, PointerType) and p.name != "dst"]
-    names += ["dst"] * reads_dst
+    if reads_dst:
+        names.append("dst")
     lanes = select_lanes(call, context, *(call[name].dtype for name in ("dst", *names)))
     if check:
         check(lanes)

@@ -82,7 +82,7 @@ def _rows(call: Call, name: str, pointers: list[Pointer]) -> list[Region]:
     """For each of the operand's 16 addresses: (repeats, elements)."""
     dtype: DType = call.variant
     repeats, stride = call["repeat"], call[f"{name}_stride"] * BLOCK
-    skipped = stride * (repeats == 1) + _SIDE * call.get(f"{name}_high_half", 0)
+    skipped = (stride if repeats == 1 else 0) + _SIDE * call.get(f"{name}_high_half", 0)
     shape = (repeats, min(BLOCK // dtype.size, _SIDE))
     return [
         regions.strided(pointer._replace(operand=name).plus_bytes(skipped), shape, (stride, dtype.size), dtype)
