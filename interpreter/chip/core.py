@@ -26,7 +26,7 @@ class Awaited(Protocol):
     def describe(self) -> str: ...
 
     def last_signal(self) -> int:
-        """The line that last signalled it, or 0."""
+        """Returns the line that last signalled it, or 0."""
 
     def may_yet_come(self) -> bool:
         """Whether a signal is on its way, held up only by another wait."""

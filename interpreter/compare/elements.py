@@ -38,7 +38,7 @@ class ComparedArray(NamedTuple):
         return numbers.astype(np.float64, copy=False)
 
     def slack(self, values: Array) -> Any:
-        """How far the true elements may lie from these values."""
+        """Returns how far the true elements may lie from these values."""
         if self.precision is None:
             return 0.0
         last_digit = 10.0**-self.precision.digits
@@ -115,7 +115,7 @@ class Chosen:
             self._chunks[start] = np.packbits(flags)
 
     def __iter__(self) -> Iterator[Array]:
-        """The positions, a chunk at a time."""
+        """Yields the positions, a chunk at a time."""
         for start, bits in self._chunks.items():
             yield start + np.flatnonzero(np.unpackbits(bits).view(bool))
 

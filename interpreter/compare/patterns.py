@@ -35,7 +35,7 @@ class Clues(NamedTuple):
 
 
 def patterns_of(comparison: Comparison, clues: Clues | None = None) -> list[Pattern]:
-    """At most one about where the wrong elements lie, and one about what they hold."""
+    """Returns at most one pattern about where the wrong elements lie, and one about what they hold."""
     c, clues = comparison, clues or Clues()
     if not c.mismatched:
         return []
@@ -49,7 +49,7 @@ def patterns_of(comparison: Comparison, clues: Clues | None = None) -> list[Patt
 
 
 def _mirrored(c: Comparison) -> Comparison:
-    """For when it is the expected side that came from a faulty run."""
+    """Returns the comparison with its sides swapped, in case it is the expected side that came from a faulty run."""
     mirror = copy(c)
     mirror.actual, mirror.expected = c.expected, c.actual
     return mirror
@@ -76,7 +76,7 @@ def _tail(c: Comparison) -> Pattern | None:
 
 
 def _blocks(c: Comparison) -> Pattern | None:
-    """The same stretch of every period."""
+    """Returns a pattern if the wrong elements are the same stretch of every period."""
     places = c.wrong.head(_SAMPLE)
     gaps = np.diff(places)
     breaks = np.flatnonzero(gaps > max(1, gaps.max(initial=0) // 2))
@@ -185,7 +185,7 @@ def _shift(c: Comparison, clues: Clues) -> Pattern | None:
         return (sources >= 0) & (sources < c.size)
 
     def fits(places: Array, sources: Array) -> Array:
-        """What is shifted in at an edge may be anything."""
+        """Returns which elements equal their sources. What is shifted in at an edge may be anything."""
         return _matches(c, places, sources.clip(0, c.size - 1)) | ~inside(sources)
 
     for probe in probes:

@@ -58,6 +58,6 @@ class Statistics:
 
     @property
     def cosine(self) -> float | None:
-        """None where a side is all zeros."""
+        """Returns the cosine similarity, or None if a side is all zeros."""
         norms = sqrt(self._actual_square) * sqrt(self._expected_square)
         return max(-1.0, min(1.0, self._product / norms)) if norms and isfinite(norms) else None

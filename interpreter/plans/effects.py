@@ -43,7 +43,7 @@ def into_nibbles(undefined: Array) -> Array:
 
 
 def from_nibbles(undefined: Array) -> Array:
-    """The flow of a conversion from a 4-bit type."""
+    """Returns the flow of a conversion from a 4-bit type."""
     return all_bits(unpack_nibbles(undefined) != 0)
 
 

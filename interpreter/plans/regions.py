@@ -54,7 +54,7 @@ class Region:
         return self
 
     def element_offsets(self) -> Array:
-        """The byte offsets of the enabled elements, in order."""
+        """Returns the byte offsets of the enabled elements, in order."""
         if self.strides is None:
             assert self.offsets is not None
             return self.offsets
@@ -100,7 +100,7 @@ def register(pointer: Pointer, dtype: DType | None = None) -> Region:
 
 
 def of_fractals(pointer: Pointer, fractals: Fractals, rows: int, cols: int, dtype: DType | None = None) -> Region:
-    """The whole fractals that cover a matrix, on the four axes of `Fractals.covering`."""
+    """Returns the whole fractals that cover a matrix, on the four axes of `Fractals.covering`."""
     return strided(pointer, *fractals.covering(rows, cols), dtype)
 
 

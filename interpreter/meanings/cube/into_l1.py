@@ -95,7 +95,7 @@ def copy_padded(call: Call, context: CallContext) -> Effects:
 
 
 class _ToNz(NamedTuple):
-    """Strides are in bytes."""
+    """The shape of a copy into the NZ layout. Strides are in bytes."""
 
     matrices: int
     src_matrix: int

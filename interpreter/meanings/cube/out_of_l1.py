@@ -19,7 +19,7 @@ from interpreter.plans.regions import Region
 
 
 def _rows(pointer: Pointer, count: int, length: int, gap: int, dtype: DType = U8) -> Region:
-    """`length` and `gap` are in bytes."""
+    """Returns `count` rows of `length` bytes, with `gap` bytes between them."""
     return regions.strided(pointer, (count, length // dtype.size), (length + gap, dtype.size), dtype)
 
 

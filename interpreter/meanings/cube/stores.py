@@ -145,7 +145,7 @@ class Placement(NamedTuple):
 
 
 def _placements(call: Call, context: CallContext, size: int) -> tuple[int, Placement, Placement]:
-    """How many matrices there are, and where they lie in L0C and in the target."""
+    """Returns how many matrices there are, and where they lie in L0C and in the target."""
     layout, stride, on_950 = layout_of(call), call[spelt(call, "dst_stride")], call.product is Product.A950
     source = Placement(0, _ROW, call[spelt(call, "src_stride")] * _ROW, 4)
     if layout == "NZ":

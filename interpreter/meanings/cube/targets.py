@@ -14,20 +14,20 @@ _MOST_ELEMENTS = 1 << 22  # several times any on-chip memory: only a copy that r
 
 
 def check_size(*extents: int) -> None:
-    """Before an offset is worked out for each element."""
+    """Refuses a copy that is too large to work out an offset for each of its elements."""
     if prod(extents) > _MOST_ELEMENTS:
         message = f"one copy out of L0C may move {_MOST_ELEMENTS:,} elements"
         raise Fault(Code.LIMIT, message, found=f"found {prod(extents):,}", help="check the counts and their units")
 
 
 def distinct(context: CallContext, target: Region) -> Region:
-    """Warns if it names a byte twice."""
+    """Returns the target, after a warning if it names a byte twice."""
     check_target(context, target, TARGETS_OVERLAP)
     return target
 
 
 def check_peer(call: Call, context: CallContext) -> None:
-    """A core of both kinds has only its own UB."""
+    """Refuses a copy to a second vector core from a core of both kinds, which has only its own UB."""
     for operand in ("dual_dst_ctl", "sub_blockid"):
         if call.get(operand) and context.position.unit is None:
             raise no_peer(operand)

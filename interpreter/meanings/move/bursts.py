@@ -33,7 +33,7 @@ _MOST_RUNS, _MOST_BYTES = 1 << 22, 1 << 26
 
 
 class Bursts(NamedTuple):
-    """In bytes; the strides are from start to start."""
+    """The runs of bytes that a copy moves. Lengths and strides are in bytes, and strides are from start to start."""
 
     number: int
     length: int
@@ -64,7 +64,7 @@ def bits_of(value: int | Scalar, dtype: DType) -> int:
 
 
 def region(call: Call, side: str, axes: Sequence[LoopAxis], length: int, size: int = 1, skip: int = 0) -> Region:
-    """Runs of `length` bytes, from `skip` bytes on, as unsigned elements of this size."""
+    """Returns runs of `length` bytes, from `skip` bytes on, as unsigned elements of this size."""
     axes = [axis for axis in axes if axis.extent != 1]
     shape, strides = (axis.extent for axis in axes), (getattr(axis, side) for axis in axes)
     pointer, dtype = call[side].plus_bytes(skip), UNSIGNED_OF_SIZE[size]

@@ -39,7 +39,7 @@ def set_strides(call: Call, context: CallContext) -> None:
 
 
 def loop_axes(call: Call, context: CallContext, way: str) -> list[LoopAxis]:
-    """The loops around a copy in this direction, outermost first."""
+    """Returns the loops around a copy in this direction, outermost first."""
     if call.product is not Product.A950:
         return []
     sizes = context.get(_SIZES[way])

@@ -43,7 +43,7 @@ def _pads(call: Call, context: CallContext, n: int) -> tuple[int, int]:
 
 
 def _check_nesting(extents: Sequence[int], strides: Sequence[int]) -> None:
-    """Takes the dimensions innermost first."""
+    """Checks that the target's dimensions, given innermost first, nest inside each other."""
     used = [n for n in DIMENSIONS if extents[n] > 1]
     if any(strides[inner] > strides[outer] for inner, outer in zip(used, used[1:])):
         return

@@ -31,7 +31,7 @@ def _part_of(call: Call, name: str, slot: int, part: int) -> Region:
 
 
 def _converting(call: Call, function: Function, watches: list[Watch]) -> Plan:
-    """`function` turns stored source elements into stored target elements."""
+    """Returns the plan of a conversion. `function` turns stored source elements into stored target elements."""
     (source, target), part = call.overload.types, call.variant.part
     slot, element = _slot_size(source, target), UNSIGNED_OF_SIZE[target.size]
     in_slots = UNSIGNED_OF_SIZE[slot].storage

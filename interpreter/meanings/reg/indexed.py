@@ -19,7 +19,7 @@ def _controls(call: Call) -> list[regions.Region]:
 
 
 def _chosen(call: Call, index: Control, mask: Control) -> tuple[Array, Array]:
-    """The byte offset of each lane, and which are enabled."""
+    """Returns the byte offset of each lane, and which are enabled."""
     enabled = required_lanes(mask, call["index"].dtype.size)
     return index.require(enabled).astype(np.int64) * call.dtype.size, enabled
 

@@ -25,12 +25,12 @@ Spread = Callable[[Sequence[Array], Sequence[Array]], Array]
 
 
 def lanes_of(mask: Array, width: int, first: int = 0) -> Array:
-    """A mask has a bit for each byte of a register; a lane goes by that of its first byte."""
+    """Returns the lanes that a mask enables. It has a bit for each byte, and a lane goes by that of its first."""
     return unpack_bits(mask)[..., first::width]
 
 
 def mask_of(lanes: Array, width: int) -> Array:
-    """The mask with the first bit of each lane that is not zero."""
+    """Returns the mask with the first bit of each lane that is not zero."""
     return pack_bits(lanes.astype(bool, copy=False).astype(f"<u{width}", order="C").view(np.uint8))
 
 
@@ -57,7 +57,7 @@ def _first_lanes(width: int, count: int | None) -> Array:
 
 
 def required_lanes(mask: Control, width: int, count: int | None = None) -> Array:
-    """The lanes, or the first `count`, of a mask that decides which bytes are touched."""
+    """Returns the lanes, or the first `count`, of a mask that decides which bytes are touched."""
     return lanes_of(mask.require(_first_lanes(width, count)), width)[:count]
 
 
@@ -66,7 +66,7 @@ def zeroed(values: Array, enabled: Array | None) -> Array:
 
 
 def sources(call: Call) -> list[Region]:
-    """The registers that a call reads as data, in the order of its parameters."""
+    """Returns the registers that a call reads as data, in the order of its parameters."""
     return [
         regions.register(call[param.name])
         for param in call.overload.params

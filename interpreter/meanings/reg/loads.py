@@ -15,7 +15,7 @@ from interpreter.plans.effects import Control, DataDependent, Plan, filled, movi
 
 
 def _rearranging(instructions: tuple[Instruction, ...], size: int, move: Function | None = None) -> None:
-    """These load `size` bytes, and `move` makes the registers' lanes of them."""
+    """Defines loads of `size` bytes, which `move` arranges into the registers' lanes."""
 
     @meaning(*instructions)
     def load(call: Call, context: CallContext) -> Plan:
@@ -37,7 +37,7 @@ _rearranging((loads.MASK_DOWNSAMPLE,), 2 * MASK_REGISTER.size, lambda mask: pack
 
 
 def _broadcasting(instructions: tuple[Instruction, ...], shape: Callable[[int], tuple[int, int]]) -> None:
-    """These load elements in a shape that broadcasts to (blocks, lanes of a block)."""
+    """Defines loads whose elements have a shape that broadcasts to (blocks, lanes of a block)."""
 
     @meaning(*instructions)
     def load(call: Call, context: CallContext) -> Plan:

@@ -18,13 +18,13 @@ from interpreter.plans.regions import Region
 
 
 def _as_bits(call: Call) -> tuple[list[Region], Region]:
-    """The sources and `dst`, as unsigned lanes."""
+    """Returns the sources and `dst`, as unsigned lanes."""
     dtype = U8 if call.tag == ON_MASKS else UNSIGNED_OF_SIZE[call.dtype.size]
     return [regions.register(source.pointer, dtype) for source in sources(call)], regions.register(call["dst"], dtype)
 
 
 def _spread_of_and(values: Sequence[Array], missing: Sequence[Array]) -> Array:
-    """A defined 0 on either side settles a bit."""
+    """Returns the undefined bits of an AND. A defined 0 on either side makes a bit defined."""
     return (missing[0] | missing[1]) & (values[0] | missing[0]) & (values[1] | missing[1])
 
 

@@ -63,7 +63,7 @@ def reduce_extreme(call: Call, context: CallContext) -> Plan:
 
 
 def _frequencies(values: Array, enabled: Array) -> Array:
-    """How often each of the 256 bytes occurs in each row."""
+    """Returns how often each of the 256 bytes occurs in each row."""
     values, enabled = np.broadcast_arrays(values, enabled)
     bins = values + np.arange(0, values.size, VL).reshape(*values.shape[:-1], 1)
     return np.bincount(bins[enabled], minlength=values.size).reshape(values.shape)

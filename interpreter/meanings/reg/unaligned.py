@@ -52,7 +52,7 @@ def store(call: Call, context: CallContext) -> Plan:
 
 
 def _primed(context: CallContext, register: Pointer, pointer: Pointer) -> list[Plan]:
-    """The rest of a block is fetched ahead, so it may lie past the buffer without harm."""
+    """Returns the plan that fetches the rest of a block ahead. That may lie past the buffer without harm."""
     set_held(context, register, pointer.address)
     span = pointer.address, boundary_from(pointer.address)
     ahead = pointer._replace(buffer=None)
@@ -83,7 +83,7 @@ def load_next(call: Call, context: CallContext) -> Effects:
 
 
 def _tail_start(context: CallContext, register: Pointer, address: int) -> int:
-    """Where the bytes start that the register holds of a stream that ends at `address`."""
+    """Returns where the bytes start that the register still holds of stores that end at `address`."""
     state = held_by(context, register)
     if state is None:
         return address

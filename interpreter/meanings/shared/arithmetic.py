@@ -73,12 +73,12 @@ def divide(a: Array, b: Array) -> Array:
 
 
 def unsigned_product(a: Array, b: Array) -> Array:
-    """Of two uint32_t values, which may be past the greatest int64_t."""
+    """Returns the product of two uint32_t values, which may be past the greatest int64_t."""
     return (a * b).view(np.uint64)
 
 
 def fused(source: DType, target: DType, saturate: bool) -> Function:
-    """The 950's a * b + c, rounded once, on stored arrays; `c` has the target's type."""
+    """Returns the 950's a * b + c, rounded once, on stored arrays; `c` has the target's type."""
 
     def compute(a: Array, b: Array, c: Array) -> Array:
         result = fused_multiply_add(decode(a, source), decode(b, source), decode(c, target), target)
@@ -107,7 +107,7 @@ def multiply_add(source: DType, target: DType, saturate: bool) -> Function:
 
 
 def conversion(source: DType, target: DType, rounding: Rounding, saturate: bool, keeps_nan: bool = False) -> Function:
-    """On stored arrays. Saturation turns NaN into 0, unless it `keeps_nan`."""
+    """Returns a function that converts stored arrays. Saturation turns NaN into 0, unless it `keeps_nan`."""
 
     def converted(stored: Array) -> Array:
         return convert(stored.view(source.storage), source, target, rounding, saturate)
@@ -147,7 +147,7 @@ def without_subnormals(function: Function, dtype: DType) -> Function:
 
 
 def _distance(values: Array, distance: Any) -> Array:
-    """In the type of `values`. A negative one counts as too large."""
+    """Returns a shift distance in the type of `values`. A negative one counts as too large."""
     width = 8 * values.itemsize
     if isinstance(distance, int):
         return np.array(distance if 0 <= distance < width else width, values.dtype)
@@ -209,17 +209,17 @@ def arg_min(values: Array, enabled: Array | None = None) -> Array:
 
 
 def at_lane(lanes: Array, index: Array) -> Array:
-    """The element of each row that `arg_max` or `arg_min` chose."""
+    """Returns the element of each row that `arg_max` or `arg_min` chose."""
     return np.take_along_axis(lanes, index[..., None], -1)[..., 0]
 
 
 def greatest(values: Array) -> Array:
-    """`maximum` over the last axis."""
+    """Returns the `maximum` over the last axis."""
     result = np.maximum.reduce(values, -1)
     return result if np.count_nonzero(result) == result.size else at_lane(values, arg_max(values))
 
 
 def least(values: Array) -> Array:
-    """`minimum` over the last axis."""
+    """Returns the `minimum` over the last axis."""
     result = np.minimum.reduce(values, -1)
     return result if np.count_nonzero(result) == result.size else at_lane(values, arg_min(values))

@@ -28,7 +28,7 @@ def use_words(context: CallContext, words: Pointer) -> None:
 
 
 def current_words(context: CallContext, operand: str | None = None) -> Pointer:
-    """The table with a quantisation word for each column."""
+    """Returns the table with a quantisation word for each column."""
     return Pointer(Space.FB, U64, context.get(TABLES)[1] * _TABLE_UNIT, operand=operand)
 
 
@@ -43,7 +43,7 @@ def quantisation_word(scale_bits: int, offset: int, signed: int) -> int:
 
 
 def scale_of(words: Array | int) -> Array:
-    """The float in the low half of each quantisation or ReLU word."""
+    """Returns the float in the low half of each quantisation or ReLU word."""
     return np.asarray((np.asarray(words, np.uint64) & np.uint64(SCALE_BITS)).astype(np.uint32)).view(np.float32)
 
 

@@ -70,13 +70,13 @@ class ConvolutionAxis(NamedTuple):
         return (self.before + self.size + self.after - (self.taps - 1) * self.dilation - 1) // self.stride + 1
 
     def place(self, position: Array, tap: Array) -> tuple[Array, Array]:
-        """Where in the map a tap falls, and whether that is inside it."""
+        """Returns where in the map a tap falls, and whether that is inside it."""
         at = position * self.stride + tap * self.dilation - self.before
         return at, (at >= 0) & (at < self.size)
 
 
 class Img2col(NamedTuple):
-    """Pairs are (height, width), or (m, k) of the matrix, in elements. No extent is 0."""
+    """One 3D load. Pairs are (height, width), or (m, k) of the matrix, in elements. No extent is 0."""
 
     product: Product
     dst: Pointer
@@ -185,7 +185,7 @@ class Img2col(NamedTuple):
         return word & 0xFFFFFFFF if self.src.dtype.bits == 32 else (word & 0xFFFF) * 0x10001
 
     def _target(self, rows: int, cols: int) -> tuple[Region, _Arranger]:
-        """Takes the size of the part, in whole fractals, before it is transposed."""
+        """Returns the target and its arranger, given the size of the part in whole fractals before any transposing."""
         size, is_right = self.src.dtype.size, self.dst.space is Space.L0B
         transposed = self.transpose or is_right
         if transposed:

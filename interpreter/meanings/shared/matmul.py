@@ -47,7 +47,7 @@ def current_mode(context: CallContext) -> Mode:
 
 
 def to_hf32(values: Array, product: Product, rounding: Rounding) -> Array:
-    """Floats with 11 bits of fraction left, or 10 on the 950."""
+    """Returns floats with 11 bits of fraction left, or 10 on the 950."""
     dropped = 13 if product is Product.A950 else 12
     bits = values.view(np.uint32)
     nudge: Array | int = 1 << (dropped - 1)
@@ -57,17 +57,17 @@ def to_hf32(values: Array, product: Product, rounding: Rounding) -> Array:
 
 
 def scales_of(matrix: Pointer) -> Pointer:
-    """Where the MX scales of a matrix in L0A or L0B lie."""
+    """Returns where the MX scales of a matrix in L0A or L0B lie."""
     return Pointer(Space.SCALE_A if matrix.space is Space.L0A else Space.SCALE_B, E8M0, matrix.address // 16)
 
 
 def indices_of(matrix: Pointer) -> Pointer:
-    """Where the indices of a sparse matrix in L0B lie."""
+    """Returns where the indices of a sparse matrix in L0B lie."""
     return Pointer(Space.SPARSE_INDICES, U8, matrix.address // 4)
 
 
 def accumulator(pointer: Pointer, m: int, n: int) -> Region:
-    """The fractals of L0C that an m by n product writes."""
+    """Returns the fractals of L0C that an m by n product writes."""
     return regions.of_fractals(pointer, laid_out("NZ", m, n, 4, FRACTAL_ROWS), m, n)
 
 
@@ -118,7 +118,7 @@ class Matmul(NamedTuple):
         return regions.of_fractals(self.a, fractals, self.m, k)
 
     def _right(self) -> Region:
-        """Its transpose, which lies as NZ does: then both operands have K on their last axes."""
+        """Returns the right operand, transposed: it then lies as NZ does, and both operands have K last."""
         k = boxes(self.k, 4) * 2 if self.indices else self._stored(self.k)
         return regions.of_fractals(self.b, laid_out("NZ", self.n, k, self.b.dtype.size), self.n, k)
 
@@ -142,7 +142,7 @@ class Matmul(NamedTuple):
         ]
 
     def _reader(self, dtype: DType) -> Callable[[Array], Array]:
-        """From an operand's fractals to its values, as floats with K on the last axis."""
+        """Returns a function from an operand's fractals to its values, as floats with K on the last axis."""
         dtype = HIF8 if self.mode.hif8 and dtype in (E4M3, E5M2) and not self.scales else dtype
         hf32 = self.mode.hf32 if dtype is F32 else None
         is_wide = self.scales or (not dtype.is_float and self.k > _LONGEST_EXACT_SUM)

@@ -13,7 +13,7 @@ _RING_OPERATIONS = (np.add, np.subtract, np.multiply)
 
 
 def saturates_half(dtype: DType, context: CallContext) -> bool:
-    """Of the float types, only half computes in the saturation mode."""
+    """Whether arithmetic saturates: of the float types, only half follows the saturation mode."""
     return dtype is F16 and saturates_floats(context)
 
 

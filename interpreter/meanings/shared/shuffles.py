@@ -6,7 +6,7 @@ from asc_isa.numerics import Array, as_unsigned
 
 
 def padded(values: Array, count: int) -> Array:
-    """With zeros behind them, up to `count` lanes."""
+    """Returns the elements with zeros behind them, up to `count` lanes."""
     lanes = np.zeros((*values.shape[:-1], count), values.dtype)
     lanes[..., : values.shape[-1]] = values
     return lanes
@@ -22,17 +22,17 @@ def interleaved(even: Array, odd: Array) -> Array:
 
 
 def widened(values: Array, size: int) -> Array:
-    """Each element followed by zeros, up to `size` bytes."""
+    """Returns each element followed by zeros, up to `size` bytes."""
     return as_unsigned(values).astype(f"<u{size}", order="C").view(values.dtype)
 
 
 def interleave(a: Array, b: Array) -> list[Array]:
-    """The two halves of `interleaved`."""
+    """Returns the two halves of `interleaved`."""
     both, half = interleaved(a, b), a.shape[-1]
     return [both[..., :half], both[..., half:]]
 
 
 def deinterleave(*sources: Array) -> list[Array]:
-    """The even and the odd lanes of all the sources in a row."""
+    """Returns the even and the odd lanes of all the sources in a row."""
     both = joined(*np.broadcast_arrays(*sources))
     return [both[..., ::2], both[..., 1::2]]

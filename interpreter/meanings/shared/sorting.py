@@ -20,7 +20,7 @@ from interpreter.plans.regions import Region
 
 
 def _ranks(scores: Array) -> Array:
-    """Integers that rise as scores fall. The two zeros are equal, and NaN comes first."""
+    """Returns integers that rise as scores fall. The two zeros are equal, and NaN comes first."""
     bits = as_signed(scores)
     most = np.iinfo(bits.dtype).max
     return np.where(np.isnan(scores), -most, np.where(bits < 0, bits & most, -bits))
@@ -56,7 +56,7 @@ def merge_records(*lists: Array) -> Array:
 
 
 def _taken_until_exhausted(lists: Sequence[Array]) -> list[int]:
-    """How many scores a merge has taken from each list when it takes the last of any."""
+    """Returns how many scores a merge has taken from each list when it takes the last of any."""
     lengths = [len(scores) for scores in lists]
     if 0 in lengths:
         return [0] * len(lists)
@@ -66,7 +66,7 @@ def _taken_until_exhausted(lists: Sequence[Array]) -> list[int]:
 
 
 def nan_watch(operand: str) -> Callable[..., Fault | None]:
-    """The `inspect` of a sort, whose first read is the scores."""
+    """Returns the `inspect` of a sort, whose first read is the scores."""
     message = "no page says where a sort puts NaN; ascsim puts it first"
     return lambda scores, *_: disputed(message, operand=operand) if np.isnan(scores).any() else None
 

@@ -123,7 +123,7 @@ def handshake(source: Pipe, target: Pipe, name: str = "a handshake inside a call
 
 
 def barrier(pipe: Pipe | None) -> Signal:
-    """On one pipe, or on all."""
+    """Returns a barrier on one pipe, or for None on all."""
 
     def bind(core: Core) -> Action:
         if pipe is None:

@@ -19,7 +19,7 @@ _MAY_CHANGE = sum(1 << bit for bit in ControlBit if bit not in _UNMODELLED) | 1 
 
 
 def _implied(product: Product) -> int:
-    """A2 and A3 have no bit 60, and behave as if it were set."""
+    """Returns the bits that count as set in any case: A2 and A3 have no bit 60, and behave as if it were set."""
     return 0 if product is Product.A950 else 1 << ControlBit.GLOBAL_SATURATION
 
 

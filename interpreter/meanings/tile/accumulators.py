@@ -45,7 +45,7 @@ class AccumulatorConversion(NamedTuple):
 
 
 def conversion_of(call: Call, context: CallContext, first_column: int = 0) -> AccumulatorConversion:
-    """A call's words stay in the fixpipe's registers, for later copies to use."""
+    """Returns a call's conversion. Its quantisation words stay in the fixpipe's registers, for later copies."""
     conversion = AccumulatorConversion(call.product, "NormalRelu" in (call.get("reluPreMode"), call.get("reluMode")))
     if "preQuantScalar" in call:
         context.set(QUANT_WORD, call["preQuantScalar"])
@@ -71,6 +71,6 @@ def accumulator(tile: Tile) -> Matrix:
 
 
 def in_phase(phase: str, plans: Sequence[Plan]) -> list[Effect]:
-    """A phase is the unit flag of the copies."""
+    """Returns copies out of L0C under the unit flag that PTO's `phase` stands for."""
     in_l0c = [plan.reads[0] for plan in plans if plan.reads[0].footprint]
     return under_unit_flag(STORE_PHASE.values[phase] if in_l0c else 0, Pipe.FIX, in_l0c, plans)

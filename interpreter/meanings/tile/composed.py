@@ -106,7 +106,7 @@ def _precise_power(base: Array, exponent: Array) -> Array:
 
 
 def _power_on_950(base: Array, exponent: Array) -> Array:
-    """Its special cases are those of IEEE 754."""
+    """Returns the power as the 950 computes it, with the special cases of IEEE 754."""
     exact = _precise_power(base, exponent)
     is_plain = np.isfinite(base) & (base != 0) & np.isfinite(exponent) & (exponent != 0) & ~np.isnan(exact)
     magnitude = arithmetic.without_subnormals(_exp_of_product, F32)(np.abs(base), exponent)

@@ -72,7 +72,7 @@ def fill_columns(call: Call, context: CallContext) -> Effects:
 
 
 def _blocks(call: Call, context: CallContext, whole: str, name: str) -> list[Region]:
-    """`dst`, the whole source, and the block of each row, which repeats along it."""
+    """Returns the regions of `dst`, of the whole source, and of the block that repeats along each row."""
     (rows, cols), size, pointer = call["dst"].valid, call.dtype.size, call[name].pointer
     width, stride = BLOCK // size, _note_stride(call, context, name, BLOCK)
     if cols % width:
@@ -84,7 +84,7 @@ def _blocks(call: Call, context: CallContext, whole: str, name: str) -> list[Reg
 
 
 def _spread_column(call: Call) -> Region:
-    """Where A2 and A3 make a block of each element."""
+    """Returns where A2 and A3 make a block of each element."""
     rows = call["dst"].valid[0]
     size = (rounded_up(rows, 8) if rows < 256 else _MOST_SPREAD_ROWS) * BLOCK
     return regions.dense(call["tmp"].pointer if "tmp" in call else Pointer(Space.UB, U8, PTO_SCRATCH), size, U8)

@@ -50,9 +50,11 @@ def _in_ring(call: Call, end: FifoEnd, index: int, dtype: DType, shape: tuple[in
         raise not_simulated("an odd split, except where a vector core pops a tile", operand="Split")
     start, pitch = 0, cols
     if split.startswith("TILE_UP_DOWN"):
-        start = half * (rows + is_odd) * cols
+        start = half * (rows + 1 if is_odd else rows) * cols
     elif split.startswith("TILE_LEFT_RIGHT"):
-        start, pitch = half * (cols + is_odd), 2 * cols + is_odd * (2 * half - 1)
+        start, pitch = half * cols, 2 * cols
+        if is_odd:  # the first half has one column more than the second
+            start, pitch = start + half, pitch + 2 * half - 1
     second_ring = fifo.slots * fifo.slot_size if fifo.is_two_way and end.to_cube and "tile" in call else 0
     pointer = fifo.ring.cast(dtype).plus_bytes(second_ring + _slot_offset(end, index) + byte_count(dtype, start))
     return View(pointer, (1, 1, 1, rows, cols), (rows * pitch,) * 3 + (pitch, 1))

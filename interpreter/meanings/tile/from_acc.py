@@ -46,7 +46,7 @@ def _delivered(
     mode: str | None,
     context: CallContext,
 ) -> list[Plan]:
-    """To L1, to one vector core, or in halves to both."""
+    """Returns the plans that copy a result to L1, to one vector core, or in halves to both."""
     parts, (rows, cols) = {int(mode == "SingleModeVec1"): source}, shape
     if context.position.unit is None and mode not in (None, "SingleModeVec0"):
         raise no_peer("mode")

@@ -23,7 +23,7 @@ from interpreter.plans.settings import reset_mask
 
 
 def _runs(target: Pointer, source: Pointer, count: int, length: int, pitches: tuple[int, int] = (0, 0)) -> Plan:
-    """In blocks; the pitches are the target's and the source's."""
+    """Returns a copy of `count` runs. Sizes are in blocks; the pitches are the target's and the source's."""
     written, read = (
         regions.strided(pointer, (count, length * BLOCK), (pitch * BLOCK, 1), U8)
         for pointer, pitch in zip((target, source), pitches)
@@ -111,7 +111,7 @@ def two_windows(call: Call, context: CallContext) -> list[Effect]:
 
 
 def extracted_to_l1(call: Call, context: CallContext) -> Plan:
-    """The target is written densely, whatever its shape."""
+    """Returns the copy of a part of a tile from UB to L1. The target is written densely, whatever its shape."""
     target, source, (row, col) = as_bits(call["dst"]), as_bits(call["src"]), corner_of(call)
     rows, cols = target.valid
     if source.layout == "ND":

@@ -34,8 +34,8 @@ def _by_index(call: Call) -> Effects:
         require_apart([] if is_one_step else [target, *used], [source])
         return Plan([source], [target], scratch=scratch(used, [target]))
 
-    dependent = DataDependent([indices], then)
-    return dependent if is_950(call) else [Plan([indices], []), VECTOR_BARRIER, dependent]
+    data_dependent = DataDependent([indices], then)
+    return data_dependent if is_950(call) else [Plan([indices], []), VECTOR_BARRIER, data_dependent]
 
 
 def _by_pattern(call: Call) -> Effects:
@@ -57,7 +57,7 @@ def _by_pattern(call: Call) -> Effects:
 
 
 def _comparable(call: Call, values: Array, bounds: Array) -> tuple[Array, Array]:
-    """Scores and bounds as the device compares them."""
+    """Returns scores and bounds as the device compares them."""
     if not is_950(call):
         return values, encode(as_signed(bounds), call.dtype)
     if call.dtype is F16:
@@ -95,10 +95,10 @@ def _by_comparison(call: Call, context: CallContext) -> Effects:
         found = filled(target, positions[chosen].astype(dst.dtype.storage))
         return [found._replace(scratch=used), filled(counts, totals)]
 
-    dependent = DataDependent([scores, regions.dense(call["k_value"].pointer, rows)], then)
+    data_dependent = DataDependent([scores, regions.dense(call["k_value"].pointer, rows)], then)
     if is_950(call):
-        return dependent
-    return [*handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), dependent, *handshakes((Pipe.V, Pipe.S))]
+        return data_dependent
+    return [*handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), data_dependent, *handshakes((Pipe.V, Pipe.S))]
 
 
 @meaning(TGATHER)

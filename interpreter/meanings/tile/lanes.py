@@ -50,7 +50,7 @@ def division(call: Call, context: CallContext) -> Function:
 
 
 def row_starts(tile: Tile, shape: tuple[int, int], dtype: DType | None = None) -> Region:
-    """The start of each row, whatever the tile's layout or type says."""
+    """Returns the start of each row, whatever the tile's layout or type says."""
     return regions.strided(tile.pointer, shape, (tile.cols * tile.dtype.size, (dtype or tile.dtype).size), dtype)
 
 
@@ -94,7 +94,7 @@ def require_apart(written: Region, *reads: Region) -> None:
 
 
 def outside(scratch: Region, results: Sequence[Region]) -> Region:
-    """The scratch bytes that the results do not cover afterwards."""
+    """Returns the scratch bytes that the results do not cover afterwards."""
     if not any(share_bytes(scratch, result) for result in results):
         return scratch
     used, *covered = (r.footprint.bytes() + r.pointer.address for r in (scratch, *results) if r.footprint)

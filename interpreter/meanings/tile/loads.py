@@ -76,7 +76,7 @@ def _alike(product: Product, tile: Tile, view: View, context: CallContext) -> Pl
 
 
 def _cut_up(product: Product, tile: Tile, view: View, context: CallContext) -> Plan:
-    """A plain matrix into NZ or ZN, whose blocks run along axis `along` of the tile."""
+    """Returns the load of a plain matrix into NZ or ZN, whose blocks run along axis `along` of the tile."""
     along = int(tile.layout == "NZ")
     dense_axis = 4 if view.layout == "ND" else 3
     check_contiguous(view, (dense_axis,), context)
@@ -103,7 +103,7 @@ def _scales(tile: Tile, view: View) -> Plan:
 
 
 def _dense_blocks(shape: tuple[int, ...]) -> tuple[int, ...]:
-    """The byte strides of a convolution tile's dimensions, but for its last."""
+    """Returns the byte strides of a convolution tile's dimensions, but for its last."""
     return tuple(prod(shape[axis + 1 : -1]) * BLOCK for axis in range(len(shape) - 1))
 
 

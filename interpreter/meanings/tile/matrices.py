@@ -28,7 +28,7 @@ class Matrix(NamedTuple):
 
 
 def plain(pointer: Pointer, row_stride: int, col_stride: int) -> Matrix:
-    """Strides are in elements."""
+    """Returns a matrix without fractals. Strides are in elements."""
     size = pointer.dtype.size
     return Matrix(pointer, Fractals((_ENDLESS, _ENDLESS), (0, 0), (row_stride * size, col_stride * size)))
 
@@ -59,7 +59,7 @@ def _steps(matrices: Sequence[Matrix], axis: int, extent: int) -> list[tuple[int
 
 
 def windows(shape: tuple[int, int], *matrices: Matrix) -> list[Region]:
-    """The same rows and columns of each matrix, from its corner on."""
+    """Returns the same rows and columns of each matrix, from its corner on."""
     down, across = _steps(matrices, 0, shape[0]), _steps(matrices, 1, shape[1])
     found = []
     for pointer, fractals, (row, col), repeats in matrices:

@@ -39,14 +39,14 @@ def _packed_as(tile: Tile, shape: tuple[int, int]) -> Matrix:
 
 
 def _repacked(along_rows: bool, stored: Array) -> Array:
-    """4-bit values that were paired along one axis, paired along the other."""
+    """Returns 4-bit values that were paired along one axis, paired along the other."""
     values = unpack_nibbles(np.ascontiguousarray(stored if along_rows else stored.T))
     packed = pack_nibbles(np.ascontiguousarray(values.T))
     return packed.T if along_rows else packed
 
 
 def _clobber_fmatrix(call: Call, context: CallContext) -> None:
-    """A2 and A3 do most of these loads as 3D loads of a map that is one pixel high."""
+    """Overwrites the feature map register: A2 and A3 do most of these loads as 3D loads of a map one pixel high."""
     source, is_right = call["src"], call["dst"].location is Location.RIGHT
     if source.dtype.size > 1 if transposes(call) else not is_right:
         context.set(FMATRIX[is_right], 1 << 16 | (source.rows if source.layout == "NZ" else source.cols))
@@ -84,7 +84,7 @@ def scales(call: Call, context: CallContext) -> Plan:
 
 
 def one_row(call: Call, context: CallContext) -> Plan:
-    """A bias, or quantisation words."""
+    """Returns the copy of a tile with one row: a bias, or quantisation words."""
     target, source = call["dst"], call["src"]
     reads, writes = [regions.dense(source.pointer, source.cols)], [regions.dense(target.pointer, source.cols)]
     if source.dtype is target.dtype:

@@ -33,14 +33,14 @@ def _shared(call: Call) -> tuple[int, int]:
 
 
 def _combined(call: Call, suffix: str = "") -> tuple[list[Region], Region]:
-    """The sources and the result, where both sources are valid."""
+    """Returns the sources and the result, where both sources are valid."""
     result, *sources = (rows_of(call[name + suffix], _shared(call)) for name in ("dst", "src0", "src1"))
     require_apart([result], sources, in_order=True)
     return sources, result
 
 
 def _copies(call: Call, suffix: str = "") -> list[Plan]:
-    """The rest of the larger source."""
+    """Returns the rest of the larger source."""
     dst, (rows, cols) = call["dst" + suffix], _shared(call)
     larger, smaller = ("src0", "src1") if call["src0"].valid == dst.valid else ("src1", "src0")
     source, (height, width) = call[larger + suffix], dst.valid

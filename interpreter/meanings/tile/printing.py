@@ -22,7 +22,7 @@ from interpreter.plans.effects import Action
 
 
 def _places(shown: Tile | View) -> Iterator[tuple[str, Selection]]:
-    """A tile is one place, and a view one for each run of neighbours."""
+    """Yields the places to print, with their names: one for a tile, and one for each contiguous run of a view."""
     if isinstance(shown, Tile):
         yield str(shown.pointer.buffer), Selection(shown, shown.dtype, range(prod(shown.stored_valid)))
     elif prod(shown.shape):

@@ -73,7 +73,7 @@ def dequantise(call: Call, context: CallContext) -> Effects:
 
 
 def _for_each_row(call: Call, held: Tile) -> Region:
-    """One number a row; A2 and A3 also take a block a row, which repeats along it."""
+    """Returns the region of one number a row. A2 and A3 also take a block a row, which repeats along it."""
     rows, cols = call["src"].valid
     if is_950(call) or held.layout != "ND":
         return regions.dense(held.pointer, (rows, 1))
@@ -109,7 +109,7 @@ def _shared_exponents(peaks: Array, target: DType, rounds_up: bool) -> Array:
 
 
 def _scaled(values: Array, codes: Array, target: DType) -> Array:
-    """A NaN gives e4m3's NaN, and the greatest fp4."""
+    """Returns the values, scaled and encoded. A NaN gives e4m3's NaN, and the greatest fp4."""
     factors = np.where(codes == _NAN_SCALE, np.float32("nan"), np.ldexp(np.float32(1), _BIAS - codes.astype(np.int32)))
     products = values * factors
     if target.packed:
@@ -118,7 +118,7 @@ def _scaled(values: Array, codes: Array, target: DType) -> Array:
 
 
 def _groups_along_rows(call: Call, packing: int) -> list[Region]:
-    """Values as (rows, groups, GROUP), their results, and the exponents."""
+    """Returns values as (rows, groups, GROUP), their results, and the exponents."""
     src, exp, size = call["src"], call["exp"], call.dtype.size
     (rows, cols), line = src.valid, src.cols
     if exp.rows == 1:
@@ -137,7 +137,7 @@ def _groups_along_rows(call: Call, packing: int) -> list[Region]:
 
 
 def _groups_along_columns(call: Call, packing: int) -> list[Region]:
-    """Values as (groups, GROUP, columns), their results, the exponents, and the peaks."""
+    """Returns values as (groups, GROUP, columns), their results, the exponents, and the peaks."""
     src, dst, exp, size = call["src"], call["dst"], call["exp"], call.dtype.size
     groups, cols = -(-src.valid[0] // GROUP), src.valid[1]
     if cols % packing:

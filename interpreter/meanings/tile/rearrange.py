@@ -95,11 +95,11 @@ def _join_counted(call: Call, context: CallContext) -> Effects:
         return plans
 
     require_apart([rows_of(dst)], [rows_of(call["src0"])], in_order=True)
-    dependent = DataDependent([rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")], then)
+    data_dependent = DataDependent([rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")], then)
     if is_950(call):
-        return dependent
+        return data_dependent
     reset_mask(context)
-    return [*handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)), dependent, *handshakes((Pipe.V, Pipe.S))]
+    return [*handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)), data_dependent, *handshakes((Pipe.V, Pipe.S))]
 
 
 @meaning(isa.TCONCAT)

@@ -28,7 +28,7 @@ _BY_BLOCKS = {(64, 128): 1, (32, 256): 1, (16, 512): 2, (8, 1024): 2}
 
 
 def _in_turn(combine: Function, parts: Array) -> Array:
-    """Along the first axis."""
+    """Returns the parts combined one after another, along the first axis."""
     if isinstance(combine, np.ufunc):
         return combine.accumulate(parts, dtype=parts.dtype)[-1]
     return reduce(combine, parts)
@@ -55,7 +55,7 @@ def _cut(rows: Array, width: int) -> tuple[Array, Array]:
 
 
 def _gathered(combine: Function, rows: Array, width: int, neutral: Array) -> Array:
-    """`width` lanes for each row, into which its pieces are combined in turn."""
+    """Returns `width` lanes for each row, into which its pieces are combined in turn."""
     padded = np.concatenate([rows, np.broadcast_to(neutral, (len(rows), -rows.shape[1] % width))], 1)
     return _in_turn(combine, _cut(padded, width)[0])
 

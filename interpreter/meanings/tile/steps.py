@@ -19,12 +19,12 @@ VECTOR_BARRIER = barrier(Pipe.V)
 
 
 def as_bits(tile: Tile) -> Tile:
-    """As unsigned integers: a 4-bit tile has a byte in each column."""
+    """Returns the tile as unsigned integers. A 4-bit tile has a byte in each column."""
     return tile.cast(UNSIGNED_OF_SIZE[tile.dtype.size])
 
 
 def pitch(tile: Tile) -> int:
-    """PTO's RowStride, in elements."""
+    """Returns PTO's RowStride, in elements."""
     return tile.cols if tile.is_row_major else 1
 
 
@@ -35,7 +35,7 @@ def rows_of(tile: Tile, shape: tuple[int, int] | None = None, corner: tuple[int,
 
 
 def in_blocks(tile: Tile, count: int) -> int:
-    """A number of elements, rounded up to whole blocks."""
+    """Returns a number of elements, rounded up to whole blocks."""
     return rounded_up(count, BLOCK // tile.dtype.size)
 
 

@@ -53,7 +53,7 @@ class _Table:
         return along + rows // shape[3] * strides[2] + rows % shape[3] * strides[3]
 
     def look_up(self, index: Control) -> tuple[Array, Array]:
-        """The byte offset of each element of the tile, and whether it takes part."""
+        """Returns the byte offset of each element of the tile, and whether it takes part."""
         entries, count = (
             as_unsigned(index.require()).astype(np.int64),
             self.height if self.by_row else prod(self.view.shape),
@@ -65,7 +65,7 @@ class _Table:
         return self._offsets(*places) * self.view.dtype.size, np.broadcast_to(enabled, self.shape)
 
     def gathered(self, index: Control) -> Region:
-        """What takes no part reads as 0."""
+        """Returns the table's elements at these indices. Those that take no part read as 0."""
         offsets, enabled = self.look_up(index)
         return regions.indexed(self.view.pointer, offsets, enabled=enabled)
 
@@ -99,15 +99,15 @@ def _gather_to_ub(call: Call) -> Effects:
 
     if is_950(call) and not _one_by_one(table):
         return DataDependent([indices], then)
-    dependent = DataDependent([indices], then, S)
+    data_dependent = DataDependent([indices], then, S)
     if is_950(call):
-        return [*handshakes((V, S)), dependent, *handshakes((S, V))]
+        return [*handshakes((V, S)), data_dependent, *handshakes((S, V))]
     if not table.by_row:
-        return [*handshakes(*_TO_SCALAR_UNIT), dependent, *handshakes(*_FROM_SCALAR_UNIT)]
+        return [*handshakes(*_TO_SCALAR_UNIT), data_dependent, *handshakes(*_FROM_SCALAR_UNIT)]
     effects = handshakes((V, S), (MTE3, S))
     if table.is_nz and call["Mode"] == "Zero":
         effects.append(filled(regions.dense(dst.pointer, dst.rows * dst.cols))._replace(pipe=S))
-    return [*effects, dependent, *handshakes(*_FROM_SCALAR_UNIT, (MTE2, V), (MTE2, MTE3))]
+    return [*effects, data_dependent, *handshakes(*_FROM_SCALAR_UNIT, (MTE2, V), (MTE2, MTE3))]
 
 
 def _gather_rows_to_l1(call: Call) -> Effects:
@@ -137,16 +137,14 @@ def _gather_elements_to_l1(call: Call, context: CallContext) -> Effects:
     def then(index: Control) -> Plan:
         return moving([table.gathered(index)], [staging], as_fractals)
 
-    dependent, copy = (
-        DataDependent([table.indices(call["indexes"])], then, V if by_threads else S),
-        Plan([staging], [target]),
-    )
+    data_dependent = DataDependent([table.indices(call["indexes"])], then, V if by_threads else S)
+    copy = Plan([staging], [target])
     if unit is Unit.VECTOR:
         takes_part = by_threads and context.position.sub_block_idx == 0
-        return [dependent, *handshakes((V, S)), arrival(S, within_block(_SIMT_SYNC_ID))] if takes_part else None
+        return [data_dependent, *handshakes((V, S)), arrival(S, within_block(_SIMT_SYNC_ID))] if takes_part else None
     if by_threads and unit is Unit.CUBE:
         return [flag_wait(MTE2, f"sync id {_SIMT_SYNC_ID}"), copy]
-    return [dependent, *handshakes((V if by_threads else S, MTE2)), copy]
+    return [data_dependent, *handshakes((V if by_threads else S, MTE2)), copy]
 
 
 @meaning(MGATHER)
@@ -178,7 +176,7 @@ def _accumulated(source: Region, table: View, offsets: Array, enabled: Array, op
 
 
 def _operation(call: Call, context: CallContext) -> str:
-    """Rows leave A2 and A3 by the copy engine, which has an atomic mode of its own."""
+    """Returns the atomic operation. On A2 and A3 rows go by the copy engine, whose own atomic mode applies."""
     if call["Mode"] == "Row" and not is_950(call):
         if call["Atomic"] == "Add":
             context.set(ATOMIC_MODE, None)
@@ -211,9 +209,9 @@ def scatter(call: Call, context: CallContext) -> Effects:
 
     if in_parallel:
         return DataDependent([indices], then)
-    dependent: Effect = DataDependent([indices], then, S)
+    data_dependent: Effect = DataDependent([indices], then, S)
     if is_950(call):
-        return [*handshakes((V, S)), dependent, *handshakes((S, V))]
+        return [*handshakes((V, S)), data_dependent, *handshakes((S, V))]
     if not table.by_row:
-        return [*handshakes(*_TO_SCALAR_UNIT), dependent, *handshakes(*_FROM_SCALAR_UNIT)]
-    return [*handshakes((V, S), (MTE2, S), (S, MTE3)), dependent, *handshakes((MTE3, S), (MTE3, V), (MTE3, MTE2))]
+        return [*handshakes(*_TO_SCALAR_UNIT), data_dependent, *handshakes(*_FROM_SCALAR_UNIT)]
+    return [*handshakes((V, S), (MTE2, S), (S, MTE3)), data_dependent, *handshakes((MTE3, S), (MTE3, V), (MTE3, MTE2))]

@@ -34,7 +34,7 @@ def _swapped(values: Array) -> Array:
 
 
 def _rows_at_once(tile: Tile) -> int:
-    """That the transposing instruction of A2 and A3 takes."""
+    """Returns how many rows the transposing instruction of A2 and A3 takes."""
     return 32 if tile.dtype.size == 1 else 16
 
 
@@ -59,7 +59,7 @@ def _matrix(call: Call, dst: Tile, src: Tile) -> Effects:
 
 
 def _channels(call: Call, dst: Tile, src: Tile, blocked: tuple[int, ...]) -> Effects:
-    """Into blocks of C0 channels, or out of them."""
+    """Returns the effects that rearrange a tile into blocks of C0 channels, or out of them."""
     *outer, h, w, c0 = blocked
     rows, cols = (c0, h * w) if "C0" in dst.layout else (h * w, c0)
     source, target = regions.dense(src.pointer, (*outer, rows, cols)), regions.dense(dst.pointer, (*outer, cols, rows))

@@ -25,7 +25,7 @@ _REGISTER = special_register("the comparison register", U8, _BYTES)
 
 
 def _packed(lanes: Array) -> Array:
-    """One row of bytes for each repeat."""
+    """Returns the lanes as bits, with one row of bytes for each repeat."""
     return pack_bits(lanes.reshape(len(lanes), prod(lanes.shape[1:])))
 
 

@@ -72,7 +72,7 @@ class Lanes(NamedTuple):
 
 
 def current_mask(context: CallContext) -> int | None:
-    """Warns if nothing has set it."""
+    """Returns the bits of the mask, or warns and returns None if nothing has set it."""
     mask = context.get(MASK)
     if mask is None:
         message = "this call runs under a mask that nothing has set; ascsim runs all lanes"
@@ -109,7 +109,7 @@ def select_lanes(call: Call, context: CallContext, *dtypes: DType) -> Lanes:
 
 
 def mask_lanes(context: CallContext, width: int) -> Array:
-    """Which lanes of a repeat the mask enables in normal mode."""
+    """Returns which lanes of a repeat the mask enables in normal mode."""
     bits = current_mask(context)
     return unpack_bits(np.frombuffer((ALL_LANES if bits is None else bits).to_bytes(16, "little"), np.uint8))[:width]
 

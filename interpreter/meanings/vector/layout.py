@@ -96,7 +96,7 @@ def _together(rows: list[Region]) -> Region:
 
 
 def _transposed(*rows: Array) -> tuple[Array, ...]:
-    """With 32-bit elements, each column fills two blocks."""
+    """Returns the columns of 16 rows. With 32-bit elements, each column fills two blocks."""
     repeats, length = rows[0].shape
     return tuple(np.stack(rows, -1).reshape(repeats, _SIDE, length).swapaxes(0, 1))
 

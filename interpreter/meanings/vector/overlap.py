@@ -20,7 +20,7 @@ def require_apart(dst: Region, src: Region, rule: Rule = APART) -> None:
 
 
 def _accesses(region: Region, unit: int) -> tuple[Array, Array]:
-    """The address of each enabled element, in units, and its repeat."""
+    """Returns the address of each enabled element, in units, and its repeat."""
     addresses = (region.element_offsets() + region.pointer.address) // unit
     repeats = region.shape[0]
     per_repeat = len(addresses) // repeats if region.enabled is None else region.enabled.reshape(repeats, -1).sum(1)

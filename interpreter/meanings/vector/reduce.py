@@ -49,7 +49,7 @@ def _groups_of(lanes: Lanes, stored_as: DType) -> _Groups:
 
 
 def _prepared(call: Call, context: CallContext, stored_as: DType) -> tuple[_Groups, Plan]:
-    """A plan that lacks only its `compute`. A result is undefined if any of its lanes is."""
+    """Returns a plan that lacks only its `compute`. A result is undefined if any of its lanes is."""
     lanes = select_lanes(call, context, call.dtype).in_repeats()
     groups, src = _groups_of(lanes, stored_as), lanes.region("src")
     require_no_chain(groups.dst, src)
