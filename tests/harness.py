@@ -1,6 +1,8 @@
-"""What tests use to run traces that are written inline."""
+"""What tests use to run traces that are written inline. Each runs with and without the fast path."""
 
 from textwrap import dedent
+
+from both_paths import on_both_paths
 
 import ascsim
 from ascsim.marks import judge
@@ -11,11 +13,13 @@ def assert_passes(verdict):
     assert verdict.passed, "\n".join([*missing, *map(str, verdict.unexpected)])
 
 
+@on_both_paths
 def passes(text, product=None):
     """The trace's errors and warnings are exactly its `#~` marks."""
     assert_passes(judge(None, dedent(text), product))
 
 
+@on_both_paths
 def run_silently(text, product=None, **inputs):
     """Runs a trace that must have no error or warning."""
     result = ascsim.run(text=dedent(text), product=product, inputs=inputs, strict=True)
@@ -23,6 +27,7 @@ def run_silently(text, product=None, **inputs):
     return result
 
 
+@on_both_paths
 def findings(text, product=None, **inputs):
     """All findings, of assembling or of running."""
     try:

@@ -142,7 +142,14 @@ def unreported_races(side: RacingAccess, unordered: list[tuple[Cell, Stamp]]) ->
     """Yields the races of an access that could add a finding. Where many cores do the same, one stands for all."""
     report, core, seen = side.bound.report, side.cell.pattern.pipe.core, set()
     has_error = report.has(side.stamp[LINE], Code.RACE)
-    for cell, stamp in unordered:
+
+    def precedence(entry: tuple[Cell, Stamp]) -> tuple[int, ...]:
+        """A line's finding names its first race, which must not depend on the order in which cells were linked."""
+        other, stamp = entry
+        kind = other.pattern.pipe.core != core, other is not side.cell, other.pattern.kind == READ
+        return *kind, other.stamp[TICK], other.low, other.high, -stamp[TICK]
+
+    for cell, stamp in sorted(unordered, key=precedence):
         if cell.pattern.pipe.core != core:
             if (alike := (stamp[LINE], cell.start, cell.pattern.footprint, cell.pattern.kind)) in seen:
                 continue

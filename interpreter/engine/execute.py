@@ -28,7 +28,7 @@ from interpreter.checks.undefined import (
 from interpreter.chip.core import Core
 from interpreter.chip.state import Stop
 from interpreter.engine import fast_path
-from interpreter.memory.access import Access
+from interpreter.memory.access import Access, same_or_both_none
 from interpreter.memory.causes import Note
 from interpreter.memory.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, AccessPattern, Author, Cell, Stamp, enter
 from interpreter.memory.memory import Memory
@@ -168,7 +168,7 @@ class BoundPlan:
                 if memory.shadow.retire_covered(cell):
                     machine.epoch += 1
         # Would running it again leave every taint as it is now?
-        is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike()
+        is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike(taints)
         if in_bounds and is_steady and not invocation.stale:
             self._allow_fast_path(0 if clean else invocation.line)
         else:
@@ -182,11 +182,15 @@ class BoundPlan:
                 access.add_dependent(self)
         self.valid_in_epoch, self.valid_for_line = self.machine.epoch, only_on_line
 
-    def _spreads_alike(self) -> bool:
+    def _spreads_alike(self, taints: list[Taint]) -> bool:
         """Whether the same undefined inputs would leave the same undefined outputs, whatever the values."""
         plan = self.plan
         if plan.inspect or not plan.writes or any(access.memory.space is Space.GM for access in self.accesses):
             return False
+        for access, taint in zip(self.reads, taints):
+            # A mark made by this read names the call that last used the bytes as scratch, and that can change unseen.
+            if access.memory.has_scratch and not same_or_both_none(access.marks(access.base), taint.marks):
+                return False
         return plan.compute is None or plan.flow is Flow.LANES or callable(plan.flow)
 
     def _compute(self, inputs: list[Array]) -> list[Array]:
@@ -239,7 +243,9 @@ class BoundPlan:
         """Gives the written bytes their taints. Returns whether that of any on-chip byte has changed."""
         machine, stale, changed = self.machine, stamp[STALE], False
         for access in self.writes[len(outcomes) :]:
-            access.memory.has_scratch = True
+            if not access.memory.has_scratch:
+                access.memory.has_scratch = True
+                machine.epoch += 1  # see `_spreads_alike`
             outcomes.append(Taint(np.broadcast_to(~access.bits.type(0), access.region.shape)))
         if stale:
             for region in self.plan.passed_over:

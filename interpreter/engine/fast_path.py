@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from asc_isa.numerics import Array
-from asc_isa.products import Space
+from asc_isa.products import Pipe, Space
 from interpreter.checks.undefined import listed
 from interpreter.memory.access import Access
 from interpreter.memory.cells import are_ordered, enter
@@ -97,6 +97,8 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
     position = bound.accesses.index(outside)
     pattern, try_enter = bound.patterns[position], memory.shadow.try_enter
     if bound.plan.inspect or pattern is None or any(outside.region is region for region in bound.plan.scratch):
+        return bound.issue
+    if outside.writes and pipe.pipe is Pipe.S:  # it may pass by a store that is still in the data cache
         return bound.issue
     base, moves, lowest, highest, writes = outside.base, outside.moves, outside.lowest, outside.highest, outside.writes
     checks = machine.checks

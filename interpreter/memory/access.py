@@ -192,7 +192,7 @@ class Access:
         if touched is None or self.memory.space is Space.GM:
             self.set_taint(start, missing, marks)
             return False
-        if _same(missing, self.missing(start)) and _same(marks, self.marks(start)):
+        if same_or_both_none(missing, self.missing(start)) and same_or_both_none(marks, self.marks(start)):
             return False
         self.set_taint(start, missing, marks)
         self.memory.shadow.invalidate(start + touched.low, start + touched.high)
@@ -212,7 +212,7 @@ class Access:
         return f"parts of {self.describe(low, high)}" if has_gaps else self.describe(low, high)
 
 
-def _same(one: Array | None, other: Array | None) -> bool:
+def same_or_both_none(one: Array | None, other: Array | None) -> bool:
     return one is other if one is None or other is None else np.array_equal(one, other)
 
 

@@ -196,8 +196,11 @@ class Shadow:
     def retire_covered(self, cell: Cell) -> bool:
         """Drops the cells that a write covers, if it has many neighbours. Returns whether it dropped any.
 
-        The write must be ordered behind them, so that whatever would race with one of them races with it too.
+        The write must be ordered behind them, so that whatever would race with one of them races with it too. A
+        shared memory keeps all its cells: there, each of their lines may yet get a finding of its own.
         """
+        if self._is_shared:
+            return False
         if len(cell.local) + len(cell.foreign) < _CROWDED or cell.pattern.kind != WRITE:
             return False
         if not cell.pattern.footprint.dense:

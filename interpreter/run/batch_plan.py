@@ -39,6 +39,7 @@ class Stack(NamedTuple):
     position: int  # in the loop's body
     statement: CallStatement
     plan: Plan
+    first_pass: Plan
     constants: list[Array] | None  # what it writes in each pass, if it reads nothing
 
 
@@ -241,7 +242,7 @@ def _stack(position: int, statement: CallStatement, plans: Sequence[Plan]) -> St
             np.stack([np.broadcast_to(outputs[i], region.shape) for outputs in made])
             for i, region in enumerate(plan.writes)
         ]
-    return Stack(position, statement, plan._replace(reads=reads, writes=writes), constants)
+    return Stack(position, statement, plan._replace(reads=reads, writes=writes), plan, constants)
 
 
 def in_register(region: Region) -> Buffer | None:

@@ -22,7 +22,7 @@ from interpreter.checks.undefined import listed
 from interpreter.chip.core import Core
 from interpreter.engine.execute import BoundPlan
 from interpreter.memory.access import Access
-from interpreter.memory.cells import Cell, are_ordered, enter
+from interpreter.memory.cells import Author, Cell, are_ordered, enter
 from interpreter.plans import regions
 from interpreter.plans.regions import Region
 from interpreter.run.batch_plan import Passes, Stack, Unbatchable, in_register, plan_passes
@@ -36,9 +36,10 @@ class _Line:
     """A stack on one core. A register that the loop writes has a leading axis of passes."""
 
     def __init__(self, core: Core, stack: Stack, count: int) -> None:
-        self.position, statement, self.plan, self.constants = stack
+        self.position, statement, self.plan, first_pass, self.constants = stack
         self.count = count
         self.bound = BoundPlan(core, statement, self.plan)
+        self.bound.author = Author.of(first_pass, core.position)  # a mismatch is explained by the size of one store
         self.reads = [(access, in_register(access.region)) for access in self.bound.reads]
         self.writes = [(access, in_register(access.region)) for access in self.bound.writes]
         self.in_ub = [

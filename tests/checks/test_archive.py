@@ -27,8 +27,7 @@ def program(rng):
 
 
 def outcome(text):
-    """Of several accesses that race with one line, either run may name any."""
-    return [(f.code, f.line, f.severity, f.related if f.code == "mismatch" else ()) for f in findings(text)]
+    return [finding.to_json() for finding in findings(text)]
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -1,151 +1,217 @@
-"""Batches and shortcuts give the same memories, registers and findings as the full path, one call at a time."""
+"""On random programs, the fast path gives the same memories and findings as the full path."""
 
 import random
 
-import numpy as np
 import pytest
+from both_paths import assert_same, outcome, run_fast, run_in_full
 
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
-from assembler.lowering.core_cache import Sharing
-from interpreter.run.driver import run_through
-
-HEAD = """
-.product 950
-.gm float out[1024]
-.ub float x[1024] = random(1, -9, 9)
-.ub float y[1024] = random(2, -9, 9)
-.ub float z[1024] = 0
-.ub float partly[1024]
-.reg vector_float a = 1, b = iota(0), c = 3
-.reg vector_half h = 0
-.reg vector_bool every, some, live = 0xff
-.reg addr_reg at
-.var uint32_t left
-.var __ubuf__ float* p
-asc_copy_gm2ub_sync partly, out, 32
-every = asc_create_mask_b32 PAT_ALL
-some = asc_create_mask_b32 PAT_M3
-"""
+from interpreter.memory import shadow
 
 
-def body(rng):
-    """Mostly independent passes; now and then a carried register, a shared address or an undefined source."""
-    lines, ready = ["live = asc_update_mask_b32 left", "at = asc_update_addr_reg_b32 64"], []
-
-    def source():
-        return rng.choice(ready if ready and rng.random() < 0.95 else "abc")
-
-    def place(buffers):
-        offsets = ["64 * i"] * 12 + ["0", "64 * i + 64", "32 * i", "64 * (i * 5 % 12)", "704 - 64 * i", "128 * i"]
-        return f"{rng.choice(buffers)} + {rng.choice(offsets)}"
-
-    for step in range(rng.randint(2, 5)):
-        to, mask = rng.choice("abc"), rng.choice(["every", "every", "some", "live"])
-        loads = [f"asc_loadalign {to}, {place('xxyyz')}"] * 8
-        loads += [f"asc_loadalign {to}, x, at", f"asc_loadalign {to}, {place(['partly'])}"]
-        loads += [f"asc_loadalign_postupdate {to}, p, 64", f"asc_duplicate_scalar {to}, i + k"]
-        computes = [
-            f"asc_{rng.choice(['add', 'mul', 'max', 'sub'])} {to}, {source()}, {source()}, {mask}",
-            f"asc_add_scalar {to}, {source()}, {rng.choice(['2', 'k', 'i'])}, {mask}",
-            f"asc_reduce_sum {to}, {source()}, {mask}",
-            f"asc_float2half_rn h, {source()}, {mask}\nasc_half2float {to}, h, {mask}",
-            f"asc_gt_scalar live, {source()}, 0, every\nasc_select {to}, {source()}, {source()}, live",
-        ]
-        lines.append(rng.choice(loads if step < 1 or rng.random() < 0.3 else computes))
-        ready.append(to)
-    for _ in range(rng.choice([1, 1, 1, 2])):
-        lines.append(f"asc_storealign {place('zzzx')}, {source()}, {rng.choice(['every', 'every', 'some', 'live'])}")
-    return "\n".join(lines)
+def recurring(rng, calls, stretches=4):
+    """Returns lines in which a few of the calls recur, in loops or written out, and mostly with barriers."""
+    lines = [".const i = 1"]
+    for _ in range(stretches):
+        share_synced, body = rng.choice([1, 1, 0.7]), []
+        for call in rng.choices(calls, k=rng.randint(1, 4)):
+            body += [call, "asc_sync"] if rng.random() < share_synced else [call]
+        lines += [".for i in 0..4", *body, ".end"] if rng.random() < 0.5 else body * 3
+    return lines
 
 
-def program(rng):
-    loop = f"left = {rng.choice([768, 700, 300])}\np = y\n.vf\n.for i in 0..12\n{body(rng)}\n.end\n.end\n"
-    step = loop + "asc_sync\n" * (rng.random() < 0.85) + "asc_copy_ub2gm_sync out, z, 4096\n"
-    steps = f".for k in 0..3\n{step}.end\n" if rng.random() < 0.5 else ".const k = 2\n" + step * 3
-    return HEAD + steps + ".expect z = 0\n.expect c = 0"
+def expecting_zeros(*names):
+    """A mismatch names the lines that wrote the elements, so this compares the shadows too."""
+    return [f".expect {name} = 0" for name in names]
 
 
-def outcome(text, is_fast):
-    machine = prepare(open_program(None, text), {})
-    if is_fast:
-        run_through(machine)
-    else:
-        machine.watchers.append(lambda executed: None)
-        machine.run()
-    memories = [
-        {str(key): (memory.data.tobytes(), memory.known.tobytes()) for key, memory in core.memories.items()}
-        for core in machine.kernel_cores
-    ]
-    findings = [finding.to_json() for finding in machine.report.findings]
-    return machine.has_batched, (findings, machine.steps, memories, np.array(machine.gm.stretches[0].data).tobytes())
-
-
-@pytest.mark.parametrize("seeds", [range(start, start + 25) for start in range(0, 75, 25)], ids=str)
-def test_batched_passes_change_nothing(seeds):
-    batched = 0
-    for seed in seeds:
-        text = program(random.Random(seed))
-        was_batched, at_once = outcome(text, is_fast=True)
-        assert at_once == outcome(text, is_fast=False)[1], seed
-        batched += was_batched
-    assert batched >= 5, "too few of these programs are batched to test anything"
-
-
-def on_three_cores(rng):
-    """They differ in what their names, their variables and their masks stand for."""
-    head, declarations = HEAD.split(".ub", 1)
-    differences = [
-        ".if block_idx == 1\n.ub float first[64]\n.end",
-        ".if block_idx == 2\n.var int32_t first = 1\n.end",
-        "",
-    ]
-    later = [
-        ".if block_idx == 1\nsome = asc_create_mask_b32 PAT_M4\n.end",
-        ".if block_idx == 2\nasc_set_ctrl 0\n.end",
-        "",
-    ]
-    shift = rng.choice(["0", "block_idx / 2"])
-    scale = rng.choice([".const k = 2", f".const k = {shift}", f".var int32_t k = {shift}", ".const k = -0.0"])
-    lines = body(rng).replace("64 * i", "offset") if rng.random() < 0.5 else body(rng)
-    loop = f"left = 768 - 68 * block_idx\np = y\n.vf\n.for i in 0..12\n.const offset = 64 * i\n{lines}\n.end\n.end"
-    parts = [head, ".core vector 0..3", rng.choice(differences), f".ub{declarations}", rng.choice(later), scale, loop]
-    return "\n".join([*parts, "asc_sync", ".expect z = 0", ".expect c = 0"])
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_cores_that_share_statements_and_plans_change_nothing(seed, monkeypatch):
-    text = on_three_cores(random.Random(seed))
-    shared = outcome(text, is_fast=True)[1]
-    monkeypatch.setattr(Sharing, "keep", lambda self, shape: None)
-    assert shared == outcome(text, is_fast=False)[1]
-
-
-def tails(rng):
-    """Calls that recur while their buffers turn undefined and defined again."""
+def vector_tails(rng):
+    """Buffers turn undefined and defined again, and offsets run out of bounds."""
 
     def call():
         to, one, other = (f"{rng.choice('abc')} + {rng.choice([0, 32])}" for _ in range(3))
-        count, at = rng.choice([8, 20, 32]), rng.choice(["0", "32", "32 * (i % 4)"])
+        count, at = rng.choice([8, 20, 32]), rng.choice(["0", "32", "32 * i", "96 - 32 * i"] * 4 + ["48 * i"])
         return rng.choice(
             [
-                f"asc_add_sync {to}, {one}, {other}, {count}",
-                f"asc_shiftleft_sync {to}, {one}, 0, {count}",
-                f"asc_duplicate_sync {to}, 1, {count}",
-                f"asc_copy_gm2ub_sync {to}, g + {at}, {count // 8 * 32}",
-                f"asc_copy_ub2gm_sync g + {at}, {one}, {count // 8 * 32}",
+                f"asc_add {to}, {one}, {other}, {count}",
+                f"asc_shiftleft {to}, {one}, 0, {count}",
+                f"asc_duplicate {to}, {rng.randint(1, 9)}, {count}",
+                f"asc_copy_ub2ub {to}, {one}, 64",
+                f"asc_copy_gm2ub {to}, g + {at}, {count // 8 * 32}",
+                f"asc_copy_gm2ub {to}, g + {at}, 2, 1, 1, 2",
+                f"asc_copy_ub2gm {rng.choice('gh')} + {at}, {one}, {count // 8 * 32}",
+                f"asc_copy_ub2gm {rng.choice('gh')} + {at}, {one}, 2, 1, 1, 2",
             ]
         )
 
-    calls = [call() for _ in range(8)]
-    lines = [".gm int32_t g[128]", ".set g[0:80] = 1", ".ub int32_t a[64] = 2, b[64], c[64]", ".const i = 1"]
-    for _ in range(5):
-        chosen = rng.choices(calls, k=4)
-        lines += [".for i in 0..4", *chosen, ".end"] if rng.random() < 0.5 else chosen * 3
-    return "\n".join([*lines, *(f".expect {name} = 0" for name in "abcg")])
+    head = [".product a2", ".gm int32_t g[128], h[128]", ".set g[0:80] = iota(1)"]
+    head += [f".ub int32_t a[64] = iota(2), b[64]{rng.choice(['', ' = 3'])}, c[64]"]
+    return [*head, *recurring(rng, [call() for _ in range(8)], 5), *expecting_zeros(*"abcgh")]
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_shortcuts_change_nothing(seed):
-    text = tails(random.Random(seed))
-    assert outcome(text, is_fast=True) == outcome(text, is_fast=False)
+def tiles(rng):
+    """Strided loads and stores, and reductions that leave their scratch tile undefined."""
+
+    def call():
+        to, one, other = (rng.choice(["a", "b", "c", "a", "b", "c", "tmp"]) for _ in range(3))
+        corner = rng.choice(["8 * i, 0", "i, 32 * i", "0, 0"])
+        return rng.choice(
+            [
+                f"TLOAD {to}, g[{corner}]",
+                f"TLOAD {to}, g[{corner}]",
+                f"TSTORE {rng.choice(['g', 'out'])}[{corner}], {one}",
+                f"TADD {to}, {one}, {other}",
+                f"TMULS {to}, {one}, 0.5",
+                f"TMOV {to}, {one}",
+                f"{rng.choice(['TROWMAX', 'TROWSUM'])} top, {rng.choice('abc')}, tmp",
+                f"TROWEXPANDSUB {to}, {one}, top",
+            ]
+        )
+
+    valid = rng.choice(["", "valid=[8, 72]", "valid=[5, 100]"])
+    head = [f".product {rng.choice(['a2', '950'])}", ".gm float g[40, 256], out[40, 256]"]
+    head += [f".set g[0:{rng.choice([10240, 10240, 5000])}] = random(1, -9, 9)"]
+    head += [f".tile Vec float {name}[8, 128] {valid} = random({seed}, -9, 9)" for seed, name in enumerate("ab")]
+    head += [f".tile Vec float {name}[8, 128] {valid}" for name in ("c", "tmp")]
+    head += [f".tile Vec float top[8, 1] layout=DN {'valid=[5, 1]' if '5' in valid else ''} = 1"]
+    return [*head, *recurring(rng, [call() for _ in range(8)]), *expecting_zeros(*"abc", "g", "out")]
+
+
+def cube(rng):
+    """The way of a product from global memory through L1 and L0 and back, with and without unit flags."""
+    corner = rng.choice(["16 * i, 0", "i, 16 * i"])
+    loads = [f"TLOAD a1, g[{corner}]", f"TLOAD b1, g[{corner}]", "TMOV a0, a1", "TMOV b0, b1"]
+    products = ["TMATMUL acc, a0, b0", "TMATMUL_ACC acc, acc, a0, b0"]
+    store = f"TSTORE out[{corner}], acc"
+    flagged = f"{products[0]}, Phase=Final\n{store}, Phase=Final"
+    head = [f".product {rng.choice(['a2', '950'])}", ".gm half g[96, 96] = random(1, -2, 2)", ".gm float out[96, 96]"]
+    head += [f".tile Mat half {name}[32, 32] layout=NZ" for name in ("a1", "b1")]
+    head += [f".tile {tile}[32, 32]" for tile in ("Left half a0", "Right half b0", "Acc float acc")]
+    start = [f"{call}\nasc_sync" for call in (*loads, products[0]) if rng.random() < 0.9]
+    calls = [*loads, *products, store, "\nasc_sync\n".join([*loads, products[1], store]), flagged]
+    first, *rest = recurring(rng, calls)
+    return [*head, first, *start, *rest, *expecting_zeros("acc", "out")]
+
+
+def mixed_cores(rng):
+    """A cube core and its two vector cores share L1, UB and global memory, and wait for each other now and then."""
+
+    def place():
+        return f"g + {rng.choice(['0', '256', '256 * i', '768 - 256 * i', '1024 + 256 * i'])}"
+
+    on_cube = [
+        "asc_copy_l12l0a a, m, 0, 0, 1, 1, 1, 1",
+        "asc_copy_l12l0a a, m + 256, 0, 0, 1, 1, 1, 1",
+        f"asc_copy_gm2l1_nd2nz m, {place()}, 32, 0, 16, 16, 0, false",
+        "asc_copy_l12ub u, m, 0, 1, 16, 0, 0",
+    ]
+    on_vector = [
+        f"asc_copy_ub2l1 m + {rng.choice([0, 256])}, u, 512",
+        "asc_copy_ub2ub v, u, 512",
+        "asc_copy_ub2ub u, v, 512",
+        *(f"asc_copy_gm2ub {name}, {place()}, 512" for name in "uv"),
+        *(f"asc_copy_ub2gm {place()}, {name}, 512" for name in "uv"),
+    ]
+    cube_lines, vector_lines = recurring(rng, on_cube, 3), recurring(rng, on_vector, 3)
+    if rng.random() < 0.6:
+        signalling, waiting = rng.sample([cube_lines, vector_lines], 2)
+        pipes = ["MTE1", "MTE2", "S"] if waiting is cube_lines else ["MTE2", "MTE3", "S"]
+        signalling.append("asc_sync\nasc_sync_block_arrive PIPE_S, 1")
+        waiting.append(f"asc_sync_block_wait PIPE_{rng.choice(pipes)}, 1")
+        waiting += [line for line in waiting[1:-1] if rng.random() < 0.5 or line != "asc_sync"]
+    head = [".product 950", ".gm half g[2048] = random(1, -9, 9)", ".l1 half m[512] @ 0 = 1"]
+    head += [".ub half u[256] @ 0 = 2", ".ub half v[256] @ 512 = 3"]
+    cores = [[".core cube 0", ".l0a half a[256]", "asc_set_gm2l1_nz_para 0x1000010001", *cube_lines]]
+    cores += [[".core vector 0..2", *vector_lines]]
+    rng.shuffle(cores)
+    return [*head, *cores[0], *cores[1], ".host", *expecting_zeros("g")]
+
+
+def blocked_pipes(rng):
+    """Calls wait in a pipe's queue while later ones run, and an observer may wait with them."""
+    by_pipe = {
+        "MTE2": ["asc_copy_gm2ub a, g + 64 * i, 256", "asc_copy_gm2ub b, g, 256"],
+        "V": ["asc_add b, a, b, 64", "asc_duplicate a, 7, 64"],
+        "MTE3": ["asc_copy_ub2gm g + 64 * i, b, 256", "asc_copy_ub2gm g, a, 256"],
+    }
+
+    def blocked():
+        source, target = rng.sample(list(by_pipe), 2)
+        event = f"PIPE_{source}, PIPE_{target}, EVENT_ID0"
+        queued, overtaking = rng.choice(by_pipe[target]), rng.choice(by_pipe[source])
+        observer = rng.choice(["", ".print b[0:2]"])
+        return f"asc_sync_wait {event}\n{queued}\n{observer}\n{overtaking}\nasc_sync_notify {event}"
+
+    calls = [*(call for calls in by_pipe.values() for call in calls), *(blocked() for _ in range(4))]
+    head = [".product a2", ".gm int32_t g[256] = iota(1)", ".ub int32_t a[64] = 1, b[64] = 2"]
+    return [*head, *recurring(rng, calls), *expecting_zeros(*"abg")]
+
+
+def scalar_stores(rng):
+    """Stores through the data cache and past it, which another core then reads."""
+    stores = ["g[8 * i] = 1", "g[8] = 2", "asc_store_dev g + 8 * i, 3", "asc_store_dev g, 4", "asc_dcci_single g"]
+    reads = ["asc_copy_gm2ub a, g + 8 * i, 32", "asc_copy_gm2ub a, g + 24 - 8 * i, 32"]
+    writer = [".core vector 0", *recurring(rng, stores, 2), "asc_sync_inter_arrive PIPE_S, 0"]
+    reader = [".core vector 1", ".ub int32_t a[8]", "asc_sync_inter_arrive PIPE_S, 0", "asc_sync_inter_wait PIPE_S, 0"]
+    head = [".product 950", ".gm int32_t g[32] = 0"]
+    return [*head, *writer, "asc_sync_inter_wait PIPE_S, 0", *reader, *recurring(rng, reads, 1)]
+
+
+def masked_stores(rng):
+    """Accesses that depend on a mask register, a division that may meet a zero, and calls with two results."""
+    calls = [
+        "asc_loadalign a, x",
+        "asc_loadalign b, x + 64",
+        "asc_loadalign b, unset",
+        "asc_gt some, a, b, every",
+        "some = asc_create_mask_b32 PAT_M3",
+        "asc_add a, a, b, some",
+        "asc_sub b, b, b, some",
+        "asc_div c, a, b, every",
+        "asc_intlv a, b, b, a",
+        "asc_storealign x, a, some",
+        "asc_storealign x + 64, c, some",
+    ]
+    head = [".product 950", ".ub int32_t x[128] = random(1, 1, 99), unset[64]", ".reg vector_bool every, some"]
+    head += [".reg vector_int32_t a = iota(1), b = 9, c = 1"]
+    head += [f"{mask} = asc_create_mask_b32 PAT_ALL" for mask in ("every", "some")]
+    return [*head, *recurring(rng, calls, 6), *expecting_zeros("x", "a")]
+
+
+def sweeps(rng):
+    """Long sweeps over global memory, which the fast path only logs, and single calls that reach across them."""
+
+    def stretch():
+        copy = rng.choice(["asc_copy_gm2ub a, {}, {}", "asc_copy_ub2gm {}, a, {}"])
+        first, kind = rng.choice([0, 0, 256, 640]), rng.choice(["loop", "lines", "wide"])
+        if kind == "loop":
+            return [".for i in 0..70", copy.format(f"g + {first} + 8 * i", 32), "asc_sync", ".end"]
+        if kind == "lines":
+            return [f"{copy.format(f'g + {first + 8 * i}', 32)}\nasc_sync" for i in range(rng.choice([6, 70]))]
+        return [f"{copy.format(f'g + {start}', 2560)}\nasc_sync" for start in (1280, first)]
+
+    lines = [".product a2", ".gm int32_t g[2048] = iota(0)"]
+    for core in rng.sample(range(2), 2):
+        lines += [f".core vector {core}", f".ub int32_t a[640] = {core}"]
+        lines += [line for _ in range(rng.randint(1, 3)) for line in stretch()]
+    return [*lines, ".host", *expecting_zeros("g")]
+
+
+KINDS = [vector_tails, tiles, cube, mixed_cores, blocked_pipes, scalar_stores, masked_stores, sweeps]
+SEEDS = range(25)
+
+
+@pytest.mark.parametrize("make", KINDS)
+def test_the_fast_path_changes_nothing(make, monkeypatch):
+    monkeypatch.setattr(shadow, "_SHORT_LOG", 16)  # so that short programs reach the archive
+    took_fast_path = 0
+    for seed in SEEDS:
+        text = "\n".join(make(random.Random(seed)))
+        machine = prepare(open_program(None, text), {}, checks=seed % 8 != 7)
+        fast, full = run_fast(machine), run_in_full(machine)
+        print("seed", seed)  # pytest shows it on a failure
+        assert_same(outcome(fast), outcome(full))
+        took_fast_path += fast.tick < full.tick  # it spends one tick on a call, and the full path two
+    least = 3 if make is scalar_stores else 18  # a store in a data cache keeps most calls on the full path
+    assert took_fast_path >= least, "too few of these programs reach the fast path to test anything"
