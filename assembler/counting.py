@@ -6,6 +6,7 @@ would take many minutes to find that out.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from assembler.support.source import TraceText
 from assembler.syntax.lexer import Line
 
 _MOST_KNOWN_LINES = 1 << 16
+_BEFORE_COMMENT = re.compile(r"[\w\s,.()+*=;-]*(?:#|//)", re.ASCII)  # no string or `/*` can be open there
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
@@ -71,14 +73,14 @@ class _CountingAssembler(Assembler):
     def __init__(self, name: str, product: Product, options: Options) -> None:
         super().__init__(name, product, options)
         self._enclosing: list[str] = []  # the directives that were opened under `.core`, and are still open
-        self._statements_in: BoundedCache[bytes, int] = BoundedCache(_MOST_KNOWN_LINES)  # by `_without_numbers`
+        self._statements_in: BoundedCache[bytes, int] = BoundedCache(_MOST_KNOWN_LINES)  # by `_cache_key`
 
     def _take_known_lines(self, piece: list[str], lines: Iterator[str], number: int) -> tuple[int, str | None]:
         if not (self.launches.in_core and self._lexer.idle):
             return super()._take_known_lines(piece, lines, number)
         statements, unknown = 0, None
         for number, text in enumerate(lines, number + 1):  # noqa: B007, B020
-            count = self._statements_in.get(_without_numbers(text))
+            count = self._statements_in.get(_cache_key(text))
             if count is None:
                 unknown = text
                 break
@@ -98,7 +100,7 @@ class _CountingAssembler(Assembler):
         statements = len([line for line in lines if self._is_executed(line)])
         self._count(statements)
         if was_idle and self._lexer.idle:
-            self._statements_in.keep(_without_numbers(text), statements)
+            self._statements_in.keep(_cache_key(text), statements)
 
     def _statement(self, line: Line, builders: list[Builder], text: str | None) -> None:
         directive = line.directive
@@ -131,6 +133,8 @@ class _CountingAssembler(Assembler):
             self.program.line_count += statements * len(self._active)
 
 
-def _without_numbers(text: str) -> bytes:
-    """Returns a key that is the same for lines that differ only in their digits, which the lexer cuts alike."""
+def _cache_key(text: str) -> bytes:
+    """Returns the same key for lines that differ only in digits or a last comment, which the lexer cuts alike."""
+    if before_comment := _BEFORE_COMMENT.match(text):
+        text = before_comment[0]
     return text.encode(errors="replace").translate(_DIGITS_TO_ZERO)

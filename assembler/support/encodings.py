@@ -8,7 +8,6 @@ from contextlib import suppress
 
 _SAMPLE = 8192
 _START = 32
-_UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
 _ASCII_RUN = re.compile(r"(?:^[\t-~]|(?<!\0)[\t-~]{3})(?!\0)")  # at the start, or three anywhere
 # All control characters but those that editors and terminals leave: bell to carriage return, Ctrl-Z and escape.
 _CONTROL = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\x7f]")
@@ -30,11 +29,14 @@ def decode_text(data: bytes, *, lenient: bool = False) -> str:
 
 
 def _decoded(data: bytes, lenient: bool) -> str:
-    if data.find(b"\0", 0, _SAMPLE) < 0:
+    # GB2312 is the part of GBK in which a stray byte cannot swallow the ASCII character after it.
+    candidates = ["utf_8", "utf_16", "utf_32", "gb2312" if lenient else "gb18030"]
+    if data.find(b"\0", 0, _SAMPLE) >= 0:
+        candidates += ["utf_16_le", "utf_16_be"]  # without a mark, which are slow to rule out in a long text
+    else:
         with suppress(UnicodeDecodeError):
             return data.decode()  # plain UTF-8 is spared the 25 ms that charset-normalizer takes to import
-    # GB2312 is the part of GBK in which a stray byte cannot swallow the ASCII character after it.
-    encoding = _encoding_of(data, [*_UNICODE, "gb2312" if lenient else "gb18030"])
+    encoding = _encoding_of(data, candidates)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:

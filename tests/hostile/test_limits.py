@@ -100,6 +100,8 @@ def test_too_many_flat_lines_for_many_cores_are_refused_at_the_first_core(text):
         ".if block_idx == 0\n{}.end",
         ".for i in 0..0\n{}.end",
         "/*\n{}*/",
+        "/* # */\n/* #\n{}*/",
+        "asc_sync  # a\nasc_sync; .if 0  # b\n{}.end",
         "asc_sync; .if 0\n{}.end",
         "\u3000.if 0\n{}.end",
         "．if 0\n{}．end",
