@@ -13,17 +13,16 @@ from typing import NamedTuple
 from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.products import Product
 from ascsim.recording.building.build import Built, Sources, build
-from ascsim.recording.building.toolchain import origins
+from ascsim.recording.building.symbols import origins
 from ascsim.recording.live.channel import connected
-from ascsim.recording.live.launch import Launch
-from ascsim.recording.live.session import Session
+from ascsim.recording.live.launch import RecordedLaunch
+from ascsim.recording.live.session import RecordingSession
+from ascsim.recording.live.shared_memory import shared_memory
 from ascsim.recording.saving.writing import Writer
-from ascsim.traces import open_program
+from ascsim.running import findings_of_run
 from assembler.support.findings import Finding, are_passing
 from assembler.support.limits import Limits
 from assembler.support.source import Origin
-from interpreter.run.driver import run_through
-from interpreter.run.scheduler import Machine
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -92,8 +91,9 @@ def record(sources: Sources, product: Product | None, trace: Path, run: Run) -> 
 def record_built(built: Built, trace: Path, run: Run) -> Recording:
     """The findings are those of a replay, so they have the saved trace's lines, and a later run finds the same."""
     name = Path(built.sources[0]).stem
-    with connected([str(built.program), *run.arguments], name, run.stdout, run.timeout) as channel:
-        session = Session(built, channel, run.limits)
+    command = [str(built.program), *run.arguments]
+    with shared_memory() as memory, connected(command, name, memory.descriptor, run.stdout, run.timeout) as channel:
+        session = RecordingSession(built.product, channel, memory, run.limits)
         with _on_interrupt(channel.interrupt):
             session.run()
         status = channel.close()
@@ -104,21 +104,14 @@ def record_built(built: Built, trace: Path, run: Run) -> Recording:
         origin = None if site is None else places[site]
         return f"{origin.file}:{origin.line}: {text}" if origin else text
 
-    cut, launches = session.cut, sum(isinstance(event, Launch) for event in session.events)
+    cut, launches = session.cut, sum(isinstance(event, RecordedLaunch) for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     del session
-    findings = [] if channel.interrupted else _replay(trace, run.limits)
+    findings = [] if channel.interrupted else findings_of_run(trace, limits=run.limits)
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
-        findings.append(Finding(cut.code, ERROR, *origin, cut.reason, source=origin if origin.line else None))
+        findings.append(
+            Finding(cut.code, ERROR, origin.file, origin.line, cut.reason, source=origin if origin.line else None)
+        )
     stopped = located(cut.site, cut.reason) if cut else None
     return Recording(built.product, launches, None if cut else status, stopped, channel.interrupted, findings, remarks)
-
-
-def _replay(trace: Path, limits: Limits) -> list[Finding]:
-    program = open_program(trace, limits=limits)
-    if program.report.errors:
-        return program.report.findings
-    machine = Machine(program)
-    run_through(machine)
-    return machine.report.findings

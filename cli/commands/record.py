@@ -79,9 +79,12 @@ def command(
     except Fault as fault:
         raise refuse([finding_of(fault, sources[0])], None, as_json) from None
     except CompileError as error:
+        missing = [finding_of(error.missing, sources[0])] if error.missing else []
         if as_json:
-            raise refuse([finding_of(Fault(Code.SYNTAX, str(error).strip()), sources[0])], None, True) from None
+            whole = finding_of(Fault(Code.SYNTAX, str(error).strip()), sources[0])
+            raise refuse([*missing, whole], None, True) from None
         sys.stderr.write(str(error))
+        show_findings(Screen(), missing)
         Screen().line(verdict(False), ": the program does not build")
         raise SystemExit(UNUSABLE) from None
     ok = recording.ok and are_passing(recording.findings, strict)
@@ -100,8 +103,8 @@ def _show(screen: Screen, recording: Recording, trace: Path, ok: bool, was_chose
         show_findings(screen, recording.findings)
     for remark in recording.remarks:
         screen.line(("note", STYLES["note"]), f": {remark}")
-    launches = f"{recording.launches:,} launch{'es' * (recording.launches != 1)}"
-    chosen = " (the first product that has the program's calls)" * was_chosen
+    launches = f"{recording.launches:,} {'launch' if recording.launches == 1 else 'launches'}"
+    chosen = " (the first product that has the program's calls)" if was_chosen else ""
     parts = [
         f"recorded {launches} on {recording.product}{chosen} to {trace}",
         f"stopped before the end: {recording.stopped}" if recording.stopped else "",

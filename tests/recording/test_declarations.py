@@ -1,20 +1,38 @@
-"""Every instruction of the C API can be recorded."""
+"""Every instruction of the C API, and every builtin, can be recorded."""
 
 import pytest
 
 from asc_isa import registry
-from asc_isa.dtypes import I64, VOID, DType
-from asc_isa.params import ArrayType, PointerType
-from asc_isa.products import QUALIFIERS, Product, Unit
+from asc_isa.builtins import registry as builtins
+from asc_isa.dtypes import VOID, DType
+from asc_isa.enums import ConfigType, EnumType
+from asc_isa.params import ArrayType, Default, PointerType
+from asc_isa.products import QUALIFIERS, Product, Space, Unit
 from ascsim.recording.building.declarations import Declarations, c_overloads, c_params, is_register
 from ascsim.recording.building.processes import output_of
-from ascsim.recording.building.toolchain import Compiler
-from ascsim.recording.live.launch import Launch, Stream
-from ascsim.recording.live.memory import Names, Slot, Window
-from ascsim.recording.live.operands import Register, Speller
+from ascsim.recording.building.tokens import Tokens
+from ascsim.recording.building.toolchain import INCLUDE, Compiler
+from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
+from ascsim.recording.live.memory import ChipLayout, Slot
+from ascsim.recording.live.names import Names
+from ascsim.recording.live.spelling import Register, Speller
 from assembler.lowering.builder import Options
 from assembler.reader import Assembler
+from assembler.support.limits import Limits
 from assembler.values import overloads
+
+PRODUCTS = pytest.mark.parametrize("product", [Product.A2, Product.A950])
+INSTRUCTIONS = [name for name in registry.names() if c_overloads(name) and name not in builtins.names()]
+
+
+def forms(names, product):
+    return [
+        (overload, params)
+        for name in names
+        for overload in c_overloads(name)
+        if product in overload.products
+        for params in c_params(overload)
+    ]
 
 
 def c_type(type_):
@@ -24,56 +42,92 @@ def c_type(type_):
     return f"{type_.dtype}*" if isinstance(type_, PointerType) else str(type_)
 
 
-@pytest.mark.parametrize("product", [Product.A2, Product.A950])
+@PRODUCTS
 def test_every_overload_is_declared_and_no_call_is_ambiguous(compiler, tmp_path, product):
-    names = [name for name in registry.names() if c_overloads(name)]
-    declarations = Declarations(names, (), product)
+    names = [*INSTRUCTIONS, *builtins.names()]
     calls = {
-        name + "(" + ", ".join(f"any<{c_type(param.type)}>()" for param in params) + ");"
-        for name in names
-        for overload in c_overloads(name)
-        if product in overload.products
-        for params in c_params(overload)
+        overload.name + "(" + ", ".join(f"any<{c_type(param.type)}>()" for param in params) + ");"
+        for overload, params in forms(names, product)
+        if not overload.instruction.refused
     }
     assert len(calls) > 1000
     source = tmp_path / "all.cpp"
     source.write_text("template <class T> T& any();\nvoid all() {\n" + "\n".join(sorted(calls)) + "\n}\n")
     cxx = Compiler("gnu++17")
-    text = cxx.preprocess(str(source), []).replace("__ascsim_declarations__", declarations.text())
+    tokens = Tokens(cxx.preprocess(str(source), []), str(INCLUDE), 0)
+    text = tokens.text({"declarations": Declarations(names, tokens.pragmas.get("uses", ()), product).text()})
     status, _, complaints = output_of([*cxx.command, "-std=gnu++17", "-fsyntax-only", "-w", "-xc++", "-"], text)
     assert not status, complaints[:3000]
 
 
-@pytest.mark.parametrize("product", [Product.A2, Product.A950])
-def test_each_call_is_spelt_so_that_the_assembler_chooses_the_same_overload(product, monkeypatch):
-    names = [name for name in registry.names() if c_overloads(name)]
-    signatures, registers, window = Declarations(names, (), product).signatures, [], Window(0, 1 << 40, 1 << 24, 64)
-    window.slots += [Slot(0, space, "", VOID, 0) for space in QUALIFIERS]
+class Program:
+    """Stands for a program that calls overloads with zeros, and assembles what the recorder makes of each call."""
 
-    def fields(type_):
-        """What the program sends for a 0 of this type."""
+    def __init__(self, product):
+        names, self.registers, self.count = Names(), [], 0
+        layout = ChipLayout(product, names, {space.name: Slot(0, space, "", VOID, 0, 0) for space in Space})
+        self.launch = RecordedLaunch(0, "k", 1, Speller(product, names, layout, self.registers, {}, None))
+        self.core = RecordedCore(Unit.VECTOR, 0, 0, 0)
+        self.assembler = Assembler("", product, Options(None, Limits(errors=10**6)))
+
+    def described(self, type_, numbers, is_updated=False):
         if isinstance(type_, ArrayType):
-            return fields(type_.element) * (type_.length or type_.used)
-        if isinstance(type_, PointerType):
-            return ["void"] * (type_.dtype is VOID) + [(list(QUALIFIERS).index(type_.space) * 2 + 1) << 23]
+            items = [self.described(type_.element, numbers, is_updated) for _ in range(type_.length or type_.used)]
+            return ["list", len(items), *(field for item in items for field in item)]
         if is_register(type_):
-            registers.append(Register(str(type_), f"r{len(registers)}", False))
-            return [len(registers) - 1]
-        return [type_ if isinstance(type_, DType) else I64, 0]
+            self.registers.append(Register(str(type_), f"r{len(self.registers)}", False))
+            return ["register", type_, len(self.registers) - 1]
+        numbers.append(min(type_.values.values()) if isinstance(type_, EnumType) else 0)
+        if isinstance(type_, PointerType):
+            fields = ["pointer", type_.dtype, type_.space.name]
+        else:
+            fields = [{EnumType: "enum", ConfigType: "config", DType: "number"}[type(type_)], type_]
+        return ["updated", *fields] if is_updated else fields
 
-    chosen, choose = [], overloads.choose
+    def call(self, overload, params):
+        """Returns its lines."""
+        numbers, returns = [], overload.returns
+        fields = [0, overload.name, int(bool(returns) and not is_register(returns))]
+        fields += [field for param in params for field in self.described(param.type, numbers, param.updated)]
+        for param in overload.params:
+            if param.default is Default.LOOP_PASSES:
+                fields += ["option", param.name, "passes", param.type.length]
+                numbers += [0] * param.type.length
+        if is_register(returns):
+            fields += ["result", *self.described(returns, numbers)]
+        self.launch.steps.add_shape(list(map(str, fields)))
+        self.launch.to_feed = []
+        self.launch.add_call(self.core, self.launch.steps.of("\t".join(map(str, [self.count, *numbers]))), [])
+        self.count += 1
+        if self.launch.to_feed:
+            self.assembler.feed("\n".join(self.launch.to_feed))
+        return self.launch.to_feed
+
+    def malformed(self):
+        source, codes = self.assembler.program.source, ("syntax", "unknown-name", "unknown-instruction", "no-overload")
+        return [(source.line(f.line), f.message) for f in self.assembler.program.report.findings if f.code in codes]
+
+
+def is_spelt_in_c(params):
+    return all(getattr(param.type, "space", Space.GM) in QUALIFIERS for param in params)
+
+
+@PRODUCTS
+def test_each_call_is_spelt_so_that_the_assembler_chooses_the_same_overload(product, monkeypatch):
+    chosen, choose, program = [], overloads.choose, Program(product)
     monkeypatch.setattr(overloads, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
-    launch = Launch(0, "k", 1, Speller(product, window, Names(), registers, None), signatures, registers)
-    assembler, stream = Assembler("", product, Options(None)), Stream(Unit.VECTOR, 0, 0, 0)
-    for number, signature in enumerate(signatures):
-        here = [each for each in c_overloads(signature.name) if product in each.products and not each.refused]
-        if not any(signature.params in c_params(overload) for overload in here):
-            continue
-        sent = ["call", 0, number, *(field for param in signature.params for field in fields(param.type))]
-        sent += [signature.passes.type.length] * (signature.passes.type.length + 1) if signature.passes else []
-        sent += fields(signature.returns) if is_register(signature.returns) else []
-        launch.to_feed, chosen[:] = [], []
-        launch.take(stream, "\t".join(map(str, sent)), [])
-        assembler.feed("\n".join(launch.to_feed))
-        assert chosen and signature.params in c_params(chosen[-1].overload), launch.to_feed
-    assert not {finding.code for finding in assembler.program.report.findings} & {"syntax", "unknown-name"}
+    for overload, params in forms(INSTRUCTIONS, product):
+        if not overload.refused and is_spelt_in_c(params):
+            chosen.clear()
+            lines = program.call(overload, params)
+            assert chosen and params in c_params(chosen[-1].overload), lines
+    assert program.malformed() == []
+
+
+@PRODUCTS
+def test_each_builtin_maps_onto_calls_that_exist_or_is_refused(product):
+    program = Program(product)
+    for overload, params in forms(builtins.names(), product):
+        lines = program.call(overload, params)
+        assert "check the operands' types" not in "".join(lines), overload
+    assert program.count > 100 and program.malformed() == []

@@ -9,7 +9,7 @@ import pytest
 import ascsim
 from asc_isa.products import Product
 from ascsim.recording.building.build import Sources, build
-from ascsim.recording.live import live
+from ascsim.recording.live import polling
 from ascsim.recording.record import Run, record_built
 
 SOURCE = Path(__file__).parent / "kernels" / "faults.asc"
@@ -54,7 +54,7 @@ def replayed(trace):
     ],
 )
 def test_the_trace_ends_at_the_fault_and_replays_to_it(built, trace, monkeypatch, fault, code):
-    monkeypatch.setattr(live, "MOST_IDLE_POLLS", 50)
+    monkeypatch.setattr(polling, "MOST_IDLE_POLLS", 50)
     recording = record_built(built, trace, Run([fault]))
     assert not recording.ok and recording.stopped
     assert [(finding.code, finding.source.line) for finding in recording.findings] == [(code, line_of(fault))]

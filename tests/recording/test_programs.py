@@ -116,15 +116,15 @@ def test_an_interrupted_program_leaves_its_trace(tmp_path):
     [
         ("__global__ __vector__ void k(__gm__ float* x)\n{\n  __ubuf__ half t[16];\n  asc_sink(t);\n}", "bad.asc:4:"),
         ("__global__ void k() { __ubuf__ int t[8] = {1}; }", "cannot have an initialiser"),
-        ('#include "kernel_operator.h"\nAscendC::TPipe pipe;', "the Ascend C++ API (`TPipe`), which is not supported"),
-        ('#include "simt_api/asc_simt.h"', "SIMT (`simt_api`), which is not supported"),
+        ('#include "kernel_operator.h"\nAscendC::TPipe pipe;', "does not have `AscendC::TPipe`"),
+        ('#include "simt_api/asc_simt.h"', "does not have `simt_api/asc_simt.h`"),
     ],
 )
 def test_a_source_that_cannot_be_built(tmp_path, text, said):
     (tmp_path / "bad.asc").write_text(text)
     done = record(tmp_path, "bad.asc")
     assert done.returncode == 2 and said in done.stdout + done.stderr, done
-    assert len((done.stdout + done.stderr).splitlines()) < 12 and not (tmp_path / "bad.asm").exists()
+    assert len((done.stdout + done.stderr).splitlines()) < 16 and not (tmp_path / "bad.asm").exists()
 
 
 def test_without_a_compiler_it_says_what_to_install(tmp_path):

@@ -8,19 +8,19 @@ import pytest
 import ascsim
 from asc_isa.products import Product, Unit
 from ascsim.recording.lines.templates import PLAIN, Piece
-from ascsim.recording.live.launch import Launch, Stream
-from ascsim.recording.live.memory import Names
+from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
+from ascsim.recording.live.names import Names
 from ascsim.recording.saving.writing import Writer
 
 
 def written(tmp_path, cores):
     """Each core is a list of (site, number). The trace prints each number in turn."""
-    launch = Launch(0, "k", len(cores), SimpleNamespace(layout=SimpleNamespace(arrays={})), [], [])
+    launch = RecordedLaunch(0, "k", len(cores), SimpleNamespace(layout=SimpleNamespace(buffers=lambda *_: [])))
     for number, lines in enumerate(cores):
-        launch.streams.append(Stream(Unit.VECTOR, number, number, 0))
-        launch.streams[-1].nodes = [launch.node(Piece(f".print 0 + {PLAIN}", (n,)), site) for site, n in lines]
+        launch.cores.append(RecordedCore(Unit.VECTOR, number, number, 0))
+        launch.cores[-1].nodes = [launch.texts.node(Piece(f".print 0 + {PLAIN}", (n,)), site) for site, n in lines]
     nothing = SimpleNamespace(declared=[])
-    session = SimpleNamespace(names=Names(), product=Product.A2, globals=nothing, events=[launch], cut=None)
+    session = SimpleNamespace(names=Names(), product=Product.A2, globals=nothing, tables={}, events=[launch], cut=None)
     Writer(session, [None] * 1000, tmp_path / "t.asm").write("")
     printed = ascsim.run(tmp_path / "t.asm")._machine.printed
     assert [(each.position.number, int(each.stored[0])) for each in printed] == [

@@ -1,4 +1,4 @@
-"""From the user's sources to a program that talks to us."""
+"""From the user's sources to a program that talks to the recorder."""
 
 from __future__ import annotations
 
@@ -10,23 +10,23 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from asc_isa import registry
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, Unit
-from ascsim.recording.building import per_unit, pto
-from ascsim.recording.building.declarations import Declarations, Signature, c_overloads, c_params, register_type
-from ascsim.recording.building.rewriting import rewrite, units_of_kernels
+from ascsim.recording.building import per_unit
+from ascsim.recording.building.dialects.c_api import CApi
+from ascsim.recording.building.dialects.dialect import Dialect
+from ascsim.recording.building.dialects.pto import Pto
+from ascsim.recording.building.missing_names import missing_names
+from ascsim.recording.building.rewriting.functions import units_of_kernels
+from ascsim.recording.building.rewriting.language import KernelPlan, rewrite
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
 from assembler.support.progress import end_progress, report_progress
 
+_DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto)
 _ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
 _LINKED_AS_IS = (".o", ".a", ".so")
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
-_OTHER_LANGUAGES = {
-    "SIMT": r"\b(threadIdx|blockDim|__simt_vf__|__simt_callee__|simt_api|asc_simt\.h)\b",
-    "the Ascend C++ API": r"\b(TPipe|TQue|TBuf|LocalTensor|LocalMemAllocator|RegTensor|AscendC::GlobalTensor)\b",
-}
 
 
 class Sources(NamedTuple):
@@ -39,129 +39,114 @@ class Sources(NamedTuple):
 class Built(NamedTuple):
     program: Path
     product: Product
-    signatures: Sequence[Signature]
     sources: Sequence[str]
     files: Sequence[str]  # those, and the user's headers
 
 
 def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
-    for path in sources.paths:
+    """Raises a `CompileError`, or a `Fault` for a source that cannot be used."""
+    _check_sources(sources.paths)
+    compiler = Compiler(sources.standard)
+    with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+        runtime = pool.submit(compiler.runtime, scratch)
+        translation = _Translation(compiler, sources)
+        try:
+            product = translation.preprocess(product)
+            texts = translation.plain_sources(product)
+            objects = [scratch / f"{number}.o" for number in range(len(texts))]
+            _await([runtime, *(pool.submit(compiler.compile, *each) for each in zip(texts, objects))])
+        except CompileError as error:
+            error.missing = missing_names(str(error), [each.VENDOR_NAMES for each in translation.dialects])
+            raise
+    per_unit.rename_symbols(objects[len(translation.sources) :], scratch)
+    others = [path for path in sources.paths if path.endswith(_LINKED_AS_IS)]
+    program = scratch / "program"
+    compiler.link([*map(str, [runtime.result(), *objects]), *others, *sources.link_flags], program)
+    return Built(program, product, sources.paths, _files_of([*translation.sources, *translation.cubes.values()]))
+
+
+def _check_sources(paths: Sequence[str]) -> None:
+    for path in paths:
         if not os.path.isfile(path):
             raise Fault(Code.FILE, f"cannot read {path}: there is no such file", help="check the path")
-    compiler = Compiler(sources.standard)
-    paths = [path for path in sources.paths if not path.endswith(_LINKED_AS_IS)]
-    for path in paths:
         with open(path, "rb") as source:
             if source.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
                 raise Fault(Code.FILE, f"{path} is UTF-16, which compilers do not read", help="save it as UTF-8")
-    files, is_pto = list(paths), False
-    kinds = per_unit.chosen_kinds(sources.compile_flags)
-
-    def preprocess(product: Product, unit: int, kind: Unit | None = None) -> Tokens:
-        architecture, core = _ARCHITECTURES[product]
-        flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}"]
-        flags += per_unit.without_kinds(sources.compile_flags) + (per_unit.flags_for(kind, core) if kind else [])
-        return Tokens(compiler.preprocess(paths[unit], flags), str(INCLUDE), unit)
-
-    with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
-        runtime = pool.submit(compiler.runtime, scratch)
-        try:
-            only_kind = min(kinds, key=str) if len(kinds) == 1 else None
-            units = [preprocess(product or Product.A2, unit, only_kind) for unit in range(len(paths))]
-            files = _files_of(units)
-            is_pto = pto.uses_pto(units)
-            if product is None:
-                product = pto.first_product(units) if is_pto else _first_product(units)
-                if product is Product.A950 and (is_pto or re.search("__NPU_ARCH__|__CCE_AICORE__", _text_of(files))):
-                    units = [preprocess(product, unit, only_kind) for unit in range(len(paths))]
-            cubes = {}
-            for unit in range(0 if only_kind else len(paths)):
-                if per_unit.ASKS_FOR_KIND.search(_text_of(_files_of([units[unit]]))):
-                    units[unit], cubes[unit] = (preprocess(product, unit, kind) for kind in (Unit.VECTOR, Unit.CUBE))
-            files = _files_of([*units, *cubes.values()])
-            texts, declarations = _rewritten(units, cubes, kinds, product, is_pto)
-            objects = [scratch / f"{number}.o" for number in range(len(texts))]
-            _await([runtime, *(pool.submit(compiler.compile, *each) for each in zip(texts, objects))])
-            per_unit.rename_symbols(objects[len(units) :], scratch)
-        except CompileError:
-            _refuse_other_languages([] if is_pto else files)
-            raise
-        others = [path for path in sources.paths if path.endswith(_LINKED_AS_IS)]
-        program = scratch / "program"
-        compiler.link([*map(str, [runtime.result(), *objects]), *others, *sources.link_flags], program)
-    return Built(program, product, declarations.signatures, sources.paths, files)
 
 
 def _await(jobs: Sequence[Future[Any]]) -> None:
+    """Raises one error with all that the compiler has said of any source."""
     while unfinished := wait(jobs, timeout=0.1).not_done:
         report_progress("compiling", len(jobs) - len(unfinished), len(jobs))
     end_progress()
+    if errors := [job.exception() for job in jobs if isinstance(job.exception(), CompileError)]:
+        raise CompileError("".join(dict.fromkeys(map(str, errors))))
     for job in jobs:
         job.result()
 
 
-def _rewritten(
-    units: Sequence[Tokens], cubes: dict[int, Tokens], kinds: set[Unit], product: Product, is_pto: bool
-) -> tuple[list[str], Declarations]:
-    """Plain C++ for each source, and then for the cube cores' copies of those that have one."""
-    every = [*units, *cubes.values()]
-    words = {word for unit in every for word in unit.words} | (pto.C_ENUM_NAMES if is_pto else set())
-    names = {name for unit in every for name, _ in _calls(unit)}.union(*map(pto.read_registers, every))
-    declarations = Declarations(names, words, product)
-    tiles = pto.TileDeclarations(every if is_pto else (), product)
-    generated, needs, texts = declarations.text(), declarations.units | tiles.units, []
-    for tokens in every:
-        cube = cubes.get(tokens.unit)
+class _Translation:
+    """Turns the sources into plain C++."""
+
+    def __init__(self, compiler: Compiler, sources: Sources) -> None:
+        self.sources: list[Tokens] = []
+        self.cubes: dict[int, Tokens] = {}  # the cube cores' copies of the sources that need one
+        self.dialects = list(_DIALECTS)
+        self._compiler = compiler
+        self._paths = [path for path in sources.paths if not path.endswith(_LINKED_AS_IS)]
+        self._flags = per_unit.without_kinds(sources.compile_flags)
+        self._kinds = per_unit.chosen_kinds(sources.compile_flags)
+
+    def _tokens(self, product: Product, number: int, kind: Unit | None) -> Tokens:
+        architecture, core = _ARCHITECTURES[product]
+        flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", *self._flags]
+        if kind:
+            flags += per_unit.flags_for(kind, core)
+        return Tokens(self._compiler.preprocess(self._paths[number], flags), str(INCLUDE), number)
+
+    def preprocess(self, product: Product | None) -> Product:
+        """Returns the product: by default, the first that has the most of the program's calls."""
+        only_kind = min(self._kinds, key=str) if len(self._kinds) == 1 else None
+        numbers = range(len(self._paths))
+        self.sources = [self._tokens(product or Product.A2, number, only_kind) for number in numbers]
+        self.dialects = [dialect for dialect in _DIALECTS if dialect.is_used(self.sources)]
+        if product is None:
+            product = max(Product, key=lambda each: sum(d.fit(self.sources, each) for d in self.dialects))
+            if product is Product.A950:
+                self.sources = [self._tokens(product, number, only_kind) for number in numbers]
+        for number in numbers:
+            if not only_kind and per_unit.ASKS_FOR_KIND.search(_text_of(_files_of([self.sources[number]]))):
+                self.sources[number] = self._tokens(product, number, Unit.VECTOR)
+                self.cubes[number] = self._tokens(product, number, Unit.CUBE)
+        return product
+
+    def plain_sources(self, product: Product) -> list[str]:
+        """Returns the text of each source, and then of the cube cores' copies."""
+        every = [*self.sources, *self.cubes.values()]
+        dialects = [dialect(every, product) for dialect in self.dialects]
+        c_api = next(dialect for dialect in dialects if isinstance(dialect, CApi))
+        declarations = {name: text for dialect in dialects for name, text in dialect.declarations.items()}
+        for source in every:
+            plan = self._kernel_plan(source, dialects)
+            for dialect in dialects:
+                dialect.rewrite(source)
+            rewrite(source, c_api.generated, plan)
+        return [source.text(declarations) for source in every]
+
+    def _kernel_plan(self, source: Tokens, dialects: Sequence[Dialect]) -> KernelPlan:
+        needs = {word: unit for dialect in dialects for word, unit in dialect.needs.items()}
+        cube = self.cubes.get(source.unit)
         if cube:
-            used = per_unit.units_of_twins(units[tokens.unit], cube, needs)
-            maker = f"{'cube' if tokens is cube else 'vector'}_kernel<{tokens.unit}>"
+            units = per_unit.units_of_twins(self.sources[source.unit], cube, needs)
+            maker = f"{'cube' if source is cube else 'vector'}_kernel<{source.unit}>"
         else:
-            used, maker = units_of_kernels(tokens, needs) if is_pto or kinds else {}, "kernel"
-        if is_pto:
-            pto.free_type_names(tokens)
-            pto.name_operands(tokens)
-        text = rewrite(tokens, declarations, dict.fromkeys(used, kinds) if kinds else used, maker)
-        texts.append(tiles.filled_in(text.replace("__ascsim_declarations__", generated, 1)))
-    return texts, declarations
+            units, maker = units_of_kernels(source, needs), "kernel"
+        return KernelPlan(dict.fromkeys(units, self._kinds) if self._kinds else units, not self._kinds, maker)
 
 
-def _files_of(units: Sequence[Tokens]) -> list[str]:
-    return list(dict.fromkeys(file for unit in units for file in unit.files if os.path.isfile(file)))
+def _files_of(sources: Sequence[Tokens]) -> list[str]:
+    return list(dict.fromkeys(file for source in sources for file in source.files if os.path.isfile(file)))
 
 
 def _text_of(files: Iterable[str]) -> str:
     return "\n".join(_COMMENT.sub("", Path(file).read_text("utf-8", "replace")) for file in files)
-
-
-def _refuse_other_languages(files: Sequence[str]) -> None:
-    for language, pattern in _OTHER_LANGUAGES.items():
-        for file in files:
-            if match := re.search(pattern, _text_of([file])):
-                message = f"{file} uses {language} (`{match[0]}`), which is not supported: ascsim records the C API"
-                raise Fault(Code.NOT_SIMULATED, message) from None
-
-
-def _calls(tokens: Tokens) -> Iterable[tuple[str, int | None]]:
-    """The instructions that a source names, each with its number of operands where that is plain to see."""
-    for at, word in enumerate(tokens.words):
-        is_call = tokens[at + 1] == "("
-        if (
-            (word.startswith("asc_") or (is_call and "_" in word))
-            and registry.is_instruction(word)
-            and c_overloads(word)
-        ):
-            is_plain = is_call and not {"<", "..."} & set(tokens.words[at : tokens.closing[at + 1]])
-            yield word, len(list(tokens.items(at + 2))) if is_plain else None
-
-
-def _first_product(units: Sequence[Tokens]) -> Product:
-    """The first that has the most of the calls."""
-    if any(word == "__simd_vf__" or register_type(word) for unit in units for word in set(unit.words)):
-        return Product.A950
-    calls = {call for unit in units for call in _calls(unit)}
-
-    def has(product: Product, name: str, count: int | None) -> bool:
-        overloads = [overload for overload in c_overloads(name) if product in overload.products]
-        return any(count in (None, len(params)) for overload in overloads for params in c_params(overload))
-
-    return max(Product, key=lambda product: sum(has(product, *call) for call in calls))

@@ -1,37 +1,43 @@
-"""Generates the C++ declarations of the instructions, registers, enums and configs that a program names."""
+"""Generates the C++ declarations of the instructions, builtins, registers, enums and configs that a program names.
+
+A function is a thin wrapper with the vendor's prototype: it gives `ascsim::issue` its name and its operands.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 from asc_isa import enums, registry
+from asc_isa.builtins import registry as builtins
+from asc_isa.builtins.mapping import Builtin
 from asc_isa.dtypes import VOID, DType
 from asc_isa.enums import ConfigType, EnumType
 from asc_isa.instruction import Overload
-from asc_isa.params import (
-    ADDRESS_REGISTER,
-    ArrayType,
-    Default,
-    Param,
-    PointerType,
-    RegisterType,
-    register_type_named,
-)
-from asc_isa.products import QUALIFIERS, Pipe, Product, Unit
+from asc_isa.params import ADDRESS_REGISTER, ArrayType, Default, Param, PointerType, RegisterType, register_type_named
+from asc_isa.products import QUALIFIERS, Product, Unit
 
-# `include/ascsim/builtins.h` has these, since the program knows their values without asking.
-_BUILT_IN = {
+# `include/ascsim/prelude.h` has these, since the program knows their values without asking.
+_IN_PRELUDE = {
     "asc_get_block_idx",
     "asc_get_block_num",
     "asc_get_sub_block_id",
     "asc_get_sub_block_num",
     "asc_get_vf_len",
 }
-_C_ENUMS = [value for value in vars(enums).values() if isinstance(value, EnumType)]
-_MEMBER_COUNTS = Counter(member for enum in _C_ENUMS for member in enum.values)
-RESULT = "result"  # the name of a register that a call returns
+
+
+@cache
+def _c_enums() -> list[EnumType]:
+    own = [value for value in vars(enums).values() if isinstance(value, EnumType)]
+    return list(dict.fromkeys([*own, *builtins.enums()]))
+
+
+@cache
+def _member_counts() -> Counter[str]:
+    return Counter(member for enum in _c_enums() for member in enum.values)
 
 
 def is_register(type_: Any) -> bool:
@@ -39,18 +45,22 @@ def is_register(type_: Any) -> bool:
 
 
 def register_type(word: str) -> Any:
-    """The type of register with exactly this C name."""
+    """Returns the type of register with exactly this C name, or None."""
     type_ = register_type_named(word) if word.startswith("vector_") or word.endswith("_reg") else None
     return type_ if str(type_) == word or word == "iter_reg" else None
 
 
-def c_overloads(name: str) -> list[Overload]:
-    """Those that the C API has: PTO's, in capitals, are templates."""
-    return [overload for overload in registry.overloads_named(name) if overload.name == name and name.islower()]
+def c_overloads(name: str) -> Sequence[Overload]:
+    """Returns those of the builtin or the C function with this name. PTO's, in capitals, are templates."""
+    if name.isupper() or name in _IN_PRELUDE:
+        return ()
+    if not name.startswith("asc_") and (found := builtins.overloads_named(name)):
+        return found
+    return [overload for overload in registry.overloads_named(name) if overload.name == name] if "_" in name else ()
 
 
 def c_params(overload: Overload) -> Iterator[tuple[Param, ...]]:
-    """Its parameters, once for each number of operands that it can be called with."""
+    """Yields its parameters, once for each number of operands that it can be called with."""
     params = overload.positional
     yield params
     while params and params[-1].default is not Default.REQUIRED:
@@ -58,82 +68,39 @@ def c_params(overload: Overload) -> Iterator[tuple[Param, ...]]:
         yield params
 
 
-class Signature(NamedTuple):
-    """One C++ function. It stands for all overloads that differ only in the types of scalars, or in memories."""
-
-    name: str
-    params: tuple[Param, ...]
-    needs_type: tuple[bool, ...]  # for each: whether the trace must give the operand's type, to get the same overload
-    returns: Any
-    passes: Param | None  # takes the pass numbers of the enclosing loops
-    is_pure: bool  # what it gives back follows from its operands: a vector function cannot get at data
-    is_refused: bool = False
-
-    @property
-    def gives_back(self) -> bool:
-        """Whether the program must wait for values."""
-        types = [param.type for param in self.params if param.updated] + [self.returns]
-        return self.is_refused or any(type_ and not is_register(type_) for type_ in types)
-
-
 class Declarations:
     """Other products' overloads are declared too, so that calling one is a finding and not a compiler's error."""
 
     def __init__(self, names: Collection[str], words: Collection[str], product: Product) -> None:
         self.names = names
-        self.signatures: list[Signature] = []
         self.units: dict[str, Unit] = {}  # of the names that run on one kind of core
-        self.register_results: dict[str, str] = {}
+        self.register_results: dict[str, str] = {}  # the type of register that a name returns
+        self.counts_passes = False  # whether any takes the pass numbers of the enclosing loops
         self._words = words
         self._functions: list[str] = []
         self._types: dict[Any, None] = {}
-        for name in sorted(set(names) - _BUILT_IN):
+        for name in sorted(names):
             self._declare(name, c_overloads(name), product)
-        self.counts_passes = any(signature.passes for signature in self.signatures)
 
-    def _declare(self, name: str, overloads: list[Overload], product: Product) -> None:
+    def _declare(self, name: str, overloads: Sequence[Overload], product: Product) -> None:
         here = [overload for overload in overloads if product in overload.products]
         if len(units := {overload.unit for overload in here}) == 1 and (unit := units.pop()):
             self.units[name] = unit
-        if all(overload.instruction.refused for overload in here or overloads):
-            return self._refuse(name)
-        overloads = [overload for overload in overloads if not overload.instruction.refused]
+        is_builtin = isinstance(overloads[0].instruction, Builtin)
+        if all(overload.instruction.refused for overload in here or overloads) or (is_builtin and not here):
+            body = f'::ascsim::ask_bits("{name}", {{}}); return {{}};'
+            return self._functions.append(f"template <class... A> ::ascsim::Refused {name}(A&&...) {{ {body} }}")
+        overloads = [overload for overload in (here if is_builtin else overloads) if not overload.instruction.refused]
         if len(results := {overload.returns for overload in overloads}) == 1 and is_register(overloads[0].returns):
             self.register_results[name] = str(overloads[0].returns)
-        groups: dict[tuple[str, ...], list[tuple[Overload, tuple[Param, ...]]]] = {}
+        prototypes: dict[tuple[str, ...], tuple[Overload, tuple[Param, ...]]] = {}
         for overload in sorted(overloads, key=lambda overload: product not in overload.products):
             for params in c_params(overload):
-                # Where only a scalar's type chooses the result's, C++ has to do the choosing.
-                is_exact = len(results) > 1 and all(isinstance(param.type, DType) for param in params)
-                group = groups.setdefault(tuple(self._c_type(param, is_exact) for param in params), [])
-                if not group or (product in overload.products) == (product in group[0][0].products):
-                    group.append((overload, params))
-        typed_pointers = {
-            (len(params), at)
-            for overload in here
-            for params in c_params(overload)
-            for at, param in enumerate(params)
-            if isinstance(param.type, PointerType) and param.type.dtype is not VOID
-        }
-        for c_types, group in groups.items():
-            overload, params = group[0]
-            needs_type = tuple(
-                (len(params), at) in typed_pointers
-                if isinstance(param.type, PointerType)
-                else any(other[at].type != param.type for _, other in group)
-                for at, param in enumerate(params)
-            )
-            passes = next((param for param in overload.params if param.default is Default.LOOP_PASSES), None)
-            self._define(
-                Signature(name, params, needs_type, overload.returns, passes, overload.pipe is Pipe.V), c_types
-            )
-
-    def _refuse(self, name: str) -> None:
-        self._functions.append(
-            f"template <class... A> ::ascsim::Refused {name}(A&&...) "
-            f"{{ ::ascsim::Call({len(self.signatures)}).ask(false); return {{}}; }}"
-        )
-        self.signatures.append(Signature(name, (), (), None, None, False, is_refused=True))
+                # A builtin converts its scalars, and so must a function whose result's type they choose.
+                converts = is_builtin or (len(results) > 1 and all(isinstance(param.type, DType) for param in params))
+                prototypes.setdefault(tuple(self._c_type(param, converts) for param in params), (overload, params))
+        for c_types, (overload, params) in prototypes.items():
+            self._define(overload, params, c_types)
 
     def _name_of(self, type_: Any) -> str:
         if isinstance(type_, PointerType):
@@ -141,7 +108,7 @@ class Declarations:
         self._types[type_] = None
         return str(type_)
 
-    def _c_type(self, param: Param, is_exact: bool) -> str:
+    def _c_type(self, param: Param, converts: bool) -> str:
         type_ = param.type
         if isinstance(type_, ArrayType):
             return f"{self._name_of(type_.element)}{'' if param.updated else ' const'}*"
@@ -150,44 +117,37 @@ class Declarations:
             return f"{name}&"
         if isinstance(type_, PointerType):
             return "::ascsim::AnyPointer" if type_.dtype is VOID else f"const volatile {name}"
-        if (isinstance(type_, DType) and not is_exact) or getattr(type_, "takes_numbers", False):
+        if (isinstance(type_, DType) and not converts) or getattr(type_, "takes_numbers", False):
             return "::ascsim::Number"
         return name if isinstance(type_, (DType, EnumType)) else f"const {name}&"
 
-    def _define(self, signature: Signature, c_types: Sequence[str]) -> None:
-        before, adding, taking = "", "", ""
-        for at, (param, c_type) in enumerate(zip(signature.params, c_types)):
-            type_, values = param.type, [f"a{at}"]
-            if isinstance(type_, ArrayType):
-                type_, values = type_.element, [f"a{at}[{index}]" for index in range(type_.length or type_.used)]
-            for value in values:
-                if isinstance(type_, ConfigType):
-                    value += ".config"
-                is_enum = isinstance(type_, EnumType) and c_type != "::ascsim::Number"
-                adding += f"call.add(int64_t({value}));" if is_enum else f"call.add({value});"
-                if param.updated and not is_register(type_):
-                    taking += f"call.take(&{value}, sizeof {value});"
-        if signature.passes:
-            adding += f"call.add_passes({signature.passes.type.length});"
-        returns = self._name_of(signature.returns) if signature.returns else "void"
-        if is_register(signature.returns):
-            before, adding = f'{returns} result{{::ascsim::Named{{"{RESULT}"}}}};', adding + "call.add(result);"
-        elif signature.returns:
-            before, taking = f"{returns} result;", taking + "call.take(&result, sizeof result);"
-        sending = f"call.ask({str(signature.is_pure).lower()});" if signature.gives_back else "call.send();"
+    def _define(self, overload: Overload, params: Sequence[Param], c_types: Sequence[str]) -> None:
+        operands = [_operand(param, f"a{at}") for at, param in enumerate(params)]
+        for param in overload.params:
+            if param.default is Default.LOOP_PASSES:
+                self.counts_passes = True
+                operands.append(f'::ascsim::option("{param.name}", ::ascsim::passes({param.type.length}))')
+        returns = self._name_of(overload.returns) if overload.returns else "void"
+        if is_register(overload.returns):
+            operands.append("::ascsim::result_in(result)")
+        arguments = f'"{overload.name}", {{{", ".join(operands)}}}'
+        if is_register(overload.returns):
+            body = f'{returns} result{{::ascsim::Named{{"result"}}}}; ::ascsim::issue({arguments}); return result;'
+        else:
+            body = (
+                f"return ::ascsim::ask<{returns}>({arguments});"
+                if overload.returns
+                else f"::ascsim::issue({arguments});"
+            )
         parameters = ", ".join(f"{c_type} a{at}" for at, c_type in enumerate(c_types))
-        self._functions.append(
-            f"inline {returns} {signature.name}({parameters}) {{ {before} ::ascsim::Call call({len(self.signatures)}); "
-            f"{adding} {sending} {taking} {'return result;' if signature.returns else ''} }}"
-        )
-        self.signatures.append(signature)
+        self._functions.append(f"inline {returns} {overload.name}({parameters}) {{ {body} }}")
 
     def text(self) -> str:
         words, types = self._words, dict(self._types)
         for word in sorted(words):
             if type_ := register_type(word) or enums.CONFIGS.get(word):
                 types[type_] = None
-        types.update((enum, None) for enum in _C_ENUMS if any(word in words for word in (enum.name, *enum.values)))
+        types.update((enum, None) for enum in _c_enums() if any(word in words for word in (enum.name, *enum.values)))
         spaces = " ".join(_tag(space.name) for space in QUALIFIERS)
         lines = [f"namespace ascsim::spaces {{ {spaces} }}"]
         lines += [f"constexpr int {name} = {value};" for name, value in enums.CONSTANTS.items() if name in words]
@@ -195,21 +155,36 @@ class Declarations:
         return "\n".join(lines + self._functions) + "\n"
 
 
+def _operand(param: Param, name: str) -> str:
+    if isinstance(type_ := param.type, ArrayType):
+        return f"::ascsim::{'updated_list' if param.updated else 'list_of'}<{type_.length or type_.used}>({name})"
+    return f"::ascsim::updated({name})" if param.updated and not is_register(type_) else name
+
+
 def _tag(name: str) -> str:
     return f'struct {name} {{ static constexpr const char* name = "{name}"; }};'
 
 
+def enum_name(c_name: str, name: str) -> str:
+    """Returns the declaration by which an operand of this enumeration says what it is."""
+    return (
+        f'namespace ascsim {{ template <> struct EnumName<::{c_name}> {{ static constexpr auto value = "{name}"; }}; }}'
+    )
+
+
 def _definition(type_: Any) -> str:
     if is_register(type_):
-        alias = "using iter_reg = addr_reg;" * (type_ is ADDRESS_REGISTER)
-        return f"namespace ascsim::kinds {{ {_tag(str(type_))} }} using {type_} = ascsim::Register<ascsim::kinds::{type_}>; {alias}"  # noqa: E501
+        alias = "using iter_reg = addr_reg;" if type_ is ADDRESS_REGISTER else ""
+        kind = f"namespace ascsim::kinds {{ {_tag(str(type_))} }}"
+        return f"{kind} using {type_} = ascsim::Register<ascsim::kinds::{type_}>; {alias}"
     if isinstance(type_, EnumType):
-        is_scoped = any(_MEMBER_COUNTS[member] > 1 for member in type_.values)
+        keyword = "enum class" if any(_member_counts()[member] > 1 for member in type_.values) else "enum"
         members = ", ".join(f"{member} = {value}" for member, value in type_.values.items())
-        return f"enum {'class ' * is_scoped}{type_} : int {{ {members} }};"
+        return f"{keyword} {type_} : int {{ {members} }}; {enum_name(type_.name, type_.name)}"
     if isinstance(type_, ConfigType):
         fields = " ".join(
             f"uint64_t {name} : {width};" for name, (_, width) in type_.fields.items() if name != "config"
         )
-        return f"union {type_} {{ uint64_t config = {type_.default}u; struct {{ {fields} }}; }};"
+        operand = f'::ascsim::Operand as_operand() const {{ return ::ascsim::config("{type_}", config); }}'
+        return f"union {type_} {{ uint64_t config = {type_.default}u; struct {{ {fields} }}; {operand} }};"
     return ""

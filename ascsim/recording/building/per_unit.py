@@ -14,7 +14,7 @@ from pathlib import Path
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Unit
 from ascsim.recording.building.processes import output_of
-from ascsim.recording.building.rewriting import idle_kernels, units_of_kernels
+from ascsim.recording.building.rewriting.functions import idle_kernels, units_of_kernels
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError
 

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 _MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 _TOKEN = re.compile(
     r"""(?P<gap>(?:^[ \t]*\#.*|[^\S\n]|\n)*)
         (?P<word>(?:u8|[uUL])?R"(?P<fence>[^(\s]*)\((?s:.*?)\)(?P=fence)"
         | (?:u8|[uUL])?(?:"(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*')
-        | \.?\d(?:[eEpP][+-]|'\w|[\w.])* | \w+ | <<< | << | :: | -> | && | [<=!]= | \.\.\. | \S | \Z)""",
+        | \.?\d(?:[eEpP][+-]|'\w|[\w.])* | (?:[\w$]|\\[uU])+
+        | <<< | << | :: | -> | && | [<=!]= | \.\.\. | \S | \Z)""",
     re.VERBOSE | re.MULTILINE,
 )
+_CHARACTER_NAME = re.compile(r"\\[uU]([0-9a-fA-F]{8}|[0-9a-fA-F]{4})")
+_PRAGMA = re.compile(r"^#pragma ascsim (\w+)(.*)$", re.MULTILINE)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def _as_written(word: str) -> str:
+    """g++ spells a name's letters outside ASCII as escapes."""
+    if "\\" not in word or word[-1] in "\"'":
+        return word
+    return _CHARACTER_NAME.sub(lambda escape: chr(int(escape[1], 16)), word)
 
 
 class Tokens:
@@ -23,6 +33,9 @@ class Tokens:
         self.unit = unit  # tells this source from the others
         self.words: list[str] = []
         self.files: dict[str, None] = {}  # the user's
+        self.pragmas: dict[str, list[str]] = {}  # the words behind each `#pragma ascsim NAME` of our own headers
+        for name, rest in _PRAGMA.findall(preprocessed):
+            self.pragmas.setdefault(name, []).extend(rest.split())
         self._gaps: list[str] = []  # before each word: blanks, directives, and whole system headers
         gap: list[str] = []
         pieces = _MARKER.split(preprocessed)
@@ -37,12 +50,13 @@ class Tokens:
                 gap.append(token["gap"])
                 if token["word"]:
                     self._gaps.append("".join(gap))
-                    self.words.append(token["word"])
+                    self.words.append(_as_written(token["word"]))
                     gap = []
         self._tail = "".join(gap)
         self.out = list(self.words)
+        self.own_declarations: list[str] = []  # for this source alone; they follow those that all sources get
         self.closing: dict[int, int] = {}
-        self.enclosing: list[str] = []  # the innermost open bracket at each word
+        self.enclosing: list[int] = []  # where the innermost open bracket at each word stands, or -1
         self._match_brackets()
 
     def _match_brackets(self) -> None:
@@ -50,7 +64,7 @@ class Tokens:
         for at, word in enumerate(self.words):
             if stack and word == _CLOSERS[self.words[stack[-1]]]:
                 self.closing[stack.pop()] = at
-            self.enclosing.append(self.words[stack[-1]] if stack else "")
+            self.enclosing.append(stack[-1] if stack else -1)
             if word in _CLOSERS:
                 stack.append(at)
         self.closing.update(dict.fromkeys(stack, len(self.words) - 1))  # the compiler will complain
@@ -59,7 +73,33 @@ class Tokens:
         return self.words[at] if 0 <= at < len(self.words) else ""
 
     def where(self, *wanted: str) -> list[int]:
-        return [at for at, word in enumerate(self.words) if word in wanted]
+        chosen = set(wanted)
+        return [at for at, word in enumerate(self.words) if word in chosen]
+
+    def origin(self, at: int) -> tuple[str, int]:
+        """Returns the file and line of a word."""
+        before = "".join(gap + word for gap, word in zip(self._gaps[: at + 1], self.words))
+        *_, marker = _MARKER.finditer(before)
+        return marker[1], int(marker[0].split()[1]) + before.count("\n", marker.end()) - 1
+
+    def bracketed(self, at: int) -> list[str]:
+        """Returns the words inside the bracket that opens here."""
+        return self.words[at + 1 : self.closing.get(at, at)]
+
+    def statement_start(self, at: int) -> int:
+        while self[at - 1] not in ("", ";", "{", "}"):
+            at -= 1
+        return at
+
+    def heads_around(self, at: int) -> Iterator[list[str]]:
+        """Yields what stands before each pair of braces around this word, such as `struct A`, innermost first."""
+        while (at := self.enclosing[at]) >= 0:
+            if self[at] == "{":
+                yield self.words[self.statement_start(at) : at]
+
+    def on_one_line(self, first: int, end: int) -> str:
+        """Returns these words as they have been edited, with blanks only where the source has any."""
+        return "".join((" " if self._gaps[at] else "") + self.out[at] for at in range(first, end))
 
     def erase(self, first: int, last: int) -> None:
         self.out[first : last + 1] = [" " * len(word) for word in self.words[first : last + 1]]
@@ -87,5 +127,8 @@ class Tokens:
         if at > first:
             yield first, min(at, len(self.words) - 1)
 
-    def text(self) -> str:
-        return "".join(gap + word for gap, word in zip(self._gaps, self.out)) + self._tail
+    def text(self, declarations: Mapping[str, str]) -> str:
+        """Returns the edited source, with each of the declarations in place of the pragma that has its key."""
+        edited = "".join(gap + word for gap, word in zip(self._gaps, self.out)) + self._tail
+        texts = {**declarations, "declarations": " ".join([declarations["declarations"], *self.own_declarations])}
+        return _PRAGMA.sub(lambda pragma: texts.get(pragma[1], ""), edited)

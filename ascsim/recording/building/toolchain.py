@@ -8,25 +8,26 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from asc_isa.faults import Code, Fault
 from ascsim.files import replacing
 from ascsim.recording.building.processes import output_of
-from assembler.support.source import Origin
 
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
 _RUNTIME = INCLUDE.parent / "runtime"
 _INSTALL = "install g++ or clang++, as with `apt install g++` or `dnf install gcc-c++`, or name yours in CXX"
 
-# Calls before every load and store, and none of the sanitizer's own bookkeeping: see runtime/scalars.cpp.
+# Calls before every load and store, and none of the sanitizer's own bookkeeping: see runtime/hooks.cpp.
 _HOOKS = ("asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0")
 _FRAMES = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-pie")
 
 
 class CompileError(Exception):
     """What the compiler or the linker said."""
+
+    missing: Fault | None = None  # lists the vendor's names among those that it did not know
 
 
 class Compiler:
@@ -54,7 +55,7 @@ class Compiler:
 
     def preprocess(self, source: str, flags: Sequence[str]) -> str:
         plain = () if self._is_clang else ("-ftrack-macro-expansion=0",)  # or system macros pass for system code
-        prelude = ("-I", str(INCLUDE), "-include", str(INCLUDE / "ascsim" / "builtins.h"))
+        prelude = ("-I", str(INCLUDE), "-include", str(INCLUDE / "ascsim" / "prelude.h"))
         return self._run(
             ["-E", "-w", self._standard, *plain, *prelude, "-U_FORTIFY_SOURCE", *flags, "-x", "c++", source]
         )
@@ -62,15 +63,16 @@ class Compiler:
     def compile(self, text: str, target: Path) -> None:
         """Without optimisation, so that each access and each line of the source is still there."""
         hooks = [word for hook in _HOOKS for word in (("-mllvm", f"-{hook}") if self._is_clang else ("--param", hook))]
-        hooks += ["-mllvm", "-asan-opt-same-temp=0", "-ferror-limit=5"] if self._is_clang else ["-fmax-errors=5"]
+        if self._is_clang:
+            hooks += ["-mllvm", "-asan-opt-same-temp=0", "-ferror-limit=0"]
         flags = ["-O0", "-gdwarf-4", "-g1", "-w", "-ffp-contract=off", "-fsanitize=kernel-address", *hooks, *_FRAMES]
         source = target.with_suffix(".ii")
         source.write_text(text, "utf-8", "surrogateescape")
         self._run(["-c", self._standard, *flags, "-pipe", str(source), "-o", str(target)])
 
     def link(self, inputs: Sequence[str], target: Path) -> None:
-        wraps = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
-        self._run(["-no-pie", "-pthread", wraps, *inputs, "-o", str(target)])
+        wrapped = re.findall(r"^\S+ __wrap_(\w+)\(", (_RUNTIME / "hooks.cpp").read_text("utf-8"), re.MULTILINE)
+        self._run(["-no-pie", "-pthread", *(f"-Wl,--wrap={name}" for name in wrapped), *inputs, "-o", str(target)])
 
     def runtime(self, scratch: Path) -> Path:
         """Built once for each compiler and each version of its sources. Without a cache, built each time."""
@@ -91,18 +93,3 @@ class Compiler:
         except OSError:
             pass
         return built
-
-
-def origins(program: Path, sites: Sequence[Sequence[int]], files: Iterable[str]) -> list[Origin | None]:
-    """For each chain of return addresses, the innermost line that is in one of the user's files."""
-    tool = shutil.which("addr2line") or shutil.which("llvm-addr2line")
-    addresses = sorted({address for site in sites for address in site})
-    if not (tool and addresses):
-        return [None] * len(sites)
-    names = {os.path.realpath(file): os.path.normpath(file) for file in files}
-    lines = output_of([tool, "-e", str(program)], "".join(f"{address - 1:#x}\n" for address in addresses))[1]
-    known = {}
-    for address, line in zip(addresses, lines.splitlines()):
-        if (match := re.match(r"(.*):([1-9]\d*)( \(.*\))?$", line)) and (name := names.get(os.path.realpath(match[1]))):
-            known[address] = Origin(name, int(match[2]))
-    return [next((known[address] for address in site if address in known), None) for site in sites]

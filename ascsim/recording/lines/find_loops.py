@@ -7,7 +7,7 @@ from itertools import chain
 from operator import add, sub
 from typing import Any, NamedTuple
 
-from ascsim.recording.lines.templates import VF_END, Node, Sum, Text, VectorFunction
+from ascsim.recording.lines.templates import VF_END, Node, Sum, Text, VectorFunction, terms_of
 from assembler.support.progress import report_progress
 
 _FEWEST_PASSES = 3  # any two passes differ evenly
@@ -15,7 +15,7 @@ _MOST_KEPT_LINES = 1 << 20
 _MOST_TRIES = 16  # lengths of a body that are tried at each line
 
 
-class Block:
+class Rolled:
     """A `.for`, or with `opening` a `.vf`. Its numbers are those of its body's first pass."""
 
     def __init__(self, body: tuple[Any, ...], count: int, strides: tuple[int, ...], opening: Text | None) -> None:
@@ -40,7 +40,7 @@ def _numbers(nodes: Sequence[Node]) -> tuple[int, ...]:
 def expanded(nodes: Sequence[Node]) -> Iterator[Node]:
     """With every loop written out, except those inside vector functions."""
     for shape, numbers in nodes:
-        if not isinstance(shape, Block) or shape.opening:
+        if not isinstance(shape, Rolled) or shape.opening:
             yield shape, numbers
         else:
             for _ in range(shape.count):
@@ -48,17 +48,17 @@ def expanded(nodes: Sequence[Node]) -> Iterator[Node]:
                 numbers = tuple(map(add, numbers, shape.strides))
 
 
-def spelt_lines(block: Block, sums: Sequence[Sum], counters: Sequence[str]) -> Iterator[tuple[int, Any, str]]:
+def spelt_lines(block: Rolled, sums: Sequence[Sum], counters: Sequence[str]) -> Iterator[tuple[int, Any, str]]:
     """The lines of its body, each with its depth and its shape. An `.end` has none."""
     for shape, share in block.parts(sums):
-        if not isinstance(shape, Block):
+        if not isinstance(shape, Rolled):
             yield 0, shape, shape.filled(share)
             continue
         if shape.opening:
             yield 0, shape, ".vf"
         else:
             yield 0, shape, f".for {counters[0]} in 0..{shape.count}"
-            share = [(a, terms + ((b, counters[0]),) * bool(b)) for (a, terms), b in zip(share, shape.strides)]
+            share = [(a, terms + terms_of((b, counters[0]))) for (a, terms), b in zip(share, shape.strides)]
         for depth, inner, text in spelt_lines(shape, share, counters if shape.opening else counters[1:]):
             yield depth + 1, inner, text
         yield 0, None, ".end"
@@ -66,7 +66,7 @@ def spelt_lines(block: Block, sums: Sequence[Sum], counters: Sequence[str]) -> I
 
 class Roller:
     def __init__(self) -> None:
-        self._blocks: dict[tuple[Any, ...], Block] = {}
+        self._blocks: dict[tuple[Any, ...], Rolled] = {}
         self._functions: dict[tuple[Node, ...], Node] = {}
         self._function_lines = 0  # in the keys of those
 
@@ -104,7 +104,7 @@ class Roller:
     def _block(self, body: Sequence[Node], count: int, strides: tuple[int, ...], opening: Text | None = None) -> Node:
         key = tuple(shape for shape, _ in body), count, strides, opening
         if key not in self._blocks:
-            self._blocks[key] = Block(*key)
+            self._blocks[key] = Rolled(*key)
         return self._blocks[key], _numbers(body)
 
     def _with_loops(self, nodes: list[Node]) -> list[Node]:

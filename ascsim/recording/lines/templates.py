@@ -7,12 +7,18 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from asc_isa.faults import Fault
+
 # What stands in a template for an integer: as it is, as ` + n` behind a pointer, behind a cast, and in hexadecimal.
 PLAIN, OFFSET, ATOM, HEX = "\0", "\1", "\2", "\3"
 _HOLE = re.compile("([\0-\3])")
 _FLAT = str.maketrans({PLAIN: "{}", OFFSET: " + {}", ATOM: "{}", HEX: "{:#x}", "{": "{{", "}": "}}"})
 
 Sum = tuple[int, tuple[tuple[int, str], ...]]  # a constant, and multiples of names
+
+
+def terms_of(*multiples: tuple[int, str]) -> tuple[tuple[int, str], ...]:
+    return tuple(multiple for multiple in multiples if multiple[0])
 
 
 class Local(NamedTuple):
@@ -75,7 +81,24 @@ class Text:
         return "".join(parts)
 
 
-Node = tuple[Any, tuple[int, ...]]  # a Text, or a shape of `rolling.py`, and its numbers
+Node = tuple[Any, tuple[int, ...]]  # a Text, or a shape of `find_loops.py`, and its numbers
+
+
+class Texts:
+    """Keeps the one `Text` of each template and site."""
+
+    def __init__(self) -> None:
+        self._texts: dict[tuple[str, int | None], Text] = {}
+
+    def of(self, piece: Piece, site: int | None) -> Text:
+        key = piece.template, site
+        if key not in self._texts:
+            self._texts[key] = Text(piece.template, site, piece.uses)
+        return self._texts[key]
+
+    def node(self, piece: Piece, site: int | None) -> Node:
+        return self.of(piece, site), piece.numbers
+
 
 VF_END = Text(".end", None)
 
@@ -83,6 +106,20 @@ VF_END = Text(".end", None)
 class VectorFunction(Text):
     def __init__(self, site: int) -> None:
         super().__init__(".vf", site)
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def quoted(text: str) -> str:
+    """Returns the text as a string of the trace language."""
+    return '"' + re.sub(r'(["\\])', r"\\\1", printable(text)) + '"'
+
+
+def report_line(fault: Fault) -> str:
+    texts = [fault.message, fault.help] if fault.help else [fault.message]
+    return f".report {fault.severity} {fault.code} {' '.join(map(quoted, texts))}"
 
 
 def _spelt(hole: str, value: Sum) -> str:

@@ -11,7 +11,6 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from ascsim.recording.building.processes import started
 
@@ -31,7 +30,7 @@ class Channel:
         self._process = process
         self._deadline = time.monotonic() + timeout if timeout else None
         self._is_ending = False
-        self._lines: Iterator[bytes] = iter(())
+        self._lines: Iterator[str] = iter(())
         self._rest = b""
 
     def interrupt(self) -> None:
@@ -53,34 +52,22 @@ class Channel:
             if has_ended:
                 raise Closed
 
-    def _receive_into(self, room: memoryview) -> int:
+    def _receive(self) -> bytes:
         self._wait()
         with suppress(ConnectionError):
-            if count := self._connection.recv_into(room):
-                return count
+            if data := self._connection.recv(1 << 17):
+                return data
         raise Closed
 
     def message(self) -> str:
         while (line := next(self._lines, None)) is None:
-            room = memoryview(bytearray(1 << 16))
-            *lines, self._rest = (self._rest + room[: self._receive_into(room)]).split(b"\n")
-            self._lines = iter(lines)
-        return line.decode(errors="replace")
-
-    def receive(self, size: int) -> bytearray:
-        """Bytes that the program sends once it has been answered."""
-        data = bytearray(size)
-        room = memoryview(data)
-        while room:
-            room = room[self._receive_into(room) :]
-        return data
+            whole, newline, self._rest = (self._rest + self._receive()).rpartition(b"\n")
+            self._lines = iter(whole.decode(errors="replace").split("\n") if newline else ())
+        return line
 
     def answer(self, *words: int) -> None:
-        self.send(struct.pack(f"={len(words) + 1}Q", len(words), *(word % 2**64 for word in words)))
-
-    def send(self, data: Any) -> None:
         with suppress(ConnectionError):  # its last message will tell why
-            self._connection.sendall(data)
+            self._connection.sendall(struct.pack(f"={len(words) + 1}Q", len(words), *(word % 2**64 for word in words)))
 
     def close(self) -> int | None:
         """A program that still waits for us flushes its output and leaves. Returns its exit status."""
@@ -97,10 +84,13 @@ class Channel:
 
 
 @contextmanager
-def connected(command: Sequence[str], name: str, stdout: int | None, timeout: float | None) -> Iterator[Channel]:
+def connected(
+    command: Sequence[str], name: str, memory: int, stdout: int | None, timeout: float | None
+) -> Iterator[Channel]:
+    """Starts the program, and gives it the file descriptor of the shared `memory`."""
     ours, theirs = socket.socketpair()
-    environment = {**os.environ, "ASCSIM_CHANNEL": str(theirs.fileno())}
-    details = {"executable": command[0], "pass_fds": [theirs.fileno()], "env": environment, "stdout": stdout}
+    environment = {**os.environ, "ASCSIM_CHANNEL": str(theirs.fileno()), "ASCSIM_MEMORY": str(memory)}
+    details = {"executable": command[0], "pass_fds": [theirs.fileno(), memory], "env": environment, "stdout": stdout}
     with ours, theirs, started([name, *command[1:]], **details) as process:
         theirs.close()
         yield Channel(ours, process, timeout)

@@ -1,77 +1,40 @@
-"""What the program's device pointers point at, and the names that those things have in the trace."""
+"""What the program's device pointers point at: allocations in global memory, and slots on the chip."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from itertools import chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import BOOL, DTYPES, U8, VOID, DType
+from asc_isa.dtypes import BOOL, U8, VOID, DType
 from asc_isa.fractals import rounded_up
 from asc_isa.numerics import Array
-from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space
-from asc_isa.registry import ENUMS
+from asc_isa.products import MEMORIES, Product, Space
 from ascsim.recording.lines.templates import Local
-
-_GAP = 1 << 20  # at least this far from its allocation, a pointer still belongs to it
-# What recorded lines use, and so what a name of the trace's own must not shadow.
-_RESERVED = {
-    *("block_idx", "sub_block_idx"),
-    *(dtype.name for dtype in DTYPES),
-    *(member for enum in ENUMS.values() for member in enum.values),
-}
+from ascsim.recording.live.names import Names
 
 _PAGE = 4096  # bytes; an allocation is taken to end on one
 
 
-class Names:
-    """Source names, with a number behind those that are taken. Each launch has local names of its own."""
-
-    def __init__(self) -> None:
-        self.every: set[str] = set()
-        self._global: set[str] = set()
-        self._local: set[str] = set()
-
-    def begin_launch(self) -> None:
-        self._local = set()
-
-    def counters(self) -> list[str]:
-        """For nested loops, outermost first."""
-        names = chain("ijklmn", (f"i{number}" for number in count(2)))
-        return list(islice((name for name in names if name not in self.every), 64))
-
-    def new(self, wanted: str, is_global: bool = False) -> str:
-        name = wanted = re.sub(r"\W", "_", wanted, flags=re.ASCII)
-        number = 1
-        while name in (self.every if is_global else self._local) or name in self._global or name in _RESERVED:
-            number += 1
-            name = f"{wanted}_{number}"
-        (self._global if is_global else self._local).add(name)
-        self.every.add(name)
-        return name
-
-
 def element_type(dtype: DType, size: int) -> DType:
-    """What a buffer of this size is declared with."""
+    """Returns the type that a buffer of this many bytes is declared with."""
     return U8 if dtype in (VOID, BOOL) or size % dtype.size else dtype
 
 
 class Allocation:
-    """One `aclrtMalloc`. It becomes a global buffer when a kernel first uses it; until then, its bytes are here."""
+    """One `aclrtMalloc`. It becomes a global buffer when a kernel first uses it."""
 
     def __init__(self, start: int, size: int, call: str) -> None:
-        self.start = start
+        self.start = start  # in the shared file
         self.size = size
         self.is_freed = False
-        words = re.findall(r"[A-Za-z_]\w*", re.sub(r"\[.*?\]", "", call).partition(",")[0])
+        words = re.findall(r"[^\W\d]\w*", re.sub(r"\[.*?\]", "", call).partition(",")[0])
         self.wanted_name = words[-1] if words else "buffer"
         self.is_parameter = False
         self.dtype = VOID
         self.name = ""  # once it is declared
-        self.data: Array = np.zeros(size, np.uint8)
+        self.data: Array = np.zeros(size, np.uint8)  # what the host wrote before that
         self.written: Array = np.zeros(size, bool)
 
     def declaration(self, is_live: bool = False) -> str:
@@ -81,76 +44,77 @@ class Allocation:
 
 
 class Slot(NamedTuple):
-    """The declaration of an on-chip array; without a name, the raw addresses of a memory."""
+    """An on-chip array or named buffer; without a name, the raw addresses of a memory."""
 
     site: int
     space: Space
     name: str
-    dtype: DType
+    dtype: DType  # void if its first use is to tell
     size: int
-
-
-class Window:
-    """The addresses that the program has reserved for device memory: see runtime/runtime.h."""
-
-    def __init__(self, base: int, size: int, slot_size: int, slot_count: int) -> None:
-        self.base = base
-        self.slots: list[Slot] = []
-        self._size = size
-        self._slot_size = slot_size
-        self._global_start = self._free = slot_size * slot_count
-        self._allocations: list[Allocation] = []
-        self._borders: list[int] = []  # where the addresses that belong to each allocation begin
-
-    def allocate(self, size: int, call: str) -> Allocation | None:
-        """No address is used twice, so a pointer to freed memory is known for one."""
-        gap = rounded_up(max(size, _GAP), GM_PLACEMENT)
-        if self._free + 3 * gap > self._size:
-            return None
-        self._allocations.append(Allocation(self._free + gap, size, call))
-        self._borders.append(self._free)
-        self._free += 3 * gap
-        return self._allocations[-1]
-
-    def allocation_at(self, offset: int) -> Allocation | None:
-        if not self._global_start <= offset < self._free:
-            return None
-        return self._allocations[bisect_right(self._borders, offset) - 1]
-
-    def slot_at(self, offset: int) -> tuple[int, int] | None:
-        """The slot's number, and the bytes from the start of its array."""
-        number, within = divmod(offset, self._slot_size)
-        return (number, within - self._slot_size // 2) if 0 <= number < len(self.slots) else None
-
-
-class Placed(NamedTuple):
-    local: Local
-    dtype: DType
-    space: Space
     address: int
 
 
+class Declared(NamedTuple):
+    """A slot as a buffer of the trace."""
+
+    local: Local
+    dtype: DType
+
+
 class ChipLayout:
-    """Gives the arrays of one launch their addresses, in the order in which they are reached, alike on all cores."""
+    """The slots of one launch, alike on all cores. Arrays get their addresses in the order in which they are reached.
 
-    def __init__(self, product: Product, window: Window, names: Names) -> None:
-        self.arrays: dict[int, Placed] = {}  # by slot
+    Arrays outside functions exist before any launch, so they are `lasting`: every launch starts with them.
+    """
+
+    def __init__(self, product: Product, names: Names, lasting: dict[str, Slot]) -> None:
+        self.slots = dict(lasting)  # by the tag that messages call them
+        self._lasting = lasting
         self._memories = MEMORIES[product]
-        self._window = window
         self._names = names
-        self._free = dict.fromkeys(Space, 0)
+        self._declared: dict[str, Declared] = {}
+        self._ends = dict.fromkeys(Space, 0)
+        for slot in lasting.values():
+            self._ends[slot.space] = max(self._ends[slot.space], slot.address + slot.size)
 
-    def placed(self, number: int) -> Placed:
-        if number not in self.arrays:
-            site, space, name, dtype, size = self._window.slots[number]
-            memory, dtype = self._memories[space], element_type(dtype, size)
-            address = rounded_up(self._free[space], memory.placement)
-            self._free[space] = address + size
-            blamed = site if address + size > memory.size or not size else None
-            rest = f"[{size // dtype.size}] @ {address:#x}"
-            # As on a chip, the live run goes on after an access past the end. The replay reports it.
-            live_rest = f"[{(memory.size - address) // dtype.size}] @ {address:#x}" if blamed is None else ""
-            directive = f".{space.name.lower()} {dtype}"
-            local = Local(self._names.new(name), directive, rest, site=blamed, live_rest=live_rest)
-            self.arrays[number] = Placed(local, dtype, space, address)
-        return self.arrays[number]
+    def end_of_arrays(self, space: Space) -> int:
+        return rounded_up(self._ends[space], self._memories[space].placement)
+
+    def add(self, tag: str, slot: Slot, is_lasting: bool) -> int:
+        """Returns its address, which is chosen here if the slot's is negative."""
+        if slot.address < 0:
+            slot = slot._replace(address=self.end_of_arrays(slot.space))
+            self._ends[slot.space] = slot.address + slot.size
+        self.slots[tag] = slot
+        if is_lasting:
+            self._lasting[tag] = slot
+        return slot.address
+
+    def fits(self, tag: str) -> bool:
+        slot = self.slots[tag]
+        return 0 < slot.size <= self._memories[slot.space].size - slot.address
+
+    def declared(self, tag: str, used_as: DType = VOID) -> Declared:
+        if tag not in self._declared:
+            site, space, name, dtype, size, address = self.slots[tag]
+            dtype = element_type(used_as if dtype is VOID else dtype, size)
+            local = Local(
+                self._names.new(name), f".{space.name.lower()} {dtype}", f"[{size // dtype.size}] @ {address:#x}"
+            )
+            if self.fits(tag):
+                # As on a chip, the live run goes on after an access past the end. The replay reports it.
+                room = self._memories[space].size - address
+                local = local._replace(live_rest=f"[{room // dtype.size}] @ {address:#x}")
+            else:
+                local = local._replace(site=site)
+            self._declared[tag] = Declared(local, dtype)
+        return self._declared[tag]
+
+    def buffers(self, used: set[Local], reached: set[str], spaces: set[Space]) -> list[Local]:
+        """Returns those that a core declares: what it uses, and what it has reached in the memories that it has."""
+        return [
+            self.declared(tag).local
+            for tag, slot in self.slots.items()
+            if (tag in reached and slot.space in spaces)
+            or (tag in self._declared and self._declared[tag].local in used)
+        ]

@@ -1,191 +1,300 @@
-"""Spells the operands that the program sends as a trace has them."""
+"""The operands of a call, as include/ascsim/operands.h sends them: their types, their values and their spelling.
+
+Calls of one shape differ in their numbers. An operand mostly leaves a `Hole` for its number, so that what was made of
+one call serves the next. Where it needs the value itself, `Numbers` notes that.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from fractions import Fraction
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from asc_isa.dtypes import BOOL, F64, I32, SPELLINGS, U8, UNSIGNED_OF_SIZE, VOID, DType
+from asc_isa.dtypes import BOOL, F64, I32, U8, U64, VOID, DType
 from asc_isa.enums import ConfigType, EnumType
 from asc_isa.numerics import decode_scalar, encode_scalar
-from asc_isa.params import ArrayType, PointerType
-from asc_isa.products import QUALIFIERS, Product, Space
-from ascsim.recording.building.declarations import is_register
-from ascsim.recording.lines.templates import ATOM, HEX, OFFSET, PLAIN, Local, Piece, joined
-from ascsim.recording.live.memory import Allocation, ChipLayout, Names, Window
+from asc_isa.params import PointerType, register_type_named
+from asc_isa.products import QUALIFIERS, Space
+from asc_isa.values import Pointer
+from ascsim.recording.lines.templates import ATOM, HEX, OFFSET, PLAIN, Piece, joined
+from ascsim.recording.live.spelling import Speller, Target, decimal
+from assembler.values.c_operators import Untyped
+from assembler.values.expr import Expr, constant
+from assembler.values.typecheck import array_of
 
-_NOWHERE = 0xDEAD_0000_0000  # an address that no memory has
+NOWHERE = 0xDEAD_0000_0000  # an address that no memory has
 _LARGEST_RAW_ADDRESS = 1 << 24
 
 
-class Register(NamedTuple):
-    type: str
+class Misaligned(Exception):
+    """A pointer lies between two elements, unlike in the call that its line was made for."""
+
+
+class Hole(NamedTuple):
+    """One of a call's numbers, as its line has it."""
+
+    at: int
+    unit: int = 1  # of an offset: the size of the elements that it counts
+    further: int = 0
+    wrapped_to: DType | None = None
+
+    def filled(self, numbers: Sequence[int]) -> int:
+        at, unit, further, wrapped_to = self
+        value, rest = divmod(numbers[at] + further, unit)
+        if rest:
+            raise Misaligned
+        return wrapped_to.wrap(value) if wrapped_to else value
+
+
+class Numbers:
+    def __init__(self, values: Sequence[int]) -> None:
+        self.values = values
+        self.decisive: set[int] = set()  # the positions of those whose values were needed
+        self._taken = 0
+
+    def take(self) -> Number:
+        self._taken += 1
+        return Number(self.values[self._taken - 1], self, self._taken - 1)
+
+
+class Number(NamedTuple):
+    """One of a call's numbers, or else a constant."""
+
+    now: int  # may choose only between spellings that mean the same
+    numbers: Numbers | None = None
+    at: int = 0
+    further: int = 0
+
+    def needed(self) -> int:
+        if self.numbers:
+            self.numbers.decisive.add(self.at)
+        return self.now
+
+    def plus(self, count: int) -> Number:
+        return self._replace(now=self.now + count, further=self.further + count)
+
+    def hole(self, unit: int = 1, wrapped_to: DType | None = None) -> Any:
+        if self.numbers:
+            return Hole(self.at, unit, self.further, wrapped_to)
+        return wrapped_to.wrap(self.now) if wrapped_to else self.now // unit
+
+
+@dataclass(kw_only=True)
+class Operand:
+    option: str | None = None  # its parameter, if it is given by name; empty for a template argument
+    answer: int | None = None  # if the program waits for its new value: which of the answers that is
+    is_result: bool = False
+
+    def expr(self) -> Expr:
+        """Returns what the assembler's overload matcher needs of it."""
+        raise NotImplementedError
+
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        """`wanted` is its parameter's type, if it has one. `with_type` asks for a cast, to get the same overload."""
+        raise NotImplementedError
+
+    def value(self) -> Any:
+        """Returns what `BuiltinCall.value` promises."""
+        raise TypeError(f"{self} has no value that a mapping could use")
+
+
+@dataclass
+class Scalar(Operand):
+    type: DType
+    bits: Number
+    is_narrowed: bool = False  # its number may not fit its type
+
+    def expr(self) -> Expr:
+        return constant(self.type, None)
+
+    def value(self) -> int:
+        bits = self.bits.needed()
+        return bits % (1 << 8 * self.type.size) if self.type.is_float else self.type.wrap(bits)
+
+    def converted(self, wanted: DType) -> Scalar:
+        """Returns it as C++ would convert it."""
+        if wanted is self.type or wanted.packed or self.type.packed:
+            return self
+        if not (wanted.is_float or self.type.is_float or wanted is BOOL):
+            return replace(self, type=wanted, is_narrowed=True)
+        value = decode_scalar(self.value(), self.type) if self.type.is_float else self.value()
+        if wanted.is_float:
+            bits = encode_scalar(value, wanted)
+        elif wanted is BOOL:
+            bits = int(value != 0)
+        else:
+            bits = wanted.wrap(int(value)) if math.isfinite(value) else 0
+        return replace(self, type=wanted, bits=Number(bits))
+
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        dtype = self.type
+        if isinstance(wanted, EnumType) and not dtype.is_float:
+            return Piece(member_text(wanted, self.value()))
+        if dtype is BOOL or (wanted is BOOL and not with_type and not dtype.is_float):
+            return Piece("true" if self.value() else "false")
+        if dtype.is_float or dtype.packed:
+            bits = self.bits.needed() % (1 << 8 * dtype.size)
+            text = decimal(bits, dtype) if dtype.is_float else f"bits({bits:#x})"
+            needs_cast = with_type or (dtype.is_float and dtype is not wanted)
+            return Piece(f"({dtype}){text}" if needs_cast and (dtype is not F64 or "bits" in text) else text)
+        hole = self.bits.hole(wrapped_to=dtype if self.is_narrowed or dtype is U64 else None)
+        if with_type and dtype is not I32:
+            return Piece(f"({dtype}){ATOM}", (hole,))
+        return Piece(HEX if dtype.wrap(self.bits.now) >> 32 > 0 else PLAIN, (hole,))
+
+
+def member_text(enum: EnumType, value: int) -> str:
+    return enum.member_of_value(value) or f"({enum}){value}"
+
+
+@dataclass
+class Enumerator(Operand):
+    type: EnumType
+    number: Number
+
+    def expr(self) -> Expr:
+        return constant(self.type, None)
+
+    def value(self) -> str | int:
+        return self.type.member_of_value(self.number.needed()) or self.number.needed()
+
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        return Piece(member_text(self.type, self.number.needed()))
+
+
+@dataclass
+class Member(Operand):
+    """An enumerator by its name alone."""
+
     name: str
-    in_vector_function: bool
+
+    def expr(self) -> Expr:
+        expr = constant(Untyped.MEMBER, self.name)
+        expr.member = self.name
+        return expr
+
+    def value(self) -> str:
+        return self.name
+
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        return Piece(self.name)
 
 
-class _Target(NamedTuple):
-    """Where a pointer points: so many bytes from a buffer's start, or without a buffer, at that address."""
+@dataclass
+class Config(Operand):
+    type: ConfigType
+    word: Number
 
-    space: Space
-    offset: int
-    buffer: Piece | None = None
-    dtype: DType = VOID
+    def expr(self) -> Expr:
+        return constant(self.type, None)
 
+    def value(self) -> int:
+        return U64.wrap(self.word.needed())
 
-def decimal(bits: int, dtype: DType) -> str:
-    """The shortest text that gives these bits back, as an element of this type."""
-    if not dtype.is_float:
-        return str(bits if dtype.packed else dtype.wrap(bits))
-    value = math.nan if dtype.packed else decode_scalar(bits, dtype)
-    for digits in range(1, 18) if math.isfinite(value) else ():
-        text = repr(float(f"{value:.{digits}g}"))
-        if math.isfinite(float(text)) and encode_scalar(Fraction(text), dtype) == bits:
-            return text
-    return f"bits({bits:#x})"
-
-
-def scalar(bits: int, dtype: DType, with_type: bool) -> Piece:
-    if dtype.is_float or dtype.packed:
-        text = decimal(bits, dtype) if dtype.is_float else f"bits({bits:#x})"
-        return Piece(f"({dtype}){text}" if with_type and (dtype is not F64 or "bits" in text) else text)
-    value = dtype.wrap(bits)
-    if with_type and dtype is not I32:
-        return Piece(f"({dtype}){ATOM}", (value,))
-    return Piece(HEX if value >> 32 > 0 else PLAIN, (value,))
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        type_, word = self.type, self.value()
+        fields = [name for name in type_.fields if name != "config" and type_.get(word ^ type_.default, name)]
+        rebuilt = type_.default
+        for name in fields:
+            rebuilt = type_.put(rebuilt, name, type_.get(word, name))
+        if with_type or rebuilt != word or not fields:
+            return Piece(f"({type_}){HEX}", (word,))
+        values = tuple(type_.get(word, name) for name in fields)
+        return Piece("{" + ", ".join(f"{name}={PLAIN}" for name in fields) + "}", values)
 
 
-def _config(word: int, type_: ConfigType, with_type: bool) -> Piece:
-    fields = [name for name in type_.fields if name != "config" and type_.get(word ^ type_.default, name)]
-    rebuilt = type_.default
-    for name in fields:
-        rebuilt = type_.put(rebuilt, name, type_.get(word, name))
-    if with_type or rebuilt != word or not fields:
-        return Piece(f"({type_}){HEX}", (word,))
-    values = tuple(type_.get(word, name) for name in fields)
-    return Piece("{" + ", ".join(f"{name}={PLAIN}" for name in fields) + "}", values)
+@dataclass
+class Address(Operand):
+    """A pointer. One that is in no memory of the device is given the space of its parameter."""
 
+    dtype: DType
+    target: Target
+    offset: Number
+    assumed_space: Space = Space.GM
 
-class Speller:
-    """For one launch."""
+    @property
+    def space(self) -> Space:
+        return self.target.space or self.assumed_space
 
-    def __init__(
-        self,
-        product: Product,
-        window: Window,
-        names: Names,
-        registers: list[Register],
-        declare: Callable[[Allocation, DType], None],
-    ) -> None:
-        self.layout = ChipLayout(product, window, names)
-        self.product = product
-        self.remark = ""  # about the latest operands, for the end of their line
-        self._window = window
-        self.names = names
-        self._registers = registers
-        self._declare = declare
-        self._locals: dict[Any, Local] = {}
+    def expr(self) -> Expr:
+        return constant(PointerType(self.space, self.dtype), Pointer(self.space, self.dtype, 0))
 
-    def operand(self, type_: Any, with_type: bool, fields: Iterator[str]) -> Piece:
-        """Takes as many fields as `include/ascsim/calls.h` sends for the type."""
-        if isinstance(type_, PointerType):
-            if type_.dtype is VOID:
-                type_ = type_._replace(dtype=SPELLINGS[next(fields)])
-            return self.pointer(int(next(fields)), type_, with_type)
-        if is_register(type_):
-            return self.register(int(next(fields)), str(type_))
-        if isinstance(type_, ArrayType):
-            items = [self.operand(type_.element, with_type, fields) for _ in range(type_.length or type_.used)]
-            return joined("[", joined(*items, between=", "), "]")
-        dtype, bits = SPELLINGS[next(fields)], int(next(fields)) % 2**64
-        if isinstance(type_, ConfigType):
-            return _config(bits, type_, with_type)
-        if isinstance(type_, EnumType) and not dtype.is_float:
-            member = type_.member_of_value(dtype.wrap(bits))
-            return Piece(member) if member else Piece(f"({type_}){ATOM}", (dtype.wrap(bits),))
-        if dtype is BOOL or (type_ is BOOL and not with_type and not dtype.is_float):
-            return Piece("true" if bits else "false")
-        return scalar(bits, dtype, with_type or (dtype.is_float and dtype is not type_))
+    def value(self) -> int:
+        if self.target.space is Space.GM:
+            return NOWHERE  # only the assembler knows where a global buffer lies
+        return 0 if self.remark() else self.target.address + self.offset.needed()
 
-    def register(self, number: int, type_: str) -> Piece:
-        declared, name, in_vector_function = self._registers[number]
-        if number not in self._locals:
-            self._locals[number] = Local(self.names.new(name), f".reg {declared}", "", in_vector_function)
-        local = self._locals[number]
-        return Piece(local.name if type_ == declared else f"({type_}){local.name}", (), (local,))
+    def remark(self) -> str:
+        """Returns what the program passed, if that points nowhere."""
+        if self.target.space or self.target.is_freed:
+            return "a freed pointer" if self.target.is_freed else ""
+        address = self.offset.needed()
+        if self.space is not Space.GM and 0 <= address < _LARGEST_RAW_ADDRESS:
+            return ""  # cast from an integer in a way that the rewriter did not see
+        return "no device pointer" if address else "a null pointer"
 
-    def local(self, key: Any, name: str, directive: str, rest: str, site: int | None = None) -> Piece:
-        """Declared once for each key."""
-        if (key := (name, directive, key)) not in self._locals:
-            self._locals[key] = Local(self.names.new(name), directive, rest, site=site)
-        return Piece(self._locals[key].name, (), (self._locals[key],))
-
-    def variable(self, name: str, type_: Any) -> Piece:
-        element, rest = (type_.element, f"[{type_.length}]") if isinstance(type_, ArrayType) else (type_, "")
-        rest += " = {}" if rest else " = 0" * isinstance(type_, DType)  # a call reads even what it only sets
-        return self.local(str(type_), name, f".var {element}", rest)
-
-    def array_at(self, offset: int) -> Local:
-        found = self._window.slot_at(offset)
-        assert found is not None
-        return self.layout.placed(found[0]).local
-
-    def address(self, offset: int) -> int:
-        """What an on-chip pointer is as an integer."""
-        if (found := self._window.slot_at(offset)) is None:
-            return offset + self._window.base
-        number, distance = found
-        return distance + (self.layout.placed(number).address if self._window.slots[number].name else 0)
-
-    def origin(self, offset: int) -> int:
-        """What to add to the device address of a pointer that has moved on from this one, for the program's own."""
-        return offset + self._window.base - self.address(offset)
-
-    def _target(self, offset: int, space: Space, dtype: DType) -> _Target:
-        if found := self._window.slot_at(offset):
-            slot = self._window.slots[found[0]]
-            if not slot.name:
-                return _Target(slot.space, found[1])
-            local, declared, _, _ = self.layout.placed(found[0])
-            return _Target(slot.space, found[1], Piece(local.name, (), (local,)), declared)
-        allocation = self._window.allocation_at(offset)
-        if allocation and not allocation.is_freed:
-            self._declare(allocation, dtype)
-            return _Target(Space.GM, offset - allocation.start, Piece(allocation.name), allocation.dtype)
-        address = offset + self._window.base
-        if space is not Space.GM and 0 <= address < _LARGEST_RAW_ADDRESS:  # cast through a name for the pointer's type
-            return _Target(space, address)
-        what = "a freed pointer" if allocation else "no device pointer" if address else "a null pointer"
-        self.remark = f"  # the program passed {what}"
-        return _Target(space, _NOWHERE)
-
-    def pointer(self, offset: int, type_: PointerType, with_type: bool = False) -> Piece:
-        target = self._target(offset, type_.space, type_.dtype)
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        target = self.target
+        is_void = self.dtype is VOID or getattr(wanted, "dtype", None) is VOID
         if target.buffer is None:
-            return Piece(f"({QUALIFIERS[target.space]} {type_.dtype}*){HEX}", (target.offset,))
-        if type_.dtype is not VOID:
-            return _moved(target, type_.dtype)
-        piece = _moved(target, U8 if target.offset % target.dtype.size else target.dtype)
+            address = NOWHERE if self.remark() else self.offset.hole()
+            return Piece(f"({QUALIFIERS[self.space]} {VOID if is_void else self.dtype}*){HEX}", (address,))
+        if not is_void:
+            return self._as(self.dtype)
+        piece = self._as(target.dtype if self._is_aligned(target.dtype) else U8)
         return joined("(void*)(", piece, ")") if with_type else piece
 
-    def element(self, offset: int, size: int, as_integer: bool) -> tuple[Piece, DType]:
-        """What the scalar unit loads or stores. Only its size is known, so it has the buffer's type if that fits."""
-        dtype = UNSIGNED_OF_SIZE[size]
-        target = self._target(offset, Space.GM, dtype if size < 8 else VOID)  # 8 bytes are often part of a struct
-        if target.dtype.size == size and target.dtype is not VOID and not target.dtype.packed:
-            dtype = dtype if as_integer and target.dtype.is_float else target.dtype
-        if target.buffer is None:
-            return Piece(f"*({QUALIFIERS[target.space]} {dtype}*){HEX}", (target.offset,)), dtype
-        base = target.buffer if dtype is target.dtype else joined(f"(({dtype}*)", target.buffer, ")")
-        return joined(base, Piece(f"[{PLAIN}]", (target.offset // size,))), dtype
+    def _is_aligned(self, dtype: DType) -> bool:
+        return self.offset.now % dtype.size == 0 or self.offset.needed() % dtype.size == 0
+
+    def _as(self, dtype: DType) -> Piece:
+        assert self.target.buffer is not None
+        name, _, uses = self.target.buffer
+        if not self._is_aligned(dtype):
+            return Piece(f"({dtype}*)((uint8_t*){name}{OFFSET})", (self.offset.hole(),), uses)
+        cast = "" if dtype is self.target.dtype else f"({dtype}*)"
+        return Piece(f"{cast}{name}{OFFSET}", (self.offset.hole(dtype.size),), uses)
 
 
-def _moved(target: _Target, dtype: DType) -> Piece:
-    assert target.buffer is not None
-    name, _, uses = target.buffer
-    if target.offset % dtype.size:
-        return Piece(f"({dtype}*)((uint8_t*){name}{OFFSET})", (target.offset,), uses)
-    cast = "" if dtype is target.dtype else f"({dtype}*)"
-    return Piece(f"{cast}{name}{OFFSET}", (target.offset // dtype.size,), uses)
+@dataclass
+class InRegister(Operand):
+    speller: Speller
+    number: int
+    type_name: str  # as the call sees it
+
+    def expr(self) -> Expr:
+        return constant(register_type_named(self.type_name), None)
+
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        return self.speller.register(self.number, self.type_name)
+
+
+@dataclass
+class Items(Operand):
+    """An array. If the call updates it, it has the first of its items' answers."""
+
+    items: list[Operand]
+
+    def expr(self) -> Expr:
+        return array_of([item.expr() for item in self.items])
+
+    def value(self) -> tuple[Any, ...]:
+        return tuple(item.value() for item in self.items)
+
+    def spelt(self, wanted: Any, with_type: bool) -> Piece:
+        element = getattr(wanted, "element", None)
+        return joined("[", joined(*(item.spelt(element, with_type) for item in self.items), between=", "), "]")
+
+
+@dataclass
+class TypeName(Operand):
+    """An element type among a call's template arguments."""
+
+    dtype: DType
+
+
+def addresses_in(operands: Sequence[Operand]) -> list[Address]:
+    """Returns the pointers among the operands, those in arrays too."""
+    flat = [item for operand in operands for item in (operand.items if isinstance(operand, Items) else [operand])]
+    return [operand for operand in flat if isinstance(operand, Address)]

@@ -1,99 +1,121 @@
 // Launches. Each core is a fiber that runs only when Python says so, in the order in which a replay takes them.
 #include <sys/mman.h>
 
-#include <cstdarg>
-#include <cstdio>
-#include <memory>
-
 #include "runtime.h"
 
 int64_t block_idx, block_num;
+
+// The linker defines these if the program has `__BLOCK_LOCAL__` variables.
+extern "C" __attribute__((weak)) char __start_ascsim_block_local[], __stop_ascsim_block_local[];
 
 namespace ascsim {
 
 int64_t sub_block_idx, sub_block_num;
 bool on_cube_core;
-Core* core;
+thread_local Core* core;
 std::recursive_mutex device_lock;
 
 namespace {
 
 struct Prepared {
     const char* name;
-    int cube_cores, vector_cores;
+    Cores cores;
     Body* body;
 };
 thread_local Prepared prepared;
+
 ucontext_t scheduler;
 const std::vector<uint64_t>* answer;
 
 void run_core() {
     prepared.body->run();
-    finish_stores();
-    begin_message("done");
-    end_message();
+    give_way("done");
 }
 
 void start_core(Core& fresh) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
-    fresh.stack = static_cast<char*>(mmap(nullptr, STACK_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0));
-    if (fresh.stack == MAP_FAILED) fail("limit", "there is no memory for another core's stack");
+    void* stacks = mmap(nullptr, STACK_SIZE + SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (stacks == MAP_FAILED) fail("limit", "there is no memory for another core's stack");
+    fresh.stack = static_cast<char*>(stacks);
     mprotect(fresh.stack, 1 << 16, PROT_NONE);
     getcontext(&fresh.context);
-    fresh.context.uc_stack = {fresh.stack, 0, STACK_SIZE};
-    fresh.context.uc_link = &scheduler;
+    fresh.context.uc_stack.ss_sp = fresh.stack;
+    fresh.context.uc_stack.ss_size = STACK_SIZE;
+    fresh.context.uc_link = nullptr;
     makecontext(&fresh.context, run_core, 0);
+}
+
+std::string block_local_variables() { return {__start_ascsim_block_local, __stop_ascsim_block_local}; }
+
+// Gives the program the next core's UB and `__BLOCK_LOCAL__` variables. Without a core, the host goes on.
+void change_core(Core* last, Core* next, const std::string& initial_variables) {
+    close_buffers();
+    use_signal_stack(next ? next->stack + STACK_SIZE : nullptr);
+    if (last) last->block_local = block_local_variables();
+    const std::string& variables = next && !next->block_local.empty() ? next->block_local : initial_variables;
+    variables.copy(__start_ascsim_block_local, variables.size());
 }
 
 }  // namespace
 
-void prepare(const char* kernel, int cube_cores, int vector_cores, Body* body) {
+void* core_storage(const void* key, size_t size) {
+    if (!core) fail("constraint", "the host's code cannot use what belongs to a core");
+    return core->storage.try_emplace(key, size / sizeof(std::max_align_t) + 1).first->second.data();
+}
+
+void prepare(const char* kernel, Cores cores, Body* body) {
     if (prepared.body) fail("constraint", "a `__global__` function runs only through `<<<blocks>>>`");
-    prepared = {kernel, cube_cores, vector_cores, body};
+    prepared = {kernel, cores, body};
 }
 
 void name_parameter(const char* name, const volatile void* pointer, const char* type) {
     std::lock_guard lock(device_lock);
+    Buffer* buffer = buffer_of(pointer);
+    if (!pointer) return;
     begin_message("parameter");
-    put(name), put(type), put(offset_of(pointer));
+    put(name), put(type), put(buffer && !buffer->is_on_chip ? buffer->tag.c_str() : "none");
     end_message();
 }
 
-void launch(int64_t blocks) {
+void launch(int64_t blocks, void* stream) {
     std::lock_guard lock(device_lock);
     if (!prepared.body) fail("constraint", "only a `__global__` function can be launched with `<<<blocks>>>`");
     int here = site();
     begin_message("launch");
-    put(here), put(prepared.name), put(blocks), put(prepared.cube_cores), put(prepared.vector_cores);
+    put(here), put(prepared.name), put(blocks), put(uintptr_t(stream));
+    put(prepared.cores.cubes), put(prepared.cores.vectors), put(prepared.cores.is_guessed);
     end_message();
+
     std::map<uint64_t, Core> cores;
-    // Each order is the core, its place in the launch, and the answer to what it last asked. An empty one ends it.
+    const std::string initial_variables = block_local_variables();
+    Core* last = nullptr;
+    // Each order is the core, its state, its place in the launch, and the answer to what it last asked.
     for (std::vector<uint64_t> order; !(order = receive()).empty();) {
         auto [entry, is_new] = cores.try_emplace(order[0]);
-        if (is_new) start_core(entry->second);
-        on_cube_core = order[1];
-        block_idx = order[2], block_num = blocks, sub_block_idx = order[3], sub_block_num = order[4];
-        order.erase(order.begin(), order.begin() + 5);
+        Core& next = entry->second;
+        if (is_new) next.index = order[0], start_core(next);
+        if (last != &next) change_core(std::exchange(last, &next), &next, initial_variables);
+        begin_round(order[1]);
+        on_cube_core = order[2];
+        block_idx = order[3], block_num = blocks, sub_block_idx = order[4], sub_block_num = order[5];
+        order.erase(order.begin(), order.begin() + 6);
         answer = &order;
-        core = &entry->second;
-        swapcontext(&scheduler, &core->context);
+        core = &next;
+        swapcontext(&scheduler, &next.context);
         core = nullptr;
     }
-    for (auto& [number, each] : cores) munmap(each.stack, STACK_SIZE);
+    change_core(last, nullptr, initial_variables);
+    for (auto& [number, each] : cores) munmap(each.stack, STACK_SIZE + SIGNAL_STACK_SIZE);
+    forget_shapes();
+    forget_arrays_of_launch();
     delete std::exchange(prepared.body, nullptr);
 }
 
-const std::vector<uint64_t>& give_way() {
+const std::vector<uint64_t>& give_way(const char* message) {
+    end_run();
+    begin_message(message), end_message();
     swapcontext(&core->context, &scheduler);
     return *answer;
-}
-
-int print(const char* format, ...) {
-    va_list values;
-    va_start(values, format);
-    int length = vprintf(format, values);
-    va_end(values);
-    return length;
 }
 
 }  // namespace ascsim

@@ -8,24 +8,29 @@ namespace ascsim {
 
 namespace {
 
+// Tells Python what the host does with which bytes of which allocation.
 void announce(const char* kind, const void* pointer, size_t size) {
     int here = site();
+    Buffer* buffer = buffer_of(pointer);
+    bool is_allocated = buffer && !buffer->is_on_chip;
     begin_message(kind);
-    put(here), put(offset_of(pointer)), put(size);
+    put(here), put(is_allocated ? buffer->tag.c_str() : "none");
+    put(is_allocated ? static_cast<const char*>(pointer) - buffer->start : 0), put(size);
+    end_message();
 }
 
 void write_device(void* to, const void* bytes, size_t size) {
     announce("write", to, size);
-    end_message();
     receive();
-    send_bytes(bytes, size);
+    copy_to_shared_file(to, bytes, size);
+    begin_message("written"), end_message();
+    receive();
 }
 
 void read_device(void* bytes, const void* from, size_t size) {
     announce("read", from, size);
-    end_message();
     receive();
-    receive_bytes(bytes, size);
+    copy_from_shared_file(bytes, from, size);
 }
 
 }  // namespace
@@ -33,11 +38,13 @@ void read_device(void* bytes, const void* from, size_t size) {
 aclError allocate(const char* call, void** pointer, size_t size, aclrtMemMallocPolicy) {
     if (!pointer || !size) return ACL_ERROR_INVALID_PARAM;
     std::lock_guard lock(device_lock);
-    announce("allocate", nullptr, size);
-    put(call);
+    int here = site();
+    Buffer* buffer = new_allocation(size);
+    begin_message("allocate");
+    put(here), put(buffer ? buffer->tag.c_str() : "none"), put(buffer ? offset_of(buffer->start) : 0), put(size),
+        put(call);
     end_message();
-    std::vector<uint64_t> offset = receive();
-    *pointer = offset.empty() ? nullptr : window + offset[0];
+    *pointer = receive().at(0) ? buffer->start : nullptr;
     return *pointer ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
 }
 
@@ -47,7 +54,8 @@ aclError aclrtFree(void* pointer) {
     if (!ascsim::is_device(pointer)) return ACL_ERROR_INVALID_PARAM;
     std::lock_guard lock(ascsim::device_lock);
     ascsim::announce("free", pointer, 0);
-    ascsim::end_message();
+    ascsim::receive();
+    ascsim::buffer_of(pointer)->reach_size = 0;
     return ACL_SUCCESS;
 }
 

@@ -1,8 +1,13 @@
-// The runtime that a recorded program is linked with. `session.py` describes its messages.
+// The runtime that a recorded program is linked with, as one unit. `live/session.py` describes its messages.
+#include "arrays.cpp"
+#include "calls.cpp"
 #include "channel.cpp"
 #include "cores.cpp"
+#include "hooks.cpp"
 #include "host.cpp"
-#include "operands.cpp"
-#include "scalars.cpp"
+#include "scalar_runs.cpp"
+#include "signals.cpp"
+#include "sites.cpp"
 #include "tiles.cpp"
 #include "twins.cpp"
+#include "window.cpp"

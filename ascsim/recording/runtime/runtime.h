@@ -1,4 +1,4 @@
-// What the parts of the runtime share. They are compiled as one unit, by `runtime.cpp`.
+// What the parts of the runtime share.
 #pragma once
 
 #include <ucontext.h>
@@ -8,70 +8,141 @@
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
+#include "ascsim/arrays.h"
 #include "ascsim/calls.h"
 #include "ascsim/kernels.h"
 
 // The program is linked with `--wrap`, so these are the C library's own.
 extern "C" void* __real_memcpy(void*, const void*, size_t);
 extern "C" void* __real_memmove(void*, const void*, size_t);
-extern "C" void* __real_memset(void*, int, size_t);
 
 namespace ascsim {
 
-// Device pointers point into one reserved range of addresses, the window; Python gets offsets into it. It starts with
-// a slot for each on-chip array and for the raw addresses of each memory, and goes on with global memory. An array
-// sits in the middle of its slot, so a pointer that has left it still tells where it came from.
+// `std::string` itself would copy device memory through the wrapped functions, as if the program had read it.
+inline std::string bytes_at(const void* start, size_t size) {
+    std::string bytes(size, 0);
+    __real_memcpy(bytes.data(), start, size);
+    return bytes;
+}
+
+// A container that exists before the program's own globals are made, and after they are gone.
+template <class T, class Tag = void> T& lasting() {
+    static T& made = *new T;
+    return made;
+}
+
+// window.cpp
+//
+// Device pointers point into one reserved range of addresses, the window. It starts with a slot for each on-chip array
+// and for the raw addresses of each memory, and goes on with global memory. Each has room on both sides, so a pointer
+// that has left its array or its allocation still tells where it came from. The middle of a slot is address 0.
 constexpr uint64_t SLOT_SIZE = 1 << 24, SLOTS = 4096;
+constexpr uint64_t CORE_MEMORY_SIZE = 1 << 20;  // of the shared file, for each core's UB
 extern char* window;
 extern uint64_t window_size;
-inline int64_t offset_of(const volatile void* pointer) { return uintptr_t(pointer) - uintptr_t(window); }
-inline bool is_device(const volatile void* pointer) { return uint64_t(offset_of(pointer)) < window_size; }
+inline uint64_t offset_of(const volatile void* pointer) { return uintptr_t(pointer) - uintptr_t(window); }
+inline bool is_device(const volatile void* pointer) { return offset_of(pointer) < window_size; }
 
-// What one load or store of the scalar unit covers.
-struct Range {
+// A slot or an allocation.
+struct Buffer {
+    std::string tag;  // what messages call it: "s3" or "g7"
+    char* start;
+    char* reach;        // the scalar unit can get at the bytes from here on: all of UB, or the allocation
+    size_t reach_size;  // 0 in the other memories, and once it is freed
+    bool is_on_chip;
+    bool is_open = false;         // it can be read, since no call that is still on its way can touch it
+    int64_t mapped_for = -1;      // the core whose UB lies behind it
+    uint64_t named_in_round = 0;  // when it was last an operand
+};
+
+void open_window(int shared_file);
+Buffer* buffer_of(const volatile void* pointer);
+Buffer& new_slot(bool is_lasting, bool is_unified_buffer);
+void drop_slots_of_launch();
+Buffer* new_allocation(size_t size);  // null if the window is full
+void copy_to_shared_file(const void* device, const void* host, size_t size);
+void copy_from_shared_file(void* host, const void* device, size_t size);
+void begin_round(bool is_core_blocked);  // the interpreter has caught up with all calls of the core that goes on
+void note_operand(Buffer& buffer);
+void note_call(bool may_order_cores);
+void open_buffer(Buffer& buffer);  // waits for the interpreter, if it must
+void close_buffers();
+
+// scalar_runs.cpp
+struct ScalarAccess {
     char* start;
     size_t size;
     int site;
 };
-// g++ leaves out a hook only within a stretch of code that has no call and no loop, so the latest few are enough.
-constexpr size_t RECENT = 256;
+enum class Use { LOAD, KEPT_BITS, STORE };
+void log_access(Buffer& buffer, ScalarAccess access, Use use, const void* frame);
+[[noreturn]] void stop_at_access(Buffer* buffer, ScalarAccess access, Use use);
+void make_writable(Buffer& buffer, char* address, int site);
+void end_run();  // sends the loads and stores since the last call
+
+// cores.cpp
+constexpr size_t STACK_SIZE = 8 << 20;
 
 struct Core {
+    int64_t index;
     ucontext_t context;
     char* stack;
     int vector_function_depth = 0;
     Loop* loop = nullptr;
-    int fifos = 0;                              // how many it has made
-    std::map<std::pair<int, int>, int> events;  // and how many of PTO's events, for each pair of pipes
-    Range recent[RECENT];
-    size_t hooks = 0;
-    std::map<char*, Range> stores_to_come;
+    std::map<Buffer*, const ArrayScope*> alive_arrays;
+    const ArrayScope* latest_scope = nullptr;
+    std::unordered_set<Buffer*> reached_arrays;
+    std::vector<ScalarAccess> stores_to_come;
+    std::map<const void*, std::vector<std::max_align_t>> storage;
+    std::string block_local;  // its `__BLOCK_LOCAL__` variables, while another core runs
 };
-constexpr size_t STACK_SIZE = 8 << 20;
-extern Core* core;  // the one that is running; null in the host's code
+
+extern thread_local Core* core;           // the one that is running; null in the host's code
+extern std::recursive_mutex device_lock;  // the host may have threads
+// Ends the core's run with this message. Returns Python's answer, when it lets the core go on.
+const std::vector<uint64_t>& give_way(const char* message);
+
+// calls.cpp
+void enter_device_code();
+void forget_shapes();
+void describe(const char* word);  // these three add to the call that is being described
+void describe(int64_t number);
+void describe_pointer(const volatile void* pointer, bool is_offset_fixed = false);
+
+// arrays.cpp
+void forget_arrays_of_launch();
+
+// hooks.cpp
+void count_call_in_polling();
+
+// sites.cpp
+constexpr int DEEPEST_SITE = 48;
+struct Frames {
+    uintptr_t addresses[DEEPEST_SITE];
+    int count = 0;
+    void add_callers(void** frame);
+};
+int site_of(const Frames& frames);
+int site();  // a number for the calls that lead here
 
 // channel.cpp
+void open_channel(int socket);
 void begin_message(const char* kind);
 void put(const char* word);
 void put(int64_t number);
+void put_bytes(const void* data, size_t size);
 void end_message();
-std::string message_so_far();
+void drop_unfinished_message();
 bool is_batch_full();
 void flush();
-void send_bytes(const void* data, size_t size);
-void receive_bytes(void* data, size_t size);
 std::vector<uint64_t> receive();
-int site();  // a number for the calls that lead here
-[[noreturn]] void fail(const char* code, const char* message);
+[[noreturn]] void leave();
 
-// cores.cpp
-extern std::recursive_mutex device_lock;  // the host may have threads
-const std::vector<uint64_t>& give_way();  // until Python lets this core go on; returns its answer
-
-// scalars.cpp
-void finish_stores();
-bool catch_store(void* address);
+// signals.cpp
+void use_signal_stack(char* stack);  // null for the host's own
+constexpr size_t SIGNAL_STACK_SIZE = 1 << 17;
 
 }  // namespace ascsim

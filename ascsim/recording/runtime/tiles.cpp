@@ -1,4 +1,4 @@
-// PTO's calls. Each message has all that its operands hold, so `tile_calls.py` needs no memory of earlier ones.
+// PTO's tiles, views and fifos as operands. Each is described whole, so Python needs no memory of earlier calls.
 #include <algorithm>
 #include <cstring>
 
@@ -7,15 +7,19 @@
 
 namespace ascsim {
 
-const Operand no_operand;
+const TileOperand no_operand;
 const char* operand_names;
 
 namespace {
 
 constexpr int64_t DYNAMIC = -1;
 
-template <class State>
-State& state_of(const Operand& operand) {
+struct TileCounters {
+    int fifos;
+    int events[16][16];  // for each pair of pipes
+};
+
+template <class State> State& state_of(const Operand& operand) {
     return *static_cast<State*>(const_cast<void*>(operand.object));
 }
 
@@ -24,78 +28,82 @@ void take_name(Object* object, const char*& names) {
     if (!names) return;
     if (object && !object->source_name && *names && *names != ',') object->source_name = names;
     names = strchr(names, ',');
-    names += names != nullptr;
+    if (names) ++names;
 }
 
-Object* object_of(const Operand& operand) {
-    switch (operand.kind) {
-        case Operand::TILE: return &state_of<TileState>(operand);
-        case Operand::VIEW: return &state_of<ViewState>(operand);
-        case Operand::FIFO: return &state_of<FifoState>(operand);
-        default: return nullptr;
-    }
-}
-
-void put_object(const char* kind, const Object& object) {
+void describe_object(const char* kind, const Object& object) {
     const char* name = object.source_name ? object.source_name : kind;
-    put(kind), put(std::string(name, strcspn(name, ",")).c_str());
-    put(object.moved.is_set ? (const char*)&object - core->stack : int64_t(0));  // tells an array's elements apart
+    describe(kind), describe(std::string(name, strcspn(name, ",")).c_str());
+    describe(object.moved.is_set ? (const char*)&object - core->stack : int64_t(0));  // tells an array's elements apart
 }
 
-template <class T>
-void put_list(const T* numbers, size_t count) {
-    put(count);
-    for (size_t i = 0; i < count; ++i) put(numbers[i]);
+template <class T> void describe_list(const T* numbers, size_t count) {
+    describe(count);
+    for (size_t i = 0; i < count; ++i) describe(numbers[i]);
 }
 
-void put_tile(const TileState& tile) {
+void describe_tile(const Operand& operand) {
+    const TileState& tile = state_of<TileState>(operand);
     const TileKind& kind = *tile.kind;
-    put_object("tile", tile);
-    put(kind.element), put(kind.layout), put(kind.location), put(kind.fractal), put(kind.compact), put(kind.pad);
-    put(kind.is_dynamic), put(tile.site), put(tile.address), put(tile.k_aligned);
-    put(tile.valid_rows), put(tile.valid_cols);
-    put_list(tile.extents, tile.rank);
+    describe_object("tile", tile);
+    describe(kind.element), describe(kind.layout);
+    describe(kind.location), describe(kind.fractal), describe(kind.compact), describe(kind.pad);
+    describe(kind.is_dynamic), describe(tile.site), describe(tile.address), describe(tile.k_aligned);
+    describe(tile.valid_rows), describe(tile.valid_cols);
+    describe_list(tile.extents, tile.rank);
     if (tile.rank == 2) return;
     const Convolution& c = tile.convolution;
     uint16_t fields[] = {c.fmap_h,        c.fmap_w,      c.filter_h,    c.filter_w,     c.dilation_h,
                          c.dilation_w,    c.stride_h,    c.stride_w,    c.channel_size, c.transpose,
                          c.repeat_stride, c.repeat_time, c.repeat_mode, c.dst_stride,   c.dst_mposition};
-    put_list(fields, std::size(fields)), put_list(c.pad_list, 4), put(c.pad_value);
+    describe_list(fields, std::size(fields)), describe_list(c.pad_list, 4), describe(c.pad_value);
 }
 
-void put_operand(const Operand& operand) {
-    if (operand.kind == Operand::TILE) {
-        put_tile(state_of<TileState>(operand));
-    } else if (operand.kind == Operand::VIEW) {
-        const ViewState& view = state_of<ViewState>(operand);
-        put_object("view", view), put(view.element), put(view.layout_number), put(offset_of(view.pointer));
-        put_list(view.extents, 5), put_list(view.steps, 5);
-    } else if (operand.kind == Operand::FIFO) {
-        const FifoState& fifo = state_of<FifoState>(operand);
-        put_object("fifo", fifo), put(fifo.number), put(fifo.site), put(offset_of(fifo.ring));
-        put_list(fifo.settings, std::size(fifo.settings));
-    } else if (operand.kind == Operand::ENUM && operand.type) {
-        put("enum"), put(operand.type), put(operand.bits);
-    } else if (operand.kind == Operand::NUMBER || operand.kind == Operand::ENUM) {
-        put("number"), put(operand.type ? operand.type : "int64_t"), put(operand.bits);
-    } else if (operand.kind == Operand::POINTER) {
-        put("pointer"), put(offset_of(operand.object));
-    } else if (operand.kind == Operand::WORDS) {
-        put("words"), put_list(&state_of<uint32_t>(operand), operand.bits);
-    } else if (operand.kind == Operand::COUNTS) {
-        put("counts");
-    } else if (operand.kind == Operand::TYPE) {
-        put("type"), put(operand.type);
-    } else if (operand.kind == Operand::LIST) {
-        for (size_t i = 0; i < operand.bits; ++i) put_operand((&state_of<Operand>(operand))[i]);
+void describe_view(const Operand& operand) {
+    const ViewState& view = state_of<ViewState>(operand);
+    describe_object("view", view), describe(view.element), describe(view.layout_number);
+    describe_pointer(view.pointer);
+    describe_list(view.extents, 5), describe_list(view.steps, 5);
+}
+
+void describe_fifo(const Operand& operand) {
+    const FifoState& fifo = state_of<FifoState>(operand);
+    describe_object("fifo", fifo), describe(fifo.number), describe(fifo.site);
+    describe_pointer(fifo.ring, true);
+    describe_list(fifo.settings, std::size(fifo.settings));
+}
+
+void move_tile(const Operand& operand, uint64_t address) { state_of<TileState>(operand).move_to(address); }
+void move_view(const Operand& operand, uint64_t bytes) { (char*&)state_of<ViewState>(operand).pointer += bytes; }
+
+constexpr Operand::Methods TILE = {describe_tile, move_tile}, VIEW = {describe_view, move_view},
+                           FIFO = {describe_fifo, nullptr};
+
+Operand object_operand(const void* state, const Operand::Methods& methods) {
+    Operand operand(Operand::OBJECT, nullptr, 0, state);
+    operand.methods = &methods;
+    return operand;
+}
+
+Object* object_of(const Operand& operand) {
+    if (operand.methods == &TILE) return &state_of<TileState>(operand);
+    if (operand.methods == &VIEW) return &state_of<ViewState>(operand);
+    return operand.methods == &FIFO ? &state_of<FifoState>(operand) : nullptr;
+}
+
+// The call tells where it has put the tile, or how far from the start of the fifo's ring the view lies.
+void expect_move(Operand& operand, const Operand& first) {
+    operand.variable = object_of(operand);
+    object_of(operand)->moved.is_set = true;
+    if (operand.methods == &VIEW) {
+        state_of<ViewState>(operand).pointer = first.methods == &FIFO ? state_of<FifoState>(first).ring : nullptr;
     }
 }
 
-void begin_call(const char* name, int moves) {
-    enter();
-    int here = site();
-    begin_message("tile");
-    put(here), put(name), put(moves);
+void check_address(TileState& tile, bool needs_address) {
+    if (tile.pointer) return;
+    if (needs_address) fail("constraint", "a tile is used before TASSIGN has given it an address");
+    tile.site = site();
 }
 
 }  // namespace
@@ -117,26 +125,27 @@ ViewState::ViewState(const char* element, int layout, const volatile void* point
 }
 
 FifoState::FifoState(const volatile void* ring, std::initializer_list<uint32_t> given) : ring(const_cast<void*>(ring)) {
-    enter();
-    number = core->fifos++, site = ascsim::site();
+    number = per_core<TileCounters>().fifos++, site = ascsim::site();
     std::copy(given.begin(), given.end(), settings);
 }
 
+Operand TileState::as_operand() const { return object_operand(this, TILE); }
+Operand ViewState::as_operand() const { return object_operand(this, VIEW); }
+Operand FifoState::as_operand() const { return object_operand(this, FIFO); }
+
 void fill_in(int64_t* numbers, int count, const int64_t* fixed, std::initializer_list<int64_t> given) {
     size_t open = std::count(fixed, fixed + count, DYNAMIC);
-    if (given.size() && given.size() != open && given.size() != size_t(count))
+    if (given.size() && given.size() != open && given.size() != size_t(count)) {
         fail("constraint", "a shape or a stride takes a number for each dimension, or for each DYNAMIC one");
+    }
     const int64_t* next = given.begin();
     for (int i = 0; i < count; ++i) {
         numbers[i] = fixed[i] != DYNAMIC ? fixed[i] : given.size() ? *next : 1;
-        next += given.size() && (fixed[i] == DYNAMIC || given.size() != open);
+        if (given.size() && (fixed[i] == DYNAMIC || given.size() != open)) ++next;
     }
 }
 
-int next_event(int from_pipe, int to_pipe) {
-    enter();
-    return core->events[{from_pipe, to_pipe}]++ % 8;
-}
+int next_event(int from_pipe, int to_pipe) { return per_core<TileCounters>().events[from_pipe][to_pipe]++ % 8; }
 
 void assign(TileState& tile, uint64_t address) {
     const char* names = std::exchange(operand_names, nullptr);
@@ -151,41 +160,34 @@ void assign(ViewState& view, const volatile void* pointer) {
     view.moved = {}, view.pointer = const_cast<void*>(pointer);
 }
 
-void issue(const char* name, std::initializer_list<Operand> operands) {
-    begin_call(name, -1);
-    for (const Operand& operand : operands) put_operand(operand);
-    send_without_waiting();
-}
-
-void issue(const TileInstruction& instruction, std::initializer_list<Operand> options,
-           std::initializer_list<const Operand*> operands) {
+void issue_on_tiles(const TileInstruction& instruction, std::initializer_list<Operand> template_arguments,
+                    std::initializer_list<const TileOperand*> given) {
     const char* names = std::exchange(operand_names, nullptr);
-    const Operand *moving = nullptr, *counts = nullptr;
-    int at = 0;
-    for (const Operand* operand : operands) {
-        take_name(object_of(*operand), names);
-        if (operand->kind == Operand::EVENT) state_of<EventState>(*operand).wait(state_of<EventState>(*operand));
-        if (operand->kind == Operand::COUNTS) counts = operand;
-        if (at == instruction.moves && (operand->kind == Operand::TILE || operand->kind == Operand::VIEW)) moving = operand;
-        bool is_nowhere = operand->kind == Operand::TILE && !state_of<TileState>(*operand).pointer;
-        if (is_nowhere && operand != moving && !(instruction.needs_no_address >> at & 1))
-            fail("constraint", "a tile is used before TASSIGN has given it an address");
-        if (is_nowhere) state_of<TileState>(*operand).site = site();
-        ++at;
+    std::vector<Operand> operands;
+    std::vector<std::vector<Operand>> lists;
+    for (const TileOperand* each : given) {
+        int at = operands.size();
+        Operand& operand = operands.emplace_back(each->operand);
+        take_name(object_of(operand), names);
+        if (each->event) each->event->wait(*each->event);
+        if (each->words) lists.emplace_back(each->words, each->words + operand.bits);
+        if (uint16_t* counts = each->counts) {
+            lists.push_back({updated(counts[0]), updated(counts[1]), updated(counts[2]), updated(counts[3])});
+        }
+        if (each->words || each->counts) operand = {Operand::LIST, nullptr, lists.back().size(), lists.back().data()};
+        bool is_moved = at == instruction.moves && (operand.methods == &TILE || operand.methods == &VIEW);
+        if (operand.methods == &TILE) {
+            check_address(state_of<TileState>(operand), !is_moved && !(instruction.needs_no_address >> at & 1));
+        }
+        if (is_moved) expect_move(operand, operands[0]);
     }
-    if (moving) object_of(*moving)->moved.is_set = true;
-    const Operand& first = **operands.begin();
-    char* ring = first.kind == Operand::FIFO ? static_cast<char*>(state_of<FifoState>(first).ring) : nullptr;
-    if (moving && moving->kind == Operand::VIEW) state_of<ViewState>(*moving).pointer = ring;
-
-    begin_call(instruction.name, moving ? instruction.moves : -1);
-    for (const Operand* operand : operands) put_operand(*operand);
-    put("options");
-    for (const Operand& option : options) put_operand(option);
-    if (counts) std::copy_n(send_and_wait().begin(), 4, &state_of<uint16_t>(*counts));
-    else if (!moving) send_without_waiting();
-    else if (moving->kind == Operand::TILE) state_of<TileState>(*moving).move_to(send_and_wait()[0]);
-    else state_of<ViewState>(*moving).pointer = ring + send_and_wait()[0];
+    for (const Operand& argument : template_arguments) {
+        bool is_list = argument.kind == Operand::LIST;
+        for (size_t i = 0; i < (is_list ? argument.bits : 1); ++i) {
+            operands.push_back(option("", is_list ? ((const Operand*)argument.object)[i] : argument));
+        }
+    }
+    issue(instruction.name, operands.data(), operands.size());
 }
 
 }  // namespace ascsim

@@ -1,4 +1,4 @@
-// A source that asks which kind of core it is compiled for is compiled for both: see `twins.py`.
+// A source that asks which kind of core it is compiled for is compiled for both: see `building/per_unit.py`.
 #pragma once
 
 #include <typeinfo>
@@ -17,14 +17,14 @@ inline const bool is_cube_body = add_cube_body(Unit, typeid(Lambda).name(), [](c
 
 // Nothing calls the cube cores' copy of a kernel, but its body is made known when the program starts.
 template <int Unit, class Lambda>
-bool cube_kernel(const char*, int, int, const Lambda&) {
+bool cube_kernel(const char*, Cores, const Lambda&) {
     return is_cube_body<Unit, Lambda>;
 }
 
 // Both copies capture every parameter, in order, so one lambda serves both.
 template <int Unit, class Lambda>
-void vector_kernel(const char* name, int cube_cores, int vector_cores, const Lambda& lambda) {
-    kernel(name, cube_cores, vector_cores, [lambda] {
+void vector_kernel(const char* name, Cores cores, const Lambda& lambda) {
+    kernel(name, cores, [lambda] {
         if (on_cube_core) run_cube_body(Unit, typeid(Lambda).name(), &lambda);
         else Lambda{lambda}();
     });

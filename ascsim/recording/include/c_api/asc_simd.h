@@ -1,2 +1,2 @@
-// The instructions are declared in every source: see ascsim/builtins.h.
+// The instructions are declared in every source: see ascsim/prelude.h.
 #pragma once

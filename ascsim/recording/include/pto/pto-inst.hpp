@@ -12,10 +12,10 @@ namespace ascsim {
 
 // Most types among a call's template arguments only repeat those of its operands.
 template <class T, class = void>
-inline constexpr Operand type_option = {element_name<T> ? Operand::TYPE : Operand::NONE, nullptr, element_name<T>};
+inline constexpr Operand type_option = {element_name<T> ? Operand::TYPE : Operand::NONE, element_name<T>};
 template <class T>
 inline constexpr Operand type_option<T, std::void_t<decltype(T::options)>> = {
-    Operand::LIST, T::options, nullptr, std::extent_v<decltype(T::options)>};
+    Operand::LIST, nullptr, std::extent_v<decltype(T::options)>, T::options};
 
 template <class T>
 Operand value_option(T value) {
@@ -25,5 +25,5 @@ Operand value_option(T value) {
 
 }  // namespace ascsim
 
-// `pto.py` puts the instructions that the sources name here.
-__ascsim_tile_instructions__
+// `building/dialects/pto.py` puts the instructions that the sources name here.
+#pragma ascsim tile_instructions

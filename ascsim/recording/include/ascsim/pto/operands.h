@@ -1,15 +1,9 @@
-// What PTO's objects hold, without their templates, and how a call gets them to `runtime/tiles.cpp`.
+// What PTO's objects hold, without their templates. `runtime/tiles.cpp` describes them as operands.
 #pragma once
-
-#include <initializer_list>
 
 #include "ascsim/calls.h"
 
 namespace ascsim {
-
-template <class Enum> struct EnumName {
-    static constexpr const char* value = nullptr;  // a program's own enumerators are plain numbers
-};
 
 // Set while the trace's own tile or view is where an instruction has moved it. A copy is not that one.
 struct Moved {
@@ -27,9 +21,9 @@ struct Object {
 struct TileKind {
     int location;
     const char *space, *element, *layout;
-    int fractal, compact;
-    uint64_t pad;
-    bool is_dynamic;
+    int fractal, compact = 0;
+    uint64_t pad = 0;
+    bool is_dynamic = false;
 };
 
 struct Convolution {
@@ -43,6 +37,7 @@ struct Convolution {
 struct TileState : Object {
     TileState(const TileKind& kind, int rank, const int64_t* extents);
     void move_to(uint64_t address);
+    Operand as_operand() const;
 
     const TileKind* kind;
     void* pointer = nullptr;  // null until it has an address
@@ -56,7 +51,9 @@ struct TileState : Object {
 };
 
 struct ViewState : Object {
-    ViewState(const char* element, int layout, const volatile void* pointer, const int64_t* shape, const int64_t* stride);
+    ViewState(const char* element, int layout, const volatile void* pointer, const int64_t* shape,
+              const int64_t* stride);
+    Operand as_operand() const;
 
     const char* element;
     int layout_number;
@@ -66,6 +63,7 @@ struct ViewState : Object {
 
 struct FifoState : Object {
     FifoState(const volatile void* ring, std::initializer_list<uint32_t> settings);
+    Operand as_operand() const;
 
     void* ring;
     int number;  // among those of its core
@@ -77,29 +75,26 @@ struct EventState {
     void (*wait)(const EventState&);
     int token;
 };
+
 int next_event(int from_pipe, int to_pipe);
 
-struct Operand {
-    enum Kind { NONE, TILE, VIEW, FIFO, EVENT, NUMBER, ENUM, POINTER, WORDS, COUNTS, TYPE, LIST } kind = NONE;
-    const volatile void* object = nullptr;
-    const char* type = nullptr;
-    uint64_t bits = 0;  // or the length of WORDS or LIST
+// What a tile instruction takes: any operand, or an event that it waits for first.
+struct TileOperand {
+    Operand operand;
+    const EventState* event = nullptr;
+    const uint32_t* words = nullptr;  // an array of `operand.bits` of them
+    uint16_t* counts = nullptr;       // four that the call sets
 
-    constexpr Operand() = default;
-    constexpr Operand(Kind kind, const volatile void* object, const char* type = nullptr, uint64_t bits = 0)
-        : kind(kind), object(object), type(type), bits(bits) {}
-    Operand(std::nullptr_t) {}
-    Operand(const TileState& tile) : Operand(TILE, &tile) {}
-    Operand(const TileState* tile) : Operand(tile ? TILE : NONE, tile) {}
-    Operand(const ViewState& view) : Operand(VIEW, &view) {}
-    Operand(const FifoState& fifo) : Operand(FIFO, &fifo) {}
-    Operand(const EventState& event) : Operand(EVENT, &event) {}
-    template <size_t Length> Operand(const uint32_t (&words)[Length]) : Operand(WORDS, words, nullptr, Length) {}
-    template <class T, class = decltype(T::mrgSortList0)> Operand(T& counts) : Operand(COUNTS, &counts) {}
-    template <class T, std::enable_if_t<element_name<T> != nullptr, int> = 0>
-    Operand(T value) : Operand(NUMBER, nullptr, element_name<T>, Number(value).bits) {}
-    template <class T, std::enable_if_t<std::is_enum_v<T>, int> = 0, class = void>
-    constexpr Operand(T value) : Operand(ENUM, nullptr, EnumName<T>::value, uint64_t(value)) {}
+    constexpr TileOperand() = default;
+    TileOperand(const EventState& event) : event(&event) {}
+    TileOperand(const TileState* tile) : operand(tile ? tile->as_operand() : Operand()) {}
+    TileOperand(std::nullptr_t) {}
+    template <size_t Length> TileOperand(const uint32_t (&words)[Length]) : words(words) { operand.bits = Length; }
+    template <class T, class = decltype(T::mrgSortList0)> TileOperand(T& list) : counts(&list.mrgSortList0) {}
+
+    template <class T, std::enable_if_t<!std::is_pointer_v<T> && !std::is_array_v<T>, int> = 0,
+              std::enable_if_t<std::is_constructible_v<Operand, const T&>, int> = 0>
+    TileOperand(const T& value) : operand(value) {}
 };
 
 struct TileInstruction {
@@ -108,11 +103,12 @@ struct TileInstruction {
     unsigned needs_no_address = 0;  // a bit for each operand that may be a tile without one
 };
 
-extern const Operand no_operand;
-extern const char* operand_names;  // `pto.py` sets them before each call, as "dst,src"
+extern const TileOperand no_operand;
+extern const char* operand_names;  // `building/dialects/pto.py` sets them before each call, as "dst,src"
 
-void issue(const TileInstruction&, std::initializer_list<Operand> options, std::initializer_list<const Operand*>);
-void issue(const char* name, std::initializer_list<Operand> operands = {});
+// A template argument that is a list stands for its items.
+void issue_on_tiles(const TileInstruction& instruction, std::initializer_list<Operand> template_arguments,
+                    std::initializer_list<const TileOperand*> operands);
 void assign(TileState& tile, uint64_t address);
 void assign(ViewState& view, const volatile void* pointer);
 

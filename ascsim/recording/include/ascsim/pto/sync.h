@@ -1,7 +1,7 @@
 // Events and fifos.
 #pragma once
 
-#include "ascsim/pto/builtins.h"
+#include "ascsim/pto/operands.h"
 #include "ascsim/pto/types.h"
 
 namespace pto {
@@ -40,17 +40,19 @@ struct Event : ::ascsim::EventState {
     template <int Flag = -1>
     Event& Init() {
         static_assert(!IsCrossCore || Flag >= 0, "an event between cores needs its flag, as in `Init<0>()`");
-        if (IsCrossCore && is_950) set_intra_block(srcPipe, Flag), set_intra_block(srcPipe, Flag + 16);
-        else if (IsCrossCore) ffts_cross_core_sync(srcPipe, getFFTSMsg(2, Flag));
+        if (IsCrossCore && is_950) signal_within_block(Flag), signal_within_block(Flag + 16);
+        else if (IsCrossCore) ::ascsim::issue("asc_sync_block_arrive", {srcPipe, Flag});
         else if (srcPipe != dstPipe) ::ascsim::issue("set_flag", {srcPipe, dstPipe, event_t(token)});
         return *this;
     }
 
 private:
+    static void signal_within_block(int flag) { ::ascsim::issue("asc_sync_intra_arrive", {srcPipe, flag}); }
+
     template <int Flag = -1>
     static void wait_for(const EventState& event) {
-        if (IsCrossCore && is_950) wait_intra_block(srcPipe, Flag);
-        else if (IsCrossCore) wait_flag_dev(Flag);
+        if (IsCrossCore && is_950) ::ascsim::issue("asc_sync_intra_wait", {srcPipe, Flag});
+        else if (IsCrossCore) ::ascsim::issue("asc_sync_block_wait", {PIPE_S, Flag});
         else if (srcPipe != dstPipe) ::ascsim::issue("wait_flag", {srcPipe, dstPipe, event_t(event.token)});
         else if (!is_950 || srcPipe == PIPE_MTE2 || srcPipe == PIPE_MTE3) ::ascsim::issue("pipe_barrier", {srcPipe});
     }
@@ -94,7 +96,7 @@ struct FixpipeParams {
     static constexpr auto SubBlockId = SubBlock;
     static constexpr auto AtomicT = Atomic;
     static constexpr ::ascsim::Operand options[] = {
-        Layout, Quant, Relu, StorePhase, {::ascsim::Operand::NUMBER, nullptr, "uint8_t", SubBlock}, Atomic};
+        Layout, Quant, Relu, StorePhase, {::ascsim::Operand::NUMBER, "uint8_t", SubBlock}, Atomic};
 };
 
 }  // namespace pto

@@ -1,7 +1,7 @@
 // Tile and ConvTile. They refuse nothing that the assembler can refuse at their `.tile` lines.
 #pragma once
 
-#include "ascsim/kernels.h"
+#include "ascsim/arrays.h"
 #include "ascsim/pto/views.h"
 
 namespace ascsim {

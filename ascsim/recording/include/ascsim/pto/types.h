@@ -1,7 +1,9 @@
 // PTO's keywords, enumerations and constants. Host code includes this too.
 #pragma once
 
-#include "ascsim/elements.h"
+#include "ascsim/operands.h"
+
+#pragma ascsim uses pipe_t event_t QuantMode_t mem_dsb_t
 
 #define AICORE __aicore__
 #define PTO_INLINE inline
@@ -28,8 +30,8 @@
 #error "ascsim does not record PTO's auto mode, in which the vendor's compiler places tiles and adds events"
 #endif
 
-// `pto.py` puts the enumerations of the instruction set here.
-__ascsim_tile_enums__
+// `building/dialects/pto.py` puts the enumerations of the instruction set here.
+#pragma ascsim tile_enums
 
 namespace pto {
 

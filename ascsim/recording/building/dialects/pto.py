@@ -1,4 +1,4 @@
-"""Generates the C++ for PTO's enumerations, and for the tile instructions that a program names."""
+"""PTO: generates the C++ for its enumerations, and for the tile instructions that a program names."""
 
 from __future__ import annotations
 
@@ -7,17 +7,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product as combinations
 
-from asc_isa import enums, registry, tile_enums
+from asc_isa import registry, tile_enums
 from asc_isa.enums import EnumType
 from asc_isa.instruction import Overload
 from asc_isa.params import Location
 from asc_isa.products import Pipe, Product, Unit
 from asc_isa.tiles import SPACE_OF
+from ascsim.recording.building.declarations import enum_name
+from ascsim.recording.building.dialects.dialect import Dialect
 from ascsim.recording.building.tokens import Tokens
 
-ENUMS_HERE, _INSTRUCTIONS_HERE = "__ascsim_tile_enums__", "__ascsim_tile_instructions__"
-_C_ENUMS = (enums.PIPE, enums.EVENT, enums.QUANT_MODE, enums.DATA_BARRIER)  # the headers use these
-C_ENUM_NAMES = {enum.name for enum in _C_ENUMS}
 _UNSCOPED = (tile_enums.VF_IMPL_KIND, tile_enums.SPLIT_AXIS, tile_enums.DIRECTION)
 _MOST_OPERANDS = 12  # with the events
 _MOST_LEADING_VALUES = 3  # in template arguments, before the first type
@@ -32,7 +31,6 @@ _OPERATIONS = {
     Pipe.MTE3: "TSTORE_VEC TSTORE_MAT",
     Pipe.FIX: "TSTORE_ACC TMOV_V2M TMOV_M2S TMOV_A2V TMOV_A2M TEXTRACT_V2M TEXTRACT_A2M TINSERT_A2M",
 }
-_GETTERS = {"PC": "asc_get_program_counter", "SYS_CNT": "asc_get_system_cycle"}
 _TILE_WORDS = {
     "Vec": Unit.VECTOR,
     **dict.fromkeys(("Mat", "TileAcc", "TileAccCompact", "TileLeft", "TileLeftCompact"), Unit.CUBE),
@@ -49,10 +47,6 @@ def _overloads(word: str) -> tuple[Overload, ...]:
     return registry.overloads_named(word.removesuffix("_IMPL"))
 
 
-def uses_pto(units: Sequence[Tokens]) -> bool:
-    return any(_INSTRUCTIONS_HERE in unit.text() for unit in units)
-
-
 def _calls(tokens: Tokens) -> Iterator[tuple[int, int]]:
     """Where the name and the opening bracket of each call of a tile instruction stand."""
     for at, word in enumerate(tokens.words):
@@ -61,20 +55,15 @@ def _calls(tokens: Tokens) -> Iterator[tuple[int, int]]:
             yield at, bracket
 
 
-def first_product(units: Sequence[Tokens]) -> Product:
-    """The first that has the most of the instructions. Their operands are known only when the program runs."""
-    names = {unit[at] for unit in units for at, _ in _calls(unit)}
-    return max(Product, key=lambda product: sum(any(product in o.products for o in _overloads(n)) for n in names))
-
-
-def enum_definitions() -> str:
+def _enum_definitions() -> str:
     lines = [f"enum class TileType {{ {', '.join(location.value for location in Location)} }};"]
     for enum in _tile_enums():
         values = {**enum.values, "CustomBase": 1 << 32} if enum is tile_enums.PAD_VALUE else enum.values
         members = ", ".join(f"{member} = {value}" for member, value in values.items())
         base = "uint64_t" if enum is tile_enums.PAD_VALUE else "uint8_t"
-        lines.append(f"enum {'class ' * (enum not in _UNSCOPED)}{enum} : {base} {{ {members} }};")
-    return f"namespace pto {{ {' '.join(lines)} }}"
+        lines.append(f"{'enum' if enum in _UNSCOPED else 'enum class'} {enum} : {base} {{ {members} }};")
+    names = [enum_name(f"pto::{enum}", enum.name) for enum in _tile_enums()]
+    return f"namespace pto {{ {' '.join(lines)} }} {' '.join(names)}"
 
 
 def _tile_enums() -> list[EnumType]:
@@ -85,7 +74,6 @@ def _tables() -> str:
     """What the headers must know about the enumerations."""
     pipes = {name: Pipe.V for name in sorted(_tile_names()) if any(o.pipe is Pipe.V for o in _overloads(name))}
     pipes.update((name, pipe) for pipe, names in _OPERATIONS.items() for name in names.split())
-    types = [f"pto::{enum}" for enum in _tile_enums()] + [enum.name for enum in _C_ENUMS]
 
     def table(result: str, function: str, enum: str, values: Sequence[str]) -> str:
         body = f"constexpr {result} all[] = {{{', '.join(values)}}}; return all[int(key)];"
@@ -95,37 +83,50 @@ def _tables() -> str:
         table("pipe_t", "pipe_of", "Op", [f"PIPE_{pipe.name}" for pipe in pipes.values()]),
         table("const char*", "space_of", "TileType", [f'"{SPACE_OF[location].name}"' for location in Location]),
         table("const char*", "layout_name", "Layout", [f'"{name}"' for name in tile_enums.GLOBAL_LAYOUT.values]),
-        "template <class> struct EnumName;",
-        *(
-            f'template <> struct EnumName<{name}> {{ static constexpr auto value = "{name.removeprefix("pto::")}"; }};'
-            for name in types
-        ),
     ]
     return f"namespace pto {{ enum class Op {{ {', '.join(pipes)} }}; }} namespace ascsim {{ {' '.join(lines)} }}"
 
 
-class TileDeclarations:
+class Pto(Dialect):
     """A function takes any operands and any template arguments: the assembler says which ones are right."""
 
-    def __init__(self, units: Sequence[Tokens], product: Product) -> None:
+    VENDOR_NAMES = re.compile(r"pto::.*|pto/.*|T[A-Z][A-Z0-9_]+|PTO_\w+")
+
+    def __init__(self, sources: Sequence[Tokens], product: Product) -> None:
+        super().__init__(sources, product)
         self._product = product
+        self.declarations = {"tile_enums": _enum_definitions()}
+        if not any("tile_instructions" in source.pragmas for source in sources):
+            return  # host code that needs only the types
         self._most_arguments: dict[str, int] = {}  # between the angle brackets
-        for tokens in units:
-            for at, bracket in _calls(tokens):
-                count = tokens.words[at:bracket].count(",") + 1 if tokens[at + 1] == "<" else 0
-                count = _MOST_OPERANDS if tokens[bracket] != "(" or "..." in tokens.words[at:bracket] else count
-                self._most_arguments[tokens[at]] = max(count, self._most_arguments.get(tokens[at], 0))
-        self.units = dict(_TILE_WORDS)  # of the words that need one kind of core
+        for source in sources:
+            for at, bracket in _calls(source):
+                count = source.words[at:bracket].count(",") + 1 if source[at + 1] == "<" else 0
+                if source[bracket] != "(" or "..." in source.words[at:bracket]:
+                    count = _MOST_OPERANDS
+                self._most_arguments[source[at]] = max(count, self._most_arguments.get(source[at], 0))
+        self.needs = dict(_TILE_WORDS)
         for word in self._most_arguments:
             if len(kinds := {o.unit for o in _overloads(word) if product in o.products}) == 1 and (unit := kinds.pop()):
-                self.units[word] = unit
-
-    def filled_in(self, text: str) -> str:
-        if _INSTRUCTIONS_HERE not in text:
-            return text.replace(ENUMS_HERE, enum_definitions(), 1)
+                self.needs[word] = unit
         functions = [line for word in sorted(self._most_arguments) if word != "TASSIGN" for line in self._define(word)]
-        text = text.replace(ENUMS_HERE, enum_definitions() + _tables(), 1)
-        return text.replace(_INSTRUCTIONS_HERE, f"namespace pto {{ {' '.join(functions)} }}", 1)
+        self.declarations["tile_enums"] += _tables()
+        self.declarations["tile_instructions"] = f"namespace pto {{ {' '.join(functions)} }}"
+
+    @staticmethod
+    def is_used(sources: Sequence[Tokens]) -> bool:
+        return any("tile_enums" in source.pragmas for source in sources)
+
+    @staticmethod
+    def fit(sources: Sequence[Tokens], product: Product) -> int:
+        """Their operands are known only when the program runs, so only their names count."""
+        names = {source[at] for source in sources for at, _ in _calls(source)}
+        return sum(any(product in overload.products for overload in _overloads(name)) for name in names)
+
+    def rewrite(self, source: Tokens) -> None:
+        if "tile_instructions" in source.pragmas:
+            _free_type_names(source)
+            _name_operands(source)
 
     def _define(self, word: str) -> Iterator[str]:
         """PTO's template arguments are some values, then some types, then more values."""
@@ -138,7 +139,7 @@ class TileDeclarations:
         unused = {at for at, param in positions if param.name == "tmp" and self._product is Product.A950}
         instruction = f'{{"{word.removesuffix("_IMPL")}", {moves}, {sum(1 << at for at in unused)}}}'
         operands = [f"a{at}" for at in range(_MOST_OPERANDS)]
-        parameters = ", ".join(f"const ::ascsim::Operand& {name} = ::ascsim::no_operand" for name in operands)
+        parameters = ", ".join(f"const ::ascsim::TileOperand& {name} = ::ascsim::no_operand" for name in operands)
         most = self._most_arguments[word]
         for leading, types in [(0, 0), *combinations(range(_MOST_LEADING_VALUES + 1), range(1, most + 1))]:
             if leading + types > most:
@@ -149,24 +150,11 @@ class TileDeclarations:
                 *(f"::ascsim::type_option<T{n}>" for n in range(types)),
                 "::ascsim::value_option(V)...",
             ]
-            body = f"::ascsim::issue({instruction}, {{{', '.join(options)}}}, {{&{', &'.join(operands)}}});"
+            body = f"::ascsim::issue_on_tiles({instruction}, {{{', '.join(options)}}}, {{&{', &'.join(operands)}}});"
             yield f"template <{', '.join(head)}> RecordEvent {word}({parameters}) {{ {body} return {{}}; }}"
 
 
-def read_registers(tokens: Tokens) -> set[str]:
-    """`asm volatile("MOV %0, PC" : "+l"(x))` becomes a call. Returns the instructions that it has used."""
-    used = set()
-    for at in tokens.where("asm", "__asm__"):
-        bracket = at + 1 + (tokens[at + 1] != "(")
-        match = re.fullmatch(r'"MOV\s+%0,\s*(\w+)(\\n)?"', tokens[bracket + 1])
-        if match and (getter := _GETTERS.get(match[1])) and tokens[bracket + 4] == "(":
-            tokens.erase(at, bracket + 3)
-            tokens.out[tokens.closing[bracket]] = f" = {getter}()"
-            used.add(getter)
-    return used
-
-
-def free_type_names(tokens: Tokens) -> None:
+def _free_type_names(tokens: Tokens) -> None:
     """The C API's names of the narrow floats are unknown to PTO, so its kernels may define their own."""
     for at in tokens.where("fp8_e8m0_t", "fp8_e5m2_t", "fp8_e4m3fn_t", "fp4x2_e2m1_t", "fp4x2_e1m2_t"):
         if tokens[at - 1] == "using" or (tokens[at - 2] == "typedef" and tokens[at + 1] == ";"):
@@ -174,10 +162,10 @@ def free_type_names(tokens: Tokens) -> None:
                 tokens.out[use] = f"own_{tokens[at]}"
 
 
-def name_operands(tokens: Tokens) -> None:
+def _name_operands(tokens: Tokens) -> None:
     """`TADD(c, a, b[i])` becomes `(operand_names = "c,a,b", TADD(c, a, b[i]))`."""
     for at, bracket in _calls(tokens):
-        first = at - 2 * (tokens[at - 2] == "pto" and tokens[at - 1] == "::")
+        first = at - 2 if tokens.words[at - 2 : at] == ["pto", "::"] else at
         if tokens[bracket] == "(" and tokens[first - 1] in (";", "{", "}", ")", "=", ":", "else", "return"):
             names = ",".join(_name(tokens.words[start:end]) for start, end in tokens.items(bracket + 1))
             tokens.out[first] = f'(::ascsim::operand_names = "{names}", {tokens.out[first]}'

@@ -3,27 +3,32 @@
 
 #include <cassert>
 
+#include "ascsim/arrays.h"
 #include "ascsim/calls.h"
 #include "ascsim/kernels.h"
+#include "ascsim/printing.h"
+#include "ascsim/scalars.h"
 
-// `rewriting.py` reads these words and removes them. They are macros so that a source's own fallback stays off.
+// The rewriter reads these words and removes them. They are macros so that a source's own fallback stays off.
 #define __aicore__ __aicore__
 #define __global__ __global__
 #define __gm__ __gm__
 #define __ubuf__ __ubuf__
+
 #define __local_mem__ __ubuf__
 #define GM_ADDR __gm__ uint8_t*
-
 #define __forceinline__ inline
 #define __inline__ inline
 #define __host__
 #define __VEC_SCOPE__ __vec_scope__
+#define __BLOCK_LOCAL__ __attribute__((section("ascsim_block_local")))
 #define ASC_IS_AIC (::ascsim::on_cube_core)
 #define ASC_IS_AIV (!::ascsim::on_cube_core)
 #define ASCEND_IS_AIC ASC_IS_AIC
 #define ASCEND_IS_AIV ASC_IS_AIV
 #define ascendc_assert(condition, ...) assert(condition)
 
+// The program knows these without asking the interpreter.
 inline int64_t asc_get_block_idx() { return block_idx; }
 inline int64_t asc_get_block_num() { return block_num; }
 inline int64_t asc_get_sub_block_id() { return ascsim::sub_block_idx; }
@@ -33,11 +38,16 @@ inline int64_t get_block_num() { return block_num; }
 inline int64_t get_subblockid() { return ascsim::sub_block_idx; }
 inline int64_t get_subblockdim() { return ascsim::sub_block_num; }
 constexpr int64_t asc_get_vf_len() { return 256; }
+constexpr uint64_t get_imm(uint64_t address) { return address; }
 
-template <auto Function, class... Arguments>
-void asc_vf_call(Arguments&&... arguments) {
+// It passes by the data cache, which holds no loaded values here.
+template <class T> T ld_dev(const T* pointer, int64_t bytes) {
+    return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(pointer) + bytes);
+}
+
+template <auto Function, class... Arguments> void asc_vf_call(Arguments&&... arguments) {
     Function(static_cast<Arguments&&>(arguments)...);
 }
 
-// `declarations.py` puts the instructions, registers, enums and configs that the sources name here.
-__ascsim_declarations__
+// `building/declarations.py` puts the instructions, builtins, registers, enums and configs that a source names here.
+#pragma ascsim declarations

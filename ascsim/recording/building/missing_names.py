@@ -1,0 +1,42 @@
+"""Picks out of a compiler's errors the vendor's names that ascsim's headers lack."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from asc_isa.faults import Code, Fault
+
+_NAME = r"[‘']([\w:]+)[^’']*[’']"
+# As g++ and clang++ put it. With two groups, the second is the scope of the first.
+_UNKNOWN = [
+    re.compile(pattern)
+    for pattern in (
+        r"error: (?:[‘'])?([\w./-]+?)(?:[’'] file not found|: No such file)",
+        rf"error: {_NAME} (?:was not declared|has not been declared|does not name a)",
+        rf"error: there are no arguments to {_NAME}",
+        rf"error: {_NAME} (?:is not a member of|in namespace) {_NAME}",
+        rf"error: (?:use of undeclared identifier|unknown type name|no template named) {_NAME}(?! in)",
+        rf"error: no (?:member|type|template) named {_NAME} in (?:namespace )?{_NAME}",
+    )
+]
+_NO_MEMBER = re.compile(
+    r"error: [‘'](?:using .*? = )?(?:const )?(?:class |struct )?([\w:]+).* no member named [‘'](\w+)"
+)
+
+
+def _unknown_names(complaints: str) -> Iterator[str]:
+    for line in complaints.splitlines():
+        if match := _NO_MEMBER.search(line):
+            yield f"{match[1]}::{match[2]}"
+        elif match := next(filter(None, (pattern.search(line) for pattern in _UNKNOWN)), None):
+            yield "::".join(reversed(match.groups()))
+
+
+def missing_names(complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> Fault | None:
+    """Returns one finding that lists them all, if there are any."""
+    names = [name for name in dict.fromkeys(_unknown_names(complaints)) if any(p.fullmatch(name) for p in vendor_names)]
+    if not names:
+        return None
+    way_out = "check the spelling; docs/recording.md says what can be recorded, and SIMT cannot"
+    return Fault(Code.NOT_SIMULATED, f"ascsim does not have {', '.join(f'`{name}`' for name in names)}", help=way_out)

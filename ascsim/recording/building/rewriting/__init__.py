@@ -1,0 +1,1 @@
+"""Turns the vendor's extensions of C++ into calls of `include/ascsim/`, on the lines where they stood."""

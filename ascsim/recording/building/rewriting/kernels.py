@@ -1,0 +1,52 @@
+"""Rewrites `__global__` functions and their launches: see include/ascsim/kernels.h."""
+
+from __future__ import annotations
+
+import re
+
+from asc_isa.products import Unit
+from ascsim.recording.building.rewriting.functions import DeviceFunction
+from ascsim.recording.building.tokens import Tokens
+
+CORE_MARKS = {"__vector__": "0, 1", "__aiv__": "0, 1", "__cube__": "1, 0", "__aic__": "1, 0"}  # cubes, vectors
+_TYPE_WORD = re.compile(r"const|volatile|struct|unsigned|signed|char|short|int|long|float|double|bool|void|__\w+__")
+
+
+def _cores_of(tokens: Tokens, kernel: DeviceFunction, used: set[Unit]) -> str:
+    """Returns the fields of a `Cores`. As for the vendor, an unmarked kernel gets those that it uses."""
+    if "__mix__" in kernel.head:
+        at = kernel.parameters - len(kernel.head) + kernel.head.index("__mix__")
+        return " ".join(tokens.bracketed(at + 1))
+    if marked := next((word for word in kernel.head if word in CORE_MARKS), None):
+        return CORE_MARKS[marked]
+    return "1, 2" if len(used) == 2 else "1, 0" if Unit.CUBE in used else "0, 1"
+
+
+def wrap_kernel(tokens: Tokens, kernel: DeviceFunction, used: set[Unit], is_guessed: bool, maker: str) -> None:
+    """Puts its body into a lambda, which `maker` takes."""
+    names = captures = ""
+    for first, end in tokens.items(kernel.parameters + 1):
+        words = tokens.words[first:end]
+        words = words[: min((words.index(stop) for stop in ("=", "[") if stop in words), default=len(words))]
+        has_type = any(word not in ("const", "volatile", "struct", "__gm__") for word in words[:-1])
+        is_name = has_type and words[-1].isidentifier() and not _TYPE_WORD.fullmatch(words[-1])
+        if is_name and words[-2] not in ("::", "..."):
+            names += f'::ascsim::parameter("{words[-1]}", {words[-1]});'
+            captures += f"(void)&{words[-1]};"
+    cores = _cores_of(tokens, kernel, used)
+    if is_guessed and not {"__mix__", *CORE_MARKS} & set(kernel.head):
+        cores += ", true"
+    tokens.out[kernel.body] += f'{names} ::ascsim::{maker}("{kernel.name}", {{{cores}}}, [=]() mutable {{ {captures}'
+    tokens.out[tokens.closing[kernel.body]] = "});}"
+
+
+def rewrite_launches(tokens: Tokens) -> None:
+    """`kernel<<<blocks>>>(a, b)` becomes `kernel(a, b), start(blocks)`. It moves words, so it comes last."""
+    for at in tokens.where("<<<"):
+        end = at + 1
+        while tokens[end] and tokens.words[end : end + 4] != [">", ">", ">", "("]:
+            end = tokens.closing.get(end, end) + 1
+        if tokens[end]:
+            settings = tokens.on_one_line(at + 1, end)
+            tokens.erase(at, end + 2)
+            tokens.out[tokens.closing[end + 3]] += f", ::ascsim::start({settings})"

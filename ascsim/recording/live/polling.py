@@ -1,0 +1,41 @@
+"""Notices when a core waits for another by reading memory again and again.
+
+Cores take turns, so such a core must be made to `.yield`. Any other is left alone, or its loops would not roll up.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+MOST_IDLE_POLLS = 50_000
+_MOST_REMEMBERED = 1 << 12
+_LONGEST_TURN = 1 << 12  # in waits for the interpreter; for a core that polls, and does something new each time
+
+
+class Polling:
+    """For one core."""
+
+    def __init__(self) -> None:
+        self._seen: set[Hashable] = set()
+        self._recent: list[Hashable] = []
+        self.note = self._recent.append  # takes each of the core's messages, and each value that it is given
+        self._has_news = False
+        self._waits = 0
+
+    def digest(self) -> None:
+        if not self._seen.issuperset(self._recent):
+            self._has_news = True
+            if len(self._seen) > _MOST_REMEMBERED:
+                self._seen.clear()
+            self._seen.update(self._recent)
+        self._recent.clear()
+
+    def was_idle(self) -> bool:
+        """Returns whether the core has done and seen nothing new since this was last asked."""
+        self.digest()
+        had_news, self._has_news = self._has_news, False
+        return not had_news
+
+    def has_had_long_turn(self) -> bool:
+        self._waits += 1
+        return self._waits % _LONGEST_TURN == 0

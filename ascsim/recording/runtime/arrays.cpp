@@ -1,0 +1,93 @@
+// On-chip arrays and named buffers, and the raw addresses of each memory. Each gets a slot of the window.
+#include <algorithm>
+
+#include "runtime.h"
+
+namespace ascsim {
+namespace {
+
+// The slots of each declaration: more than one where it is reached again while its array is alive.
+using Slots = std::map<std::string, std::vector<Buffer*>>;
+Slots& slots(bool is_lasting) { return is_lasting ? lasting<Slots, bool>() : lasting<Slots, int>(); }
+
+std::string key_of(std::initializer_list<const char*> words, uint64_t address, size_t size) {
+    std::string key = std::to_string(address) + ' ' + std::to_string(size);
+    for (const char* word : words) (key += '\t') += word;
+    return key;
+}
+
+// Python chooses the address unless it is given, and has no buffer for a slot without a name.
+Buffer* declare(const char* space, const char* name, const char* type, size_t size, int64_t address, bool is_lasting) {
+    if (core) end_run();
+    int here = site();
+    Buffer& slot = new_slot(is_lasting, std::string(space) == "UB");
+    begin_message("slot");
+    put(slot.tag.c_str()), put(here), put(space), put(name), put(type), put(size), put(address), put(is_lasting);
+    end_message();
+    // An address that no memory has is reported at the declaration, and must only stay inside the slot.
+    slot.start += receive().at(0) % (SLOT_SIZE / 2);
+    return &slot;
+}
+
+void* reached(Buffer* slot) {
+    if (core && core->reached_arrays.insert(slot).second) {
+        end_run();
+        begin_message("reached"), put(slot->tag.c_str()), end_message();
+    }
+    return slot->start;
+}
+
+}  // namespace
+
+ArrayScope::ArrayScope() {
+    if (core) core->latest_scope = this;
+}
+
+ArrayScope::~ArrayScope() {
+    if (!core) return;
+    for (auto each = core->alive_arrays.begin(); each != core->alive_arrays.end();) {
+        each = each->second == this ? core->alive_arrays.erase(each) : std::next(each);
+    }
+}
+
+void* place(const Declaration& declaration, const char* type, size_t size) {
+    auto [space, name, position, function, is_static] = declaration;
+    std::vector<Buffer*>& made = slots(!core)[key_of({space, position, function, type}, 0, size)];
+    auto is_free = [&](Buffer* slot) { return declaration.is_static || (core && !core->alive_arrays.count(slot)); };
+    auto found = std::find_if(made.begin(), made.end(), is_free);
+    Buffer* slot = found != made.end() ? *found : made.emplace_back(declare(space, name, type, size, -1, !core));
+    if (core && !is_static) core->alive_arrays[slot] = core->latest_scope;
+    return reached(slot);
+}
+
+void* buffer_at(const char* space, const char* name, uint64_t address, size_t size) {
+    if (!core) fail("constraint", "the host's code has no on-chip memory");
+    std::vector<Buffer*>& made = slots(false)[key_of({space, name}, address, size)];
+    if (made.empty()) made.push_back(declare(space, name, "void", size, address & INT64_MAX, false));
+    return reached(made[0]);
+}
+
+uint64_t end_of_arrays(const char* space) {
+    enter_device_code();
+    begin_message("end_of_arrays"), put(space), end_message();
+    return receive().at(0);
+}
+
+void* pointer_at(const char* space, int64_t address) {
+    if (is_device((void*)address)) return (void*)address;
+    std::vector<Buffer*>& made = slots(true)[space];
+    if (made.empty()) made.push_back(declare(space, "", "void", 0, 0, true));
+    return made[0]->start + address;
+}
+
+uint64_t address_of(const volatile void* pointer) {
+    Buffer* buffer = buffer_of(pointer);
+    return uintptr_t(pointer) - (buffer && buffer->is_on_chip ? uintptr_t(buffer->reach) : 0);
+}
+
+void forget_arrays_of_launch() {
+    slots(false).clear();
+    drop_slots_of_launch();
+}
+
+}  // namespace ascsim

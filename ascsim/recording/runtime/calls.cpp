@@ -1,0 +1,193 @@
+// Sends calls. A call's shape is its site, its name and what its operands are; it is sent once in a launch. Each call
+// is then the shape's number, followed by the operands' values and offsets.
+#include <algorithm>
+
+#include "runtime.h"
+
+namespace ascsim {
+namespace {
+
+struct Shape {
+    int number;
+    bool may_order_cores;
+    std::map<std::vector<int64_t>, std::vector<uint64_t>> answers;  // those that depend on the operands alone
+};
+
+struct Calls {
+    std::unordered_map<std::string, Shape> shapes;
+    std::map<std::string, bool> may_order_cores;  // by name
+    std::string shape;                            // of the call that is being described
+    std::vector<int64_t> numbers;
+    std::vector<Buffer*> buffers;
+    std::vector<const Operand*> updated;
+};
+Calls& calls() { return lasting<Calls>(); }
+
+void describe_passes(size_t count) {
+    std::vector<int64_t> passes;
+    for (Loop* loop = core->loop; loop && passes.size() < count; loop = loop->outer) passes.push_back(loop->pass);
+    describe("passes"), describe(passes.size());
+    calls().numbers.insert(calls().numbers.end(), passes.rbegin(), passes.rend());
+}
+
+void describe_value(const char* kind, const Operand& operand) {
+    describe(kind), describe(operand.type);
+    calls().numbers.push_back(operand.bits);
+}
+
+void describe_operand(const Operand& operand) {
+    if (operand.kind == Operand::NONE) return;
+    if (operand.option) describe("option"), describe(operand.option);
+    if (operand.is_result) describe("result");
+    if (operand.variable) describe("updated"), calls().updated.push_back(&operand);
+    switch (operand.kind) {
+        case Operand::NUMBER:
+            return describe_value("number", operand);
+        case Operand::ENUM:
+            return describe_value("enum", operand);
+        case Operand::CONFIG:
+            return describe_value("config", operand);
+        case Operand::MEMBER:
+            return describe("member"), describe(operand.type);
+        case Operand::TYPE:
+            return describe("type"), describe(operand.type);
+        case Operand::POINTER:
+            return describe("pointer"), describe(operand.type), describe_pointer(operand.object);
+        case Operand::REGISTER:
+            return describe("register"), describe(operand.type), describe(operand.bits);
+        case Operand::PASSES:
+            return describe_passes(operand.bits);
+        case Operand::OBJECT:
+            return operand.methods->describe(operand);
+        default:
+            describe("list"), describe(operand.bits);
+            for (size_t i = 0; i < operand.bits; ++i) describe_operand(((const Operand*)operand.object)[i]);
+    }
+}
+
+// Describes the call, and sends its shape if that is new.
+Shape& shape_of(const char* name, const Operand* operands, size_t count, bool has_result) {
+    Calls& all = calls();
+    int here = site();
+    all.shape.clear(), all.numbers.clear(), all.buffers.clear(), all.updated.clear();
+    describe(here), describe(name), describe(has_result);
+    for (size_t i = 0; i < count; ++i) describe_operand(operands[i]);
+    if (auto known = all.shapes.find(all.shape); known != all.shapes.end()) return known->second;
+    if (!all.may_order_cores.count(name)) {
+        begin_message("name"), put(name), end_message();
+        bool answer = receive().at(0);
+        all.may_order_cores[name] = answer;
+    }
+    begin_message("shape"), put(all.shape.c_str() + 1), end_message();
+    return all.shapes[all.shape] = {int(all.shapes.size()), all.may_order_cores[name], {}};
+}
+
+void update(const Operand& operand, uint64_t answer) {
+    if (operand.kind == Operand::OBJECT) return operand.methods->update(operand, answer);
+    if (operand.kind == Operand::POINTER) answer += uintptr_t(operand.object) - address_of(operand.object);
+    __real_memcpy(operand.variable, &answer, operand.variable_size);
+}
+
+uint64_t send_call(const char* name, const Operand* operands, size_t count, bool has_result) {
+    enter_device_code();
+    Calls& all = calls();
+    Shape& shape = shape_of(name, operands, count, has_result);
+    begin_message("call"), put(shape.number);
+    for (int64_t number : all.numbers) put(number);
+    end_message();
+    for (Buffer* buffer : all.buffers) note_operand(*buffer);
+    note_call(shape.may_order_cores);
+    count_call_in_polling();
+    if (all.updated.empty() && !has_result) {
+        if (is_batch_full()) give_way("pause");
+        return 0;
+    }
+
+    // Other cores describe their calls while this one waits. The answer's first word says whether it can be kept.
+    std::vector<const Operand*> updated = all.updated;
+    std::vector<int64_t> numbers = all.numbers;
+    auto kept = shape.answers.find(numbers);
+    bool is_known = kept != shape.answers.end();
+    std::vector<uint64_t> answer = is_known ? kept->second : give_way("ask");
+    if (!is_known && answer.at(0)) shape.answers[numbers] = answer;
+    if (is_known && is_batch_full()) give_way("pause");
+    for (size_t i = 0; i < updated.size(); ++i) update(*updated[i], answer.at(1 + i));
+    return answer.back();
+}
+
+void send_report(const char* kind, const char* severity, const char* code, const char* message, const char* help) {
+    if (core) end_run();
+    int here = site();
+    begin_message(kind);
+    put(here), put(severity), put(code), put(message), put(help);
+    end_message();
+}
+
+}  // namespace
+
+void enter_device_code() {
+    if (!core) fail("constraint", "the host's code cannot use the device's instructions or registers");
+    end_run();
+}
+
+void forget_shapes() { calls().shapes.clear(); }
+
+void describe(const char* word) { (calls().shape += '\t') += word; }
+void describe(int64_t number) { describe(std::to_string(number).c_str()); }
+
+// A pointer outside the window goes by its own value.
+void describe_pointer(const volatile void* pointer, bool is_offset_fixed) {
+    Buffer* buffer = buffer_of(pointer);
+    int64_t offset = uintptr_t(pointer) - (buffer ? uintptr_t(buffer->start) : 0);
+    describe(buffer ? buffer->tag.c_str() : "none");
+    if (buffer) calls().buffers.push_back(buffer);
+    if (is_offset_fixed) return describe(offset);
+    calls().numbers.push_back(offset);
+}
+
+void issue(const char* name, const Operand* operands, size_t count) { send_call(name, operands, count, false); }
+
+uint64_t ask_bits(const char* name, std::initializer_list<Operand> operands) {
+    return send_call(name, operands.begin(), operands.size(), true);
+}
+
+void report(const char* severity, const char* code, const char* message, const char* help) {
+    std::unique_lock lock(device_lock, std::defer_lock);
+    if (!core) lock.lock();
+    send_report("report", severity, code, message, help);
+}
+
+void fail(const char* code, const char* message, const char* help) {
+    if (core) give_way("pause");  // the calls before may have a fault of their own, or end the core's turn
+    send_report("fail", "error", code, message, help);
+    flush();
+    leave();
+}
+
+void Handle::open(const char* type, const char* name) {
+    auto& known = lasting<std::map<std::tuple<uintptr_t, const char*, const char*, bool>, uint32_t>>();
+    enter_device_code();
+    // No two live registers have the same place on the stack, and that place is the same on every core.
+    uintptr_t depth = uintptr_t(this) - uintptr_t(core->stack);
+    bool is_local = core->vector_function_depth;
+    auto [entry, is_new] = known.try_emplace({depth, type, name, is_local}, known.size());
+    id = entry->second;
+    if (is_new) begin_message("register"), put(type), put(name), put(is_local), end_message();
+}
+
+VectorFunction::VectorFunction() {
+    enter_device_code();
+    if (core->vector_function_depth++) return;
+    int here = site();
+    begin_message("vf"), put(here), end_message();
+}
+
+VectorFunction::~VectorFunction() {
+    enter_device_code();
+    if (!--core->vector_function_depth) begin_message("end"), end_message();
+}
+
+Loop::Loop() : outer(std::exchange(core->loop, this)) {}
+Loop::~Loop() { core->loop = outer; }
+
+}  // namespace ascsim

@@ -1,0 +1,264 @@
+// A run: the scalar unit's loads and stores between two calls.
+//
+// Nothing else acts during a run, so it comes to the values that it found, and then the values that it left. Those
+// are sent for each source line, as a range or as a set of indices.
+//
+// Hooks alone do not tell all stores. g++ has none for `*p += 1`, and has that of `z[i] = f()` before the call. So an
+// open buffer is read-only, and the first store to a page faults, which keeps a copy to compare the page with.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime.h"
+
+namespace ascsim {
+namespace {
+
+constexpr size_t LONGEST_RUN = 1 << 20, MOST_WRITTEN_PAGES = 2048, LONGEST_MESSAGE = 8192;
+
+struct Element {
+    char* address;
+    uint64_t value;
+    bool operator<(const Element& other) const { return address < other.address; }
+};
+
+// Elements of one size that one line has used in one way.
+struct Group {
+    int site;
+    Buffer* buffer;
+    size_t size;
+    Use use;
+    std::vector<Element> elements;
+};
+
+// Eight bytes of a memory, with a bit for each byte.
+struct Word {
+    uint8_t loaded = 0, stored = 0;
+    int storing_site = -1;
+    const void* storing_frame = nullptr;
+};
+
+struct WrittenPage {
+    Buffer* buffer;
+    ScalarAccess first_store;
+    std::string before;
+};
+
+struct Run {
+    std::vector<Group> groups;
+    std::unordered_map<uint64_t, Word> words;
+    std::map<char*, WrittenPage> pages;
+    size_t length = 0;
+};
+Run& run() { return lasting<Run>(); }
+
+size_t page_size() {
+    static size_t size = sysconf(_SC_PAGESIZE);
+    return size;
+}
+
+char* page_of(const char* address) { return (char*)(uintptr_t(address) & ~(page_size() - 1)); }
+
+// Arrays that overlap have different slots, but share their words.
+Word& word_at(const Buffer& buffer, const char* address) {
+    return run().words[(buffer.is_on_chip ? address - buffer.reach : offset_of(address)) / 8];
+}
+
+uint8_t mask_of(const char* address, size_t size) { return ((1u << size) - 1) << uintptr_t(address) % 8; }
+
+uint64_t value_at(const char* address, size_t size) {
+    uint64_t value = 0;
+    __real_memcpy(&value, address, size);
+    return value;
+}
+
+// The scalar unit moves at most 8 aligned bytes at a time.
+size_t piece_size(const char* address, size_t left) {
+    size_t size = 8;
+    while (size > left || uintptr_t(address) % size) size /= 2;
+    return size;
+}
+
+void add(Buffer& buffer, ScalarAccess piece, Use use) {
+    std::vector<Group>& groups = run().groups;
+    auto found = std::find_if(groups.rbegin(), groups.rend(), [&](const Group& group) {
+        return group.site == piece.site && group.buffer == &buffer && group.size == piece.size && group.use == use;
+    });
+    Group& group =
+        found != groups.rend() ? *found : groups.emplace_back(Group{piece.site, &buffer, piece.size, use, {}});
+    group.elements.push_back({piece.start, value_at(piece.start, piece.size)});
+    ++run().length;
+}
+
+void add_store(Buffer& buffer, ScalarAccess piece, const void* frame) {
+    Word& word = word_at(buffer, piece.start);
+    uint8_t mask = mask_of(piece.start, piece.size);
+    if (word.storing_site != piece.site || (mask & ~word.stored)) add(buffer, piece, Use::STORE);
+    word.stored |= mask, word.storing_site = piece.site, word.storing_frame = frame;
+}
+
+bool has_changed(const char* address, size_t size) {
+    auto page = run().pages.find(page_of(address));
+    return page != run().pages.end() &&
+           value_at(&page->second.before[address - page->first], size) != value_at(address, size);
+}
+
+void add_load(Buffer& buffer, ScalarAccess piece, Use use, const void* frame) {
+    Word& word = word_at(buffer, piece.start);
+    uint8_t mask = mask_of(piece.start, piece.size), known = word.loaded | word.stored;
+    // In `z[i] = f()`, f may load what the hook has announced, but what is not stored yet.
+    if ((mask & word.stored) && frame < word.storing_frame && !has_changed(piece.start, piece.size)) {
+        known = word.loaded, use = Use::KEPT_BITS;
+    }
+    if (!(mask & known)) {
+        add(buffer, piece, use);
+    } else {
+        for (char* byte = piece.start; byte < piece.start + piece.size; ++byte) {
+            if (!(known & mask_of(byte, 1))) add(buffer, {byte, 1, piece.site}, use);
+        }
+    }
+    word.loaded |= mask;
+}
+
+bool is_stored(const Buffer& buffer, const char* address, size_t size) {
+    return !(mask_of(address, size) & ~word_at(buffer, address).stored);
+}
+
+// Takes the stores that were announced in an earlier run and have happened in this one, and holds back the reverse.
+void sort_out_announced_stores() {
+    for (ScalarAccess piece : std::exchange(core->stores_to_come, {})) {
+        if (auto page = run().pages.find(page_of(piece.start)); page != run().pages.end()) {
+            add_store(*page->second.buffer, piece, nullptr);
+        } else {
+            core->stores_to_come.push_back(piece);
+        }
+    }
+    for (Group& group : run().groups) {
+        if (group.use != Use::STORE) continue;
+        auto is_to_come = [&](const Element& element) {
+            if (run().pages.count(page_of(element.address))) return false;
+            core->stores_to_come.push_back({element.address, group.size, group.site});
+            return true;
+        };
+        auto& elements = group.elements;
+        elements.erase(std::remove_if(elements.begin(), elements.end(), is_to_come), elements.end());
+    }
+}
+
+// A store without a hook is to an element that was loaded, or else comes from a library.
+void find_unannounced_stores() {
+    for (size_t at = 0, count = run().groups.size(); at < count; ++at) {
+        if (run().groups[at].use == Use::STORE) continue;
+        const Group group = run().groups[at];  // adding a store may move it
+        for (const Element& element : group.elements) {
+            auto page = run().pages.find(page_of(element.address));
+            if (page == run().pages.end() || is_stored(*group.buffer, element.address, group.size)) continue;
+            bool has_faulted = size_t(page->second.first_store.start - element.address) < group.size;
+            if (has_faulted || has_changed(element.address, group.size)) {
+                add_store(*group.buffer, {element.address, group.size, group.site}, nullptr);
+            }
+        }
+    }
+    for (auto& [start, page] : run().pages) {
+        auto add_byte = [&page = page](char* byte) {
+            if (!is_stored(*page.buffer, byte, 1)) add_store(*page.buffer, {byte, 1, page.first_store.site}, nullptr);
+        };
+        for (size_t word = 0; word < page_size(); word += 8) {
+            if (value_at(start + word, 8) == value_at(&page.before[word], 8)) continue;
+            if (is_stored(*page.buffer, start + word, 8)) continue;
+            for (size_t at = word; at < word + 8; ++at) {
+                if (start[at] != page.before[at]) add_byte(start + at);
+            }
+        }
+        add_byte(page.first_store.start);
+    }
+}
+
+void begin_access_message(Use use, int site, const Buffer* buffer, size_t size) {
+    begin_message("scalars");
+    put(use == Use::STORE ? "store" : use == Use::LOAD ? "load" : "kept");
+    put(site), put(buffer ? buffer->tag.c_str() : "none"), put(size);
+}
+
+// The first byte's offset, then the stride in elements and the values. With a stride of 0, their indices follow.
+void send_elements(const Group& group, const Element* elements, size_t count) {
+    int64_t step = count > 1 ? elements[1].address - elements[0].address : group.size;
+    std::string values;
+    std::vector<int64_t> indices;
+    for (size_t i = 0; i < count; ++i) {
+        const Element& element = elements[i];
+        uint64_t value = group.use == Use::STORE ? value_at(element.address, group.size) : element.value;
+        values.append((const char*)&value, group.size);
+        indices.push_back((element.address - elements[0].address) / group.size);
+        if (i && element.address - elements[i - 1].address != step) step = 0;
+    }
+    begin_access_message(group.use, group.site, group.buffer, group.size);
+    put(elements[0].address - group.buffer->start), put(step / int64_t(group.size));
+    put_bytes(values.data(), values.size());
+    if (!step) put_bytes(indices.data(), count * sizeof(int64_t));
+    end_message();
+}
+
+void send_group(Group& group) {
+    auto& elements = group.elements;
+    if (!std::is_sorted(elements.begin(), elements.end())) std::sort(elements.begin(), elements.end());
+    auto is_same = [](const Element& a, const Element& b) { return a.address == b.address; };
+    elements.erase(std::unique(elements.begin(), elements.end(), is_same), elements.end());
+    for (size_t done = 0; done < elements.size(); done += LONGEST_MESSAGE) {
+        send_elements(group, &elements[done], std::min(LONGEST_MESSAGE, elements.size() - done));
+    }
+}
+
+}  // namespace
+
+void log_access(Buffer& buffer, ScalarAccess access, Use use, const void* frame) {
+    if (run().length > LONGEST_RUN) end_run();
+    for (size_t done = 0, size; done < access.size; done += size) {
+        size = piece_size(access.start + done, access.size - done);
+        if (use == Use::STORE) {
+            add_store(buffer, {access.start + done, size, access.site}, frame);
+        } else {
+            add_load(buffer, {access.start + done, size, access.site}, use, frame);
+        }
+    }
+}
+
+// The trace gets the part that lies outside the buffer, and its replay reports that.
+void stop_at_access(Buffer* buffer, ScalarAccess access, Use use) {
+    end_run();
+    if (buffer && size_t(access.start - buffer->reach) < buffer->reach_size) {
+        access.size -= buffer->reach + buffer->reach_size - access.start;
+        access.start = buffer->reach + buffer->reach_size;
+    }
+    uint64_t zero = 0, size = piece_size(access.start, access.size);
+    begin_access_message(use, access.site, buffer, size);
+    put(buffer ? access.start - buffer->start : 0), put(1), put_bytes(&zero, size);
+    end_message();
+    fail("", "the scalar unit reaches outside the memory that it has");
+}
+
+void make_writable(Buffer& buffer, char* address, int site) {
+    if (run().pages.size() >= MOST_WRITTEN_PAGES) end_run();
+    char* start = page_of(address);
+    run().pages[start] = {&buffer, {address, 1, site}, bytes_at(start, page_size())};
+    if (mprotect(start, page_size(), PROT_READ | PROT_WRITE)) {
+        fail("limit", "the program cannot map more device memory: see vm.max_map_count");
+    }
+}
+
+void end_run() {
+    Run& ended = run();
+    if (ended.groups.empty() && ended.pages.empty()) return;
+    sort_out_announced_stores();
+    if (!ended.pages.empty()) find_unannounced_stores();
+    for (bool are_stores : {false, true}) {
+        for (Group& group : ended.groups) {
+            if ((group.use == Use::STORE) == are_stores) send_group(group);
+        }
+    }
+    for (auto& [start, page] : ended.pages) mprotect(start, page_size(), PROT_READ);
+    ended = {};
+}
+
+}  // namespace ascsim

@@ -1,0 +1,102 @@
+// How the program starts and dies, and the faults by which it gets at device memory that no hook has opened.
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime.h"
+
+extern "C" char __executable_start, etext;
+
+namespace ascsim {
+namespace {
+
+Frames frames_of(void* context) {
+    [[maybe_unused]] const mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
+    Frames frames;
+#if defined(__x86_64__)
+    frames.addresses[frames.count++] = registers.gregs[REG_RIP] + 1;
+    frames.add_callers((void**)registers.gregs[REG_RBP]);
+#elif defined(__aarch64__)
+    frames.addresses[frames.count++] = registers.pc + 1;
+    frames.add_callers((void**)registers.regs[29]);
+#endif
+    return frames;
+}
+
+void warn_of_library(int site) {
+    begin_message("report");
+    put(site), put("warning"), put("not-simulated");
+    put("a library function uses device memory here: it sees the right bytes, but what it reads is not checked");
+    put("copy the bytes to a variable first; a kernel on a chip cannot call the host's libraries");
+    end_message();
+}
+
+// A buffer opens for reading first, so a store to a closed one faults twice. Returns whether to try the access again.
+bool allow_access(char* address, const Frames& frames) {
+    Buffer* buffer = core ? buffer_of(address) : nullptr;
+    if (!buffer || size_t(address - buffer->reach) >= buffer->reach_size) return false;
+    if (buffer->is_open) return make_writable(*buffer, address, site_of(frames)), true;
+    open_buffer(*buffer);
+    bool is_ours = frames.addresses[0] > uintptr_t(&__executable_start) && frames.addresses[0] <= uintptr_t(&etext);
+    if (frames.count && !is_ours) warn_of_library(site_of(frames));
+    return true;
+}
+
+void on_signal(int number, siginfo_t* info, void* context) {
+    Frames frames = frames_of(context);
+    if (number == SIGSEGV && allow_access(static_cast<char*>(info->si_addr), frames)) return;
+    alarm(2);  // in case the signal came while a lock of malloc or stdio was held
+    drop_unfinished_message();
+    if (core && number != SIGTERM) end_run();  // SIGTERM may have come in the middle of logging an access
+    begin_message("signal");
+    put(number);
+    put(number == SIGSEGV && is_device(info->si_addr));
+    for (int i = 0; i < frames.count; ++i) put(frames.addresses[i]);
+    end_message();
+    flush();
+    leave();
+}
+
+int descriptor_in(const char* variable) {
+    const char* number = getenv(variable);
+    if (!number) {
+        fputs("this program runs only under `ascsim record`\n", stderr);
+        _exit(2);
+    }
+    int descriptor = atoi(number);
+    unsetenv(variable);
+    return descriptor;
+}
+
+// Before the program's own globals, which may already use the device.
+__attribute__((constructor(101))) void start_program() {
+    open_channel(descriptor_in("ASCSIM_CHANNEL"));
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
+    open_window(descriptor_in("ASCSIM_MEMORY"));
+
+    use_signal_stack(nullptr);
+    struct sigaction action = {};
+    action.sa_sigaction = on_signal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaddset(&action.sa_mask, SIGTERM);
+    for (int each : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGTERM}) sigaction(each, &action, nullptr);
+}
+
+__attribute__((destructor(101))) void end_program() { flush(); }
+
+}  // namespace
+
+// Each core has its own, since it may give way to another in the middle of a fault.
+void use_signal_stack(char* stack) {
+    static char hosts[SIGNAL_STACK_SIZE];
+    stack_t chosen = {};
+    chosen.ss_sp = stack ? stack : hosts;
+    chosen.ss_size = SIGNAL_STACK_SIZE;
+    sigaltstack(&chosen, nullptr);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,49 @@
+// Call stacks. Each distinct one is sent once, and later messages refer to it by its number.
+#include <pthread.h>
+
+#include "runtime.h"
+
+namespace ascsim {
+
+// The chain of frame pointers ends wherever a library does not keep it, so each link is checked before it is read.
+void Frames::add_callers(void** frame) {
+    static thread_local char *host_low, *host_high;
+    if (!core && !host_high) {
+        pthread_attr_t attributes;
+        size_t size = 0;
+        if (pthread_getattr_np(pthread_self(), &attributes)) return;
+        pthread_attr_getstack(&attributes, (void**)&host_low, &size);
+        pthread_attr_destroy(&attributes);
+        host_high = host_low + size;
+    }
+    char *low = core ? core->stack : host_low, *high = core ? core->stack + STACK_SIZE : host_high;
+    while (count < DEEPEST_SITE && (char*)frame >= low && (char*)(frame + 2) <= high && uintptr_t(frame) % 8 == 0) {
+        addresses[count++] = uintptr_t(frame[1]);
+        low = (char*)(frame + 2);
+        frame = (void**)frame[0];
+    }
+}
+
+int site_of(const Frames& frames) {
+    uint64_t hash = 0;
+    for (int i = 0; i < frames.count; ++i) {
+        hash = (hash ^ frames.addresses[i]) * 0x9E3779B97F4A7C15;
+        hash ^= hash >> 29;
+    }
+    auto& known = lasting<std::unordered_map<uint64_t, int>, Frames>();
+    auto [entry, is_new] = known.try_emplace(hash, known.size());
+    if (is_new) {
+        begin_message("site");
+        for (int i = 0; i < frames.count; ++i) put(frames.addresses[i]);
+        end_message();
+    }
+    return entry->second;
+}
+
+__attribute__((noinline)) int site() {
+    Frames frames;
+    frames.add_callers((void**)__builtin_frame_address(0));
+    return site_of(frames);
+}
+
+}  // namespace ascsim
