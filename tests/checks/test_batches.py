@@ -11,7 +11,7 @@ from assembler.lowering.core_cache import CoreCacheEntry
 
 HEAD = """
 .product 950
-.gm float out[1024]
+.gm float out[1024], ones[64] = 1
 .ub float x[1024] = random(1, -9, 9)
 .ub float y[1024] = random(2, -9, 9)
 .ub float z[1024] = 0
@@ -92,7 +92,8 @@ def thrice(*lines):
 
 LOAD, STORE = "asc_loadalign a, x + 64 * i", "asc_storealign z + 64 * i, a, every"
 CASES = {
-    "a copy races with the first pass alone": ["asc_copy_gm2ub x, out, 256", loop(LOAD, STORE)],
+    "a copy races with the first pass alone": ["asc_copy_gm2ub x, ones, 256", loop(LOAD, STORE)],
+    "each pass loads what the one before stored": [loop(LOAD, "asc_storealign x + 64 * i + 64, a, every")],
     "a later copy races with the first pass alone": [loop(LOAD, STORE), "asc_copy_ub2gm out, z, 256"],
     "the target was undefined": [loop(LOAD, STORE.replace("z", "partly")), "asc_sync", ".expect partly[0:768] = 0"],
     "the source turns undefined": [
