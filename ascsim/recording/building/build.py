@@ -14,6 +14,7 @@ from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, Unit
 from ascsim.recording.building import per_unit
 from ascsim.recording.building.dialects.c_api import CApi
+from ascsim.recording.building.dialects.cpp_api import CppApi
 from ascsim.recording.building.dialects.dialect import Dialect
 from ascsim.recording.building.dialects.pto import Pto
 from ascsim.recording.building.missing_names import missing_names
@@ -23,7 +24,7 @@ from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
 from assembler.support.progress import end_progress, report_progress
 
-_DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto)
+_DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto, CppApi)
 _ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
 _LINKED_AS_IS = (".o", ".a", ".so")
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
@@ -49,7 +50,7 @@ def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
     compiler = Compiler(sources.standard)
     with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
         runtime = pool.submit(compiler.runtime, scratch)
-        translation = _Translation(compiler, sources)
+        translation = Translation(compiler, sources)
         try:
             product = translation.preprocess(product)
             texts = translation.plain_sources(product)
@@ -85,7 +86,7 @@ def _await(jobs: Sequence[Future[Any]]) -> None:
         job.result()
 
 
-class _Translation:
+class Translation:
     """Turns the sources into plain C++."""
 
     def __init__(self, compiler: Compiler, sources: Sources) -> None:

@@ -1,15 +1,15 @@
-// The few names of the C++ API that kernels written with the C API use. The rest of it cannot be recorded.
+// The Ascend C++ API, written on top of ascsim's instructions. docs/contributing.md says how its headers are made.
 #pragma once
 
-namespace AscendC {
+#pragma ascsim cpp_api
+#pragma ascsim uses pipe_t event_t QuantMode_t mem_dsb_t
 
-using ascsim::printf;
-using ::asc_vf_call;
+#include "ascsim/cpp/copies/copies.h"
+#include "ascsim/cpp/cube/cube.h"
+#include "ascsim/cpp/framework/framework.h"
+#include "ascsim/cpp/operator/operator.h"
+#include "ascsim/cpp/vector/vector.h"
 
-// Unlike `block_idx`, this counts the vector cores of a mixed launch one by one.
-inline int64_t GetBlockIdx() { return block_idx * ascsim::sub_block_num + ascsim::sub_block_idx; }
-inline int64_t GetBlockNum() { return block_num; }
-inline int64_t GetSubBlockIdx() { return ascsim::sub_block_idx; }
-inline int64_t GetSubBlockNum() { return ascsim::sub_block_num; }
-
-}  // namespace AscendC
+#if __NPU_ARCH__ == 3510
+#include "ascsim/cpp/reg/reg.h"
+#endif

@@ -56,7 +56,21 @@ void change_core(Core* last, Core* next, const std::string& initial_variables) {
     variables.copy(__start_ascsim_block_local, variables.size());
 }
 
+bool runs_on(bool cube) {
+    const Cores& cores = prepared.cores;
+    if (core && cores.is_guessed && !(cube ? cores.cubes : cores.vectors)) {
+        fail("constraint",
+             cube ? "this call needs a cube core, and ascsim did not see that this kernel has one"
+                  : "this call needs a vector core, and ascsim did not see that this kernel has one",
+             "mark the kernel `__vector__`, `__cube__` or `__mix__(1, 2)`");
+    }
+    return on_cube_core == cube;
+}
+
 }  // namespace
+
+bool runs_on_cube() { return runs_on(true); }
+bool runs_on_vector() { return runs_on(false); }
 
 void* core_storage(const void* key, size_t size) {
     if (!core) fail("constraint", "the host's code cannot use what belongs to a core");

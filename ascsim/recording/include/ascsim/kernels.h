@@ -10,6 +10,11 @@ namespace ascsim {
 extern int64_t sub_block_idx, sub_block_num;
 extern bool on_cube_core;
 
+// Whether a call for this kind of core runs here: the vendor's APIs leave it out on the other kind. It is an error if
+// the kernel has no such core only because ascsim has guessed its kinds wrongly.
+bool runs_on_cube();
+bool runs_on_vector();
+
 // Zeroed bytes that the running core has to itself until the launch ends, the same for each `key`.
 void* core_storage(const void* key, size_t size);
 template <class T> T& per_core() {

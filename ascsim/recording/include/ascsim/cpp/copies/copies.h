@@ -1,0 +1,2 @@
+// `DataCopy` and its kin.
+#pragma once

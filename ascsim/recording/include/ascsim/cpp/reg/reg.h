@@ -1,0 +1,2 @@
+// The 950's `Reg` namespace.
+#pragma once

@@ -1,0 +1,2 @@
+// The vector unit's calls on tensors.
+#pragma once
