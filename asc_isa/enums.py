@@ -6,9 +6,10 @@ from __future__ import annotations
 class EnumType:
     """Members are given as `"A B=4 C"`: as in C, each counts on from the one before."""
 
-    def __init__(self, name: str, members: str, *, takes_numbers: bool = False) -> None:
+    def __init__(self, name: str, members: str, *, takes_numbers: bool = False, scoped: bool = False) -> None:
         self.name = name
         self.takes_numbers = takes_numbers  # a plain integer may stand for a member
+        self.scoped = scoped  # an `enum class` in C++
         self.values: dict[str, int] = {}
         value = -1
         for member in members.split():

@@ -10,6 +10,10 @@ import numpy as np
 import pytest
 
 import ascsim
+from asc_isa.builtins.mapping import BuiltinCall
+from asc_isa.builtins.registry import overloads_named
+from asc_isa.faults import Fault
+from asc_isa.products import Product
 
 SLOT = 1024  # bytes of `out`, which are zeros before each case
 rng = np.random.default_rng(16)
@@ -291,6 +295,7 @@ PROGRAM = """
 #include <cstdio>
 #include "acl/acl.h"
 #include "c_api/asc_simd.h"
+constexpr int UB = 0;  // the compiler's `mem_t` must leave this name free
 #define OUT(T) ((__ubuf__ T*)out)
 #define BARRIER pipe_barrier(PIPE_ALL)
 
@@ -340,3 +345,25 @@ def test_every_family_gives_what_numpy_does(compiler, tmp_path, product):
         found = np.frombuffer(results, expected.dtype, expected.size, at * SLOT)
         tolerance = 1e-6 if expected.dtype == "f4" else 0
         np.testing.assert_allclose(found, expected.ravel(), rtol=tolerance, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("vsel", {"mode": 3}),
+        ("vmaxs", {"repeat_stride_mode": 1, "stride_size_mode": 0}),
+        ("vaddreluconv_f162s8", {"high_half": 1}),
+        ("vcmax", {"order": 7}),
+        ("vmrgsort4", {"config": 1 << 13}),
+        ("vbs", {"config": 1}),
+        ("dcci", {"lines": 0, "memory": 3}),
+        ("ffts_cross_core_sync", {"config": 0x102}),
+        ("ffts_cross_core_sync", {"config": 0x131}),
+        ("set_st_atomic_cfg", {"config": 0x24}),
+    ],
+)
+def test_an_operand_that_is_not_modelled_is_refused(name, values):
+    overload = next(each for each in overloads_named(name) if values.keys() <= each.types_by_name.keys())
+    with pytest.raises(Fault) as refusal:
+        overload.instruction.lower(BuiltinCall(overload, Product.A2, values.__getitem__))
+    assert refusal.value.code == "not-simulated"

@@ -59,7 +59,8 @@ def _set_store_atomic(call: BuiltinCall) -> Issued | list[Issued]:
         return []  # start-up code sets it, and all that would read it is refused
     name = registers.SET_STORE_ATOMIC.name
     if "config" not in call:
-        return issued(name, ATOMIC_TYPE.values[call.value("type")], ATOMIC_OPERATION.values[call.value("op")])
+        call.require("op", "ATOMIC_SUM")
+        return issued(name, ATOMIC_TYPE.values[call.require("type", *ATOMIC_TYPE.values)], 0)
     word = call.value("config")
     if STORE_ATOMIC_CONFIG.get(word, "reserved1"):
         raise not_simulated(f"`set_st_atomic_cfg` with `config` = {word:#x}", help="it models bits 0 to 4")
@@ -83,7 +84,7 @@ TRAP = Builtin(
 _READ_ONLY = "condition_flag l2_in_main l2_vaddr_base lpcnt para_base shmem_sz thread_dim thread_id"
 _WRITTEN = "condition_flag lpcnt pcie_rd_ctrl data_exp_0 data_exp_1 data_exp_2 data_exp_3"
 UNDOCUMENTED = tuple(
-    Builtin(f"{verb}_{name}", "An undocumented register.", forms, refused=f"`{verb}_{name}`, which no page describes")
+    Builtin(f"{verb}_{name}", "An undocumented register.", forms, refused="no page describes this register")
     for verb, names, forms in (("get", _READ_ONLY, _READ), ("set", _WRITTEN, _WRITE))
     for name in names.split()
 )

@@ -1,6 +1,6 @@
 """Flags between cores, locks between pipes, and the scalar unit's barrier."""
 
-from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued, same_as
+from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, Passed, issued, same_as
 from asc_isa.dtypes import I64, U8, U64
 from asc_isa.enums import EVENT, PIPE, ConfigType, EnumType
 from asc_isa.families.sync.cores import ARRIVE, INTRA_ARRIVE, INTRA_WAIT, WAIT_FOR_CORES
@@ -15,7 +15,7 @@ _MESSAGE = ConfigType("a message to the cross-core flags", "count:4 scope:2 unus
 _SCOPES = ("inter", "subblock", "block")
 
 
-def arrival(pipe: str, message: int) -> Issued:
+def arrival(pipe: Passed | str, message: int) -> Issued:
     """Returns the call that this message to the cross-core flags stands for."""
     count, scope, unused, flag_id, rest = (_MESSAGE.get(message, field) for field in list(_MESSAGE.fields)[1:])
     if count != 1 or scope >= len(_SCOPES) or unused or rest:
@@ -34,7 +34,7 @@ SIGNAL = Builtin(
     "ffts_cross_core_sync",
     ARRIVE.summary,
     [Form((_PIPE, Param("config", U64)))],
-    lambda call: arrival(call.value("pipe"), call.value("config")),
+    lambda call: arrival(call["pipe"], call.value("config")),
 )
 WAIT = Builtin(
     "wait_flag_dev",
@@ -60,11 +60,11 @@ def _mutex(name: str, instruction: Instruction) -> Builtin:
 
 MUTEXES = (_mutex("get_buf", LOCK), _mutex("rls_buf", UNLOCK))
 
-MEMORY = EnumType("mem_t", "L1 L0A L0B L0C UB BT")
+MEMORY = EnumType("mem_t", "L1 L0A L0B L0C UB BT", scoped=True)  # programs use these names for things of their own
 HARDWARE_EVENTS = Builtin(
     "",
     "Set or await an event that is tied to an access to one memory.",
     [Form((_PIPE, Param("tpipe", PIPE), Param("id", EVENT), Param("memory", MEMORY), flag("is_virtual")))],
     variants=dict.fromkeys(["hset_flag", "hwait_flag"]),
-    refused="`hset_flag` and `hwait_flag`: no source says which access they are tied to",
+    refused="no source says which access the event is tied to",
 )

@@ -48,5 +48,5 @@ ADD_AND_DEQUANTISE = vector_builtin(
     "Add, replace the negative sums by 0, and scale to bytes.",
     [form._replace(types=[(I8, I16), (U8, I16)]) for form in repeat_forms(fused.ADD_RELU, flag("high_half"))],
     None,
-    refused="`vaddreluconv_vdeqs162b8`, which no page describes",
+    refused="no page describes it",
 )

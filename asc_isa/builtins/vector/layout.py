@@ -61,7 +61,7 @@ _LIST = ADDRESSES * U16.size  # bytes
 
 
 def _load_addresses(call: BuiltinCall) -> Issued:
-    skipped = _LIST * HALF_OF_BLOCK.values[call.value("part")]
+    skipped = _LIST * HALF_OF_BLOCK.values[call.require("part", *HALF_OF_BLOCK.values)]
     return issued("vld_va_reg", call["addr"], call["src"].cast(U16).plus_bytes(skipped))
 
 

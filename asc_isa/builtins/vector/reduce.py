@@ -19,7 +19,7 @@ def _sum(call: BuiltinCall) -> Issued:
 
 def _extreme(name: str, instruction: Instruction) -> Builtin:
     def lower(call: BuiltinCall) -> Issued:
-        return issued(f"{instruction.name}_{call.value('order').lower()}", *call.passed("order"))
+        return issued(f"{instruction.name}_{call.require('order', *ORDER.values).lower()}", *call.passed("order"))
 
     return vector_builtin(name, instruction.summary, repeat_forms(instruction, Param("order", ORDER)), lower)
 

@@ -178,7 +178,8 @@ def _definition(type_: Any) -> str:
         kind = f"namespace ascsim::kinds {{ {_tag(str(type_))} }}"
         return f"{kind} using {type_} = ascsim::Register<ascsim::kinds::{type_}>; {alias}"
     if isinstance(type_, EnumType):
-        keyword = "enum class" if any(_member_counts()[member] > 1 for member in type_.values) else "enum"
+        is_scoped = type_.scoped or any(_member_counts()[member] > 1 for member in type_.values)
+        keyword = "enum class" if is_scoped else "enum"
         members = ", ".join(f"{member} = {value}" for member, value in type_.values.items())
         return f"{keyword} {type_} : int {{ {members} }}; {enum_name(type_.name, type_.name)}"
     if isinstance(type_, ConfigType):
