@@ -18,10 +18,10 @@ from asc_isa.builtins.move.deriving import (
 from asc_isa.dtypes import U8, U32
 from asc_isa.families.cube.into_l1 import SET_PAD_BITS as SET_L1_PAD
 from asc_isa.families.move.bursts import GAPS, STRIDES
-from asc_isa.families.move.padded import GM_TO_UB_PADDED, SET_PAD_VALUE, UB_TO_GM_PADDED
+from asc_isa.families.move.padded import GM_TO_UB_PADDED, SET_OWN_PAD_BITS, SET_PAD_VALUE, UB_TO_GM_PADDED
 from asc_isa.families.move.plain import GM_TO_UB, UB_TO_GM, UB_TO_L1, UB_TO_UB
 from asc_isa.instruction import Instruction
-from asc_isa.products import BLOCK, ONLY_950, Product
+from asc_isa.products import A2_A3, BLOCK, ONLY_950, Product
 
 _NO_HINT = "NORMAL_FIRST_VICTIM"
 
@@ -88,14 +88,9 @@ def low_word(name: str) -> Lowering:
     return lambda call: issued(name, Typed(U32, U32.wrap(call.value("config"))))
 
 
-def _set_own_pad(call: BuiltinCall) -> list[Issued]:
-    """Each kind of core has the register: on the 950's cube core the copies to L1 read it."""
-    setters = (SET_PAD_VALUE, SET_L1_PAD) if call.product is Product.A950 else (SET_PAD_VALUE,)
-    return [issued(setter.name, Typed(U32, U32.wrap(call.value("config")))) for setter in setters]
-
-
 PAD_VALUES = (
-    word_setter(SET_PAD_VALUE, "set_mov_pad_val", _set_own_pad, unit=None),
+    word_setter(SET_PAD_VALUE, "set_mov_pad_val", low_word(SET_PAD_VALUE.name), products=A2_A3),
+    word_setter(SET_OWN_PAD_BITS, "set_mov_pad_val"),
     word_setter(SET_PAD_VALUE, "set_pad_val_outtoub", low_word(SET_PAD_VALUE.name), products=ONLY_950),
     word_setter(SET_L1_PAD, "set_pad_val_outtol1", low_word(SET_L1_PAD.name)),
 )

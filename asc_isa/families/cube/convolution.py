@@ -2,7 +2,8 @@
 
 from asc_isa.dtypes import BF16, BOOL, F16, F32, FLOAT8, I4, I16, I32, U8, U16, U32, U64
 from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG
-from asc_isa.families.cube.forms import BUILTIN_NOTE, EVERYWHERE, INT16, numbers, setter
+from asc_isa.families.cube.forms import EVERYWHERE, INT16, numbers, setter
+from asc_isa.families.move.bursts import BUILTIN_NOTE
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, pointer

@@ -35,4 +35,3 @@ UNIT_FLAG_NOTE = (
     "With a unit flag of 2 or 3, a product waits until its fractals of L0C are free, and a copy out of L0C until they "
     "are full; 3 then flips them. That orders the two without an event."
 )
-BUILTIN_NOTE = "The C API has no such call: the name is that of the compiler's builtin."

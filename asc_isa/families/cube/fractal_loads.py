@@ -2,8 +2,8 @@
 
 from asc_isa.dtypes import BF16, BOOL, E8M0, F16, F32, FLOAT8, I4, I8, I16, I32, U8, U16, U32, U64, VOID
 from asc_isa.enums import FILL_CONFIG
-from asc_isa.families.cube.forms import BUILTIN_NOTE, CACHE_MODE, EVERYWHERE, FLOAT4, FOUR_BITS, INT16, numbers, setter
-from asc_isa.families.move.bursts import TARGETS_OVERLAP
+from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT4, FOUR_BITS, INT16, numbers, setter
+from asc_isa.families.move.bursts import BUILTIN_NOTE, TARGETS_OVERLAP
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, U, flag, option, pointer

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I16, I32, U8, U16, U32, U64, VOID, DType
 from asc_isa.enums import QUANT_MODE, ConfigType
 from asc_isa.families.cube.forms import (
-    BUILTIN_NOTE,
     CACHE_MODE,
     PAIRED_CORES,
     UNIT_FLAG_NOTE,
@@ -16,7 +15,7 @@ from asc_isa.families.cube.forms import (
     setter,
     unit_flag,
 )
-from asc_isa.families.move.bursts import TARGETS_OVERLAP
+from asc_isa.families.move.bursts import BUILTIN_NOTE, TARGETS_OVERLAP
 from asc_isa.faults import Code
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Form, Instruction, with_sync

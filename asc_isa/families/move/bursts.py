@@ -8,6 +8,7 @@ from asc_isa.rules import Breach, Rule, rule
 
 WHOLE, GAPS, STRIDES = "whole", "gaps", "strides"
 MOST_BURSTS = 4095
+BUILTIN_NOTE = "The C API has no such call: the name is that of the compiler's builtin."
 
 TARGETS_OVERLAP = Rule(Code.OVERLAP, "the parts of one copy should not write the same bytes", severity=WARNING)
 PASSES_OVERLAP = Rule(Code.OVERLAP, "a copy in loop mode must not write any byte twice")

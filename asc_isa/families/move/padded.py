@@ -3,6 +3,7 @@
 from asc_isa.dtypes import BF16, E4M3, E5M2, F16, F32, F64, HIF8, I8, I16, I32, I64, U8, U16, U32, U64, DType
 from asc_isa.enums import LOAD_CACHE_MODE, STORE_CACHE_MODE, EnumType
 from asc_isa.families.move.bursts import (
+    BUILTIN_NOTE,
     GAPS,
     MOST_BURSTS,
     PASSES_OVERLAP,
@@ -150,6 +151,13 @@ SET_PAD_VALUE = Instruction(
     [Form((Param("pad_value", T),))],
     types=PAD_TYPES,
     unit=Unit.VECTOR,
+)
+SET_OWN_PAD_BITS = Instruction(
+    "set_mov_pad_val",
+    "Set the bits that this core's copies from global memory pad with: to UB, or on a cube core to L1.",
+    [Form((Param("config", U64),))],
+    products=ONLY_950,
+    notes=[BUILTIN_NOTE],
 )
 SET_PAD_BITS = Instruction(
     "asc_set_gm2ub_pad",

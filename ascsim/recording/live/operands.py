@@ -223,7 +223,7 @@ class Address(Operand):
     def value(self) -> int:
         if self.target.space is Space.GM:
             return NOWHERE  # only the assembler knows where a global buffer lies
-        return 0 if self.remark() else self.target.address + self.offset.needed()
+        return 0 if self.target.is_freed else self.target.address + self.offset.needed()
 
     def remark(self) -> str:
         """Returns what the program passed, if that points nowhere."""

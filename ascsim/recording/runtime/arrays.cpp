@@ -74,7 +74,8 @@ uint64_t end_of_arrays(const char* space) {
 }
 
 void* pointer_at(const char* space, int64_t address) {
-    if (is_device((void*)address)) return (void*)address;
+    // Some builtins take a second address in a pointer's high half, which must reach them as it is.
+    if (is_device((void*)address) || address > UINT32_MAX) return (void*)address;
     std::vector<Buffer*>& made = slots(true)[space];
     if (made.empty()) made.push_back(declare(space, "", "void", 0, 0, true));
     return made[0]->start + address;

@@ -30,6 +30,7 @@ from interpreter.meanings import meaning
 from interpreter.meanings.cube.targets import distinct
 from interpreter.meanings.move.bursts import BurstFill, Bursts, Padding, copy_in
 from interpreter.meanings.move.loops import loop_axes
+from interpreter.meanings.move.padded import L1_PAD_VALUE
 from interpreter.meanings.shared.img2col import PADDING
 from interpreter.meanings.shared.shuffles import padded
 from interpreter.plans import regions
@@ -40,10 +41,9 @@ _WIDENED = {1: 1, 2: 2, 3: 4, 4: 8, 5: 16}  # by mode: the bytes of data in a bl
 _NARROWED = {6: 4, 7: 8, 8: 16}
 _SMALL_C0 = 4
 
-PAD_VALUE: Setting[BurstFill | int] = Setting("L1 pad value", BurstFill.UNDEFINED)
 NZ_WORD: Setting[int | None] = Setting("NZ parameters", None)
 
-meaning(SET_PAD_BITS)(lambda call, context: context.set(PAD_VALUE, call["pad_val"]))
+meaning(SET_PAD_BITS)(lambda call, context: context.set(L1_PAD_VALUE, call["pad_val"]))
 meaning(SET_NZ)(lambda call, context: context.set(NZ_WORD, call["config"]))
 
 
@@ -89,7 +89,7 @@ def copy_padded(call: Call, context: CallContext) -> Effects:
     if (left or right) and loop_axes(call, context, INTO_L1):
         operand = PADS[0] if left else PADS[1]
         raise PADS_IN_LOOPS.broken(operand, "the loop mode is on", "call `asc_set_gm2l1_loop_size 1, 1` first")
-    fill = context.get(PAD_VALUE) if left or right or call["data_select_bit"] else BurstFill.FIRST_ELEMENT
+    fill = context.get(L1_PAD_VALUE) if left or right or call["data_select_bit"] else BurstFill.FIRST_ELEMENT
     bursts = Bursts(*(call[name] for name in ("n_burst", "len_burst", "burst_src_stride", "burst_dst_stride")))
     return copy_in(call, context, bursts, Padding(call.dtype.size, left, right, fill), INTO_L1)
 

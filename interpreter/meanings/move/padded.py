@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from asc_isa.dtypes import U32
 from asc_isa.families.move.bursts import STRIDES, WHOLE
-from asc_isa.families.move.padded import GM_TO_UB_PADDED, SET_PAD_BITS, SET_PAD_VALUE, UB_TO_GM_PADDED
+from asc_isa.families.move.padded import GM_TO_UB_PADDED, SET_OWN_PAD_BITS, SET_PAD_BITS, SET_PAD_VALUE, UB_TO_GM_PADDED
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.products import BLOCK, Space
@@ -13,9 +13,16 @@ from interpreter.plans.call_context import CallContext, Setting
 from interpreter.plans.effects import Plan
 
 PAD_VALUE: Setting[BurstFill | int] = Setting("pad value", BurstFill.UNDEFINED)
+L1_PAD_VALUE: Setting[BurstFill | int] = Setting("L1 pad value", BurstFill.UNDEFINED)
 
 meaning(SET_PAD_VALUE)(lambda call, context: context.set(PAD_VALUE, bits_of(call["pad_value"], call.dtype)))
 meaning(SET_PAD_BITS)(lambda call, context: context.set(PAD_VALUE, bits_of(call["pad_val"], U32)))
+
+
+@meaning(SET_OWN_PAD_BITS)
+def set_own_pad_bits(call: Call, context: CallContext) -> None:
+    for setting in (PAD_VALUE, L1_PAD_VALUE):
+        context.set(setting, call["config"])
 
 
 def _bursts(call: Call, pad_bytes: int = 0) -> Bursts:
