@@ -12,6 +12,7 @@ from asc_isa.builtins.mapping import BuiltinCall
 from asc_isa.builtins.registry import overloads_named
 from asc_isa.faults import Fault
 from asc_isa.products import Product
+from ascsim.recording.building.declarations import Declarations
 
 SOURCE = Path(__file__).parent / "kernels" / "copies_and_cube.asc"
 
@@ -151,3 +152,11 @@ def test_an_operand_that_is_not_modelled_is_refused(name, product, operand, valu
     with pytest.raises(Fault, match=f"`{operand}`") as raised:
         overload.instruction.lower(BuiltinCall(overload, product, lambda asked: value if asked == operand else 0))
     assert raised.value.code == "not-simulated"
+
+
+def test_inc_and_dec_are_the_programs_own_unless_it_loads_fractals():
+    def text(name):
+        return Declarations([name], {name, "inc", "dec"}, Product.A2).text()
+
+    assert "addr_cal_mode_t" not in text("copy_gm_to_ubuf")
+    assert "enum addr_cal_mode_t" in text("load_cbuf_to_cb_transpose")

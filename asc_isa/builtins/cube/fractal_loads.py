@@ -19,7 +19,7 @@ from asc_isa.builtins.move.deriving import (
     untyped,
     word_setter,
 )
-from asc_isa.dtypes import BF16, E8M0, F16, I4, I8, I16, I64, U8, U32, VOID, DType
+from asc_isa.dtypes import BF16, BOOL, E8M0, F16, I4, I8, I16, I64, U8, U32, VOID, DType
 from asc_isa.enums import FILL_CONFIG, ConfigType, EnumType
 from asc_isa.families.cube.fractal_loads import (
     FILLS,
@@ -41,6 +41,7 @@ DIRECTION = EnumType("addr_cal_mode_t", "inc dec")
 _BUFFERS = {Space.GM: "gm", Space.L1: "cbuf", Space.L0A: "ca", Space.L0B: "cb"}
 _GRID_PLACE = ConfigType("place of a grid", "m_start_position:16 k_start_position:16 m_step:8 k_step:8")
 _GRID_STRIDES = ConfigType("strides of a grid", "src_stride:16 dst_stride:16")
+_FALLING = "enable_addr_decrement"
 _TRANSPOSE = flag("transpose")
 _DIRECTION = Param("direction", DIRECTION)
 
@@ -54,11 +55,12 @@ def _name(instruction: Instruction) -> str:
 
 
 def _and_four_bits(instruction: Instruction, name: str, forms: list[Form], lower: Lowering) -> Iterator[Builtin]:
-    """Yields the builtin for the forms' types of 8 bits or more, and its `_s4` twin if they have narrower ones."""
+    """Yields the builtin for the forms' types of 8 bits or more, and its `_s4` twin for the narrower ones."""
     types = [dtype for dtype in forms[0].types or () if isinstance(dtype, DType)]
     wide = [dtype for dtype in types if not dtype.packed]
     typed = [form if form.refused else form._replace(types=wide) for form in forms]
-    yield builtin_for(instruction, name, typed, lower)
+    if wide:
+        yield builtin_for(instruction, name, typed, lower)
     if wide != types:
         yield builtin_for(instruction, name, map(untyped, forms), lower, variants={"_s4": I4})
 
@@ -71,9 +73,9 @@ def _runs(instruction: Instruction) -> Iterator[Builtin]:
         gap = [] if "dst_gap" in call else [0]
         options: dict[str, Any] = {}
         if "transpose" in call and call.value("transpose"):
-            options["transpose"] = 1
+            options["transpose"] = True
         if "direction" in call and call.value("direction") == "dec":
-            options["enable_addr_decrement"] = 1
+            options[_FALLING] = True
         return issued(instruction.name, *operands, *gap, **options)
 
     form = form_of(instruction, Product.A2)
@@ -111,18 +113,22 @@ def _grids_from_gm() -> Iterator[Builtin]:
     return _and_four_bits(GRID_FROM_GM, "load_gm_to_cbuf_2dv2", [form], lower)
 
 
-def _squares_on_950() -> Iterator[Builtin]:
+def _squares(instruction: Instruction, product: Product, name: str) -> Iterator[Builtin]:
     def lower(call: BuiltinCall) -> Issued:
-        options: dict[str, Any] = {"enable_addr_decrement": 1} if call.value("falling") else {}
-        return issued(SQUARES[1].name, *operands_of(call, "falling", dtype=call.variant), **options)
+        is_falling = call.value(_FALLING) in (1, "dec")
+        operands = operands_of(call, _FALLING, dtype=call.variant)
+        if product is Product.A950:
+            options: dict[str, Any] = {_FALLING: True} if is_falling else {}
+            return issued(instruction.name, *operands, **options)
+        return issued(instruction.name, *operands[:-1], is_falling, operands[-1])
 
-    form = inserted(form_of(SQUARES[1], Product.A950), flag("falling"), before="dst_frac_gap")
-    return _and_four_bits(SQUARES[1], "load_cbuf_to_cb_transpose", [form], lower)
-
-
-def _squares_on_a2(instruction: Instruction) -> Builtin:
-    form = form_of(instruction, Product.A2)
-    return builtin_for(instruction, f"{_name(instruction)}_transpose", [form, refused_packed(form, "config", "gap")])
+    own = form_of(instruction, product)
+    own = own._replace(params=tuple(param for param in own.params if param.name != _FALLING))
+    # The vendor's code passes the direction both as a bool and as `inc`.
+    forms = [inserted(own, Param(_FALLING, type_), before="dst_frac_gap") for type_ in (BOOL, DIRECTION)]
+    if product is Product.A2:
+        forms.append(refused_packed(own, "config", "gap"))
+    return _and_four_bits(instruction, name, forms, lower)
 
 
 def _scales(instruction: Instruction, name: str) -> Builtin:
@@ -143,14 +149,10 @@ LOADS = (
     *(builtin for instruction in GRIDS for builtin in _grids(instruction)),
     *_grids_from_gm(),
     word_setter(SET_SOURCE_STRIDE, SET_SOURCE_STRIDE.name),
-    *map(_squares_on_a2, SQUARES),
-    builtin_for(
-        SQUARES_OF_INT4,
-        SQUARES_OF_INT4.name,
-        [untyped(form_of(SQUARES_OF_INT4, Product.A2))],
-        as_elements(SQUARES_OF_INT4.name, I4),
-    ),
-    *_squares_on_950(),
+    *_squares(SQUARES[0], Product.A2, "load_cbuf_to_ca_transpose"),
+    *_squares(SQUARES[1], Product.A2, "load_cbuf_to_cb_transpose"),
+    *_squares(SQUARES_OF_INT4, Product.A2, "load_cbuf_to_cb_transpose"),
+    *_squares(SQUARES[1], Product.A950, "load_cbuf_to_cb_transpose"),
     *map(_scales, SCALES, ("load_cbuf_to_ca_mx", "load_cbuf_to_cb_mx")),
     builtin_for(
         SPARSE,

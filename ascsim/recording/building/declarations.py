@@ -40,6 +40,11 @@ def _member_counts() -> Counter[str]:
     return Counter(member for enum in _c_enums() for member in enum.values)
 
 
+def _telling_words(enum: EnumType) -> list[str]:
+    """Returns the words that show that a source needs the enumeration. `dec` and `inc` may be the program's own."""
+    return [enum.name, *(member for member in enum.values if not member.islower())]
+
+
 def is_register(type_: Any) -> bool:
     return isinstance(type_, RegisterType) or type_ is ADDRESS_REGISTER
 
@@ -147,7 +152,7 @@ class Declarations:
         for word in sorted(words):
             if type_ := register_type(word) or enums.CONFIGS.get(word):
                 types[type_] = None
-        types.update((enum, None) for enum in _c_enums() if any(word in words for word in (enum.name, *enum.values)))
+        types.update((enum, None) for enum in _c_enums() if any(word in words for word in _telling_words(enum)))
         spaces = " ".join(_tag(space.name) for space in QUALIFIERS)
         lines = [f"namespace ascsim::spaces {{ {spaces} }}"]
         lines += [f"constexpr int {name} = {value};" for name, value in enums.CONSTANTS.items() if name in words]
