@@ -295,6 +295,7 @@ class CoreProgram:
         self.initial_data = initial_data
         self.buffers = buffers  # on chip
         self.slot_count = 0
+        self.has_auto_sync = False  # its launch was compiled with the vendor's automatic synchronisation
         self.scope = Scope()  # its names, for places that are written outside the trace
 
 

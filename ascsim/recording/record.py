@@ -76,6 +76,7 @@ class Run(NamedTuple):
     limits: Limits = Limits()
     stdout: int | None = None  # a file descriptor, if not ours
     timeout: float | None = None
+    auto_sync: bool = True  # as the vendor's `--cce-auto-sync`
 
 
 def record(sources: Sources, product: Product | None, trace: Path, run: Run) -> Recording:
@@ -98,7 +99,7 @@ def record_built(built: Built, trace: Path, run: Run) -> Recording:
             session.run()
         status = channel.close()
     places = origins(built.program, session.sites, built.files)
-    Writer(session, places, trace).write(f"Recorded from {', '.join(map(os.path.basename, built.sources))}")
+    Writer(session, places, trace, run.auto_sync).write(f"Recorded from {', '.join(map(os.path.basename, built.sources))}")
 
     def located(site: int | None, text: str) -> str:
         origin = None if site is None else places[site]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from asc_isa.dtypes import BOOL
 from asc_isa.dtypes import I64
 from asc_isa.faults import Code, Fault
 from asc_isa.params import option
@@ -16,7 +17,7 @@ from assembler.syntax.lexer import NAME, STRING, Line
 from assembler.syntax.parser import Parser
 from assembler.values.scope import Scope
 
-_LAUNCH_OPTIONS = (option("blocks", I64, None, low=1, high=65535), STREAM)
+_LAUNCH_OPTIONS = (option("blocks", I64, None, low=1, high=65535), STREAM, option("auto_sync", BOOL, False))
 
 
 class Launches:
@@ -91,9 +92,10 @@ class Launches:
             if not options.constant:
                 raise Fault(Code.SYNTAX, "the options of a launch must be constant")
             self._blocks, launch.stream = options.value["blocks"], options.value["stream"]
+            launch.outer.has_auto_sync = bool(options.value["auto_sync"])
             launch.outer.position = Position(None, block_num=self._blocks or 1)
             self.outer.begin(launch.outer, knows_blocks=self._blocks is not None)
-        parser.end("write `.launch [NAME] [blocks=N] [stream=N]`" if directive == "launch" else None)
+        parser.end("write `.launch [NAME] [blocks=N] [stream=N] [auto_sync=true]`" if directive == "launch" else None)
 
     def _core(self, parser: Parser, line: Line) -> list[Builder]:
         """Returns the builders of the cores that a `.core` line names, and makes those that are new."""
@@ -149,6 +151,7 @@ class Launches:
         core_program = CoreProgram(
             position, [fill for fill in self.outer.core_program.initial_data if fill.line not in repeated], []
         )
+        core_program.has_auto_sync = self.outer.core_program.has_auto_sync
         self._program.launches[-1].cores[unit, number] = core_program
         builder = self.cores[unit, number] = self._builder(core_program, self.outer)
         for line in lines:

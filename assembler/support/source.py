@@ -22,11 +22,12 @@ class Origin(SourceLine):
     """A line of the kernel that a trace was recorded from. It unpacks and compares as its file and line."""
 
     callers: tuple[SourceLine, ...] = ()  # the calls that led to it, innermost first
+    is_raw = False  # it works on pointers and not on tensors, so automatic synchronisation passes it by
 
     @classmethod
-    def of_stack(cls, frames: Sequence[SourceLine]) -> Origin:
+    def of_stack(cls, frames: Sequence[SourceLine], is_raw: bool = False) -> Origin:
         origin = cls(*frames[0])
-        origin.callers = tuple(frames[1:])
+        origin.callers, origin.is_raw = tuple(frames[1:]), is_raw
         return origin
 
 
@@ -84,6 +85,10 @@ class Source:
         """The lines after this one come from `origin`."""
         self._origin_lines.append(number)
         self._origins.append(origin)
+
+    def is_raw(self, number: int) -> bool:
+        origin = self.origin(number)
+        return origin is not None and origin.is_raw
 
     def origin(self, number: int) -> Origin | None:
         at = bisect_right(self._origin_lines, number)

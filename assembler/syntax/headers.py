@@ -54,5 +54,6 @@ def origin_of(line: Line) -> Origin:
         if parser.token.kind != NUMBER or not isinstance(number := parser.unary().value[1], int):
             raise parser.unexpected("a line number", usage)
         frames.append(SourceLine(file, number))
+    is_raw = parser.accept_word("raw")
     parser.end(usage)
-    return Origin.of_stack(frames)
+    return Origin.of_stack(frames, is_raw)

@@ -42,6 +42,7 @@ class _WithProgramArguments(click.Command):
 @click.option("-L", "folders", multiple=True, metavar="FOLDER", help="Look for libraries here.")
 @click.option("--std", default="gnu++17", show_default=True, metavar="STANDARD", help="C++17 or a later one.")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the program then.")
+@click.option("--auto-sync/--no-auto-sync", default=True, show_default=True, help="As the vendor's --cce-auto-sync.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.as_json
 @options.recording_limits
@@ -55,6 +56,7 @@ def command(
     folders: tuple[str, ...],
     std: str,
     timeout: float | None,
+    auto_sync: bool,
     strict: bool,
     as_json: bool,
     limits: Limits,
@@ -75,7 +77,7 @@ def command(
     arguments = click.get_current_context().meta[_ARGUMENTS]
     try:
         chosen = product_named(product) if product else None
-        recording = record(given, chosen, trace, Run(arguments, limits, 2 if as_json else None, timeout))
+        recording = record(given, chosen, trace, Run(arguments, limits, 2 if as_json else None, timeout, auto_sync))
     except Fault as fault:
         raise refuse([finding_of(fault, sources[0])], None, as_json) from None
     except CompileError as error:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from interpreter.memory.cells import ISSUED
+from interpreter.checks.auto_sync import add_sync
 from asc_isa.faults import ERROR, WARNING, Code, Fault, diverged
 from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Pipe, Product, Space
@@ -208,17 +210,21 @@ class BoundPlan:
 
     def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Memory, Cell]], list[Race]]:
         """Enters the accesses in their memories' shadows. Returns the cells that are new, and the races."""
-        cells, new, races = [], [], list[Race]()
+        new, races = [], list[Race]()
         for access in self.accesses:
             access.memory.shadow.make_room()
-        for access, pattern, start in zip(self.accesses, self.patterns, starts):
-            if pattern:
-                cell = access.memory.shadow.cell(pattern, start)
-                cells.append(cell)
-                if unordered := cell.unordered(self.pipe.clock):
-                    races += unreported_races(RacingAccess(cell, stamp), unordered)
-                elif cell.stamp is NEVER:
-                    new.append((access.memory, cell))
+        entered = [
+            (access.memory, access.memory.shadow.cell(pattern, start))
+            for access, pattern, start in zip(self.accesses, self.patterns, starts)
+            if pattern
+        ]
+        cells = [cell for _, cell in entered]
+        add_sync(self.pipe, cells, stamp[LINE], stamp[ISSUED])
+        for memory, cell in entered:
+            if unordered := cell.unordered(self.pipe.clock):
+                races += unreported_races(RacingAccess(cell, stamp), unordered)
+            elif cell.stamp is NEVER:
+                new.append((memory, cell))
         enter(cells, stamp, out_of_order=self.core.blocked > 0)
         self.cells = cells
         return new, [race for race in races if race.is_real()]

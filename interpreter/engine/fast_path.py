@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from interpreter.memory.cells import Cell
+from interpreter.checks.auto_sync import add_sync
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
 from interpreter.checks.undefined import listed
@@ -53,7 +55,7 @@ def _on_chip(bound: BoundPlan) -> Action:
         ):
             return bound.issue(line, shift)
         cells = bound.cells
-        if not are_ordered(cells, pipe.clock):
+        if not (are_ordered(cells, pipe.clock) or _is_auto_synced(bound, cells, line)):
             return bound.issue(line, shift)
         if inspect and inspect(*[access.read(access.base) for access in bound.reads]):
             return bound.issue(line, shift)
@@ -64,6 +66,11 @@ def _on_chip(bound: BoundPlan) -> Action:
         kernel()
 
     return run
+
+
+def _is_auto_synced(bound: BoundPlan, cells: list[Cell], line: int) -> bool:
+    pipe = bound.pipe
+    return add_sync(pipe, cells, line, bound.machine.tick + 1) and are_ordered(cells, pipe.clock)
 
 
 def _kernel(bound: BoundPlan) -> Callable[[], Any]:

@@ -7,10 +7,14 @@ import re
 import shutil
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
+from ascsim.recording.building.toolchain import CPP_API
 from ascsim.recording.building.processes import output_of
 from assembler.support.source import Origin, SourceLine
+
+_FRAME = re.compile(r"^(.*):([1-9]\d*)(?: \(.*\))?$", re.MULTILINE)
 
 
 def origins(program: Path, sites: Sequence[Sequence[int]], files: Iterable[str]) -> list[Origin | None]:
@@ -24,9 +28,16 @@ def origins(program: Path, sites: Sequence[Sequence[int]], files: Iterable[str])
     answers = re.split(
         r"^0x[0-9a-f]+$", output_of([tool, "-a", "-i", "-e", str(program)], asked)[1], flags=re.MULTILINE
     )
-    known = {}
-    for address, answer in zip(addresses, answers[1:]):
-        frames = re.findall(r"^(.*):([1-9]\d*)(?: \(.*\))?$", answer, re.MULTILINE)
-        known[address] = [SourceLine(name, int(line)) for file, line in frames if (name := names.get(real_path(file)))]
-    stacks = ([frame for address in site for frame in known.get(address, ())] for site in sites)
-    return [Origin.of_stack(stack) if stack else None for stack in stacks]
+    known = {
+        address: [(real_path(file), int(line)) for file, line in _FRAME.findall(answer)]
+        for address, answer in zip(addresses, answers[1:])
+    }
+    return [_origin([frame for address in site for frame in known.get(address, ())], names) for site in sites]
+
+
+def _origin(frames: list[tuple[str, int]], names: dict[str, str]) -> Origin | None:
+    stack = [SourceLine(names[file], line) for file, line in frames if file in names]
+    ours = takewhile(lambda file: file not in names, (file for file, _ in frames))
+    # The `Reg` namespace takes pointers, as the C API does.
+    is_on_tensors = any(Path(file).is_relative_to(CPP_API) and Path(file).parent.name != "reg" for file in ours)
+    return Origin.of_stack(stack, is_raw=not is_on_tensors) if stack else None

@@ -17,7 +17,7 @@ from ascsim.recording.building.processes import output_of
 
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
 _RUNTIME = INCLUDE.parent / "runtime"
-_CPP_API = INCLUDE / "ascsim" / "cpp"  # the runtime includes none of it
+CPP_API = INCLUDE / "ascsim" / "cpp"  # the runtime includes none of it
 _INSTALL = "install g++ or clang++, as with `apt install g++` or `dnf install gcc-c++`, or name yours in CXX"
 
 # Calls before every load and store, and none of the sanitizer's own bookkeeping: see runtime/hooks.cpp.
@@ -78,7 +78,7 @@ class Compiler:
     def runtime(self, scratch: Path) -> Path:
         """Built once for each compiler and each version of its sources. Without a cache, built each time."""
         digest = hashlib.sha256(f"{self.command} {self._version} {os.uname().machine}".encode())
-        headers = [path for path in INCLUDE.rglob("*.h") if _CPP_API not in path.parents]
+        headers = [path for path in INCLUDE.rglob("*.h") if CPP_API not in path.parents]
         for path in sorted([*_RUNTIME.iterdir(), *headers]):
             digest.update(path.read_bytes())
         cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ascsim")

@@ -96,6 +96,9 @@ class Texts:
             self._texts[key] = Text(piece.template, site, piece.uses)
         return self._texts[key]
 
+    def sites(self) -> set[int]:
+        return {site for _, site in self._texts if site is not None}
+
     def node(self, piece: Piece, site: int | None) -> Node:
         return self.of(piece, site), piece.numbers
 

@@ -97,7 +97,7 @@ uint64_t send_call(const char* name, const Operand* operands, size_t count, bool
     end_message();
     for (Buffer* buffer : all.buffers) note_operand(*buffer);
     note_call(shape.may_order_cores);
-    count_call_in_polling();
+    note_call_in_hooks();
     if (all.updated.empty() && !has_result) {
         if (is_batch_full()) give_way("pause");
         return 0;

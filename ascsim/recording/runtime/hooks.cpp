@@ -28,6 +28,22 @@ struct Polling {
     }
 } polling;
 
+// The latest references that `expect_access` was told of. One statement may hold several.
+struct ExpectedAccesses {
+    ScalarAccess latest[8] = {};
+    unsigned count = 0;
+
+    // A reference is used soon after it is made; a later access through a pointer must not pass for it.
+    void forget() { count = 0; }
+
+    int site_of(const void* start) const {
+        for (unsigned age = 1; age <= std::min(count, 8u); ++age) {
+            if (const ScalarAccess& each = latest[(count - age) % 8]; each.start == start) return each.site;
+        }
+        return site();
+    }
+} expected;
+
 Buffer& opened(const void* start, size_t size, Use use) {
     if (!core) fail("constraint", "the host's code cannot read or write through a device pointer: use `aclrtMemcpy`");
     Buffer* buffer = buffer_of(start);
@@ -44,7 +60,7 @@ __attribute__((noinline)) void hook(const void* start, size_t size, Use use) {
         give_way("wait");
     }
     Buffer& buffer = opened(start, size, use);
-    ScalarAccess access = {(char*)start, size, site()};
+    ScalarAccess access = {(char*)start, size, expected.site_of(start)};
     const void* frame = __builtin_frame_address(0);
     if (expects_bit_field) log_access(buffer, access, Use::KEPT_BITS, frame);
     if (!expects_bit_field || use == Use::STORE) log_access(buffer, access, use, frame);
@@ -103,9 +119,12 @@ bool any_on_device(const void* a, const void* b = nullptr) { return is_device(a)
 
 }  // namespace
 
-void count_call_in_polling() {
+void note_call_in_hooks() {
+    expected.forget();
     if (polling.repeats) polling.repeats += Polling::CALL;
 }
+
+void expect_access(const volatile void* element) { expected.latest[expected.count++ % 8] = {(char*)element, 0, site()}; }
 
 void BitField::expect_store(bool is_expected) { expects_bit_field = is_expected; }
 

@@ -116,7 +116,7 @@ void describe_pointer(const volatile void* pointer, bool is_offset_fixed = false
 void forget_arrays_of_launch();
 
 // hooks.cpp
-void count_call_in_polling();
+void note_call_in_hooks();
 
 // sites.cpp
 constexpr int DEEPEST_SITE = 48;

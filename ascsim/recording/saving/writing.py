@@ -34,10 +34,12 @@ def _uses(shapes: Iterable[Any]) -> Iterator[Local]:
 
 
 class Writer:
-    def __init__(self, session: RecordingSession, origins: Sequence[Origin | None], path: Path) -> None:
+    def __init__(self, session: RecordingSession, origins: Sequence[Origin | None], path: Path, auto_sync: bool = False) -> None:
         self._session = session
         self._origins = origins
         self._path = path
+        self._auto_sync = auto_sync
+        self._marks_raw_lines = False
         self._lines: list[str] = []
         self._location = ""  # what the latest `.loc` says
         self._files: dict[str, tuple[Array, DType]] = {}
@@ -78,6 +80,8 @@ class Writer:
         if origin is None:
             return
         location = " from ".join(f"{quoted(file)} {line}" for file, line in (origin, *origin.callers))
+        if origin.is_raw and self._marks_raw_lines:
+            location += " raw"
         if location != self._location:
             self._lines.append(f"{indent}.loc {location}")
             self._location = location
@@ -129,13 +133,17 @@ class Writer:
     def _launch(self, launch: RecordedLaunch) -> None:
         self._lines.append("")
         self._locate(launch.site, "")
-        self._lines.append(f".launch {launch.name} blocks={launch.blocks}")
+        origins = (self._origins[site] for site in launch.texts.sites())
+        self._marks_raw_lines = self._auto_sync and any(origin and not origin.is_raw for origin in origins)
+        options = " auto_sync=true" if self._marks_raw_lines else ""
+        self._lines.append(f".launch {launch.name} blocks={launch.blocks}{options}")
         for first, size, *columns in core_ranges([self._rolled(launch, core) for core in launch.cores]):
             unit, declarations = first.heading
             self._lines += ["", f".core {unit} {first.number}" + (f"..{first.number + size}" if size > 1 else "")]
             self._declare_locals(declarations, "")
             sums = [(a, terms_of((b, "block_idx"), (c, "sub_block_idx"))) for a, b, c in zip(*columns)]
             self._body(Rolled(tuple(shape for shape, _ in first.nodes), 1, (), None), sums)
+        self._marks_raw_lines = False
 
     def _rolled(self, launch: RecordedLaunch, core: RecordedCore) -> RolledCore:
         nodes = launch.roller.roll(core.nodes)

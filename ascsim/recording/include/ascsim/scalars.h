@@ -23,6 +23,9 @@ struct BitField {
     static void expect_store(bool is_expected);
 };
 
+// For a call that returns a reference to an element: the access through it then counts as that call's.
+void expect_access(const volatile void* element);
+
 void note_load(const volatile void* start, size_t size);
 
 template <class T> T* also_loaded(T* pointer) {
