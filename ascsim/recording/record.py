@@ -99,7 +99,9 @@ def record_built(built: Built, trace: Path, run: Run) -> Recording:
             session.run()
         status = channel.close()
     places = origins(built.program, session.sites, built.files)
-    Writer(session, places, trace, run.auto_sync).write(f"Recorded from {', '.join(map(os.path.basename, built.sources))}")
+    Writer(session, places, trace, run.auto_sync).write(
+        f"Recorded from {', '.join(map(os.path.basename, built.sources))}"
+    )
 
     def located(site: int | None, text: str) -> str:
         origin = None if site is None else places[site]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from asc_isa.dtypes import BOOL
-from asc_isa.dtypes import I64
+from asc_isa.dtypes import BOOL, I64
 from asc_isa.faults import Code, Fault
 from asc_isa.params import option
 from asc_isa.products import Unit

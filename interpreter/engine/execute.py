@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from interpreter.memory.cells import ISSUED
-from interpreter.checks.auto_sync import add_sync
 from asc_isa.faults import ERROR, WARNING, Code, Fault, diverged
 from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Pipe, Product, Space
 from asc_isa.values import Scalar
 from assembler.program import CallStatement
 from interpreter.checks import data_cache
+from interpreter.checks.auto_sync import add_sync
 from interpreter.checks.races import Race, RacingAccess, unreported_races
 from interpreter.checks.undefined import (
     CLEAN,
@@ -32,7 +31,20 @@ from interpreter.chip.state import Stop
 from interpreter.engine import fast_path
 from interpreter.memory.access import Access, same_or_both_none
 from interpreter.memory.causes import Note
-from interpreter.memory.cells import ATOMIC, LINE, NEVER, READ, STALE, WRITE, AccessPattern, Author, Cell, Stamp, enter
+from interpreter.memory.cells import (
+    ATOMIC,
+    ISSUED,
+    LINE,
+    NEVER,
+    READ,
+    STALE,
+    WRITE,
+    AccessPattern,
+    Author,
+    Cell,
+    Stamp,
+    enter,
+)
 from interpreter.memory.memory import Memory
 from interpreter.plans.effects import Action, Assumed, Flow, Hazard, Plan
 from interpreter.plans.regions import Region

@@ -13,13 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from interpreter.memory.cells import Cell
-from interpreter.checks.auto_sync import add_sync
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
+from interpreter.checks.auto_sync import add_sync
 from interpreter.checks.undefined import listed
 from interpreter.memory.access import Access
-from interpreter.memory.cells import are_ordered, enter
+from interpreter.memory.cells import Cell, are_ordered, enter
 from interpreter.plans.effects import Action
 from interpreter.plans.footprint import as_runs
 

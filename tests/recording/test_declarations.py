@@ -13,9 +13,9 @@ from ascsim.recording.building.processes import output_of
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, Compiler
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
-from ascsim.recording.live.memory import ChipLayout, Slot
-from ascsim.recording.live.names import Names
-from ascsim.recording.live.spelling import Register, Speller
+from ascsim.recording.spelling.memory import ChipLayout, Slot
+from ascsim.recording.spelling.names import Names
+from ascsim.recording.spelling.speller import Register, Speller
 from assembler.lowering.builder import Options
 from assembler.reader import Assembler
 from assembler.support.limits import Limits

@@ -9,8 +9,8 @@ import ascsim
 from asc_isa.products import Product, Unit
 from ascsim.recording.lines.templates import PLAIN, Piece
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
-from ascsim.recording.live.names import Names
 from ascsim.recording.saving.writing import Writer
+from ascsim.recording.spelling.names import Names
 
 
 def written(tmp_path, cores):

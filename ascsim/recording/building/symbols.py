@@ -10,8 +10,8 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from ascsim.recording.building.toolchain import CPP_API
 from ascsim.recording.building.processes import output_of
+from ascsim.recording.building.toolchain import CPP_API
 from assembler.support.source import Origin, SourceLine
 
 _FRAME = re.compile(r"^(.*):([1-9]\d*)(?: \(.*\))?$", re.MULTILINE)

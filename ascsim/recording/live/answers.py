@@ -9,8 +9,8 @@ from asc_isa.enums import ConfigType
 from asc_isa.params import ArrayType
 from asc_isa.values import Pointer, Scalar
 from ascsim.recording.lines.templates import HEX, PLAIN, Piece, joined
-from ascsim.recording.live.spelling import decimal
-from ascsim.recording.live.steps import Step
+from ascsim.recording.spelling.speller import decimal
+from ascsim.recording.spelling.steps import Step
 from interpreter.chip.core import Core
 
 

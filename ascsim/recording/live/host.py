@@ -13,9 +13,9 @@ from asc_isa.numerics import Array
 from asc_isa.values import Pointer
 from ascsim.recording.live.channel import Channel
 from ascsim.recording.live.cut import Cut
-from ascsim.recording.live.memory import Allocation, element_type
-from ascsim.recording.live.names import Names
 from ascsim.recording.live.shared_memory import SharedMemory, mark_defined
+from ascsim.recording.spelling.memory import Allocation, element_type
+from ascsim.recording.spelling.names import Names
 from assembler.support.limits import Limits
 from assembler.values.places import Selection
 from interpreter.observe.place_view import view_place

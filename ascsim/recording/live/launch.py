@@ -8,9 +8,9 @@ from bisect import bisect_right
 from asc_isa.products import Unit
 from ascsim.recording.lines.find_loops import Roller, spelt_lines
 from ascsim.recording.lines.templates import VF_END, Local, Node, Piece, Texts, VectorFunction, joined, printable
-from ascsim.recording.live.calls import CallWriter
-from ascsim.recording.live.spelling import Speller
-from ascsim.recording.live.steps import Step, Steps
+from ascsim.recording.spelling.calls import CallWriter
+from ascsim.recording.spelling.speller import Speller
+from ascsim.recording.spelling.steps import Step, Steps
 
 _MOST_HELD = 1 << 17  # lines of one vector function
 

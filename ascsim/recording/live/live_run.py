@@ -15,8 +15,8 @@ from ascsim.recording.live.channel import Channel
 from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.host import GlobalBuffers
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
-from ascsim.recording.live.scalar_runs import ScalarRun, Tables, line_of, read_run
 from ascsim.recording.live.shared_memory import SharedMemory, mark_defined
+from ascsim.recording.spelling.scalar_runs import ScalarRun, Tables, line_of, read_run
 from assembler.lowering.builder import Options
 from assembler.lowering.recorded import YIELD
 from assembler.reader import Assembler

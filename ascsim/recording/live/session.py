@@ -23,17 +23,17 @@ from asc_isa.dtypes import SPELLINGS
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, Space, Unit
 from ascsim.recording.lines.templates import report_line
-from ascsim.recording.live.calls import may_order_cores
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.host import GlobalBuffers, Host, HostLine, Remark, Transfer
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.live_run import LiveRun
-from ascsim.recording.live.memory import ChipLayout, Slot
-from ascsim.recording.live.names import Names
-from ascsim.recording.live.scalar_runs import Tables
 from ascsim.recording.live.shared_memory import SharedMemory
-from ascsim.recording.live.spelling import Register, Speller
+from ascsim.recording.spelling.calls import may_order_cores
+from ascsim.recording.spelling.memory import ChipLayout, Slot
+from ascsim.recording.spelling.names import Names
+from ascsim.recording.spelling.scalar_runs import Tables
+from ascsim.recording.spelling.speller import Register, Speller
 from assembler.support.limits import Limits
 
 

@@ -124,7 +124,9 @@ void note_call_in_hooks() {
     if (polling.repeats) polling.repeats += Polling::CALL;
 }
 
-void expect_access(const volatile void* element) { expected.latest[expected.count++ % 8] = {(char*)element, 0, site()}; }
+void expect_access(const volatile void* element) {
+    expected.latest[expected.count++ % 8] = {(char*)element, 0, site()};
+}
 
 void BitField::expect_store(bool is_expected) { expects_bit_field = is_expected; }
 

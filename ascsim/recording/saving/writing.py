@@ -17,10 +17,10 @@ from ascsim.recording.lines.find_loops import Rolled, RolledCore, core_ranges, s
 from ascsim.recording.lines.templates import Local, Sum, Text, printable, quoted, terms_of
 from ascsim.recording.live.host import HostLine, Transfer, runs
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
-from ascsim.recording.live.memory import Allocation
-from ascsim.recording.live.scalar_runs import LONGEST_LIST
 from ascsim.recording.live.session import RecordingSession
-from ascsim.recording.live.spelling import decimal
+from ascsim.recording.spelling.memory import Allocation
+from ascsim.recording.spelling.scalar_runs import LONGEST_LIST
+from ascsim.recording.spelling.speller import decimal
 from ascsim.tensors import data_file_prefix, save_trace
 from assembler.support.source import Origin
 from assembler.syntax.headers import FORMAT_VERSION
@@ -34,7 +34,9 @@ def _uses(shapes: Iterable[Any]) -> Iterator[Local]:
 
 
 class Writer:
-    def __init__(self, session: RecordingSession, origins: Sequence[Origin | None], path: Path, auto_sync: bool = False) -> None:
+    def __init__(
+        self, session: RecordingSession, origins: Sequence[Origin | None], path: Path, auto_sync: bool = False
+    ) -> None:
         self._session = session
         self._origins = origins
         self._path = path

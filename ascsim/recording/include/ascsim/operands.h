@@ -1,4 +1,4 @@
-// An operand of a call, which says what it is. Every dialect sends these; `live/operands.py` reads them.
+// An operand of a call, which says what it is. Every dialect sends these; `spelling/operands.py` reads them.
 #pragma once
 
 #include <initializer_list>

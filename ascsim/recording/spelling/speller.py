@@ -15,8 +15,8 @@ from asc_isa.numerics import decode_scalar, encode_scalar
 from asc_isa.params import ArrayType
 from asc_isa.products import Product, Space
 from ascsim.recording.lines.templates import Local, Piece
-from ascsim.recording.live.memory import Allocation, ChipLayout
-from ascsim.recording.live.names import Names
+from ascsim.recording.spelling.memory import Allocation, ChipLayout
+from ascsim.recording.spelling.names import Names
 
 
 @lru_cache(maxsize=4096)

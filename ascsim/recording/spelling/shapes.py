@@ -9,9 +9,9 @@ from typing import NamedTuple
 from asc_isa import registry
 from asc_isa.dtypes import SPELLINGS, U32, DType
 from asc_isa.enums import CONFIGS, EnumType
-from ascsim.recording.live import operands, tile_operands
-from ascsim.recording.live.operands import Number, Numbers, Operand
-from ascsim.recording.live.spelling import Speller
+from ascsim.recording.spelling import operands, tile_operands
+from ascsim.recording.spelling.operands import Number, Numbers, Operand
+from ascsim.recording.spelling.speller import Speller
 
 
 class SentCall(NamedTuple):

@@ -11,8 +11,8 @@ from asc_isa.faults import Fault
 from asc_isa.instruction import Overload
 from asc_isa.params import Generic, Param, PointerType
 from ascsim.recording.lines.templates import Piece, joined
-from ascsim.recording.live.operands import Operand, Scalar, addresses_in
-from ascsim.recording.live.tile_operands import named_template_arguments
+from ascsim.recording.spelling.operands import Operand, Scalar, addresses_in
+from ascsim.recording.spelling.tile_operands import named_template_arguments
 from assembler.values.operands import rank
 from assembler.values.overloads import Argument, Match, best_match, viable_matches
 

@@ -11,9 +11,9 @@ from asc_isa.numerics import Array
 from asc_isa.products import QUALIFIERS, Space
 from asc_isa.values import Pointer
 from ascsim.recording.lines.templates import HEX, PLAIN, Piece, joined
-from ascsim.recording.live.names import Names
-from ascsim.recording.live.operands import NOWHERE
-from ascsim.recording.live.spelling import Speller, Target, decimal
+from ascsim.recording.spelling.names import Names
+from ascsim.recording.spelling.operands import NOWHERE
+from ascsim.recording.spelling.speller import Speller, Target, decimal
 from interpreter.plans import regions
 from interpreter.plans.regions import Region
 

@@ -15,11 +15,11 @@ from asc_isa.instruction import Overload
 from asc_isa.params import ViewType
 from asc_isa.products import Pipe, Unit
 from ascsim.recording.lines.templates import Piece, joined, report_line
-from ascsim.recording.live import builtins, matching
-from ascsim.recording.live.operands import InRegister, Items, Operand, addresses_in
-from ascsim.recording.live.shapes import SentCall
-from ascsim.recording.live.spelling import Speller
-from ascsim.recording.live.tile_operands import Declared
+from ascsim.recording.spelling import builtins, matching
+from ascsim.recording.spelling.operands import InRegister, Items, Operand, addresses_in
+from ascsim.recording.spelling.shapes import SentCall
+from ascsim.recording.spelling.speller import Speller
+from ascsim.recording.spelling.tile_operands import Declared
 
 RESULT = "result"  # the name of a register that a call returns
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ascsim.recording.lines.templates import Local, Node, Piece, Texts, flat
-from ascsim.recording.live.calls import CallLines, CallWriter
-from ascsim.recording.live.operands import Misaligned, Numbers
-from ascsim.recording.live.shapes import ShapeReader
-from ascsim.recording.live.spelling import Speller
+from ascsim.recording.spelling.calls import CallLines, CallWriter
+from ascsim.recording.spelling.operands import Misaligned, Numbers
+from ascsim.recording.spelling.shapes import ShapeReader
+from ascsim.recording.spelling.speller import Speller
 from assembler.support.caches import BoundedCache
 
 _MOST_STEPS, _MOST_PATTERNS = 1 << 16, 1 << 10

@@ -14,9 +14,9 @@ from asc_isa.instruction import Overload
 from asc_isa.numerics import encode_scalar
 from asc_isa.params import PointerType, RegisterType
 from asc_isa.products import Product, listed
-from ascsim.recording.live import matching
-from ascsim.recording.live.operands import Address, Config, InRegister, Items, Member, Number, Operand, Scalar
-from ascsim.recording.live.spelling import Target
+from ascsim.recording.spelling import matching
+from ascsim.recording.spelling.operands import Address, Config, InRegister, Items, Member, Number, Operand, Scalar
+from ascsim.recording.spelling.speller import Target
 
 
 class Lowered(NamedTuple):

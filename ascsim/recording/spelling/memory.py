@@ -12,7 +12,7 @@ from asc_isa.fractals import rounded_up
 from asc_isa.numerics import Array
 from asc_isa.products import MEMORIES, Product, Space
 from ascsim.recording.lines.templates import Local
-from ascsim.recording.live.names import Names
+from ascsim.recording.spelling.names import Names
 
 _PAGE = 4096  # bytes; an allocation is taken to end on one
 

@@ -17,12 +17,12 @@ from asc_isa.tiles import PLAIN as PLAIN_LAYOUTS
 from asc_isa.tiles import Conv, natural_fractal, natural_layout
 from asc_isa.views import dense_strides
 from ascsim.recording.lines.templates import OFFSET, Piece, flat, joined
-from ascsim.recording.live.operands import Address, Enumerator, Number, Operand, Scalar, TypeName, member_text
-from ascsim.recording.live.spelling import decimal
+from ascsim.recording.spelling.operands import Address, Enumerator, Number, Operand, Scalar, TypeName, member_text
+from ascsim.recording.spelling.speller import decimal
 from assembler.values.expr import Expr, constant
 
 if TYPE_CHECKING:
-    from ascsim.recording.live.shapes import ShapeReader
+    from ascsim.recording.spelling.shapes import ShapeReader
 
 _CONV_FIELDS = {name: default for name, default in Conv._field_defaults.items() if name != "pad_list"}
 

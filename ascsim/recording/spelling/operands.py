@@ -18,7 +18,7 @@ from asc_isa.params import PointerType, register_type_named
 from asc_isa.products import QUALIFIERS, Space
 from asc_isa.values import Pointer
 from ascsim.recording.lines.templates import ATOM, HEX, OFFSET, PLAIN, Piece, joined
-from ascsim.recording.live.spelling import Speller, Target, decimal
+from ascsim.recording.spelling.speller import Speller, Target, decimal
 from assembler.values.c_operators import Untyped
 from assembler.values.expr import Expr, constant
 from assembler.values.typecheck import array_of
