@@ -4,7 +4,29 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from asc_isa.dtypes import BOOL, I4, U8, DType, dtype_named
+from asc_isa.dtypes import (
+    BF16,
+    BOOL,
+    E1M2,
+    E2M1,
+    E4M3,
+    E5M2,
+    E8M0,
+    F16,
+    F32,
+    HIF8,
+    I4,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    DType,
+    dtype_named,
+)
 from asc_isa.named import Named
 from asc_isa.products import BLOCK, QUALIFIERS, VL, Space
 
@@ -43,8 +65,7 @@ class RegisterType(NamedTuple):
 
 
 MASK_REGISTER = RegisterType(U8, VL // 8, "vector_bool")
-LOAD_UNALIGN = RegisterType(U8, BLOCK, "vector_load_unalign")
-STORE_UNALIGN = RegisterType(U8, BLOCK, "vector_store_unalign")
+UNALIGNED_REGISTER = RegisterType(U8, BLOCK, "vector_align")
 
 
 class Opaque(Named):
@@ -188,16 +209,24 @@ def option(name: str, type_: Any, default: Any, **details: Any) -> Param:
     return Param(name, type_, default=default, option=True, **details)
 
 
-_SPECIAL_REGISTERS: dict[str, RegisterType | Opaque] = {
-    **{register.special: register for register in (MASK_REGISTER, LOAD_UNALIGN, STORE_UNALIGN)},
-    "addr_reg": ADDRESS_REGISTER,
-    "iter_reg": ADDRESS_REGISTER,
+# The compiler's own names of vector registers end in these.
+_SHORT_NAMES = {
+    **{f"{'s' if dtype.signed else 'u'}{dtype.bits}": dtype for dtype in (I8, U8, I16, U16, I32, U32, I64, U64)},
+    **{"f16": F16, "bf16": BF16, "f32": F32, "hif8": HIF8, "f8e4m3": E4M3, "f8e5m2": E5M2, "f8e8m0": E8M0},
+    **{"s4x2": I4, "f4e2m1x2": E2M1, "f4e1m2x2": E1M2},
+}
+# Every C name of a register type, but for `vector_` followed by an element type's name.
+REGISTER_NAMES: dict[str, RegisterType | Opaque] = {
+    "vector_bool": MASK_REGISTER,
+    **dict.fromkeys(("vector_align", "vector_load_unalign", "vector_store_unalign"), UNALIGNED_REGISTER),
+    **dict.fromkeys(("addr_reg", "iter_reg", "vector_address"), ADDRESS_REGISTER),
+    **{f"vector_{name}": RegisterType(dtype) for name, dtype in _SHORT_NAMES.items()},
 }
 
 
 def register_type_named(name: str) -> RegisterType | Opaque | None:
     name = name.lower()
-    if name in _SPECIAL_REGISTERS:
-        return _SPECIAL_REGISTERS[name]
+    if name in REGISTER_NAMES:
+        return REGISTER_NAMES[name]
     dtype = dtype_named(name.removeprefix("vector_")) if name.startswith("vector_") else None
     return RegisterType(dtype) if dtype and dtype.name != "void" else None

@@ -81,7 +81,8 @@ class Program:
         if isinstance(type_, PointerType):
             fields = ["pointer", type_.dtype, type_.space.name]
         else:
-            fields = [{EnumType: "enum", ConfigType: "config", DType: "number"}[type(type_)], type_]
+            kinds = {EnumType: "enum", ConfigType: "config", DType: "number"}
+            fields = [next(kind for class_, kind in kinds.items() if isinstance(type_, class_)), type_]
         return ["updated", *fields] if is_updated else fields
 
     def call(self, overload, params):

@@ -93,6 +93,13 @@ def test_int16_to_int4_saturates_into_one_byte_of_four():
     check("vcvt_s162s4_sat_v2 d, a, m", {"d": Coded(I4, packed)}, a=a, m=ALL)
 
 
+def test_an_unaligned_register_serves_one_stream_at_a_time():
+    start, load, store = ".reg vector_align u\n", "asc_loadunalign_pre u, x + 1\n", "asc_storeunalign x, u, a, 3\n"
+    given = {"x": Memory(F32, np.zeros(128, np.float32)), "a": np.ones(64, np.float32)}
+    assert codes(start + load + store, **given) == ["constraint"]
+    assert codes(start + store + "asc_loadunalign a, u, x + 3", **given) == ["constraint"]
+
+
 def test_the_count_of_squeezed_bytes_is_stored():
     calls = "asc_clear_ar_spr\nasc_squeeze_with_status a, a, m\nsprsts count + 1\nasc_sync"
     before, after = (Memory(U32, np.array([9, count, 9], np.uint32)) for count in (9, 22 * 4))

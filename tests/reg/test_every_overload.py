@@ -7,7 +7,7 @@ from asc_isa import registry
 from asc_isa.dtypes import DType
 from asc_isa.enums import EnumType
 from asc_isa.faults import NOTE
-from asc_isa.params import ADDRESS_REGISTER, LOAD_UNALIGN, MASK_REGISTER, STORE_UNALIGN, PointerType, RegisterType
+from asc_isa.params import ADDRESS_REGISTER, MASK_REGISTER, UNALIGNED_REGISTER, PointerType, RegisterType
 from ascsim.traces import open_program
 from interpreter.checks.undefined import listed
 from interpreter.run.driver import run_through
@@ -26,7 +26,7 @@ class Writer:
         type_ = param.type
         if isinstance(type_, PointerType):
             return f"({type_.dtype}*)" + self.declare("ub", ".ub uint8_t ub[2048] = random(1, 0, 256)")
-        if type_ in (LOAD_UNALIGN, STORE_UNALIGN):
+        if type_ is UNALIGNED_REGISTER:
             name = f"tail{len(self.declared)}"
             return self.declare(name, f".reg {type_} {name}")
         if type_ is ADDRESS_REGISTER:
@@ -136,9 +136,7 @@ def _into_loop(writer, overload, loads):
     def register(param):
         return "(vector_uint32_t)" * (param.type is not MASK_REGISTER) + f"{param.name}_{param.type}"
 
-    data = [
-        p for p in overload.params if isinstance(p.type, RegisterType) and p.type not in (LOAD_UNALIGN, STORE_UNALIGN)
-    ]
+    data = [p for p in overload.params if isinstance(p.type, RegisterType) and p.type is not UNALIGNED_REGISTER]
     writer.declare("sources", ".ub uint32_t sources[512] = random(2, 0, 0x100000000)")
     writer.declare("results", ".ub uint32_t results[2048] = 0")
     writer.declare("every", ".reg vector_bool every = 0xff")

@@ -11,7 +11,7 @@ from asc_isa.families.reg.forms import (
 )
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction
-from asc_isa.params import ADDRESS_REGISTER, LOAD_UNALIGN, STORE_UNALIGN, Param, mask, ub, vector
+from asc_isa.params import ADDRESS_REGISTER, UNALIGNED_REGISTER, Param, mask, ub, vector
 from asc_isa.products import VL
 from asc_isa.rules import Breach, Rule
 
@@ -66,8 +66,8 @@ STORE = unaligned_instruction(
 )
 
 IS_PRIMED = Rule(Code.CONSTRAINT, "a load must be at the address that its unaligned register was prepared for")
-_PRIME = (Param("dst", LOAD_UNALIGN, written=True), anywhere("src"))
-_NEXT = (dst(), Param("src0", LOAD_UNALIGN, written=True))
+_PRIME = (Param("dst", UNALIGNED_REGISTER, written=True), anywhere("src"))
+_NEXT = (dst(), Param("src0", UNALIGNED_REGISTER, written=True))
 
 PRIME = unaligned_instruction(
     "asc_loadunalign_pre",
@@ -99,8 +99,8 @@ LOAD_NEXT = unaligned_instruction(
 CONTINUES = Rule(
     Code.CONSTRAINT, "while an unaligned register holds a tail, its next store or flush must be at the end"
 )
-TAIL = Param("src0", STORE_UNALIGN, written=True)
-FLUSHED = Param("src", STORE_UNALIGN)
+TAIL = Param("src0", UNALIGNED_REGISTER, written=True)
+FLUSHED = Param("src", UNALIGNED_REGISTER)
 HOLDS_TAIL = "The bytes behind the last block boundary wait in the unaligned register for the next store or a flush."
 
 STORE_NEXT = unaligned_instruction(

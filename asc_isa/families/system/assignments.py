@@ -2,7 +2,7 @@
 
 from asc_isa.dtypes import DTYPES
 from asc_isa.instruction import Form, Instruction
-from asc_isa.params import LOAD_UNALIGN, MASK_REGISTER, STORE_UNALIGN, Param, RegisterType, T, pointer
+from asc_isa.params import MASK_REGISTER, UNALIGNED_REGISTER, Param, RegisterType, T, pointer
 from asc_isa.products import ONLY_950, Pipe, Space
 
 _ELEMENTS = tuple(dtype for dtype in DTYPES if not dtype.packed)
@@ -27,7 +27,7 @@ REGISTER_COPY = Instruction(
     "`v1 = v0`",
     [
         Form((Param("dst", type_, written=True), Param("src", type_)), types=DTYPES if not type_.special else None)
-        for type_ in (RegisterType(T), MASK_REGISTER, LOAD_UNALIGN, STORE_UNALIGN)
+        for type_ in (RegisterType(T), MASK_REGISTER, UNALIGNED_REGISTER)
     ],
     pipe=Pipe.V,
     products=ONLY_950,

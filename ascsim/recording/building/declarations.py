@@ -13,10 +13,20 @@ from typing import Any
 from asc_isa import enums, registry
 from asc_isa.builtins import registry as builtins
 from asc_isa.builtins.mapping import Builtin
-from asc_isa.dtypes import VOID, DType
+from asc_isa.builtins.reg.tags import TagType
+from asc_isa.dtypes import U32, VOID, DType
 from asc_isa.enums import ConfigType, EnumType
 from asc_isa.instruction import Overload
-from asc_isa.params import ADDRESS_REGISTER, ArrayType, Default, Param, PointerType, RegisterType, register_type_named
+from asc_isa.params import (
+    ADDRESS_REGISTER,
+    REGISTER_NAMES,
+    ArrayType,
+    Default,
+    Param,
+    PointerType,
+    RegisterType,
+    register_type_named,
+)
 from asc_isa.products import QUALIFIERS, Product, Unit
 
 # `include/ascsim/prelude.h` has these, since the program knows their values without asking.
@@ -42,6 +52,8 @@ def _member_counts() -> Counter[str]:
 
 def _telling_words(enum: EnumType) -> list[str]:
     """Returns the words that show that a source needs the enumeration. `dec` and `inc` may be the program's own."""
+    if isinstance(enum, TagType):
+        return []  # programs have their own `Mode` or `BLK`
     return [enum.name, *(member for member in enum.values if not member.islower())]
 
 
@@ -52,7 +64,7 @@ def is_register(type_: Any) -> bool:
 def register_type(word: str) -> Any:
     """Returns the type of register with exactly this C name, or None."""
     type_ = register_type_named(word) if word.startswith("vector_") or word.endswith("_reg") else None
-    return type_ if str(type_) == word or word == "iter_reg" else None
+    return type_ if str(type_) == word or word in REGISTER_NAMES else None
 
 
 def c_overloads(name: str) -> Sequence[Overload]:
@@ -157,6 +169,12 @@ class Declarations:
         lines = [f"namespace ascsim::spaces {{ {spaces} }}"]
         lines += [f"constexpr int {name} = {value};" for name, value in enums.CONSTANTS.items() if name in words]
         lines += [_definition(type_) for type_ in types]
+        other_names = {**REGISTER_NAMES, "Pat": enums.MASK_PATTERN}
+        lines += [
+            f"using {name} = {type_};"
+            for name, type_ in other_names.items()
+            if name in words and type_ in types and name != str(type_)
+        ]
         return "\n".join(lines + self._functions) + "\n"
 
 
@@ -166,8 +184,8 @@ def _operand(param: Param, name: str) -> str:
     return f"::ascsim::updated({name})" if param.updated and not is_register(type_) else name
 
 
-def _tag(name: str) -> str:
-    return f'struct {name} {{ static constexpr const char* name = "{name}"; }};'
+def _tag(name: str, more: str = "") -> str:
+    return f'struct {name} {{ static constexpr const char* name = "{name}"; {more} }};'
 
 
 def enum_name(c_name: str, name: str) -> str:
@@ -177,11 +195,24 @@ def enum_name(c_name: str, name: str) -> str:
     )
 
 
+def _tag_definition(tag: TagType) -> str:
+    enumerators = ", ".join(f"{tag.enumerator(member)} = {value}" for member, value in tag.values.items())
+    lines = [f"enum class {tag} {{ {enumerators} }};", enum_name(tag.name, tag.name)]
+    for member in tag.values:
+        constant = f"std::integral_constant<{tag}, {tag}::{tag.enumerator(member)}>"
+        lines.append(f"constexpr {constant} {member}{{}};")
+        if tag.type_name:
+            lines.append(f"using {tag.type_name(member)} = {constant};")
+    return " ".join(lines)
+
+
 def _definition(type_: Any) -> str:
     if is_register(type_):
-        alias = "using iter_reg = addr_reg;" if type_ is ADDRESS_REGISTER else ""
-        kind = f"namespace ascsim::kinds {{ {_tag(str(type_))} }}"
-        return f"{kind} using {type_} = ascsim::Register<ascsim::kinds::{type_}>; {alias}"
+        size = U32.size if type_ is ADDRESS_REGISTER else type_.size
+        kind = f"namespace ascsim::kinds {{ {_tag(str(type_), f'static constexpr int size = {size};')} }}"
+        return f"{kind} using {type_} = ascsim::Register<ascsim::kinds::{type_}>;"
+    if isinstance(type_, TagType):
+        return _tag_definition(type_)
     if isinstance(type_, EnumType):
         is_scoped = type_.scoped or any(_member_counts()[member] > 1 for member in type_.values)
         keyword = "enum class" if is_scoped else "enum"

@@ -42,7 +42,8 @@ protected:
     void open(const char* type, const char* name);
 };
 
-template <class Kind> struct Register : Handle {
+// Kernels take the number of lanes from `sizeof`, which the alignment makes that of the chip's register.
+template <class Kind> struct alignas(Kind::size) Register : Handle {
     Register() { open(Kind::name, "v"); }
     Register(Named named) { open(Kind::name, named.name); }
     Register(Named named, const Register& from) : Register(named) { *this = from; }

@@ -1,6 +1,7 @@
 // PTO's public names, for `ascsim record`. Each call becomes a line of the trace.
 #pragma once
 
+#include "ascsim/pto/registers.h"
 #include "ascsim/pto/sync.h"
 #include "ascsim/pto/tiles.h"
 
