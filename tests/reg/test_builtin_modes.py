@@ -96,8 +96,8 @@ def test_int16_to_int4_saturates_into_one_byte_of_four():
 def test_an_unaligned_register_serves_one_stream_at_a_time():
     start, load, store = ".reg vector_align u\n", "asc_loadunalign_pre u, x + 1\n", "asc_storeunalign x, u, a, 3\n"
     given = {"x": Memory(F32, np.zeros(128, np.float32)), "a": np.ones(64, np.float32)}
-    assert codes(start + load + store, **given) == ["constraint"]
-    assert codes(start + store + "asc_loadunalign a, u, x + 3", **given) == ["constraint"]
+    assert codes(start + load + store, **given) == []
+    assert codes(start + load + store + "asc_loadunalign a, u, x + 1", **given) == ["constraint"]
 
 
 def test_the_count_of_squeezed_bytes_is_stored():

@@ -23,8 +23,8 @@ from interpreter.meanings.reg.unaligned_state import (
     as_they_are,
     describe,
     flushed,
-    held_by,
     set_held,
+    stream_in,
     tail_from,
 )
 from interpreter.plans import regions
@@ -98,7 +98,7 @@ def squeeze_and_count(call: Call, context: CallContext) -> Effects:
 
 
 def _check_squeezed_stream(call: Call, context: CallContext, register: Pointer) -> None:
-    state = held_by(context, register)
+    state = stream_in(context, register)
     if state is not None and state != Squeezed(call["dst"].address):
         way_out = "give every store and the flush of a stream the same `dst`, and flush one stream before the next"
         raise CONTINUES.broken("dst", f"found {call['dst'].address:#x}, but {describe(state)}", way_out)
@@ -132,7 +132,7 @@ def store_squeezed(call: Call, context: CallContext) -> DataDependent:
 def flush_squeezed(call: Call, context: CallContext) -> DataDependent | None:
     register, base = call["src"], call["dst"]
     _check_squeezed_stream(call, context, register)
-    if held_by(context, register) is None:
+    if stream_in(context, register) is None:
         return None
     if context.get(_AWAITS_STORE):
         way_out = "call `asc_storeunalign_postupdate` first"

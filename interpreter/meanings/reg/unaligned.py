@@ -25,6 +25,7 @@ from interpreter.meanings.reg.unaligned_state import (
     in_register,
     in_ub,
     set_held,
+    stream_in,
     tail_from,
 )
 from interpreter.meanings.shared.shuffles import joined
@@ -84,7 +85,7 @@ def load_next(call: Call, context: CallContext) -> Effects:
 
 def _tail_start(context: CallContext, register: Pointer, address: int) -> int:
     """Returns where the bytes start that the register still holds of stores that end at `address`."""
-    state = held_by(context, register)
+    state = stream_in(context, register)
     if state is None:
         return address
     if isinstance(state, Tail) and state.end == address:
@@ -130,7 +131,7 @@ def flush(call: Call, context: CallContext) -> Effects:
     end = dst.plus_bytes(call["offset"]) if call.tag == REGISTER else dst.plus(call["offset"])
     if call.tag == POST_UPDATE:
         context.update("dst", end)
-        state = held_by(context, register)
+        state = stream_in(context, register)
         if call["offset"] and isinstance(state, Tail) and state.end == end.address:
             message = (
                 "the stream ends at `dst + offset`: ascsim flushes there, as the C page has it, "

@@ -38,6 +38,12 @@ def held_by(context: CallContext, register: Pointer) -> Any:
     return next((state for buffer, state in context.get(_HELD) if buffer is register.buffer), None)
 
 
+def stream_in(context: CallContext, register: Pointer) -> Tail | Squeezed | None:
+    """Returns what it holds of a stream of stores. One that has served loads is free to start such a stream."""
+    state = held_by(context, register)
+    return state if isinstance(state, (Tail, Squeezed)) else None
+
+
 def set_held(context: CallContext, register: Pointer, state: Any) -> None:
     others = {pair for pair in context.get(_HELD) if pair[0] is not register.buffer}
     assert register.buffer is not None
@@ -79,9 +85,7 @@ def appended(register: Pointer, dst: Pointer, held: int, source: Region, size: i
     return moving([*reads, source], [target for target, _ in targets], move)
 
 
-def describe(state: Tail | Squeezed | int) -> str:
-    if isinstance(state, int):
-        return f"it is prepared for a load at {state:#x}"
+def describe(state: Tail | Squeezed) -> str:
     if isinstance(state, Squeezed):
         return f"it holds a stream of squeezed lanes that starts at {state.base:#x}"
     return f"it holds a tail that ends at {state.end:#x}"
