@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from asc_isa.products import Product, Unit
 from ascsim.recording.building.dialects.dialect import Dialect
+from ascsim.recording.building.rewriting.buffer_names import name_buffers
 from ascsim.recording.building.tokens import Tokens
 
 
@@ -23,3 +24,7 @@ class CppApi(Dialect):
     @staticmethod
     def is_used(sources: Sequence[Tokens]) -> bool:
         return any("cpp_api" in source.pragmas for source in sources)
+
+    def rewrite(self, source: Tokens) -> None:
+        if "cpp_api" in source.pragmas:
+            name_buffers(source)

@@ -47,6 +47,8 @@ template <class Space> struct Address {
     Address(const volatile void* pointer) : pointer(const_cast<void*>(pointer)) {}
     template <class T, std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>, int> = 0>
     Address(T address) : pointer(pointer_at(Space::name, int64_t(address))) {}
+    template <class T, class = decltype(&T::pointer_in)>  // a tensor's address, which knows its buffer
+    Address(const T& address) : pointer(address.pointer_in(Space::name)) {}
     template <class T> operator T*() const { return static_cast<T*>(pointer); }
 };
 

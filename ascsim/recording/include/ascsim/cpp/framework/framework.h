@@ -2,4 +2,4 @@
 #pragma once
 
 #include "ascsim/cpp/framework/launch.h"
-#include "ascsim/cpp/framework/tensors.h"
+#include "ascsim/cpp/framework/pipe.h"

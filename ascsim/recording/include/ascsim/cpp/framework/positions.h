@@ -1,7 +1,7 @@
 // The logical positions of tensors, and the memories that they lie in.
 #pragma once
 
-#include "ascsim/cpp/framework/rules.h"
+#include "ascsim/cpp/framework/constants.h"
 
 namespace AscendC {
 
@@ -56,6 +56,30 @@ constexpr Hardware GetPhyType(TPosition position) {
     }
 }
 
+// Where the buffers of a queue from `source` to `target` lie.
+constexpr TPosition GetPosition(TPosition source, TPosition target) {
+    return GetPhyType(target) == Hardware::GM ? source : target;
+}
+
+// Where the data of a TQue at this position comes from, or where it goes.
+constexpr TPosition GetBufferLogicPos(TPosition position, bool is_source) {
+    switch (position) {
+        case TPosition::VECOUT:
+        case TPosition::CO1:
+        case TPosition::CO2:
+            return is_source ? position : TPosition::GM;
+        case TPosition::A2:
+        case TPosition::B2:
+        case TPosition::C2:
+        case TPosition::C2PIPE2GM:
+            return is_source ? TPosition::A1 : position;
+        case TPosition::VECCALC:
+            return position;
+        default:
+            return is_source ? TPosition::GM : position;
+    }
+}
+
 }  // namespace AscendC
 
 namespace ascsim {
@@ -64,6 +88,11 @@ namespace ascsim {
 constexpr const char* space_name(AscendC::Hardware memory) {
     constexpr const char* names[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BT", "FB"};
     return names[int(memory)];
+}
+
+constexpr uint32_t size_of(AscendC::Hardware memory) {
+    constexpr uint32_t kib_on_a2[] = {0, 192, 512, 64, 64, 128, 1, 2}, kib_on_950[] = {0, 256, 512, 64, 64, 256, 4, 4};
+    return (IS_950 ? kib_on_950 : kib_on_a2)[int(memory)] * 1024;
 }
 
 }  // namespace ascsim
