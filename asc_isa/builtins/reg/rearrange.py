@@ -25,9 +25,9 @@ RESIZES = (
 )
 UNSQUEEZE = twin("vusqz", rearrange.UNSQUEEZE)
 
-_WITH_NARROW_INDEX = [(dtype, U32, dtype) for dtype in B16]
+_WITH_WIDER_INDEX = [(dtype, U32, dtype) for dtype in B16]
 GATHERS = (
-    twin("vgather2", indexed.GATHER, types=[each for each in indexed.GATHER.types if each not in _WITH_NARROW_INDEX]),
+    twin("vgather2", indexed.GATHER, types=[each for each in indexed.GATHER.types if each not in _WITH_WIDER_INDEX]),
     twin("vgather2_bc", indexed.GATHER, types=[(dtype, U32, dtype) for dtype in (*B16, *B32)]),
     *(twin("vgatherb", indexed.GATHER_BLOCKS, form=form) for form in indexed.GATHER_BLOCKS.forms),
     twin("vselr", indexed.GATHER_LANES, types=[*indexed.GATHER_LANES.types, (F32, U32)]),
