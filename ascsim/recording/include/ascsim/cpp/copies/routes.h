@@ -1,0 +1,53 @@
+// What all copies share: the pair of memories that chooses an instruction, and the types that it moves.
+#pragma once
+
+#include "ascsim/cpp/framework/tensors.h"
+
+namespace ascsim::copies {
+
+using AscendC::Hardware;
+
+constexpr uint32_t BLOCK = 32;
+constexpr uint32_t whole_blocks(uint64_t bytes) { return (bytes + BLOCK - 1) / BLOCK * BLOCK; }
+
+struct Route {
+    Hardware from, to;
+    bool is(Hardware source, Hardware target) const { return from == source && to == target; }
+};
+
+template <class T> Hardware end_of(const AscendC::GlobalTensor<T>&) { return Hardware::GM; }
+template <class T> Hardware end_of(const AscendC::LocalTensor<T>& tensor) { return memory_of(tensor); }
+template <class Dst, class Src> Route route_of(const Dst& dst, const Src& src) { return {end_of(src), end_of(dst)}; }
+
+[[noreturn]] inline void no_route(const char* call, Route route, const char* help = "check the tensors' positions") {
+    fail("no-overload",
+         Message("%s cannot copy from %s to %s on %s", call, space_name(route.from), space_name(route.to),
+                 IS_950 ? "the 950" : "A2 and A3"),
+         help);
+}
+
+// The vendor's code has a vector core ask the Matmul library's server, on the cube core, for such a copy.
+[[noreturn]] inline void needs_matmul_server(Route route) {
+    not_simulated(Message("this copy from %s to L1, for which a vector core needs the Matmul library's server",
+                          space_name(route.from)),
+                  "copy from global memory to L1 on the cube core");
+}
+
+// The instructions take only some types. Any other moves as unsigned integers, a 64-bit element as two.
+template <class T>
+using Carrier = std::conditional_t<
+    AscendC::SupportType<T, int8_t, int16_t, int32_t, half, bfloat16_t, float>(), T,
+    std::conditional_t<sizeof(T) == 1, uint8_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>>>;
+template <class T> Carrier<T>* carried(T* pointer) { return (Carrier<T>*)pointer; }
+template <class T> constexpr uint32_t carriers_in = sizeof(T) / sizeof(Carrier<T>);
+
+template <class T> uint64_t bit_pattern(T value) {
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    return bits;
+}
+
+// A cache hint changes no value, so the trace has the default in place of that of `SetL2CacheHint`.
+constexpr Operand NO_HINT = member("NORMAL_FIRST_VICTIM");
+
+}  // namespace ascsim::copies
