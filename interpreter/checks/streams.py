@@ -15,6 +15,7 @@ from assembler.host_statements import Synchronize, Transfer
 from assembler.program import Launch
 from interpreter.checks.races import PARTICIPLES
 from interpreter.chip.state import MachineState, Stop
+from interpreter.chip.streams import stream_name
 from interpreter.memory.access import describe_bytes
 from interpreter.memory.cells import LINE, WRITE
 from interpreter.memory.in_flight import InFlight, Task, TaskAccess
@@ -138,23 +139,19 @@ def _shared_elements(memory: Memory, one: TaskAccess, other: TaskAccess) -> str:
     return part + describe_bytes(memory, buffer, low, high)
 
 
-def _stream_name(stream: int | None) -> str:
-    return "the default stream" if stream == 0 else f"stream {stream}"
-
-
 def _who(task: Task) -> str:
     if task.stream is None:
         return "a launch" if task.is_launch else "the host"
-    return f"a {'launch' if task.is_launch else 'copy'} on {_stream_name(task.stream)}"
+    return f"a {'launch' if task.is_launch else 'copy'} on {stream_name(task.stream)}"
 
 
 def _report_race(machine: MachineState, memory: Memory, earlier: TaskAccess, later: TaskAccess) -> None:
     elements, first, second = _shared_elements(memory, earlier, later), earlier.task, later.task
     message = (
         f"{_who(second)} {later.kind} {elements} while line {earlier.line} may still be "
-        f"{PARTICIPLES[earlier.kind]} it on {_stream_name(first.stream)}"
+        f"{PARTICIPLES[earlier.kind]} it on {stream_name(first.stream)}"
     )
-    way_out = f"call `aclrtSynchronizeStream` on {_stream_name(first.stream)} first (`.sync stream={first.stream}`)"
+    way_out = f"call `aclrtSynchronizeStream` on {stream_name(first.stream)} first (`.sync stream={first.stream}`)"
     if second.stream is not None:
         found = "nothing orders the two streams"
         way_out += ", or use one stream, or order the two with `aclrtRecordEvent` and `aclrtStreamWaitEvent`"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from asc_isa.values import Buffer
 
 StreamClock = dict[int, int]  # by stream: the tick up to which its tasks are done
@@ -20,6 +22,10 @@ class Streams:
         self._host: StreamClock = {}
         self._in_flight: dict[int, StreamClock] = {}  # the streams that the host has not waited for since
         self._events: dict[int, StreamClock] = {}
+
+    def busy_streams(self) -> Collection[int]:
+        """Returns those that may have work that the host has not waited for."""
+        return self._in_flight.keys()
 
     def done_tick(self, stream: int, seen_from: int | None) -> int:
         """Returns the tick up to which the tasks of `stream` precede the next task of `seen_from`."""
@@ -46,6 +52,10 @@ class Streams:
     def synchronize_device(self) -> None:
         for stream in list(self._in_flight):
             self.synchronize_stream(stream)
+
+
+def stream_name(stream: int | None) -> str:
+    return "the default stream" if stream == 0 else f"stream {stream}"
 
 
 def _join(clock: StreamClock, other: StreamClock) -> None:

@@ -76,7 +76,7 @@ def test_several_sources_and_launches_with_scalar_loads_and_stores(tmp_path):
     assert done.returncode == 0 and "block 0: 4 and 1.50" in done.stdout, done
     assert "180 of the 192 bytes that the host reads from `sums` are undefined" in done.stdout
     trace = tmp_path / "scalars.asm"
-    assert {"numbers[0] = 39", "halves[4] = 1.5", ".gm float source[128]"} <= set(lines_of(trace))
+    assert {"numbers[0] = 39", "halves[4] = 1.5", ".gm float source[128] padding=32"} <= set(lines_of(trace))
 
     source = np.arange(128, 0, -1, dtype=np.float32)
     result = ascsim.run(trace, inputs={"source": source})
@@ -175,6 +175,7 @@ def test_data_that_the_host_sends_again_shares_its_file(tmp_path):
                 host[0] = first;
                 aclrtMemcpy(x, sizeof host, host, sizeof host, ACL_MEMCPY_HOST_TO_DEVICE);
                 look<<<1>>>(x);
+                aclrtSynchronizeDevice();
             }
         }
     """)

@@ -51,6 +51,7 @@ class RecordedLaunch:
         self.site = site
         self.name = name
         self.blocks = blocks
+        self.stream: int | None = None
         self.cores: list[RecordedCore] = []
         self.to_feed: list[str] = []  # lines that the live run has yet to get
         self.fed = 0  # how many come before those

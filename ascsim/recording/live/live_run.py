@@ -13,7 +13,7 @@ from ascsim.recording.live import polling
 from ascsim.recording.live.answers import answer_to
 from ascsim.recording.live.channel import Channel
 from ascsim.recording.live.cut import Cut
-from ascsim.recording.live.host import GlobalBuffers
+from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.shared_memory import SharedMemory, mark_defined
 from ascsim.recording.spelling.scalar_runs import ScalarRun, Tables, line_of, read_run

@@ -7,7 +7,7 @@ The program sends lines of tab-separated fields, and gets counted 64-bit words b
 | site, register | what later messages mean by a number | |
 | slot, end_of_arrays | an on-chip buffer is declared | an address |
 | name | an instruction is called for the first time | whether it may order cores |
-| allocate, free, write, written, read | what the host does: see `host.py` | the go-ahead |
+| allocate, copy, sync_stream, … | what the host does: see `host/` | the go-ahead, or the call's result |
 | parameter, launch | a kernel's pointers; its name and blocks | which core goes on, again and again |
 | shape, call, scalars, reached, vf, end | what a core does: see `live_run.py` | |
 | pause, wait, ask, done | the core gives way | what it asked for, when it next goes on |
@@ -25,7 +25,11 @@ from asc_isa.products import Product, Space, Unit
 from ascsim.recording.lines.templates import report_line
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
-from ascsim.recording.live.host import GlobalBuffers, Host, HostLine, Remark, Transfer
+from ascsim.recording.live.host.actions import HostAction, HostLine, Remark
+from ascsim.recording.live.host.buffers import GlobalBuffers
+from ascsim.recording.live.host.copies import HostCopies
+from ascsim.recording.live.host.device import device_handlers
+from ascsim.recording.live.host.streams import HostStreams
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.live_run import LiveRun
 from ascsim.recording.live.shared_memory import SharedMemory
@@ -41,7 +45,7 @@ class RecordingSession:
     def __init__(self, product: Product, channel: Channel, memory: SharedMemory, limits: Limits) -> None:
         self.product = product
         self.sites: list[list[int]] = []  # chains of return addresses
-        self.events: list[RecordedLaunch | Transfer | HostLine] = []
+        self.events: list[RecordedLaunch | HostAction] = []
         self.remarks: list[Remark] = []
         self.cut: Cut | None = None
         self.names = Names()
@@ -54,8 +58,12 @@ class RecordingSession:
         self._layout = ChipLayout(product, self.names, self._lasting_slots)
         self._registers: list[Register] = []
         self._strays: list[str] = []  # the next launch's pointers that point at no device memory
+        add, remark = self.events.append, self.remarks.append
+        self._streams = HostStreams(channel, add, remark)
         self._handlers: dict[str, Callable[..., None]] = {
-            **Host(channel, self.globals, self._live.machine, limits, self.events, self.remarks).handlers,
+            **HostCopies(channel, self.globals, self._streams, self._live.machine, limits, add, remark).handlers,
+            **self._streams.handlers,
+            **device_handlers(channel, product),
             "site": lambda *frames: self.sites.append(list(map(int, frames))),
             "register": lambda type_, name, is_local: self._registers.append(Register(type_, name, is_local == "1")),
             "slot": self._slot,
@@ -78,6 +86,7 @@ class RecordingSession:
             self.cut = self._outside_cause()
         except Cut as cut:
             self.cut = cut
+        self.globals.declare_the_rest()
 
     def _handle(self, kind: str, fields: list[str]) -> None:
         if kind not in self._handlers:
@@ -127,6 +136,7 @@ class RecordingSession:
             self.product, self.names, layout, self._registers, self.globals.allocations, self.globals.declare
         )
         launch = RecordedLaunch(int(site), name, int(blocks), speller, units if is_guessed else None)
+        launch.stream = self._streams.enqueue(launch.site, stream)
         self.events.append(launch)
         if (cubes, vectors) not in ((0, 1), (1, 0), (1, 1), (1, 2)):
             raise Cut(f"a block cannot have {cubes} cube and {vectors} vector cores", launch.site, Code.RANGE)

@@ -8,7 +8,7 @@
 
 #include "ascsim/printing.h"
 #include "ascsim/scalars.h"
-#include "runtime.h"
+#include "host.h"
 
 namespace ascsim {
 namespace {
@@ -152,9 +152,11 @@ extern "C" {
 #define ASCSIM_HOOKS(suffix, size, ...)                               \
     void __asan_load##suffix##_noabort(void* start, ##__VA_ARGS__) {  \
         if (is_device(start)) hook(start, size, Use::LOAD);           \
+        note_host_access(start, size, HostUse::READ);                 \
     }                                                                 \
     void __asan_store##suffix##_noabort(void* start, ##__VA_ARGS__) { \
         if (is_device(start)) hook(start, size, Use::STORE);          \
+        note_host_access(start, size, HostUse::WRITE);                \
     }
 ASCSIM_HOOKS(1, 1)
 ASCSIM_HOOKS(2, 2)
@@ -176,16 +178,19 @@ int __real_strncmp(const char*, const char*, size_t);
 char* __real_strchr(const char*, int);
 
 void* __wrap_memmove(void* to, const void* from, size_t size) {
+    note_host_access(from, size, HostUse::READ), note_host_access(to, size, HostUse::WRITE);
     return any_on_device(to, from) ? store(to, loaded(from, size), size) : __real_memmove(to, from, size);
 }
 
 void* __wrap_memcpy(void* to, const void* from, size_t size) { return __wrap_memmove(to, from, size); }
 
 void* __wrap_memset(void* to, int value, size_t size) {
+    note_host_access(to, size, HostUse::WRITE);
     return any_on_device(to) ? store(to, std::string(PIECE, char(value)), size) : __real_memset(to, value, size);
 }
 
 int __wrap_memcmp(const void* a, const void* b, size_t size) {
+    note_host_access(a, size, HostUse::READ), note_host_access(b, size, HostUse::READ);
     return any_on_device(a, b) ? compare((const char*)a, (const char*)b, size, false) : __real_memcmp(a, b, size);
 }
 

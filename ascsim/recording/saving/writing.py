@@ -10,22 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from asc_isa.dtypes import U8, DType
+from asc_isa.dtypes import DType
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from ascsim.recording.lines.find_loops import Rolled, RolledCore, core_ranges, spelt_lines
 from ascsim.recording.lines.templates import Local, Sum, Text, printable, quoted, terms_of
-from ascsim.recording.live.host import HostLine, Transfer, runs
+from ascsim.recording.live.host.actions import DeviceCopy, Upload
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
-from ascsim.recording.spelling.memory import Allocation
+from ascsim.recording.saving.host_lines import HostWriter, stream_option
 from ascsim.recording.spelling.scalar_runs import LONGEST_LIST
 from ascsim.recording.spelling.speller import decimal
 from ascsim.tensors import data_file_prefix, save_trace
 from assembler.support.source import Origin
 from assembler.syntax.headers import FORMAT_VERSION
-
-_MOST_RUNS = 64  # of defined elements in one read
 
 
 def _uses(shapes: Iterable[Any]) -> Iterator[Local]:
@@ -50,15 +48,15 @@ class Writer:
     def write(self, heading: str) -> None:
         session = self._session
         self._lines += [f"# {printable(heading)}", f".ascsim {FORMAT_VERSION}", f".product {session.product}", ""]
+        host = HostWriter(self._data, self._origins, session.names.counters()[0])
         for allocation in session.globals.declared:
-            self._declare(allocation)
+            self._lines += host.declaration(allocation)
         for table in session.tables.values():
             data = self._data(table.name, np.frombuffer(table.data, np.uint8), table.dtype)
             self._lines.append(f".table {table.dtype} {table.name}[{len(table.data) // table.dtype.size}] = {data}")
         # What the host read before its last launch or write may have decided those.
-        last_act = max(
-            (at for at, event in enumerate(session.events) if getattr(event, "defined", None) is None), default=0
-        )
+        acts = RecordedLaunch, Upload, DeviceCopy
+        last_act = max((at for at, event in enumerate(session.events) if isinstance(event, acts)), default=0)
         for at, event in enumerate(session.events):
             if isinstance(event, RecordedLaunch):
                 self._launch(event)
@@ -67,12 +65,7 @@ class Writer:
                 self._lines += ["", ".host"]
                 self._location = ""
             self._locate(event.site, "")
-            if isinstance(event, HostLine):
-                self._lines.append(event.text)
-            elif event.defined is None:
-                self._lines.append(f".set {self._assignment(event.allocation, event.start, event.data, '')}")
-            else:
-                self._read(event, is_acted_on=at < last_act)
+            self._lines += host.lines(event, is_acted_on=at < last_act)
         if session.cut:
             self._lines.append(f"# The recording stops here: {session.cut.reason}.")
         save_trace(self._path, "\n".join([*self._lines, ""]), self._files)
@@ -101,44 +94,13 @@ class Writer:
         self._files.setdefault(file, (data.view(dtype.storage), dtype))
         return f'file("{file}")'
 
-    def _assignment(self, allocation: Allocation, start: int, data: Array, role: str) -> str:
-        """`PLACE = DATA`."""
-        dtype, place = allocation.dtype, allocation.name
-        if start % dtype.size or len(data) % dtype.size:
-            dtype, place = U8, f"((uint8_t*){place})"
-        if len(data) < allocation.size:
-            place += f"[{start // dtype.size}:{(start + len(data)) // dtype.size}]"
-        return f"{place} = {self._data(allocation.name + role, data, dtype)}"
-
-    def _declare(self, allocation: Allocation) -> None:
-        if allocation.written.all():
-            data = self._data(allocation.name, allocation.data, allocation.dtype)
-            return self._lines.append(f"{allocation.declaration()} = {data}")
-        self._lines.append(allocation.declaration())
-        for start, end in runs(allocation.written):
-            self._lines.append(f".set {self._assignment(allocation, start, allocation.data[start:end], '')} recorded")
-
-    def _read(self, read: Transfer, is_acted_on: bool) -> None:
-        assert read.defined is not None
-        defined, size = read.defined, read.allocation.dtype.size
-        if not (read.start % size or len(defined) % size or defined.all()):
-            defined = defined.reshape(-1, size).all(axis=1).repeat(size)
-        spans = list(runs(defined))
-        for start, end in spans[:_MOST_RUNS]:
-            assignment = self._assignment(read.allocation, read.start + start, read.data[start:end], ".out")
-            self._lines.append(f".expect {assignment} recorded")
-        if len(spans) > _MOST_RUNS:
-            self._lines.append(f"# {len(spans) - _MOST_RUNS} more runs of defined elements are not compared.")
-        if is_acted_on:
-            self._lines.append(f".assume {self._assignment(read.allocation, read.start, read.data, '.out')}")
-
     def _launch(self, launch: RecordedLaunch) -> None:
         self._lines.append("")
         self._locate(launch.site, "")
         origins = (self._origins[site] for site in launch.texts.sites())
         self._marks_raw_lines = self._auto_sync and any(origin and not origin.is_raw for origin in origins)
         options = " auto_sync=true" if self._marks_raw_lines else ""
-        self._lines.append(f".launch {launch.name} blocks={launch.blocks}{options}")
+        self._lines.append(f".launch {launch.name} blocks={launch.blocks}{stream_option(launch.stream)}{options}")
         for first, size, *columns in core_ranges([self._rolled(launch, core) for core in launch.cores]):
             unit, declarations = first.heading
             self._lines += ["", f".core {unit} {first.number}" + (f"..{first.number + size}" if size > 1 else "")]

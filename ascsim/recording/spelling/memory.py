@@ -25,22 +25,34 @@ def element_type(dtype: DType, size: int) -> DType:
 class Allocation:
     """One `aclrtMalloc`. It becomes a global buffer when a kernel first uses it."""
 
-    def __init__(self, start: int, size: int, call: str) -> None:
+    def __init__(self, start: int, size: int, padding: int, call: str) -> None:
         self.start = start  # in the shared file
         self.size = size
+        self.padding = padding
         self.is_freed = False
         words = re.findall(r"[^\W\d]\w*", re.sub(r"\[.*?\]", "", call).partition(",")[0])
         self.wanted_name = words[-1] if words else "buffer"
         self.is_parameter = False
         self.dtype = VOID
         self.name = ""  # once it is declared
-        self.data: Array = np.zeros(size, np.uint8)  # what the host wrote before that
-        self.written: Array = np.zeros(size, bool)
+        self.is_copied = False  # to or from other device memory
+        self.data: Array = np.zeros(size, np.uint8)  # what the host wrote before any line of the trace named it
+        self.first_runs: list[tuple[int, int]] | None = None  # where, if the first such line is the host's
+        self.written: Array = np.zeros(size, bool)  # which bytes are defined, until it is declared
+
+    @property
+    def is_in_trace(self) -> bool:
+        return bool(self.name) or self.first_runs is not None
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.name) or self.is_copied
 
     def declaration(self, is_live: bool = False) -> str:
         """Live, it has the slack of a real allocation, so that only the replay stops at a slight overrun."""
-        size = rounded_up(self.size, _PAGE) if is_live else self.size
-        return f".gm {self.dtype} {self.name}[{size // self.dtype.size}]"
+        size = rounded_up(self.size + self.padding, _PAGE) if is_live else self.size
+        padding = f" padding={self.padding}" if self.padding and not is_live else ""
+        return f".gm {self.dtype} {self.name}[{size // self.dtype.size}]{padding}"
 
 
 class Slot(NamedTuple):

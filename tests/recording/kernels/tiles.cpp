@@ -115,5 +115,6 @@ int main(int, char** arguments) {
     else if (!strcmp(arguments[1], "overrun")) overrun<<<1, nullptr, nullptr>>>(device[0], device[1]);
     else if (!strcmp(arguments[1], "scalar")) scalar<<<1, nullptr, nullptr>>>(device[1]);
     else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
+    aclrtSynchronizeDevice();
     return aclrtMemcpy(host[1], 1024, device[1], 1024, ACL_MEMCPY_DEVICE_TO_HOST);
 }

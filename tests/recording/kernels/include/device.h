@@ -30,5 +30,6 @@ T* room_for(size_t count)
 template <class T, size_t N>
 void fetch(T (&values)[N], const void* from)
 {
+    aclrtSynchronizeDevice();
     aclrtMemcpy(values, sizeof values, from, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);
 }

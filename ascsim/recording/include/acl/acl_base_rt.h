@@ -1,0 +1,1 @@
+#include "acl/acl_base.h"

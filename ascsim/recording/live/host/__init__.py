@@ -1,0 +1,1 @@
+"""What the program's host code does: its memory, its streams and events, and its questions about the device."""
