@@ -45,6 +45,14 @@ class Fifo(NamedTuple):
         """The number of slots that the consumer frees at a time."""
         return self.slots if self.slots <= 2 else self.slots // 2
 
+    def waits_before(self, index: int) -> bool:
+        """Returns whether the producer waits for free slots before the push with this number."""
+        return index >= self.slots and index % self.period == 0
+
+    def unclaimed_signals(self, pushes: int) -> int:
+        """Returns how often the consumer frees slots that none of so many pushes has waited for."""
+        return pushes // self.period - sum(map(self.waits_before, range(pushes)))
+
 
 def make_fifo(product: Product, line: int, pointer: Pointer | None, options: Mapping[str, Any]) -> Fifo:
     """Returns the fifo that a `.fifo` line declares."""

@@ -101,6 +101,8 @@ class Translation:
     def _tokens(self, product: Product, number: int, kind: Unit | None) -> Tokens:
         architecture, core = _ARCHITECTURES[product]
         flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", *self._flags]
+        if product is Product.A950:
+            flags.append("-D__DAV_C310__")
         if kind:
             flags += per_unit.flags_for(kind, core)
         return Tokens(self._compiler.preprocess(self._paths[number], flags), str(INCLUDE), number)

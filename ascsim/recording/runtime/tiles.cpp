@@ -1,6 +1,7 @@
 // PTO's tiles, views and fifos as operands. Each is described whole, so Python needs no memory of earlier calls.
 #include <algorithm>
 #include <cstring>
+#include <string_view>
 
 #include "ascsim/pto/operands.h"
 #include "runtime.h"
@@ -100,6 +101,20 @@ void expect_move(Operand& operand, const Operand& first) {
     }
 }
 
+// Adds the options for what the program has set in `prod` or `cons`, where the call heeds it, and counts the tile.
+void add_fifo_options(std::string_view call, std::vector<Operand>& operands) {
+    bool has_tile = operands[1].methods == &TILE, is_free = call == "TFREE";
+    if (call == "TPUSH" && !has_tile) return;
+    FifoEnd& end = state_of<FifoState>(operands[0]).end(call == "TPUSH" || call == "TALLOC");
+    int offset = end.entryOffset - end.implied_offset;
+    if (end.tileIndex != end.implied_index) operands.push_back(option("index", end.tileIndex));
+    if (offset && has_tile) operands.push_back(option("offset", offset));
+    if (!end.waits && (has_tile || call == "TALLOC")) operands.push_back(option("waits", false));
+    if (!end.signals && (has_tile || is_free)) operands.push_back(option("signals", false));
+    if (!is_free) ++end.tileIndex;
+    end.implied_index = end.tileIndex;
+}
+
 void check_address(TileState& tile, bool needs_address) {
     if (tile.pointer) return;
     if (needs_address) fail("constraint", "a tile is used before TASSIGN has given it an address");
@@ -124,7 +139,11 @@ ViewState::ViewState(const char* element, int layout, const volatile void* point
     std::copy_n(shape, 5, extents), std::copy_n(stride, 5, steps);
 }
 
-FifoState::FifoState(const volatile void* ring, std::initializer_list<uint32_t> given) : ring(const_cast<void*>(ring)) {
+FifoState::FifoState(const volatile void* ring, std::initializer_list<uint32_t> given, FifoEnd& producer,
+                     FifoEnd& consumer)
+    : ring(const_cast<void*>(ring)),
+      producer_at((char*)&producer - (char*)this),
+      consumer_at((char*)&consumer - (char*)this) {
     number = per_core<TileCounters>().fifos++, site = ascsim::site();
     std::copy(given.begin(), given.end(), settings);
 }
@@ -187,6 +206,7 @@ void issue_on_tiles(const TileInstruction& instruction, std::initializer_list<Op
             operands.push_back(option("", is_list ? ((const Operand*)argument.object)[i] : argument));
         }
     }
+    if (operands[0].methods == &FIFO) add_fifo_options(instruction.name, operands);
     issue(instruction.name, operands.data(), operands.size());
 }
 

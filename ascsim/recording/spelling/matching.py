@@ -83,7 +83,7 @@ def _choose_spaces(overloads: Sequence[Overload], operands: Sequence[Operand]) -
 
 def _fitting(overloads: Sequence[Overload], operands: Sequence[Operand]) -> list[Overload]:
     """Returns those that take these operands, whichever options they need besides."""
-    exprs = [operand.expr() for operand in operands]
+    exprs = [operand.expr() for operand in operands if not operand.option]
     return [
         overload
         for overload in overloads

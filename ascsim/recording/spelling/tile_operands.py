@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ascsim.recording.spelling.shapes import ShapeReader
 
 _CONV_FIELDS = {name: default for name, default in Conv._field_defaults.items() if name != "pad_list"}
+_NO_TEMPLATE = ("signed", "index", "offset", "waits", "signals")  # options that no number between `<` and `>` sets
 
 
 @dataclass
@@ -125,7 +126,7 @@ READERS = {"tile": _tile, "view": _view, "fifo": _fifo}
 def named_template_arguments(arguments: Sequence[Operand], overloads: Sequence[Overload]) -> Iterator[Operand]:
     """Yields them as options. An enumerator belongs to the option of its type; numbers go to the others in order."""
     params = {param.name: param.type for overload in overloads for param in overload.form.params if param.option}
-    plain = (name for name, type_ in params.items() if not isinstance(type_, EnumType) and name != "signed")
+    plain = (name for name, type_ in params.items() if not isinstance(type_, EnumType) and name not in _NO_TEMPLATE)
     for argument in arguments:
         if isinstance(argument, TypeName):
             if "signed" in params:

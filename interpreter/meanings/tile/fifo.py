@@ -34,7 +34,7 @@ def _half(call: Call, end: FifoEnd) -> int:
 
 
 def _slot_offset(end: FifoEnd, index: int) -> int:
-    return index % end.fifo.slots * end.fifo.slot_size
+    return index % end.fifo.slots * end.fifo.slot_size + end.offset
 
 
 def _in_ring(call: Call, end: FifoEnd, index: int, dtype: DType, shape: tuple[int, int]) -> View:

@@ -22,7 +22,6 @@ class _Progress(NamedTuple):
     fifo: Fifo | None = None
     pushed: int = 0
     popped: int = 0
-    unclaimed: int = 0  # how often the consumer will free slots that no push has waited for
 
 
 _PROGRESS = tuple(Setting(f"fifo on flag {flag}", _Progress()) for flag in range(15))
@@ -37,6 +36,8 @@ class FifoEnd:
         self.split: str = call.get("Split", "TILE_NO_SPLIT")
         self.is_cube = context.position.unit is Unit.CUBE
         self.to_cube = self.is_cube != produces
+        self.offset: int = call.get("offset", 0)  # into the slot
+        self._waits, self._signals = call.get("waits", True), call.get("signals", True)
         self.effects: list[Effect] = []
         if context.position.unit is None:
             raise RIGHT_END.broken("pipe", "this trace has one core", "use `.core cube 0` and `.core vector 0..2`")
@@ -45,13 +46,16 @@ class FifoEnd:
         self._progress = context.get(_PROGRESS[self.fifo.flag])
         if self._progress.fifo != self.fifo:
             self._replace_earlier()
+        if (index := call.get("index")) is not None:
+            count = self._wrapped(index)
+            self._save(self._progress._replace(pushed=count) if produces else self._progress._replace(popped=count))
 
     def _replace_earlier(self) -> None:
         """On A2 and A3, a TPipe's destructor takes the signals that are left over."""
         earlier = self._progress.fifo
         if earlier and not self.is_950:
             free_flag = earlier.flag + (3 if earlier.is_two_way and not self.is_cube else 1)
-            for _ in range(self._progress.unclaimed):
+            for _ in range(earlier.unclaimed_signals(self._progress.pushed)):
                 self._wait(self._producing_pipe, free_flag)
         self._save(_Progress(self.fifo))
 
@@ -59,10 +63,10 @@ class FifoEnd:
         self._progress = progress
         self.context.set(_PROGRESS[self.fifo.flag], progress)
 
-    def _after(self, index: int) -> int:
+    def _wrapped(self, count: int) -> int:
         """Counts wrap once nothing can tell, so that a long loop needs only a few different calls."""
         cycle = lcm(self.fifo.slots, self.fifo.local_slots, self.fifo.period)
-        return index + 1 if index + 1 < 2 * cycle else cycle
+        return count if count < cycle else cycle + count % cycle
 
     @property
     def _full_flag(self) -> int:
@@ -92,32 +96,31 @@ class FifoEnd:
 
     def allocate(self) -> int:
         """Returns how many pushes came before."""
-        fifo, (_, index, _, unclaimed) = self.fifo, self._progress
-        if index >= fifo.slots and not index % fifo.period:
+        index = self._progress.pushed
+        if self._waits and self.fifo.waits_before(index):
             self._wait(self._producing_pipe, self._full_flag + 1)
-            unclaimed -= 1
             if self.is_950:
                 message = (
                     "we wait here for a free slot, as PTO's pages say; the 950's TPipe starts with spare signals, "
                     "which can let its producer overwrite a slot that has not been read"
                 )
                 self.context.report(disputed(message, operand="pipe"))
-        if (index + 1) % fifo.period == 0:
-            unclaimed += 1
-        self._save(self._progress._replace(pushed=self._after(index), unclaimed=unclaimed))
+        self._save(self._progress._replace(pushed=self._wrapped(index + 1)))
         return index
 
     def publish(self) -> None:
-        self._signal(self._producing_pipe, self._full_flag)
+        if self._signals:
+            self._signal(self._producing_pipe, self._full_flag)
 
     def take(self) -> int:
         """Returns how many pops came before."""
-        self._wait(Pipe.MTE2 if self.fifo.ring else self._reading_pipe, self._full_flag)
+        if self._waits:
+            self._wait(Pipe.MTE2 if self.fifo.ring else self._reading_pipe, self._full_flag)
         index = self._progress.popped
-        self._save(self._progress._replace(popped=self._after(index)))
+        self._save(self._progress._replace(popped=self._wrapped(index + 1)))
         return index
 
     def free(self) -> None:
-        if not self._progress.popped % self.fifo.period:
+        if self._signals and not self._progress.popped % self.fifo.period:
             after_load = not self.is_950 or (self.fifo.ring and not self.is_cube)
             self._signal(Pipe.MTE2 if after_load else self._reading_pipe, self._full_flag + 1)

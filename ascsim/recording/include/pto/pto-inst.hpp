@@ -1,8 +1,10 @@
 // PTO's public names, for `ascsim record`. Each call becomes a line of the trace.
 #pragma once
 
+#include "ascsim/pto/fifos.h"
+#include "ascsim/pto/internals.h"
+#include "ascsim/pto/manual_fifos.h"
 #include "ascsim/pto/registers.h"
-#include "ascsim/pto/sync.h"
 #include "ascsim/pto/tiles.h"
 
 namespace cce {
@@ -18,10 +20,11 @@ template <class T>
 inline constexpr Operand type_option<T, std::void_t<decltype(T::options)>> = {
     Operand::LIST, nullptr, std::extent_v<decltype(T::options)>, T::options};
 
-template <class T>
-Operand value_option(T value) {
-    if constexpr (std::is_same_v<T, pto::Op>) return pipe_of(value);
-    else return value;
+template <class T> Operand value_option(T value) {
+    if constexpr (std::is_same_v<T, pto::Op>)
+        return pipe_of(value);
+    else
+        return value;
 }
 
 }  // namespace ascsim

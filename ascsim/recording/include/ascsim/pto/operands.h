@@ -61,14 +61,27 @@ struct ViewState : Object {
     int64_t extents[5], steps[5];
 };
 
+// What a program may set at one end of a fifo. Whatever it changes becomes an option of the next call.
+struct FifoEnd {
+    uint32_t tileIndex = 0, subTileIndex = 0;
+    int entryOffset = 0;
+    bool waits = true, signals = true;
+
+    uint32_t implied_index = 0;  // what the trace takes without an option
+    int implied_offset = 0;
+};
+
 struct FifoState : Object {
-    FifoState(const volatile void* ring, std::initializer_list<uint32_t> settings);
+    FifoState(const volatile void* ring, std::initializer_list<uint32_t> settings, FifoEnd& producer,
+              FifoEnd& consumer);
     Operand as_operand() const;
+    FifoEnd& end(bool produces) { return *(FifoEnd*)((char*)this + (produces ? producer_at : consumer_at)); }
 
     void* ring;
     int number;  // among those of its core
     int site;
-    uint32_t settings[8];  // those of a `.fifo` line, in their order
+    uint32_t settings[8];                // those of a `.fifo` line, in their order
+    ptrdiff_t producer_at, consumer_at;  // from `this`, so that a copy has its own
 };
 
 struct EventState {

@@ -11,8 +11,7 @@ constexpr const char* tile_layout(pto::BLayout outer, pto::SLayout inner) {
     return names[int(outer)][int(inner)];
 }
 
-template <class Element>
-struct TypedTile : TileState {
+template <class Element> struct TypedTile : TileState {
     using DType = Element;
     using TileDType = Element*;
     using TileState::TileState;
@@ -21,11 +20,7 @@ struct TypedTile : TileState {
     const TileDType& data() const { return reinterpret_cast<const TileDType&>(pointer); }
 };
 
-#ifdef PTO_NPU_ARCH_A2A3
-inline constexpr pto::BLayout LEFT_LAYOUT = pto::BLayout::RowMajor;
-#else
-inline constexpr pto::BLayout LEFT_LAYOUT = pto::BLayout::ColMajor;
-#endif
+inline constexpr pto::BLayout LEFT_LAYOUT = IS_950 ? pto::BLayout::ColMajor : pto::BLayout::RowMajor;
 
 }  // namespace ascsim
 
@@ -51,9 +46,14 @@ private:
     static constexpr int across = FractalBytes == 1024 ? 16 : FractalBytes == 32 ? 2 : 32 / sizeof(Element);
     static constexpr bool has_boxes = isBoxedLayout || FractalBytes != 512;
     static constexpr int64_t size[2] = {Rows, Cols};
-    static constexpr ::ascsim::TileKind description = {
-        int(Loc),  ::ascsim::space_of(Loc), ::ascsim::type_name<Element>(), ::ascsim::tile_layout(Outer, Inner), FractalBytes,
-        int(Mode), uint64_t(Pad),           ValidRow == DYNAMIC};
+    static constexpr ::ascsim::TileKind description = {int(Loc),
+                                                       ::ascsim::space_of(Loc),
+                                                       ::ascsim::type_name<Element>(),
+                                                       ::ascsim::tile_layout(Outer, Inner),
+                                                       FractalBytes,
+                                                       int(Mode),
+                                                       uint64_t(Pad),
+                                                       ValidRow == DYNAMIC};
 
 public:
     static constexpr int InnerRows = !has_boxes ? 1 : isInnerRowMajor ? 16 : across;
@@ -72,9 +72,12 @@ public:
 
 #define ASCSIM_SIDE(Side, field)                                                                              \
     template <int N = Valid##Side, std::enable_if_t<N != DYNAMIC, int> = 0>                                   \
-    static constexpr unsigned GetValid##Side() { return N; }                                                  \
-    template <int N = Valid##Side, std::enable_if_t<N == DYNAMIC, int> = 0>                                   \
-    unsigned GetValid##Side() const { return this->field; }                                                   \
+    static constexpr unsigned GetValid##Side() {                                                              \
+        return N;                                                                                             \
+    }                                                                                                         \
+    template <int N = Valid##Side, std::enable_if_t<N == DYNAMIC, int> = 0> unsigned GetValid##Side() const { \
+        return this->field;                                                                                   \
+    }                                                                                                         \
     void SetValid##Side(unsigned count) {                                                                     \
         static_assert(Valid##Side == DYNAMIC, "only a DYNAMIC side of the valid region can be set");          \
         this->moved = {}, this->field = count;                                                                \
@@ -96,12 +99,12 @@ public:
     void ResetMadMode() { ::ascsim::issue("asc_set_fp32_mode"); }
 };
 
-#define ASCSIM_TILES(Name, Location, outer, Inner, bytes)                                                       \
-    template <class T, int Rows, int Cols, int ValidRows = Rows, int ValidCols = Cols>                          \
-    using Name = Tile<TileType::Location, T, Rows, Cols, outer, ValidRows, ValidCols, SLayout::Inner, bytes>;   \
-    template <class T, int Rows, int Cols, int ValidRows = Rows, int ValidCols = Cols>                          \
-    using Name##Compact = Tile<TileType::Location, T, Rows, Cols, outer, ValidRows, ValidCols, SLayout::Inner, \
-                               bytes, PadValue::Null, CompactMode::Normal>;
+#define ASCSIM_TILES(Name, Location, outer, Inner, bytes)                                                             \
+    template <class T, int Rows, int Cols, int ValidRows = Rows, int ValidCols = Cols>                                \
+    using Name = Tile<TileType::Location, T, Rows, Cols, outer, ValidRows, ValidCols, SLayout::Inner, bytes>;         \
+    template <class T, int Rows, int Cols, int ValidRows = Rows, int ValidCols = Cols>                                \
+    using Name##Compact = Tile<TileType::Location, T, Rows, Cols, outer, ValidRows, ValidCols, SLayout::Inner, bytes, \
+                               PadValue::Null, CompactMode::Normal>;
 ASCSIM_TILES(TileLeft, Left, ::ascsim::LEFT_LAYOUT, RowMajor, 512)
 ASCSIM_TILES(TileRight, Right, BLayout::RowMajor, ColMajor, 512)
 ASCSIM_TILES(TileAcc, Acc, BLayout::ColMajor, RowMajor, 1024)
@@ -109,8 +112,7 @@ ASCSIM_TILES(TileLeftScale, ScaleLeft, BLayout::RowMajor, RowMajor, 32)
 ASCSIM_TILES(TileRightScale, ScaleRight, BLayout::ColMajor, ColMajor, 32)
 #undef ASCSIM_TILES
 
-template <int... Extents>
-struct ConvTileShape {
+template <int... Extents> struct ConvTileShape {
     static constexpr int totalDimCount = sizeof...(Extents), dynamicDimCount = (0 + ... + (Extents == DYNAMIC));
     static constexpr int64_t staticShape[6] = {Extents...};
 };
@@ -127,13 +129,12 @@ struct ConvTile : ::ascsim::TypedTile<Element> {
     ConvTile(Given... given) : ::ascsim::TypedTile<Element>(description, totalDimCount, staticShape) {
         SetDynamicShape(given...);
     }
-    template <class... Given>
-    void SetDynamicShape(Given... given) {
+    template <class... Given> void SetDynamicShape(Given... given) {
         this->moved = {}, ::ascsim::fill_in(this->extents, totalDimCount, staticShape, {int64_t(given)...});
     }
     int64_t GetShape(int dim) const { return unsigned(dim) < totalDimCount ? this->extents[dim] : -1; }
 
-#define ASCSIM_FIELD(Name, field, Type)                       \
+#define ASCSIM_FIELD(Name, field, Type)                        \
     Type Get##Name() const { return this->convolution.field; } \
     void Set##Name(Type value) { changed().field = value; }
 #define ASCSIM_SIDES(Name, field, Type) ASCSIM_FIELD(Name##H, field##_h, Type) ASCSIM_FIELD(Name##W, field##_w, Type)
@@ -159,8 +160,8 @@ struct ConvTile : ::ascsim::TypedTile<Element> {
     void SetPadValue(Element value) { changed().pad_value = ::ascsim::Number(value).bits; }
 
 private:
-    static constexpr ::ascsim::TileKind description = {
-        int(Loc), ::ascsim::space_of(Loc), ::ascsim::type_name<Element>(), ::ascsim::layout_name(L), 512};
+    static constexpr ::ascsim::TileKind description = {int(Loc), ::ascsim::space_of(Loc),
+                                                       ::ascsim::type_name<Element>(), ::ascsim::layout_name(L), 512};
     ::ascsim::Convolution& changed() { return this->moved = {}, this->convolution; }
 };
 
@@ -171,8 +172,7 @@ template <class T> struct is_conv_tile<T, std::void_t<decltype(T::Loc), decltype
 template <class T> inline constexpr bool is_tile_data_v = is_tile<T>::value;
 template <class T> inline constexpr bool is_conv_tile_v = is_conv_tile<T>::value;
 
-template <class T>
-constexpr TileLayoutCustom GetTileLayoutCustom() {
+template <class T> constexpr TileLayoutCustom GetTileLayoutCustom() {
     using L = TileLayoutCustom;
     constexpr L layouts[2][3] = {{L::ND, L::ZZ, L::ZN}, {L::DN, L::NZ, L::NONE}};
     return T::isBoxedLayout && T::SFractalSize != 512 ? L::NONE : layouts[int(T::BFractal)][int(T::SFractal)];

@@ -33,6 +33,13 @@
 // `building/dialects/pto.py` puts the enumerations of the instruction set here.
 #pragma ascsim tile_enums
 
+namespace ascsim {
+
+inline constexpr bool IS_950 = __NPU_ARCH__ != 2201;
+inline constexpr int SECOND_VECTOR_CORE = 16;  // what the 950's cube core adds to the id of a flag
+
+}  // namespace ascsim
+
 namespace pto {
 
 using ::int4b_t;
@@ -70,20 +77,21 @@ constexpr PadValue PadValueCustom16(uint16_t bits) { return PadValue(uint64_t(Pa
 constexpr bool isCustomPadValue(PadValue pad) { return pad >= PadValue::CustomBase; }
 constexpr uint32_t getCustomPadBits(PadValue pad) { return uint32_t(pad); }
 
-template <class T>
-constexpr PadValue PadValueCustom(T value) {
+template <class T> constexpr PadValue PadValueCustom(T value) {
     uint64_t base = uint64_t(PadValue::CustomBase);
-    if constexpr (std::is_floating_point_v<T>) return PadValue(base + __builtin_bit_cast(uint32_t, float(value)));
-    else if constexpr (std::is_integral_v<T>) return PadValue(base + uint32_t(std::make_unsigned_t<T>(value)));
-    else return PadValueCustom16(value.bits);
+    if constexpr (std::is_floating_point_v<T>)
+        return PadValue(base + __builtin_bit_cast(uint32_t, float(value)));
+    else if constexpr (std::is_integral_v<T>)
+        return PadValue(base + uint32_t(std::make_unsigned_t<T>(value)));
+    else
+        return PadValueCustom16(value.bits);
 }
 template <auto Value> inline constexpr PadValue PadCustom = PadValueCustom(Value);
 
 constexpr int32_t CeilDivision(int32_t value, int32_t unit) { return unit ? (value + unit - 1) / unit : 0; }
 constexpr uint32_t CeilAlignment(uint32_t value, uint32_t unit) { return unit ? (value + unit - 1) / unit * unit : 0; }
 
-template <MaskPattern Pattern>
-constexpr int GetTimesByMask() {
+template <MaskPattern Pattern> constexpr int GetTimesByMask() {
     return Pattern == MaskPattern::P1111 ? 1 : Pattern <= MaskPattern::P1010 ? 2 : 4;
 }
 

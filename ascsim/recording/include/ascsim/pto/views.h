@@ -9,8 +9,7 @@ namespace ascsim {
 // A constructor gives either all the numbers, or only those that the type leaves open. Without any, those are 1.
 void fill_in(int64_t* numbers, int count, const int64_t* fixed, std::initializer_list<int64_t> given);
 
-template <class... Given>
-using IfNumbers = std::enable_if_t<(std::is_convertible_v<Given, int64_t> && ...), int>;
+template <class... Given> using IfNumbers = std::enable_if_t<(std::is_convertible_v<Given, int64_t> && ...), int>;
 
 struct Five {
     int64_t numbers[5];
@@ -22,29 +21,46 @@ constexpr int64_t over(int64_t a, int64_t b) { return a == pto::DYNAMIC ? a : a 
 // A matrix in five dimensions. MX scales lie in pairs, along the rows of A and the columns of B.
 constexpr Five matrix_shape(pto::Layout layout, int64_t rows, int64_t cols, int64_t block) {
     switch (layout) {
-        case pto::Layout::NZ: return {1, over(cols, block), over(rows, 16), 16, block};
-        case pto::Layout::MX_A_ZZ: return {1, over(rows, 16), over(cols, 2), 16, 2};
-        case pto::Layout::MX_B_NN: return {1, over(cols, 16), over(rows, 2), 16, 2};
-        case pto::Layout::MX_A_ND: return {1, 1, rows, over(cols, 2), 2};
-        case pto::Layout::MX_A_DN: return {1, 1, over(cols, 2), rows, 2};
-        case pto::Layout::MX_B_ND: return {1, 1, over(rows, 2), cols, 2};
-        case pto::Layout::MX_B_DN: return {1, 1, cols, over(rows, 2), 2};
-        default: return {1, 1, 1, rows, cols};
+        case pto::Layout::NZ:
+            return {1, over(cols, block), over(rows, 16), 16, block};
+        case pto::Layout::MX_A_ZZ:
+            return {1, over(rows, 16), over(cols, 2), 16, 2};
+        case pto::Layout::MX_B_NN:
+            return {1, over(cols, 16), over(rows, 2), 16, 2};
+        case pto::Layout::MX_A_ND:
+            return {1, 1, rows, over(cols, 2), 2};
+        case pto::Layout::MX_A_DN:
+            return {1, 1, over(cols, 2), rows, 2};
+        case pto::Layout::MX_B_ND:
+            return {1, 1, over(rows, 2), cols, 2};
+        case pto::Layout::MX_B_DN:
+            return {1, 1, cols, over(rows, 2), 2};
+        default:
+            return {1, 1, 1, rows, cols};
     }
 }
 
 constexpr Five matrix_strides(pto::Layout layout, int64_t rows, int64_t cols, int64_t block) {
     int64_t all = times(rows, cols);
     switch (layout) {
-        case pto::Layout::NZ: return {all, times(rows, block), 16 * block, block, 1};
-        case pto::Layout::MX_A_ZZ: return {all, times(cols, 16), 32, 2, 1};
-        case pto::Layout::MX_B_NN: return {all, times(rows, 16), 32, 2, 1};
-        case pto::Layout::MX_A_ND: return {all, all, cols, 2, 1};
-        case pto::Layout::MX_A_DN: return {all, all, times(rows, 2), 2, 1};
-        case pto::Layout::MX_B_ND: return {all, all, times(cols, 2), 2, 1};
-        case pto::Layout::MX_B_DN: return {all, all, rows, 2, 1};
-        case pto::Layout::DN: return {all, all, all, 1, rows};
-        default: return {all, all, all, cols, 1};
+        case pto::Layout::NZ:
+            return {all, times(rows, block), 16 * block, block, 1};
+        case pto::Layout::MX_A_ZZ:
+            return {all, times(cols, 16), 32, 2, 1};
+        case pto::Layout::MX_B_NN:
+            return {all, times(rows, 16), 32, 2, 1};
+        case pto::Layout::MX_A_ND:
+            return {all, all, cols, 2, 1};
+        case pto::Layout::MX_A_DN:
+            return {all, all, times(rows, 2), 2, 1};
+        case pto::Layout::MX_B_ND:
+            return {all, all, times(cols, 2), 2, 1};
+        case pto::Layout::MX_B_DN:
+            return {all, all, rows, 2, 1};
+        case pto::Layout::DN:
+            return {all, all, all, 1, rows};
+        default:
+            return {all, all, all, cols, 1};
     }
 }
 
@@ -58,8 +74,7 @@ struct Matrix {
         static constexpr int C0Size = Layout == pto::Layout::NZ ? 32 / sizeof(T) : 2;
         using Parent::Parent;
         Type() = default;
-        template <class R, class C>
-        Type(R rows, C cols) : Type(Numbers(Layout, rows, cols, 32 / sizeof(T))) {}
+        template <class R, class C> Type(R rows, C cols) : Type(Numbers(Layout, rows, cols, 32 / sizeof(T))) {}
         Type(const Five& f) : Parent(f.numbers[0], f.numbers[1], f.numbers[2], f.numbers[3], f.numbers[4]) {}
     };
 };
@@ -68,16 +83,19 @@ struct Matrix {
 
 namespace pto {
 
-#define ASCSIM_FIVE(Name, fixed, numbers)                                                                     \
-    template <int64_t N1 = DYNAMIC, int64_t N2 = DYNAMIC, int64_t N3 = DYNAMIC, int64_t N4 = DYNAMIC,         \
-              int64_t N5 = DYNAMIC>                                                                           \
-    struct Name {                                                                                             \
-        static constexpr int64_t fixed[5] = {N1, N2, N3, N4, N5};                                             \
-        int64_t numbers[5];                                                                                   \
-        template <class... Given, ::ascsim::IfNumbers<Given...> = 0>                                          \
-        Name(Given... given) { ::ascsim::fill_in(numbers, 5, fixed, {int64_t(given)...}); }                   \
-    };                                                                                                        \
-    template <int64_t... Numbers> struct Name##Of : Name<Numbers...> { using Name<Numbers...>::Name; };
+#define ASCSIM_FIVE(Name, fixed, numbers)                                                             \
+    template <int64_t N1 = DYNAMIC, int64_t N2 = DYNAMIC, int64_t N3 = DYNAMIC, int64_t N4 = DYNAMIC, \
+              int64_t N5 = DYNAMIC>                                                                   \
+    struct Name {                                                                                     \
+        static constexpr int64_t fixed[5] = {N1, N2, N3, N4, N5};                                     \
+        int64_t numbers[5];                                                                           \
+        template <class... Given, ::ascsim::IfNumbers<Given...> = 0> Name(Given... given) {           \
+            ::ascsim::fill_in(numbers, 5, fixed, {int64_t(given)...});                                \
+        }                                                                                             \
+    };                                                                                                \
+    template <int64_t... Numbers> struct Name##Of : Name<Numbers...> {                                \
+        using Name<Numbers...>::Name;                                                                 \
+    };
 ASCSIM_FIVE(Shape, staticShape, shape)
 ASCSIM_FIVE(Stride, staticStride, stride)
 #undef ASCSIM_FIVE
@@ -108,13 +126,11 @@ struct GlobalTensor : ::ascsim::ViewState {
     template <int Dim> static constexpr int64_t GetShape() { return staticShape[Dim]; }
     template <int Dim> static constexpr int64_t GetStride() { return staticStride[Dim]; }
 
-    template <int... Dims, class... Given>
-    void SetShape(Given... given) {
+    template <int... Dims, class... Given> void SetShape(Given... given) {
         static_assert(((staticShape[Dims] == DYNAMIC) && ...), "only a DYNAMIC dimension can be set");
         moved = {}, ((extents[Dims] = given), ...);
     }
-    template <int... Dims, class... Given>
-    void SetStride(Given... given) {
+    template <int... Dims, class... Given> void SetStride(Given... given) {
         static_assert(((staticStride[Dims] == DYNAMIC) && ...), "only a DYNAMIC stride can be set");
         moved = {}, ((steps[Dims] = given), ...);
     }

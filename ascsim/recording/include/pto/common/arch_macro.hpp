@@ -1,0 +1,1 @@
+#include "ascsim/pto/types.h"

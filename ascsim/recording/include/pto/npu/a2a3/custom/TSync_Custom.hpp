@@ -1,0 +1,1 @@
+#include "ascsim/pto/custom.h"
