@@ -38,6 +38,7 @@ class _WithProgramArguments(click.Command):
 @click.option("--product", metavar="P", help="a2, a3 or 950. [default: the first that has the program's calls]")
 @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
 @click.option("-I", "includes", multiple=True, metavar="FOLDER", help="Look for headers here.")
+@click.option("--include", "headers", multiple=True, metavar="HEADER", help="Include this first in every source.")
 @click.option("-l", "libraries", multiple=True, metavar="LIBRARY", help="Link with this library.")
 @click.option("-L", "folders", multiple=True, metavar="FOLDER", help="Look for libraries here.")
 @click.option("--std", default="gnu++17", show_default=True, metavar="STANDARD", help="C++17 or a later one.")
@@ -52,6 +53,7 @@ def command(
     product: str | None,
     defines: tuple[str, ...],
     includes: tuple[str, ...],
+    headers: tuple[str, ...],
     libraries: tuple[str, ...],
     folders: tuple[str, ...],
     std: str,
@@ -71,6 +73,7 @@ def command(
     from assembler.support.findings import are_passing
 
     compile_flags = [*(f"-D{each}" for each in defines), *(f"-I{each}" for each in includes)]
+    compile_flags += [flag for each in headers for flag in ("-include", each)]
     link_flags = [flag for each in map(os.path.abspath, folders) for flag in (f"-L{each}", f"-Wl,-rpath,{each}")]
     given = Sources(sources, compile_flags, link_flags + [f"-l{each}" for each in libraries], std)
     trace = Path(output or Path(sources[0]).stem + ".asm")

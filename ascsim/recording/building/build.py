@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,15 +16,17 @@ from ascsim.recording.building import per_unit
 from ascsim.recording.building.dialects.c_api import CApi
 from ascsim.recording.building.dialects.cpp_api import CppApi
 from ascsim.recording.building.dialects.dialect import Dialect
+from ascsim.recording.building.dialects.operators import Operators, name_launched_kernels
 from ascsim.recording.building.dialects.pto import Pto
 from ascsim.recording.building.missing_names import missing_names
-from ascsim.recording.building.rewriting.functions import units_of_kernels
+from ascsim.recording.building.rewriting.functions import device_functions, units_of_kernels
+from ascsim.recording.building.rewriting.kernels import cores_of, guessed_cores
 from ascsim.recording.building.rewriting.language import KernelPlan, rewrite
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
 from assembler.support.progress import end_progress, report_progress
 
-_DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto, CppApi)
+_DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto, CppApi, Operators)
 _ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
 _LINKED_AS_IS = (".o", ".a", ".so")
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
@@ -129,22 +131,29 @@ class Translation:
         dialects = [dialect(every, product) for dialect in self.dialects]
         c_api = next(dialect for dialect in dialects if isinstance(dialect, CApi))
         declarations = {name: text for dialect in dialects for name, text in dialect.declarations.items()}
-        for source in every:
-            plan = self._kernel_plan(source, dialects)
+        needs = {word: unit for dialect in dialects for word, unit in dialect.needs.items()}
+        plans = [self._kernel_plan(source, dialects, needs) for source in every]
+        by_name = {name: cores for plan in plans for (name, _), cores in plan.cores.items()}
+        for source, plan in zip(every, plans):
+            name_launched_kernels(source, by_name, guessed_cores({needs[w] for w in needs.keys() & source.words}))
             for dialect in dialects:
                 dialect.rewrite(source)
             rewrite(source, c_api.generated, plan)
         return [source.text(declarations) for source in every]
 
-    def _kernel_plan(self, source: Tokens, dialects: Sequence[Dialect]) -> KernelPlan:
-        needs = {word: unit for dialect in dialects for word, unit in dialect.needs.items()}
+    def _kernel_plan(self, source: Tokens, dialects: Sequence[Dialect], needs: Mapping[str, Unit]) -> KernelPlan:
         cube = self.cubes.get(source.unit)
         if cube:
             units = per_unit.units_of_twins(self.sources[source.unit], cube, needs)
             maker = f"{'cube' if source is cube else 'vector'}_kernel<{source.unit}>"
         else:
             units, maker = units_of_kernels(source, needs), "kernel"
-        return KernelPlan(dict.fromkeys(units, self._kinds) if self._kinds else units, not self._kinds, maker)
+        cores = {}
+        for kernel in filter(lambda function: function.is_kernel, device_functions(source)):
+            stated = [each for dialect in dialects for each in dialect.stated_cores(source, kernel)]
+            guessed = guessed_cores(self._kinds or units.get(kernel.name, set()), is_guessed=not self._kinds)
+            cores[kernel.name, kernel.body] = cores_of(source, kernel, stated, guessed)
+        return KernelPlan(cores, maker)
 
 
 def _files_of(sources: Sequence[Tokens]) -> list[str]:

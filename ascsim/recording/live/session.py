@@ -29,6 +29,7 @@ from ascsim.recording.live.host.actions import HostAction, HostLine, Remark
 from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.host.copies import HostCopies
 from ascsim.recording.live.host.device import device_handlers
+from ascsim.recording.live.host.in_place import InPlaceMemory
 from ascsim.recording.live.host.streams import HostStreams
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.live_run import LiveRun
@@ -60,8 +61,10 @@ class RecordingSession:
         self._strays: list[str] = []  # the next launch's pointers that point at no device memory
         add, remark = self.events.append, self.remarks.append
         self._streams = HostStreams(channel, add, remark)
+        self._in_place = InPlaceMemory(self.globals, self._live.machine, add)
         self._handlers: dict[str, Callable[..., None]] = {
             **HostCopies(channel, self.globals, self._streams, self._live.machine, limits, add, remark).handlers,
+            **self._in_place.handlers,
             **self._streams.handlers,
             **device_handlers(channel, product),
             "site": lambda *frames: self.sites.append(list(map(int, frames))),
@@ -137,6 +140,7 @@ class RecordingSession:
         )
         launch = RecordedLaunch(int(site), name, int(blocks), speller, units if is_guessed else None)
         launch.stream = self._streams.enqueue(launch.site, stream)
+        self._in_place.before_launch(launch.site, launch.stream)
         self.events.append(launch)
         if (cubes, vectors) not in ((0, 1), (1, 0), (1, 1), (1, 2)):
             raise Cut(f"a block cannot have {cubes} cube and {vectors} vector cores", launch.site, Code.RANGE)
@@ -153,5 +157,6 @@ class RecordingSession:
             cut = error if isinstance(error, Cut) else self._outside_cause() or Cut("the program ended in a kernel")
             launch.mark_ends(cut.reason, cut.site)
             raise cut from None
+        self._in_place.after_launch(launch.site)
         self._layout = ChipLayout(self.product, self.names, self._lasting_slots)
         self._channel.answer()

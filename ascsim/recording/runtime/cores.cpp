@@ -78,6 +78,7 @@ void* core_storage(const void* key, size_t size) {
 }
 
 void prepare(const char* kernel, Cores cores, Body* body) {
+    if (is_launched_on_twin()) return call_kernel_on_twin(kernel, cores, body);
     if (prepared.body) fail("constraint", "a `__global__` function runs only through `<<<blocks>>>`");
     prepared = {kernel, cores, body};
 }
@@ -86,6 +87,7 @@ void name_parameter(const char* name, const volatile void* pointer, const char* 
     std::lock_guard lock(device_lock);
     Buffer* buffer = buffer_of(pointer);
     if (!pointer) return;
+    if (!buffer && is_launched_on_twin()) return warn_of_host_pointer(name);
     begin_message("parameter");
     put(name), put(type), put(buffer && !buffer->is_on_chip ? buffer->tag.c_str() : "none");
     end_message();
@@ -95,6 +97,7 @@ void launch(int64_t blocks, void* stream) {
     std::lock_guard lock(device_lock);
     if (!prepared.body) fail("constraint", "only a `__global__` function can be launched with `<<<blocks>>>`");
     int here = site();
+    let_host_reach_memory(false);
     begin_message("launch");
     put(here), put(prepared.name), put(blocks), put(uintptr_t(stream));
     put(prepared.cores.cubes), put(prepared.cores.vectors), put(prepared.cores.is_guessed);
@@ -120,6 +123,7 @@ void launch(int64_t blocks, void* stream) {
     }
     change_core(last, nullptr, initial_variables);
     for (auto& [number, each] : cores) munmap(each.stack, STACK_SIZE + SIGNAL_STACK_SIZE);
+    let_host_reach_memory(true);
     forget_shapes();
     forget_arrays_of_launch();
     delete std::exchange(prepared.body, nullptr);

@@ -45,7 +45,7 @@ struct ExpectedAccesses {
 } expected;
 
 Buffer& opened(const void* start, size_t size, Use use) {
-    if (!core) fail("constraint", "the host's code cannot read or write through a device pointer: use `aclrtMemcpy`");
+    if (!core) return reached_by_host(start, size);
     Buffer* buffer = buffer_of(start);
     size_t before = buffer ? static_cast<const char*>(start) - buffer->reach : 0;
     if (!buffer || before >= buffer->reach_size || size > buffer->reach_size - before) {
@@ -56,7 +56,8 @@ Buffer& opened(const void* start, size_t size, Use use) {
 }
 
 __attribute__((noinline)) void hook(const void* start, size_t size, Use use) {
-    if (core && use == Use::LOAD && offset_of(start) >= SLOTS * SLOT_SIZE && polling.has_lasted((char*)start)) {
+    if (!core) return void(reached_by_host(start, size));
+    if (use == Use::LOAD && offset_of(start) >= SLOTS * SLOT_SIZE && polling.has_lasted((char*)start)) {
         give_way("wait");
     }
     Buffer& buffer = opened(start, size, use);

@@ -3,6 +3,7 @@
 #include "calls.cpp"
 #include "channel.cpp"
 #include "cores.cpp"
+#include "cpu_twin.cpp"
 #include "device.cpp"
 #include "hooks.cpp"
 #include "host.cpp"

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -13,6 +14,7 @@
 
 #include "ascsim/arrays.h"
 #include "ascsim/calls.h"
+#include "ascsim/cpu_twin.h"
 #include "ascsim/kernels.h"
 
 // The program is linked with `--wrap`, so these are the C library's own.
@@ -53,9 +55,10 @@ struct Buffer {
     char* reach;        // the scalar unit can get at the bytes from here on: all of UB, or the allocation
     size_t reach_size;  // 0 in the other memories, and once it is freed
     bool is_on_chip;
-    bool is_open = false;         // it can be read, since no call that is still on its way can touch it
-    int64_t mapped_for = -1;      // the core whose UB lies behind it
-    uint64_t named_in_round = 0;  // when it was last an operand
+    bool is_open = false;                      // it can be read, since no call that is still on its way can touch it
+    int64_t mapped_for = -1;                   // the core whose UB lies behind it
+    uint64_t named_in_round = 0;               // when it was last an operand
+    std::optional<size_t> size_for_host = {};  // if the host's code may use it in place
 };
 
 void open_window(int shared_file);
@@ -104,6 +107,12 @@ extern thread_local Core* core;           // the one that is running; null in th
 extern std::recursive_mutex device_lock;  // the host may have threads
 // Ends the core's run with this message. Returns Python's answer, when it lets the core go on.
 const std::vector<uint64_t>& give_way(const char* message);
+
+// cpu_twin.cpp
+void let_host_reach_memory(bool is_allowed);
+Buffer& reached_by_host(const void* start, size_t size);  // fails unless the host may use these bytes in place
+void call_kernel_on_twin(const char* kernel, Cores stated, Body* body);
+void warn_of_host_pointer(const char* parameter);
 
 // calls.cpp
 void enter_device_code();

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from asc_isa.products import Product, Unit
+from ascsim.recording.building.rewriting.functions import DeviceFunction
 from ascsim.recording.building.tokens import Tokens
 
 
@@ -28,6 +29,10 @@ class Dialect:
     def fit(sources: Sequence[Tokens], product: Product) -> int:
         """Returns how many of the program's calls in this API the product has."""
         return 0
+
+    def stated_cores(self, source: Tokens, kernel: DeviceFunction) -> list[tuple[str, str]]:
+        """Returns the kinds of core that a kernel states in this API: conditions, each with a `Cores`, in C++."""
+        return []
 
     def rewrite(self, source: Tokens) -> None:
         pass

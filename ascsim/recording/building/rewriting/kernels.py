@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from asc_isa.products import Unit
 from ascsim.recording.building.rewriting.functions import DeviceFunction
@@ -12,17 +13,23 @@ CORE_MARKS = {"__vector__": "0, 1", "__aiv__": "0, 1", "__cube__": "1, 0", "__ai
 _TYPE_WORD = re.compile(r"const|volatile|struct|unsigned|signed|char|short|int|long|float|double|bool|void|__\w+__")
 
 
-def _cores_of(tokens: Tokens, kernel: DeviceFunction, used: set[Unit]) -> str:
-    """Returns the fields of a `Cores`. As for the vendor, an unmarked kernel gets those that it uses."""
+def guessed_cores(used: set[Unit], is_guessed: bool = True) -> str:
+    """Returns a `Cores` in C++. As for the vendor, a kernel that states none gets those that it uses."""
+    counts = "1, 2" if len(used) == 2 else "1, 0" if Unit.CUBE in used else "0, 1"
+    return f"::ascsim::Cores{{{counts}, {str(is_guessed).lower()}}}"
+
+
+def cores_of(tokens: Tokens, kernel: DeviceFunction, stated: Sequence[tuple[str, str]], otherwise: str) -> str:
+    """Returns a `Cores` in C++: the first of the `stated` whose condition holds, or what the kernel's marks say."""
     if "__mix__" in kernel.head:
         at = kernel.parameters - len(kernel.head) + kernel.head.index("__mix__")
-        return " ".join(tokens.bracketed(at + 1))
-    if marked := next((word for word in kernel.head if word in CORE_MARKS), None):
-        return CORE_MARKS[marked]
-    return "1, 2" if len(used) == 2 else "1, 0" if Unit.CUBE in used else "0, 1"
+        otherwise = f"::ascsim::Cores{{{' '.join(tokens.bracketed(at + 1))}}}"
+    elif marked := next((word for word in kernel.head if word in CORE_MARKS), None):
+        otherwise = f"::ascsim::Cores{{{CORE_MARKS[marked]}}}"
+    return "".join(f"{condition} ? {cores} : " for condition, cores in stated) + otherwise
 
 
-def wrap_kernel(tokens: Tokens, kernel: DeviceFunction, used: set[Unit], is_guessed: bool, maker: str) -> None:
+def wrap_kernel(tokens: Tokens, kernel: DeviceFunction, cores: str, maker: str) -> None:
     """Puts its body into a lambda, which `maker` takes."""
     names = captures = ""
     for first, end in tokens.items(kernel.parameters + 1):
@@ -33,10 +40,7 @@ def wrap_kernel(tokens: Tokens, kernel: DeviceFunction, used: set[Unit], is_gues
         if is_name and words[-2] not in ("::", "..."):
             names += f'::ascsim::parameter("{words[-1]}", {words[-1]});'
             captures += f"(void)&{words[-1]};"
-    cores = _cores_of(tokens, kernel, used)
-    if is_guessed and not {"__mix__", *CORE_MARKS} & set(kernel.head):
-        cores += ", true"
-    tokens.out[kernel.body] += f'{names} ::ascsim::{maker}("{kernel.name}", {{{cores}}}, [=]() mutable {{ {captures}'
+    tokens.out[kernel.body] += f'{names} ::ascsim::{maker}("{kernel.name}", {cores}, [=]() mutable {{ {captures}'
     tokens.out[tokens.closing[kernel.body]] = "});}"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from asc_isa.products import QUALIFIERS, Unit
+from asc_isa.products import QUALIFIERS
 from ascsim.recording.building.declarations import Declarations
 from ascsim.recording.building.rewriting import casts, kernels, registers, scalars
 from ascsim.recording.building.rewriting.arrays import ArrayPlacer
@@ -22,8 +22,7 @@ from ascsim.recording.building.tokens import Tokens
 class KernelPlan(NamedTuple):
     """What becomes of a source's kernels."""
 
-    units: Mapping[str, set[Unit]]  # the kinds of core of each, unless it is marked
-    is_guessed: bool
+    cores: Mapping[tuple[str, int], str]  # a `Cores` in C++ for each, by its name and where its body begins
     maker: str = "kernel"  # the function that takes each one's body
 
 
@@ -45,7 +44,7 @@ def rewrite(tokens: Tokens, declarations: Declarations, plan: KernelPlan) -> Non
             tokens.erase(at + 1, tokens.closing_angle(at + 1) or at)  # the operands tell the type
     for function in functions:
         if function.is_kernel:
-            kernels.wrap_kernel(tokens, function, plan.units.get(function.name, set()), plan.is_guessed, plan.maker)
+            kernels.wrap_kernel(tokens, function, plan.cores[function.name, function.body], plan.maker)
     kernels.rewrite_launches(tokens)
 
 

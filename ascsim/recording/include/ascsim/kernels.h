@@ -38,13 +38,17 @@ struct Body {
 void prepare(const char* kernel, Cores cores, Body* body);
 void launch(int64_t blocks, void* stream);
 
-template <class Lambda> void kernel(const char* name, Cores cores, const Lambda& lambda) {
+template <class Lambda> Body* new_body(const Lambda& lambda) {
     struct Kept : Body {
         Lambda lambda;
         Kept(const Lambda& lambda) : lambda(lambda) {}
         void run() const override { Lambda{lambda}(); }  // each core has its own parameters
     };
-    prepare(name, cores, new Kept(lambda));
+    return new Kept(lambda);
+}
+
+template <class Lambda> void kernel(const char* name, Cores cores, const Lambda& lambda) {
+    prepare(name, cores, new_body(lambda));
 }
 
 template <class Unused = int, class Stream = void*, class... More>

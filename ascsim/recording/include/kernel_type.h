@@ -1,0 +1,1 @@
+#include "ascsim/cpp/operator/data_types.h"
