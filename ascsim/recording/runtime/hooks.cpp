@@ -13,8 +13,6 @@
 namespace ascsim {
 namespace {
 
-thread_local bool expects_bit_field;
-
 // A core that loads the same global addresses again and again may be waiting for another, which must get a turn.
 struct Polling {
     static constexpr int PATIENCE = 1024, CALL = 16;  // in loads
@@ -28,21 +26,12 @@ struct Polling {
     }
 } polling;
 
-// The latest references that `expect_access` was told of. One statement may hold several.
-struct ExpectedAccesses {
-    ScalarAccess latest[8] = {};
-    unsigned count = 0;
-
-    // A reference is used soon after it is made; a later access through a pointer must not pass for it.
-    void forget() { count = 0; }
-
-    int site_of(const void* start) const {
-        for (unsigned age = 1; age <= std::min(count, 8u); ++age) {
-            if (const ScalarAccess& each = latest[(count - age) % 8]; each.start == start) return each.site;
-        }
-        return site();
-    }
-} expected;
+int site_of_access(const void* start) {
+    const auto& expected = core->expected_accesses;
+    auto found =
+        std::find_if(expected.rbegin(), expected.rend(), [&](ScalarAccess each) { return each.start == start; });
+    return found != expected.rend() ? found->site : site();
+}
 
 Buffer& opened(const void* start, size_t size, Use use) {
     if (!core) return reached_by_host(start, size);
@@ -61,10 +50,10 @@ __attribute__((noinline)) void hook(const void* start, size_t size, Use use) {
         give_way("wait");
     }
     Buffer& buffer = opened(start, size, use);
-    ScalarAccess access = {(char*)start, size, expected.site_of(start)};
+    ScalarAccess access = {(char*)start, size, site_of_access(start)};
     const void* frame = __builtin_frame_address(0);
-    if (expects_bit_field) log_access(buffer, access, Use::KEPT_BITS, frame);
-    if (!expects_bit_field || use == Use::STORE) log_access(buffer, access, use, frame);
+    if (core->expects_bit_field) log_access(buffer, access, Use::KEPT_BITS, frame);
+    if (!core->expects_bit_field || use == Use::STORE) log_access(buffer, access, use, frame);
 }
 
 // These two work in pieces, since a run may be sent between two hooks, and must then have happened.
@@ -121,15 +110,21 @@ bool any_on_device(const void* a, const void* b = nullptr) { return is_device(a)
 }  // namespace
 
 void note_call_in_hooks() {
-    expected.forget();
+    core->expected_accesses.clear();
     if (polling.repeats) polling.repeats += Polling::CALL;
 }
 
+// One statement may hold several such references. They are used soon after they are made.
 void expect_access(const volatile void* element) {
-    expected.latest[expected.count++ % 8] = {(char*)element, 0, site()};
+    if (!core) return;
+    auto& expected = core->expected_accesses;
+    if (expected.size() == 8) expected.erase(expected.begin());
+    expected.push_back({(char*)element, 0, site()});
 }
 
-void BitField::expect_store(bool is_expected) { expects_bit_field = is_expected; }
+void BitField::expect_store(bool is_expected) {
+    if (core) core->expects_bit_field = is_expected;
+}
 
 void note_load(const volatile void* start, size_t size) {
     if (is_device(start)) hook(const_cast<void*>(start), size, Use::LOAD);

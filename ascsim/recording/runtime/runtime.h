@@ -99,6 +99,8 @@ struct Core {
     const ArrayScope* latest_scope = nullptr;
     std::unordered_set<Buffer*> reached_arrays;
     std::vector<ScalarAccess> stores_to_come;
+    std::vector<ScalarAccess> expected_accesses;  // see `expect_access`
+    bool expects_bit_field = false;
     std::map<const void*, std::vector<std::max_align_t>> storage;
     std::string block_local;  // its `__BLOCK_LOCAL__` variables, while another core runs
 };

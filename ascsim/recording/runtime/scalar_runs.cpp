@@ -34,8 +34,10 @@ struct Group {
 
 // Eight bytes of a memory, with a bit for each byte.
 struct Word {
+    uint64_t original;  // as the run found it
     uint8_t loaded = 0, stored = 0;
     int storing_site = -1;
+    size_t storing_hook = 0;
     const void* storing_frame = nullptr;
 };
 
@@ -49,7 +51,7 @@ struct Run {
     std::vector<Group> groups;
     std::unordered_map<uint64_t, Word> words;
     std::map<char*, WrittenPage> pages;
-    size_t length = 0;
+    size_t length = 0, hooks = 0;
 };
 Run& run() { return lasting<Run>(); }
 
@@ -60,17 +62,20 @@ size_t page_size() {
 
 char* page_of(const char* address) { return (char*)(uintptr_t(address) & ~(page_size() - 1)); }
 
-// Arrays that overlap have different slots, but share their words.
-Word& word_at(const Buffer& buffer, const char* address) {
-    return run().words[(buffer.is_on_chip ? address - buffer.reach : offset_of(address)) / 8];
-}
-
 uint8_t mask_of(const char* address, size_t size) { return ((1u << size) - 1) << uintptr_t(address) % 8; }
 
 uint64_t value_at(const char* address, size_t size) {
     uint64_t value = 0;
     __real_memcpy(&value, address, size);
     return value;
+}
+
+// Arrays that overlap have different slots, but share their words.
+Word& word_at(const Buffer& buffer, const char* address) {
+    auto [entry, is_new] =
+        run().words.try_emplace((buffer.is_on_chip ? address - buffer.reach : offset_of(address)) / 8);
+    if (is_new) entry->second.original = value_at(address - uintptr_t(address) % 8, 8);
+    return entry->second;
 }
 
 // The scalar unit moves at most 8 aligned bytes at a time.
@@ -95,20 +100,29 @@ void add_store(Buffer& buffer, ScalarAccess piece, const void* frame) {
     Word& word = word_at(buffer, piece.start);
     uint8_t mask = mask_of(piece.start, piece.size);
     if (word.storing_site != piece.site || (mask & ~word.stored)) add(buffer, piece, Use::STORE);
-    word.stored |= mask, word.storing_site = piece.site, word.storing_frame = frame;
+    word.stored |= mask, word.storing_site = piece.site, word.storing_frame = frame, word.storing_hook = run().hooks;
 }
 
-bool has_changed(const char* address, size_t size) {
-    auto page = run().pages.find(page_of(address));
-    return page != run().pages.end() &&
-           value_at(&page->second.before[address - page->first], size) != value_at(address, size);
+void take_changed_bytes(Buffer& buffer, const char* page_start, const WrittenPage& page, char* start, size_t size) {
+    for (char* byte = start; byte < start + size; ++byte) {
+        bool is_known = word_at(buffer, byte).stored & mask_of(byte, 1);
+        if (!is_known && *byte != page.before[byte - page_start])
+            add_store(buffer, {byte, 1, page.first_store.site}, nullptr);
+    }
 }
 
 void add_load(Buffer& buffer, ScalarAccess piece, Use use, const void* frame) {
     Word& word = word_at(buffer, piece.start);
+    if (mask_of(piece.start, piece.size) & ~(word.loaded | word.stored)) {
+        auto page = run().pages.find(page_of(piece.start));
+        bool may_have_changed = page != run().pages.end() && !(mask_of(piece.start, piece.size) & word.loaded);
+        if (may_have_changed) take_changed_bytes(buffer, page->first, page->second, piece.start, piece.size);
+    }
     uint8_t mask = mask_of(piece.start, piece.size), known = word.loaded | word.stored;
-    // In `z[i] = f()`, f may load what the hook has announced, but what is not stored yet.
-    if ((mask & word.stored) && frame < word.storing_frame && !has_changed(piece.start, piece.size)) {
+    // A store that was announced may not have happened yet: in `*a = *b`, and in `z[i] = f()` while f runs.
+    bool may_precede_store = word.storing_hook + 1 == run().hooks || frame < word.storing_frame;
+    if ((mask & word.stored) && may_precede_store &&
+        value_at(piece.start, piece.size) == value_at((char*)&word.original + uintptr_t(piece.start) % 8, piece.size)) {
         known = word.loaded, use = Use::KEPT_BITS;
     }
     if (!(mask & known)) {
@@ -153,25 +167,21 @@ void find_unannounced_stores() {
         const Group group = run().groups[at];  // adding a store may move it
         for (const Element& element : group.elements) {
             auto page = run().pages.find(page_of(element.address));
-            if (page == run().pages.end() || is_stored(*group.buffer, element.address, group.size)) continue;
-            bool has_faulted = size_t(page->second.first_store.start - element.address) < group.size;
-            if (has_faulted || has_changed(element.address, group.size)) {
+            if (is_stored(*group.buffer, element.address, group.size)) continue;
+            bool has_faulted =
+                page != run().pages.end() && size_t(page->second.first_store.start - element.address) < group.size;
+            if (has_faulted || value_at(element.address, group.size) != element.value) {
                 add_store(*group.buffer, {element.address, group.size, group.site}, nullptr);
             }
         }
     }
     for (auto& [start, page] : run().pages) {
-        auto add_byte = [&page = page](char* byte) {
-            if (!is_stored(*page.buffer, byte, 1)) add_store(*page.buffer, {byte, 1, page.first_store.site}, nullptr);
-        };
-        for (size_t word = 0; word < page_size(); word += 8) {
-            if (value_at(start + word, 8) == value_at(&page.before[word], 8)) continue;
-            if (is_stored(*page.buffer, start + word, 8)) continue;
-            for (size_t at = word; at < word + 8; ++at) {
-                if (start[at] != page.before[at]) add_byte(start + at);
-            }
+        for (size_t at = 0; at < page_size(); at += 8) {
+            bool has_changed = value_at(start + at, 8) != value_at(&page.before[at], 8);
+            if (has_changed && !is_stored(*page.buffer, start + at, 8))
+                take_changed_bytes(*page.buffer, start, page, start + at, 8);
         }
-        add_byte(page.first_store.start);
+        if (!is_stored(*page.buffer, page.first_store.start, 1)) add_store(*page.buffer, page.first_store, nullptr);
     }
 }
 
@@ -214,6 +224,7 @@ void send_group(Group& group) {
 
 void log_access(Buffer& buffer, ScalarAccess access, Use use, const void* frame) {
     if (run().length > LONGEST_RUN) end_run();
+    ++run().hooks;
     for (size_t done = 0, size; done < access.size; done += size) {
         size = piece_size(access.start + done, access.size - done);
         if (use == Use::STORE) {

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -26,7 +27,16 @@ Frames frames_of(void* context) {
     return frames;
 }
 
-void warn_of_library(int site) {
+// A library keeps no frame pointers, so its caller is found through the tables that exceptions use.
+void warn_of_library() {
+    Frames frames;
+    auto add = [](_Unwind_Context* context, void* found) {
+        Frames& so_far = *static_cast<Frames*>(found);
+        so_far.addresses[so_far.count++] = _Unwind_GetIP(context);
+        return so_far.count < DEEPEST_SITE ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(add, &frames);
+    int site = site_of(frames);
     begin_message("report");
     put(site), put("warning"), put("not-simulated");
     put("a library function uses device memory here: it sees the right bytes, but what it reads is not checked");
@@ -41,7 +51,7 @@ bool allow_access(char* address, const Frames& frames) {
     if (buffer->is_open) return make_writable(*buffer, address, site_of(frames)), true;
     open_buffer(*buffer);
     bool is_ours = frames.addresses[0] > uintptr_t(&__executable_start) && frames.addresses[0] <= uintptr_t(&etext);
-    if (frames.count && !is_ours) warn_of_library(site_of(frames));
+    if (frames.count && !is_ours) warn_of_library();
     return true;
 }
 
