@@ -9,7 +9,8 @@ namespace ascsim::copies {
 using AscendC::DataCopyExtParams;
 using AscendC::PaddingMode;
 
-inline DataCopyExtParams widened(const DataCopyExtParams& bursts) { return bursts; }
+template <class Bursts> bool has_bytes(const Bursts& bursts) { return bursts.blockCount && bursts.blockLen; }
+
 inline DataCopyExtParams widened(const AscendC::DataCopyParams& bursts) {
     return {bursts.blockCount, bursts.blockLen, bursts.srcGap, bursts.dstGap, 0};
 }
@@ -33,8 +34,10 @@ template <class T, class Value> Padding padding_of(const AscendC::DataCopyPadExt
 }
 
 // The 950's instructions take the bytes from the start of one burst to that of the next.
-inline int64_t stride_on_chip(uint32_t length, int64_t gap, PaddingMode mode) {
-    return mode == PaddingMode::Compact ? length : whole_blocks(length) + gap * BLOCK;
+// One burst has no gap, and kernels leave any number there.
+inline int64_t stride_in_gm(uint32_t count, uint32_t length, int64_t gap) { return length + (count > 1 ? gap : 0); }
+inline int64_t stride_on_chip(uint32_t count, uint32_t length, int64_t gap, PaddingMode mode) {
+    return mode == PaddingMode::Compact ? length : whole_blocks(length) + (count > 1 ? gap * BLOCK : 0);
 }
 
 inline void load_padded(Hardware target, Operand dst, Operand src, const DataCopyExtParams& bursts, Padding pads,
@@ -50,10 +53,11 @@ inline void load_padded(Hardware target, Operand dst, Operand src, const DataCop
         issue("set_mov_pad_val", {pads.bits});
     }
     uint32_t count = bursts.blockCount, length = bursts.blockLen;
+    if (!has_bytes(bursts)) return;
     if constexpr (IS_950) {
         if (mode == PaddingMode::Compact) pads.left = pads.right = pads.bytes = 0;
-        int64_t src_stride = length + bursts.srcStride;
-        int64_t dst_stride = stride_on_chip(length + pads.bytes, bursts.dstStride, mode);
+        int64_t src_stride = stride_in_gm(count, length, bursts.srcStride);
+        int64_t dst_stride = stride_on_chip(count, length + pads.bytes, bursts.dstStride, mode);
         issue(to_l1 ? "asc_copy_gm2l1_align" : "asc_copy_gm2ub_align",
               {dst, src, count, length, pads.left, pads.right, to_l1 || pads.sets_value, to_l1 ? Operand(0) : NO_HINT,
                src_stride, dst_stride});
@@ -69,10 +73,11 @@ inline void store_padded(Hardware source, Operand dst, Operand src, const DataCo
                          PaddingMode mode = PaddingMode::Normal) {
     if (!runs_on_vector()) return;
     if (source != Hardware::UB) no_route("DataCopyPad", {source, Hardware::GM});
+    if (!has_bytes(bursts)) return;
     uint32_t count = bursts.blockCount, length = bursts.blockLen;
     if constexpr (IS_950) {
-        issue("asc_copy_ub2gm_align", {dst, src, count, length, NO_HINT, length + bursts.dstStride,
-                                       stride_on_chip(length, bursts.srcStride, mode)});
+        issue("asc_copy_ub2gm_align", {dst, src, count, length, NO_HINT, stride_in_gm(count, length, bursts.dstStride),
+                                       stride_on_chip(count, length, bursts.srcStride, mode)});
     } else if (count == 1) {
         issue("asc_copy_ub2gm_align", {dst, src, length});
     } else {

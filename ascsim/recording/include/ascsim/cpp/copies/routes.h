@@ -33,6 +33,14 @@ template <class Dst, class Src> Route route_of(const Dst& dst, const Src& src) {
                   "copy from global memory to L1 on the cube core");
 }
 
+// Whether this core makes a copy from global memory to L1. For the position TSCM, a vector core would ask for it.
+template <class T> bool loads_l1_here(const AscendC::LocalTensor<T>& dst) {
+    if (!on_cube_core && dst.GetPosition() == int(AscendC::TPosition::TSCM)) {
+        needs_matmul_server({Hardware::GM, Hardware::L1});
+    }
+    return runs_on_cube();
+}
+
 // The instructions take only some types. Any other moves as unsigned integers, a 64-bit element as two.
 template <class T>
 using Carrier = std::conditional_t<
