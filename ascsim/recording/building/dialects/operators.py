@@ -99,9 +99,12 @@ def _default_tiling(source: Tokens, at: int, registrations: Sequence[_Registrati
 
 
 def _make_global(source: Tokens, name: int) -> None:
-    """The host defines its tiling data in a namespace, and the kernel names it without one."""
+    """The host defines its tiling data in a namespace. The kernel names it without one, unless it has its own."""
+    for at in source.where(source[name]):
+        if source.enclosing[at] < 0 and source[at - 1] in ("struct", "class", "using", "__tiling_definition__"):
+            return
     scopes = list(source.heads_around(name))
-    if scopes and all(head[:1] == ["namespace"] and head[1:] for head in scopes):
+    if all(head[:1] == ["namespace"] and head[1:] for head in scopes):
         outermost = name
         while source.enclosing[outermost] >= 0:
             outermost = source.enclosing[outermost]

@@ -3,6 +3,7 @@
 
 #include "ascsim/cpp/operator/data_types.h"
 #include "ascsim/cpp/operator/kernel_types.h"
+#include "ascsim/cpp/operator/log.h"
 #include "ascsim/cpp/operator/tiling_data.h"
 
 #ifdef ASCENDC_CPU_DEBUG

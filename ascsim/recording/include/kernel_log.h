@@ -1,0 +1,1 @@
+#include "ascsim/cpp/operator/log.h"
