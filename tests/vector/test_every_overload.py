@@ -42,7 +42,7 @@ def lines_of(overload):
     first = FIRST.get(overload.instruction.name, "")
     yield first.format(T=dtype, signed=signed, ones=", ".join("1" * 16), signs=", ".join(signed * 16))
     yield "asc_sync\nasc_set_mask_norm\nasc_set_vector_mask -1, -1" if len(overload.products) == 2 else "asc_sync"
-    yield f"{overload.name}({', '.join(operand(p.name, p.type, i) for i, p in enumerate(overload.params))})"
+    yield f"{overload.name}({', '.join(operand(p.name, p.type, i) for i, p in enumerate(overload.positional))})"
     yield "asc_sync"
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from asc_isa.dtypes import F16, F32, I16, I32, U8, U16, U32, DType
+from asc_isa.dtypes import BOOL, F16, F32, I16, I32, U8, U16, U32, DType
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types
-from asc_isa.params import Element, Param, PointerType, T, ub
+from asc_isa.params import Element, Param, PointerType, T, option, ub
 from asc_isa.products import A2_A3, Pipe, Product, Unit
 from asc_isa.rules import Breach, Rule, rule
 from asc_isa.values import Pointer
@@ -14,6 +14,7 @@ from asc_isa.values import Pointer
 COUNT, REPEAT = "count", "repeat"
 FLOATS = (F16, F32)
 NUMBERS = (I16, F16, I32, F32)
+RESET_MASK = option("reset_mask", BOOL, False)  # leave a full mask behind, as the C++ API's count forms do
 OWN_BUFFER = "work exactly in place, or write to a buffer of its own"
 ACCUMULATES = (
     "With a repeat stride of 0 on `dst` or `src1`, `src1` may be an earlier repeat's result (not for int16_t)."
@@ -61,12 +62,11 @@ def lane_forms(
     """The count form, the repeat form with a block and a repeat stride for each pointer, and the `_sync` form."""
     pointers = [param.name for param in head if isinstance(param.type, PointerType)]
     has_source = len(pointers) > 1
-    counted = Form(
-        (*head, Param("count", U32)), COUNT, types=types, rules=(counts_do_not_overlap,) if has_source else ()
-    )
+    rules = (counts_do_not_overlap,) if has_source else ()
+    counted = Form((*head, Param("count", U32)), COUNT, types=types, rules=rules)
     params = (*head, Param("repeat", U8), *stride_params(pointers, stride, repeat_stride))
     repeated = Form(params, REPEAT, types=types, rules=(REPEATS_DO_NOT_OVERLAP,) if has_source else ())
-    return counted, repeated, counted.synced()
+    return counted._replace(params=(*counted.params, RESET_MASK)), repeated, counted.synced()
 
 
 def vector_instruction(

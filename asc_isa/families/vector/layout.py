@@ -37,6 +37,15 @@ TRANSPOSE = vector_instruction(
     types=(I16, U16),
     rules=[same_matrix_or_apart],
 )
+TRANSPOSE_MATRIX = vector_instruction(
+    "transpose_matrix",
+    "Transpose a dense matrix of `rows` x `columns`.",
+    [Form((ub("dst"), ub("src"), Param("rows", U32), Param("columns", U32)))],
+    EVERY_PRODUCT,
+    types=(I8, U8, I16, U16, F16, I32, U32, F32),
+    rules=[APART],
+    notes=["No chip has it: it stands for the many steps of the C++ API's `Transpose` between NCHW and NHWC."],
+)
 
 
 @rule(Code.RANGE, "`src_array` must hold at least 8 addresses")

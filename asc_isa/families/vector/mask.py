@@ -11,7 +11,7 @@ SET_VECTOR_MASK = Instruction(
     [Form((Param("mask1", U64, bit_mask=True), Param("mask0", U64, bit_mask=True)))],
     products=A2_A3,
     unit=Unit.VECTOR,
-    notes=["A count form overwrites it with its count, and selects normal mode."],
+    notes=["A count form overwrites it with its count, or with `reset_mask=true` fills it, and selects normal mode."],
 )
 SET_MASK_MODE = Instruction(
     "asc_set_mask_",

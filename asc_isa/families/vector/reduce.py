@@ -15,7 +15,7 @@ from asc_isa.families.vector.forms import (
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, ub
-from asc_isa.products import BLOCK, VL
+from asc_isa.products import A2_A3, BLOCK, VL, Unit
 from asc_isa.rules import Breach, Rule, rule
 
 
@@ -121,4 +121,18 @@ ACCUMULATE = vector_instruction(
 )
 GET_ACC_VAL = register_reader(
     "asc_get_acc_val", "The bits of the sum that the last `vcadd_accumulate` made.", Form(returns=I64)
+)
+
+# How the C++ API's reductions deliver a result. No value passes through the trace, so it runs on other inputs too.
+_ELEMENT = ub("dst", multiple=1)
+STORE_ACC_VAL = register_reader(
+    "store_acc_val", "Store the sum that the last `vcadd_accumulate` made.", Form((_ELEMENT,)), types=FLOATS
+)
+SCALAR_COPY = Instruction(
+    "scalar_copy",
+    "The scalar unit loads the element at `src`, and stores it at `dst`.",
+    [Form((_ELEMENT, ub("src", multiple=1)))],
+    products=A2_A3,
+    types=FLOATS,
+    unit=Unit.VECTOR,
 )

@@ -89,8 +89,8 @@ def counter(context: CallContext) -> int | None:
 
 
 def leave_count(call: Call, context: CallContext) -> int:
-    """A count form leaves its count behind as the mask, in normal mode."""
-    context.set(MASK, Mask(call["count"], left_by_count=True))
+    """A count form leaves its count behind as the mask, or with `reset_mask` a full one, in normal mode."""
+    context.set(MASK, Mask(ALL_LANES) if call.get("reset_mask") else Mask(call["count"], left_by_count=True))
     context.set(COUNTER_MODE, False)
     return int(call["count"])
 

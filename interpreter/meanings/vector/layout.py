@@ -38,11 +38,14 @@ def broadcast_to_blocks(call: Call, context: CallContext) -> Plan:
     return Plan([src], [dst])
 
 
-@meaning(isa.TRANSPOSE)
+@meaning(isa.TRANSPOSE, isa.TRANSPOSE_MATRIX)
 def transpose(call: Call, context: CallContext) -> Plan:
-    size = call.dtype.size
-    columns = regions.strided(call["src"], (_SIDE, _SIDE), (size, _SIDE * size))
-    return Plan([columns], [regions.dense(call["dst"], (_SIDE, _SIDE))])
+    size, rows, columns = call.dtype.size, call.get("rows", _SIDE), call.get("columns", _SIDE)
+    src = regions.strided(call["src"], (columns, rows), (size, columns * size))
+    dst = regions.dense(call["dst"], (columns, rows))
+    if "rows" in call.overload.types_by_name:
+        require_apart(dst, src)
+    return Plan([src], [dst])
 
 
 @meaning(isa.SET_VA_REG)

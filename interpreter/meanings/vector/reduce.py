@@ -114,6 +114,16 @@ def get_accumulator(call: Call, context: CallContext) -> Plan:
     return to_variable(regions.register(_ACCUMULATOR))
 
 
+@meaning(isa.STORE_ACC_VAL)
+def store_accumulator(call: Call, context: CallContext) -> Plan:
+    return Plan([regions.dense(_ACCUMULATOR, 1, call.dtype)], [regions.dense(call["dst"], 1)])
+
+
+@meaning(isa.SCALAR_COPY)
+def copy_element(call: Call, context: CallContext) -> Plan:
+    return Plan([regions.dense(call["src"], 1)], [regions.dense(call["dst"], 1)])
+
+
 @meaning(*isa.BLOCK_EXTREMES)
 def extreme_of_blocks(call: Call, context: CallContext) -> Effects:
     groups, plan = _prepared(call, context, call.dtype)

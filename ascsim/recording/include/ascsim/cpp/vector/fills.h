@@ -1,0 +1,45 @@
+// Filling a tensor with a value, a sequence, or the elements of another.
+#pragma once
+
+#include "ascsim/cpp/vector/elementwise.h"
+
+namespace AscendC {
+
+template <class T, bool isSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& value, vector_unit::Mask mask, uint8_t repeatTime,
+               uint16_t blockStride, uint8_t repeatStride) {
+    auto lanes = repeated(mask, isSetMask, repeatTime, vector_unit::Strides{blockStride, repeatStride});
+    if (vector_unit::runs<T>(lanes)) duplicate(ascsim::pointer_of(dst), value, lanes);
+}
+
+template <class T> void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& value, const int32_t& count) {
+    auto lanes = vector_unit::counted(count);
+    if (vector_unit::runs<T>(lanes)) duplicate(ascsim::pointer_of(dst), value, lanes);
+}
+
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& first, vector_unit::Mask mask, uint8_t repeatTime,
+                    uint16_t blockStride, uint8_t repeatStride) {
+    auto lanes = repeated(mask, true, repeatTime, vector_unit::Strides{blockStride, repeatStride});
+    if (vector_unit::runs<T>(lanes)) create_index(ascsim::pointer_of(dst), first, lanes);
+}
+
+template <class T> void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& first, uint32_t count) {
+    auto lanes = vector_unit::counted(count);
+    if (vector_unit::runs<T>(lanes)) create_index(ascsim::pointer_of(dst), first, lanes);
+}
+
+template <class T>
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime, const BrcbRepeatParams& strides) {
+    auto lanes = repeated(0, false, repeatTime, vector_unit::Strides{strides.dstBlkStride, strides.dstRepStride});
+    if (vector_unit::runs<T>(lanes)) broadcast_blocks(ascsim::pointer_of(dst), ascsim::pointer_of(src), lanes);
+}
+
+template <class T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, vector_unit::Mask mask, uint8_t repeatTime,
+          const CopyRepeatParams& strides) {
+    vector_unit::Strides to{strides.dstStride, strides.dstRepeatSize}, from{strides.srcStride, strides.srcRepeatSize};
+    vector_unit::run<vector_unit::Unary::Copy, 0>(dst, src, repeated(mask, isSetMask, repeatTime, to, from));
+}
+
+}  // namespace AscendC
