@@ -80,7 +80,7 @@ class Shadow:
 
         A kernel mostly streams through global memory, past all that it has touched. Such accesses are only logged.
         """
-        footprint, kind, _, _ = pattern
+        footprint, kind = pattern.footprint, pattern.kind  # quicker than unpacking a named tuple
         low, high = start + footprint.low, start + footprint.high
         if low >= (self._written_below if kind is READ else self._touched_below):
             if len(self._log) >= _LONGEST_LOG:

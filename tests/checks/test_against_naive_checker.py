@@ -65,7 +65,7 @@ def vector_call(rng, core):
 
 
 def stream(rng, core, meetings):
-    """Draws from a few calls, so that lines recur and take the shortcuts."""
+    """Draws from a few calls, so that lines recur and take the fast path."""
     calls = [rng.choice([burst_copy, vector_call])(rng, core) for _ in range(5)]
     caution, steps = rng.choice([0.3, 0.6, 0.8]), []
     for _ in range(24):
