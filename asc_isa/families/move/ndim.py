@@ -21,7 +21,7 @@ NDIM_COPY = Instruction(
     with_cache_mode(
         Form(
             (
-                ub("dst"),
+                ub("dst", multiple=1),
                 gm("src"),
                 *(Param(f"loop{n}_size", U32, low=1, high=_MOST) for n in DIMENSIONS),
                 Param("loop0_lp_count", U8),
