@@ -11,7 +11,12 @@ from asc_isa.rules import Breach, Rule, rule
 
 ADDRESSES = 8  # in one address register
 
-COPY = unary("asc_copy", "Copy the enabled lanes.", (I16, U16, I32, U32))
+COPY = unary(
+    "asc_copy",
+    "Copy the enabled lanes.",
+    (I16, U16, I32, U32),
+    notes=["In counter mode `repeat` still holds, and the mask counts the elements of each repeat."],
+)
 _BRCB_STRIDES = (Param("dst_block_stride", U16, low=1), Param("dst_repeat_stride", U16))
 BRCB = vector_instruction(
     "asc_brcb",

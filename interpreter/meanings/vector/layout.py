@@ -3,6 +3,7 @@ import numpy as np
 from asc_isa.dtypes import U16, DType
 from asc_isa.enums import VA_REGISTER
 from asc_isa.families.vector import layout as isa
+from asc_isa.families.vector.forms import COUNT
 from asc_isa.faults import Fault, disputed
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
@@ -10,7 +11,7 @@ from asc_isa.products import BLOCK, BLOCKS, Space
 from asc_isa.values import Pointer
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
-from interpreter.meanings.vector.lanes import run_lanewise
+from interpreter.meanings.vector.lanes import MOST_REPEATS, counter, run_lanewise, too_many
 from interpreter.meanings.vector.overlap import require_apart, require_no_chain
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, Setting, special_register
@@ -25,7 +26,23 @@ _LOADED = [special_register(f"the address register {name}", U16, isa.ADDRESSES) 
 
 @meaning(isa.COPY)
 def copy(call: Call, context: CallContext) -> Effects:
-    return run_lanewise(call, context, None)
+    count = None if call.tag == COUNT else counter(context)
+    if count is None:
+        return run_lanewise(call, context, None)
+    # Unlike other instructions it keeps its repeats in counter mode, and each of them has `count` elements.
+    repeats, per_block = call["repeat"], BLOCK // call.dtype.size
+    shape = (repeats, -(-count // per_block), per_block)
+    if max(repeats, 1) * shape[1] > MOST_REPEATS * BLOCKS:
+        raise too_many(call, count)
+    enabled = np.broadcast_to(np.arange(shape[1] * per_block).reshape(shape[1:]) < count, shape)
+
+    def region(name: str) -> Region:
+        strides = (call[f"{name}_repeat_stride"] * BLOCK, call[f"{name}_block_stride"] * BLOCK, call.dtype.size)
+        return regions.strided(call[name], shape, strides, None, enabled if count % per_block else None)
+
+    dst, src = region("dst"), region("src")
+    require_no_chain(dst, src)
+    return Plan([src], [dst])
 
 
 @meaning(isa.BRCB)
