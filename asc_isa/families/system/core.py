@@ -11,6 +11,14 @@ INIT = Instruction(
     "Select normal mask mode and a full mask, and switch atomics off.",
     notes=["It does nothing on a cube core, and resets neither the other control bits nor the loop mode of copies."],
 )
+INIT_SOC_STATE = Instruction(
+    "init_soc_state",
+    "What the C++ API's `InitSocState` and `TPipe` do: as `asc_init`, but on a cube core too.",
+    notes=[
+        "The name is ascsim's own. On a cube core it also clears the 3D loads' padding and, on A2 and A3, boundary.",
+        "On the 950 it also resets the control register, except bit 48, and the loop mode of copies.",
+    ],
+)
 
 _NUMBER = [Form(returns=I64)]
 BLOCK_IDX = Instruction("asc_get_block_idx", "The number of this core's block.", _NUMBER)

@@ -18,7 +18,7 @@ from ascsim.recording.building.dialects.cpp_api import CppApi
 from ascsim.recording.building.dialects.dialect import Dialect
 from ascsim.recording.building.dialects.operators import Operators, name_launched_kernels
 from ascsim.recording.building.dialects.pto import Pto
-from ascsim.recording.building.missing_names import missing_names
+from ascsim.recording.building.missing_names import missing_header, missing_names
 from ascsim.recording.building.rewriting.functions import device_functions, units_of_kernels
 from ascsim.recording.building.rewriting.kernels import cores_of, guessed_cores
 from ascsim.recording.building.rewriting.language import KernelPlan, rewrite
@@ -52,15 +52,21 @@ def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
     compiler = Compiler(sources.standard)
     with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
         runtime = pool.submit(compiler.runtime, scratch)
-        translation = Translation(compiler, sources)
+        translation = Translation(compiler, sources, scratch / "stand_ins")
         try:
             product = translation.preprocess(product)
             texts = translation.plain_sources(product)
             objects = [scratch / f"{number}.o" for number in range(len(texts))]
             _await([runtime, *(pool.submit(compiler.compile, *each) for each in zip(texts, objects))])
         except CompileError as error:
-            error.missing = missing_names(str(error), [each.VENDOR_NAMES for each in translation.dialects])
-            raise
+            translation.complaints.append(str(error))
+    if translation.complaints:
+        failure = CompileError("".join(translation.complaints))
+        failure.missing = missing_names(
+            translation.missing_headers, str(failure), [each.VENDOR_NAMES for each in translation.dialects]
+        )
+        raise failure
+    assert product is not None
     per_unit.rename_symbols(objects[len(translation.sources) :], scratch)
     others = [path for path in sources.paths if path.endswith(_LINKED_AS_IS)]
     program = scratch / "program"
@@ -91,11 +97,14 @@ def _await(jobs: Sequence[Future[Any]]) -> None:
 class Translation:
     """Turns the sources into plain C++."""
 
-    def __init__(self, compiler: Compiler, sources: Sources) -> None:
+    def __init__(self, compiler: Compiler, sources: Sources, stand_ins: Path | None = None) -> None:
         self.sources: list[Tokens] = []
         self.cubes: dict[int, Tokens] = {}  # the cube cores' copies of the sources that need one
         self.dialects = list(_DIALECTS)
+        self.missing_headers: list[str] = []  # of the vendor's
+        self.complaints: list[str] = []  # the compiler's; with any, the build has failed
         self._compiler = compiler
+        self._stand_ins = stand_ins
         self._paths = [path for path in sources.paths if not path.endswith(_LINKED_AS_IS)]
         self._flags = per_unit.without_kinds(sources.compile_flags)
         self._kinds = per_unit.chosen_kinds(sources.compile_flags)
@@ -107,7 +116,23 @@ class Translation:
             flags.append("-D__DAV_C310__")
         if kind:
             flags += per_unit.flags_for(kind, core)
-        return Tokens(self._compiler.preprocess(self._paths[number], flags), str(INCLUDE), number)
+        return Tokens(self._preprocessed(self._paths[number], flags), str(INCLUDE), number)
+
+    def _preprocessed(self, path: str, flags: Sequence[str]) -> str:
+        """An empty file stands in for each header of the vendor's that we lack, so that all else is found too."""
+        if self._stand_ins is None:
+            return self._compiler.preprocess(path, flags)
+        while True:
+            try:
+                return self._compiler.preprocess(path, [*flags, "-idirafter", str(self._stand_ins)])
+            except CompileError as error:
+                header = missing_header(str(error), [dialect.VENDOR_NAMES for dialect in _DIALECTS])
+                if header is None or header in self.missing_headers:
+                    raise
+                self.missing_headers.append(header)
+                self.complaints.append(str(error))
+                (self._stand_ins / header).parent.mkdir(parents=True, exist_ok=True)
+                (self._stand_ins / header).touch()
 
     def preprocess(self, product: Product | None) -> Product:
         """Returns the product: by default, the first that has the most of the program's calls."""

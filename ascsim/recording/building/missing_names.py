@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from asc_isa.faults import Code, Fault
 
 _NAME = r"[‘']([\w:]+)[^’']*[’']"
+_NO_HEADER = r"error: (?:[‘'])?([\w./-]+?)(?:[’'] file not found|: No such file)"
 # As g++ and clang++ put it. With two groups, the second is the scope of the first.
 _UNKNOWN = [
     re.compile(pattern)
     for pattern in (
-        r"error: (?:[‘'])?([\w./-]+?)(?:[’'] file not found|: No such file)",
-        rf"error: {_NAME} (?:was not declared|has not been declared|does not name a)",
+        _NO_HEADER,
+        rf"error: {_NAME} (?:was not declared|has not been declared|does not name a|is not a namespace-name)",
         rf"error: there are no arguments to {_NAME}",
         rf"error: {_NAME} (?:is not a member of|in namespace) {_NAME}",
         rf"error: (?:use of undeclared identifier|unknown type name|no template named) {_NAME}(?! in)",
@@ -33,10 +34,19 @@ def _unknown_names(complaints: str) -> Iterator[str]:
             yield "::".join(reversed(match.groups()))
 
 
-def missing_names(complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> Fault | None:
+def missing_header(complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> str | None:
+    """Returns the vendor's header at which preprocessing has stopped, if that is why it has."""
+    match = re.search(_NO_HEADER, complaints)
+    return match[1] if match and ".." not in match[1] and any(p.fullmatch(match[1]) for p in vendor_names) else None
+
+
+def missing_names(headers: Sequence[str], complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> Fault | None:
     """Returns one finding that lists them all, if there are any."""
-    names = [name for name in dict.fromkeys(_unknown_names(complaints)) if any(p.fullmatch(name) for p in vendor_names)]
+    unknown = [name for name in _unknown_names(complaints) if any(p.fullmatch(name) for p in vendor_names)]
+    names = dict.fromkeys([*headers, *unknown])
     if not names:
         return None
-    way_out = "check the spelling; docs/recording.md says what can be recorded, and SIMT cannot"
+    way_out = (
+        "check the spelling; docs/recording.md says what can be recorded, and SIMT, HCCL and the Tensor API cannot"
+    )
     return Fault(Code.NOT_SIMULATED, f"ascsim does not have {', '.join(f'`{name}`' for name in names)}", help=way_out)

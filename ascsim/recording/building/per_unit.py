@@ -19,7 +19,10 @@ from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError
 
 _WORDS = {Unit.CUBE: "CUBE", Unit.VECTOR: "VEC"}
-ASKS_FOR_KIND = re.compile(r"\b__DAV_(\w+_)?(CUBE|VEC)__\b")
+ASKS_FOR_KIND = re.compile(
+    r"\b__DAV_(\w+_)?(CUBE|VEC)__\b"
+    r"|(\bconstexpr\b[^;{}]*|\bstatic_assert\b[^;{}]*|\w<[^;{}()<>]*\(?)\bg_coreType\b"  # the C++ API's, as a constant
+)
 
 
 def chosen_kinds(flags: Sequence[str]) -> set[Unit]:

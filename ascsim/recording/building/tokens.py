@@ -76,6 +76,10 @@ class Tokens:
         chosen = set(wanted)
         return [at for at, word in enumerate(self.words) if word in chosen]
 
+    def header_text(self) -> str:
+        """Returns all that is not the user's: our headers, and the system's."""
+        return "".join(self._gaps)
+
     def origin(self, at: int) -> tuple[str, int]:
         """Returns the file and line of a word."""
         before = "".join(gap + word for gap, word in zip(self._gaps[: at + 1], self.words))

@@ -38,6 +38,11 @@ def set_strides(call: Call, context: CallContext) -> None:
     context.set(_STRIDES[call.tag], (src, dst))
 
 
+def end_loop_modes(context: CallContext) -> None:
+    for sizes in _SIZES.values():
+        context.set(sizes, _ONCE)
+
+
 def loop_axes(call: Call, context: CallContext, way: str) -> list[LoopAxis]:
     """Returns the loops around a copy in this direction, outermost first."""
     if call.product is not Product.A950:

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from asc_isa.products import Product
 from ascsim.recording.building.declarations import Declarations, c_overloads, c_params, register_type
-from ascsim.recording.building.dialects.dialect import Dialect
+from ascsim.recording.building.dialects.dialect import DECIDES_THE_PRODUCT, Dialect
 from ascsim.recording.building.tokens import Tokens
 
 _GETTERS = {"PC": "asc_get_program_counter", "SYS_CNT": "asc_get_system_cycle"}
 _BEFORE_EXPRESSIONS = ("return", "else", "case", "do")
-_DECIDES_THE_PRODUCT = 1000  # outweighs any number of calls
 
 
 def _calls(source: Tokens) -> Iterator[tuple[str, int | None]]:
@@ -73,7 +72,7 @@ class CApi(Dialect):
 
         words = {word for source in sources for word in source.words}
         if product is Product.A950 and any(word == "__simd_vf__" or register_type(word) for word in words):
-            return _DECIDES_THE_PRODUCT
+            return DECIDES_THE_PRODUCT
         return sum(has(*call) for call in {call for source in sources for call in _calls(source)})
 
     def rewrite(self, source: Tokens) -> None:

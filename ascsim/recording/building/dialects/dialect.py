@@ -10,6 +10,8 @@ from asc_isa.products import Product, Unit
 from ascsim.recording.building.rewriting.functions import DeviceFunction
 from ascsim.recording.building.tokens import Tokens
 
+DECIDES_THE_PRODUCT = 1000  # as a `fit`, it outweighs any number of calls
+
 
 class Dialect:
     """It is made for all the sources of one program, once the product is known."""

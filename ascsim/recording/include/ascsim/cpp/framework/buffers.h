@@ -38,6 +38,19 @@ struct TBuffAddr {
 
 namespace ascsim {
 
+constexpr int MOST_BUFFERS = 64;  // of one pipe or pool
+
+struct Extent {
+    uint64_t address = 0;
+    uint32_t bytes = 0;
+};
+
+// Takes whole blocks at `next`, and moves it on.
+inline Extent take_bytes(uint64_t& next, uint32_t bytes) {
+    bytes = AscendC::AlignUp(bytes, AscendC::ONE_BLK_SIZE);
+    return {std::exchange(next, next + bytes), bytes};
+}
+
 struct NextName {
     const char* name;
 };
@@ -61,6 +74,16 @@ inline void* named_buffer(AscendC::Hardware memory, const char* name, uint64_t a
         return nullptr;
     }
     return bytes && address % 32 == 0 ? buffer_at(space_name(memory), name, address, bytes) : nullptr;
+}
+
+// The trace tells a queue's buffers apart by their `number`.
+inline void place_buffer(AscendC::TBufType& buffer, AscendC::TPosition position, const char* name, Extent extent,
+                         int number = -1) {
+    buffer = {};
+    buffer.name = name, buffer.address = extent.address, buffer.dataLen = extent.bytes;
+    Message numbered("%s_%d", name, number);
+    buffer.buffer =
+        named_buffer(AscendC::GetPhyType(position), number < 0 ? name : numbered.text, extent.address, extent.bytes);
 }
 
 inline AscendC::TBuffAddr address_in(AscendC::TBufType& buffer, AscendC::TPosition position) {

@@ -60,8 +60,8 @@ constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / b : 0; }
 
-constexpr uint32_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
-constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
-constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return ascsim::IS_950 ? TOTAL_UB_SIZE : 0; }
+constexpr uint32_t GetVecLen() { return ascsim::IS_950 ? ONE_REPEAT_BYTE_SIZE : 0; }
 
 }  // namespace AscendC

@@ -3,6 +3,7 @@
 
 #include "ascsim/cpp/framework/arena.h"
 #include "ascsim/cpp/framework/control.h"
+#include "ascsim/cpp/framework/std.h"
 
 namespace AscendC {
 class TPipe;
@@ -32,13 +33,51 @@ public:
     template <class Queue> bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
         static_assert(Queue::isTQue, "a TBuf is one buffer: leave the count out");
         if (Queue::position == TPosition::TSCM) ascsim::not_simulated("`TSCM` queues", "use a `TQue` at A1 or B1");
-        arena_.give_to_queue(queue, count, bytes, end_of(Queue::position));
+        arena_.give_to_queue(queue, count, [&](int) { return ascsim::take_bytes(end_of(Queue::position), bytes); });
         return true;
     }
 
     template <TPosition Position> bool InitBuffer(TBuf<Position>& buffer, uint32_t bytes) {
-        arena_.give_to_buffer(buffer, bytes, end_of(Position));
+        arena_.give_to_buffer(buffer, ascsim::take_bytes(end_of(Position), bytes));
         return true;
+    }
+
+    // Each operand is a tuple of a buffer's address and its bytes. The pipe does not reserve them.
+    template <class Queue, class A, class B, class... More>
+    bool InitBuffer(Queue& queue, const Std::tuple<A, B>& first, const More&... more) {
+        const uint32_t places[][2] = {{uint32_t(Std::get<0>(first)), uint32_t(Std::get<1>(first))},
+                                      {uint32_t(Std::get<0>(more)), uint32_t(Std::get<1>(more))}...};
+        arena_.give_to_queue(queue, 1 + sizeof...(more),
+                             [&](int i) { return ascsim::Extent{places[i][0], places[i][1]}; });
+        return true;
+    }
+
+    template <class Pool> bool InitBufPool(Pool& pool, uint32_t bytes) {
+        uint32_t mutexes = 0;
+        for (int i = 0; ascsim::IS_950 && i < Pool::bufSize; ++i) mutexes |= 1u << AllocMutexID();
+        pool.arena.assign(ascsim::take_bytes(end_of(Pool::poolPos), bytes), mutexes);
+        return true;
+    }
+
+    template <class Pool, class Other> bool InitBufPool(Pool& pool, uint32_t bytes, Other& shared) {
+        return pool.arena.share(bytes, shared.arena), true;
+    }
+
+    // SPM is a place in global memory to spill tensors to. Offsets and sizes count elements.
+    template <class T> void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t) { spill_ = workspace.address_; }
+    void InitSpmBuffer(int32_t) { ascsim::not_on_this_product("an SPM buffer in L1"); }
+
+    template <class T, class Size>
+    void WriteSpmBuffer(const LocalTensor<T>& from, const Size& size, int32_t offset = 0) {
+        ascsim::set_and_wait(HardEvent::V_MTE3), ascsim::set_and_wait(HardEvent::MTE2_MTE3);
+        DataCopy(spill<T>()[offset], from, spill_size(from, size));
+        ascsim::set_and_wait(HardEvent::MTE3_MTE2), ascsim::set_and_wait(HardEvent::MTE3_V);
+    }
+
+    template <class T, class Size> void ReadSpmBuffer(const LocalTensor<T>& to, const Size& size, int32_t offset = 0) {
+        ascsim::set_and_wait(HardEvent::V_MTE2);
+        DataCopy(to, spill<T>()[offset], spill_size(to, size));
+        ascsim::set_and_wait(HardEvent::MTE2_V), ascsim::set_and_wait(HardEvent::MTE2_MTE3);
     }
 
     template <HardEvent Event> TEventID AllocEventID() { return ascsim::take_event_id(Event); }
@@ -81,6 +120,21 @@ private:
 
     uint64_t& end_of(TPosition position) { return ends_[int(GetPhyType(position))]; }
 
+    template <class T> GlobalTensor<T> spill() const {
+        if (!spill_) ascsim::fail("constraint", "this pipe has no SPM buffer", "give it one with `InitSpmBuffer`");
+        GlobalTensor<T> tensor;
+        tensor.SetGlobalBuffer(static_cast<PrimT<T>*>(spill_));
+        return tensor;
+    }
+
+    // A count, where 0 stands for the tensor's shape, or DataCopyParams.
+    template <class T, class Size> static Size spill_size(const LocalTensor<T>& tensor, const Size& size) {
+        if constexpr (std::is_integral_v<Size>) {
+            if (!size) return GetShapeSize(tensor.GetShapeInfo());
+        }
+        return size;
+    }
+
     void start_again() {
         arena_.count = 0;
         for (uint64_t& end : ends_) end = 0;
@@ -91,6 +145,7 @@ private:
 
     ascsim::Arena arena_;
     uint64_t ends_[int(Hardware::MAX)];  // of the buffers in each memory
+    void* spill_ = nullptr;
     bool is_destroyed_ = false;
 };
 
@@ -110,7 +165,7 @@ template <class T, TPosition Position> bool PopStackBuffer(LocalTensor<T>& tenso
 template <TPosition Position> bool PopStackBuffer(TBuf<Position>& to, TBufType& record) {
     LocalTensor<uint8_t> stack;
     PopStackBuffer<uint8_t, Position>(stack);
-    ascsim::Arena::fill(record, Position, "stack", stack.address_.bufferAddr, stack.GetLength());
+    ascsim::place_buffer(record, Position, "stack", {stack.address_.bufferAddr, stack.GetLength()});
     to.buffer = &record;
     return true;
 }

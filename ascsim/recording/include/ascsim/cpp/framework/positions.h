@@ -56,6 +56,12 @@ constexpr Hardware GetPhyType(TPosition position) {
     }
 }
 
+constexpr TPosition GetDefaultPosition(Hardware memory) {
+    constexpr TPosition positions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                       TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+    return positions[int(memory)];
+}
+
 // Where the buffers of a queue from `source` to `target` lie.
 constexpr TPosition GetPosition(TPosition source, TPosition target) {
     return GetPhyType(target) == Hardware::GM ? source : target;

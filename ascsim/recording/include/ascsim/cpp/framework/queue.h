@@ -44,10 +44,11 @@ inline void await_mutex(pipe_t pipe, AscendC::MutexID id) {
     issue("asc_unlock", {pipe, id});
 }
 
-// Waits for the event that freed this buffer, unless that is done. Returns its id, or a negative number.
-inline AscendC::TEventID await_free(AscendC::TBufType& buffer) {
-    if (buffer.freeBufEvtID >= 0) wait_event(buffer.freeBufEvt, buffer.freeBufEvtID);
-    return std::exchange(buffer.freeBufEvtID, AscendC::INVALID_TEVENTID);
+// Waits for the event that freed this buffer, unless that is done, and releases its id.
+inline void take_back_event(AscendC::TBufType& buffer) {
+    if (buffer.freeBufEvtID < 0) return;
+    wait_event(buffer.freeBufEvt, buffer.freeBufEvtID);
+    release_event_id(buffer.freeBufEvt, std::exchange(buffer.freeBufEvtID, AscendC::INVALID_TEVENTID));
 }
 
 class Queue {
@@ -64,10 +65,16 @@ public:
 
     explicit Queue(Kind kind) : kind_(kind) {}
 
-    void attach(Buffer* buffers, int count) { buffers_ = buffers, count_ = count, next_ = head_ = tail_ = queued_ = 0; }
+    void attach(Buffer* buffers, int count) {
+        name_ = take_buffer_name("queue");
+        buffers_ = buffers, count_ = count, next_ = head_ = tail_ = queued_ = 0;
+    }
 
     // `take_mutex` gives an id from the pipe or the pool that the buffer belongs to.
-    template <class TakeMutex> void prepare(Buffer& buffer, TakeMutex take_mutex) {
+    template <class TakeMutex>
+    void prepare(int index, AscendC::TPosition position, Extent extent, TakeMutex take_mutex) {
+        Buffer& buffer = buffers_[index];
+        place_buffer(buffer, position, name_, extent, count_ > 1 ? index : -1);
         buffer.freeBufEvt = kind_.events.freed;
         if (uses_mutexes()) {
             buffer.bufId = take_mutex();
@@ -82,7 +89,7 @@ public:
     Buffer& allocate() {
         if (!count_) fail("deadlock", "this queue has no buffers", "give it some with `InitBuffer` first");
         if (!has_idle_buffer()) {
-            fail("deadlock", Message("`%s` has no free buffer, so a chip looks for one for ever", name()),
+            fail("deadlock", Message("`%s` has no free buffer, so a chip looks for one for ever", name_),
                  Message("`FreeTensor` an earlier tensor first, or give `InitBuffer` more buffers than %d", count_));
         }
         while (buffers_[next_].state != State::FREE) next_ = (next_ + 1) % count_;
@@ -105,7 +112,7 @@ public:
     void enqueue(AscendC::TBufHandle handle, AscendC::HardEvent event) {
         Buffer& buffer = own(handle, "EnQue");
         if (buffer.state == State::FREE) {
-            report("warning", "constraint", Message("`EnQue` of a tensor that `%s` has freed", name()),
+            report("warning", "constraint", Message("`EnQue` of a tensor that `%s` has freed", name_),
                    "take one from `AllocTensor`");
         } else {
             buffer.state = State::ENQUE;
@@ -118,7 +125,7 @@ public:
 
     Buffer& dequeue(AscendC::HardEvent event) {
         if (!queued_) {
-            fail("constraint", Message("`DeQue` of `%s`, which is empty", name()),
+            fail("constraint", Message("`DeQue` of `%s`, which is empty", name_),
                  "`EnQue` a tensor first, or ask `HasTensorInQue`");
         }
         Buffer& buffer = buffers_[order_[std::exchange(head_, (head_ + 1) % ring_length())]];
@@ -134,7 +141,7 @@ public:
         if (buffer.state == State::FREE) {
             // The second event is never awaited. To pass a mutex once more does no harm.
             return report(uses_mutexes() ? "warning" : "error", "constraint",
-                          Message("this tensor of `%s` is freed twice", name()),
+                          Message("this tensor of `%s` is freed twice", name_),
                           "call `FreeTensor` once for each `AllocTensor`");
         }
         buffer.state = State::FREE, buffer.is_freed = true;
@@ -163,11 +170,8 @@ public:
     }
 
 private:
-    static constexpr int MOST_BUFFERS = 64;
-
     bool uses_mutexes() const { return IS_950 && (!on_cube_core || kind_.has_static_ids); }
     pipe_t producer() const { return pipes_of(kind_.events.filled).from; }
-    const char* name() const { return count_ ? buffers_->name : "this queue"; }
     int ring_length() const { return kind_.depth < MOST_BUFFERS ? kind_.depth : MOST_BUFFERS; }
 
     AscendC::MutexID mutex_for(const Buffer& buffer, AscendC::HardEvent event) const {
@@ -177,7 +181,7 @@ private:
     Buffer& own(AscendC::TBufHandle handle, const char* call) {
         auto* buffer = reinterpret_cast<Buffer*>(handle);
         if (buffer < buffers_ || buffer >= buffers_ + count_) {
-            fail("constraint", Message("`%s` on `%s` with a tensor that is not from that queue", call, name()),
+            fail("constraint", Message("`%s` on `%s` with a tensor that is not from that queue", call, name_),
                  buffer ? Message("the tensor is from `%s`", buffer->name) : "take one from its `AllocTensor`");
         }
         return *buffer;
@@ -185,7 +189,7 @@ private:
 
     void push(Buffer& buffer) {
         if (queued_ == kind_.depth) {
-            fail("constraint", Message("`%s` is full: its depth is %d", name(), kind_.depth),
+            fail("constraint", Message("`%s` is full: its depth is %d", name_, kind_.depth),
                  "`DeQue` a tensor first, or raise the depth, which is the queue's template argument");
         }
         order_[std::exchange(tail_, (tail_ + 1) % ring_length())] = &buffer - buffers_;
@@ -200,11 +204,8 @@ private:
         if (kind_.depth) release_event_id(event, std::exchange(buffer.enQueEvtID, AscendC::INVALID_TEVENTID));
     }
 
-    static void take_back_event(Buffer& buffer) {
-        if (AscendC::TEventID id = await_free(buffer); id >= 0) release_event_id(buffer.freeBufEvt, id);
-    }
-
     Kind kind_;
+    const char* name_ = "queue";
     Buffer* buffers_ = nullptr;
     int count_ = 0, next_ = 0;
     uint8_t order_[MOST_BUFFERS] = {};  // a ring of the queued buffers' numbers

@@ -59,10 +59,9 @@ public:
 
     // These two are for a pool of the program's own: see EXTERN_IMPL_BUFPOOL.
     void InitStartBufHandle(TBufHandle first, uint8_t count, uint32_t) { queue.attach((TBufType*)first, count); }
-    template <class Pool>
-    void InitBufHandle(Pool* pool, uint32_t, TBufHandle handle, uint32_t address, uint32_t bytes) {
-        pool->arena.fill(*(TBufType*)handle, position, "queue", address, AlignUp(bytes, ONE_BLK_SIZE));
-        queue.prepare(*(TBufType*)handle, [&] { return pool->arena.take_mutex(); });
+    template <class Pool> void InitBufHandle(Pool* pool, uint32_t index, TBufHandle, uint32_t address, uint32_t bytes) {
+        ascsim::Extent extent = {address, AlignUp(bytes, ONE_BLK_SIZE)};
+        queue.prepare(index, position, extent, [&] { return pool->arena.take_mutex(); });
     }
 
     ascsim::Queue queue{{events, Depth, config.enableStaticEvtId || Target == TPosition::TSCM, second_consumer()}};
@@ -119,9 +118,9 @@ public:
     template <class T> void EnQue(const LocalTensor<T>&) const {}
     template <class T> void FreeTensor(const LocalTensor<T>&) const {}
     void InitStartBufHandle(TBufHandle handle, uint8_t, uint32_t) { buffer = (TBufType*)handle; }
-    template <class Pool>
-    void InitBufHandle(Pool* pool, uint32_t, TBufHandle handle, uint32_t address, uint32_t bytes) {
-        pool->arena.fill(*(TBufType*)handle, Position, "buffer", address, AlignUp(bytes, ONE_BLK_SIZE));
+    void InitBufHandle(void*, uint32_t, TBufHandle, uint32_t address, uint32_t bytes) {
+        ascsim::place_buffer(*buffer, Position, ascsim::take_buffer_name("buffer"),
+                             {address, AlignUp(bytes, ONE_BLK_SIZE)});
     }
 
     TBufType* buffer = nullptr;

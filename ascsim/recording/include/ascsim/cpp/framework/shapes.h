@@ -7,6 +7,8 @@
 #define K_MAX_SHAPE_DIM 8
 #endif
 
+#define ASCENDC_SHAPE(rank, ...) rank, std::initializer_list<uint32_t>{__VA_ARGS__}.begin()
+
 namespace AscendC {
 
 constexpr int32_t K_MAX_DIM = 8;

@@ -1,6 +1,7 @@
 // Names that the API does not document, but that public operators call. They take pointers in place of tensors.
 #pragma once
 
+#include "ascsim/cpp/framework/control.h"
 #include "ascsim/cpp/vector/masks.h"
 
 namespace AscendC {
@@ -25,10 +26,7 @@ struct AscendCUtils {
     template <class T> static void SetMaskNorm() { AscendC::SetMaskNorm(); }
 
     // 1 lets narrow floats overflow to infinity; anything else makes them saturate.
-    static void SetOverflow(uint64_t mode) {
-        uint64_t keeps_infinity = uint64_t(1) << 48, control = ascsim::ask<uint64_t>("get_ctrl");
-        ascsim::issue("set_ctrl", {mode == 1 ? control | keeps_infinity : control & ~keeps_infinity});
-    }
+    static void SetOverflow(uint64_t mode) { SetCtrlSpr<48, 48>(mode == 1); }
 
     template <class T> static T* GetTemporaryBufferAddr(int32_t address, int32_t /* count */) {
         return static_cast<T*>(ascsim::pointer_at("UB", address));

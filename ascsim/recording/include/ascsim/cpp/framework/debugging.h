@@ -1,0 +1,71 @@
+// Printing, assertions and dump points.
+#pragma once
+
+#include "ascsim/cpp/framework/tensors.h"
+#include "ascsim/printing.h"
+
+namespace ascsim {
+
+template <class... Values> [[noreturn]] void assertion_failed(const char* condition, Values... message) {
+    if constexpr (sizeof...(Values) > 0) printf(message...);
+    fail("constraint", Message("the assertion `%s` failed", condition));
+}
+
+}  // namespace ascsim
+
+// The vendor's `assert` also takes a message, as `printf` does.
+#undef assert
+#undef ascendc_assert
+#if defined(NDEBUG) || (defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0)
+#define assert(...) void()
+#else
+#define assert(condition, ...) ((condition) ? void() : ::ascsim::assertion_failed(#condition, ##__VA_ARGS__))
+#endif
+#define ascendc_assert(...) assert(__VA_ARGS__)
+
+// This one is only for the CPU twin.
+#if defined(ASCENDC_CPU_DEBUG) && !defined(ASSERT)
+#define ASSERT(...) assert((__VA_ARGS__))
+#elif !defined(ASSERT)
+#define ASSERT(...)
+#endif
+
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
+// Marks for the vendor's profiler.
+#define TRACE_START(...)
+#define TRACE_STOP(...)
+
+namespace AscendC {
+
+using ascsim::printf;
+template <class... Values> void PRINTF(const char* format, Values... values) { ascsim::printf(format, values...); }
+
+inline void Trap() { ascsim::issue("trap"); }
+
+// A shape only lays out the device's print.
+template <class T> void DumpTensor(const GlobalTensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& = {}) {
+    ascsim::issue("asc_dump", {ascsim::pointer_of(tensor), tag, count});
+}
+
+template <class T> void DumpTensor(const LocalTensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& = {}) {
+    bool is_reached = ascsim::memory_of(tensor) == Hardware::UB ? ascsim::runs_on_vector() : ascsim::runs_on_cube();
+    if (is_reached) ascsim::issue("asc_dump", {ascsim::pointer_of(tensor), tag, count});
+}
+
+template <class Tensor> void DumpAccChkPoint(const Tensor& tensor, uint32_t tag, uint32_t offset, uint32_t count) {
+    DumpTensor(tensor[offset], tag, count);
+}
+
+// These serve the vendor's profiler and its own checks of addresses, and have no effect on values.
+inline void PrintTimeStamp(uint32_t) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+template <class T> void OOMCheckAddrRange(T*, uint64_t) {}
+
+}  // namespace AscendC
