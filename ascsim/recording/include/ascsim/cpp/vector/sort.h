@@ -97,6 +97,13 @@ template <class T>
 void Extract(const LocalTensor<T>& values, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records,
              int32_t repeatTime) {
     if (!ascsim::runs_on_vector()) return;
+    if (!ascsim::IS_950 && sizeof(PrimT<T>) == 2) {
+        bool has_room = indices.GetSize() >= 2u * repeatTime * vector_unit::SORTED_RUN;
+        ascsim::report(
+            has_room ? "note" : "warning", "disputed",
+            "for half, the vendor's `Extract` writes twice as many indices as values; ascsim writes one each",
+            "leave room for them at the end of `dstIndex`");
+    }
     vector_unit::extract(ascsim::pointer_of(values), ascsim::pointer_of(indices), ascsim::pointer_of(records),
                          repeatTime);
 }

@@ -8,8 +8,12 @@ namespace ascsim::vector_unit {
 template <class T> void gather(T* dst, T* src, uint32_t* offsets, uint32_t base, const Lanes& lanes) {
     auto piece = [&](int64_t first, Mask mask, int repeats) {
         set_mask(mask);
-        issue("vgather",
-              {(Word<T>*)dst + first, offsets + first, (Word<T>*)((char*)src + base), lanes.dst.repeat, repeats});
+        if (base % BLOCK == 0) {
+            issue("asc_gather", {dst + first, (T*)((char*)src + base), offsets + first, lanes.dst.repeat, repeats});
+        } else {  // only the builtin starts inside a block, and it takes a number for the address
+            uint32_t start = address_of(src) + base;
+            issue("vgather", {(Word<T>*)dst + first, offsets + first, start, lanes.dst.repeat, repeats});
+        }
     };
     if (!lanes.is_count) return piece(0, lanes.mask, lanes.repeats);
     long long count = lanes.mask.count, repeats = count / lanes_of<T>, tail = count % lanes_of<T>;
