@@ -62,6 +62,14 @@ def test_each_kind_of_core_runs_its_own_copy_and_they_share_a_fifo(built, tmp_pa
     assert np.array_equal(ascsim.run(trace)["out"], (GIVEN @ GIVEN).ravel())
 
 
+def test_internals_that_kernels_use(built, tmp_path):
+    trace = tmp_path / "internals.asm"
+    recording = record_built(built, trace, Run(["internals"]))
+    assert recording.ok and not recording.findings
+    assert f".tile Vec float row[1, 16] @ {192 * 1024 - 256:#x} valid=[1, 8]" in lines_of(trace)
+    assert ascsim.run(trace)["out"][:9].tolist() == [0, 2, 4, 6, 8, 5, 6, 7, 1]
+
+
 def test_scalar_work_that_only_the_cube_core_s_copy_has_runs_there(built, tmp_path):
     trace = tmp_path / "scalar.asm"
     assert record_built(built, trace, Run(["scalar"])).ok

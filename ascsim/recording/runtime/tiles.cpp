@@ -50,7 +50,8 @@ void describe_tile(const Operand& operand) {
     describe(kind.element), describe(kind.layout);
     describe(kind.location), describe(kind.fractal), describe(kind.compact), describe(kind.pad);
     describe(kind.is_dynamic), describe(tile.site), describe(tile.address), describe(tile.k_aligned);
-    describe(tile.valid_rows), describe(tile.valid_cols);
+    describe(tile.fixed_rows == DYNAMIC ? tile.RowMaskInternal : unsigned(tile.fixed_rows));
+    describe(tile.fixed_cols == DYNAMIC ? tile.ColMaskInternal : unsigned(tile.fixed_cols));
     describe_list(tile.extents, tile.rank);
     if (tile.rank == 2) return;
     const Convolution& c = tile.convolution;
@@ -124,7 +125,7 @@ void check_address(TileState& tile, bool needs_address) {
 }  // namespace
 
 TileState::TileState(const TileKind& kind, int rank, const int64_t* given)
-    : kind(&kind), rank(rank), valid_rows(given[0]), valid_cols(given[1]) {
+    : kind(&kind), rank(rank), RowMaskInternal(given[0]), ColMaskInternal(given[1]) {
     std::copy_n(given, rank, extents);
 }
 

@@ -96,6 +96,20 @@ __global__ AICORE void square(__gm__ float* in, __gm__ float* out, __gm__ void* 
     }
 }
 
+// out[0:5] = in[0:5] * 2 and out[5:8] = in[5:8], by way of what PTO does not document.
+__global__ AICORE void internals(__gm__ float* in, __gm__ float* out) {
+    Tile<TileType::Vec, float, 1, 16, BLayout::RowMajor, 1, DYNAMIC> row;
+    TASSIGN(row, PTO_UBUF_SIZE_BYTES - 256);
+    row.RowMaskInternal = 0, row.ColMaskInternal = 8;  // the type fixes the rows
+    TLOAD(row, Matrix<1, 8>(in));
+    pipe_barrier(PIPE_ALL);
+    SetContinuousMask(5);
+    vadd(row.data(), row.data(), row.data(), 1, 1, 1, 1, 8, 8, 8);
+    SetFullVecMaskByDType<float>();
+    pipe_barrier(PIPE_ALL);
+    TSTORE(Matrix<1, 8>(out), row);
+}
+
 __global__ AICORE void scalar(__gm__ float* out) {
 #ifdef __DAV_CUBE__
     out[0] = 7;
@@ -113,6 +127,7 @@ int main(int, char** arguments) {
     if (!strcmp(arguments[1], "operands")) operands<<<1, nullptr, nullptr>>>(device[0], device[1], 3);
     else if (!strcmp(arguments[1], "square")) square<<<1, nullptr, nullptr>>>(device[0], device[1], device[2]);
     else if (!strcmp(arguments[1], "overrun")) overrun<<<1, nullptr, nullptr>>>(device[0], device[1]);
+    else if (!strcmp(arguments[1], "internals")) internals<<<1, nullptr, nullptr>>>(device[0], device[1]);
     else if (!strcmp(arguments[1], "scalar")) scalar<<<1, nullptr, nullptr>>>(device[1]);
     else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
     aclrtSynchronizeDevice();

@@ -11,7 +11,7 @@ from asc_isa import registry, tile_enums
 from asc_isa.enums import EnumType
 from asc_isa.instruction import Overload
 from asc_isa.params import Location
-from asc_isa.products import Pipe, Product, Unit
+from asc_isa.products import MEMORIES, Pipe, Product, Unit
 from asc_isa.tiles import SPACE_OF
 from ascsim.recording.building.declarations import enum_name
 from ascsim.recording.building.dialects.dialect import Dialect
@@ -70,7 +70,7 @@ def _tile_enums() -> list[EnumType]:
     return [value for value in vars(tile_enums).values() if isinstance(value, EnumType)]
 
 
-def _tables() -> str:
+def _tables(product: Product) -> str:
     """What the headers must know about the enumerations."""
     pipes = {name: Pipe.V for name in sorted(_tile_names()) if any(o.pipe is Pipe.V for o in _overloads(name))}
     pipes.update((name, pipe) for pipe, names in _OPERATIONS.items() for name in names.split())
@@ -79,7 +79,9 @@ def _tables() -> str:
         body = f"constexpr {result} all[] = {{{', '.join(values)}}}; return all[int(key)];"
         return f"constexpr {result} {function}(pto::{enum} key) {{ {body} }}"
 
+    memories = [MEMORIES[product].get(SPACE_OF[location]) for location in Location]
     lines = [
+        table("unsigned", "capacity_of", "TileType", [str(memory.size if memory else 0) for memory in memories]),
         table("pipe_t", "pipe_of", "Op", [f"PIPE_{pipe.name}" for pipe in pipes.values()]),
         table("const char*", "space_of", "TileType", [f'"{SPACE_OF[location].name}"' for location in Location]),
         table("const char*", "layout_name", "Layout", [f'"{name}"' for name in tile_enums.GLOBAL_LAYOUT.values]),
@@ -110,7 +112,7 @@ class Pto(Dialect):
             if len(kinds := {o.unit for o in _overloads(word) if product in o.products}) == 1 and (unit := kinds.pop()):
                 self.needs[word] = unit
         functions = [line for word in sorted(self._most_arguments) if word != "TASSIGN" for line in self._define(word)]
-        self.declarations["tile_enums"] += _tables()
+        self.declarations["tile_enums"] += _tables(product)
         self.declarations["tile_instructions"] = f"namespace pto {{ {' '.join(functions)} }}"
 
     @staticmethod

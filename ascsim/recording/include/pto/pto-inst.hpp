@@ -1,6 +1,7 @@
 // PTO's public names, for `ascsim record`. Each call becomes a line of the trace.
 #pragma once
 
+#include "ascsim/pto/capacities.h"
 #include "ascsim/pto/fifos.h"
 #include "ascsim/pto/internals.h"
 #include "ascsim/pto/manual_fifos.h"

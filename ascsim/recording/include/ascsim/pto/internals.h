@@ -17,13 +17,24 @@ template <class TileType> TileState tile_at(uint64_t address, unsigned rows, uns
     TileType tile;
     operand_names = nullptr;
     assign(tile, address);
-    tile.valid_rows = rows, tile.valid_cols = cols;
+    tile.fixed_rows = rows, tile.fixed_cols = cols;
     return tile;
 }
 
 }  // namespace ascsim
 
 namespace pto {
+
+// Enables the first `count` lanes. With all 128, PTO's code shifts a word by its whole width.
+inline void SetContinuousMask(unsigned count) {
+    if (count >= 2 * MASK_LEN)
+        ::ascsim::fail("not-simulated", "`SetContinuousMask` with 128 lanes or more", "use `set_vector_mask(-1, -1)`");
+    auto first = [](unsigned lanes) { return lanes < MASK_LEN ? (uint64_t(1) << lanes) - 1 : ~uint64_t(0); };
+    ::ascsim::issue("set_vector_mask", {count > MASK_LEN ? first(count - MASK_LEN) : 0, first(count)});
+}
+template <class T> void SetContMaskByDType(unsigned count) { SetContinuousMask(count); }
+template <class T> void SetFullVecMaskByDType() { ::ascsim::issue("set_vector_mask", {~uint64_t(0), ~uint64_t(0)}); }
+inline void SetVectorCount(uint64_t count) { ::ascsim::issue("set_vector_mask", {uint64_t(0), count}); }
 
 template <class T, class Target, class Source>
 void TMovToVecNd2Nz(typename Target::TileDType target, typename Source::TileDType source, uint32_t rows, uint32_t cols,

@@ -45,7 +45,9 @@ struct TileState : Object {
     int site = 0;  // of its TASSIGN
     int rank;      // 2, except in a convolution tile
     int64_t extents[6];
-    unsigned valid_rows, valid_cols;
+    // The valid region, under PTO's names since kernels set them. A side that the type fixes ignores them.
+    unsigned RowMaskInternal, ColMaskInternal;
+    int fixed_rows = -1, fixed_cols = -1;
     bool k_aligned = false;
     Convolution convolution;
 };

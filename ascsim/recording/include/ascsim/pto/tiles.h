@@ -61,29 +61,28 @@ public:
     static constexpr int InnerNumel = InnerRows * InnerCols;
 
     Tile() : ::ascsim::TypedTile<Element>(description, 2, size) {
-        if constexpr (ValidRow != DYNAMIC) this->valid_rows = ValidRow;
-        if constexpr (ValidCol != DYNAMIC) this->valid_cols = ValidCol;
+        this->fixed_rows = ValidRow, this->fixed_cols = ValidCol;
     }
     Tile(unsigned rows, unsigned cols) : Tile() { SetValidShape(rows, cols); }
     Tile(unsigned count) : Tile() {
         static_assert((ValidRow == DYNAMIC) != (ValidCol == DYNAMIC), "one side of the valid region must be DYNAMIC");
-        (ValidRow == DYNAMIC ? this->valid_rows : this->valid_cols) = count;
+        (ValidRow == DYNAMIC ? this->RowMaskInternal : this->ColMaskInternal) = count;
     }
 
-#define ASCSIM_SIDE(Side, field)                                                                              \
+#define ASCSIM_SIDE(Side)                                                                                     \
     template <int N = Valid##Side, std::enable_if_t<N != DYNAMIC, int> = 0>                                   \
     static constexpr unsigned GetValid##Side() {                                                              \
         return N;                                                                                             \
     }                                                                                                         \
     template <int N = Valid##Side, std::enable_if_t<N == DYNAMIC, int> = 0> unsigned GetValid##Side() const { \
-        return this->field;                                                                                   \
+        return this->Side##MaskInternal;                                                                      \
     }                                                                                                         \
     void SetValid##Side(unsigned count) {                                                                     \
         static_assert(Valid##Side == DYNAMIC, "only a DYNAMIC side of the valid region can be set");          \
-        this->moved = {}, this->field = count;                                                                \
+        this->moved = {}, this->Side##MaskInternal = count;                                                   \
     }
-    ASCSIM_SIDE(Row, valid_rows)
-    ASCSIM_SIDE(Col, valid_cols)
+    ASCSIM_SIDE(Row)
+    ASCSIM_SIDE(Col)
 #undef ASCSIM_SIDE
     void SetValidShape(unsigned rows, unsigned cols) { SetValidRow(rows), SetValidCol(cols); }
 
