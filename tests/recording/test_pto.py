@@ -70,6 +70,12 @@ def test_internals_that_kernels_use(built, tmp_path):
     assert ascsim.run(trace)["out"][:9].tolist() == [0, 2, 4, 6, 8, 5, 6, 7, 1]
 
 
+def test_a_tile_stays_put_where_another_form_updates_its_operand(built, tmp_path):
+    trace = tmp_path / "merge.asm"
+    assert record_built(built, trace, Run(["merge"])).ok
+    assert (ascsim.run(trace)["out"] == 3).all()
+
+
 def test_scalar_work_that_only_the_cube_core_s_copy_has_runs_there(built, tmp_path):
     trace = tmp_path / "scalar.asm"
     assert record_built(built, trace, Run(["scalar"])).ok

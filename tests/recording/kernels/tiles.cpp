@@ -110,6 +110,17 @@ __global__ AICORE void internals(__gm__ float* in, __gm__ float* out) {
     TSTORE(Matrix<1, 8>(out), row);
 }
 
+// Another form of TMRGSORT has counts that it sets where this one has its source.
+__global__ AICORE void merge(__gm__ float* out) {
+    Tile<TileType::Vec, float, 1, 256> lists, merged;
+    TASSIGN(lists, 0), TASSIGN(merged, 1024);
+    TEXPANDS(lists, 3);
+    pipe_barrier(PIPE_ALL);
+    TMRGSORT(merged, lists, 64);
+    pipe_barrier(PIPE_ALL);
+    TSTORE(Matrix<1, 256>(out), merged);
+}
+
 __global__ AICORE void scalar(__gm__ float* out) {
 #ifdef __DAV_CUBE__
     out[0] = 7;
@@ -128,6 +139,7 @@ int main(int, char** arguments) {
     else if (!strcmp(arguments[1], "square")) square<<<1, nullptr, nullptr>>>(device[0], device[1], device[2]);
     else if (!strcmp(arguments[1], "overrun")) overrun<<<1, nullptr, nullptr>>>(device[0], device[1]);
     else if (!strcmp(arguments[1], "internals")) internals<<<1, nullptr, nullptr>>>(device[0], device[1]);
+    else if (!strcmp(arguments[1], "merge")) merge<<<1, nullptr, nullptr>>>(device[1]);
     else if (!strcmp(arguments[1], "scalar")) scalar<<<1, nullptr, nullptr>>>(device[1]);
     else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
     aclrtSynchronizeDevice();

@@ -10,7 +10,7 @@ from itertools import product as combinations
 from asc_isa import registry, tile_enums
 from asc_isa.enums import EnumType
 from asc_isa.instruction import Overload
-from asc_isa.params import Location
+from asc_isa.params import Location, TileType, ViewType
 from asc_isa.products import MEMORIES, Pipe, Product, Unit
 from asc_isa.tiles import SPACE_OF
 from ascsim.recording.building.declarations import enum_name
@@ -137,7 +137,8 @@ class Pto(Dialect):
             for overload in _overloads(word)
             for at, param in enumerate(param for param in overload.form.params if not param.option)
         }
-        moves = min((at for at, param in positions if param.updated), default=-1)
+        moved = (at for at, param in positions if param.updated and isinstance(param.type, (TileType, ViewType)))
+        moves = min(moved, default=-1)
         unused = {at for at, param in positions if param.name == "tmp" and self._product is Product.A950}
         instruction = f'{{"{word.removesuffix("_IMPL")}", {moves}, {sum(1 << at for at in unused)}}}'
         operands = [f"a{at}" for at in range(_MOST_OPERANDS)]
