@@ -64,7 +64,7 @@ public:
         queue.prepare(index, position, extent, [&] { return pool->arena.take_mutex(); });
     }
 
-    ascsim::Queue queue{{events, Depth, config.enableStaticEvtId || Target == TPosition::TSCM, second_consumer()}};
+    ascsim::Queue queue{{events, Depth, config.enableStaticEvtId, second_consumer()}};
 
 private:
     static constexpr ascsim::Handover events = ascsim::handover_between(Source, Target);
