@@ -62,6 +62,7 @@ constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / 
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return ascsim::IS_950 ? TOTAL_UB_SIZE : 0; }
+constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }  // less only beside SIMT
 constexpr uint32_t GetVecLen() { return ascsim::IS_950 ? ONE_REPEAT_BYTE_SIZE : 0; }
 
 }  // namespace AscendC
