@@ -1,6 +1,6 @@
 """Arithmetic, lane by lane."""
 
-from asc_isa.dtypes import BF16, E4M3, E5M2, E8M0, F16, F32, I8, I16, I32, U8, U16, U32, Rounding
+from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, E8M0, F16, F32, I8, I16, I32, U8, U16, U32, Rounding
 from asc_isa.families.reg.forms import (
     FLOATS,
     NUMBERS,
@@ -16,20 +16,26 @@ from asc_isa.families.reg.forms import (
     without,
     zeroing,
 )
-from asc_isa.instruction import Form
-from asc_isa.params import Param, T, mask, vector
+from asc_isa.instruction import Form, Instruction, Types
+from asc_isa.params import Param, T, mask, option, vector
 
 _SIGNED = (I8, I16, I32, F16, F32)
 _FROM_16_BITS = without(NUMBERS, I8, U8)
-_FLUSHES = "Subnormal operands and results count as 0. The chip may be 1 ulp off."
 _FUSED = "The result is rounded once."
+
+
+def _flushing(name: str, summary: str, form: Form, types: Types = FLOATS) -> Instruction:
+    """`subnormals` stands for the several instructions by which the C++ API's precise modes keep those values."""
+    note = "Subnormal operands and results count as 0, unless `subnormals` is set. The chip may be 1 ulp off."
+    return lanewise(name, summary, form._replace(params=(*form.params, option("subnormals", BOOL, False))), types, note)
+
 
 ADD = lanewise("asc_add", "Add.", TWO_SOURCES, NUMBERS)
 ADD_SCALAR = lanewise("asc_add_scalar", "Add `value`.", WITH_SCALAR, NUMBERS)
 SUB = lanewise("asc_sub", "Subtract `src1` from `src0`.", TWO_SOURCES, NUMBERS)
 MUL = lanewise("asc_mul", "Multiply.", TWO_SOURCES, _FROM_16_BITS)
 MUL_SCALAR = lanewise("asc_mul_scalar", "Multiply by `value`.", WITH_SCALAR, without(_FROM_16_BITS, BF16))
-DIV = lanewise("asc_div", "Divide; integers truncate.", TWO_SOURCES, without(_FROM_16_BITS, BF16), _FLUSHES)
+DIV = _flushing("asc_div", "Divide; integers truncate.", TWO_SOURCES, without(_FROM_16_BITS, BF16))
 MAX = lanewise("asc_max", "Take the greater; NaN wins, and +0 is above -0.", TWO_SOURCES, NUMBERS)
 MAX_SCALAR = lanewise("asc_max_scalar", "Take the greater of each lane and `value`.", WITH_SCALAR, NUMBERS)
 MIN = lanewise("asc_min", "Take the lesser; NaN wins, and -0 is below +0.", TWO_SOURCES, NUMBERS)
@@ -42,9 +48,9 @@ ABS_SUB = lanewise("asc_abs_sub", "Take the absolute value of the difference.", 
 RELU = lanewise("asc_relu", "Replace negative values by 0.", ONE_SOURCE, (F16, I32, F32))
 LEAKY_RELU = lanewise("asc_leakyrelu", "Multiply negative values by `value`.", WITH_SCALAR, FLOATS)
 PRELU = lanewise("asc_prelu", "Multiply the negative values of `src0` by `src1`.", TWO_SOURCES, FLOATS)
-EXP = lanewise("asc_exp", "Raise e to each lane.", ONE_SOURCE, FLOATS, _FLUSHES)
-LN = lanewise("asc_ln", "Take the natural logarithm.", ONE_SOURCE, FLOATS, _FLUSHES)
-SQRT = lanewise("asc_sqrt", "Take the square root.", ONE_SOURCE, FLOATS, _FLUSHES)
+EXP = _flushing("asc_exp", "Raise e to each lane.", ONE_SOURCE)
+LN = _flushing("asc_ln", "Take the natural logarithm.", ONE_SOURCE)
+SQRT = _flushing("asc_sqrt", "Take the square root.", ONE_SOURCE)
 AXPY = lanewise("asc_axpy", "Compute `src * value + dst`.", WITH_SCALAR, FLOATS, _FUSED)
 MADD = lanewise("asc_madd", "Compute `dst * src0 + src1`.", TWO_SOURCES, FLOATS, _FUSED)
 

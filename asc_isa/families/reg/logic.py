@@ -69,6 +69,14 @@ SHIFT_RIGHT = register_instruction(
     notes=[MERGING, _NEGATIVE],
 )
 
+RELATIONS = (
+    (operator.eq, "=="),
+    (operator.ne, "!="),
+    (operator.lt, "<"),
+    (operator.le, "<="),
+    (operator.gt, ">"),
+    (operator.ge, ">="),
+)
 _UNORDERED = "NaN is unequal to everything, and the two zeros are equal."
 COMPARE = tuple(
     zeroing(
@@ -79,14 +87,7 @@ COMPARE = tuple(
         _UNORDERED,
         variants={"": relation},
     )
-    for relation, symbol in (
-        (operator.eq, "=="),
-        (operator.ne, "!="),
-        (operator.lt, "<"),
-        (operator.le, "<="),
-        (operator.gt, ">"),
-        (operator.ge, ">="),
-    )
+    for relation, symbol in RELATIONS
     for suffix, first, second in (("", vector("src0"), vector("src1")), ("_scalar", vector("src"), Param("value", T)))
 )
 UNEQUAL_BFLOAT16 = zeroing(

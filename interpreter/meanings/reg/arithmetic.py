@@ -42,15 +42,19 @@ _elementwise(arithmetic.relu, declared.RELU)
 _elementwise(arithmetic.leaky_relu, declared.LEAKY_RELU, declared.PRELU)
 
 
+def _flushing(call: Call, context: CallContext, function: Function) -> Plan:
+    return _lanewise(call, context, function if call["subnormals"] else without_subnormals(function, call.dtype))
+
+
 @meaning(declared.EXP)
 def exp(call: Call, context: CallContext) -> Plan:
-    return _lanewise(call, context, without_subnormals(arithmetic.exp, call.dtype))
+    return _flushing(call, context, arithmetic.exp)
 
 
 @meaning(declared.LN, declared.SQRT)
 def log_or_root(call: Call, context: CallContext) -> Plan:
     function = arithmetic.log if call.overload.instruction is declared.LN else arithmetic.sqrt
-    return _lanewise(call, context, without_subnormals(function, call.dtype))
+    return _flushing(call, context, function)
 
 
 _BY_ZERO = Watch(
@@ -66,7 +70,7 @@ _BY_ZERO = Watch(
 def divide(call: Call, context: CallContext) -> Plan:
     if not call.dtype.is_float:
         return _lanewise(call, context, arithmetic.divide, _BY_ZERO)
-    return _lanewise(call, context, without_subnormals(np.divide, call.dtype))
+    return _flushing(call, context, np.divide)
 
 
 _REMAINDER_BY_ZERO = Watch(

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from asc_isa.products import Product, Unit
 from ascsim.recording.building.dialects.dialect import DECIDES_THE_PRODUCT, Dialect
 from ascsim.recording.building.rewriting.buffer_names import name_buffers
+from ascsim.recording.building.rewriting.registers import name_api_registers
 from ascsim.recording.building.tokens import Tokens
 
 _CUBE_CALLS = ("Mmad", "LoadData", "LoadDataWithTranspose", "Fixpipe")
@@ -31,7 +32,7 @@ def _found_by_operands(source: Tokens) -> set[str]:
         if source[at + 1] == "<" and word[0].isupper() and source[at - 1] in (";", "{", "}", ")", ":", "else")
     }
     classes = {source[at + 1] for at in source.where("class", "struct", "using")}
-    return (written - classes) & set(re.findall(r"\bvoid (\w+)\(", source.header_text())) if written else set()
+    return (written - classes) & set(re.findall(r"\b(?:void|auto) (\w+)\(", source.header_text())) if written else set()
 
 
 class CppApi(Dialect):
@@ -58,6 +59,7 @@ class CppApi(Dialect):
         if "cpp_api" not in source.pragmas:
             return
         name_buffers(source)
+        name_api_registers(source)
         # Before C++20, g++ looks such a call up by its operands only if some template of that name is in sight.
         source.own_declarations += [
             f"template <class T> typename T::never {name}(T, ...);" for name in sorted(_found_by_operands(source))

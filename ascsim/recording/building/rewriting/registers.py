@@ -8,6 +8,13 @@ from ascsim.recording.building.declarations import register_type
 from ascsim.recording.building.rewriting.functions import VECTOR_CODE, DeviceFunction
 from ascsim.recording.building.tokens import Tokens
 
+_API_TYPES = ("RegTensor", "MaskReg", "AddrReg", "UnalignReg", "UnalignRegForLoad", "UnalignRegForStore")
+_API_RESULTS = {
+    **dict.fromkeys(("CreateMask", "UpdateMask", "MoveMask"), "vector_bool"),
+    "CreateAddrReg": "vector_address",
+}
+_BEFORE_TYPES = ("const", "typedef")
+
 
 def name_registers(tokens: Tokens, results: Mapping[str, str]) -> None:
     """Gives each register its name in the source. `results` are the types of register that calls return."""
@@ -19,13 +26,27 @@ def name_registers(tokens: Tokens, results: Mapping[str, str]) -> None:
             name_declarators(tokens, at, at + 1)
 
 
+def name_api_registers(tokens: Tokens) -> None:
+    """The same for the C++ API's `RegTensor<T> a, b;` and `auto mask = Reg::CreateMask<T>();`."""
+    for at in tokens.where(*_API_TYPES, *_API_RESULTS):
+        first = at
+        while tokens[first - 1] == "::":
+            first -= 2 if tokens[first - 2].isidentifier() and tokens[first - 2] not in _BEFORE_TYPES else 1
+        if tokens[at] in _API_TYPES:
+            last = tokens.closing_angle(at + 1) if tokens[at + 1] == "<" else at
+            name_declarators(tokens, first, (last or at) + 1)
+        elif tokens[first - 3] == "auto" and tokens[first - 1] == "=":
+            tokens.out[first - 3] = _API_RESULTS[tokens[at]]
+            name_declarators(tokens, first - 3, first - 2)
+
+
 def name_declarators(tokens: Tokens, type_start: int, first_name: int) -> None:
     is_declaration = tokens[type_start - 1] not in ("typedef", "<", ",", "=") and tokens[first_name].isidentifier()
     if tokens[tokens.enclosing[type_start]] != "{" or not is_declaration:
         return
     for name, end in tokens.items(first_name):
         if not tokens[name].isidentifier() or not (end == name + 1 or tokens[name + 1] == "="):
-            if tokens[name + 1] == "(":
+            if tokens[name + 1] in ("(", "::", "<"):
                 return  # a function, and what follows is no declarator
             continue
         tokens.out[name] += f'{{::ascsim::Named{{"{tokens[name]}"}}'
@@ -42,8 +63,9 @@ def mark_vector_functions(tokens: Tokens, functions: list[DeviceFunction], count
     for at in tokens.where("__vec_scope__"):
         tokens.out[at] = "if (::ascsim::VectorFunction ascsim_vf; false); else"
         bodies.append(at + 1)
-    if counts_passes:
-        for body in bodies:
+    api_addresses = [function.body for function in functions if "CreateAddrReg" in tokens.bracketed(function.body)]
+    if counts_passes or api_addresses:
+        for body in bodies + api_addresses:
             _count_passes(tokens, body)
 
 

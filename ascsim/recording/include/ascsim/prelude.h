@@ -46,7 +46,7 @@ template <class T> T ld_dev(const T* pointer, int64_t bytes) {
 }
 
 template <auto Function, class... Arguments> void asc_vf_call(Arguments&&... arguments) {
-    Function(static_cast<Arguments&&>(arguments)...);
+    if (ascsim::runs_on_vector()) Function(static_cast<Arguments&&>(arguments)...);
 }
 
 // `building/declarations.py` puts the instructions, builtins, registers, enums and configs that a source names here.

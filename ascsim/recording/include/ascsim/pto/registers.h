@@ -15,6 +15,7 @@ using AddrReg = vector_address;
 
 template <class T> struct RegTensor : ascsim::VectorOf<T> {
     using RegType = ascsim::VectorOf<T>;
+    using RegType::RegType;
 };
 
 // Enables the first `count` lanes of T, and takes their number from `count`.
