@@ -1,6 +1,7 @@
 // What a kernel's parameters point at besides tensors: workspaces and lists of tensors.
 #pragma once
 
+#include "ascsim/cpp/copies/padded.h"
 #include "ascsim/cpp/framework/pipe.h"
 
 namespace ascsim {
@@ -43,7 +44,7 @@ template <class T> void InitOutput(GlobalTensor<T> output, uint32_t count, PrimT
     ascsim::set_and_wait(HardEvent::V_MTE3);
     for (uint32_t done = 0; done < count; done += most) {
         uint32_t bytes = Std::min(most, count - done) * sizeof value;
-        ascsim::issue("asc_copy_ub2gm_align", {(uint8_t*)output.GetPhyAddr(done), (uint8_t*)stack.GetPhyAddr(), bytes});
+        DataCopyPad(output[done], stack, DataCopyExtParams(1, bytes, 0, 0, 0));
     }
 }
 
