@@ -3,6 +3,7 @@
 
 #include "ascsim/cpp/copies/padded.h"
 #include "ascsim/cpp/framework/pipe.h"
+#include "ascsim/cpu_twin.h"
 
 namespace ascsim {
 
@@ -12,7 +13,10 @@ struct SystemWorkspace {
 
 }  // namespace ascsim
 
-inline uint8_t* GetSysWorkSpacePtr() { return ascsim::per_core<ascsim::SystemWorkspace>().start; }
+inline uint8_t* GetSysWorkSpacePtr() {
+    if (ascsim::is_launched_on_twin()) return ascsim::system_workspace_of_twin();
+    return ascsim::per_core<ascsim::SystemWorkspace>().start;
+}
 inline void SetSysWorkSpacePtr(uint8_t* workspace) { ascsim::per_core<ascsim::SystemWorkspace>().start = workspace; }
 
 namespace AscendC {
@@ -21,14 +25,15 @@ using ::GetSysWorkSpacePtr, ::SetSysWorkSpacePtr;
 
 inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
 inline void SetSysWorkspace(uint8_t* workspace) {
-    if (!GetSysWorkSpacePtr()) SetSysWorkSpacePtr(workspace);
+    if (!ascsim::per_core<ascsim::SystemWorkspace>().start) SetSysWorkSpacePtr(workspace);
 }
 
-// On a device the system's workspace comes first. The CPU twin has none, and its tests allocate none.
+// On a device the system's workspace comes first. The CPU twin keeps it apart, so its tests allocate none.
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
 #ifdef ASCENDC_CPU_DEBUG
     return workspace;
 #else
+    if (ascsim::is_launched_on_twin()) return workspace;
     return (GetSysWorkSpacePtr() ? GetSysWorkSpacePtr() : workspace) + RESERVED_WORKSPACE;
 #endif
 }
