@@ -277,6 +277,7 @@ def test_both_vector_cores_reach_the_l1_of_their_cube_core():
         ("950", "asc_set_atomic_add_int8; asc_copy_ub2gm z, y, 2, 32, 0, 32", ["not-simulated"]),
         ("950", "asc_copy_ub2l1 (__cbuf__ void*)0, y, 40", ["alignment"]),
         ("a2", "asc_copy_ub2ub y + 32, y, 64", ["overlap"]),
+        ("a2", "asc_copy_ub2ub y, y + 32, 64", []),
         ("a2", "asc_copy_ub2ub y + 64, y, 2, 1, 1, 1", ["overlap"]),
         ("a2", "asc_copy_ub2ub y + 32, y, 2, 1, 1, 1", []),
         ("a2", "asc_copy_ub2ub y, y, 3, 1, 1, 0", []),

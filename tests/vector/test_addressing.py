@@ -53,6 +53,7 @@ def test_strides_and_masks(name, src_bits, dst_bits, seed):
 
 
 START = ".product a2\n.ub float x[512] = iota(0)\n.ub float y[512] = 1\nasc_init\n"
+HALVES = "asc_float2half (half*)y + 512, x, 8, 1, 1, 4, 8\nasc_sync\n"  # in the upper half of `y`
 
 
 @pytest.mark.parametrize(
@@ -60,6 +61,10 @@ START = ".product a2\n.ub float x[512] = iota(0)\n.ub float y[512] = 1\nasc_init
     [
         "asc_float2half (half*)x, x, 512\n.expect ((half*)x)[0:512] = iota(0)",
         "asc_float2half (half*)x, x, 8, 1, 1, 4, 8\n.expect ((half*)x)[0:512] = iota(0)",
+        HALVES + "asc_half2float y, (half*)y + 512, 512\n.expect y = iota(0)",
+        HALVES + "asc_half2float y, (half*)y + 512, 8, 1, 1, 8, 4\n.expect y = iota(0)",
+        "asc_half2float x, (half*)x + 496, 512  #~ overlap",
+        "asc_half2float x, (half*)x + 496, 8, 1, 1, 8, 4  #~ overlap",
         "asc_half2float x, (half*)x, 64  #~ overlap",
         "asc_half2float x, (half*)x, 1, 1, 1, 8, 4  #~ overlap",
         "asc_float2half (half*)(x + 8), x, 1, 1, 1, 4, 8  #~ overlap",

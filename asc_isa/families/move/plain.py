@@ -68,14 +68,16 @@ def _on_chip_forms(dst: Param, size: Param, *size_rules: Rule) -> list[Form]:
     return [whole, Form((dst, ub("src", VOID), *_BURSTS, *_GAPS), GAPS), whole.synced()]
 
 
-@rule(Code.OVERLAP, "a burst may be copied onto itself, but not onto a part of itself or onto a later source burst")
+@rule(
+    Code.OVERLAP, "a burst may be copied onto itself or to lower addresses, but not onto source bytes that come later"
+)
 def _sources_survive(call: Call) -> Breach | None:
     count, length, src_stride, dst_stride = in_blocks(call)
     src_stride = src_stride or length or 1
     for burst in range(count):
         start = call["dst"].address - call["src"].address + burst * dst_stride
         hit = max(burst, (start - length) // src_stride + 1)  # the first one yet to be read that ends after `start`
-        if hit < count and hit * src_stride < start + length and start != burst * src_stride:
+        if hit < count and hit * src_stride < start + length and start > burst * src_stride:
             return Breach("dst", f"burst {burst} lands on source burst {hit}", "copy through another buffer")
     return None
 

@@ -44,8 +44,11 @@ def _overlaps_badly(dst: Pointer, src: Pointer, count: int) -> bool:
     ahead = src.address - dst.address
     if ahead >= count * dst.dtype.bits // 8 or -ahead >= count * src.dtype.bits // 8:
         return False
+    if dst.dtype.bits > src.dtype.bits:
+        # Wider results gain on their source, and never overtake one that ends no earlier than they do.
+        return 8 * ahead < count * (dst.dtype.bits - src.dtype.bits)
     # Sources that stay a whole repeat ahead of the results are read before they are overwritten.
-    return ahead != 0 and ahead < 256 if dst.dtype.bits <= src.dtype.bits else True
+    return ahead != 0 and ahead < 256
 
 
 def stride_params(names: Sequence[str], stride: DType, repeat_stride: DType | None = None) -> tuple[Param, ...]:

@@ -31,7 +31,7 @@ def reads_earlier_result(dst: Region, src: Region, *, in_any_order: bool = False
     """Whether a repeat reads what an earlier one wrote.
 
     Within one repeat, unless it may be `in_any_order`, the two must coincide; results that are smaller than their
-    source must start in the block where it starts.
+    source must start in the block where it starts, and wider ones must end no later than it does.
     """
     if not share_bytes(dst, src):
         return False
@@ -40,6 +40,8 @@ def reads_earlier_result(dst: Region, src: Region, *, in_any_order: bool = False
     shared = np.isin((reader << 32) + read, (writer << 32) + written) & (not in_any_order)
     if dst.shape == src.shape and dst.dtype.bits == src.dtype.bits:
         shared &= read != written
+    elif shared.any() and dst.dtype.bits > src.dtype.bits:
+        shared &= read[reader.searchsorted(reader, "right") - 1] < written[writer.searchsorted(reader, "right") - 1]
     elif shared.any() and np.prod(dst.shape) * dst.dtype.size < np.prod(src.shape) * src.dtype.size:
         first_read, first_written = read[reader.searchsorted(reader)], written[writer.searchsorted(reader)]
         shared &= first_read * unit // BLOCK != first_written * unit // BLOCK
