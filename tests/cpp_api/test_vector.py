@@ -14,7 +14,7 @@ from ascsim.recording.record import Run, record_built
 
 SLOT = 2048  # bytes of `out`
 C_TYPES = {"f4": "float", "f2": "half", "i2": "int16_t", "i4": "int32_t", "u4": "uint32_t", "u1": "uint8_t"}
-CASES = {Product.A2: EVERYWHERE | ON_A2}
+CASES = {Product.A2: EVERYWHERE | ON_A2, Product.A950: EVERYWHERE}
 
 # A warning lets the kernel go on, so one run finds them all.
 WARNINGS = {

@@ -216,10 +216,6 @@ REDUCTIONS = {
         "ReduceMin(OUT(half), g, SPARE(half), 16, 8, 2, true);",
         with_index(g, np.where(np.arange(256) % 32 < 16, g, 99).argmin()),
     ),
-    "ReduceMax in place": (
-        "auto all = SPARE(float); DataCopy(all, a, 256); THEN ReduceMax(all, all, all, 250); OUT(float)(0) = all(0);",
-        a[:250].max(),
-    ),
 }
 
 GATHERS = {
@@ -318,6 +314,10 @@ ON_A2 = {
             "GatherMask(SPARE(float), a, 1, true, 7, {1, 1, 8, 0}, kept);": 3,
         }.items()
     },
+    "ReduceMax in place": (
+        "auto all = SPARE(float); DataCopy(all, a, 256); THEN ReduceMax(all, all, all, 250); OUT(float)(0) = all(0);",
+        a[:250].max(),
+    ),
     "And counts 16 bits": ("And(OUT(int32_t), k, k[64], 20);", k[:10] & k[64:74]),
     "rounding shift": ("ShiftRight(OUT(int32_t), k, 3, 64, 1, {}, true);", k[:64] + 4 >> 3),
     "masked AddDeqRelu": (

@@ -1,6 +1,7 @@
 // Sends calls. A call's shape is its site, its name and what its operands are; it is sent once in a launch. Each call
 // is then the shape's number, followed by the operands' values and offsets.
 #include <algorithm>
+#include <string_view>
 
 #include "runtime.h"
 
@@ -88,6 +89,15 @@ void update(const Operand& operand, uint64_t answer) {
     __real_memcpy(operand.variable, &answer, operand.variable_size);
 }
 
+// Asking the interpreter instead would make every call with a mask wait for it.
+void follow_vector_mask(std::string_view name, const Operand* operands, size_t count) {
+    VectorMask& mask = core->vector_mask;
+    if (name == "set_vector_mask" && count == 2) mask.low = operands[1].bits;
+    if (name == "set_mask_count" || name == "set_mask_norm") mask.is_counter = name == "set_mask_count";
+    if ((name == "set_ctrl" || name == "asc_set_ctrl") && count == 1) mask.is_counter = operands[0].bits >> 56 & 1;
+    if (name == "asc_init" || name == "init_soc_state") mask = {false, ~uint64_t(0)};
+}
+
 uint64_t send_call(const char* name, const Operand* operands, size_t count, bool has_result) {
     enter_device_code();
     Calls& all = calls();
@@ -98,6 +108,7 @@ uint64_t send_call(const char* name, const Operand* operands, size_t count, bool
     for (Buffer* buffer : all.buffers) note_operand(*buffer);
     note_call(shape.may_order_cores);
     note_call_in_hooks();
+    follow_vector_mask(name, operands, count);
     if (all.updated.empty() && !has_result) {
         if (is_batch_full()) give_way("pause");
         return 0;
@@ -129,6 +140,8 @@ void enter_device_code() {
     if (!core) fail("constraint", "the host's code cannot use the device's instructions or registers");
     end_run();
 }
+
+const VectorMask& vector_mask() { return core->vector_mask; }
 
 void forget_shapes() { calls().shapes.clear(); }
 

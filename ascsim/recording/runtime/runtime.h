@@ -95,6 +95,7 @@ struct Core {
     char* stack;
     int vector_function_depth = 0;
     Loop* loop = nullptr;
+    VectorMask vector_mask = {};
     std::map<Buffer*, const ArrayScope*> alive_arrays;
     const ArrayScope* latest_scope = nullptr;
     std::unordered_set<Buffer*> reached_arrays;

@@ -56,6 +56,13 @@ template <class Kind> struct alignas(Kind::size) Register : Handle {
     Operand as_operand() const { return {Operand::REGISTER, Kind::name, id}; }
 };
 
+// The running core's mask, as its calls have left it. The C++ API's loops on the 950 depend on it.
+struct VectorMask {
+    bool is_counter;
+    uint64_t low;  // in counter mode, the number of elements
+};
+const VectorMask& vector_mask();
+
 struct VectorFunction {
     VectorFunction();
     ~VectorFunction();

@@ -8,14 +8,8 @@
 // exclude the calls that vector/ already has, whose scalar is converted to the tensor's element type.
 #pragma once
 
-#include "ascsim/cpp/vector/back_end.h"
-
-namespace ascsim::vector_unit {
-
-inline void set_mask(uint64_t high, uint64_t low) { issue("set_vector_mask", {high, low}); }
-inline void set_counter_mode(bool is_on) { issue(is_on ? "set_mask_count" : "set_mask_norm"); }
-inline void set_deq_scale(half) { not_simulated("`SetDeqScale` on the 950"); }
-inline void set_deq_scale(float, int16_t, bool) { not_simulated("`SetDeqScale` on the 950"); }
-inline void set_deq_scale(uint64_t*, const AscendC::VdeqInfo&) { not_simulated("`SetDeqScale` on the 950"); }
-
-}  // namespace ascsim::vector_unit
+#include "ascsim/cpp/vector_950/casts.h"
+#include "ascsim/cpp/vector_950/compare.h"
+#include "ascsim/cpp/vector_950/elementwise.h"
+#include "ascsim/cpp/vector_950/gather.h"
+#include "ascsim/cpp/vector_950/reduce.h"
