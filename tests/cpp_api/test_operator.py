@@ -53,6 +53,11 @@ def test_the_cores_are_those_of_the_mode_or_else_of_the_kernels_type_for_its_key
     assert "1 cube and 1 vector cores on a chip" in wrong_mode
 
 
+def test_the_workspace_argument_is_the_users_alone(built, tmp_path, capfd):
+    assert record_built(built, tmp_path / "t.asm", Run(["workspace"])).ok
+    assert capfd.readouterr().out.split() == ["0", "7", *"000000"]
+
+
 @pytest.mark.parametrize(
     ("test", "label", "code"),
     [
@@ -69,8 +74,8 @@ def test_a_fault_is_found_at_its_line(built, tmp_path, test, label, code):
     assert [(finding.code, finding.source.line) for finding in recording.findings] == [(code, line_of(label))]
 
 
-def translated(tmp_path, body):
-    source = tmp_path / "op.cpp"
+def translated(tmp_path, body, name="op.cpp"):
+    source = tmp_path / name
     source.write_text(f'#include "ascsim/cpp/operator/operator.h"\n__global__ void op(GM_ADDR t) {{ {body} }}\n')
     translation = Translation(Compiler("gnu++17"), Sources([str(source)]))
     return translation.plain_sources(translation.preprocess(Product.A950))[0]
@@ -80,3 +85,8 @@ def test_tiling_data_has_the_registered_struct(compiler, tmp_path):
     assert "mine::Plan plan;" in translated(tmp_path, "REGISTER_TILING_DEFAULT(mine::Plan); GET_TILING_DATA(plan, t);")
     with pytest.raises(Fault, match=r"op.cpp:2: `GET_TILING_DATA` does not know"):
         translated(tmp_path, "GET_TILING_DATA(plan, t);")
+
+
+@pytest.mark.parametrize(("name", "wanted"), [("op.cpp", "use(27);"), ("op.asc", "use(DT_BF16);")])
+def test_the_numbers_of_types_are_macros_only_in_an_operators_build(compiler, tmp_path, name, wanted):
+    assert wanted in translated(tmp_path, "use(DT_BF16);", name)

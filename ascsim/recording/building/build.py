@@ -114,6 +114,8 @@ class Translation:
         flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", *self._flags]
         if product is Product.A950:
             flags.append("-D__DAV_C310__")
+        if self._paths[number].endswith(".asc"):
+            flags.append("-DASCSIM_ASC_SOURCE")
         if kind:
             flags += per_unit.flags_for(kind, core)
         return Tokens(self._preprocessed(self._paths[number], flags), str(INCLUDE), number)

@@ -51,6 +51,13 @@ template <int N> __global__ __aicore__ void roll_call(Label label, const int* mo
     printf("%s%d ", ASCEND_IS_AIC ? "cube" : "vector", N + label.number + (more ? *more : 0));
 }
 
+// A test's workspace has no room for the system's, which lies apart.
+__global__ __aicore__ void use_workspaces(GM_ADDR workspace) {
+    SetSysWorkspace(workspace);
+    GetSysWorkSpacePtr()[RESERVED_WORKSPACE - 1] = 1;
+    GetUserWorkspace(workspace)[4] = 7 + GetSysWorkSpacePtr()[0];
+}
+
 void print(const uint8_t* numbers) {
     for (int i = 0; i < COUNT; ++i) std::cout << ((const int32_t*)numbers)[i] << (i + 1 < COUNT ? " " : "\n");
 }
@@ -89,6 +96,9 @@ int main(int, char** arguments) {
         SetKernelMode(KernelMode::AIV_MODE);
         int on_host = 3;
         ICPU_RUN_KF(roll_call<30>, 2, Label{0}, &on_host);
+    } else if (test == "workspace") {
+        ICPU_RUN_KF(use_workspaces, 1, x);
+        print(x);
     } else if (test == "small" || test == "other struct") {
         ICPU_SET_TILING_KEY(test == "small" ? 1 : 9);
         ICPU_RUN_KF(affine, 1, x, y, tiling);

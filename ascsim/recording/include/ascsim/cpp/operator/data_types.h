@@ -1,7 +1,9 @@
 // The numbers of element types and formats. An operator's build defines `ORIG_DTYPE_X` and `FORMAT_X` as one of them,
-// and its source compares those in `#if`, so they must be macros.
+// and its source compares those in `#if`, so they must be macros. The vendor leaves them out of `.asc` sources, whose
+// host code has enumerators with these names.
 #pragma once
 
+#ifndef ASCSIM_ASC_SOURCE
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2
@@ -59,3 +61,4 @@
 #define FORMAT_NC 35
 #define FORMAT_DHWNC 36
 #define FORMAT_NCL 47
+#endif
