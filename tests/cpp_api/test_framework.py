@@ -35,7 +35,7 @@ class Program:
         return list(map(int, self.printed(kernel, n)[-1].split()))
 
 
-@pytest.fixture(scope="module", params=[Product.A2], ids=str)
+@pytest.fixture(scope="module", params=[Product.A2, Product.A950], ids=str)
 def program(request, compiler, tmp_path_factory):
     return Program(request.param, tmp_path_factory.mktemp("framework"))
 
