@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ascsim.comparing import Diff, diff
+    from ascsim.launching.entry import compile, record
+    from ascsim.launching.program import Program
+    from ascsim.recording.building.toolchain import CompileError
+    from ascsim.recording.recording import Recording
     from ascsim.result import Result
     from ascsim.running import check, run
     from ascsim.scripting.recorder import Recorder
@@ -18,17 +22,37 @@ if TYPE_CHECKING:
     from assembler.support.limits import Limits
 
 __version__ = "0.1.0"
-__all__ = ["AssemblyError", "Diff", "Finding", "Limits", "Recorder", "Result", "check", "diff", "run"]
+__all__ = [
+    "AssemblyError",
+    "CompileError",
+    "Diff",
+    "Finding",
+    "Limits",
+    "Program",
+    "Recorder",
+    "Recording",
+    "Result",
+    "check",
+    "compile",
+    "diff",
+    "record",
+    "run",
+]
 
 _HOMES = {
     "AssemblyError": "ascsim.traces",
+    "CompileError": "ascsim.recording.building.toolchain",
     "Diff": "ascsim.comparing",
     "Finding": "assembler.support.findings",
     "Limits": "assembler.support.limits",
+    "Program": "ascsim.launching.program",
     "Recorder": "ascsim.scripting.recorder",
+    "Recording": "ascsim.recording.recording",
     "Result": "ascsim.result",
     "check": "ascsim.running",
+    "compile": "ascsim.launching.entry",
     "diff": "ascsim.comparing",
+    "record": "ascsim.launching.entry",
     "run": "ascsim.running",
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -68,7 +69,7 @@ class Drafts:
                     yield stream
                 return
             target = path.resolve()
-            draft = target.with_name(f".{target.name[:50]}.{os.getpid()}.{len(self._targets)}.part")
+            draft = target.with_name(f".{target.name[:50]}.{threading.get_native_id()}.{len(self._targets)}.part")
             with draft.open("wb") as stream:
                 self._targets[draft] = target
                 yield stream

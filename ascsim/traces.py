@@ -15,6 +15,7 @@ from assembler.lowering.builder import Options
 from assembler.program import Program
 from assembler.support.findings import Finding
 from assembler.support.limits import Limits
+from assembler.values.data import Loader
 
 Trace = str | os.PathLike[str]
 
@@ -46,10 +47,12 @@ def open_program(
     product: str | int | None = None,
     given: Iterable[str] = (),
     limits: Limits | None = None,
+    load: Loader | None = None,
 ) -> Program:
     """Assembles a trace. Its errors are in the program's report; `AssemblyError` means that it cannot be read.
 
     With `text`, `trace` gives only the name and the folder. `given` names the buffers that will get other data.
+    `load` stands in for the data files.
     """
     if trace is None and text is None:
         raise TypeError("give the path of a trace, or its text as text=")
@@ -59,7 +62,7 @@ def open_program(
             raise Fault(Code.FILE, "this looks like the text of a trace, not its path", help="pass it as text=")
         chosen = None if product is None else product_named(str(product))
         whole = open_text(Path(name)) if text is None else text.replace("\r\n", "\n")
-        options = Options(loader(Path(name).parent), limits or Limits(), frozenset(given))
+        options = Options(load or loader(Path(name).parent), limits or Limits(), frozenset(given))
         with options.limits.in_force():
             return assemble(whole, name, chosen, options)
     except Fault as fault:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,37 +14,29 @@ from typing import NamedTuple
 from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.products import Product
 from ascsim.recording.building.build import Built, Sources, build
-from ascsim.recording.building.symbols import origins
-from ascsim.recording.live.channel import connected
+from ascsim.recording.live.channel import Channel, connected
 from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
 from ascsim.recording.live.shared_memory import shared_memory
+from ascsim.recording.recording import Recording
+from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.recording.saving.writing import Writer
-from ascsim.running import findings_of_run
-from assembler.support.findings import Finding, are_passing
+from ascsim.result import Result
+from ascsim.running import Simulation
+from ascsim.traces import AssemblyError, open_program
+from assembler.support.findings import Finding
+from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
 from assembler.support.source import Origin
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-class Recording(NamedTuple):
-    product: Product
-    launches: int
-    status: int | None  # the program's own, if it ran to its end; negative for a signal
-    stopped: str | None  # why it did not
-    was_interrupted: bool
-    findings: list[Finding]
-    remarks: list[str]
-
-    @property
-    def ok(self) -> bool:
-        return self.status == 0 and are_passing(self.findings)
+_INTERPRETER_LOCK = threading.Lock()  # its caches are shared, and threads would not run it any faster
 
 
 @contextmanager
-def _on_interrupt(handler: Callable[[], None]) -> Iterator[None]:
-    wanted = [number for number in _INTERRUPTS if signal.getsignal(number) is not signal.SIG_IGN]
+def _on_interrupt(handler: Callable[[], None], run: Run) -> Iterator[None]:
+    numbers = _INTERRUPTS if run.handles_signals else ()
+    wanted = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
     before = {number: signal.signal(number, lambda *_: handler()) for number in wanted}
     try:
         yield
@@ -77,31 +70,47 @@ class Run(NamedTuple):
     stdout: int | None = None  # a file descriptor, if not ours
     timeout: float | None = None
     auto_sync: bool = True  # as the vendor's `--cce-auto-sync`
+    strict: bool = False
+    stderr: int | None = None
+    handles_signals: bool = False  # so that Ctrl-C keeps the trace so far; only for a command
 
 
-def record(sources: Sources, product: Product | None, trace: Path, run: Run) -> Recording:
-    _check_writable(trace, sources)
+def record(sources: Sources, product: Product | None, trace: Path | None, run: Run) -> Recording:
+    if trace:
+        _check_writable(trace, sources)
     try:
-        with _on_interrupt(_give_up), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
+        with _on_interrupt(_give_up, run), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
             return record_built(build(sources, product, Path(scratch)), trace, run)
     except OSError as error:
         way_out = "the program is built and run below TMPDIR" if error.errno else "any earlier trace is unchanged"
         raise Fault(Code.FILE, str(error), help=way_out) from None
 
 
-def record_built(built: Built, trace: Path, run: Run) -> Recording:
-    """The findings are those of a replay, so they have the saved trace's lines, and a later run finds the same."""
+# Adds the handlers of further messages to a session, before it runs.
+Extension = Callable[[RecordingSession, Channel], None]
+
+
+def record_built(built: Built, trace: Path | None, run: Run, extend: Extension | None = None) -> Recording:
+    """Saves the trace if it has a path. The findings are those of a replay, so a later run finds the same."""
+    with _INTERPRETER_LOCK:
+        return _record(built, trace, run, extend)
+
+
+def _record(built: Built, path: Path | None, run: Run, extend: Extension | None) -> Recording:
     name = Path(built.sources[0]).stem
-    command = [str(built.program), *run.arguments]
-    with shared_memory() as memory, connected(command, name, memory.descriptor, run.stdout, run.timeout) as channel:
+    command, outputs = [str(built.program), *run.arguments], (run.stdout, run.stderr)
+    with shared_memory() as memory, connected(command, name, memory.descriptor, outputs, run.timeout) as channel:
         session = RecordingSession(built.product, channel, memory, run.limits)
-        with _on_interrupt(channel.interrupt):
+        if extend:
+            extend(session, channel)
+        with _on_interrupt(channel.interrupt, run):
             session.run()
         status = channel.close()
-    places = origins(built.program, session.sites, built.files)
-    Writer(session, places, trace, run.auto_sync).write(
-        f"Recorded from {', '.join(map(os.path.basename, built.sources))}"
-    )
+    places = built.lines.origins(session.sites)
+    heading = f"Recorded from {', '.join(map(os.path.basename, built.sources))}"
+    trace = Writer(session, places, run.auto_sync).write(heading)
+    if path:
+        trace.save(path)
 
     def located(site: int | None, text: str) -> str:
         origin = None if site is None else places[site]
@@ -110,11 +119,22 @@ def record_built(built: Built, trace: Path, run: Run) -> Recording:
     cut, launches = session.cut, sum(isinstance(event, RecordedLaunch) for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     del session
-    findings = [] if channel.interrupted else findings_of_run(trace, limits=run.limits)
+    replay, findings = (None, []) if channel.interrupted else _replay(trace, path or Path(f"{name}.asm"), run.limits)
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(
             Finding(cut.code, ERROR, origin.file, origin.line, cut.reason, source=origin if origin.line else None)
         )
-    stopped = located(cut.site, cut.reason) if cut else None
-    return Recording(built.product, launches, None if cut else status, stopped, channel.interrupted, findings, remarks)
+    status, stopped = (None, located(cut.site, cut.reason)) if cut else (status, None)
+    return Recording(
+        str(built.product), launches, status, stopped, channel.interrupted, findings, remarks, run.strict, trace, replay
+    )
+
+
+def _replay(trace: RecordedTrace, path: Path, limits: Limits) -> tuple[Result | None, list[Finding]]:
+    try:
+        with paused_collector():
+            result = Simulation(open_program(path, trace.text, limits=limits, load=trace.load), limits=limits).run()
+    except AssemblyError as error:
+        return None, error.findings
+    return result, result.findings

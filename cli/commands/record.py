@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from cli.findings import refuse
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
-    from ascsim.recording.record import Recording
+    from ascsim.recording.recording import Recording
     from assembler.support.limits import Limits
 
 _ARGUMENTS = "ascsim.program_arguments"
@@ -66,21 +65,18 @@ def command(
     """Compile and run an Ascend C program, and keep its trace."""
     from asc_isa.faults import Fault
     from asc_isa.products import product_named
-    from ascsim.recording.building.build import Sources
     from ascsim.recording.building.toolchain import CompileError
+    from ascsim.recording.building.translation import Sources
     from ascsim.recording.record import Run, record
     from ascsim.traces import finding_of
-    from assembler.support.findings import are_passing
 
-    compile_flags = [*(f"-D{each}" for each in defines), *(f"-I{each}" for each in includes)]
-    compile_flags += [flag for each in headers for flag in ("-include", each)]
-    link_flags = [flag for each in map(os.path.abspath, folders) for flag in (f"-L{each}", f"-Wl,-rpath,{each}")]
-    given = Sources(sources, compile_flags, link_flags + [f"-l{each}" for each in libraries], std)
+    given = Sources.with_options(sources, defines, includes, headers, libraries, folders, std)
     trace = Path(output or Path(sources[0]).stem + ".asm")
     arguments = click.get_current_context().meta[_ARGUMENTS]
     try:
         chosen = product_named(product) if product else None
-        recording = record(given, chosen, trace, Run(arguments, limits, 2 if as_json else None, timeout, auto_sync))
+        run = Run(arguments, limits, 2 if as_json else None, timeout, auto_sync, strict, handles_signals=True)
+        recording = record(given, chosen, trace, run)
     except Fault as fault:
         raise refuse([finding_of(fault, sources[0])], None, as_json) from None
     except CompileError as error:
@@ -92,18 +88,15 @@ def command(
         show_findings(Screen(), missing)
         Screen().line(verdict(False), ": the program does not build")
         raise SystemExit(UNUSABLE) from None
-    ok = recording.ok and are_passing(recording.findings, strict)
     if as_json:
-        findings = [finding.to_json() for finding in recording.findings]
-        program = {"status": recording.status, "stopped": recording.stopped}
-        print_json({"ok": ok, "product": str(recording.product), "findings": findings, "program": program})
-    _show(Screen(sys.stderr) if as_json else Screen(), recording, trace, ok, product is None, as_json)
+        print_json(recording.to_json())
+    _show(Screen(sys.stderr) if as_json else Screen(), recording, trace, product is None, as_json)
     if recording.was_interrupted:
         raise KeyboardInterrupt
-    raise SystemExit(OK if ok else FOUND_ERROR)
+    raise SystemExit(OK if recording.ok else FOUND_ERROR)
 
 
-def _show(screen: Screen, recording: Recording, trace: Path, ok: bool, was_chosen: bool, is_brief: bool) -> None:
+def _show(screen: Screen, recording: Recording, trace: Path, was_chosen: bool, is_brief: bool) -> None:
     if not is_brief:
         show_findings(screen, recording.findings)
     for remark in recording.remarks:
@@ -112,8 +105,7 @@ def _show(screen: Screen, recording: Recording, trace: Path, ok: bool, was_chose
     chosen = " (the first product that has the program's calls)" if was_chosen else ""
     parts = [
         f"recorded {launches} on {recording.product}{chosen} to {trace}",
-        f"stopped before the end: {recording.stopped}" if recording.stopped else "",
-        f"the program's exit status is {recording.status}" if recording.status else "",
+        *recording.how_it_ended(),
         tally(recording.findings),
     ]
-    screen.line(verdict(ok), ": ", "; ".join(filter(None, parts)))
+    screen.line(verdict(recording.ok), ": ", "; ".join(filter(None, parts)))

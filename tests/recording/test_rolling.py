@@ -21,7 +21,7 @@ def written(tmp_path, cores):
         launch.cores[-1].nodes = [launch.texts.node(Piece(f".print 0 + {PLAIN}", (n,)), site) for site, n in lines]
     nothing = SimpleNamespace(declared=[])
     session = SimpleNamespace(names=Names(), product=Product.A2, globals=nothing, tables={}, events=[launch], cut=None)
-    Writer(session, [None] * 1000, tmp_path / "t.asm").write("")
+    Writer(session, [None] * 1000).write("").save(tmp_path / "t.asm")
     printed = ascsim.run(tmp_path / "t.asm")._machine.printed
     assert [(each.position.number, int(each.stored[0])) for each in printed] == [
         (core, n) for core, lines in enumerate(cores) for _, n in lines

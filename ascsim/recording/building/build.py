@@ -4,74 +4,82 @@ from __future__ import annotations
 
 import codecs
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from asc_isa.faults import Code, Fault
-from asc_isa.products import Product, Unit
-from ascsim.recording.building import per_unit
-from ascsim.recording.building.dialects.c_api import CApi
-from ascsim.recording.building.dialects.cpp_api import CppApi
-from ascsim.recording.building.dialects.dialect import Dialect
-from ascsim.recording.building.dialects.operators import Operators, name_launched_kernels
-from ascsim.recording.building.dialects.pto import Pto
-from ascsim.recording.building.missing_names import missing_header, missing_names
-from ascsim.recording.building.rewriting.functions import device_functions, units_of_kernels
-from ascsim.recording.building.rewriting.kernels import cores_of, guessed_cores
-from ascsim.recording.building.rewriting.language import KernelPlan, rewrite
-from ascsim.recording.building.tokens import Tokens
-from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
+from asc_isa.products import Product
+from ascsim.recording.building import exposing, per_unit
+from ascsim.recording.building.missing_names import missing_names
+from ascsim.recording.building.symbols import SourceLines
+from ascsim.recording.building.toolchain import CompileError, Compiler
+from ascsim.recording.building.translation import LINKED_AS_IS, Sources, Translation, files_of
 from assembler.support.progress import end_progress, report_progress
-
-_DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto, CppApi, Operators)
-_ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
-_LINKED_AS_IS = (".o", ".a", ".so")
-_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
-
-
-class Sources(NamedTuple):
-    paths: Sequence[str]
-    compile_flags: Sequence[str] = ()
-    link_flags: Sequence[str] = ()
-    standard: str = "gnu++17"
 
 
 class Built(NamedTuple):
     program: Path
     product: Product
     sources: Sequence[str]
-    files: Sequence[str]  # those, and the user's headers
+    lines: SourceLines
 
 
 def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
     """Raises a `CompileError`, or a `Fault` for a source that cannot be used."""
-    _check_sources(sources.paths)
-    compiler = Compiler(sources.standard)
-    with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
-        runtime = pool.submit(compiler.runtime, scratch)
-        translation = Translation(compiler, sources, scratch / "stand_ins")
-        try:
-            product = translation.preprocess(product)
-            texts = translation.plain_sources(product)
-            objects = [scratch / f"{number}.o" for number in range(len(texts))]
-            _await([runtime, *(pool.submit(compiler.compile, *each) for each in zip(texts, objects))])
-        except CompileError as error:
-            translation.complaints.append(str(error))
-    if translation.complaints:
-        failure = CompileError("".join(translation.complaints))
-        failure.missing = missing_names(
-            translation.missing_headers, str(failure), [each.VENDOR_NAMES for each in translation.dialects]
-        )
-        raise failure
-    assert product is not None
-    per_unit.rename_symbols(objects[len(translation.sources) :], scratch)
-    others = [path for path in sources.paths if path.endswith(_LINKED_AS_IS)]
-    program = scratch / "program"
-    compiler.link([*map(str, [runtime.result(), *objects]), *others, *sources.link_flags], program)
-    return Built(program, product, sources.paths, _files_of([*translation.sources, *translation.cubes.values()]))
+    return Builder(sources, product, scratch).build(scratch)
+
+
+class Builder:
+    """Reads the sources once, and builds programs of them."""
+
+    def __init__(self, sources: Sources, product: Product | None, scratch: Path, is_for_python: bool = False) -> None:
+        """`is_for_python` makes a program whose functions `ascsim.compile` calls. It needs no `main`."""
+        _check_sources(sources.paths)
+        self._sources = sources
+        self._is_for_python = is_for_python
+        self._compiler = Compiler(sources.standard)
+        translation = Translation(self._compiler, sources, scratch / "stand_ins", is_for_python)
+        with _listing_missing_names(translation):
+            self.product = translation.preprocess(product)
+            self._texts = translation.plain_sources(self.product)
+        self._translation = translation
+        self.files = files_of([*translation.sources, *translation.cubes.values()])  # the user's
+        self.templates = [function for function in translation.callable if function.is_template]
+
+    def build(self, scratch: Path, instance: tuple[exposing.FreeFunction, str] | None = None) -> Built:
+        """`instance` is one of the `templates` and its `<arguments>`, for Python to call too."""
+        translation, texts = self._translation, list(self._texts)
+        first_cube_copy = len(translation.sources)
+        for at, number in enumerate([*range(first_cube_copy), *translation.cubes]):
+            if instance and number == instance[0].source:
+                texts[at] += exposing.instance_text(*instance, is_cube_copy=at >= first_cube_copy)
+        objects = [scratch / f"{number}.o" for number in range(len(texts))]
+        with _listing_missing_names(translation), ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+            runtime = pool.submit(self._compiler.runtime, scratch)
+            jobs = [pool.submit(self._compiler.compile, *each, self._is_for_python) for each in zip(texts, objects)]
+            _await([runtime, *jobs])
+            if translation.complaints:
+                raise CompileError("")
+        per_unit.rename_symbols(objects[first_cube_copy:], scratch)
+        others = [path for path in self._sources.paths if path.endswith(LINKED_AS_IS)]
+        flags = [*self._sources.link_flags, *(["-Wl,--wrap=main"] if self._is_for_python else [])]
+        program = scratch / "program"
+        self._compiler.link([*map(str, [runtime.result(), *objects]), *others, *flags], program)
+        return Built(program, self.product, self._sources.paths, SourceLines(program, self.files))
+
+
+@contextmanager
+def _listing_missing_names(translation: Translation) -> Iterator[None]:
+    try:
+        yield
+    except CompileError as error:
+        failure = CompileError("".join([*translation.complaints, str(error)]))
+        patterns = [each.VENDOR_NAMES for each in translation.dialects]
+        failure.missing = missing_names(translation.missing_headers, str(failure), patterns)
+        raise failure from None
 
 
 def _check_sources(paths: Sequence[str]) -> None:
@@ -92,100 +100,3 @@ def _await(jobs: Sequence[Future[Any]]) -> None:
         raise CompileError("".join(dict.fromkeys(map(str, errors))))
     for job in jobs:
         job.result()
-
-
-class Translation:
-    """Turns the sources into plain C++."""
-
-    def __init__(self, compiler: Compiler, sources: Sources, stand_ins: Path | None = None) -> None:
-        self.sources: list[Tokens] = []
-        self.cubes: dict[int, Tokens] = {}  # the cube cores' copies of the sources that need one
-        self.dialects = list(_DIALECTS)
-        self.missing_headers: list[str] = []  # of the vendor's
-        self.complaints: list[str] = []  # the compiler's; with any, the build has failed
-        self._compiler = compiler
-        self._stand_ins = stand_ins
-        self._paths = [path for path in sources.paths if not path.endswith(_LINKED_AS_IS)]
-        self._flags = per_unit.without_kinds(sources.compile_flags)
-        self._kinds = per_unit.chosen_kinds(sources.compile_flags)
-
-    def _tokens(self, product: Product, number: int, kind: Unit | None) -> Tokens:
-        architecture, core = _ARCHITECTURES[product]
-        flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", *self._flags]
-        if product is Product.A950:
-            flags.append("-D__DAV_C310__")
-        if self._paths[number].endswith(".asc"):
-            flags.append("-DASCSIM_ASC_SOURCE")
-        if kind:
-            flags += per_unit.flags_for(kind, core)
-        return Tokens(self._preprocessed(self._paths[number], flags), str(INCLUDE), number)
-
-    def _preprocessed(self, path: str, flags: Sequence[str]) -> str:
-        """An empty file stands in for each header of the vendor's that we lack, so that all else is found too."""
-        if self._stand_ins is None:
-            return self._compiler.preprocess(path, flags)
-        while True:
-            try:
-                return self._compiler.preprocess(path, [*flags, "-idirafter", str(self._stand_ins)])
-            except CompileError as error:
-                header = missing_header(str(error), [dialect.VENDOR_NAMES for dialect in _DIALECTS])
-                if header is None or header in self.missing_headers:
-                    raise
-                self.missing_headers.append(header)
-                self.complaints.append(str(error))
-                (self._stand_ins / header).parent.mkdir(parents=True, exist_ok=True)
-                (self._stand_ins / header).touch()
-
-    def preprocess(self, product: Product | None) -> Product:
-        """Returns the product: by default, the first that has the most of the program's calls."""
-        only_kind = min(self._kinds, key=str) if len(self._kinds) == 1 else None
-        numbers = range(len(self._paths))
-        self.sources = [self._tokens(product or Product.A2, number, only_kind) for number in numbers]
-        self.dialects = [dialect for dialect in _DIALECTS if dialect.is_used(self.sources)]
-        if product is None:
-            product = max(Product, key=lambda each: sum(d.fit(self.sources, each) for d in self.dialects))
-            if product is Product.A950:
-                self.sources = [self._tokens(product, number, only_kind) for number in numbers]
-        for number in numbers:
-            if not only_kind and per_unit.ASKS_FOR_KIND.search(_text_of(_files_of([self.sources[number]]))):
-                self.sources[number] = self._tokens(product, number, Unit.VECTOR)
-                self.cubes[number] = self._tokens(product, number, Unit.CUBE)
-        return product
-
-    def plain_sources(self, product: Product) -> list[str]:
-        """Returns the text of each source, and then of the cube cores' copies."""
-        every = [*self.sources, *self.cubes.values()]
-        dialects = [dialect(every, product) for dialect in self.dialects]
-        c_api = next(dialect for dialect in dialects if isinstance(dialect, CApi))
-        declarations = {name: text for dialect in dialects for name, text in dialect.declarations.items()}
-        needs = {word: unit for dialect in dialects for word, unit in dialect.needs.items()}
-        plans = [self._kernel_plan(source, dialects, needs) for source in every]
-        by_name = {name: cores for plan in plans for (name, _), cores in plan.cores.items()}
-        for source, plan in zip(every, plans):
-            name_launched_kernels(source, by_name, guessed_cores({needs[w] for w in needs.keys() & source.words}))
-            for dialect in dialects:
-                dialect.rewrite(source)
-            rewrite(source, c_api.generated, plan)
-        return [source.text(declarations) for source in every]
-
-    def _kernel_plan(self, source: Tokens, dialects: Sequence[Dialect], needs: Mapping[str, Unit]) -> KernelPlan:
-        cube = self.cubes.get(source.unit)
-        if cube:
-            units = per_unit.units_of_twins(self.sources[source.unit], cube, needs)
-            maker = f"{'cube' if source is cube else 'vector'}_kernel<{source.unit}>"
-        else:
-            units, maker = units_of_kernels(source, needs), "kernel"
-        cores = {}
-        for kernel in filter(lambda function: function.is_kernel, device_functions(source)):
-            stated = [each for dialect in dialects for each in dialect.stated_cores(source, kernel)]
-            guessed = guessed_cores(self._kinds or units.get(kernel.name, set()), is_guessed=not self._kinds)
-            cores[kernel.name, kernel.body] = cores_of(source, kernel, stated, guessed)
-        return KernelPlan(cores, maker)
-
-
-def _files_of(sources: Sequence[Tokens]) -> list[str]:
-    return list(dict.fromkeys(file for source in sources for file in source.files if os.path.isfile(file)))
-
-
-def _text_of(files: Iterable[str]) -> str:
-    return "\n".join(_COMMENT.sub("", Path(file).read_text("utf-8", "replace")) for file in files)

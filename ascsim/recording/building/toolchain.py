@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import shlex
@@ -12,8 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from asc_isa.faults import Code, Fault
-from ascsim.files import replacing
+from ascsim.recording.building.cache import make_cached
 from ascsim.recording.building.processes import output_of
+from assembler.support.findings import Finding
 
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
 _RUNTIME = INCLUDE.parent / "runtime"
@@ -23,12 +23,14 @@ _INSTALL = "install g++ or clang++, as with `apt install g++` or `dnf install gc
 # Calls before every load and store, and none of the sanitizer's own bookkeeping: see runtime/hooks.cpp.
 _HOOKS = ("asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0")
 _FRAMES = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-pie")
+_RELATIVE_FILE = re.compile(r'^# \d+ "[^/<]', re.MULTILINE)
 
 
 class CompileError(Exception):
-    """What the compiler or the linker said."""
+    """The sources do not build. Its text is what the compiler or the linker said."""
 
     missing: Fault | None = None  # lists the vendor's names among those that it did not know
+    findings: Sequence[Finding] = ()  # from Python: that fault, or the one that kept the compiler from starting
 
 
 class Compiler:
@@ -61,37 +63,36 @@ class Compiler:
             ["-E", "-w", self._standard, *plain, *prelude, "-U_FORTIFY_SOURCE", *flags, "-x", "c++", source]
         )
 
-    def compile(self, text: str, target: Path) -> None:
-        """Without optimisation, so that each access and each line of the source is still there."""
+    def compile(self, text: str, target: Path, with_types: bool = False) -> None:
+        """Without optimisation, so that each access and each line of the source is still there.
+
+        `with_types` puts the layouts of structs into the debugging information too.
+        """
         hooks = [word for hook in _HOOKS for word in (("-mllvm", f"-{hook}") if self._is_clang else ("--param", hook))]
         if self._is_clang:
             hooks += ["-mllvm", "-asan-opt-same-temp=0", "-ferror-limit=0"]
-        flags = ["-O0", "-gdwarf-4", "-g1", "-w", "-ffp-contract=off", "-fsanitize=kernel-address", *hooks, *_FRAMES]
+        debugging = ["-gdwarf-4", "-g2" if with_types else "-g1"]
+        flags = [self._standard, "-O0", *debugging, "-w", "-ffp-contract=off", "-fsanitize=kernel-address", *hooks]
         source = target.with_suffix(".ii")
         source.write_text(text, "utf-8", "surrogateescape")
-        self._run(["-c", self._standard, *flags, "-pipe", str(source), "-o", str(target)])
+        # The object names the source's files from the working folder.
+        folder = [os.getcwdb()] if _RELATIVE_FILE.search(text) else []
+        self._compile_cached(source, target, flags, [source.read_bytes(), *folder])
 
     def link(self, inputs: Sequence[str], target: Path) -> None:
         wrapped = re.findall(r"^\S+ __wrap_(\w+)\(", (_RUNTIME / "hooks.cpp").read_text("utf-8"), re.MULTILINE)
         self._run(["-no-pie", "-pthread", *(f"-Wl,--wrap={name}" for name in wrapped), *inputs, "-o", str(target)])
 
     def runtime(self, scratch: Path) -> Path:
-        """Built once for each compiler and each version of its sources. Without a cache, built each time."""
-        digest = hashlib.sha256(f"{self.command} {self._version} {os.uname().machine}".encode())
+        """Returns the object of the runtime."""
         headers = [path for path in INCLUDE.rglob("*.h") if CPP_API not in path.parents]
-        for path in sorted([*_RUNTIME.iterdir(), *headers]):
-            digest.update(path.read_bytes())
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ascsim")
-        kept = cache / f"runtime-{digest.hexdigest()[:16]}.o"
-        if os.path.isfile(kept):
-            return kept
-        built = scratch / "runtime.o"
-        flags = ["-std=gnu++17", "-O1", "-w", "-U_FORTIFY_SOURCE", *_FRAMES, "-I", str(INCLUDE)]
-        self._run(["-c", *flags, str(_RUNTIME / "runtime.cpp"), "-o", str(built)])
-        try:
-            cache.mkdir(parents=True, exist_ok=True)
-            with replacing(kept) as stream:
-                stream.write(built.read_bytes())
-        except OSError:
-            pass
-        return built
+        flags = ["-std=gnu++17", "-O1", "-w", "-U_FORTIFY_SOURCE", "-I", str(INCLUDE)]
+        texts = [path.read_bytes() for path in sorted([*_RUNTIME.iterdir(), *headers])]
+        self._compile_cached(_RUNTIME / "runtime.cpp", scratch / "runtime.o", flags, texts)
+        return scratch / "runtime.o"
+
+    def _compile_cached(self, source: Path, target: Path, flags: Sequence[str], contents: Sequence[bytes]) -> None:
+        """`contents` are all that the object depends on, besides the compiler and its flags."""
+        flags = ["-c", "-pipe", *flags, *_FRAMES]
+        how = os.fsencode(f"{self.command} {self._version} {os.uname().machine} {flags}".replace(str(INCLUDE), ""))
+        make_cached(target, [how, *contents], lambda: self._run([*flags, str(source), "-o", str(target)]))

@@ -85,12 +85,15 @@ class Channel:
 
 @contextmanager
 def connected(
-    command: Sequence[str], name: str, memory: int, stdout: int | None, timeout: float | None
+    command: Sequence[str], name: str, memory: int, outputs: tuple[int | None, int | None], timeout: float | None
 ) -> Iterator[Channel]:
-    """Starts the program, and gives it the file descriptor of the shared `memory`."""
+    """Starts the program, and gives it the file descriptor of the shared `memory`.
+
+    `outputs` are the descriptors for its standard output and error, or None for ours.
+    """
     ours, theirs = socket.socketpair()
     environment = {**os.environ, "ASCSIM_CHANNEL": str(theirs.fileno()), "ASCSIM_MEMORY": str(memory)}
-    details = {"executable": command[0], "pass_fds": [theirs.fileno(), memory], "env": environment, "stdout": stdout}
-    with ours, theirs, started([name, *command[1:]], **details) as process:
+    details = {"executable": command[0], "pass_fds": [theirs.fileno(), memory], "env": environment}
+    with ours, theirs, started([name, *command[1:]], stdout=outputs[0], stderr=outputs[1], **details) as process:
         theirs.close()
         yield Channel(ours, process, timeout)

@@ -21,6 +21,7 @@ from collections.abc import Callable
 
 from asc_isa.dtypes import SPELLINGS
 from asc_isa.faults import Code, Fault
+from asc_isa.numerics import Array
 from asc_isa.products import Product, Space, Unit
 from ascsim.recording.lines.templates import report_line
 from ascsim.recording.live.channel import Channel, Closed
@@ -35,7 +36,7 @@ from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.live_run import LiveRun
 from ascsim.recording.live.shared_memory import SharedMemory
 from ascsim.recording.spelling.calls import may_order_cores
-from ascsim.recording.spelling.memory import ChipLayout, Slot
+from ascsim.recording.spelling.memory import Allocation, ChipLayout, Slot
 from ascsim.recording.spelling.names import Names
 from ascsim.recording.spelling.scalar_runs import Tables
 from ascsim.recording.spelling.speller import Register, Speller
@@ -61,9 +62,10 @@ class RecordingSession:
         self._strays: list[str] = []  # the next launch's pointers that point at no device memory
         add, remark = self.events.append, self.remarks.append
         self._streams = HostStreams(channel, add, remark)
-        self._in_place = InPlaceMemory(self.globals, self._live.machine, add)
-        self._handlers: dict[str, Callable[..., None]] = {
-            **HostCopies(channel, self.globals, self._streams, self._live.machine, limits, add, remark).handlers,
+        self._copies = HostCopies(channel, self.globals, self._streams, self._live.machine, limits, add, remark)
+        self._in_place = InPlaceMemory(channel, self.globals, self._live.machine, add)
+        self.handlers: dict[str, Callable[..., None]] = {
+            **self._copies.handlers,
             **self._in_place.handlers,
             **self._streams.handlers,
             **device_handlers(channel, product),
@@ -91,10 +93,14 @@ class RecordingSession:
             self.cut = cut
         self.globals.declare_the_rest()
 
+    def read_back(self, allocation: Allocation, site: int) -> Array:
+        """Returns the bytes of a buffer that the host reads whole, after all its work has ended."""
+        return self._copies.download(site, allocation, 0, allocation.size, None)
+
     def _handle(self, kind: str, fields: list[str]) -> None:
-        if kind not in self._handlers:
+        if kind not in self.handlers:
             raise Cut("the program has overwritten the recorder's memory")
-        self._handlers[kind](*fields)
+        self.handlers[kind](*fields)
 
     def _outside_cause(self, site: int | None = None) -> Cut | None:
         if self._channel.timed_out:

@@ -18,6 +18,7 @@ from interpreter.plans.regions import Region
 
 _SIZE = 1 << 40  # only the pages that are used take memory
 _CORE_MEMORY_SIZE = 1 << 20
+_SPARES: dict[int, list[SharedMemory]] = {}  # by process
 
 
 class SharedMemory:
@@ -29,6 +30,7 @@ class SharedMemory:
             os.ftruncate(descriptor, _SIZE)
             self._mapping = mmap.mmap(descriptor, _SIZE)
         except OSError as error:
+            os.close(descriptor)
             message = f"cannot reserve addresses for device memory: {error.strerror}"
             raise Fault(Code.LIMIT, message, help="lift the limits of `ulimit -v` and `ulimit -f`") from None
 
@@ -48,11 +50,14 @@ class SharedMemory:
 
 @contextmanager
 def shared_memory() -> Iterator[SharedMemory]:
-    descriptor = os.memfd_create("ascsim")
+    """It is emptied afterwards and used again: its addresses stay taken until the last array over it is collected."""
+    spares = _SPARES.setdefault(os.getpid(), [])  # a forked child must not use its parent's
+    memory = spares.pop() if spares else SharedMemory(os.memfd_create("ascsim"))
     try:
-        yield SharedMemory(descriptor)
+        yield memory
     finally:
-        os.close(descriptor)
+        memory.clear(0, _SIZE)
+        spares.append(memory)
 
 
 def mark_defined(memory: Memory, region: Region) -> None:

@@ -40,6 +40,13 @@ void* allocate_zeros(const char* name, size_t size) {
     return pointer;
 }
 
+// For an argument from Python, which is plain device memory unless a host function touches it.
+void start_use_in_place(Buffer& buffer) {
+    ask("now_in_place", buffer.tag.c_str());
+    in_place().insert(&buffer);
+    protect(buffer, PROT_READ | PROT_WRITE);
+}
+
 std::string described(Cores cores) {
     return std::to_string(cores.cubes) + " cube and " + std::to_string(cores.vectors) + " vector cores";
 }
@@ -79,8 +86,10 @@ Buffer& reached_by_host(const void* start, size_t size) {
     if (before > room || size > room - before) {
         std::string bytes = std::to_string(int64_t(before)) + " to " + std::to_string(int64_t(before + size - 1));
         fail("out-of-bounds",
-             ("the host's code uses bytes " + bytes + " of a `GmAlloc` of " + std::to_string(room)).c_str());
+             ("the host's code uses bytes " + bytes + " of a buffer of " + std::to_string(room)).c_str());
     }
+    std::lock_guard lock(device_lock);
+    if (!in_place().count(buffer)) start_use_in_place(*buffer);
     return *buffer;
 }
 

@@ -8,6 +8,7 @@
 #include "hooks.cpp"
 #include "host.cpp"
 #include "pinned.cpp"
+#include "python_host.cpp"
 #include "scalar_runs.cpp"
 #include "signals.cpp"
 #include "sites.cpp"

@@ -1,11 +1,10 @@
-"""Writes what a session has recorded as a trace, with its data in files beside it."""
+"""Writes what a session has recorded as the text of a trace, and the data that goes beside it."""
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,9 +18,9 @@ from ascsim.recording.live.host.actions import DeviceCopy, Upload
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
 from ascsim.recording.saving.host_lines import HostWriter, stream_option
+from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.recording.spelling.scalar_runs import LONGEST_LIST
 from ascsim.recording.spelling.speller import decimal
-from ascsim.tensors import data_file_prefix, save_trace
 from assembler.support.source import Origin
 from assembler.syntax.headers import FORMAT_VERSION
 
@@ -32,20 +31,17 @@ def _uses(shapes: Iterable[Any]) -> Iterator[Local]:
 
 
 class Writer:
-    def __init__(
-        self, session: RecordingSession, origins: Sequence[Origin | None], path: Path, auto_sync: bool = False
-    ) -> None:
+    def __init__(self, session: RecordingSession, origins: Sequence[Origin | None], auto_sync: bool = False) -> None:
         self._session = session
         self._origins = origins
-        self._path = path
         self._auto_sync = auto_sync
         self._marks_raw_lines = False
         self._lines: list[str] = []
         self._location = ""  # what the latest `.loc` says
         self._files: dict[str, tuple[Array, DType]] = {}
-        self._names: dict[str, dict[tuple[DType, bytes], str]] = {}  # of those files, by their stem and contents
+        self._names: dict[str, dict[tuple[DType, bytes], str]] = {}  # of those files, by their buffer and contents
 
-    def write(self, heading: str) -> None:
+    def write(self, heading: str) -> RecordedTrace:
         session = self._session
         self._lines += [f"# {printable(heading)}", f".ascsim {FORMAT_VERSION}", f".product {session.product}", ""]
         host = HostWriter(self._data, self._origins, session.names.counters()[0])
@@ -68,7 +64,7 @@ class Writer:
             self._lines += host.lines(event, is_acted_on=at < last_act)
         if session.cut:
             self._lines.append(f"# The recording stops here: {session.cut.reason}.")
-        save_trace(self._path, "\n".join([*self._lines, ""]), self._files)
+        return RecordedTrace("\n".join([*self._lines, ""]), self._files)
 
     def _locate(self, site: int | None, indent: str) -> None:
         origin = None if site is None else self._origins[site]
@@ -87,9 +83,8 @@ class Writer:
             return decimal(int(bits[0]), dtype)
         if len(bits) <= LONGEST_LIST:
             return f"[{', '.join(decimal(each, dtype) for each in bits.tolist())}]"
-        stem = f"{data_file_prefix(self._path)}.{name}"
-        names = self._names.setdefault(stem, {})
-        next_name = f"{stem}.{len(names) + 1}.npy" if names else f"{stem}.npy"
+        names = self._names.setdefault(name, {})
+        next_name = f"{name}.{len(names) + 1}.npy" if names else f"{name}.npy"
         file = names.setdefault((dtype, hashlib.sha256(data.data).digest()), next_name)
         self._files.setdefault(file, (data.view(dtype.storage), dtype))
         return f'file("{file}")'

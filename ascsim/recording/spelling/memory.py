@@ -34,6 +34,7 @@ class Allocation:
         self.wanted_name = words[-1] if words else "buffer"
         self.is_parameter = False
         self.dtype = VOID
+        self.shape: tuple[int, ...] | None = None  # of the array that it stands for, whose type it keeps too
         self.name = ""  # once it is declared
         self.is_copied = False  # to or from other device memory
         self.data: Array = np.zeros(size, np.uint8)  # what the host wrote before any line of the trace named it
@@ -52,7 +53,8 @@ class Allocation:
         """Live, it has the slack of a real allocation, so that only the replay stops at a slight overrun."""
         size = rounded_up(self.size + self.padding, _PAGE) if is_live else self.size
         padding = f" padding={self.padding}" if self.padding and not is_live else ""
-        return f".gm {self.dtype} {self.name}[{size // self.dtype.size}]{padding}"
+        shape = self.shape if self.shape and not is_live else [size // self.dtype.size]
+        return f".gm {self.dtype} {self.name}[{', '.join(map(str, shape))}]{padding}"
 
 
 class Slot(NamedTuple):

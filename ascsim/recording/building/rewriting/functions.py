@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from asc_isa.products import Unit
@@ -11,7 +12,8 @@ from ascsim.recording.building.tokens import Tokens
 VECTOR_CODE = ("__simd_vf__", "__simd_callee__")
 DEVICE_CODE = ("__global__", "__aicore__", *VECTOR_CODE)
 MARKS_WITH_ARGUMENTS = ("__mix__", "__schedmode__", "__launch_bounds__")
-_NOT_FUNCTIONS = (*MARKS_WITH_ARGUMENTS, "__attribute__", "noexcept", "decltype", "alignas")
+NOT_FUNCTIONS = (*MARKS_WITH_ARGUMENTS, "__attribute__", "noexcept", "decltype", "alignas")
+_TYPE_WORD = re.compile(r"const|volatile|struct|unsigned|signed|char|short|int|long|float|double|bool|void|__\w+__")
 
 
 class DeviceFunction(NamedTuple):
@@ -34,7 +36,7 @@ def device_functions(tokens: Tokens) -> list[DeviceFunction]:
         while tokens[at] not in ("", ";", ")", "}") and (
             tokens[at] != "{" or tokens[tokens.closing[at] + 1] in (",", "{")
         ):
-            if tokens[at] == "(" and parameters is None and tokens[at - 1] not in _NOT_FUNCTIONS:
+            if tokens[at] == "(" and parameters is None and tokens[at - 1] not in NOT_FUNCTIONS:
                 parameters = at
             at = tokens.closing.get(at, at) + 1
         if tokens[at] == "{" and parameters is not None:
@@ -43,6 +45,14 @@ def device_functions(tokens: Tokens) -> list[DeviceFunction]:
                 name -= 1
             found[at] = DeviceFunction(tokens[name], tokens.words[first:parameters], parameters, at)
     return list(found.values())
+
+
+def parameter_name(words: Sequence[str]) -> str:
+    """Returns the name in a parameter's declaration, or "" if it has none or is a pack."""
+    words = words[: min((words.index(stop) for stop in ("=", "[") if stop in words), default=len(words))]
+    has_type = any(word not in ("const", "volatile", "struct", "__gm__") for word in words[:-1])
+    is_name = has_type and words[-1].isidentifier() and not _TYPE_WORD.fullmatch(words[-1])
+    return words[-1] if is_name and words[-2] not in ("::", "...") else ""
 
 
 def positions_inside(tokens: Tokens, functions: list[DeviceFunction]) -> set[int]:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from asc_isa.products import Unit
-from ascsim.recording.building.rewriting.functions import DeviceFunction
+from ascsim.recording.building.rewriting.functions import DeviceFunction, parameter_name
 from ascsim.recording.building.tokens import Tokens
 
 CORE_MARKS = {"__vector__": "0, 1", "__aiv__": "0, 1", "__cube__": "1, 0", "__aic__": "1, 0"}  # cubes, vectors
-_TYPE_WORD = re.compile(r"const|volatile|struct|unsigned|signed|char|short|int|long|float|double|bool|void|__\w+__")
 
 
 def guessed_cores(used: set[Unit], is_guessed: bool = True) -> str:
@@ -33,13 +31,9 @@ def wrap_kernel(tokens: Tokens, kernel: DeviceFunction, cores: str, maker: str) 
     """Puts its body into a lambda, which `maker` takes."""
     names = captures = ""
     for first, end in tokens.items(kernel.parameters + 1):
-        words = tokens.words[first:end]
-        words = words[: min((words.index(stop) for stop in ("=", "[") if stop in words), default=len(words))]
-        has_type = any(word not in ("const", "volatile", "struct", "__gm__") for word in words[:-1])
-        is_name = has_type and words[-1].isidentifier() and not _TYPE_WORD.fullmatch(words[-1])
-        if is_name and words[-2] not in ("::", "..."):
-            names += f'::ascsim::parameter("{words[-1]}", {words[-1]});'
-            captures += f"(void)&{words[-1]};"
+        if name := parameter_name(tokens.words[first:end]):
+            names += f'::ascsim::parameter("{name}", {name});'
+            captures += f"(void)&{name};"
     tokens.out[kernel.body] += f'{names} ::ascsim::{maker}("{kernel.name}", {cores}, [=]() mutable {{ {captures}'
     tokens.out[tokens.closing[kernel.body]] = "});}"
 

@@ -38,14 +38,14 @@ class GlobalBuffers:
         self._copied_between: dict[tuple[Allocation, Allocation], None] = {}
 
     def name_after(self, allocation: Allocation, parameter: str, dtype: DType) -> None:
-        if not (allocation.is_parameter or allocation.name):
+        if not (allocation.is_parameter or allocation.name or allocation.shape):
             allocation.is_parameter, allocation.wanted_name, allocation.dtype = True, parameter, dtype
 
     def declare(self, allocation: Allocation, used_as: DType) -> None:
         """A parameter that points at bytes tells less about the type than the first call that uses it."""
         if allocation.name:
             return
-        dtype = used_as if allocation.dtype in (VOID, U8) else allocation.dtype
+        dtype = used_as if allocation.dtype in (VOID, U8) and allocation.shape is None else allocation.dtype
         allocation.dtype = element_type(dtype, allocation.size)
         allocation.name = self._names.new(allocation.wanted_name, is_global=True)
         self.declared.append(allocation)

@@ -8,6 +8,7 @@ import numpy as np
 
 from asc_isa.dtypes import VOID
 from asc_isa.faults import WARNING, Code, Fault
+from asc_isa.numerics import Array
 from asc_isa.products import A2_A3, BLOCK, Product
 from ascsim.recording.lines.templates import report_line
 from ascsim.recording.live.channel import Channel
@@ -101,16 +102,20 @@ class HostCopies:
     def _read(self, site: str, tag: str, offset: str, count: str, handle: str) -> None:
         start, size = int(offset), self._without_padding(int(site), tag, int(offset), int(count))
         allocation = self._checked(int(site), tag, start, size, "reads")
+        self.download(int(site), allocation, start, size, self._streams.enqueue(int(site), handle))
+        self._channel.answer()
+
+    def download(self, site: int, allocation: Allocation, start: int, size: int, stream: int | None) -> Array:
+        """Records that the host reads these bytes, and returns them."""
         defined = self._buffers.defined(self._machine, allocation, start, size)
-        stream = self._streams.enqueue(int(site), handle)
+        data = self._buffers.memory.bytes_at(allocation.start + start, size).copy()
         if allocation.is_in_trace:
-            data = self._buffers.memory.bytes_at(allocation.start + start, size).copy()
-            self._add(Download(int(site), allocation, start, data, defined, stream, not self._streams.are_idle))
+            self._add(Download(site, allocation, start, data, defined, stream, not self._streams.are_idle))
         if missing := size - int(np.count_nonzero(defined)):
             name = allocation.name or allocation.wanted_name
             text = f"{missing:,} of the {size:,} bytes that the host reads from `{name}` are undefined"
-            self._remark(Remark(int(site), text))
-        self._channel.answer()
+            self._remark(Remark(site, text))
+        return data
 
     def _without_padding(self, site: int, tag: str, start: int, size: int) -> int:
         """Returns the size of a read that ends in the padding without those bytes, after a warning."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from asc_isa.numerics import Array
+from ascsim.recording.live.channel import Channel
 from ascsim.recording.live.host.actions import Download, HostAction, Upload
 from ascsim.recording.live.host.buffers import GlobalBuffers, runs
 from ascsim.recording.spelling.memory import Allocation
@@ -18,17 +19,26 @@ _MOST_RUNS = 64  # a line of the trace each
 class InPlaceMemory:
     """All of it counts as written by the host: the vendor's CPU twin fills it with zeros, and tests rely on that."""
 
-    def __init__(self, buffers: GlobalBuffers, machine: Machine, add: Callable[[HostAction], None]) -> None:
+    def __init__(
+        self, channel: Channel, buffers: GlobalBuffers, machine: Machine, add: Callable[[HostAction], None]
+    ) -> None:
+        self._answer = channel.answer
         self._buffers = buffers
         self._machine = machine
         self._add = add
         self._known: dict[Allocation, Array] = {}  # the bytes of each, as the trace has them
-        self.handlers: dict[str, Callable[..., None]] = {"in_place": self._adopt}
+        self.handlers: dict[str, Callable[..., None]] = {"in_place": self._adopt, "now_in_place": self._adopt_late}
 
     def _adopt(self, tag: str) -> None:
         allocation = self._buffers.allocations[tag]
         allocation.written[:] = True
         self._known[allocation] = allocation.data
+
+    def _adopt_late(self, site: str, tag: str) -> None:
+        """Kernels may have changed it already."""
+        self._adopt(tag)
+        self.after_launch(int(site))
+        self._answer()
 
     def before_launch(self, site: int, stream: int | None) -> None:
         """Records what the host has changed. It may also have written undefined bytes with the values that they had."""

@@ -7,7 +7,7 @@
 #include "ascsim/kernels.h"
 
 // One build of a kernel serves every key here, so the host sets it as it does for the CPU twin.
-inline uint64_t g_tilingKey = 0;
+extern uint64_t g_tilingKey;
 
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR g_tilingKey

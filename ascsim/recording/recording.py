@@ -1,0 +1,69 @@
+"""What recording a program leaves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from asc_isa.numerics import Array
+from ascsim.recording.saving.recorded_trace import RecordedTrace
+from ascsim.result import Result
+from ascsim.traces import Trace
+from assembler.support.findings import Finding, are_passing
+
+
+@dataclass
+class Recording:
+    """What `ascsim.record` returns, and a launch from Python. `recording["z"]` is a global buffer at the end."""
+
+    product: str
+    launches: int
+    status: int | None  # the program's own, if it ran to its end; negative for a signal
+    stopped: str | None  # why it did not
+    was_interrupted: bool
+    findings: list[Finding]
+    remarks: list[str]
+    strict: bool
+    _trace: RecordedTrace
+    _replay: Result | None  # None if the trace has errors that keep it from running
+    output: str = ""  # what the program printed, unless the command has let it print for itself
+    returned: int | float | None = None  # by a host function
+
+    @property
+    def ok(self) -> bool:
+        """Whether the program ended well, and there is no error; under `strict`, no warning either."""
+        return self.status == 0 and are_passing(self.findings, self.strict)
+
+    def how_it_ended(self) -> list[str]:
+        """Returns a line if the program did not end well."""
+        if self.stopped:
+            return [f"stopped before the end: {self.stopped}"]
+        return [f"the program's exit status is {self.status}"] if self.status else []
+
+    def save_trace(self, path: Trace) -> None:
+        """Writes the trace, and its data beside it. The findings' lines are those of this file."""
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        self._trace.save(Path(path))
+
+    def __getitem__(self, name: str) -> Array:
+        return self._replayed()[name]
+
+    def undefined(self, name: str) -> Array:
+        """Which elements of a global buffer hold undefined data."""
+        return self._replayed().undefined(name)
+
+    def _replayed(self) -> Result:
+        if self._replay is None:
+            raise KeyError("the trace did not run, so it has no buffers: see `findings`")
+        return self._replay
+
+    def to_json(self) -> dict[str, Any]:
+        findings = [finding.to_json() for finding in self.findings]
+        program = {"status": self.status, "stopped": self.stopped}
+        return {"ok": self.ok, "product": self.product, "findings": findings, "program": program}
+
+    def __repr__(self) -> str:
+        details = [*self.findings[:10], *self.how_it_ended()]
+        lines = "".join(f"\n  {each}" for each in details)
+        return f"<ascsim.Recording on {self.product}: {'ok' if self.ok else 'failed'}{lines}>"
