@@ -3,6 +3,7 @@
 
 #include "ascsim/cpp/copies/blocks.h"
 #include "ascsim/cpp/copies/matrix_params.h"
+#include "ascsim/cpp/cube/results.h"
 #include "ascsim/cpp/framework/pipe.h"
 
 namespace ascsim::copies {
@@ -123,39 +124,12 @@ void store_result(const Dst& dst, const AscendC::LocalTensor<U>& src, const Asce
         no_route("DataCopy with DataCopyCO12DstParams", route, "it copies from CO1 to L1 or to global memory");
     }
     if (!runs_on_cube()) return;
-    const char* builtin = route.to == Hardware::GM ? "copy_matrix_cc_to_gm" : "copy_matrix_cc_to_cbuf";
-    if constexpr (IS_950) {
-        uint32_t stride = how.nz2ndEn ? how.dstStride : how.dstStride * BLOCK / sizeof(typename Dst::PrimType);
-        // The zeros at the end turn off the fixpipe's later stages.
-        issue(builtin, {pointer_of(dst),
-                        pointer_of(src),
-                        how.sid,
-                        how.nSize,
-                        how.mSize,
-                        stride,
-                        how.srcStride,
-                        0,
-                        0,
-                        how.unitFlag,
-                        how.quantPre,
-                        how.reluPre,
-                        how.channelSplit,
-                        how.nz2ndEn,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0});
-    } else {
-        issue(builtin, {pointer_of(dst), pointer_of(src), how.sid, how.nSize, how.mSize, how.dstStride, how.srcStride,
-                        how.unitFlag, how.quantPre, how.reluPre, how.channelSplit, how.nz2ndEn});
-    }
+    bool counts_blocks = IS_950 && !how.nz2ndEn;  // where the instruction counts elements
+    uint32_t stride = counts_blocks ? how.dstStride * BLOCK / sizeof(typename Dst::PrimType) : how.dstStride;
+    cube_unit::ResultCopy copy{how.nSize,    how.mSize, how.srcStride, stride,          false,
+                               how.quantPre, 0,         how.unitFlag,  how.channelSplit};
+    auto layout = how.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ;
+    cube_unit::issue_store(pointer_of(dst), pointer_of(src), {copy, route.to, layout, how.reluPre});
 }
 
 }  // namespace ascsim::copies

@@ -24,6 +24,7 @@ inline Store prepare(const AscendC::FixpipeParamsV220& params, const AscendC::Fi
 template <CO2Layout Layout>
 Store prepare(const AscendC::FixpipeParamsArch3510<Layout>& params, const AscendC::FixpipeConfig& config,
               Hardware target) {
+    if (!IS_950) not_on_this_product("Fixpipe with FixpipeParamsArch3510 or FixpipeParamsC310");
     if (target != Hardware::GM && config.isToUB != (target == Hardware::UB)) {
         fail("constraint",
              Message("the target lies in %s, but `isToUB` sends the result to that address of %s", space_name(target),
@@ -111,10 +112,9 @@ namespace AscendC {
     }
 ASCSIM_FIXPIPES(GlobalTensor, FixpipeParamsV220)
 ASCSIM_FIXPIPES(LocalTensor, FixpipeParamsV220)
-#if __NPU_ARCH__ == 3510
 ASCSIM_FIXPIPES(GlobalTensor, FixpipeParamsArch3510<config.format>)
 ASCSIM_FIXPIPES(LocalTensor, FixpipeParamsArch3510<config.format>)
-#else
+#if __NPU_ARCH__ == 2201
 ASCSIM_BURST_FIXPIPES(GlobalTensor)
 ASCSIM_BURST_FIXPIPES(LocalTensor)
 #endif
