@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cpp_api.vector_950_cases import ON_950
 from cpp_api.vector_cases import EVERYWHERE, INPUTS, ON_A2
 
 from asc_isa.products import Product
@@ -14,7 +15,7 @@ from ascsim.recording.record import Run, record_built
 
 SLOT = 2048  # bytes of `out`
 C_TYPES = {"f4": "float", "f2": "half", "i2": "int16_t", "i4": "int32_t", "u4": "uint32_t", "u1": "uint8_t"}
-CASES = {Product.A2: EVERYWHERE | ON_A2, Product.A950: EVERYWHERE}
+CASES = {Product.A2: EVERYWHERE | ON_A2, Product.A950: EVERYWHERE | ON_950}
 
 # A warning lets the kernel go on, so one run finds them all.
 WARNINGS = {
@@ -37,7 +38,23 @@ ERRORS = {
     "AddDeqRelu(OUT(half), k, k, 8);": "constraint",
     "Transpose(OUT(half), g, spare, {1, 2, 3, 3, TransposeType::TRANSPOSE_NCHW2NHWC});": "alignment",
 }
-FAULTS = [WARNINGS, *({call: code} for call, code in ERRORS.items())]
+WARNINGS_ON_950 = {
+    "Compare<float, uint8_t, false>(out, a, b, CMPMODE::LT, MASK_PLACEHOLDER, 1, {});": "disputed",
+    "ShiftRight(OUT(int32_t), k, 3, 64, 1, {}, true);": "constraint",
+    "SetDeqScale(1.0f, -3, true);": "disputed",
+}
+ERRORS_ON_950 = {
+    "Abs(OUT(float), a[1], 8);": "alignment",
+    "Cast(OUT(int32_t), a, RoundMode::CAST_NONE, 8);": "no-overload",
+    "Cast(OUT(int8_t), a, RoundMode::CAST_RINT, 8);": "no-overload",
+    "Cast(OUT(half), k, RoundMode::CAST_NONE, 8);": "constraint",
+    "Add(out, bits, bits, 8, 1, {});": "no-overload",
+    "Interleave(OUT(half), SPARE(half), g, h, 7);": "range",
+}
+FAULTS = {
+    product: [warnings, *({call: code} for call, code in errors.items())]
+    for product, warnings, errors in ((Product.A2, WARNINGS, ERRORS), (Product.A950, WARNINGS_ON_950, ERRORS_ON_950))
+}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +63,7 @@ def built_for(compiler, tmp_path_factory):
     def built(product):
         folder = tmp_path_factory.mktemp("vector")
         starts = np.cumsum([0, *(values.nbytes for values in INPUTS.values())])
-        faults = FAULTS if product is Product.A2 else []
+        faults = FAULTS[product]
         parts = {
             "inputs": [
                 f"auto {name} = load<{C_TYPES[values.dtype.str[1:]]}>(data + {start}, {values.size});"
@@ -82,10 +99,10 @@ def test_every_family_gives_what_numpy_does(record, product):
         np.testing.assert_allclose(got, wanted, rtol=1e-6 if expected.dtype == "f4" else 0, err_msg=name)
 
 
-@pytest.mark.parametrize("number", range(len(FAULTS)))
-def test_a_fault_is_found_at_its_line(record, number):
-    findings = record(Product.A2, str(number)).findings
+@pytest.mark.parametrize(("product", "number"), [(each, at) for each in FAULTS for at in range(len(FAULTS[each]))])
+def test_a_fault_is_found_at_its_line(record, product, number):
+    findings = record(product, str(number)).findings
     lines = [Path(f.source.file).read_text().splitlines()[f.source.line - 1] for f in findings]
     found = {line.split("{ ", 1)[1].removesuffix(" THEN }"): f.code for line, f in zip(lines, findings)}
-    assert found == FAULTS[number]
+    assert found == FAULTS[product][number]
     assert {f.severity for f in findings} == {"error" if number else "warning"}

@@ -92,10 +92,11 @@ void update(const Operand& operand, uint64_t answer) {
 // Asking the interpreter instead would make every call with a mask wait for it.
 void follow_vector_mask(std::string_view name, const Operand* operands, size_t count) {
     VectorMask& mask = core->vector_mask;
+    if (name.substr(0, 4) == "asc_") name.remove_prefix(4);
     if (name == "set_vector_mask" && count == 2) mask.low = operands[1].bits;
     if (name == "set_mask_count" || name == "set_mask_norm") mask.is_counter = name == "set_mask_count";
-    if ((name == "set_ctrl" || name == "asc_set_ctrl") && count == 1) mask.is_counter = operands[0].bits >> 56 & 1;
-    if (name == "asc_init" || name == "init_soc_state") mask = {false, ~uint64_t(0)};
+    if (name == "set_ctrl" && count == 1) mask.is_counter = operands[0].bits >> 56 & 1;
+    if (name == "init" || name == "init_soc_state") mask = {false, ~uint64_t(0)};
 }
 
 uint64_t send_call(const char* name, const Operand* operands, size_t count, bool has_result) {

@@ -75,7 +75,7 @@ inline bool runs(const Lanes& lanes, int width) {
     if (count < 0) {
         fail("range", Message("`%s` must not be negative, but it is %lld", lanes.is_count ? "count" : "mask", count));
     }
-    if (!lanes.is_count && count > width) {
+    if (!lanes.is_count && count > width && !vector_mask().is_counter) {
         report("warning", "range", Message("`mask` is %lld, but a repeat has only %d lanes of this type", count, width),
                "`mask` counts the lanes of one repeat; for a number of elements, use the form that takes `count`");
     }

@@ -19,7 +19,7 @@ void load_indices(RegTensor<IndexFor<T>>& indices, uint32_t* offsets, uint32_t b
         if (sizeof(T) == 8) Reg::Pack(enabled, walk.mask);
         const MaskReg& mask = sizeof(T) == 4 ? walk.mask : enabled;
         RegTensor<uint32_t>& shifted = sizeof(T) == 4 ? as<uint32_t>(indices) : parts[part];
-        issue("vsldb", {parts[part], offsets + walk.pass * walk.lanes() + part * lanes_of<uint32_t>, 1 << 16, mask});
+        load_blocks(parts[part], offsets + walk.pass * walk.lanes() + part * lanes_of<uint32_t>, 1, mask);
         Reg::ShiftRights(shifted, parts[part], __builtin_ctz(sizeof(T)), mask);
     }
     if constexpr (sizeof(T) == 8) Reg::UnPack(indices, parts[0]);

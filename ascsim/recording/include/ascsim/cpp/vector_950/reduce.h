@@ -49,7 +49,7 @@ void reduce_groups(T* dst, U* src, ReduceOrder order, const Lanes& lanes) {
 // `GetAccVal` returns the last sum of floats that the count form has made.
 template <class T> void store_sum(T* dst, const RegTensor<T>& sum, bool is_kept) {
     store_first(dst, sum);
-    if (is_kept) store_first(kept<T>(Kept::SUM), sum);
+    if (is_kept && HAS_RESERVED_UB) store_first(kept<T>(Kept::SUM), sum);
 }
 
 // Up to four registers are added lane by lane, as (a + b) + (c + d). The order of integers makes no difference.

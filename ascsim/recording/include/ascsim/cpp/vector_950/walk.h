@@ -24,9 +24,16 @@ using Unsigned =
 inline void set_mask(uint64_t high, uint64_t low) { issue("set_vector_mask", {high, low}); }
 inline void set_counter_mode(bool is_on) { issue(is_on ? "set_mask_count" : "set_mask_norm"); }
 
+#ifdef __ASC_DISABLE_RESERVED_UBUF__
+constexpr bool HAS_RESERVED_UB = false;
+#else
+constexpr bool HAS_RESERVED_UB = true;
+#endif
+
 // Stand-ins for two registers of A2 and A3, in the end of UB that the API keeps for itself.
 enum class Kept { COMPARISON = 1, SUM };
 template <class T> T* kept(Kept which) {
+    if (!HAS_RESERVED_UB) not_simulated("this call without the reserved end of UB");
     return static_cast<T*>(pointer_at("UB", AscendC::TMP_UB_OFFSET + int(which) * BLOCK));
 }
 
@@ -35,6 +42,12 @@ inline void enable_first(MaskReg& mask, int64_t count, int width) {
     if (count * width >= REPEAT) return issue("asc_create_mask_b8", {member("PAT_ALL"), result_in(mask)});
     issue(reg::by_width(width, "asc_update_mask_b8", "asc_update_mask_b16", "asc_update_mask_b32"),
           {uint32_t(width == 8 ? 2 * count : count), result_in(mask)});
+}
+
+// Loads the blocks that have an enabled lane.
+template <class T> void load_blocks(RegTensor<T>& into, T* start, uint32_t stride, const MaskReg& mask) {
+    using Word = std::conditional_t<sizeof(T) == 8, int64_t, reg::Lane<T>>;
+    issue("vsldb", {as<Word>(into), (Word*)start, int32_t(stride << 16), mask});
 }
 
 // What a call's lanes come to, under the mask and the mode that the kernel has set.
@@ -82,14 +95,14 @@ public:
     Walk(const Lanes& lanes, int width, int narrow_bits = 0) : Walk(extent_of(lanes, width), width, narrow_bits) {}
 
     int lanes() const { return REPEAT / width; }
+    int counted_lanes() const { return at_most(extent.count - (extent.is_counted ? pass * lanes() : 0), lanes()); }
     bool is_last() const { return pass == extent.passes - 1; }
 
     bool next() {
         if (pass + 1 >= extent.passes) return false;
         ++pass;
-        int64_t count = extent.count - (extent.is_counted ? pass * lanes() : 0);
-        is_full_ = !extent.by_vector_mask && count >= lanes();
-        if (pass == 0 || (extent.is_counted && !is_full_)) make_masks(count);
+        is_full_ = !extent.by_vector_mask && counted_lanes() == lanes();
+        if (pass == 0 || (extent.is_counted && !is_full_)) make_masks();
         return true;
     }
 
@@ -100,15 +113,14 @@ public:
 
     // It reads only blocks that have an enabled lane. The vendor's loops read on, but never use the rest.
     template <class T> void load(RegTensor<T>& into, T* start, Strides strides = {}) const {
-        auto* from = reg::lanes_at(at(start, strides));
+        T* from = at(start, strides);
         int ratio = 8 * width / bits_of<T>;
         if (is_full_ && strides.block == 1) {
             const char* unpacking =
                 ratio == 4 ? "UNPK4_B8" : reg::by_width(sizeof(T), "UNPK_B8", "UNPK_B16", "UNPK_B32");
-            return issue("vlds", {into, from, 0, member(ratio == 1 ? "NORM" : unpacking)});
+            return issue("vlds", {into, reg::lanes_at(from), 0, member(ratio == 1 ? "NORM" : unpacking)});
         }
-        using Word = std::conditional_t<sizeof(T) == 8, int64_t, reg::Lane<T>>;
-        issue("vsldb", {as<Word>(into), (Word*)from, int32_t(uint32_t(strides.block) << 16), mask_for(ratio)});
+        load_blocks(into, from, strides.block, mask_for(ratio));
         if constexpr (sizeof(T) < 8) shuffle("vintlv", as<Unsigned<sizeof(T)>>(into), ratio);
     }
 
@@ -133,9 +145,9 @@ private:
 
     const MaskReg& mask_for(int ratio) const { return ratio == 1 ? mask : narrow_mask_; }
 
-    void make_masks(int64_t count) {
+    void make_masks() {
         if (!extent.by_vector_mask) {
-            enable_first(mask, count, width);
+            enable_first(mask, counted_lanes(), width);
         } else {
             issue(width == 2 ? "movp_b16" : "movp_b32", {result_in(mask)});
             if (width == 8) issue("pintlv_b32", {mask, narrow_mask_, mask, mask});
