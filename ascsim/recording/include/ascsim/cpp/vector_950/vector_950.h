@@ -7,6 +7,7 @@
 #include "ascsim/cpp/vector_950/casts.h"
 #include "ascsim/cpp/vector_950/compare.h"
 #include "ascsim/cpp/vector_950/count_forms.h"
+#include "ascsim/cpp/vector_950/dequantise.h"
 #include "ascsim/cpp/vector_950/elementwise.h"
 #include "ascsim/cpp/vector_950/gather.h"
 #include "ascsim/cpp/vector_950/reduce.h"

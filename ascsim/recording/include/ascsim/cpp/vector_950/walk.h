@@ -165,6 +165,12 @@ private:
 
 inline void wait_for_stores() { Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_LOAD>(); }
 
+template <class T> void keep_bits(RegTensor<T>& lanes, uint32_t bits, const MaskReg& all) {
+    RegTensor<T> kept{Named{"kept"}};
+    Reg::Duplicate(kept, T(bits));
+    Reg::And(lanes, lanes, kept, all);
+}
+
 // Fills a register with the element at any address.
 template <class T> void broadcast(RegTensor<T>& into, T* element) {
     if constexpr (sizeof(T) == 8) {
