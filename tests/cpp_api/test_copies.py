@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cpp_api.through_files import check_cases, labelled_findings
 from cube.layouts import nz
 
 from asc_isa.products import Product
@@ -111,26 +112,11 @@ def built_for(compiler, tmp_path_factory):
     return cache(lambda product: build(Sources([str(SOURCE)], []), product, tmp_path_factory.mktemp("copies")))
 
 
-def labelled_findings(recording):
-    """Returns the code of each error and warning, with the comment that ends its line."""
-    lines = SOURCE.read_text().splitlines()
-    return [(f.code, lines[f.source.line - 1].split("// ")[-1]) for f in recording.findings if f.severity != "note"]
-
-
 @pytest.mark.parametrize("product", CASES, ids=str)
 def test_each_kernel_gives_what_numpy_does(built_for, product, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for case in CASES[product]:
-        case(product)[0].tofile(f"{case.__name__}.in")
-    recording = record_built(built_for(product), tmp_path / "t.asm", Run())
-    assert labelled_findings(recording) == [("alignment", "drops a tail"), ("constraint", "wide padding")]
-    assert recording.ok
-    for case in CASES[product]:
-        got = np.fromfile(f"{case.__name__}.out", np.uint8)
-        wanted = np.zeros_like(got)
-        for offset, array in case(product)[1].items():
-            wanted[offset : offset + array.nbytes] = np.frombuffer(array.tobytes(), np.uint8)
-        np.testing.assert_array_equal(got, wanted, case.__name__)
+    found = check_cases(built_for(product), {case.__name__: case(product) for case in CASES[product]})
+    assert found == [("alignment", "drops a tail"), ("constraint", "wide padding")]
 
 
 @pytest.mark.parametrize(

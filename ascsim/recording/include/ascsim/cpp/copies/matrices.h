@@ -124,6 +124,7 @@ void store_result(const Dst& dst, const AscendC::LocalTensor<U>& src, const Asce
         no_route("DataCopy with DataCopyCO12DstParams", route, "it copies from CO1 to L1 or to global memory");
     }
     if (!runs_on_cube()) return;
+    cube_unit::check_sid(how.sid);
     bool counts_blocks = IS_950 && !how.nz2ndEn;  // where the instruction counts elements
     uint32_t stride = counts_blocks ? how.dstStride * BLOCK / sizeof(typename Dst::PrimType) : how.dstStride;
     cube_unit::ResultCopy copy{how.nSize,    how.mSize, how.srcStride, stride,          false,

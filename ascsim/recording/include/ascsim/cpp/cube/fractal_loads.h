@@ -9,12 +9,7 @@ namespace ascsim::cube_unit {
 using AscendC::LoadData2DParams;
 using AscendC::LoadData2DParamsV2;
 
-constexpr Operand TRUE_OPERAND = {Operand::NUMBER, "bool", 1};
-inline Operand switched(const char* name, bool is_on) { return is_on ? option(name, TRUE_OPERAND) : Operand(); }
-
-inline void check_sid(uint8_t sid) {
-    if (sid) not_simulated("a `sid` other than 0", "the field is reserved: use 0");
-}
+inline Operand switched(const char* name, bool is_on) { return is_on ? option(name, true) : Operand(); }
 
 inline void check_rising(uint8_t address_mode) {
     if (address_mode) has_no_effect("addrMode", "on this path", "load one fractal or square at a time");

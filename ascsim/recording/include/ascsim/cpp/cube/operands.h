@@ -41,6 +41,10 @@ inline bool loads_left(const char* call, Route route) {
     return route.to == Hardware::L0A;
 }
 
+inline void check_sid(uint8_t sid) {
+    if (sid) not_simulated("a `sid` other than 0", "the field is reserved: use 0");
+}
+
 // For a parameter that is set, but that the vendor's code does not pass on.
 inline void has_no_effect(const char* parameter, const char* where, const char* help) {
     report("warning", "constraint", Message("`%s` has no effect %s", parameter, where), help);
