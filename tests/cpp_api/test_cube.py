@@ -1,4 +1,4 @@
-"""`LoadData`, `Mmad` and `Fixpipe`. A case returns its kernel's input, and the arrays in its output by their offsets."""
+"""`LoadData`, `Mmad` and `Fixpipe`. A case returns its input, and the arrays in its output by their offsets."""
 
 from functools import cache
 from pathlib import Path
