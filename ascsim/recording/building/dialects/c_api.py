@@ -79,4 +79,5 @@ class CApi(Dialect):
         for at, bracket, getter in _register_reads(source):
             source.erase(at, bracket + 3)
             source.out[source.closing[bracket]] = f" = {getter}()"
-        source.own_declarations += [f"using ascsim::{name};" for name in ("min", "max") if _lacks_own(source, name)]
+        scalar_functions = [name for name in ("min", "max", "sqrt", "abs") if _lacks_own(source, name)]
+        source.own_declarations += [f"using ascsim::{name};" for name in scalar_functions]

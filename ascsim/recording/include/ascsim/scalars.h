@@ -1,4 +1,4 @@
-// Scalar code: the compiler's `min` and `max`, and the loads that its hooks report only as stores.
+// Scalar code: the compiler's `min`, `max`, `sqrt` and `abs`, and the loads that its hooks report only as stores.
 #pragma once
 
 #include "ascsim/elements.h"
@@ -14,6 +14,12 @@ template <class A, class B> constexpr std::common_type_t<A, B> min(A a, B b) {
 template <class A, class B> constexpr std::common_type_t<A, B> max(A a, B b) {
     using Common = std::common_type_t<A, B>;
     return Common(a) < Common(b) ? Common(b) : Common(a);
+}
+
+// So do these. As templates, they give way to those of <math.h>.
+template <class T> std::enable_if_t<std::is_floating_point_v<T>, T> sqrt(T value) { return __builtin_sqrt(value); }
+template <class T> auto abs(T value) -> std::enable_if_t<std::is_signed_v<T>, decltype(+value)> {
+    return value > 0 ? value : 0 - value;
 }
 
 // `s.low = v` becomes `s.low = BitField()(v)`: the store keeps the word's other bits, so the trace depends on them.
