@@ -39,7 +39,7 @@ ERRORS = {
     "Transpose(OUT(half), g, spare, {1, 2, 3, 3, TransposeType::TRANSPOSE_NCHW2NHWC});": "alignment",
 }
 WARNINGS_ON_950 = {
-    "Compare<float, uint8_t, false>(out, a, b, CMPMODE::LT, MASK_PLACEHOLDER, 1, {});": "disputed",
+    "Compare<float, uint8_t, false>(out, a, b, CMPMODE::LT, MASK_PLACEHOLDER, 1, {});": "constraint",
     "ShiftRight(OUT(int32_t), k, 3, 64, 1, {}, true);": "constraint",
     "SetDeqScale(1.0f, -3, true);": "disputed",
 }

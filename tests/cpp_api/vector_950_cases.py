@@ -55,6 +55,7 @@ COUNT_FORMS = {
         in_two(products.astype("i4"), (products >> 32).astype("i4")),
     ),
     "Copy of a count": ("Copy(out, bits, 201);", bits[:201]),
+    "Copy of 4-bit pairs": ("Copy(OUT(fp4x2_e2m1_t), AS(fp4x2_e2m1_t, a), 300);", a.view("u1")[:300]),
     "Duplicate an element": ("Duplicate(OUT(half), g[16], 130);", np.full(130, g[16])),
     **{
         f"{name} {count} of {kind}": (f"{name}(OUT({kind}), OUT({kind})[{1024 // x.itemsize}], {both}, {count});", want)
@@ -141,6 +142,10 @@ OWN_WAYS = {
     "repeats that feed the next": (
         "Add(OUT(half), OUT(half), g, 16, 16, {1, 1, 1, 0, 0, 1});",
         g.reshape(16, 16).sum(0),
+    ),
+    "a scalar that the call overwrites": (
+        "Copy(OUT(half), g, 256); Adds(OUT(half), OUT(half), OUT(half)[5], 128, 2, {});",
+        pairs + np.float16([[g[5]], [2 * g[5]]]),
     ),
     "counter mode with strides": (
         "SetMaskCount(); Copy(OUT(float), a, 100, 1, {1, 2, 8, 1});",

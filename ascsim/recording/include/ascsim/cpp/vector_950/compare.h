@@ -45,7 +45,7 @@ void compare_of(void* dst, const Source<U>& src0, const Source<U>& src1, CMPMODE
 template <class T, class U> void compare(T* dst, U* src0, U* src1, CMPMODE mode, const Lanes& given) {
     Lanes lanes = given;
     if (!lanes.sets_mask && (!lanes.mask.bits || vector_mask().is_counter)) {
-        report("warning", "disputed", "the 950's `Compare` goes by `mask` even though `isSetMask` is false",
+        report("warning", "constraint", "the 950's `Compare` goes by `mask` even though `isSetMask` is false",
                "pass the number of lanes as `mask`");
         lanes.sets_mask = true;
     }

@@ -31,8 +31,8 @@ void combine(T* dst, const Source<U>& src0, const Source<V>* src1, bool reads_ds
     bool waits = feeds_back(walk.extent, dst, lanes.dst, src0.start, src0.strides) ||
                  (src1 && feeds_back(walk.extent, dst, lanes.dst, src1->start, src1->strides)) ||
                  (reads_dst && feeds_back(walk.extent, dst, lanes.dst, dst, lanes.dst));
-    Input<U> first(src0, "src0");
-    Input<V> second(src1 ? *src1 : lanes_from<V>(nullptr), "src1");
+    Input<U> first(src0, "src0", sizeof(U) < 8);
+    Input<V> second(src1 ? *src1 : lanes_from<V>(nullptr), "src1", sizeof(V) < 8);
     RegTensor<T> result{Named{"dst"}};
     while (walk.next()) {
         if (waits) wait_for_stores();
@@ -189,13 +189,7 @@ template <class T> void fill(T* dst, const Source<T>& source, const Lanes& lanes
     while (walk.next()) walk.store(dst, value.read(walk), lanes.dst);
 }
 
-template <class T> void duplicate(T* dst, T value, const Lanes& lanes) {
-    if constexpr (bits_of<T> == 4) {
-        fill((uint8_t*)dst, scalar((uint8_t&)value), lanes);
-    } else {
-        fill(dst, scalar(value), lanes);
-    }
-}
+template <class T> void duplicate(T* dst, T value, const Lanes& lanes) { fill(dst, scalar(value), lanes); }
 
 // Each pass adds to the one before, so large halves round as on a chip.
 template <class T> void create_index(T* dst, T first, const Lanes& lanes) {

@@ -133,7 +133,7 @@ uint64_t gather_mask(T* dst, T* src, Bits* bits, uint8_t number, bool counter_mo
 
 template <class T> void extract(T* values, uint32_t* indices, T* records, int32_t repeats) {
     constexpr int WIDTH = lanes_of<uint64_t>;
-    Walk walk(each_of(repeats, WIDTH), sizeof(uint32_t));
+    Walk walk(each_of(repeats, WIDTH), sizeof(uint32_t), bits_of<T>);
     RegTensor<uint32_t> both{Named{"records"}}, scores{Named{"scores"}}, positions{Named{"indices"}};
     while (walk.next()) {
         Reg::LoadAlign(both, (uint32_t*)records + walk.pass * 2 * WIDTH);

@@ -108,13 +108,13 @@ public:
 
     // Where an operand's elements of this pass start.
     template <class T> T* at(T* start, Strides strides) const {
-        return (T*)((char*)start + pass * (extent.is_dense ? lanes() * bits_of<T> / 8 : strides.repeat * BLOCK));
+        return (T*)((char*)start + pass * (extent.is_dense ? REPEAT / ratio_of<T>() : strides.repeat * BLOCK));
     }
 
     // It reads only blocks that have an enabled lane. The vendor's loops read on, but never use the rest.
     template <class T> void load(RegTensor<T>& into, T* start, Strides strides = {}) const {
         T* from = at(start, strides);
-        int ratio = 8 * width / bits_of<T>;
+        int ratio = ratio_of<T>();
         if (is_full_ && strides.block == 1) {
             const char* unpacking =
                 ratio == 4 ? "UNPK4_B8" : reg::by_width(sizeof(T), "UNPK_B8", "UNPK_B16", "UNPK_B32");
@@ -128,7 +128,7 @@ public:
     template <class T> void store(T* start, RegTensor<T>& from, Strides strides = {}) const {
         using Word = std::conditional_t<sizeof(T) == 8, uint32_t, reg::Lane<T>>;
         Word* to = (Word*)at(start, strides);
-        int ratio = 8 * width / bits_of<T>;
+        int ratio = ratio_of<T>();
         if (strides.block == 1) {
             const char* whole = reg::by_width(sizeof(T), "NORM_B8", "NORM_B16", "NORM_B32");
             const char* packing = ratio == 4 ? "PK4_B32" : reg::by_width(sizeof(T), "PK_B16", "PK_B32", "PK_B64");
@@ -143,6 +143,8 @@ private:
     bool is_full_ = false;
     MaskReg narrow_mask_{Named{"narrow_mask"}};
 
+    // How many elements would fit into a lane. Where nothing is converted, a pair of 4-bit values is one.
+    template <class T> int ratio_of() const { return narrowing_ > 1 ? 8 * width / bits_of<T> : 1; }
     const MaskReg& mask_for(int ratio) const { return ratio == 1 ? mask : narrow_mask_; }
 
     void make_masks() {
@@ -194,20 +196,23 @@ template <class T> Source<T> lanes_from(T* start, Strides strides = {}) {
     return {Source<T>::LANES, start, strides, {}};
 }
 template <class T> Source<T> scalar(T value) { return {Source<T>::VALUE, nullptr, {}, value}; }
-template <class T> Source<T> element_at(T* start) { return {Source<T>::ELEMENT, start, {}, {}}; }
+template <class T> Source<T> element_at(T* start) { return {Source<T>::ELEMENT, start, {0, 0}, {}}; }
 
-// A source in its register.
+// A source in its register. With `rereads`, a tensor's element is loaded in each pass, so it may meet an earlier store.
 template <class T> struct Input {
     const Source<T> source;
+    const bool rereads;
     RegTensor<T> lanes;
 
-    Input(const Source<T>& source, const char* name) : source(source), lanes{Named{name}} {
+    Input(const Source<T>& source, const char* name, bool rereads = false)
+        : source(source), rereads(rereads), lanes{Named{name}} {
         if (source.kind == source.VALUE) Reg::Duplicate(lanes, source.value);
-        if (source.kind == source.ELEMENT) broadcast(lanes, source.start);
+        if (source.kind == source.ELEMENT && !rereads) broadcast(lanes, source.start);
     }
 
     RegTensor<T>& read(const Walk& walk) {
         if (source.kind == source.LANES) walk.load(lanes, source.start, source.strides);
+        if (source.kind == source.ELEMENT && rereads) broadcast(lanes, source.start);
         return lanes;
     }
 };
