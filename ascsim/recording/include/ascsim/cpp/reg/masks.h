@@ -10,13 +10,9 @@ template <class T, const RegTrait& Trait> constexpr size_t lane_width = sizeof(T
 
 // A mask for lanes of 8 bytes is the first half of one for 4 bytes, spread out.
 template <size_t Width, class Argument> MaskReg mask_made_by(const char* name, Argument argument) {
-    if constexpr (Width < 8) {
-        return made_by<MaskReg>(name, argument);
-    } else {
-        MaskReg narrow{Named{"narrow"}, made_by<MaskReg>(name, argument)}, wide{Named{"wide"}};
-        issue("punpack", {wide, narrow, member("LOWER")});
-        return wide;
-    }
+    MaskReg result = made_by<MaskReg>(name, argument);
+    if constexpr (Width == 8) issue("punpack", {result, result, member("LOWER")});
+    return result;
 }
 
 }  // namespace ascsim::reg
