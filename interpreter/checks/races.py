@@ -75,7 +75,7 @@ class Race:
             first, second = sorted((earlier, later), key=lambda side: side.stamp[TICK])
             return first.stamp[TICK] > second.pipe_state.flagged
         if self.one_pipe and later.cell.pattern.hazard is Hazard.STORE_LOAD:
-            return not _shares_register(earlier, later)
+            return not _shares_register(earlier, later) and _memory_barrier(earlier, later) != "ST_LD"
         return True
 
     def severity(self) -> str:
@@ -132,8 +132,9 @@ class Race:
                 f"after the access that must come first, and `asc_sync_{scope}_wait {target}, 0` before the other"
             )
         if self.one_pipe:
-            is_register = self.later.cell.pattern.hazard is Hazard.STORE_LOAD
-            return f"put `{'asc_mem_bar VST_VLD' if is_register else f'asc_sync_pipe {target}'}` before line {second}"
+            if self.later.cell.pattern.hazard is Hazard.STORE_LOAD:
+                return f"put `asc_mem_bar {_memory_barrier(self.earlier, self.later)}` before line {second}"
+            return f"put `asc_sync_pipe {target}` before line {second}"
         event = f"{source}, {target}, EVENT_ID0"
         return f"put `asc_sync_notify {event}` after line {first}, and `asc_sync_wait {event}` before line {second}"
 
@@ -164,6 +165,12 @@ PARTICIPLES = {"reads": "reading", "writes": "writing", "updates": "updating"}
 def _line_then_core(side: RacingAccess) -> tuple[int, int, int]:
     core = side.pipe_state.core
     return side.stamp[LINE], core.position.number, core.index
+
+
+def _memory_barrier(store: RacingAccess, load: RacingAccess) -> str:
+    """Returns the barrier between two accesses of a vector function, each of which may be a scalar's."""
+    first, second = ("" if each.bound.statement.overload.pipe is Pipe.S else "V" for each in (store, load))
+    return f"{first}ST_{second}LD"
 
 
 def _shares_register(store: RacingAccess, load: RacingAccess) -> bool:

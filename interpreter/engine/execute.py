@@ -69,6 +69,15 @@ class Executed(NamedTuple):
     taints: list[Taint]  # of the inputs
 
 
+def _usual_pipe(statement: CallStatement, plan: Plan) -> Pipe:
+    """A vector function has a scalar unit of its own, whose loads and stores of UB belong to PIPE_V."""
+    pipe = statement.overload.pipe
+    if pipe is not Pipe.S or not statement.in_vector_function or plan.result:
+        return pipe
+    spaces = {region.pointer.space for region in (*plan.reads, *plan.writes)}
+    return Pipe.V if spaces == {Space.UB} else pipe
+
+
 def _usual_hazard(pipe: Pipe, product: Product, in_vector_function: bool) -> Hazard:
     if pipe is Pipe.V and product is Product.A950:
         return Hazard.STORE_LOAD if in_vector_function else Hazard.NONE
@@ -84,7 +93,7 @@ class BoundPlan:
         self.report = core.machine.report
         self.statement = statement
         self.plan = plan
-        self.pipe = core.pipes[plan.pipe or pipe or statement.overload.pipe]
+        self.pipe = core.pipes[plan.pipe or pipe or _usual_pipe(statement, plan)]
         self.reads = [self._access(region, False) for region in plan.reads]
         self.writes = [self._access(region, True) for region in (*plan.writes, *plan.scratch)]
         self.accesses = self.reads + self.writes

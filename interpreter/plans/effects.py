@@ -86,7 +86,7 @@ class Plan(NamedTuple):
     pipe: Pipe | None = None  # if not the overload's
     hazard: Hazard | None = None  # if not the pipe's usual one
     result_to: str = "result"  # or an `updated` parameter; an element of an array is `name[i]`
-    assumed: Assumed | None = None  # on PIPE_S only: what its one read must hold
+    assumed: Assumed | None = None  # of a scalar load: what its one read must hold
 
 
 def moving(reads: Sequence[Region], writes: Sequence[Region], move: Callable[..., Any]) -> Plan:

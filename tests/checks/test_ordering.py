@@ -134,6 +134,12 @@ def test_many_distinct_accesses_to_one_buffer_still_race():
         (".vf\nasc_loadalign b, t\nasc_storealign t, a, m\n.end", False),
         (".vf\nasc_storealign t, a, m\n.end\n.vf\nasc_loadalign b, t\n.end", False),
         ("asc_storealign t, a, m\nasc_loadalign b, t", False),
+        (".vf\nasc_storealign t, a, m\n.load t[0] = 1\n.end", True),
+        (".vf\nasc_storealign t, a, m\nasc_mem_bar VST_LD\n.load t[0] = 1\n.end", False),
+        (".vf\n.store t[0] = 1\nasc_loadalign b, t\n.end", True),
+        (".vf\n.store t[0] = 1\nasc_mem_bar ST_VLD\nasc_loadalign b, t\n.end", False),
+        (".vf\n.store t[0] = 1\n.load t[0] = 1\n.end", False),
+        (".vf\nasc_storealign t, a, m\n.end\n.vf\n.load t[0] = 1\n.end", False),
     ],
 )
 def test_store_and_load_in_a_vector_function(body, is_race):

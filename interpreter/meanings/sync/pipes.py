@@ -152,10 +152,12 @@ def memory_barrier(call: Call, context: CallContext) -> Effects:
     kind = call["mem_type"]
     if kind in ("VV_ALL", "VST_VLD"):
         return barrier(Pipe.V)
+    # In a vector function, only a scalar load that gives a variable its value is on PIPE_S.
+    within_pipe = [barrier(Pipe.V)] if kind in ("VS_ALL", "VST_LD", "SV_ALL", "ST_VLD") else []
     if kind in ("VS_ALL", "VST_LD", "VLD_ST", "VST_ST"):
-        return handshake(Pipe.V, Pipe.S)
+        return [*within_pipe, *handshake(Pipe.V, Pipe.S)]
     if kind in ("SV_ALL", "ST_VLD", "LD_VST", "ST_VST"):
-        return handshake(Pipe.S, Pipe.V)
+        return [*within_pipe, *handshake(Pipe.S, Pipe.V)]
     return None  # the other pairs of accesses stay in order without it
 
 
