@@ -37,6 +37,11 @@ def padded(product):
     return data, {**rows_at(0, 32, halves), 64: shorts, 96: words}
 
 
+def counted(product):
+    data = counting((10, 2, 8), np.int32)
+    return data, {0: data.swapaxes(0, 1).reshape(2, 80)[:, :74]}
+
+
 def slices(product):
     data, target = counting((3, 4, 27), np.float32), np.zeros((8, 20), np.float32)
     target[1::2, np.r_[1:9, 12:20]] = data[1:, 1::2, np.r_[3:11, 16:24]].reshape(4, 16)
@@ -103,7 +108,7 @@ def into_l0c(product):
     return data, {0: data}
 
 
-EVERYWHERE = (blocks, padded, slices, panels, into_l1, results)
+EVERYWHERE = (blocks, padded, counted, slices, panels, into_l1, results)
 CASES = {A2: (*EVERYWHERE, into_l0c), A950: (*EVERYWHERE, loops, dimensions, from_ub)}
 
 

@@ -39,7 +39,16 @@ template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, vector_unit::Mask mask, uint8_t repeatTime,
           const CopyRepeatParams& strides) {
     vector_unit::Strides to{strides.dstStride, strides.dstRepeatSize}, from{strides.srcStride, strides.srcRepeatSize};
-    vector_unit::run<vector_unit::Unary::Copy, 0>(dst, src, repeated(mask, isSetMask, repeatTime, to, from));
+    if (!ascsim::IS_950 || !ascsim::vector_mask().is_counter) {
+        return vector_unit::run<vector_unit::Unary::Copy, 0>(dst, src, repeated(mask, isSetMask, repeatTime, to, from));
+    }
+    // Unlike other calls it keeps its repeats in counter mode, as the instruction of A2 and A3 does.
+    using vector_unit::BLOCKS;
+    auto lanes = repeated(mask, isSetMask, 1, {to.block, BLOCKS * to.block}, {from.block, BLOCKS * from.block});
+    for (int repeat = 0; repeat < repeatTime; ++repeat) {
+        int step = repeat * vector_unit::per_block<PrimT<T>>;
+        vector_unit::run<vector_unit::Unary::Copy, 0>(dst[step * to.repeat], src[step * from.repeat], lanes);
+    }
 }
 
 }  // namespace AscendC
