@@ -169,8 +169,7 @@ def _line_then_core(side: RacingAccess) -> tuple[int, int, int]:
 
 def _memory_barrier(store: RacingAccess, load: RacingAccess) -> str:
     """Returns the barrier between two accesses of a vector function, each of which may be a scalar's."""
-    first, second = ("" if each.bound.statement.overload.pipe is Pipe.S else "V" for each in (store, load))
-    return f"{first}ST_{second}LD"
+    return f"{'ST' if store.bound.plan.cached else 'VST'}_{'LD' if load.bound.plan.assumed else 'VLD'}"
 
 
 def _shares_register(store: RacingAccess, load: RacingAccess) -> bool:
