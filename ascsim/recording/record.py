@@ -92,7 +92,7 @@ Extension = Callable[[RecordingSession, Channel], None]
 
 def record_built(built: Built, trace: Path | None, run: Run, extend: Extension | None = None) -> Recording:
     """Saves the trace if it has a path. The findings are those of a replay, so a later run finds the same."""
-    with _INTERPRETER_LOCK:
+    with _INTERPRETER_LOCK, paused_collector():
         return _record(built, trace, run, extend)
 
 
@@ -133,8 +133,7 @@ def _record(built: Built, path: Path | None, run: Run, extend: Extension | None)
 
 def _replay(trace: RecordedTrace, path: Path, limits: Limits) -> tuple[Result | None, list[Finding]]:
     try:
-        with paused_collector():
-            result = Simulation(open_program(path, trace.text, limits=limits, load=trace.load), limits=limits).run()
+        result = Simulation(open_program(path, trace.text, limits=limits, load=trace.load), limits=limits).run()
     except AssemblyError as error:
         return None, error.findings
     return result, result.findings
