@@ -108,7 +108,7 @@ def _record(built: Built, path: Path | None, run: Run, extend: Extension | None)
         status = channel.close()
     places = built.lines.origins(session.sites)
     heading = f"Recorded from {', '.join(map(os.path.basename, built.sources))}"
-    trace = Writer(session, places, run.auto_sync).write(heading)
+    trace = Writer(session, places, run.auto_sync, built.waiting_loops.hold).write(heading)
     if path:
         trace.save(path)
 

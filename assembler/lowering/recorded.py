@@ -85,7 +85,7 @@ def _scalar_run(builder: Builder, parser: Parser, instruction: Instruction) -> N
     data = compile_data(parser.expression(), pointer.type.dtype, builder.expressions, builder.shared.options.load)
     operands = [pointer, stride, indices, data.elements(count)]
     if instruction is LOAD_RUN:
-        operands.append(constant(BOOL, int(parser.accept_word("if_defined"))))
+        operands += [constant(BOOL, int(parser.accept_word(word))) for word in ("if_defined", "polled")]
     parser.end()
     arguments = [Argument(None, operand, place.span) for operand in operands]
     emit_call(builder, match_unnamed(builder, instruction, arguments), place.span, None)

@@ -10,6 +10,7 @@ import numpy as np
 from asc_isa.faults import ERROR, WARNING, Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
+from interpreter.checks.polled_flags import is_poll_and_signal
 from interpreter.checks.stamped_plan import StampedPlan, plan_of
 from interpreter.chip.core import PipeState
 from interpreter.memory.access import Access
@@ -66,7 +67,7 @@ class Race:
         """Whether the chip leaves the two unordered too: it orders some pairs that the clocks know nothing of."""
         earlier, later = self.earlier, self.later
         if not self.one_core:
-            return True
+            return not is_poll_and_signal(earlier.bound, later.bound)
         if earlier.stamp[ISSUED] == later.stamp[ISSUED]:
             return False  # two parts of one call
         if earlier.pipe is Pipe.S and earlier.kind == READ:

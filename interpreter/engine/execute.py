@@ -13,7 +13,7 @@ from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Pipe, Product, Space
 from asc_isa.values import Scalar
 from assembler.program import CallStatement
-from interpreter.checks import data_cache
+from interpreter.checks import data_cache, polled_flags
 from interpreter.checks.auto_sync import add_sync
 from interpreter.checks.races import Race, RacingAccess, unreported_races
 from interpreter.checks.undefined import (
@@ -170,6 +170,8 @@ class BoundPlan:
             self._check(plan.inspect(*map(defined_part, inputs, taints)), stamp)
         if plan.assumed:
             self._check_assumed(plan.assumed, inputs[0], taints[0], stamp, starts)
+            if plan.assumed.is_polled:
+                polled_flags.follow_poll(self.core, self.reads[0], starts[0])
         outputs = self._compute(inputs)
         outcomes = [CLEAN] * len(outputs)
         clean = all(map(is_clean, taints))
@@ -357,6 +359,8 @@ class BoundPlan:
     def _follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
         for access, start in zip(self.accesses, starts):
             if access.memory.space is Space.GM and access.region.footprint:
+                if access.writes and self.pipe.pipe is Pipe.S and len(self.machine.cores) > 1:
+                    polled_flags.note_write(self.core, access, start, stamp, self.plan.atomic)
                 if access.writes and self.plan.cached:
                     data_cache.note_store(self.core, access, start, stamp)
                 elif access.writes and self.pipe.pipe is Pipe.S:

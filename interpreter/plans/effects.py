@@ -61,6 +61,7 @@ class Assumed(NamedTuple):
 
     values: Array
     if_defined: bool  # undefined elements are passed over, since the kernel may not have used them
+    is_polled: bool  # the kernel would have loaded again until it saw these values
 
 
 class Plan(NamedTuple):

@@ -108,6 +108,7 @@ class Machine(MachineState):
         for memory in self.gm.stretches:
             memory.shadow.settle()
             memory.cached_stores.clear()
+            memory.scalar_writes.clear()
         if not launch.is_host:
             self._cores_dropped += len(self.kernel_cores)
             self.kernel_cores = []

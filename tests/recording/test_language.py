@@ -40,10 +40,10 @@ def test_each_array_that_is_alive_has_bytes_of_its_own(built, trace):
     assert ascsim.run(trace)["输出"][:12].tolist() == [0, 1, 2, 3, 4, 5, 6, 123, 123, 256, 3, 3]
 
 
-@pytest.mark.parametrize("arguments", [[], ["through copies"]])
-def test_a_core_that_polls_lets_the_others_run_and_has_its_own_variables(built, trace, arguments):
+@pytest.mark.parametrize(("arguments", "codes"), [([], {"stale-cache"}), (["through copies"], {"race", "stale-cache"})])
+def test_a_core_that_polls_lets_the_others_run_and_has_its_own_variables(built, trace, arguments, codes):
     recording = record_built(built, trace, Run(["polling", *arguments]))
-    assert recording.status == 0 and {finding.code for finding in recording.findings} == {"race"}
+    assert recording.status == 0 and {finding.code for finding in recording.findings} == codes
     assert ascsim.run(trace)["x"][:48:16].tolist() == [5, 6, 7]
 
 

@@ -17,5 +17,7 @@ def _run(name: str, summary: str, operand: str, *options: Param) -> Instruction:
     return Instruction(name, summary, forms, types=types, callable_by_name=False)
 
 
-LOAD_RUN = _run("`.load`", "Load elements, whose values the trace relies on.", "src", flag("if_defined"))
+LOAD_RUN = _run(
+    "`.load`", "Load elements, whose values the trace relies on.", "src", flag("if_defined"), flag("polled")
+)
 STORE_RUN = _run("`.store`", "Store elements.", "dst")

@@ -17,6 +17,7 @@ from ascsim.recording.building.missing_names import missing_names
 from ascsim.recording.building.symbols import SourceLines
 from ascsim.recording.building.toolchain import CompileError, Compiler
 from ascsim.recording.building.translation import LINKED_AS_IS, Sources, Translation, files_of
+from ascsim.recording.building.waiting_loops import WaitingLoops
 from assembler.support.progress import end_progress, report_progress
 
 
@@ -25,6 +26,7 @@ class Built(NamedTuple):
     product: Product
     sources: Sequence[str]
     lines: SourceLines
+    waiting_loops: WaitingLoops
 
 
 def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
@@ -68,7 +70,11 @@ class Builder:
         flags = [*self._sources.link_flags, *(["-Wl,--wrap=main"] if self._is_for_python else [])]
         program = scratch / "program"
         self._compiler.link([*map(str, [runtime.result(), *objects]), *others, *flags], program)
-        return Built(program, self.product, self._sources.paths, SourceLines(program, self.files))
+        lines, loops = (
+            SourceLines(program, self.files),
+            WaitingLoops([*translation.sources, *translation.cubes.values()]),
+        )
+        return Built(program, self.product, self._sources.paths, lines, loops)
 
 
 @contextmanager

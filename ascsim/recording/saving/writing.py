@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -31,7 +32,15 @@ def _uses(shapes: Iterable[Any]) -> Iterator[Local]:
 
 
 class Writer:
-    def __init__(self, session: RecordingSession, origins: Sequence[Origin | None], auto_sync: bool = False) -> None:
+    def __init__(
+        self,
+        session: RecordingSession,
+        origins: Sequence[Origin | None],
+        auto_sync: bool = False,
+        is_in_waiting_loop: Callable[[Origin], bool] = lambda origin: False,
+    ) -> None:
+        self._is_in_waiting_loop = cache(is_in_waiting_loop)
+        self._has_other_cores = False
         self._session = session
         self._origins = origins
         self._auto_sync = auto_sync
@@ -94,6 +103,7 @@ class Writer:
         self._locate(launch.site, "")
         origins = (self._origins[site] for site in launch.texts.sites())
         self._marks_raw_lines = self._auto_sync and any(origin and not origin.is_raw for origin in origins)
+        self._has_other_cores = len(launch.cores) > 1
         options = " auto_sync=true" if self._marks_raw_lines else ""
         self._lines.append(f".launch {launch.name} blocks={launch.blocks}{stream_option(launch.stream)}{options}")
         for first, size, *columns in core_ranges([self._rolled(launch, core) for core in launch.cores]):
@@ -119,12 +129,19 @@ class Writer:
             self._locate(first.site, indent)
             self._lines.append(indent + ", ".join([str(first), *(other.name for other in others)]))
 
+    def _is_poll(self, shape: Any, text: str) -> bool:
+        """Only a load from global memory can be one: it uses none of the core's own buffers."""
+        if not (self._has_other_cores and text.startswith(".load ")) or shape.uses or "#" in text:
+            return False
+        origin = self._origins[shape.site]
+        return origin is not None and self._is_in_waiting_loop(origin)
+
     def _body(self, block: Rolled, sums: Sequence[Sum]) -> None:
         for depth, shape, text in spelt_lines(block, sums, self._session.names.counters()):
             indent, opening = "  " * depth, shape.opening if isinstance(shape, Rolled) else None
             if isinstance(located := opening or shape, Text):
                 self._locate(located.site, indent)
-            self._lines.append(indent + text)
+            self._lines.append(indent + text + (" polled" if self._is_poll(shape, text) else ""))
             if opening:
                 registers = dict.fromkeys(local for local in _uses(shape.body) if local.in_vector_function)
                 self._declare_locals(sorted(registers, key=lambda local: local.directive), indent + "  ")

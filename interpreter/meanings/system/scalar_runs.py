@@ -19,7 +19,8 @@ def _region(call: Call, first: Pointer) -> Region:
 
 @meaning(LOAD_RUN)
 def load(call: Call, context: CallContext) -> Plan:
-    return Plan([_region(call, call["src"])], [], assumed=Assumed(call["values"].stored, bool(call["if_defined"])))
+    assumed = Assumed(call["values"].stored, bool(call["if_defined"]), bool(call["polled"]))
+    return Plan([_region(call, call["src"])], [], assumed=assumed)
 
 
 @meaning(STORE_RUN)

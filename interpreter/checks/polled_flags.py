@@ -1,0 +1,54 @@
+"""A flag in global memory that one core's scalar unit writes, and another's polls, orders the two cores.
+
+A load that merely happens to see a store is a race. So only a `.load` that is marked `polled` takes part: the kernel
+would have gone on loading until it saw this value.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from asc_isa.products import Pipe
+from interpreter.checks.stamped_plan import StampedPlan
+from interpreter.chip.core import Core
+from interpreter.memory import clocks
+from interpreter.memory.access import Access
+from interpreter.memory.cells import TICK, Stamp
+from interpreter.memory.clocks import NOTHING, SCALAR, Clock, Foreign
+
+
+class _Signal(NamedTuple):
+    """The latest scalar write to an address."""
+
+    core: Core
+    clock: Clock  # of its scalar unit then
+    tick: int
+    earlier: Foreign  # what the atomic updates before it carry, if it is one too
+
+    def carried(self, tick: int) -> Foreign:
+        return clocks.merge(self.earlier, clocks.exported(self.clock, self.core.index, SCALAR, tick, tick))
+
+
+def is_poll_and_signal(one: StampedPlan, other: StampedPlan) -> bool:
+    """Whether two accesses of different cores are meant to meet."""
+    are_scalar = one.pipe.pipe is other.pipe.pipe is Pipe.S
+    return are_scalar and any(each.plan.assumed and each.plan.assumed.is_polled for each in (one, other))
+
+
+def note_write(core: Core, access: Access, start: int, stamp: Stamp, is_atomic: bool) -> None:
+    """Takes each write of the scalar unit to global memory."""
+    signals = access.memory.scalar_writes
+    before = signals.get(start) if is_atomic else None
+    signal = _Signal(core, core.scalar.clock, stamp[TICK], before.carried(before.tick) if before else NOTHING)
+    signals.update(dict.fromkeys((access.region.element_offsets() + start).tolist(), signal))
+
+
+def follow_poll(core: Core, access: Access, start: int) -> None:
+    """Orders the core behind what the writers of these elements had waited for."""
+    memory = access.memory
+    for at in (access.region.element_offsets() + start).tolist():
+        signal = memory.scalar_writes.get(at)
+        if signal and signal.core is not core:
+            cached = memory.cached_stores.get(at)  # which reached memory only when it was written back
+            tick = max(signal.tick, cached.flushed_at if cached and cached.core is signal.core else 0)
+            core.scalar.learn(clocks.imported(core.scalar.clock, core.index, signal.carried(tick)))
