@@ -81,6 +81,8 @@ class Race:
 
     def severity(self) -> str:
         """Returns the severity, unless both write the same values: `report` makes that a warning."""
+        if self.one_pipe and self.later.pipe is Pipe.MTE1:
+            return WARNING  # the vendor asks for no barrier there, and its samples have none
         is_mild = self.later.cell.pattern.hazard is not Hazard.TARGETS if self.one_pipe else self.earlier.pipe is Pipe.S
         return WARNING if self.one_core and is_mild else ERROR
 

@@ -270,3 +270,9 @@ NZ = "asc_set_gm2l1_nz_para 1 | 2 << 16 | 16 << 32\n"
 )
 def test_findings(product, calls, code):
     assert [finding.code for finding in findings(HEAD + calls, product) if finding.severity != "note"] == [code]
+
+
+def test_loads_that_overlap_on_mte1_get_only_a_warning():
+    text = ".l1 half ones[512] = 1\n.l1 half twos[256] = 2\n.l0a half a[512]\n"
+    text += "asc_copy_l12l0a a, ones, 0, 2, 1, 0\nasc_copy_l12l0a a + 256, twos, 0, 1, 1, 0\n.expect a[256:512] = 2\n"
+    assert [(found.code, found.severity) for found in findings(text, "a2")] == [("race", "warning")]
