@@ -7,7 +7,7 @@ import signal
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from ascsim.recording.building.build import Built, Sources, build
 from ascsim.recording.live.channel import Channel, connected
 from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
-from ascsim.recording.live.shared_memory import shared_memory
+from ascsim.recording.live.shared_memory import SharedMemory, shared_memory
 from ascsim.recording.recording import Recording
 from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.recording.saving.writing import Writer
@@ -34,7 +34,7 @@ _INTERPRETER_LOCK = threading.Lock()  # its caches are shared, and threads would
 
 
 @contextmanager
-def _on_interrupt(handler: Callable[[], None], run: Run) -> Iterator[None]:
+def on_interrupt(handler: Callable[[], None], run: Run) -> Iterator[None]:
     numbers = _INTERRUPTS if run.handles_signals else ()
     wanted = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
     before = {number: signal.signal(number, lambda *_: handler()) for number in wanted}
@@ -45,7 +45,7 @@ def _on_interrupt(handler: Callable[[], None], run: Run) -> Iterator[None]:
             signal.signal(number, old)
 
 
-def _give_up() -> None:
+def give_up() -> None:
     raise KeyboardInterrupt
 
 
@@ -79,7 +79,7 @@ def record(sources: Sources, product: Product | None, trace: Path | None, run: R
     if trace:
         _check_writable(trace, sources)
     try:
-        with _on_interrupt(_give_up, run), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
+        with on_interrupt(give_up, run), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
             return record_built(build(sources, product, Path(scratch)), trace, run)
     except OSError as error:
         way_out = "the program is built and run below TMPDIR" if error.errno else "any earlier trace is unchanged"
@@ -93,17 +93,29 @@ Extension = Callable[[RecordingSession, Channel], None]
 def record_built(built: Built, trace: Path | None, run: Run, extend: Extension | None = None) -> Recording:
     """Saves the trace if it has a path. The findings are those of a replay, so a later run finds the same."""
     with _INTERPRETER_LOCK, paused_collector():
-        return _record(built, trace, run, extend)
+        return record_running(built, _started(built, run), trace, run, extend)
 
 
-def _record(built: Built, path: Path | None, run: Run, extend: Extension | None) -> Recording:
+@contextmanager
+def _started(built: Built, run: Run) -> Iterator[tuple[Channel, SharedMemory]]:
     name = Path(built.sources[0]).stem
     command, outputs = [str(built.program), *run.arguments], (run.stdout, run.stderr)
     with shared_memory() as memory, connected(command, name, memory.descriptor, outputs, run.timeout) as channel:
+        yield channel, memory
+
+
+def record_running(
+    built: Built,
+    running: AbstractContextManager[tuple[Channel, SharedMemory]],
+    path: Path | None,
+    run: Run,
+    extend: Extension | None,
+) -> Recording:
+    with running as (channel, memory):
         session = RecordingSession(built.product, channel, memory, run.limits)
         if extend:
             extend(session, channel)
-        with _on_interrupt(channel.interrupt, run):
+        with on_interrupt(channel.interrupt, run):
             session.run()
         status = channel.close()
     places = built.lines.origins(session.sites)
@@ -119,7 +131,8 @@ def _record(built: Built, path: Path | None, run: Run, extend: Extension | None)
     cut, launches = session.cut, sum(isinstance(event, RecordedLaunch) for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     del session
-    replay, findings = (None, []) if channel.interrupted else _replay(trace, path or Path(f"{name}.asm"), run.limits)
+    unsaved = Path(f"{Path(built.sources[0]).stem}.asm")
+    replay, findings = (None, []) if channel.interrupted else _replay(trace, path or unsaved, run.limits)
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,16 @@ class Recording:
     @property
     def ok(self) -> bool:
         """Whether the program ended well, and there is no error; under `strict`, no warning either."""
-        return self.status == 0 and are_passing(self.findings, self.strict)
+        return self.status == 0 and self.passes_checks
+
+    @property
+    def passes_checks(self) -> bool:
+        """As `ok`, whatever exit status the program has chosen."""
+        return self.status is not None and are_passing(self.findings, self.strict)
+
+    def without_data(self) -> Recording:
+        """Returns a copy that has no trace and no buffers, and is small enough to send to another process."""
+        return replace(self, _trace=RecordedTrace("", {}), _replay=None)
 
     def how_it_ended(self) -> list[str]:
         """Returns a line if the program did not end well."""

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from asc_isa.faults import Code
-from ascsim.rendering.findings import STYLES, show_findings, tally, verdict
+from ascsim.rendering.findings import show_findings, verdict
 from cli import options
 from cli.findings import refuse
+from cli.recordings import show_compile_error, show_remarks, summary
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
@@ -80,12 +81,11 @@ def command(
     except Fault as fault:
         raise refuse([finding_of(fault, sources[0])], None, as_json) from None
     except CompileError as error:
-        missing = [finding_of(error.missing, sources[0])] if error.missing else []
         if as_json:
+            missing = [finding_of(error.missing, sources[0])] if error.missing else []
             whole = finding_of(Fault(Code.SYNTAX, str(error).strip()), sources[0])
             raise refuse([*missing, whole], None, True) from None
-        sys.stderr.write(str(error))
-        show_findings(Screen(), missing)
+        show_compile_error(Screen(), error, sources[0])
         Screen().line(verdict(False), ": the program does not build")
         raise SystemExit(UNUSABLE) from None
     if as_json:
@@ -99,13 +99,6 @@ def command(
 def _show(screen: Screen, recording: Recording, trace: Path, was_chosen: bool, is_brief: bool) -> None:
     if not is_brief:
         show_findings(screen, recording.findings)
-    for remark in recording.remarks:
-        screen.line(("note", STYLES["note"]), f": {remark}")
-    launches = f"{recording.launches:,} {'launch' if recording.launches == 1 else 'launches'}"
+    show_remarks(screen, recording)
     chosen = " (the first product that has the program's calls)" if was_chosen else ""
-    parts = [
-        f"recorded {launches} on {recording.product}{chosen} to {trace}",
-        *recording.how_it_ended(),
-        tally(recording.findings),
-    ]
-    screen.line(verdict(recording.ok), ": ", "; ".join(filter(None, parts)))
+    screen.line(verdict(recording.ok), ": ", summary(recording, trace, chosen))

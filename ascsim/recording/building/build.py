@@ -14,10 +14,10 @@ from asc_isa.faults import Code, Fault
 from asc_isa.products import Product
 from ascsim.recording.building import exposing, per_unit
 from ascsim.recording.building.missing_names import missing_names
-from ascsim.recording.building.symbols import SourceLines
+from ascsim.recording.building.symbols import Module, SourceLines
 from ascsim.recording.building.toolchain import CompileError, Compiler
 from ascsim.recording.building.translation import LINKED_AS_IS, Sources, Translation, files_of
-from ascsim.recording.building.waiting_loops import WaitingLoops
+from ascsim.recording.building.waiting_loops import WaitingLoops, find_waiting_loops
 from assembler.support.progress import end_progress, report_progress
 
 
@@ -39,12 +39,12 @@ class Builder:
 
     def __init__(self, sources: Sources, product: Product | None, scratch: Path, is_for_python: bool = False) -> None:
         """`is_for_python` makes a program whose functions `ascsim.compile` calls. It needs no `main`."""
-        _check_sources(sources.paths)
+        check_sources(sources.paths)
         self._sources = sources
         self._is_for_python = is_for_python
         self._compiler = Compiler(sources.standard)
         translation = Translation(self._compiler, sources, scratch / "stand_ins", is_for_python)
-        with _listing_missing_names(translation):
+        with listing_missing_names(translation):
             self.product = translation.preprocess(product)
             self._texts = translation.plain_sources(self.product)
         self._translation = translation
@@ -59,7 +59,7 @@ class Builder:
             if instance and number == instance[0].source:
                 texts[at] += exposing.instance_text(*instance, is_cube_copy=at >= first_cube_copy)
         objects = [scratch / f"{number}.o" for number in range(len(texts))]
-        with _listing_missing_names(translation), ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+        with listing_missing_names(translation), ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
             runtime = pool.submit(self._compiler.runtime, scratch)
             jobs = [pool.submit(self._compiler.compile, *each, self._is_for_python) for each in zip(texts, objects)]
             _await([runtime, *jobs])
@@ -70,15 +70,12 @@ class Builder:
         flags = [*self._sources.link_flags, *(["-Wl,--wrap=main"] if self._is_for_python else [])]
         program = scratch / "program"
         self._compiler.link([*map(str, [runtime.result(), *objects]), *others, *flags], program)
-        lines, loops = (
-            SourceLines(program, self.files),
-            WaitingLoops([*translation.sources, *translation.cubes.values()]),
-        )
-        return Built(program, self.product, self._sources.paths, lines, loops)
+        loops = WaitingLoops(lambda: find_waiting_loops([*translation.sources, *translation.cubes.values()]))
+        return Built(program, self.product, self._sources.paths, SourceLines([Module(program, self.files)]), loops)
 
 
 @contextmanager
-def _listing_missing_names(translation: Translation) -> Iterator[None]:
+def listing_missing_names(translation: Translation) -> Iterator[None]:
     try:
         yield
     except CompileError as error:
@@ -88,7 +85,7 @@ def _listing_missing_names(translation: Translation) -> Iterator[None]:
         raise failure from None
 
 
-def _check_sources(paths: Sequence[str]) -> None:
+def check_sources(paths: Sequence[str]) -> None:
     for path in paths:
         if not os.path.isfile(path):
             raise Fault(Code.FILE, f"cannot read {path}: there is no such file", help="check the path")

@@ -15,12 +15,16 @@ from ascsim.files import replacing
 _MOST_BYTES = 512 << 20
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ascsim")
+
+
 def make_cached(target: Path, ingredients: Iterable[bytes], make: Callable[[], object]) -> None:
     """Copies the object to `target`, or has `make` write it there. A cache that cannot be used only costs time."""
     digest = hashlib.sha256()
     for each in ingredients:
         digest.update(hashlib.sha256(each).digest())
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ascsim")
+    folder = cache_folder()
     kept = folder / f"{digest.hexdigest()[:32]}.o"
     try:
         shutil.copyfile(kept, target)

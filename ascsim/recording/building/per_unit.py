@@ -53,17 +53,17 @@ def rename_symbols(objects: Sequence[Path], scratch: Path) -> None:
     """Of the cube cores' copies. They still find each other's."""
     if not objects:
         return
-    listing = _binutils("nm", "--defined-only", "--format=posix", *map(str, objects))
+    listing = binutils("nm", "--defined-only", "--format=posix", *map(str, objects))
     symbols = {line.split()[0] for line in listing.splitlines() if not line.endswith(":") and line.strip()}
     names = scratch / "symbols"
     names.write_text("".join(f"{symbol} {symbol}.cube\n" for symbol in symbols))
     for path in objects:
-        _binutils("objcopy", f"--redefine-syms={names}", str(path))
+        binutils("objcopy", f"--redefine-syms={names}", str(path))
 
 
-def _binutils(tool: str, *arguments: str) -> str:
+def binutils(tool: str, *arguments: str) -> str:
     if not shutil.which(tool):
-        raise Fault(Code.FILE, f"a source that uses `__DAV_CUBE__` needs `{tool}`", help="install binutils")
+        raise Fault(Code.FILE, f"this build needs `{tool}`", help="install binutils")
     status, output, complaints = output_of([tool, *arguments], "")
     if status:
         raise CompileError(complaints)

@@ -22,7 +22,7 @@ _INSTALL = "install g++ or clang++, as with `apt install g++` or `dnf install gc
 
 # Calls before every load and store, and none of the sanitizer's own bookkeeping: see runtime/hooks.cpp.
 _HOOKS = ("asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0")
-_FRAMES = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-pie")
+_FRAMES = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
 _RELATIVE_FILE = re.compile(r'^# \d+ "[^/<]', re.MULTILINE)
 
 
@@ -33,8 +33,20 @@ class CompileError(Exception):
     findings: Sequence[Finding] = ()  # from Python: that fault, or the one that kept the compiler from starting
 
 
+def wrapped_names() -> list[str]:
+    """Returns the C library's functions in whose place the user's code calls the runtime's `__wrap_NAME`."""
+    return re.findall(r"^\S+ __wrap_(\w+)\(", (_RUNTIME / "hooks.cpp").read_text("utf-8"), re.MULTILINE)
+
+
+def runtime_texts() -> list[bytes]:
+    """Returns all that the runtime is made from."""
+    headers = [path for path in INCLUDE.rglob("*.h") if CPP_API not in path.parents]
+    return [path.read_bytes() for path in sorted([*_RUNTIME.iterdir(), *headers])]
+
+
 class Compiler:
-    def __init__(self, standard: str) -> None:
+    def __init__(self, standard: str, code_flags: Sequence[str] = ("-fno-pie",)) -> None:
+        """`code_flags` say how the user's sources become code."""
         if not sys.platform.startswith("linux"):
             raise Fault(
                 Code.NOT_SIMULATED, "recording C++ needs Linux", help="record there; the trace replays anywhere"
@@ -47,6 +59,7 @@ class Compiler:
             )
         self.command = [found, *named[1:]]
         self._standard = f"-std={standard}"
+        self._code_flags = code_flags
         self._version = self._run(["--version"])
         self._is_clang = "clang" in self._version
 
@@ -77,18 +90,16 @@ class Compiler:
         source.write_text(text, "utf-8", "surrogateescape")
         # The object names the source's files from the working folder.
         folder = [os.getcwdb()] if _RELATIVE_FILE.search(text) else []
-        self._compile_cached(source, target, flags, [source.read_bytes(), *folder])
+        self._compile_cached(source, target, [*flags, *self._code_flags], [source.read_bytes(), *folder])
 
-    def link(self, inputs: Sequence[str], target: Path) -> None:
-        wrapped = re.findall(r"^\S+ __wrap_(\w+)\(", (_RUNTIME / "hooks.cpp").read_text("utf-8"), re.MULTILINE)
-        self._run(["-no-pie", "-pthread", *(f"-Wl,--wrap={name}" for name in wrapped), *inputs, "-o", str(target)])
+    def link(self, inputs: Sequence[str], target: Path, kind: str = "-no-pie") -> None:
+        self._run([kind, "-pthread", *(f"-Wl,--wrap={name}" for name in wrapped_names()), *inputs, "-o", str(target)])
 
     def runtime(self, scratch: Path) -> Path:
-        """Returns the object of the runtime."""
-        headers = [path for path in INCLUDE.rglob("*.h") if CPP_API not in path.parents]
+        """Returns the object of the runtime, for a program or a shared library."""
         flags = ["-std=gnu++17", "-O1", "-w", "-U_FORTIFY_SOURCE", "-I", str(INCLUDE)]
-        texts = [path.read_bytes() for path in sorted([*_RUNTIME.iterdir(), *headers])]
-        self._compile_cached(_RUNTIME / "runtime.cpp", scratch / "runtime.o", flags, texts)
+        flags += ["-fPIC", "-fno-semantic-interposition", "-ftls-model=initial-exec"]
+        self._compile_cached(_RUNTIME / "runtime.cpp", scratch / "runtime.o", flags, runtime_texts())
         return scratch / "runtime.o"
 
     def _compile_cached(self, source: Path, target: Path, flags: Sequence[str], contents: Sequence[bytes]) -> None:

@@ -23,7 +23,7 @@ from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
 
 _DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto, CppApi, Operators)
-_ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
+ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
 LINKED_AS_IS = (".o", ".a", ".so")
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 
@@ -54,8 +54,15 @@ class Sources(NamedTuple):
 
 class Translation:
     def __init__(
-        self, compiler: Compiler, sources: Sources, stand_ins: Path | None = None, is_for_python: bool = False
+        self,
+        compiler: Compiler,
+        sources: Sources,
+        stand_ins: Path | None = None,
+        is_for_python: bool = False,
+        first_unit: int = 0,
     ) -> None:
+        """`first_unit` tells these sources from others of the program, which are translated apart."""
+        self._first_unit = first_unit
         self.sources: list[Tokens] = []
         self.cubes: dict[int, Tokens] = {}  # the cube cores' copies of the sources that need one
         self.dialects = list(_DIALECTS)
@@ -68,9 +75,14 @@ class Translation:
         self._paths = [path for path in sources.paths if not path.endswith(LINKED_AS_IS)]
         self._flags = per_unit.without_kinds(sources.compile_flags)
         self._kinds = per_unit.chosen_kinds(sources.compile_flags)
+        self.only_kind = min(self._kinds, key=str) if len(self._kinds) == 1 else None
 
     def _tokens(self, product: Product, number: int, kind: Unit | None) -> Tokens:
-        architecture, core = _ARCHITECTURES[product]
+        return Tokens(self.preprocessed(product, number, kind), str(INCLUDE), self._first_unit + number)
+
+    def preprocessed(self, product: Product, number: int, kind: Unit | None) -> str:
+        """Returns the text of one source, as this kind of core sees it."""
+        architecture, core = ARCHITECTURES[product]
         flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", *self._flags]
         if product is Product.A950:
             flags.append("-D__DAV_C310__")
@@ -80,9 +92,9 @@ class Translation:
             flags += ["-include", str(INCLUDE / "ascsim" / "exposed.h")]
         if kind:
             flags += per_unit.flags_for(kind, core)
-        return Tokens(self._preprocessed(self._paths[number], flags), str(INCLUDE), number)
+        return self._with_stand_ins(self._paths[number], flags)
 
-    def _preprocessed(self, path: str, flags: Sequence[str]) -> str:
+    def _with_stand_ins(self, path: str, flags: Sequence[str]) -> str:
         """An empty file stands in for each header of the vendor's that we lack, so that all else is found too."""
         if self._stand_ins is None:
             return self._compiler.preprocess(path, flags)
@@ -100,8 +112,7 @@ class Translation:
 
     def preprocess(self, product: Product | None) -> Product:
         """Returns the product: by default, the first that has the most of the program's calls."""
-        only_kind = min(self._kinds, key=str) if len(self._kinds) == 1 else None
-        numbers = range(len(self._paths))
+        only_kind, numbers = self.only_kind, range(len(self._paths))
         self.sources = [self._tokens(product or Product.A2, number, only_kind) for number in numbers]
         self.dialects = [dialect for dialect in _DIALECTS if dialect.is_used(self.sources)]
         if product is None:
@@ -135,9 +146,10 @@ class Translation:
         return [source.text(declarations) for source in every]
 
     def _kernel_plan(self, source: Tokens, dialects: Sequence[Dialect], needs: Mapping[str, Unit]) -> KernelPlan:
-        cube = self.cubes.get(source.unit)
+        number = source.unit - self._first_unit
+        cube = self.cubes.get(number)
         if cube:
-            units = per_unit.units_of_twins(self.sources[source.unit], cube, needs)
+            units = per_unit.units_of_twins(self.sources[number], cube, needs)
             maker = f"{'cube' if source is cube else 'vector'}_kernel<{source.unit}>"
         else:
             units, maker = units_of_kernels(source, needs), "kernel"

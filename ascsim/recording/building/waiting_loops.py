@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ascsim.recording.building.rewriting.functions import device_functions, positions_inside
 from ascsim.recording.building.tokens import Tokens
 from assembler.support.source import Origin
 
+LoopLines = tuple[str, int, int]  # a file, and the first and the last line
+
 
 class WaitingLoops:
     """They are the `while`, `do` and `for (;;)` loops of device code that count nothing."""
 
-    def __init__(self, sources: Sequence[Tokens]) -> None:
-        self._sources = sources
+    def __init__(self, find: Callable[[], Iterable[LoopLines]]) -> None:
+        """`find` is called once, and only if a line is asked about."""
+        self._find = find
 
     def hold(self, origin: Origin) -> bool:
         """Returns whether this line, or one of its callers, is in such a loop."""
@@ -24,8 +27,12 @@ class WaitingLoops:
 
     @cached_property
     def _lines(self) -> set[tuple[str, range]]:
-        places = [map(source.origin, loop) for source in self._sources for loop in _waiting_loops(source)]
-        return {(os.path.normpath(file), range(first, last + 1)) for (file, first), (_, last) in places}
+        return {(os.path.normpath(file), range(first, last + 1)) for file, first, last in self._find()}
+
+
+def find_waiting_loops(sources: Sequence[Tokens]) -> list[LoopLines]:
+    places = [map(source.origin, loop) for source in sources for loop in _waiting_loops(source)]
+    return [(file, first, last) for (file, first), (_, last) in places]
 
 
 def _waiting_loops(source: Tokens) -> Iterator[tuple[int, int]]:

@@ -11,6 +11,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Protocol
 
 from ascsim.recording.building.processes import started
 
@@ -21,8 +22,16 @@ class Closed(Exception):
     """The program has ended."""
 
 
+class Process(Protocol):
+    """What a channel needs of `subprocess.Popen`."""
+
+    def poll(self) -> int | None: ...
+    def wait(self, timeout: float) -> int: ...
+    def send_signal(self, number: int, /) -> None: ...
+
+
 class Channel:
-    def __init__(self, connection: socket.socket, process: subprocess.Popen[bytes], timeout: float | None) -> None:
+    def __init__(self, connection: socket.socket, process: Process, timeout: float | None) -> None:
         self.interrupted = False
         self.timed_out = False
         self.has_deadline = bool(timeout)

@@ -11,10 +11,12 @@
 #include "runtime.h"
 
 namespace ascsim {
+
+int channel = -1;
+
 namespace {
 
 constexpr size_t BATCH_SIZE = 1 << 15, LONGEST_WORD = 1 << 16;
-int channel = -1;
 char batch[1 << 20];
 size_t batch_end;
 volatile size_t batch_whole;  // the messages up to here are complete, and a signal handler may send them
@@ -33,6 +35,7 @@ void receive_bytes(void* data, size_t size) {
 
 void open_channel(int socket) {
     channel = socket;
+    is_connected = true;
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     pthread_atfork(nullptr, nullptr, [] {
         batch_end = batch_whole = 0;
@@ -42,10 +45,12 @@ void open_channel(int socket) {
 
 void leave() {
     fflush(nullptr);
+    await_recorder();
     _exit(1);
 }
 
 void begin_message(const char* kind) {
+    if (!is_connected) attach();
     while (*kind) batch[batch_end++] = *kind++;
 }
 

@@ -5,9 +5,6 @@
 
 int64_t block_idx, block_num;
 
-// The linker defines these if the program has `__BLOCK_LOCAL__` variables.
-extern "C" __attribute__((weak)) char __start_ascsim_block_local[], __stop_ascsim_block_local[];
-
 namespace ascsim {
 
 int64_t sub_block_idx, sub_block_num;
@@ -45,7 +42,11 @@ void start_core(Core& fresh) {
     makecontext(&fresh.context, run_core, 0);
 }
 
-std::string block_local_variables() { return {__start_ascsim_block_local, __stop_ascsim_block_local}; }
+std::string block_local_variables() {
+    std::string bytes;
+    for (const Module& each : modules()) bytes.append(each.block_local_start, each.block_local_end);
+    return bytes;
+}
 
 // Gives the program the next core's UB and `__BLOCK_LOCAL__` variables. Without a core, the host goes on.
 void change_core(Core* last, Core* next, const std::string& initial_variables) {
@@ -53,7 +54,10 @@ void change_core(Core* last, Core* next, const std::string& initial_variables) {
     use_signal_stack(next ? next->stack + STACK_SIZE : nullptr);
     if (last) last->block_local = block_local_variables();
     const std::string& variables = next && !next->block_local.empty() ? next->block_local : initial_variables;
-    variables.copy(__start_ascsim_block_local, variables.size());
+    size_t done = 0;
+    for (const Module& each : modules()) {
+        done += variables.copy(each.block_local_start, each.block_local_end - each.block_local_start, done);
+    }
 }
 
 bool runs_on(bool cube) {

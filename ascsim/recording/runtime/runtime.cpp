@@ -1,5 +1,6 @@
 // The runtime that a recorded program is linked with, as one unit. `live/session.py` describes its messages.
 #include "arrays.cpp"
+#include "attaching.cpp"
 #include "calls.cpp"
 #include "channel.cpp"
 #include "cores.cpp"
@@ -7,6 +8,7 @@
 #include "device.cpp"
 #include "hooks.cpp"
 #include "host.cpp"
+#include "modules.cpp"
 #include "pinned.cpp"
 #include "python_host.cpp"
 #include "scalar_runs.cpp"

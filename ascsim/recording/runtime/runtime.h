@@ -140,7 +140,26 @@ struct Frames {
 int site_of(const Frames& frames);
 int site();  // a number for the calls that lead here
 
+// modules.cpp
+//
+// A module is the program, or a shared library, as far as ascsim has compiled code in it.
+struct Module {
+    std::string path;  // empty for the program
+    uintptr_t base, start, end;
+    char *block_local_start = nullptr, *block_local_end = nullptr;
+    int file = -1;  // open until the recorder has read it, since a script may remove a library that it has loaded
+};
+std::vector<Module>& modules();  // the first has the runtime
+bool is_in_module(uintptr_t address);
+
+// attaching.cpp
+extern bool is_connected;
+void attach();  // starts a recorder, unless the program has one
+void announce_modules();
+bool await_recorder();  // returns whether it wants the program to fail
+
 // channel.cpp
+extern int channel;  // -1 in a child of the program
 void open_channel(int socket);
 void begin_message(const char* kind);
 void put(const char* word);
@@ -154,6 +173,7 @@ std::vector<uint64_t> receive();
 [[noreturn]] void leave();
 
 // signals.cpp
+void catch_signals();
 void use_signal_stack(char* stack);  // null for the host's own
 constexpr size_t SIGNAL_STACK_SIZE = 1 << 17;
 

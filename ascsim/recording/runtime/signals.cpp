@@ -9,8 +9,6 @@
 
 #include "runtime.h"
 
-extern "C" char __executable_start, etext;
-
 namespace ascsim {
 namespace {
 
@@ -50,8 +48,7 @@ bool allow_access(char* address, const Frames& frames) {
     if (!buffer || size_t(address - buffer->reach) >= buffer->reach_size) return false;
     if (buffer->is_open) return make_writable(*buffer, address, site_of(frames)), true;
     open_buffer(*buffer);
-    bool is_ours = frames.addresses[0] > uintptr_t(&__executable_start) && frames.addresses[0] <= uintptr_t(&etext);
-    if (frames.count && !is_ours) warn_of_library();
+    if (frames.count && !is_in_module(frames.addresses[0])) warn_of_library();
     return true;
 }
 
@@ -83,11 +80,19 @@ int descriptor_in(const char* variable) {
 
 // Before the program's own globals, which may already use the device.
 __attribute__((constructor(101))) void start_program() {
+    if (!modules()[0].path.empty()) return;  // as a shared library, the runtime starts a recorder when it needs one
     open_channel(descriptor_in("ASCSIM_CHANNEL"));
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setvbuf(stdout, nullptr, _IOLBF, 0);
     open_window(descriptor_in("ASCSIM_MEMORY"));
+    catch_signals();
+}
 
+__attribute__((destructor(101))) void end_program() { flush(); }
+
+}  // namespace
+
+void catch_signals() {
     use_signal_stack(nullptr);
     struct sigaction action = {};
     action.sa_sigaction = on_signal;
@@ -95,10 +100,6 @@ __attribute__((constructor(101))) void start_program() {
     sigaddset(&action.sa_mask, SIGTERM);
     for (int each : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGTERM}) sigaction(each, &action, nullptr);
 }
-
-__attribute__((destructor(101))) void end_program() { flush(); }
-
-}  // namespace
 
 // Each core has its own, since it may give way to another in the middle of a fault.
 void use_signal_stack(char* stack) {

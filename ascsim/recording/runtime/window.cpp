@@ -89,6 +89,7 @@ Buffer* buffer_of(const volatile void* pointer) {
 }
 
 Buffer& new_slot(bool is_lasting, bool is_unified_buffer) {
+    attach();
     Buffers& all = buffers();
     if (all.lasting_slots + all.launch_slots == SLOTS) fail("limit", "a launch has more than 4096 on-chip buffers");
     size_t number = is_lasting ? all.lasting_slots++ : SLOTS - ++all.launch_slots;
@@ -105,6 +106,7 @@ void drop_slots_of_launch() {
 
 // No address is used twice, so a pointer to freed memory is known for one.
 Buffer* new_allocation(size_t size) {
+    attach();
     Buffers& all = buffers();
     if (size > window_size) return nullptr;
     uint64_t gap = rounded_up(std::max<uint64_t>(size, SMALLEST_GAP), LARGEST_PAGE);

@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ascsim.rendering.findings import verdict
+from cli import options
+from cli.findings import refuse
+from cli.recordings import show_report
+from cli.screen import FOUND_ERROR, OK, Screen, print_json
+
+if TYPE_CHECKING:
+    from ascsim.toolkit.execution import Outcome, Report
+    from assembler.support.limits import Limits
+
+
+@click.command("exec", context_settings={"allow_interspersed_args": False})
+@click.argument("words", nargs=-1, required=True, metavar="-- COMMAND...")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False),
+    default="ascsim-traces",
+    show_default=True,
+    metavar="FOLDER",
+    help="Keep each program's trace here.",
+)
+@click.option("--product", metavar="P", help="a2, a3 or 950. [default: what the program is compiled for]")
+@click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the command then.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.as_json
+@options.recording_limits
+def command(
+    words: tuple[str, ...],
+    output: str,
+    product: str | None,
+    timeout: float | None,
+    strict: bool,
+    as_json: bool,
+    limits: Limits,
+) -> None:
+    """Run a build or a program with ascsim as the toolkit."""
+    from asc_isa.faults import Code, Fault
+    from asc_isa.products import product_named
+    from ascsim.recording.building.toolchain import CompileError
+    from ascsim.recording.record import Run
+    from ascsim.toolkit.execution import Settings, execute
+    from ascsim.traces import finding_of
+
+    run = Run((), limits, 2 if as_json else None, timeout, strict=strict, handles_signals=True)
+    try:
+        outcome = execute(words, Settings(Path(output).absolute(), product_named(product) if product else None, run))
+    except (Fault, CompileError) as error:
+        fault = error if isinstance(error, Fault) else Fault(Code.FILE, f"ascsim's runtime does not build: {error}")
+        raise refuse([finding_of(fault, words[0])], None, as_json) from None
+    if as_json:
+        print_json(_to_json(outcome))
+    screen = Screen(sys.stderr) if as_json else Screen()
+    for report in outcome.reports:
+        show_report(screen, report._replace(trace=report.trace and Path(output, report.trace.name)), as_json)
+    if outcome.stopped:
+        screen.line(verdict(False), f": the command was stopped: {outcome.stopped}")
+    elif outcome.status:
+        screen.line(verdict(False), f": the command's exit status is {outcome.status}")
+    if outcome.was_interrupted:
+        raise KeyboardInterrupt
+    raise SystemExit(OK if outcome.ok else FOUND_ERROR)
+
+
+def _to_json(outcome: Outcome) -> dict[str, Any]:
+    programs = [_program_to_json(report) for report in outcome.reports]
+    products = {program["product"] for program in programs}
+    return {
+        "ok": outcome.ok,
+        "product": products.pop() if len(products) == 1 else None,
+        "findings": [finding for program in programs for finding in program["findings"]],
+        "command": {"status": outcome.status, "stopped": outcome.stopped},
+        "programs": programs,
+    }
+
+
+def _program_to_json(report: Report) -> dict[str, Any]:
+    recording = report.recording
+    return {
+        "name": report.program,
+        "ok": report.ok,
+        "product": recording and recording.product,
+        "trace": report.trace and str(report.trace),
+        "launches": recording.launches if recording else 0,
+        "status": recording and recording.status,
+        "stopped": recording.stopped if recording else "it could not be recorded",
+        "findings": [finding.to_json() for finding in report.findings],
+    }
