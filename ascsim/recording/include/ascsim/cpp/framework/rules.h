@@ -14,7 +14,7 @@ constexpr bool IS_950 = __NPU_ARCH__ == 3510;
 struct Message {
     char text[400];
     template <class... Values> Message(const char* format, Values... values) {
-        snprintf(text, sizeof text, format, values...);
+        snprintf(text, sizeof text, format, values..., 0);  // without any value, clang would warn of the format
     }
     operator const char*() const { return text; }
 };
