@@ -141,6 +141,8 @@ FILLS = {
     "Brcb": ("Brcb(OUT(float), a, 2, {2, 1});", np.repeat(a[:16].reshape(2, 8).T, 8)),
     "Copy": (f"Copy(OUT(float), a, 50, {ONE});", first(50, z)),
     "CreateVecIndex": ("CreateVecIndex(OUT(int32_t), -5, 150);", np.arange(-5, 145, dtype="i4")),
+    "Arange": ("Arange(OUT(float), -3.0f, 0.5f, 200);", np.arange(200, dtype="f4") / 2 - 3),
+    "short Arange": ("ArithProgression<int16_t>(OUT(int16_t), 7, 3, 5);", np.int16([7, 10, 13, 16, 19])),
     "masked CreateVecIndex": (
         "auto to = OUT(float); CreateVecIndex(to, 1.0f, 20, 2, 1, 8);",
         first(20, np.arange(1, 129, dtype="f4").reshape(2, -1)),

@@ -13,6 +13,7 @@
 #include "ascsim/cpp/copies/copies.h"
 #include "ascsim/cpp/cube/cube.h"
 #include "ascsim/cpp/framework/framework.h"
+#include "ascsim/cpp/libraries/libraries.h"
 #include "ascsim/cpp/operator/operator.h"
 #include "ascsim/cpp/vector/vector.h"
 

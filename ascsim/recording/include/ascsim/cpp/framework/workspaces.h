@@ -19,6 +19,27 @@ inline uint8_t* GetSysWorkSpacePtr() {
 }
 inline void SetSysWorkSpacePtr(uint8_t* workspace) { ascsim::per_core<ascsim::SystemWorkspace>().start = workspace; }
 
+namespace ascsim {
+
+// Fills global memory from the stack buffer, of which it uses no more than `most_bytes`.
+template <class T>
+void fill_from_stack(AscendC::GlobalTensor<T> output, uint64_t count, AscendC::PrimT<T> value, uint32_t most_bytes) {
+    using namespace AscendC;
+    LocalTensor<T> stack;
+    PopStackBuffer<T, TPosition::VECCALC>(stack);
+    uint32_t most = Std::min(stack.GetSize(), uint32_t(most_bytes / sizeof value));
+    if (!most) fail("out-of-bounds", "this call needs some free UB, and the pipe's buffers take it all");
+    set_and_wait(HardEvent::MTE3_V);  // the vendor's compiler orders the call's own buffer
+    Duplicate(stack, value, most);
+    set_and_wait(HardEvent::V_MTE3);
+    for (uint64_t done = 0; done < count; done += most) {
+        uint32_t bytes = Std::min(uint64_t(most), count - done) * sizeof value;
+        DataCopyPad(output[done], stack, DataCopyExtParams(1, bytes, 0, 0, 0));
+    }
+}
+
+}  // namespace ascsim
+
 namespace AscendC {
 
 using ::GetSysWorkSpacePtr, ::SetSysWorkSpacePtr;
@@ -38,19 +59,8 @@ inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
 #endif
 }
 
-// Fills global memory from the stack buffer.
 template <class T> void InitOutput(GlobalTensor<T> output, uint32_t count, PrimT<T> value = 0) {
-    if (!ascsim::runs_on_vector()) return;
-    LocalTensor<T> stack;
-    PopStackBuffer<T, TPosition::VECCALC>(stack);
-    uint32_t most = Std::min(stack.GetSize(), uint32_t(MAX_REPEAT_TIMES * ONE_BLK_SIZE / sizeof value));
-    ascsim::set_and_wait(HardEvent::MTE3_V);  // the vendor's compiler orders the call's own buffer
-    Duplicate(stack, value, most);
-    ascsim::set_and_wait(HardEvent::V_MTE3);
-    for (uint32_t done = 0; done < count; done += most) {
-        uint32_t bytes = Std::min(most, count - done) * sizeof value;
-        DataCopyPad(output[done], stack, DataCopyExtParams(1, bytes, 0, 0, 0));
-    }
+    if (ascsim::runs_on_vector()) ascsim::fill_from_stack(output, count, value, MAX_REPEAT_TIMES * ONE_BLK_SIZE);
 }
 
 template <class T> class TensorDesc {
