@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from harness import findings, only_finding, run_silently
 
+import ascsim
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
 from assembler.support.limits import Limits
@@ -167,7 +168,8 @@ def test_one_stream_keeps_no_accesses(monkeypatch):
 def test_work_on_two_streams_is_looked_at_a_fixed_number_of_times(monkeypatch):
     looks, bytes_below = [], TaskAccess.bytes_below
     monkeypatch.setattr(TaskAccess, "bytes_below", lambda self, size: looks.append(1) or bytes_below(self, size))
-    run_silently(".gm float x[1000]\n.host\n.for i in 0..1000\n.set x[i * 7 % 1000] = 1 stream=i % 2\n.end")
+    text = ".gm float x[1000]\n.host\n.for i in 0..1000\n.set x[i * 7 % 1000] = 1 stream=i % 2\n.end"
+    assert not ascsim.run(text=text).findings
     assert 1000 < len(looks) <= 2000
 
 

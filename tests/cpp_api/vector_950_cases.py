@@ -149,7 +149,7 @@ OWN_WAYS = {
     ),
     "counter mode with strides": (
         "SetMaskCount(); Copy(OUT(float), a, 100, 1, {1, 2, 8, 1});",
-        strided(a, 2, 1).ravel()[:100],
+        strided(a, 2, 16).ravel()[:100],
     ),
     "the order of a sum": (QUARTERS + "ReduceSum(OUT(float), row, row, 256);", np.float32(2**24 + 2)),
     "index before value": (
