@@ -295,6 +295,7 @@ def test_a2_rounds_a_product_of_halves_before_it_adds():
     near_one = 1 + 2**-10  # its square is 1 + 2**-9 + 2**-20
     gives("a2", f"TAXPY dst, a, {near_one}", f16(0), dst=f16(-1 - 2**-9), a=f16(near_one))
     gives("a2", "TMULADDDST dst, a, a", f16(0), dst=f16(-1 - 2**-9), a=f16(near_one))
+    gives("a2", "TAXPY dst, a, 4097", f32(0), dst=f32(-16785408), a=f32(4097))  # the product needs 25 bits
     gives("950", f"TAXPY dst, a, {near_one}", f16(2**-20), dst=f16(-1 - 2**-9), a=f16(near_one))
 
 

@@ -68,7 +68,8 @@ WITH_DST = [
     ("asc_axpy", "float half", ["[65504, 3]", "65504"], "[4290774016, 196512.5]", "[0, 0.5]"),
     ("asc_fma", "float half", ["[-83, 58.2, -14.28]", "[-57.97, 43.5, 8.08]"], "[4713.4585, 2469.85229, -82.7969437]",
      "[-97.94773, -61.303955, 32.56878]"),
-    # 4097 * 4097 needs 25 bits, and 65 * 65 needs 13. Only half rounds the product first, as in PTO's device tests.
+    # 4097 * 4097 needs 25 bits, and 65 * 65 needs 13. Only half and axpy round the product, as device tests have it.
+    ("asc_axpy", "float", ["[4097]", "4097"], "[0]", "[-16785408]"),
     ("asc_fma", "float", ["[4097, 3e38]", "[4097, 3e38]"], "[1, nan]", "[-16785408, -inf]"),
     ("asc_fma", "half", ["[65, 65504]", "[65, 65504]"], "[0, nan]", "[-4224, -inf]"),
     ("asc_mul_add", "float", ["[1, 128, 4097]", "[1, 1, -16785408]"], "[3, 257, 1]", "[2, 2, 4097]"),

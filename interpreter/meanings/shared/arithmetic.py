@@ -87,14 +87,14 @@ def fused(source: DType, target: DType, saturate: bool) -> Function:
     return compute
 
 
-def multiply_add(source: DType, target: DType, saturate: bool) -> Function:
-    """a * b + c of A2 and A3, on stored arrays. Half rounds the product; float first settles one out of range."""
+def multiply_add(source: DType, target: DType, saturate: bool, is_axpy: bool = False) -> Function:
+    """a * b + c of A2 and A3, on stored arrays. Half and `axpy` round the product; others settle one out of range."""
     add = on_values(np.add, target, saturate)
 
     def compute(a: Array, b: Array, c: Array) -> Array:
         a, b = decode(a, source), decode(b, source)
         product = a * b
-        if target is F16:
+        if target is F16 or is_axpy:
             return add(encode(product, target, saturate=saturate), c)
         fused = encode(fused_multiply_add(a, b, decode(c, target), target), target, saturate=saturate)
         in_range = np.abs(product) <= largest(target)

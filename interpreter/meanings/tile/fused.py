@@ -12,10 +12,11 @@ from interpreter.plans.call_context import CallContext
 
 
 def _multiply_add(call: Call, context: CallContext, source: DType) -> Function:
-    rounds_product = call.dtype is F16 and call.overload.instruction is not TAXPY  # as in the 950's device tests
+    is_axpy = call.overload.instruction is TAXPY
+    rounds_product = call.dtype is F16 and not is_axpy  # as in the 950's device tests
     if is_950(call) and not rounds_product:
         return arithmetic.fused(source, call.dtype, saturates_half(call.dtype, context))
-    return multiply_add(source, call.dtype, saturates_half(call.dtype, context))
+    return multiply_add(source, call.dtype, saturates_half(call.dtype, context), is_axpy)
 
 
 @meaning(TMULADDDST, TAXPY)

@@ -42,7 +42,7 @@ def multiply_and_cast(call: Call, context: CallContext) -> Effects:
 @meaning(AXPY, FMA)
 def add_product(call: Call, context: CallContext) -> Effects:
     target, source = call.overload.types
-    compute = multiply_add(source, target, saturates(context, target))
+    compute = multiply_add(source, target, saturates(context, target), call.overload.instruction is AXPY)
     if "value" not in call:
         return run_lanewise(call, context, compute, reads_dst=True)
     value = stored_scalar(call["value"], source)
