@@ -29,8 +29,8 @@ from assembler.support.gc_pause import paused_collector
 _CONNECTION, _MEMORY = 3, 4  # file descriptors
 
 
-class _Parent:
-    """The program. It is not our child, so we know its status only if it tells us."""
+class _Program:
+    """It is not our child, so we know its status only if it tells us."""
 
     def __init__(self, process: int) -> None:
         self.process = process
@@ -62,16 +62,17 @@ class AttachedProgram:
         os.closerange(_MEMORY + 1, os.sysconf("SC_OPEN_MAX"))  # or the program's pipes would stay open
         self._connection = socket.socket(fileno=_CONNECTION)
         self._connection.set_inheritable(False)
-        self._parent = _Parent(process)
+        self._program = _Program(process)
         self._name = name
         self._has_exited = False
         self._scratch = scratch
         self._modules: list[Module] = []
         self._notes: list[SourceNote] = []
+        self._remarks: list[str] = []
 
     def record(self, product: Product | None, trace: Path | None, run: Run) -> Recording:
         """Raises a `Fault` if it cannot run on one product, and `Closed` if it ends before it has begun."""
-        channel = _AttachedChannel(self._connection, self._parent, run.timeout)
+        channel = _AttachedChannel(self._connection, self._program, run.timeout)
         memory = SharedMemory(_MEMORY)
         while (message := channel.message()) != "start":
             self._add_module(*message.split("\t")[1:])
@@ -95,7 +96,9 @@ class AttachedProgram:
         loops = WaitingLoops(lambda: [loop for note in self._notes for loop in note.waiting_loops])
         built = Built(Path(self._name), chosen, [self._name], SourceLines(self._modules), loops)
         with paused_collector():
-            return record_running(built, nullcontext((channel, memory)), trace, run, extend)
+            recording = record_running(built, nullcontext((channel, memory)), trace, run, extend)
+        recording.remarks += self._remarks
+        return recording
 
     def release(self, must_fail: bool) -> None:
         """Lets the program end."""
@@ -104,17 +107,22 @@ class AttachedProgram:
                 self._connection.send(b"!")
 
     def _exit(self, status: str) -> None:
-        self._parent.status, self._has_exited = int(status), True
+        self._program.status, self._has_exited = int(status), True
         raise Closed
 
     def _add_module(self, descriptor: str, base: str, start: str, end: str) -> None:
         copy = self._scratch / str(len(self._modules))
-        shutil.copyfile(f"/proc/{self._parent.process}/fd/{descriptor}", copy)
+        shutil.copyfile(f"/proc/{self._program.process}/fd/{descriptor}", copy)
         notes = notes_in(copy)
         files = {file for note in notes for file in note.files}
         unsynchronised = {file for note in notes if not note.auto_sync for file in note.files}
         self._modules.append(Module(copy, files, unsynchronised, int(base), range(int(start), int(end))))
         self._notes += notes
+        if notes and b"debug_line" not in copy.read_bytes():
+            self._remarks.append(
+                f"the code of {notes[0].source} has been stripped, so its findings have no source lines, and it "
+                "gets no automatic synchronisation; build it without `strip`"
+            )
 
     def _check_product(self, product: Product) -> None:
         check_one_product(self._notes)

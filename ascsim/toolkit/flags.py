@@ -16,7 +16,8 @@ _JOINED_OR_APART = re.compile(r"(-isystem|-iquote|-idirafter|-include|-imacros|-
 _APART = ("-mllvm", "-Xlinker", "-z", "-u", "-T", "--param")
 _LONG_WITH_VALUE = ("--npu-arch", "--npu-soc", "--cce-aicore-arch", "--cce-soc-version", "--cce-soc-core-type")
 _PREPROCESSOR = ("-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
-_LINKER = re.compile(r"-[lLzuT]|-Xlinker|-Wl,.*|-shared|-rdynamic|-s|-r|-(no-)?pie|-static-lib.*|-fuse-ld=.*")
+_LINKER = re.compile(r"-[lLzuT]|-Xlinker|-Wl,.*|-shared|-rdynamic|-r|-(no-)?pie|-static-lib.*|-fuse-ld=.*")
+_STRIPS = re.compile(r"-s|-Wl,(-[sS]|--strip-(all|debug))")
 # Warnings, and what only steers the code that the vendor's compiler makes for a chip.
 _WITHOUT_EFFECT = re.compile(
     r"-W.*|-pedantic.*|-mllvm|-X(host|aicore)-(start|end)|--gcc-toolchain|--run-mode|--enable-simt|-f(no-)?color-diag.*"
@@ -85,6 +86,8 @@ def read_command_line(arguments: Sequence[str]) -> CommandLine:
             line.preprocessor.append((flag, value))
         elif flag.startswith("-std=") or flag == "--std":
             line.standard = value or flag.removeprefix("-std=")
+        elif _STRIPS.fullmatch(flag):
+            continue  # the recorder needs the table of source lines
         elif _LINKER.fullmatch(flag):
             line.linked += [flag + value] if flag in ("-l", "-L") else words
         elif flag in _LONG_WITH_VALUE:
@@ -122,10 +125,10 @@ def _choose_chip(line: CommandLine, flag: str, value: str) -> None:
 
 
 def _expanded(arguments: Sequence[str], reading: tuple[str, ...]) -> Iterator[str]:
-    """Puts the words of each response file in the place of `@FILE`."""
+    """Puts the words of each response file in the place of `@FILE`, and unwraps `-Wp,`."""
     for word in arguments:
         if not word.startswith("@"):
-            yield word
+            yield from word.split(",")[1:] if word.startswith("-Wp,") else [word]
             continue
         try:
             if word in reading:

@@ -75,7 +75,7 @@ def test_libraries_from_ctypes_keep_their_own_auto_sync(project):
         "assert ctypes.CDLL('libascendcl.so').aclrtMalloc(ctypes.byref(ctypes.c_void_p()), 64, 0) == 0\n"
         "for library in libraries: library.run_chain()\n"
     )
-    build = "bisheng -fPIC -shared -O2 -std=c++17 --npu-arch=dav-2201 -I/no/such tensors.asc -lruntime"
+    build = "bisheng -fPIC -shared -s -O2 -std=c++17 --npu-arch=dav-2201 -I/no/such tensors.asc -lruntime"
     script = f"{build} -o on.so && {build} --cce-auto-sync=off -o off.so && '{sys.executable}' load.py"
     report = json.loads(shell(project, script, "--json").stdout)
     (finding,) = report["findings"]
