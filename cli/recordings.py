@@ -10,16 +10,22 @@ from ascsim.rendering.findings import STYLES, show_findings, tally, verdict
 from cli.screen import Screen
 
 if TYPE_CHECKING:
+    from asc_isa.faults import Fault
     from ascsim.recording.building.toolchain import CompileError
     from ascsim.recording.recording import Recording
     from ascsim.toolkit.execution import Report
 
 
-def show_compile_error(screen: Screen, error: CompileError, source: str) -> None:
+def show_fault(screen: Screen, fault: Fault, source: str) -> None:
     from ascsim.traces import finding_of
 
+    show_findings(screen, [finding_of(fault, source)])
+
+
+def show_compile_error(screen: Screen, error: CompileError, source: str) -> None:
     sys.stderr.write(str(error))
-    show_findings(screen, [finding_of(error.missing, source)] if error.missing else [])
+    if error.missing:
+        show_fault(screen, error.missing, source)
 
 
 def show_remarks(screen: Screen, recording: Recording) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.products import Product
 from ascsim.recording.building.build import Built, Sources, build
+from ascsim.recording.building.processes import give_up, on_interrupt
 from ascsim.recording.live.channel import Channel, connected
 from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
@@ -29,24 +29,7 @@ from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
 from assembler.support.source import Origin
 
-_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _INTERPRETER_LOCK = threading.Lock()  # its caches are shared, and threads would not run it any faster
-
-
-@contextmanager
-def on_interrupt(handler: Callable[[], None], run: Run) -> Iterator[None]:
-    numbers = _INTERRUPTS if run.handles_signals else ()
-    wanted = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda *_: handler()) for number in wanted}
-    try:
-        yield
-    finally:
-        for number, old in before.items():
-            signal.signal(number, old)
-
-
-def give_up() -> None:
-    raise KeyboardInterrupt
 
 
 def _check_writable(trace: Path, sources: Sources) -> None:
@@ -79,7 +62,7 @@ def record(sources: Sources, product: Product | None, trace: Path | None, run: R
     if trace:
         _check_writable(trace, sources)
     try:
-        with on_interrupt(give_up, run), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
+        with on_interrupt(give_up, run.handles_signals), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
             return record_built(build(sources, product, Path(scratch)), trace, run)
     except OSError as error:
         way_out = "the program is built and run below TMPDIR" if error.errno else "any earlier trace is unchanged"
@@ -115,7 +98,7 @@ def record_running(
         session = RecordingSession(built.product, channel, memory, run.limits)
         if extend:
             extend(session, channel)
-        with on_interrupt(channel.interrupt, run):
+        with on_interrupt(channel.interrupt, run.handles_signals):
             session.run()
         status = channel.close()
     places = built.lines.origins(session.sites)

@@ -16,9 +16,8 @@ from ascsim.recording.building.objects import SeparateSource, check_one_product,
 from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
 from ascsim.recording.building.translation import Sources
 from ascsim.toolkit.flags import DEVICE_LANGUAGES, CommandLine, Source
-from ascsim.toolkit.folder import Toolkit
+from ascsim.toolkit.folder import PRODUCT_VARIABLE, Toolkit
 
-PRODUCT_VARIABLE = "ASCSIM_PRODUCT"  # for a command line that names no chip
 # Device code is never optimised, so of the flags for making code it gets only those that change its meaning.
 _CHANGES_MEANING = re.compile(r"-f(no-)?((un)?signed-char|wrapv|permissive|char8_t)|-f(template|constexpr)-depth=.*")
 

@@ -16,17 +16,17 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product
-from ascsim.recording.building.processes import started
-from ascsim.recording.record import Run, give_up, on_interrupt
-from ascsim.recording.recording import Recording
-from ascsim.toolkit.driver import PRODUCT_VARIABLE
-from ascsim.toolkit.folder import Toolkit
-from ascsim.traces import finding_of
+from ascsim.recording.building.processes import give_up, on_interrupt, started
+from ascsim.toolkit.folder import PRODUCT_VARIABLE, Toolkit
 from assembler.support.findings import Finding
+from assembler.support.limits import Limits
+
+if TYPE_CHECKING:  # a command that only builds need not wait for the interpreter's import
+    from ascsim.recording.recording import Recording
 
 _FOLDER_VARIABLE = "ASCSIM_REPORTS"
 _GRACE = 5.0  # seconds that processes get to end by themselves
@@ -35,7 +35,8 @@ _GRACE = 5.0  # seconds that processes get to end by themselves
 class Settings(NamedTuple):
     traces: Path
     product: Product | None
-    run: Run
+    limits: Limits
+    strict: bool
     deadline: float | None = None  # by `time.monotonic`, which all processes share
 
 
@@ -52,6 +53,8 @@ class Report(NamedTuple):
 
     @staticmethod
     def of_fault(program: str, fault: Fault) -> Report:
+        from ascsim.traces import finding_of
+
         return Report(program, None, None, [finding_of(fault, program)])
 
 
@@ -66,10 +69,10 @@ class Outcome(NamedTuple):
         return self.status == 0 and all(report.ok for report in self.reports)
 
 
-def execute(command: Sequence[str], settings: Settings) -> Outcome:
-    """Raises a `Fault` if the command cannot be started."""
-    with on_interrupt(give_up, settings.run), tempfile.TemporaryDirectory(prefix="ascsim-") as name:
-        folder, timeout = Path(name), settings.run.timeout
+def execute(command: Sequence[str], settings: Settings, timeout: float | None, stdout: int | None) -> Outcome:
+    """`stdout` is a file descriptor, if not ours. Raises a `Fault` if the command cannot be started."""
+    with on_interrupt(give_up), tempfile.TemporaryDirectory(prefix="ascsim-") as name:
+        folder = Path(name)
         environment = {**Toolkit().environment(), _FOLDER_VARIABLE: name}
         if settings.product:
             environment[PRODUCT_VARIABLE] = str(settings.product)
@@ -77,7 +80,7 @@ def execute(command: Sequence[str], settings: Settings) -> Outcome:
         (folder / "settings").write_bytes(pickle.dumps(settings._replace(deadline=deadline)))
         with ExitStack() as stack:
             try:
-                process = stack.enter_context(started(command, env=environment, stdout=settings.run.stdout))
+                process = stack.enter_context(started(command, env=environment, stdout=stdout))
             except OSError as error:
                 way_out = "for a line of shell commands, write `ascsim exec -- sh -c '...'`"
                 raise Fault(Code.FILE, f"cannot run {command[0]}: {error.strerror}", help=way_out) from None

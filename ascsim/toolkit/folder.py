@@ -15,7 +15,8 @@ from asc_isa.faults import Code, Fault
 from ascsim.recording.building.cache import cache_folder
 from ascsim.recording.building.toolchain import INCLUDE, Compiler, runtime_texts
 
-COMPILER_NAMES = ("bisheng", "ccec")
+PRODUCT_VARIABLE = "ASCSIM_PRODUCT"  # for a command line that names no chip
+_COMPILER_NAMES = ("bisheng", "ccec")
 _HERE = Path(__file__).resolve().parent
 _HOME_VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_INSTALL_PATH", "ASCEND_CANN_PACKAGE_PATH")
 # Each is the runtime under another name. A function of theirs that it lacks is the compiler's or the linker's error.
@@ -32,7 +33,7 @@ class Toolkit:
         self.runtime = self.libraries / "libascsim.so"
         self.stamp = self.home / "version"
         # Ascsim's own compiles must not come back to the driver.
-        if any(os.path.basename(word) in (*COMPILER_NAMES, "ascsim") for word in os.environ.get("CXX", "").split()):
+        if any(os.path.basename(word) in (*_COMPILER_NAMES, "ascsim") for word in os.environ.get("CXX", "").split()):
             self._own_variables = {"CXX": os.environ.pop("CXX")}
         else:
             self._own_variables = {}
@@ -63,7 +64,7 @@ class Toolkit:
 
     def _lay_out(self) -> None:
         driver = "exec " + _python("from cli.main import main; main(prog_name='ascsim')") + ' cc "$@"'
-        for name in COMPILER_NAMES:
+        for name in _COMPILER_NAMES:
             _write_script(self.home / "bin" / name, driver)
         # It must outlast a SIGTERM for the program, to report on that.
         recorder = "trap '' TERM\n" + _python("from cli.attached import main; main()") + ' "$@" &'

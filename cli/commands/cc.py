@@ -35,24 +35,22 @@ def command(arguments: tuple[str, ...]) -> None:
         return click.echo(f"ascsim {ascsim.__version__}, in the place of bisheng")
 
     from asc_isa.faults import Code, Fault
+    from ascsim.recording.building.processes import give_up, on_interrupt
     from ascsim.recording.building.toolchain import CompileError
-    from ascsim.recording.record import Run, give_up, on_interrupt
-    from ascsim.rendering.findings import show_findings
     from ascsim.toolkit.driver import Driver
     from ascsim.toolkit.flags import read_command_line
-    from ascsim.traces import finding_of
-    from cli.recordings import show_compile_error
+    from cli.recordings import show_compile_error, show_fault
 
     screen = Screen(sys.stderr)
     try:
-        with on_interrupt(give_up, Run(handles_signals=True)):
+        with on_interrupt(give_up):
             return Driver(read_command_line(arguments)).run()
     except CompileError as error:
         show_compile_error(screen, error, "ascsim cc")
     except Fault as fault:
-        show_findings(screen, [finding_of(fault, "ascsim cc")])
+        show_fault(screen, fault, "ascsim cc")
     except BrokenPipeError:
         raise
     except OSError as error:
-        show_findings(screen, [finding_of(Fault(Code.FILE, f"{error.filename}: {error.strerror}"), "ascsim cc")])
+        show_fault(screen, Fault(Code.FILE, f"{error.filename}: {error.strerror}"), "ascsim cc")
     raise SystemExit(FOUND_ERROR)

@@ -46,14 +46,14 @@ def command(
     from asc_isa.faults import Code, Fault
     from asc_isa.products import product_named
     from ascsim.recording.building.toolchain import CompileError
-    from ascsim.recording.record import Run
     from ascsim.toolkit.execution import Settings, execute
-    from ascsim.traces import finding_of
 
-    run = Run((), limits, 2 if as_json else None, timeout, strict=strict, handles_signals=True)
     try:
-        outcome = execute(words, Settings(Path(output).absolute(), product_named(product) if product else None, run))
+        settings = Settings(Path(output).absolute(), product_named(product) if product else None, limits, strict)
+        outcome = execute(words, settings, timeout, 2 if as_json else None)
     except (Fault, CompileError) as error:
+        from ascsim.traces import finding_of
+
         fault = error if isinstance(error, Fault) else Fault(Code.FILE, f"ascsim's runtime does not build: {error}")
         raise refuse([finding_of(fault, words[0])], None, as_json) from None
     if as_json:

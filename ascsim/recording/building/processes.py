@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
+
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @contextmanager
@@ -27,3 +29,19 @@ def output_of(command: Sequence[str], given: str = "") -> tuple[int, str, str]:
     with started(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
         output, complaints = process.communicate(given.encode(errors="surrogateescape"))
     return process.returncode, output.decode(errors="surrogateescape"), complaints.decode(errors="replace")
+
+
+@contextmanager
+def on_interrupt(handler: Callable[[], None], is_wanted: bool = True) -> Iterator[None]:
+    numbers = _INTERRUPTS if is_wanted else ()
+    wanted = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda *_: handler()) for number in wanted}
+    try:
+        yield
+    finally:
+        for number, old in before.items():
+            signal.signal(number, old)
+
+
+def give_up() -> None:
+    raise KeyboardInterrupt
