@@ -12,6 +12,15 @@ KERNEL = """
 #include "value.h"
 __global__ __vector__ void store(__gm__ int32_t* out) { *out = VALUE + MORE; }
 """
+TWINS = """
+template <int Mark> __global__ __aicore__ void mark(__gm__ int32_t* out) {
+#ifdef __DAV_CUBE__
+    out[0] = Mark;
+#else
+    out[32 + 32 * get_subblockid()] = Mark + 1;
+#endif
+}
+"""
 PROGRAM = """
 #include <cstdio>
 #include <cstdlib>
@@ -40,6 +49,13 @@ def test_a_build_is_cached_by_content_headers_included(tmp_path, monkeypatch):
         return int(program.store[1](np.zeros(1, np.int32))["out"][0]), "-c" in compiled
 
     assert [stored(1), stored(2), stored(1)] == [(11, True), (12, True), (11, False)]
+
+
+def test_an_instance_of_a_template_with_scalar_work_for_both_kinds_of_core(tmp_path):
+    (tmp_path / "k.cpp").write_text(TWINS)
+    out = np.zeros(96, np.int32)
+    assert ascsim.compile(tmp_path / "k.cpp")["mark<7>"][1](out).ok
+    assert out[::32].tolist() == [7, 8, 8]
 
 
 def test_record_does_what_the_command_does(tmp_path, capsys):

@@ -14,7 +14,7 @@ from pathlib import Path
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Unit
 from ascsim.recording.building.processes import output_of
-from ascsim.recording.building.rewriting.functions import idle_kernels, units_of_kernels
+from ascsim.recording.building.rewriting.functions import device_functions, idle_kernels, units_of_kernels
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError
 
@@ -44,9 +44,24 @@ def units_of_twins(vector: Tokens, cube: Tokens, units: Mapping[str, Unit]) -> d
     for_vector, for_cube = units_of_kernels(vector, units), units_of_kernels(cube, units)
     for name in idle_kernels(vector) - idle_kernels(cube):
         for_cube[name] = {Unit.CUBE}  # even if it has only scalar work
+    for name in (_own_work(vector, cube) & _own_work(cube, vector)) - idle_kernels(vector) - idle_kernels(cube):
+        for_vector[name], for_cube[name] = {Unit.VECTOR}, {Unit.CUBE}
     return {
         name: (used & {Unit.VECTOR}) | (for_cube.get(name, set()) & {Unit.CUBE}) for name, used in for_vector.items()
     }
+
+
+def _own_work(source: Tokens, twin: Tokens) -> set[str]:
+    """Returns the kernels whose body has an assignment to an element that the twin's lacks."""
+
+    def assignments(tokens: Tokens) -> set[tuple[str, str]]:
+        kernels = [each for each in device_functions(tokens) if each.is_kernel]
+        statements = (
+            (each.name, text) for each in kernels for text in " ".join(tokens.bracketed(each.body)).split(";")
+        )
+        return {(name, text) for name, text in statements if "] =" in text}
+
+    return {name for name, _ in assignments(source) - assignments(twin)}
 
 
 def rename_symbols(objects: Sequence[Path], scratch: Path) -> None:
