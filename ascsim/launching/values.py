@@ -46,7 +46,7 @@ def number_bytes(value: Any, dtype: DType, name: str) -> bytes:
         raise TypeError(f"`{name}` is {dtype}, and takes {wanted}, not {kind_of(value)}")
     if dtype.is_float:
         return encode_scalar(value if isinstance(value, int) else float(value), dtype).to_bytes(dtype.size, "little")
-    number = math.trunc(value)
+    number = int(math.trunc(value))
     if not dtype.low <= number <= dtype.high:
         raise ValueError(f"`{name}` is {dtype}, which cannot hold {value}")
     return number.to_bytes(dtype.size, "little", signed=dtype.signed)
