@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import math
-import numbers
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,12 +39,12 @@ def number_bytes(value: Any, dtype: DType, name: str) -> bytes:
         value = value.value
     elif getattr(value, "shape", None) == ():  # NumPy's scalars, and tensors without dimensions
         value = value.item()
-    if not isinstance(value, numbers.Real if dtype.is_float else numbers.Integral):
+    if not isinstance(value, (int, float) if dtype.is_float else int):
         wanted = "a number" if dtype.is_float else "an integer"
         raise TypeError(f"`{name}` is {dtype}, and takes {wanted}, not {kind_of(value)}")
     if dtype.is_float:
-        return encode_scalar(value if isinstance(value, int) else float(value), dtype).to_bytes(dtype.size, "little")
-    number = int(math.trunc(value))
+        return encode_scalar(value, dtype).to_bytes(dtype.size, "little")
+    number = int(value)
     if not dtype.low <= number <= dtype.high:
         raise ValueError(f"`{name}` is {dtype}, which cannot hold {value}")
     return number.to_bytes(dtype.size, "little", signed=dtype.signed)

@@ -4,7 +4,7 @@ import pytest
 from harness import passes
 
 from ascsim.recording.building.tokens import Tokens
-from ascsim.recording.building.waiting_loops import WaitingLoops
+from ascsim.recording.building.waiting_loops import WaitingLoops, find_waiting_loops
 from assembler.support.source import Origin
 
 HANDOVER = """
@@ -72,5 +72,6 @@ def test_a_count_carries_all_its_atomic_updates():
     ],
 )
 def test_which_loops_wait(loop, waits):
-    loops = WaitingLoops([Tokens(f'# 1 "k.cpp"\n__aicore__ void f() {{\n{loop}\nsum = *flag; }}', "ours", 0)])
+    source = Tokens(f'# 1 "k.cpp"\n__aicore__ void f() {{\n{loop}\nsum = *flag; }}', "ours", 0)
+    loops = WaitingLoops(lambda: find_waiting_loops([source]))
     assert [loops.hold(Origin("k.cpp", line)) for line in (2, 3)] == [waits, False]

@@ -71,6 +71,12 @@ def test_the_host_misuses_a_device_pointer(built, trace, fault, code):
     assert fault == "freed" or recording.findings[0].line == line_of(fault)
 
 
+def test_a_raw_address_in_the_stack_is_a_warning(built, trace):
+    recording = record_built(built, trace, Run(["stack"]))
+    assert recording.status == 0
+    assert [each.source.line for each in recording.findings if each.code == "not-simulated"] == [line_of("stack")]
+
+
 def test_a_slight_overrun_is_reported_though_the_program_goes_on_as_on_a_chip(built, trace):
     recording = record_built(built, trace, Run(["slight"]))
     assert (recording.ok, recording.status) == (False, 0)

@@ -98,7 +98,7 @@ def test_an_interrupt_keeps_the_trace_and_leaves_no_process(project):
     command = [*ASCSIM, "exec", "-o", "cut", "--", "sh", "-c", "./demo endless; sleep 100"]
     with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert process.stdout.readline() + process.stdout.readline() == OUTPUT
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGTERM)  # a job in the background ignores SIGINT
         process.communicate(timeout=60)  # the pipes close only when all processes have ended
     assert process.returncode == 130
     assert ".launch twins" in (project / "cut" / "demo.asm").read_text()

@@ -13,7 +13,7 @@ from ascsim.recording.live import polling
 from ascsim.recording.live.answers import answer_to
 from ascsim.recording.live.channel import Channel
 from ascsim.recording.live.cut import Cut
-from ascsim.recording.live.host.buffers import GlobalBuffers
+from ascsim.recording.live.host.buffers import ALL_SLACK, GlobalBuffers
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.shared_memory import SharedMemory, mark_defined
 from ascsim.recording.spelling.scalar_runs import ScalarRun, Tables, line_of, read_run
@@ -49,7 +49,8 @@ class LiveRun:
         self.buffers = buffers
         self.tables = tables
         self.handle = handle  # takes the messages that may also come from the host
-        self.assembler = Assembler("<recording>", product, Options(_no_files, limits))
+        with_slack = limits._replace(gm_bytes=limits.gm_bytes + ALL_SLACK)
+        self.assembler = Assembler("<recording>", product, Options(_no_files, with_slack))
         self.machine = Machine(self.assembler.program)
         self.machine.batching = True
         self.machine.guards_neighbours = False  # as on a chip; the replay reports the overrun

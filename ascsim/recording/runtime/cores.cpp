@@ -52,6 +52,7 @@ std::string block_local_variables() {
 void change_core(Core* last, Core* next, const std::string& initial_variables) {
     close_buffers();
     use_signal_stack(next ? next->stack + STACK_SIZE : nullptr);
+    if (last) close_raw_stack(*last);
     if (last) last->block_local = block_local_variables();
     const std::string& variables = next && !next->block_local.empty() ? next->block_local : initial_variables;
     size_t done = 0;

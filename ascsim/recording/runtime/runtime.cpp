@@ -11,6 +11,7 @@
 #include "modules.cpp"
 #include "pinned.cpp"
 #include "python_host.cpp"
+#include "raw_stack.cpp"
 #include "scalar_runs.cpp"
 #include "signals.cpp"
 #include "sites.cpp"

@@ -104,6 +104,7 @@ struct Core {
     bool expects_bit_field = false;
     std::map<const void*, std::vector<std::max_align_t>> storage;
     std::string block_local;  // its `__BLOCK_LOCAL__` variables, while another core runs
+    std::string raw_stack;    // while another core runs
 };
 
 extern thread_local Core* core;           // the one that is running; null in the host's code
@@ -171,6 +172,11 @@ bool is_batch_full();
 void flush();
 std::vector<uint64_t> receive();
 [[noreturn]] void leave();
+
+// raw_stack.cpp
+bool is_in_raw_stack(const char* address);
+bool open_raw_stack(int site);  // for the running core; returns whether it could
+void close_raw_stack(Core& owner);
 
 // signals.cpp
 void catch_signals();

@@ -44,6 +44,7 @@ void warn_of_library() {
 
 // A buffer opens for reading first, so a store to a closed one faults twice. Returns whether to try the access again.
 bool allow_access(char* address, const Frames& frames) {
+    if (core && is_in_raw_stack(address)) return end_run(), open_raw_stack(site_of(frames));
     Buffer* buffer = core ? buffer_of(address) : nullptr;
     if (!buffer || size_t(address - buffer->reach) >= buffer->reach_size) return false;
     if (buffer->is_open) return make_writable(*buffer, address, site_of(frames)), true;

@@ -49,11 +49,13 @@ class Allocation:
     def is_used(self) -> bool:
         return bool(self.name) or self.is_copied
 
-    def declaration(self, is_live: bool = False) -> str:
-        """Live, it has the slack of a real allocation, so that only the replay stops at a slight overrun."""
-        size = rounded_up(self.size + self.padding, _PAGE) if is_live else self.size
-        padding = f" padding={self.padding}" if self.padding and not is_live else ""
-        shape = self.shape if self.shape and not is_live else [size // self.dtype.size]
+    def live_declaration(self, slack: int) -> str:
+        """A chip has more memory behind an allocation. So has the live run, and only the replay stops at an overrun."""
+        return f".gm {self.dtype} {self.name}[{rounded_up(self.size + self.padding + slack, _PAGE) // self.dtype.size}]"
+
+    def declaration(self) -> str:
+        padding = f" padding={self.padding}" if self.padding else ""
+        shape = self.shape or [self.size // self.dtype.size]
         return f".gm {self.dtype} {self.name}[{', '.join(map(str, shape))}]{padding}"
 
 

@@ -18,6 +18,10 @@ from interpreter.observe.place_view import view_place
 from interpreter.plans import regions
 from interpreter.run.scheduler import Machine
 
+_SLACK = 512 << 10  # bytes; allocations lie further apart than this in the shared file
+_MOST_WITH_SLACK = 256  # since it counts towards the limits of memory
+ALL_SLACK = _SLACK * _MOST_WITH_SLACK
+
 
 def runs(chosen: Array) -> Iterator[tuple[int, int]]:
     """Yields where each run of true values starts and ends."""
@@ -49,7 +53,7 @@ class GlobalBuffers:
         allocation.dtype = element_type(dtype, allocation.size)
         allocation.name = self._names.new(allocation.wanted_name, is_global=True)
         self.declared.append(allocation)
-        self.to_feed.append(allocation.declaration(is_live=True))
+        self.to_feed.append(allocation.live_declaration(_SLACK if len(self.declared) <= _MOST_WITH_SLACK else 0))
         self._to_attach.append(allocation)
 
     def add_to_trace(self, allocation: Allocation) -> None:
