@@ -76,6 +76,12 @@ def test_a_tile_stays_put_where_another_form_updates_its_operand(built, tmp_path
     assert (ascsim.run(trace)["out"] == 3).all()
 
 
+def test_a_core_s_own_storage_starts_as_zeros(built, tmp_path):
+    trace = tmp_path / "storage.asm"
+    assert record_built(built, trace, Run(["storage"])).ok
+    assert ascsim.run(trace)["out"][0] == 0
+
+
 def test_scalar_work_that_only_the_cube_core_s_copy_has_runs_there(built, tmp_path):
     trace = tmp_path / "scalar.asm"
     assert record_built(built, trace, Run(["scalar"])).ok

@@ -79,7 +79,7 @@ bool runs_on_vector() { return runs_on(false); }
 
 void* core_storage(const void* key, size_t size) {
     if (!core) fail("constraint", "the host's code cannot use what belongs to a core");
-    return core->storage.try_emplace(key, size / sizeof(std::max_align_t) + 1).first->second.data();
+    return core->storage.try_emplace(key, size).first->second.data();
 }
 
 void prepare(const char* kernel, Cores cores, Body* body) {

@@ -102,9 +102,9 @@ struct Core {
     std::vector<ScalarAccess> stores_to_come;
     std::vector<ScalarAccess> expected_accesses;  // see `expect_access`
     bool expects_bit_field = false;
-    std::map<const void*, std::vector<std::max_align_t>> storage;
-    std::string block_local;  // its `__BLOCK_LOCAL__` variables, while another core runs
-    std::string raw_stack;    // while another core runs
+    std::map<const void*, std::vector<char>> storage;  // aligned by `new`, and zeroed without gaps
+    std::string block_local;                           // its `__BLOCK_LOCAL__` variables, while another core runs
+    std::string raw_stack;                             // while another core runs
 };
 
 extern thread_local Core* core;           // the one that is running; null in the host's code

@@ -1,4 +1,5 @@
 // PTO kernels, chosen by the program's argument. Each gets `in` = 0, 1, 2, ... and `out` = 1, 1, 1, ...
+#include <cstdlib>
 #include <cstring>
 
 #include "acl/acl.h"
@@ -121,6 +122,18 @@ __global__ AICORE void merge(__gm__ float* out) {
     TSTORE(Matrix<1, 256>(out), merged);
 }
 
+// The ids of events are counted in such storage.
+__global__ AICORE void storage(__gm__ float* out) {
+    struct Bytes {
+        char all[1024];
+    };
+    free(memset(malloc(1 << 16), 0xFF, 1 << 16));  // so that the heap is not zero by chance
+    int set = 0;
+    for (char byte : ascsim::per_core<Bytes>().all) set += byte != 0;
+    out[0] = set;
+    dcci(out, SINGLE_CACHE_LINE);
+}
+
 __global__ AICORE void scalar(__gm__ float* out) {
 #ifdef __DAV_CUBE__
     out[0] = 7;
@@ -140,6 +153,7 @@ int main(int, char** arguments) {
     else if (!strcmp(arguments[1], "overrun")) overrun<<<1, nullptr, nullptr>>>(device[0], device[1]);
     else if (!strcmp(arguments[1], "internals")) internals<<<1, nullptr, nullptr>>>(device[0], device[1]);
     else if (!strcmp(arguments[1], "merge")) merge<<<1, nullptr, nullptr>>>(device[1]);
+    else if (!strcmp(arguments[1], "storage")) storage<<<1, nullptr, nullptr>>>(device[1]);
     else if (!strcmp(arguments[1], "scalar")) scalar<<<1, nullptr, nullptr>>>(device[1]);
     else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
     aclrtSynchronizeDevice();
