@@ -1,4 +1,4 @@
-"""Times `ascsim.compile` and further launches of a small kernel: `python benchmarks/launch.py`."""
+"""Times `ascsim.compile` and further launches of small kernels: `python benchmarks/launch.py`."""
 
 import statistics
 import time
@@ -8,7 +8,8 @@ import numpy as np
 
 import ascsim
 
-SOURCE = Path(__file__).parent.parent / "traces" / "rms_norm.cpp"
+ROOT = Path(__file__).parent.parent
+QUEUE_ADD = ROOT / "traces" / "queue_add.asc"
 
 
 def seconds(work):
@@ -17,15 +18,23 @@ def seconds(work):
     return time.perf_counter() - start
 
 
+def further_launches(name, kernel, *arguments):
+    assert kernel(*arguments).ok
+    print(f"{name}: {1000 * statistics.median(seconds(lambda: kernel(*arguments)) for _ in range(15)):.0f} ms")
+
+
 def main():
-    program = ascsim.compile(SOURCE, product="a2")
-    unique = {"RmsNormTiling": f"Tiling{time.time_ns()}"}
-    print(f"compile, after an edit: {seconds(lambda: ascsim.compile(SOURCE, 'a2', defines=unique)):.2f} s")
-    print(f"compile, unchanged: {seconds(lambda: ascsim.compile(SOURCE, 'a2')):.2f} s")
-    x, y = np.ones((2, 16, 256), np.float32)
-    tiling = {"rows": 16, "columns": 256, "epsilon": 0}
-    first, *further = (seconds(lambda: program.rms_norm[8](x, y, tiling)) for _ in range(21))
-    print(f"first launch: {first * 1000:.0f} ms; further launches: {statistics.median(further) * 1000:.0f} ms")
+    queues = ascsim.compile(QUEUE_ADD, "a2")
+    edit = {"xGm": f"x_{time.time_ns()}"}
+    print(f"compile, after an edit: {seconds(lambda: ascsim.compile(QUEUE_ADD, 'a2', defines=edit)):.2f} s")
+    print(f"compile, unchanged: {seconds(lambda: ascsim.compile(QUEUE_ADD, 'a2')):.2f} s")
+    edit = {"xGm": f"x_{time.time_ns()}"}
+    print(f"record, after an edit: {seconds(lambda: ascsim.record(QUEUE_ADD, defines=edit)):.2f} s")
+    plain = ascsim.compile(ROOT / "tests" / "launching" / "kernels" / "kernels.cpp", "a2", defines={"ELEMENT": "float"})
+    x, y, z = np.random.default_rng(0).random((3, 8, 2048), np.float32)
+    further_launches("an add of one tile on each of 8 blocks", plain.add[8], x, y, z, 2048)
+    for blocks in (1, 8):
+        further_launches(f"an add of 8 tiles through queues, on {blocks}", queues.queue_add[blocks], x, y, z)
 
 
 if __name__ == "__main__":
