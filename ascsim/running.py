@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
+from ascsim.approximations import blame_approximations
 from ascsim.goldens import Goldens
 from ascsim.inputs import copy_borrowed_buffers, prepare
 from ascsim.result import Result
@@ -33,6 +35,9 @@ class Simulation:
     ) -> None:
         """Raises `AssemblyError` if the program has errors, or an input or a golden cannot be used."""
         self._limits = limits or Limits()
+        self._again = partial(
+            Simulation, program, inputs, limits=limits, expect=expect, against=against, tolerances=tolerances
+        )
         with self._limits.in_force():
             self.machine = prepare(program, inputs or {}, checks)
             self._goldens = Goldens(self.machine, expect or {}, against, tolerances or {})
@@ -41,7 +46,17 @@ class Simulation:
         """`driver` takes the machine to its end. The result may share memory with the inputs."""
         with self._limits.in_force():
             driver(self.machine)
-            return Result(self.machine, strict, self._goldens.check())
+            result = Result(self.machine, strict, self._goldens.check())
+        blame_approximations(self.machine, self._findings_with_approximations)
+        return result
+
+    def _findings_with_approximations(self) -> list[Finding]:
+        again = self._again()
+        again.machine.follows_approximations = True
+        with self._limits.in_force():
+            run_through(again.machine)
+            again._goldens.check()
+        return again.machine.report.findings
 
     def run_detached(self, strict: bool = False) -> Result:
         """As `run`, for a caller who keeps the result and may go on to change the inputs."""

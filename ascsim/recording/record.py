@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.products import Product
+from ascsim.approximations import remarks_on_approximations
 from ascsim.recording.building.build import Built, Sources, build
 from ascsim.recording.building.processes import give_up, on_interrupt
 from ascsim.recording.live.channel import Channel, connected
@@ -121,6 +122,8 @@ def record_running(
         findings.append(
             Finding(cut.code, ERROR, origin.file, origin.line, cut.reason, source=origin if origin.line else None)
         )
+    if status and replay and not cut:
+        remarks += remarks_on_approximations(replay._machine)
     status, stopped = (None, located(cut.site, cut.reason)) if cut else (status, None)
     return Recording(
         str(built.product), launches, status, stopped, channel.interrupted, findings, remarks, run.strict, trace, replay

@@ -54,6 +54,7 @@ class MachineState:
         self.inputs = inputs  # the data that the run gives to global buffers, by their names
         self.checks = checks
         self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
+        self.follows_approximations = False  # whether `approximated` marks its bytes, which is slow
         self.on_dump: DumpListener | None = None
 
     def restart(self) -> None:
@@ -75,6 +76,7 @@ class MachineState:
         self.host_write_watchers: list[HostWriteWatcher] = []
         self.streams = Streams()
         self.comparisons_held = 0
+        self.approximations: dict[int, None] = {}  # the lines of `approximated` that have run
 
     def next_tick(self) -> int:
         self.tick += 1

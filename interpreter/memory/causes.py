@@ -10,6 +10,8 @@ from asc_isa.numerics import Array
 
 Note = tuple[int, str]  # a line, and what it has to do with a finding
 
+APPROXIMATION = "this library call had a hand in them, and its last bits may differ from a chip's"
+
 
 class Cause(NamedTuple):
     """What a mark on some bytes stands for."""

@@ -7,16 +7,14 @@
 #include <cstring>
 
 #include "ascsim/cpp/operator/kernel_types.h"
+#include "ascsim/cpp/tiling/structs/declaring.h"
 
 namespace ascsim {
 
 template <class Data> struct TilingDefinition {
     size_t GetDataSize() const { return sizeof(Data); }
     void SaveToBuffer(void* buffer, size_t capacity) const {
-        if (capacity < sizeof(Data)) {
-            fail("out-of-bounds", "the tiling data does not fit this buffer", "give it `GetDataSize()` bytes");
-        }
-        memcpy(buffer, static_cast<const Data*>(this), sizeof(Data));
+        save_tiling(buffer, capacity, static_cast<const Data*>(this), sizeof(Data));
     }
 };
 
@@ -28,10 +26,7 @@ template <class Data> struct TilingDefinition {
     }                       \
     ;
 
-#define TILING_DATA_FIELD_DEF(Type, name)           \
-    Type name = {};                                 \
-    void set_##name(Type value_) { name = value_; } \
-    Type get_##name() const { return name; }
+#define TILING_DATA_FIELD_DEF(Type, name) ASCSIM_TILING_FIELD(Type, name)
 #define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                             \
     Type name[count] = {};                                                       \
     void set_##name(const Type* values_) { memcpy(name, values_, sizeof name); } \

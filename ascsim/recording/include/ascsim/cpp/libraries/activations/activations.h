@@ -1,0 +1,4 @@
+// The activation functions.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

@@ -1,0 +1,4 @@
+// Broadcasts, padding, selection and transposes.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

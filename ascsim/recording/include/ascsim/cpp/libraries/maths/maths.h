@@ -1,0 +1,4 @@
+// The mathematical functions.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

@@ -1,0 +1,4 @@
+// The Matmul library.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

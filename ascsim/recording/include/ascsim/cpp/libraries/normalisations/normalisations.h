@@ -1,0 +1,4 @@
+// The normalisations.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

@@ -1,0 +1,4 @@
+// Quantisation.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

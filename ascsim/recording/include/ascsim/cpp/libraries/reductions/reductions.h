@@ -1,0 +1,4 @@
+// Reductions.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

@@ -1,0 +1,4 @@
+// The softmax family.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

@@ -1,0 +1,4 @@
+// Sorting and top-k.
+#pragma once
+
+#include "ascsim/cpp/libraries/contract.h"

@@ -1,0 +1,4 @@
+// The Matmul library: the host side.
+#pragma once
+
+#include "ascsim/cpp/tiling/shapes.h"

@@ -1,0 +1,4 @@
+// Quantisation: the host side.
+#pragma once
+
+#include "ascsim/cpp/tiling/shapes.h"

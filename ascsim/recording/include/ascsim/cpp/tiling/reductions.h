@@ -1,0 +1,4 @@
+// Reductions: the host side.
+#pragma once
+
+#include "ascsim/cpp/tiling/shapes.h"

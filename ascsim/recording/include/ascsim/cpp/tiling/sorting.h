@@ -1,0 +1,4 @@
+// Sorting and top-k: the host side.
+#pragma once
+
+#include "ascsim/cpp/tiling/shapes.h"
