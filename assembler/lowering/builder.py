@@ -32,6 +32,7 @@ class Options(NamedTuple):
     load: Loader
     limits: Limits = Limits()
     given: frozenset[str] = frozenset()  # global buffers whose data the run supplies
+    is_live: bool = False  # the lines come straight from a program that is being recorded, and so have no `.loc`
 
 
 class SharedState:

@@ -66,6 +66,27 @@ def _bytes_kept(builder: Builder, name: Token, made: Tile, address: int) -> int:
     return memory.size - address
 
 
+def _overhangs_in_recording(builder: Builder, name: Token, made: Tile, address: int) -> bool:
+    """Whether a recorded kernel put the tile past the end of its memory. It gets a warning.
+
+    `TASSIGN` checks nothing in C++, and working kernels do this with a `tmp` that they use little or none of.
+    """
+    memory = MEMORIES[builder.product].get(made.pointer.space)
+    is_recorded = builder.shared.options.is_live or builder.program.source.origin(builder.line)
+    if memory is None or address + made.size <= memory.size or not is_recorded:
+        return False
+    fault = Fault(
+        Code.OUT_OF_BOUNDS,
+        f"`{name.text}` does not fit in {made.pointer.space}",
+        span=name[2:],
+        found=f"it would take bytes {address} to {address + made.size} of {memory.size}",
+        help="make it smaller, or move it: a call that reaches past the end is an error",
+        severity=WARNING,
+    )
+    builder.report(fault)
+    return True
+
+
 def tile(builder: Builder, parser: Parser) -> None:
     location, dtype, name = _location(parser), element_type(parser), parser.name()
     shape, shape_span = dimensions(builder, parser)
@@ -86,13 +107,16 @@ def tile(builder: Builder, parser: Parser) -> None:
     if address and address.constant and options.constant:
         size = _bytes_kept(builder, name, filled_in(made, options.value), address.value)
     storage_shape = shape if size == prod(shape) * dtype.size else (size // dtype.size,)
-    if address is None or address.constant:
+    is_placed = address is None or address.constant
+    if address and address.constant and size == made.size:
+        is_placed = not _overhangs_in_recording(builder, name, made, address.value)
+    if is_placed:
         declared = place(builder, name, made.pointer.space, dtype, storage_shape, address.value if address else None)
     else:
         declared = Buffer(name.text, made.pointer.space, dtype, storage_shape, 0, builder.line)
     type_ = TileType(location, dtype)
     value = apply(type_, partial(filled_in, made._replace(pointer=declared.pointer)), options)
-    if address and not address.constant:
+    if address and not is_placed:
         value = apply(type_, Tile.at, value, address)
     if data and not value.constant:
         raise Fault(Code.SYNTAX, "a tile with data needs a constant address and valid region", span=data.span)

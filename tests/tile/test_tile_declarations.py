@@ -73,6 +73,20 @@ def test_only_the_valid_fractals_of_the_cube_s_tiles_must_fit(declaration, sever
     assert (found.code, found.severity) == ("out-of-bounds", severity)
 
 
+def test_a_recorded_tile_may_pass_the_end_of_ub_but_no_access_may():
+    passes("""
+        .tile Vec float full[1, 64] @ 0 = 1
+        .tile Vec float part[1, 64] @ 256 valid=[1, 8] = 1
+        .loc "kernel.cpp" 7
+        .tile Vec float last[1, 64] @ 192 * 1024 - 32 valid=[1, 8]  #~ out-of-bounds
+        asc_init
+        TABS last, part
+        pipe_barrier PIPE_V
+        last.valid = [1, 64]
+        TABS last, full  #~ out-of-bounds
+    """)
+
+
 def test_a_spare_row_moves_the_next_column_of_fractals():
     passes("""
         .tile Vec int16_t t[17, 32] @ 0 layout=NZ = iota(0)

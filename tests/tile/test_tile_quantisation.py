@@ -21,11 +21,12 @@ def test_narrowed_sums(product, name, function, source, target):
     check(product, *tiles, f"T{name}RELUCONV d, a, b", expect("d", want))
 
 
-def test_a_dequantised_sum_spoils_its_sources():
+@pytest.mark.parametrize(("product", "found"), [("a2", ["undefined"]), ("950", ["disputed"])])
+def test_a_dequantised_sum_spoils_its_sources_only_on_a2(product, found):
     a, b = numbers((3, 16), "i4", -9000, 9000), numbers((3, 16), "i4", -9000, 9000, 1)
     want = np.maximum((a + b) * 0.375, 0).astype("f2")
     lines = given("a", a), given("b", b), blank("t", a), blank("d", want), "TADDDEQRELU d, a, b, 0.375, t"
-    assert codes("a2", *lines, expect("d", want), expect("a", a)) == ["undefined"]
+    assert codes(product, *lines, expect("d", want), expect("a", a)) == found
 
 
 @pytest.mark.parametrize("product", BOTH)

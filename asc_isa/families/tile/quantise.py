@@ -7,7 +7,7 @@ from asc_isa.families.tile.lanes import IN_ORDER, TMP
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, is_950
 from asc_isa.params import Default, Param, U, V, option, tile
-from asc_isa.products import A2_A3, ONLY_950, Pipe
+from asc_isa.products import ONLY_950, Pipe
 from asc_isa.rules import Breach, one_of, rule
 from asc_isa.tile_enums import MX_QUANT_ALGORITHM, QUANT_SCALE_ALGORITHM, QUANT_TYPE, VEC_STORE_MODE
 
@@ -40,17 +40,20 @@ TADDDEQRELU = Instruction(
     "Add, multiply by `deqScale`, replace negative results with 0, and convert to half.",
     [Form((tile("dst", dtype=F16), *tiles("src0 src1", dtype=I32), Param("deqScale", F32), tile("tmp", dtype=I32)))],
     pipe=Pipe.V,
-    products=A2_A3,
     rules=[
         *_SUM_RULES,
-        *row_major("tmp"),
-        requires(
-            "tmp",
-            "the valid region of `tmp` must cover that of `dst`",
-            lambda call: all(has >= needs for has, needs in zip(call["tmp"].valid, call["dst"].valid)),
+        *only_if(
+            lambda call: not is_950(call),
+            "on A2 and A3",
+            *row_major("tmp"),
+            requires(
+                "tmp",
+                "the valid region of `tmp` must cover that of `dst`",
+                lambda call: all(has >= needs for has, needs in zip(call["tmp"].valid, call["dst"].valid)),
+            ),
         ),
     ],
-    notes=["It uses both sources as scratch space too."],
+    notes=["A2 and A3 use both sources as scratch space too. The 950 uses none, and ignores `tmp`."],
 )
 
 TDEQUANT = Instruction(

@@ -50,7 +50,7 @@ class LiveRun:
         self.tables = tables
         self.handle = handle  # takes the messages that may also come from the host
         with_slack = limits._replace(gm_bytes=limits.gm_bytes + ALL_SLACK)
-        self.assembler = Assembler("<recording>", product, Options(_no_files, with_slack))
+        self.assembler = Assembler("<recording>", product, Options(_no_files, with_slack, is_live=True))
         self.machine = Machine(self.assembler.program)
         self.machine.batching = True
         self.machine.guards_neighbours = False  # as on a chip; the replay reports the overrun

@@ -8,7 +8,7 @@ from asc_isa.dtypes import BF16, E2M1, E4M3, F16, F32, I32, U8, DType
 from asc_isa.families.system.control import ControlBit
 from asc_isa.families.tile import quantise as isa
 from asc_isa.families.tile.quantise import GROUP
-from asc_isa.faults import not_simulated
+from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, largest, stored_scalar
 from asc_isa.products import Pipe
@@ -23,7 +23,7 @@ from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits, filled
 from interpreter.plans.regions import Region
-from interpreter.plans.settings import CTRL, reset_mask, saturates_floats
+from interpreter.plans.settings import CTRL, forced_cast_saturation, reset_mask, saturates_floats
 
 _DEQUANT_SHIFT = np.float32(2**17)
 _NAN_SCALE, _BIAS = 0xFF, 127
@@ -47,17 +47,23 @@ def narrowed_sum(call: Call, context: CallContext) -> Effects:
 
 @meaning(isa.TADDDEQRELU)
 def dequantised_sum(call: Call, context: CallContext) -> Effects:
-    (reads, result), tmp = _summed(call), rows_of(call["tmp"], call["dst"].valid)
-    require_apart([tmp], reads[:1])  # it holds the zeros while `src0` holds the products
-    scale, saturate = stored_scalar(call["deqScale"], F32), saturates_floats(context)
+    (reads, result), scale = _summed(call), stored_scalar(call["deqScale"], F32)
+    saturate = bool(forced_cast_saturation(context, to_integer=False)) if is_950(call) else saturates_floats(context)
 
     def compute(a: Array, b: Array) -> Array:
         return encode(
             relu((a + b).astype(np.float32) / _DEQUANT_SHIFT * scale * _DEQUANT_SHIFT), F16, saturate=saturate
         )
 
-    plan = Plan(reads, [result], compute, Flow.LANES, scratch=scratch([*reads, tmp], [result]))
-    return issued(call, context, plan, drains=True)
+    plan = Plan(reads, [result], compute, Flow.LANES)
+    if is_950(call):
+        context.report(
+            disputed("PTO has this routine for the 950 too, but pto-inst.hpp includes it only for A2 and A3")
+        )
+        return plan
+    tmp = rows_of(call["tmp"], call["dst"].valid)
+    require_apart([tmp], reads[:1])  # it holds the zeros while `src0` holds the products
+    return issued(call, context, plan._replace(scratch=scratch([*reads, tmp], [result])), drains=True)
 
 
 @meaning(isa.TDEQUANT)
