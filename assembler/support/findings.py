@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from asc_isa.faults import ERROR, NOTE, WARNING, Code, Fault, Span
+from assembler.support.advice import in_users_language
 from assembler.support.source import Origin, Source
 
 _RANK = {NOTE: 0, WARNING: 1, ERROR: 2}
+_ABOUT_THE_TEXT = (Code.SYNTAX, Code.UNKNOWN_NAME, Code.UNKNOWN_INSTRUCTION)  # their help speaks of the trace itself
 
 
 class Excerpt(NamedTuple):
@@ -150,6 +152,9 @@ class Report:
         excerpt = self._excerpt(line, span or fault.span) if line else None
         if fault.severity == ERROR:
             self.errors += 1
+        way_out = fault.help
+        if way_out and fault.code not in _ABOUT_THE_TEXT:
+            way_out = in_users_language(way_out, source, source.origin(line))
         self._findings[key] = Finding(
             fault.code,
             fault.severity,
@@ -158,7 +163,7 @@ class Report:
             fault.message,
             excerpt.start + 1 if excerpt else 0,
             fault.found,
-            fault.help,
+            way_out,
             tuple(Related(at, text, source.origin(at), source.line(at)) for at, text in dict.fromkeys(related)),
             source.origin(line),
             self.product,

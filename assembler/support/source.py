@@ -61,6 +61,7 @@ class Source:
         self._last_split: tuple[int, list[str]] = (-1, [])
         self._origin_lines = array("q")
         self._origins: list[Origin | None] = []
+        self._searched: dict[str, tuple[int, bool]] = {}  # by word: the pieces so far, and whether one has it
 
     def add(self, piece: str) -> list[str]:
         """Appends whole lines, and returns them."""
@@ -77,9 +78,23 @@ class Source:
             return ""
         piece = bisect_right(self._first_lines, number) - 1
         if self._last_split[0] != piece:
-            kept = self._pieces[piece]
-            self._last_split = piece, (kept if isinstance(kept, str) else zlib.decompress(kept).decode()).split("\n")
+            self._last_split = piece, self._piece(piece).split("\n")
         return self._last_split[1][number - self._first_lines[piece]]
+
+    def _piece(self, index: int) -> str:
+        kept = self._pieces[index]
+        return kept if isinstance(kept, str) else zlib.decompress(kept).decode()
+
+    def mentions(self, word: str) -> bool:
+        searched, is_found = self._searched.get(word, (0, False))
+        is_found = is_found or any(word in self._piece(index) for index in range(searched, len(self._pieces)))
+        self._searched[word] = len(self._pieces), is_found
+        return is_found
+
+    def origin_files(self) -> list[str]:
+        """Returns each file that a `.loc` names."""
+        origins = {id(origin): origin for origin in self._origins if origin}.values()
+        return list(dict.fromkeys(frame.file for origin in origins for frame in (origin, *origin.callers)))
 
     def set_origin(self, number: int, origin: Origin | None) -> None:
         """The lines after this one come from `origin`."""

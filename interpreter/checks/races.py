@@ -76,7 +76,7 @@ class Race:
             first, second = sorted((earlier, later), key=lambda side: side.stamp[TICK])
             return first.stamp[TICK] > second.pipe_state.flagged
         if self.one_pipe and later.cell.pattern.hazard is Hazard.STORE_LOAD:
-            return not _shares_register(earlier, later) and _memory_barrier(earlier, later) != "ST_LD"
+            return not _shares_register(earlier, later) and memory_barrier(earlier, later) != "ST_LD"
         return True
 
     def severity(self) -> str:
@@ -98,7 +98,7 @@ class Race:
             offsets = one.pattern.footprint.bytes() + one.start
         return offsets[other.pattern.footprint.covers(offsets - other.start)]
 
-    def report(self, same_values: bool) -> None:
+    def report(self, same_values: bool, fix: str) -> None:
         earlier, later = self.earlier, self.later
         severity = WARNING if same_values else self.severity()
         if self.is_reported(severity):
@@ -117,29 +117,11 @@ class Race:
             message,
             operand=later.access.region.pointer.operand,
             found=found,
-            help=self._fix(),
+            help=fix,
             severity=severity,
         )
         other = (earlier.stamp[LINE], f"{earlier.where()} {earlier.kind} {their_elements} here")
         later.bound.report_fault(fault, later.stamp, [other, *earlier.stamp[STALE]])
-
-    def _fix(self) -> str:
-        source, target = self.earlier.pipe, self.later.pipe
-        first, second = self.earlier.stamp[LINE], self.later.stamp[LINE]
-        if not self.one_core:
-            is_mixed = len({side.pipe_state.core.position.unit for side in (self.earlier, self.later)}) > 1
-            scope = "block" if is_mixed else "inter"
-            atomics = ", update it atomically" if self.both_write else ""
-            return (
-                f"give each core its own range{atomics}, or order the cores: `asc_sync_{scope}_arrive {source}, 0` "
-                f"after the access that must come first, and `asc_sync_{scope}_wait {target}, 0` before the other"
-            )
-        if self.one_pipe:
-            if self.later.cell.pattern.hazard is Hazard.STORE_LOAD:
-                return f"put `asc_mem_bar {_memory_barrier(self.earlier, self.later)}` before line {second}"
-            return f"put `asc_sync_pipe {target}` before line {second}"
-        event = f"{source}, {target}, EVENT_ID0"
-        return f"put `asc_sync_notify {event}` after line {first}, and `asc_sync_wait {event}` before line {second}"
 
 
 def unreported_races(side: RacingAccess, unordered: list[tuple[Cell, Stamp]]) -> Iterator[Race]:
@@ -170,7 +152,7 @@ def _line_then_core(side: RacingAccess) -> tuple[int, int, int]:
     return side.stamp[LINE], core.position.number, core.index
 
 
-def _memory_barrier(store: RacingAccess, load: RacingAccess) -> str:
+def memory_barrier(store: RacingAccess, load: RacingAccess) -> str:
     """Returns the barrier between two accesses of a vector function, each of which may be a scalar's."""
     return f"{'ST' if store.bound.plan.cached else 'VST'}_{'LD' if load.bound.plan.assumed else 'VLD'}"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Protocol, cast
 
 from asc_isa.faults import Fault
+from assembler.program import CallStatement
 from assembler.support.findings import Report
 from interpreter.chip.core import PipeState
 from interpreter.memory.access import Access
@@ -17,6 +18,7 @@ from interpreter.plans.effects import Plan
 class StampedPlan(Protocol):
     """The part of `interpreter.engine.execute.BoundPlan` that a finding needs."""
 
+    statement: CallStatement
     plan: Plan
     pipe: PipeState
     report: Report

@@ -15,6 +15,7 @@ from asc_isa.values import Scalar
 from assembler.program import CallStatement
 from interpreter.checks import data_cache, polled_flags
 from interpreter.checks.auto_sync import add_sync
+from interpreter.checks.race_fixes import report_races
 from interpreter.checks.races import Race, RacingAccess, unreported_races
 from interpreter.checks.undefined import (
     CLEAN,
@@ -182,8 +183,8 @@ class BoundPlan:
             self._deliver(outputs.pop(), outcomes.pop(), stamp, taints, starts)
         new_cells, races = self._record(stamp, starts)
         same_values = self._write(outputs, starts, races)
-        for race, same in zip(races, same_values):
-            race.report(same)
+        if races:
+            report_races(races, same_values)
         changed = False
         if machine.checks:
             changed = self._store_taints(outcomes, stamp, starts, taints)
