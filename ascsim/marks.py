@@ -13,7 +13,7 @@ from ascsim.running import findings_of_run
 from ascsim.traces import finding_of
 from assembler.support.findings import Finding
 from assembler.support.limits import Limits
-from assembler.syntax.lexer import Lexer
+from assembler.syntax.lexer import first_lines_of_statements
 
 _MARK = re.compile(r"#~\s*([\w-]+)")
 
@@ -31,13 +31,8 @@ def marks_of(text: str, limits: Limits) -> set[tuple[int, str]]:
     """Returns each mark's line and code. In a statement of several lines, that is the first, where findings are."""
     if "#~" not in text:
         return set()
-    lexer, marks, first = Lexer(limits), set(), 0
-    for number, line in enumerate(text.split("\n"), 1):
-        was_idle = lexer.idle
-        done = lexer.feed(number, line)
-        first = done[-1].number if done else number if was_idle else first
-        marks |= {(first, code.lower()) for code in _MARK.findall(line)}
-    return marks
+    lines = first_lines_of_statements(text.split("\n"), limits)
+    return {(first, code.lower()) for first, line in lines for code in _MARK.findall(line)}
 
 
 def judge(

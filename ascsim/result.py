@@ -11,10 +11,11 @@ import numpy as np
 from asc_isa.faults import Code, Fault, did_you_mean
 from asc_isa.numerics import Array, to_numpy
 from asc_isa.values import Buffer
+from ascsim.accepting import Acceptance, Sorted
 from ascsim.tensors import save
 from ascsim.traces import Trace
 from assembler.program import Program
-from assembler.support.findings import Finding, are_passing
+from assembler.support.findings import Finding, are_passing, findings_json
 from assembler.values.places import Selection
 from interpreter.observe.place_view import PlaceView, view_place
 from interpreter.run.scheduler import Machine
@@ -26,7 +27,14 @@ if TYPE_CHECKING:
 class Result:
     """What a run found, and its global buffers by name: `result["z"]`."""
 
-    def __init__(self, machine: Machine, strict: bool = False, points: Sequence[DumpPoint] = ()) -> None:
+    def __init__(
+        self,
+        machine: Machine,
+        strict: bool = False,
+        points: Sequence[DumpPoint] = (),
+        allow: frozenset[str] = frozenset(),
+    ) -> None:
+        self._acceptance = Acceptance(machine.report, allow)
         self._points = points
         self._machine = machine
         self._strict = strict
@@ -37,7 +45,16 @@ class Result:
 
     @property
     def findings(self) -> list[Finding]:
-        return self._machine.report.findings
+        return self._sorted().findings
+
+    @property
+    def accepted(self) -> list[Finding]:
+        """The findings that `allow` or a comment has accepted. They are not among the `findings`."""
+        return self._sorted().accepted
+
+    def _sorted(self) -> Sorted:
+        machine = self._machine
+        return self._acceptance.sort_out(machine.report, machine.stopped, machine.checks and not machine.stopped)
 
     @property
     def ok(self) -> bool:
@@ -83,9 +100,8 @@ class Result:
         return np.ndarray(buffer.shape, buffer.dtype.storage, memory.data, buffer.address - memory.base)
 
     def to_json(self) -> dict[str, Any]:
-        findings = [finding.to_json() for finding in self.findings]
         points = {"dump_points": [dict(vars(point)) for point in self._points]} if self._points else {}
-        return {"ok": self.ok, "product": self.product, "findings": findings, **points}
+        return {"ok": self.ok, "product": self.product, **findings_json(*self._sorted()), **points}
 
     def __repr__(self) -> str:
         findings = "".join(f"\n  {finding}" for finding in self.findings[:10])

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from ascsim.accepting import checked_codes, sort_out_assembled
 from ascsim.approximations import blame_approximations
 from ascsim.goldens import Goldens
 from ascsim.inputs import copy_borrowed_buffers, prepare
@@ -32,9 +33,11 @@ class Simulation:
         expect: Mapping[str, Any] | None = None,
         against: Trace | None = None,
         tolerances: Mapping[str, Any] | None = None,
+        allow: frozenset[str] = frozenset(),
     ) -> None:
         """Raises `AssemblyError` if the program has errors, or an input or a golden cannot be used."""
         self._limits = limits or Limits()
+        self._allow = allow
         self._again = partial(
             Simulation, program, inputs, limits=limits, expect=expect, against=against, tolerances=tolerances
         )
@@ -46,7 +49,7 @@ class Simulation:
         """`driver` takes the machine to its end. The result may share memory with the inputs."""
         with self._limits.in_force():
             driver(self.machine)
-            result = Result(self.machine, strict, self._goldens.check())
+            result = Result(self.machine, strict, self._goldens.check(), self._allow)
         blame_approximations(self.machine, self._findings_with_approximations)
         return result
 
@@ -92,6 +95,7 @@ def run(
     ulp: int | None = None,
     ratio: float | None = None,
     preset: str | None = None,
+    allow: str | Iterable[str] = (),
 ) -> Result:
     """Assembles and replays the trace at this path, or the one in `text`.
 
@@ -101,21 +105,35 @@ def run(
 
     `expect` gives what global buffers must hold at the end, and `against` is a device's dump for the trace's `asc_dump`
     calls. Both are compared bit for bit, unless a tolerance or a preset is given.
+
+    Findings with the codes in `allow` go to the result's `accepted`, unless they stop the run.
     """
     tolerances = {"rtol": rtol, "atol": atol, "ulp": ulp, "ratio": ratio, "preset": preset}
     with paused_collector():
         program = open_program(trace, text, product, inputs or (), limits)
         simulation = Simulation(
-            program, inputs, checks=checks, limits=limits, expect=expect, against=against, tolerances=tolerances
+            program,
+            inputs,
+            checks=checks,
+            limits=limits,
+            expect=expect,
+            against=against,
+            tolerances=tolerances,
+            allow=checked_codes(allow),
         )
         return simulation.run_detached(strict)
 
 
 def check(
-    trace: Trace | None = None, product: str | None = None, *, text: str | None = None, limits: Limits | None = None
+    trace: Trace | None = None,
+    product: str | None = None,
+    *,
+    text: str | None = None,
+    limits: Limits | None = None,
+    allow: str | Iterable[str] = (),
 ) -> list[Finding]:
-    """Assembles only, and returns what that finds."""
+    """Assembles only, and returns what that finds, apart from what is accepted."""
     try:
-        return open_program(trace, text, product, (), limits).report.findings
+        return sort_out_assembled(open_program(trace, text, product, (), limits).report, checked_codes(allow)).findings
     except AssemblyError as error:
         return error.findings

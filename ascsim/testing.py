@@ -25,7 +25,7 @@ def assert_clean(result: Result | Recording, *, allow_warnings: bool = False) ->
     lines = [plain_text(lambda sheet: show_findings(sheet, result.findings))]
     if not isinstance(result, Result):
         lines += [f"note: {remark}" for remark in result.remarks] + result.how_it_ended()
-    raise AssertionError("\n".join(filter(None, [*lines, tally(result.findings)])))
+    raise AssertionError("\n".join(filter(None, [*lines, tally(result.findings, result.accepted)])))
 
 
 def assert_matches(actual: Any, expected: Any, **options: Any) -> None:

@@ -42,7 +42,13 @@ def tolerances(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def write_page(
-    path: Path | None, title: str, ok: bool, findings: list[Finding], as_json: bool, points: Sequence[DumpPoint] = ()
+    path: Path | None,
+    title: str,
+    ok: bool,
+    findings: list[Finding],
+    as_json: bool,
+    points: Sequence[DumpPoint] = (),
+    accepted: Sequence[Finding] = (),
 ) -> None:
     if path is None:
         return
@@ -53,6 +59,6 @@ def write_page(
 
     try:
         with replacing(path) as stream:
-            stream.write(page(title, ok, findings, points).encode())
+            stream.write(page(title, ok, findings, points, accepted).encode())
     except OSError as error:
         raise refuse([*findings, finding_of(Fault(Code.FILE, str(error)), str(path))], None, as_json) from None

@@ -135,6 +135,11 @@ EXPLANATIONS = {
         "It is a note: the call works.",
         "Use the successor that it names.",
     ),
+    "unused-allow": Explanation(
+        "a comment `ascsim: allow(CODE)` accepts nothing",
+        "It is a note. The finding has been fixed or has moved, this run did not reach it, or the code is misspelt.",
+        "Delete the comment, or put it on the line that the finding names or on one of its callers.",
+    ),
     "not-simulated": Explanation(
         "ascsim does not model this real instruction or mode",
         "It is refused, because skipping it or guessing would give a wrong answer with confidence.",

@@ -6,15 +6,41 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 import click
 
 from assembler.support.limits import MEANINGS, Limits, out_of_memory
+from cli.findings import keep_sarif_path, refuse
 from cli.memory import capped
 
 product = click.option("--product", metavar="P", help="a2, a3 or 950; overrides the trace's `.product`.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else.")
+sarif = click.option(
+    "--sarif",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    callback=keep_sarif_path,
+    expose_value=False,
+    help="Also write the findings as SARIF, for a code review.",
+)
+
+
+def _codes(context: click.Context, param: click.Parameter, values: tuple[str, ...]) -> frozenset[str]:
+    if not values:
+        return frozenset()
+    from ascsim.accepting import checked_codes
+
+    try:
+        return checked_codes(values)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+allow = click.option(
+    "--allow", multiple=True, metavar="CODE", callback=_codes, help="Accept such findings, unless they stop the run."
+)
 
 
 def _pairs(context: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -63,7 +89,6 @@ def _limited(command: Callable[..., Any], names: Sequence[str], caps_memory: boo
 def _refuse_for_memory(arguments: dict[str, Any]) -> SystemExit:
     """Where no line can be named, the finding is about the command's files."""
     from ascsim.traces import finding_of
-    from cli.findings import refuse
 
     params = click.get_current_context().command.params
     given = [arguments[param.name] for param in params if param.name and isinstance(param, click.Argument)]

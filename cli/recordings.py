@@ -38,7 +38,7 @@ def summary(recording: Recording, trace: Path | None, of_product: str = "") -> s
     parts = [
         f"recorded {launches} on {recording.product}{of_product}" + (f" to {trace}" if trace else ""),
         *recording.how_it_ended(),
-        tally(recording.findings),
+        tally(recording.findings, recording.accepted),
     ]
     return "; ".join(filter(None, parts))
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from asc_isa.products import product_named
+from ascsim.accepting import checked_codes
 from ascsim.launching.program import Program
 from ascsim.launching.reporting import explaining_failures, with_output_kept
 from ascsim.recording import record as recorder
@@ -61,6 +62,7 @@ def record(
     timeout: float | None = None,
     strict: bool = False,
     limits: Limits | None = None,
+    allow: str | Iterable[str] = (),
 ) -> Recording:
     """Builds a program that has a `main`, and runs it with these `arguments`, as the command `ascsim record` does.
 
@@ -68,7 +70,9 @@ def record(
     """
     given = _sources(sources, defines, include, include_first, libraries, library_folders, std)
     words = [arguments] if isinstance(arguments, str) else list(map(str, arguments))
-    run = recorder.Run(words, limits or Limits(), timeout=timeout, auto_sync=auto_sync, strict=strict)
+    run = recorder.Run(
+        words, limits or Limits(), timeout=timeout, auto_sync=auto_sync, strict=strict, allow=checked_codes(allow)
+    )
     with explaining_failures(given):
         chosen, trace = None if product is None else product_named(str(product)), Path(output) if output else None
         return with_output_kept(run, lambda redirected: recorder.record(given, chosen, trace, redirected))

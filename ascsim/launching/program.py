@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from typing import Any
 from asc_isa.dtypes import U32, U64
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product
+from ascsim.accepting import checked_codes
 from ascsim.launching.arguments import Arguments
 from ascsim.launching.host import PythonHost
 from ascsim.launching.layouts import Layout, structs_of
@@ -148,6 +149,7 @@ class Function:
         timeout: float | None = None,
         strict: bool = False,
         limits: Limits | None = None,
+        allow: str | Iterable[str] = (),
         **named: Any,
     ) -> Recording:
         """Runs it in a process of its own. If it returns, the arrays hold what the kernels wrote."""
@@ -158,7 +160,13 @@ class Function:
             raise ValueError("`timeout` is in seconds, and must be above 0")
         key = int.from_bytes(number_bytes(tiling_key, U64, "tiling_key"), "little")
         host = PythonHost(*self._overload_for(values, named), self._blocks or 0, key)
-        run = Run(limits=limits or Limits(), timeout=timeout, auto_sync=self._program._auto_sync, strict=strict)
+        run = Run(
+            limits=limits or Limits(),
+            timeout=timeout,
+            auto_sync=self._program._auto_sync,
+            strict=strict,
+            allow=checked_codes(allow),
+        )
         with explaining_failures(self._program._sources):
             recording = with_output_kept(run, lambda kept: record_built(self._executable.built, None, kept, host.join))
         if not (host.has_returned or recording.stopped):

@@ -57,6 +57,7 @@ class Run(NamedTuple):
     strict: bool = False
     stderr: int | None = None
     handles_signals: bool = False  # so that Ctrl-C keeps the trace so far; only for a command
+    allow: frozenset[str] = frozenset()
 
 
 def record(sources: Sources, product: Product | None, trace: Path | None, run: Run) -> Recording:
@@ -116,7 +117,7 @@ def record_running(
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     del session
     unsaved = Path(f"{Path(built.sources[0]).stem}.asm")
-    replay, findings = (None, []) if channel.interrupted else _replay(trace, path or unsaved, run.limits)
+    replay, findings = (None, []) if channel.interrupted else _replay(trace, path or unsaved, run)
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(
@@ -126,13 +127,24 @@ def record_running(
         remarks += remarks_on_approximations(replay._machine)
     status, stopped = (None, located(cut.site, cut.reason)) if cut else (status, None)
     return Recording(
-        str(built.product), launches, status, stopped, channel.interrupted, findings, remarks, run.strict, trace, replay
+        str(built.product),
+        launches,
+        status,
+        stopped,
+        channel.interrupted,
+        findings,
+        remarks,
+        run.strict,
+        trace,
+        replay,
+        accepted=replay.accepted if replay else [],
     )
 
 
-def _replay(trace: RecordedTrace, path: Path, limits: Limits) -> tuple[Result | None, list[Finding]]:
+def _replay(trace: RecordedTrace, path: Path, run: Run) -> tuple[Result | None, list[Finding]]:
     try:
-        result = Simulation(open_program(path, trace.text, limits=limits, load=trace.load), limits=limits).run()
+        program = open_program(path, trace.text, limits=run.limits, load=trace.load)
+        result = Simulation(program, limits=run.limits, allow=run.allow).run()
     except AssemblyError as error:
         return None, error.findings
     return result, result.findings

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from asc_isa.numerics import Array
 from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.result import Result
 from ascsim.traces import Trace
-from assembler.support.findings import Finding, are_passing
+from assembler.support.findings import Finding, are_passing, findings_json
 
 
 @dataclass
@@ -29,6 +29,7 @@ class Recording:
     _replay: Result | None  # None if the trace has errors that keep it from running
     output: str = ""  # what the program printed, unless the command has let it print for itself
     returned: int | float | None = None  # by a host function
+    accepted: list[Finding] = field(default_factory=list)  # by `allow` or a comment; not among the `findings`
 
     @property
     def ok(self) -> bool:
@@ -68,9 +69,9 @@ class Recording:
         return self._replay
 
     def to_json(self) -> dict[str, Any]:
-        findings = [finding.to_json() for finding in self.findings]
+        findings = findings_json(self.findings, self.accepted)
         program = {"status": self.status, "stopped": self.stopped}
-        return {"ok": self.ok, "product": self.product, "findings": findings, "program": program}
+        return {"ok": self.ok, "product": self.product, **findings, "program": program}
 
     def __repr__(self) -> str:
         details = [*self.findings[:10], *self.how_it_ended()]

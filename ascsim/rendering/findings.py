@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ascsim.rendering.sheet import Piece, Sheet, counted, width
+from ascsim.source_files import source_text
 
 if TYPE_CHECKING:
     from ascsim.marks import Verdict
@@ -19,14 +20,33 @@ _MOST_OF_A_KIND = 20
 _WIDEST_EXCERPT = 140
 
 
+def grouped(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Puts together those with one code and source line, which a loop or many cores repeat. The gravest comes first."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.code, *finding.source) if finding.source else id(finding), []).append(finding)
+    return [sorted(group, key=lambda finding: list(STYLES).index(finding.severity)) for group in groups.values()]
+
+
+def repeats(group: Sequence[Finding]) -> str:
+    """Says what the first of a group stands for; nothing if it is alone."""
+    first, *others = group
+    if not others:
+        return ""
+    paths = {each.source.callers for each in group if each.source}
+    reached = f", which is reached by {len(paths)} chains of calls" if len(paths) > 1 else ""
+    return f"{len(group):,} findings of `{first.code}` come from this source line{reached}; --json lists them all"
+
+
 def show_findings(sheet: Sheet, findings: Sequence[Finding]) -> None:
     """A long flat trace can repeat one mistake on thousands of lines, so only the first of each kind are shown."""
     shown: Counter[tuple[str, str, str]] = Counter()
-    for finding in findings:
+    for group in grouped(findings):
+        finding = group[0]
         kind = finding.file, finding.severity, finding.code
         shown[kind] += 1
         if shown[kind] <= _MOST_OF_A_KIND:
-            show_finding(sheet, finding)
+            show_finding(sheet, finding, repeats(group))
     for (file, severity, code), count in shown.items():
         if count > _MOST_OF_A_KIND:
             sheet.line(f"{file}: {count - _MOST_OF_A_KIND:,} more of {severity}[{code}]; --json lists them all")
@@ -40,14 +60,17 @@ def _clipped(excerpt: Excerpt) -> tuple[str, int, int]:
     return text, start - skipped, min(end - skipped, max(len(text), start - skipped + 1))
 
 
-def show_finding(sheet: Sheet, finding: Finding) -> None:
+def show_finding(sheet: Sheet, finding: Finding, repeated: str = "") -> None:
     style, excerpt = STYLES[finding.severity], finding.excerpt
     digits = len(str(max(excerpt.line if excerpt else 0, *(related.line for related in finding.related), 1)))
     margin = " " * digits
     sheet.line((f"{finding.severity}[{finding.code}]", style), (f": {finding.message}", "bold"))
     place = f"{finding.file}:{excerpt.line}:{finding.column}" if excerpt else finding.file
+    if finding.line and not excerpt:
+        place += f":{finding.line}"
     origin = f", from {finding.source.file}:{finding.source.line}" if finding.source else ""
     sheet.line((f"{margin}--> ", _FRAME), place, origin)
+    _show_source(sheet, finding.source, finding.file, margin)
     if excerpt:
         text, start, end = _clipped(excerpt)
         sheet.line((f"{excerpt.line:>{digits}} | ", _FRAME), text)
@@ -55,7 +78,6 @@ def show_finding(sheet: Sheet, finding: Finding) -> None:
         sheet.line((f"{margin} | ", _FRAME), (f"{marks} {finding.found}", style))
     elif finding.found:
         sheet.line((f"{margin} = ", _FRAME), finding.found)
-    _show_callers(sheet, finding.source, margin)
     if finding.comparison:
         from ascsim.rendering.comparison import show_comparison
 
@@ -65,16 +87,26 @@ def show_finding(sheet: Sheet, finding: Finding) -> None:
         origin = f" ({related.source.file}:{related.source.line})" if related.source else ""
         sheet.line((f"{related.line:>{digits}} | ", _FRAME), text[:_WIDEST_EXCERPT])
         sheet.line((f"{margin} | ", _FRAME), (f"- {related.message}{origin}", "cyan"))
-        _show_callers(sheet, related.source, margin)
+        _show_source(sheet, related.source, finding.file, margin)
+    if repeated:
+        sheet.line((f"{margin} = ", _FRAME), repeated)
     for number, text in enumerate(finding.help.split("\n") if finding.help else ()):
         sheet.line((f"{margin} = help: " if not number else f"{margin}   ", _FRAME), text)
     sheet.line()
 
 
-def _show_callers(sheet: Sheet, origin: Origin | None, margin: str) -> None:
-    if origin:
-        for caller in origin.callers:
-            sheet.line((f"{margin} | ", _FRAME), f"  called from {caller.file}:{caller.line}")
+def source_and_callers(origin: Origin | None, trace: str) -> list[str]:
+    """Returns the text of a source line, if the file is still there, and a line for each of its callers."""
+    if origin is None:
+        return []
+    own, *texts = (source_text(frame, trace)[:_WIDEST_EXCERPT] for frame in (origin, *origin.callers))
+    callers = [f"called from {at.file}:{at.line}: {text}".removesuffix(": ") for at, text in zip(origin.callers, texts)]
+    return [own, *callers] if own else callers
+
+
+def _show_source(sheet: Sheet, origin: Origin | None, trace: str, margin: str) -> None:
+    for text in source_and_callers(origin, trace):
+        sheet.line((f"{margin} | ", _FRAME), f"  {text}")
 
 
 def show_verdict(sheet: Sheet, trace: object, judged: Verdict) -> None:
@@ -84,10 +116,15 @@ def show_verdict(sheet: Sheet, trace: object, judged: Verdict) -> None:
     show_findings(sheet, judged.unexpected)
 
 
-def tally(findings: Sequence[Finding]) -> str:
-    """`2 errors, 1 warning`, or nothing."""
-    counts = Counter(finding.severity for finding in findings)
-    return ", ".join(counted(counts[severity], severity) for severity in STYLES if counts[severity])
+def tally(findings: Sequence[Finding], accepted: Sequence[Finding] = ()) -> str:
+    """`2 errors, 192 warnings at 3 source lines, 1 accepted`, or nothing."""
+    parts = []
+    for severity in STYLES:
+        if alike := [finding for finding in findings if finding.severity == severity]:
+            lines = len({finding.source or id(finding) for finding in alike})
+            at = f" at {counted(lines, 'source line')}" if lines < len(alike) else ""
+            parts.append(counted(len(alike), severity) + at)
+    return ", ".join([*parts, f"{len(accepted):,} accepted"] if accepted else parts)
 
 
 def verdict(ok: bool) -> Piece:

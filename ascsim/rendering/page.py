@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from ascsim.rendering.comparison import facts, first_rows, legend, map_of
-from ascsim.rendering.findings import tally
+from ascsim.rendering.findings import grouped, repeats, source_and_callers, tally
 from ascsim.rendering.sheet import harmless
 from assembler.support.findings import Finding
 from assembler.support.source import Origin
@@ -29,7 +29,8 @@ section { border: 1px solid #8885; border-radius: 6px; padding: 1em; margin: 1em
 .pattern { background: #a050d022; border-left: 4px solid #a050d0; padding: .3em .7em; margin: .4em 0 }
 table { border-collapse: collapse } th, td { padding: .1em 1.4em .1em 0; text-align: left; vertical-align: top }
 th, td { overflow-wrap: normal } .numbers th, .numbers td { text-align: right }
-.numbers td, .lines td:nth-child(2), svg text { font-family: ui-monospace, monospace }
+.numbers td, .lines td:nth-child(2), .lines td:nth-child(3),
+svg text { font-family: ui-monospace, monospace }
 svg { width: 100%; max-height: 36em } svg text { fill: currentColor; font-size: 11px; text-anchor: end }
 i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 1em }
 """
@@ -69,11 +70,14 @@ def _map(comparison: Comparison) -> str:
     return f"<h3>ErrorMap</h3><p>{drawn.scale}{key}</p><svg {frame}>{''.join(shapes)}</svg>"
 
 
-def _origin(origin: Origin | None) -> str:
-    return f"{origin.file}:{origin.line}" if origin else ""
+def _line(number: int, text: str, origin: Origin | None, message: str, trace: str) -> str:
+    source = [f"{origin.file}:{origin.line}", *source_and_callers(origin, trace)] if origin else []
+    cells = [str(number or ""), _text(text.strip()[:300]), "<br>".join(map(_text, source)), _prose(message)]
+    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
 
 
-def _finding(finding: Finding) -> str:
+def _finding(group: Sequence[Finding]) -> str:
+    finding = group[0]
     kind = f'<span class="{finding.severity}">{finding.severity}[{finding.code}]</span>'
     place = f"{finding.file}:{finding.line}" if finding.line else finding.file
     parts = [
@@ -84,11 +88,15 @@ def _finding(finding: Finding) -> str:
     if comparison:
         parts += [f'<p class="pattern">{_prose(pattern.text)}</p>' for pattern in comparison.patterns]
         parts.append(_map(comparison))
-    lines = [(finding.line, finding.excerpt.text, _origin(finding.source), "found here")] if finding.excerpt else []
-    lines += [(related.line, related.text, _origin(related.source), related.message) for related in finding.related]
+    lines = [(related.line, related.text, related.source, related.message) for related in finding.related]
+    if finding.excerpt or finding.source:
+        lines.insert(0, (finding.line, finding.excerpt.text if finding.excerpt else "", finding.source, "found here"))
     if lines:
-        rows = [(line, text.strip()[:300], origin, message) for line, text, origin, message in lines]
-        parts += ["<h3>Lines</h3>", _table([("line", "trace", "source", ""), *rows], "lines")]
+        rows = "".join(_line(*line, finding.file) for line in lines)
+        heading = "<tr><th>line</th><th>trace</th><th>source</th><th></th></tr>"
+        parts += ["<h3>Lines</h3>", f'<table class="lines">{heading}{rows}</table>']
+    if len(group) > 1:
+        parts.append(f"<p>{_prose(repeats(group))}</p>")
     if comparison:
         parts += ["<h3>First differences</h3>", _table(first_rows(comparison), "numbers")]
         parts += ["<h3>Figures</h3>", _table([(), *facts(comparison)])]
@@ -101,17 +109,24 @@ def _more(count: int) -> str:
     return f"<p>and {count:,} more, which --json lists</p>" if count > 0 else ""
 
 
-def page(title: str, ok: bool, findings: Sequence[Finding], points: Sequence[DumpPoint] = ()) -> str:
+def page(
+    title: str,
+    ok: bool,
+    findings: Sequence[Finding],
+    points: Sequence[DumpPoint] = (),
+    accepted: Sequence[Finding] = (),
+) -> str:
     verdict = "ok" if ok else "failed"
-    mismatches_first = sorted(findings, key=lambda finding: finding.comparison is None)
+    mismatches_first = sorted(grouped(findings), key=lambda group: group[0].comparison is None)
+    summary = tally(findings, accepted) or "no findings"
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
         '<meta name="viewport" content="width=device-width">',
         f"<title>ascsim: {_text(title)}</title><style>{_STYLE}</style>",
-        f'<h1><span class="{verdict}">{verdict}</span>: {_text(title)}</h1><p>{tally(findings) or "no findings"}</p>',
+        f'<h1><span class="{verdict}">{verdict}</span>: {_text(title)}</h1><p>{summary}</p>',
         *map(_finding, mismatches_first[:_MOST_FINDINGS]),
-        _more(len(findings) - _MOST_FINDINGS),
+        _more(len(mismatches_first) - _MOST_FINDINGS),
     ]
     if points:
         rows = [(point.line or "", point.selector, point.status, point.remark) for point in points[:_MOST_POINTS]]

@@ -37,6 +37,7 @@ class Settings(NamedTuple):
     product: Product | None
     limits: Limits
     strict: bool
+    allow: frozenset[str]
     deadline: float | None = None  # by `time.monotonic`, which all processes share
 
 
@@ -50,6 +51,10 @@ class Report(NamedTuple):
     def ok(self) -> bool:
         """The program's own exit status is the command's business: a test may expect it to fail."""
         return self.recording is not None and self.recording.passes_checks
+
+    @property
+    def accepted(self) -> Sequence[Finding]:
+        return self.recording.accepted if self.recording else ()
 
     @staticmethod
     def of_fault(program: str, fault: Fault) -> Report:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -88,6 +88,11 @@ def source_json(origin: Origin | None) -> dict[str, Any]:
         return {}
     callers = {"callers": [caller._asdict() for caller in origin.callers]} if origin.callers else {}
     return {"source": {**origin._asdict(), **callers}}
+
+
+def findings_json(findings: Iterable[Finding], accepted: Sequence[Finding] = ()) -> dict[str, Any]:
+    others = {"accepted": [finding.to_json() for finding in accepted]} if accepted else {}
+    return {"findings": [finding.to_json() for finding in findings], **others}
 
 
 def are_passing(findings: Iterable[Finding], strict: bool = False) -> bool:

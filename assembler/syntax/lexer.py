@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from asc_isa.faults import Code, Fault, Span
@@ -204,3 +205,13 @@ class Lexer:
 
 def _faulty(number: int, fault: Fault) -> Line:
     return Line(number, [Token(END, "", 0, 0)], fault)
+
+
+def first_lines_of_statements(lines: Iterable[str], limits: Limits) -> Iterator[tuple[int, str]]:
+    """Yields each line with the number of the line on which its statement begins."""
+    lexer, first = Lexer(limits), 0
+    for number, line in enumerate(lines, 1):
+        was_idle = lexer.idle
+        done = lexer.feed(number, line)
+        first = done[-1].number if done else number if was_idle else first
+        yield first, line

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ascsim.rendering.findings import verdict
+from assembler.support.findings import Finding, findings_json
 from cli import options
-from cli.findings import refuse
+from cli.findings import refuse, save_sarif
 from cli.recordings import show_report
 from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 @click.option("--product", metavar="P", help="a2, a3 or 950. [default: what the program is compiled for]")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the command then.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.allow
+@options.sarif
 @options.as_json
 @options.recording_limits
 def command(
@@ -39,6 +42,7 @@ def command(
     product: str | None,
     timeout: float | None,
     strict: bool,
+    allow: frozenset[str],
     as_json: bool,
     limits: Limits,
 ) -> None:
@@ -49,25 +53,36 @@ def command(
     from ascsim.toolkit.execution import Settings, execute
 
     try:
-        settings = Settings(Path(output).absolute(), product_named(product) if product else None, limits, strict)
+        settings = Settings(Path(output).absolute(), product_named(product) if product else None, limits, strict, allow)
         outcome = execute(words, settings, timeout, 2 if as_json else None)
     except (Fault, CompileError) as error:
         from ascsim.traces import finding_of
 
         fault = error if isinstance(error, Fault) else Fault(Code.FILE, f"ascsim's runtime does not build: {error}")
         raise refuse([finding_of(fault, words[0])], None, as_json) from None
+    save_sarif(*_all_findings(outcome), _failures(outcome))
     if as_json:
         print_json(_to_json(outcome))
     screen = Screen(sys.stderr) if as_json else Screen()
     for report in outcome.reports:
         show_report(screen, report._replace(trace=report.trace and Path(output, report.trace.name)), as_json)
-    if outcome.stopped:
-        screen.line(verdict(False), f": the command was stopped: {outcome.stopped}")
-    elif outcome.status:
-        screen.line(verdict(False), f": the command's exit status is {outcome.status}")
+    for failure in _failures(outcome):
+        screen.line(verdict(False), f": {failure}")
     if outcome.was_interrupted:
         raise KeyboardInterrupt
     raise SystemExit(OK if outcome.ok else FOUND_ERROR)
+
+
+def _failures(outcome: Outcome) -> list[str]:
+    if outcome.stopped:
+        return [f"the command was stopped: {outcome.stopped}"]
+    return [f"the command's exit status is {outcome.status}"] if outcome.status else []
+
+
+def _all_findings(outcome: Outcome) -> tuple[list[Finding], list[Finding]]:
+    """Returns those that stand, and those that are accepted."""
+    standing = [finding for report in outcome.reports for finding in report.findings]
+    return standing, [finding for report in outcome.reports for finding in report.accepted]
 
 
 def _to_json(outcome: Outcome) -> dict[str, Any]:
@@ -76,7 +91,7 @@ def _to_json(outcome: Outcome) -> dict[str, Any]:
     return {
         "ok": outcome.ok,
         "product": products.pop() if len(products) == 1 else None,
-        "findings": [finding for program in programs for finding in program["findings"]],
+        **findings_json(*_all_findings(outcome)),
         "command": {"status": outcome.status, "stopped": outcome.stopped},
         "programs": programs,
     }
@@ -92,5 +107,5 @@ def _program_to_json(report: Report) -> dict[str, Any]:
         "launches": recording.launches if recording else 0,
         "status": recording and recording.status,
         "stopped": recording.stopped if recording else "it could not be recorded",
-        "findings": [finding.to_json() for finding in report.findings],
+        **findings_json(report.findings, report.accepted),
     }

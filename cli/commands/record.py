@@ -9,7 +9,7 @@ import click
 from asc_isa.faults import Code
 from ascsim.rendering.findings import show_findings, verdict
 from cli import options
-from cli.findings import refuse
+from cli.findings import refuse, save_sarif
 from cli.recordings import show_compile_error, show_remarks, summary
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
 
@@ -45,6 +45,8 @@ class _WithProgramArguments(click.Command):
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the program then.")
 @click.option("--auto-sync/--no-auto-sync", default=True, show_default=True, help="As the vendor's --cce-auto-sync.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.allow
+@options.sarif
 @options.as_json
 @options.recording_limits
 def command(
@@ -60,6 +62,7 @@ def command(
     timeout: float | None,
     auto_sync: bool,
     strict: bool,
+    allow: frozenset[str],
     as_json: bool,
     limits: Limits,
 ) -> None:
@@ -76,18 +79,22 @@ def command(
     arguments = click.get_current_context().meta[_ARGUMENTS]
     try:
         chosen = product_named(product) if product else None
-        run = Run(arguments, limits, 2 if as_json else None, timeout, auto_sync, strict, handles_signals=True)
+        run = Run(
+            arguments, limits, 2 if as_json else None, timeout, auto_sync, strict, handles_signals=True, allow=allow
+        )
         recording = record(given, chosen, trace, run)
     except Fault as fault:
         raise refuse([finding_of(fault, sources[0])], None, as_json) from None
     except CompileError as error:
+        faults = [error.missing, Fault(Code.SYNTAX, str(error).strip())]
+        findings = [finding_of(fault, sources[0]) for fault in faults if fault]
         if as_json:
-            missing = [finding_of(error.missing, sources[0])] if error.missing else []
-            whole = finding_of(Fault(Code.SYNTAX, str(error).strip()), sources[0])
-            raise refuse([*missing, whole], None, True) from None
+            raise refuse(findings, None, True) from None
+        save_sarif(findings, failures=["the program does not build"])
         show_compile_error(Screen(), error, sources[0])
         Screen().line(verdict(False), ": the program does not build")
         raise SystemExit(UNUSABLE) from None
+    save_sarif(recording.findings, recording.accepted, recording.how_it_ended())
     if as_json:
         print_json(recording.to_json())
     _show(Screen(sys.stderr) if as_json else Screen(), recording, trace, product is None, as_json)

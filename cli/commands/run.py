@@ -9,7 +9,7 @@ from asc_isa.faults import Code
 from ascsim.rendering.findings import show_findings, tally, verdict
 from ascsim.rendering.sheet import counted
 from cli import comparing, options
-from cli.findings import refuse
+from cli.findings import refuse, save_sarif
 from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 )
 @click.option("--no-checks", is_flag=True, help="Do not look for races, undefined data or stale state.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.allow
+@options.sarif
 @options.as_json
 @options.limits
 def command(
@@ -51,6 +53,7 @@ def command(
     log: bool,
     no_checks: bool,
     strict: bool,
+    allow: frozenset[str],
     as_json: bool,
     limits: Limits,
 ) -> None:
@@ -65,7 +68,14 @@ def command(
     try:
         program = open_program(trace, None, product, load, limits)
         simulation = Simulation(
-            program, load, checks=not no_checks, limits=limits, expect=expect, against=against, tolerances=tolerances
+            program,
+            load,
+            checks=not no_checks,
+            limits=limits,
+            expect=expect,
+            against=against,
+            tolerances=tolerances,
+            allow=allow,
         )
         try:
             for name in save:
@@ -86,7 +96,8 @@ def command(
     except OSError as error:
         machine.report.add(Fault(Code.FILE, str(error), help="any file of that name is unchanged"), 0)
         raise refuse(result.findings, result.product, as_json) from None
-    comparing.write_page(html, trace, result.ok, result.findings, as_json, result._points)
+    comparing.write_page(html, trace, result.ok, result.findings, as_json, result._points, result.accepted)
+    save_sarif(result.findings, result.accepted)
     _show(machine, driver, result, as_json, unsaved=bool(save) and not result.finished)
     raise SystemExit(OK if result.ok else FOUND_ERROR)
 
@@ -114,6 +125,6 @@ def _show(machine: Machine, driver: CommandDriver, result: Result, as_json: bool
         "" if result.finished else stopped,
         f"{counted(machine.comparisons_held, 'comparison')} held" if machine.comparisons_held else "",
         "" if machine.checks else "checks off",
-        tally(result.findings),
+        tally(result.findings, result.accepted),
     ]
     screen.line(verdict(result.ok), ": ", "; ".join(filter(None, parts)))
