@@ -30,6 +30,7 @@ class Code(str, Enum):
     OVERWRITTEN_INPUT = "overwritten-input"
     DISPUTED = "disputed"
     DEPRECATED = "deprecated"
+    LEFT_OUT = "left-out"
     UNUSED_ALLOW = "unused-allow"
     NOT_SIMULATED = "not-simulated"
     FILE = "file"

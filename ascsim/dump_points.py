@@ -20,7 +20,7 @@ from interpreter.compare.elements import ComparedArray
 from interpreter.compare.patterns import Clues, patterns_of
 from interpreter.memory.causes import Note
 from interpreter.memory.clocks import FOREIGN
-from interpreter.observe.expectations import blame, clues_of, file_faults, mismatch, report_undefined
+from interpreter.observe.expectations import blame, clues_of, file_faults, mismatch, report_undefined, without_value
 from interpreter.observe.place_view import PlaceView
 from interpreter.run.scheduler import Machine
 
@@ -131,7 +131,7 @@ class DumpPointMatcher:
 
     def _look(self, call: _Call, record: Tensor | None, memory: str, view: PlaceView) -> None:
         point, first = call.point, self._first_mismatches.get(call.core)
-        replay = ComparedArray("replay", view.stored.copy(), view.undefined)
+        replay = ComparedArray("replay", view.stored.copy(), without_value(self._machine, view))
         recent = self._recent.setdefault((call.core, point.desc), deque(maxlen=_NEIGHBOURS))
         earlier = [(occurrence - point.occurrence, side) for occurrence, side in reversed(recent)]
         recent.append((point.occurrence, replay))
@@ -187,7 +187,10 @@ class DumpPointMatcher:
         """Reports, after the run. Returns every point: the calls in their order, and then the records without one."""
         machine, path = self._machine, self._dump.path
         points = [call.point for call in sorted(self._calls, key=lambda call: (call.launch, call.ordinal))]
+        ran = {point.core for point in points}
         for record in self._unpaired:
+            if machine.has_left_out and record.core not in ran:
+                continue
             place = f"{path.name}, line {record.line}" if record.line else f"{path.name}:{record.index}"
             points.append(DumpPoint(record.core, record.desc, record.occurrence, 0, NO_CALL, f"it is at {place}"))
         counts = Counter(point.status for point in points)

@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from asc_isa.faults import Code, Fault
 from ascsim.accepting import checked_codes, sort_out_assembled
 from ascsim.approximations import blame_approximations
+from ascsim.blocks import BlockChoice, Blocks, keep_only
 from ascsim.goldens import Goldens
 from ascsim.inputs import copy_borrowed_buffers, prepare
 from ascsim.result import Result
-from ascsim.traces import AssemblyError, Trace, open_program
+from ascsim.traces import AssemblyError, Trace, open_program, refuse_errors
 from assembler.program import Program
 from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
+from assembler.support.progress import TimeUp, within
 from interpreter.run.driver import run_through
 from interpreter.run.scheduler import Machine
 
@@ -34,6 +37,7 @@ class Simulation:
         against: Trace | None = None,
         tolerances: Mapping[str, Any] | None = None,
         allow: frozenset[str] = frozenset(),
+        only_blocks: BlockChoice | None = None,
     ) -> None:
         """Raises `AssemblyError` if the program has errors, or an input or a golden cannot be used."""
         self._limits = limits or Limits()
@@ -41,17 +45,32 @@ class Simulation:
         self._again = partial(
             Simulation, program, inputs, limits=limits, expect=expect, against=against, tolerances=tolerances
         )
-        with self._limits.in_force():
-            self.machine = prepare(program, inputs or {}, checks)
-            self._goldens = Goldens(self.machine, expect or {}, against, tolerances or {})
+        try:
+            if only_blocks and not program.report.errors:
+                keep_only(program, only_blocks)
+            if not checks and any(launch.partial_of for launch in program.launches):
+                way_out = "drop --no-checks: it takes the checks to tell which results are known"
+                raise Fault(Code.CONSTRAINT, "blocks cannot be left out with the checks off", help=way_out)
+            with self._limits.in_force():
+                self.machine = prepare(program, inputs or {}, checks)
+                self._goldens = Goldens(self.machine, expect or {}, against, tolerances or {})
+        except (Fault, TimeUp) as error:
+            program.report.add(error if isinstance(error, Fault) else error.fault("data was still being read"), 0)
+            refuse_errors(program)
 
     def run(self, strict: bool = False, driver: Callable[[Machine], None] = run_through) -> Result:
         """`driver` takes the machine to its end. The result may share memory with the inputs."""
-        with self._limits.in_force():
-            driver(self.machine)
-            result = Result(self.machine, strict, self._goldens.check(), self._allow)
-        blame_approximations(self.machine, self._findings_with_approximations)
-        return result
+        machine, points = self.machine, []
+        try:
+            with self._limits.in_force():
+                driver(machine)
+                points = self._goldens.check()
+            blame_approximations(machine, self._findings_with_approximations)
+        except TimeUp as late:
+            done = f"after {machine.steps:,} of about {machine.program.step_count:,} lines"
+            machine.report.add(late.fault(done), 0 if machine.has_ended else machine.line)
+            machine.stopped = True
+        return Result(machine, strict, points, self._allow)
 
     def _findings_with_approximations(self) -> list[Finding]:
         again = self._again()
@@ -96,6 +115,8 @@ def run(
     ratio: float | None = None,
     preset: str | None = None,
     allow: str | Iterable[str] = (),
+    only_blocks: Blocks | None = None,
+    timeout: float | None = None,
 ) -> Result:
     """Assembles and replays the trace at this path, or the one in `text`.
 
@@ -106,10 +127,11 @@ def run(
     `expect` gives what global buffers must hold at the end, and `against` is a device's dump for the trace's `asc_dump`
     calls. Both are compared bit for bit, unless a tolerance or a preset is given.
 
-    Findings with the codes in `allow` go to the result's `accepted`, unless they stop the run.
+    Findings with the codes in `allow` go to the result's `accepted`, unless they stop the run. `only_blocks`, such
+    as `[0, "last"]`, runs just those blocks of each launch. After `timeout` seconds it ends with a `limit` error.
     """
     tolerances = {"rtol": rtol, "atol": atol, "ulp": ulp, "ratio": ratio, "preset": preset}
-    with paused_collector():
+    with paused_collector(), within(timeout):
         program = open_program(trace, text, product, inputs or (), limits)
         simulation = Simulation(
             program,
@@ -120,6 +142,7 @@ def run(
             against=against,
             tolerances=tolerances,
             allow=checked_codes(allow),
+            only_blocks=None if only_blocks is None else BlockChoice.of(only_blocks),
         )
         return simulation.run_detached(strict)
 

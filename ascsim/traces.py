@@ -15,6 +15,7 @@ from assembler.lowering.builder import Options
 from assembler.program import Program
 from assembler.support.findings import Finding
 from assembler.support.limits import Limits
+from assembler.support.progress import TimeUp
 from assembler.values.data import Loader
 
 Trace = str | os.PathLike[str]
@@ -67,6 +68,8 @@ def open_program(
             return assemble(whole, name, chosen, options)
     except Fault as fault:
         raise AssemblyError([finding_of(fault, name.partition("\n")[0])]) from None
+    except TimeUp as late:
+        raise AssemblyError([finding_of(late.fault("the trace was still being assembled"), name)]) from None
 
 
 def refuse_errors(program: Program) -> None:

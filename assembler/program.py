@@ -312,6 +312,7 @@ class Launch:
         self.outer = outer
         self.is_host = is_host
         self.stream: int | None = None  # without one, it has ended before the next line starts
+        self.partial_of = 0  # if its cores are only some of the kernel's: how many blocks that has
         self.host_statements: list[HostStatement] = []  # all that `outer` holds
         self.cores: dict[tuple[Unit, int], CoreProgram] = {}
 

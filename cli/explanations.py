@@ -135,6 +135,12 @@ EXPLANATIONS = {
         "It is a note: the call works.",
         "Use the successor that it names.",
     ),
+    "left-out": Explanation(
+        "only some blocks have run",
+        "It is a note, of a run or a recording with --only-blocks. It says which blocks ran, or how many elements "
+        "were not compared because the others would have had a hand in them.",
+        "Run all blocks before you rely on the kernel: a race between two blocks needs both.",
+    ),
     "unused-allow": Explanation(
         "a comment `ascsim: allow(CODE)` accepts nothing",
         "It is a note. The finding has been fixed or has moved, this run did not reach it, or the code is misspelt.",

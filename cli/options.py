@@ -7,13 +7,16 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from assembler.support.limits import MEANINGS, Limits, out_of_memory
 from cli.findings import keep_sarif_path, refuse
 from cli.memory import capped
+
+if TYPE_CHECKING:
+    from ascsim.blocks import BlockChoice
 
 product = click.option("--product", metavar="P", help="a2, a3 or 950; overrides the trace's `.product`.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else.")
@@ -41,6 +44,26 @@ def _codes(context: click.Context, param: click.Parameter, values: tuple[str, ..
 allow = click.option(
     "--allow", multiple=True, metavar="CODE", callback=_codes, help="Accept such findings, unless they stop the run."
 )
+
+
+def _blocks(context: click.Context, param: click.Parameter, value: str | None) -> BlockChoice | None:
+    if value is None:
+        return None
+    from ascsim.blocks import BlockChoice
+
+    try:
+        return BlockChoice.of(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+only_blocks = click.option(
+    "--only-blocks", metavar="LIST", callback=_blocks, help="Run just these blocks of each launch, as in 0,3,last."
+)
+
+
+def timeout(help: str) -> Callable[[Any], Any]:
+    return click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help=help)
 
 
 def _pairs(context: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

@@ -16,7 +16,12 @@ from assembler.syntax.lexer import NAME, STRING, Line
 from assembler.syntax.parser import Parser
 from assembler.values.scope import Scope
 
-_LAUNCH_OPTIONS = (option("blocks", I64, None, low=1, high=65535), STREAM, option("auto_sync", BOOL, False))
+_LAUNCH_OPTIONS = (
+    option("blocks", I64, None, low=1, high=65535),
+    STREAM,
+    option("auto_sync", BOOL, False),
+    option("partial", BOOL, False),
+)
 
 
 class Launches:
@@ -91,6 +96,10 @@ class Launches:
             if not options.constant:
                 raise Fault(Code.SYNTAX, "the options of a launch must be constant")
             self._blocks, launch.stream = options.value["blocks"], options.value["stream"]
+            if options.value["partial"]:
+                if not self._blocks:
+                    raise Fault(Code.SYNTAX, "a partial launch must say how many blocks it has", help="add `blocks=N`")
+                launch.partial_of = self._blocks
             launch.outer.has_auto_sync = bool(options.value["auto_sync"])
             launch.outer.position = Position(None, block_num=self._blocks or 1)
             self.outer.begin(launch.outer, knows_blocks=self._blocks is not None)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     help="Keep each program's trace here.",
 )
 @click.option("--product", metavar="P", help="a2, a3 or 950. [default: what the program is compiled for]")
-@click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the command then.")
+@options.timeout("Stop the command then.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.allow
 @options.sarif

@@ -42,7 +42,7 @@ class _WithProgramArguments(click.Command):
 @click.option("-l", "libraries", multiple=True, metavar="LIBRARY", help="Link with this library.")
 @click.option("-L", "folders", multiple=True, metavar="FOLDER", help="Look for libraries here.")
 @click.option("--std", default="gnu++17", show_default=True, metavar="STANDARD", help="C++17 or a later one.")
-@click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop the program then.")
+@options.timeout("Stop the program then.")
 @click.option("--auto-sync/--no-auto-sync", default=True, show_default=True, help="As the vendor's --cce-auto-sync.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.allow

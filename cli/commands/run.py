@@ -13,6 +13,7 @@ from cli.findings import refuse, save_sarif
 from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
+    from ascsim.blocks import BlockChoice
     from ascsim.result import Result
     from assembler.support.limits import Limits
     from cli.driver import CommandDriver
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
 @click.option(
     "--log", is_flag=True, help="Show each executed line and what it changed; with --json, on standard error."
 )
+@options.only_blocks
+@options.timeout("Stop then, and report what was found so far.")
 @click.option("--no-checks", is_flag=True, help="Do not look for races, undefined data or stale state.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.allow
@@ -51,6 +54,8 @@ def command(
     places: tuple[str, ...],
     why: tuple[str, ...],
     log: bool,
+    only_blocks: BlockChoice | None,
+    timeout: float | None,
     no_checks: bool,
     strict: bool,
     allow: frozenset[str],
@@ -63,8 +68,10 @@ def command(
     from ascsim.result import global_buffer
     from ascsim.running import Simulation
     from ascsim.traces import AssemblyError, open_program, refuse_errors
+    from assembler.support.progress import within
     from cli.driver import CommandDriver
 
+    click.get_current_context().with_resource(within(timeout))
     try:
         program = open_program(trace, None, product, load, limits)
         simulation = Simulation(
@@ -76,6 +83,7 @@ def command(
             against=against,
             tolerances=tolerances,
             allow=allow,
+            only_blocks=only_blocks,
         )
         try:
             for name in save:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asc_isa.dtypes import DType
-from asc_isa.faults import Code, Fault
+from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from assembler.program import CallStatement, Position, Program, Statement
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from interpreter.chip.core import Core
 
 _MOST_PLANNED_LOOPS = 4096
+RUN_ALL_BLOCKS = "run all blocks, without --only-blocks"
 
 # What --no-checks leaves out.
 _CHECKED_FOR = {Code.RACE, Code.UNDEFINED, Code.UNMATCHED_EVENT, Code.STALE_STATE, Code.STALE_CACHE}
@@ -76,6 +77,8 @@ class MachineState:
         self.host_write_watchers: list[HostWriteWatcher] = []
         self.streams = Streams()
         self.comparisons_held = 0
+        self.is_partial = False  # the current launch leaves blocks out: see `interpreter.checks.left_out`
+        self.has_left_out = False  # an earlier one has
         self.approximations: dict[int, None] = {}  # the lines of `approximated` that have run
 
     def next_tick(self) -> int:
@@ -93,6 +96,12 @@ class MachineState:
         """Adds a finding to the report, unless its line has one of that code and severity already."""
         if not self.checks and fault.code in _CHECKED_FOR and not isinstance(fault, Unset):
             return
+        if self.has_left_out and fault.code is Code.UNDEFINED and fault.severity != ERROR:
+            return
+        if self._may_come_of_left_out_blocks(fault):
+            message = "the kernel depends on data that the blocks that were left out may have written"
+            self.report.add(Fault(Code.NOT_SIMULATED, message, found=fault.found, help=RUN_ALL_BLOCKS), line)
+            raise Stop
         if line and self.report.has(line, fault.code, fault.severity):
             return
         if isinstance(statement, CallStatement):
@@ -100,3 +109,8 @@ class MachineState:
         else:
             span = fault.span or (statement.span if statement else None)
         self.report.add(fault, line, span, related, comparison)
+
+    def _may_come_of_left_out_blocks(self, fault: Fault) -> bool:
+        if fault.code is Code.DIVERGED:
+            return self.is_partial or self.has_left_out
+        return self.has_left_out and fault.code is Code.UNDEFINED and not isinstance(fault, Unset)

@@ -64,6 +64,13 @@ class Memory:
         elif not self.all_clean:
             self.known[start:end] = 0xFF
 
+    def keep_defined(self, kept: Array) -> None:
+        """Makes all but the `kept` bytes undefined."""
+        if self.all_clean:
+            self.known[:] = 0xFF
+        self.known[: len(kept)] *= kept
+        self.all_clean, self.defined_below, self._known_below = False, 0, 0
+
     def adopt(self, data: Array) -> None:
         """Takes defined data for all its bytes. An input is not copied unless the kernel writes to it."""
         self.data = data.view()

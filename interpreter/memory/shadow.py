@@ -232,6 +232,13 @@ class Shadow:
         entries = chain(((*key, cell.stamp) for key, cell in self._cells.items()), self._log)
         return [(pattern.footprint, start, stamp) for pattern, start, stamp in entries if pattern.kind is not READ]
 
+    def writes_of_launch(self) -> Iterator[tuple[AccessPattern, int]]:
+        """Yields each write since the last `settle`, with where it starts."""
+        archived = self._archived_writes.near(0, self._written_below)
+        for pattern, start in chain(self._cells, (entry[:2] for entry in chain(self._log, archived))):
+            if pattern.kind is not READ:
+                yield pattern, start
+
     def _writes_near(self, low: int, high: int) -> Iterator[tuple[Footprint, int, Stamp]]:
         for footprint, start, stamp in chain(self._settled, self._recent_writes()):
             if start + footprint.low < high and low < start + footprint.high:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from asc_isa.faults import ERROR, NOTE, Code, Fault
+from asc_isa.numerics import Array
+from asc_isa.products import Space
 from assembler.program import Statement
 from assembler.values.data import Contents
 from interpreter.chip.state import MachineState
@@ -33,12 +35,16 @@ def check_expectation(
         if data.origin is None
         else ComparedArray.of_tensor("expected", data.origin)
     )
-    actual = ComparedArray("actual", view.stored, view.undefined)
+    actual = ComparedArray("actual", view.stored, without_value(machine, view))
     comparison = Comparison(actual, expected, view.dtype, criterion, view.indices, view.shape)
+    if machine.has_left_out and comparison.skipped.count:
+        message = f"{comparison.compared:,} of the {comparison.size:,} elements of `{view.name}` are compared"
+        found = "the others may depend on the blocks that were left out"
+        machine.report_fault(Fault(Code.LEFT_OUT, message, found=found, severity=NOTE), line, statement)
     if data.origin is not None:
         for fault in file_faults(data.origin.path, data.origin.problems, expected):
             machine.report.add(fault, line)
-    if comparison.passed and comparison.compared > 0 and view.undefined is None:
+    if comparison.passed and comparison.compared > 0 and (view.undefined is None or machine.has_left_out):
         machine.comparisons_held += 1
     if comparison.mismatched and not (line and machine.report.has(line, Code.MISMATCH)):
         comparison.settled(patterns_of(comparison, clues_of(view, comparison)))
@@ -46,7 +52,21 @@ def check_expectation(
         machine.report_fault(fault, line, statement, blame(machine, view, comparison), comparison)
 
 
+def without_value(machine: MachineState, view: PlaceView) -> Array | None:
+    """Returns the elements that cannot be compared. Where blocks are left out, that is all that no call wrote too."""
+    is_global = view.access is not None and view.access.memory.space is Space.GM
+    if not (is_global and (machine.is_partial or machine.has_left_out)):
+        return view.undefined
+    missing = np.zeros(len(view.indices), bool) if view.undefined is None else view.undefined.copy()
+    defined = np.flatnonzero(~missing)
+    which, stamps = view.authors(defined)
+    missing[defined] = np.array([stamp[PLAN] is None for stamp in stamps])[which]
+    return missing
+
+
 def report_undefined(machine: MachineState, view: PlaceView, line: int, statement: Statement | None = None) -> None:
+    if machine.is_partial or machine.has_left_out:
+        return
     if view.undefined is None or (line and machine.report.has(line, Code.UNDEFINED)):
         return
     chosen = np.flatnonzero(view.undefined)

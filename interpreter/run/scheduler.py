@@ -20,7 +20,7 @@ from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import out_of_memory
 from assembler.values.expr import Slots, Unset
 from assembler.values.places import Selection
-from interpreter.checks import launch_end, streams
+from interpreter.checks import launch_end, left_out, streams
 from interpreter.chip.core import Core
 from interpreter.chip.state import MachineState, Stop
 from interpreter.observe import directives
@@ -115,6 +115,7 @@ class Machine(MachineState):
         if self._cores_dropped >= _MOST_CORES_DROPPED:
             self._cores_dropped = 0
             gc.collect(0)  # the collector is paused, and a core refers to itself
+        left_out.begin_launch(self, launch)
         self.outer = Core(self, 0, launch.outer, self._outer_slots)
         self.cores = [self.outer]
         self.kernel_cores = self.kernel_cores if launch.is_host else self.cores
@@ -224,6 +225,7 @@ class Machine(MachineState):
             raise Stop
         for core in self.cores:
             launch_end.report_leftovers(core)
+        left_out.end_launch(self)
         streams.end_launch(self, self.launch_index)
         self.cores, self.outer, self.signals = [], None, {}
         self.launch_index += 1

@@ -18,6 +18,7 @@ from asc_isa.families.sync.cores import (
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Product, Unit
+from interpreter.checks.left_out import refuse_waiting
 from interpreter.chip.core import Core, PipeState
 from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
@@ -146,6 +147,7 @@ def in_scope(scope: FlagScope, name: str) -> Route:
     def route(core: Core) -> tuple[Sequence[Core], Sequence[tuple[Core, str]]]:
         unit = core.position.unit or Unit.VECTOR
         if scope is FlagScope.INTER:
+            refuse_waiting(core)
             arriving = told = [other for other in core.machine.cores if other.position.unit is core.position.unit]
         else:
             arriving = core.partners(unit)

@@ -8,6 +8,7 @@ from asc_isa.faults import Code, Fault
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe
 from asc_isa.values import Pointer
+from interpreter.checks.left_out import refuse_waiting
 from interpreter.chip.core import Core
 from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
@@ -90,6 +91,7 @@ def _on_counter(call: Call, bind: Callable[[Counter, Core], Action]) -> Signal:
         raise Fault(Code.OUT_OF_BOUNDS, message, operand="counter", help="make the workspace larger")
 
     def bind_on(core: Core) -> Action:
+        refuse_waiting(core)
         return bind(core.machine.signals.setdefault((Counter, word.address), Counter(core, word)), core)
 
     return Signal(bind_on)
