@@ -129,7 +129,7 @@ def test_each_kernel_gives_what_numpy_does(built_for, product, tmp_path, monkeyp
     [
         (0, "no-overload", "no route"),
         (1, "range", "negative count"),
-        (2, "not-simulated", "needs a server"),
+        (2, "constraint", "needs a server"),
         (3, "not-simulated", "several matrices"),
         (4, "range", "no shape"),
     ],

@@ -24,6 +24,8 @@ thread_local Prepared prepared;
 ucontext_t scheduler;
 const std::vector<uint64_t>* answer;
 
+std::map<int64_t, std::vector<char>>& storage_of_blocks() { return lasting<std::map<int64_t, std::vector<char>>>(); }
+
 void run_core() {
     prepared.body->run();
     give_way("done");
@@ -82,6 +84,10 @@ void* core_storage(const void* key, size_t size) {
     return core->storage.try_emplace(key, size).first->second.data();
 }
 
+void* block_storage(size_t size) { return storage_of_blocks().try_emplace(block_idx, size).first->second.data(); }
+Cores cores_of_block() { return prepared.cores; }
+void catch_up() { give_way("pause"); }
+
 void prepare(const char* kernel, Cores cores, Body* body) {
     if (is_launched_on_twin()) return call_kernel_on_twin(kernel, cores, body);
     if (prepared.body) fail("constraint", "a `__global__` function runs only through `<<<blocks>>>`");
@@ -129,6 +135,7 @@ void launch(int64_t blocks, void* stream) {
     change_core(last, nullptr, initial_variables);
     for (auto& [number, each] : cores) munmap(each.stack, STACK_SIZE + SIGNAL_STACK_SIZE);
     let_host_reach_memory(true);
+    storage_of_blocks().clear();
     forget_shapes();
     forget_arrays_of_launch();
     delete std::exchange(prepared.body, nullptr);

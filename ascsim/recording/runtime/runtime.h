@@ -16,6 +16,7 @@
 #include "ascsim/calls.h"
 #include "ascsim/cpu_twin.h"
 #include "ascsim/kernels.h"
+#include "ascsim/serving.h"
 
 // The program is linked with `--wrap`, so these are the C library's own.
 extern "C" void* __real_memcpy(void*, const void*, size_t);
@@ -95,6 +96,7 @@ struct Core {
     char* stack;
     int vector_function_depth = 0;
     Loop* loop = nullptr;
+    const OnBehalfOf* client = nullptr;
     VectorMask vector_mask = {};
     std::map<Buffer*, const ArrayScope*> alive_arrays;
     const ArrayScope* latest_scope = nullptr;
@@ -132,10 +134,8 @@ void forget_arrays_of_launch();
 void note_call_in_hooks();
 
 // sites.cpp
-constexpr int DEEPEST_SITE = 48;
-struct Frames {
-    uintptr_t addresses[DEEPEST_SITE];
-    int count = 0;
+constexpr int DEEPEST_SITE = CallStack::DEEPEST;
+struct Frames : CallStack {
     void add_callers(void** frame);
 };
 int site_of(const Frames& frames);

@@ -18,6 +18,11 @@ void Frames::add_callers(void** frame) {
     }
     char *low = core ? core->stack : host_low, *high = core ? core->stack + STACK_SIZE : host_high;
     while (count < DEEPEST_SITE && (char*)frame >= low && (char*)(frame + 2) <= high && uintptr_t(frame) % 8 == 0) {
+        if (core && core->client && frame == core->client->frame) {
+            const CallStack& theirs = core->client->stack;
+            for (int i = 0; i < theirs.count && count < DEEPEST_SITE; ++i) addresses[count++] = theirs.addresses[i];
+            return;
+        }
         addresses[count++] = uintptr_t(frame[1]);
         low = (char*)(frame + 2);
         frame = (void**)frame[0];
@@ -45,5 +50,14 @@ __attribute__((noinline)) int site() {
     frames.add_callers((void**)__builtin_frame_address(0));
     return site_of(frames);
 }
+
+__attribute__((noinline)) CallStack call_stack() {
+    Frames frames;
+    frames.add_callers((void**)__builtin_frame_address(0));
+    return frames;
+}
+
+OnBehalfOf::OnBehalfOf(const CallStack& stack, void* frame) : stack(stack), frame(frame) { core->client = this; }
+OnBehalfOf::~OnBehalfOf() { core->client = nullptr; }
 
 }  // namespace ascsim

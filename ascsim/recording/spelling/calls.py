@@ -58,7 +58,7 @@ def may_order_cores(name: str) -> bool:
     if overloads := _builtin_overloads(name):
         return any(each.pipe is Pipe.S and not each.unit for each in overloads)
     modules = {overload.instruction.module for overload in registry.overloads_named(name)}
-    return bool(modules & {"sync.cores", "sync.counters", "tile.fifo", "tile.sync"})
+    return bool(modules & {"sync.cores", "sync.counters", "sync.messages", "tile.fifo", "tile.sync"})
 
 
 class CallWriter:

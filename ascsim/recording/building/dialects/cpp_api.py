@@ -12,6 +12,8 @@ from ascsim.recording.building.rewriting.registers import name_api_registers
 from ascsim.recording.building.tokens import Tokens
 
 _CUBE_CALLS = ("Mmad", "LoadData", "LoadDataWithTranspose", "Fixpipe")
+# The last is in `REGIST_MATMUL_OBJ`, unless `ASCENDC_CUBE_ONLY` is defined.
+_MATMUL_WORDS = {"SetTensorA": Unit.CUBE, "start_matmul_server": Unit.CUBE, "start_matmul_client": Unit.VECTOR}
 # A program may have short names like these for things of its own, so they count only where it uses the API's.
 _PLACES = {
     **dict.fromkeys(("VECIN", "VECOUT", "VECCALC", "LCM", "UB"), Unit.VECTOR),
@@ -45,6 +47,8 @@ class CppApi(Dialect):
         super().__init__(sources, product)
         places = _PLACES.keys() & _members(sources, "TPosition", "QuePosition", "Hardware")
         self.needs = {**{place: _PLACES[place] for place in places}, **dict.fromkeys(_CUBE_CALLS, Unit.CUBE)}
+        if any("matmul" in source.pragmas for source in sources):
+            self.needs |= _MATMUL_WORDS
 
     @staticmethod
     def is_used(sources: Sequence[Tokens]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from asc_isa.products import Unit
@@ -9,6 +10,8 @@ from ascsim.recording.building.rewriting.functions import DeviceFunction, parame
 from ascsim.recording.building.tokens import Tokens
 
 CORE_MARKS = {"__vector__": "0, 1", "__aiv__": "0, 1", "__cube__": "1, 0", "__aic__": "1, 0"}  # cubes, vectors
+WORKSPACE_MARK = "__kfc_workspace__"
+_WORKSPACE_NAME = re.compile(r"work_?space", re.IGNORECASE)
 
 
 def guessed_cores(used: set[Unit], is_guessed: bool = True) -> str:
@@ -35,7 +38,26 @@ def wrap_kernel(tokens: Tokens, kernel: DeviceFunction, cores: str, maker: str) 
             names += f'::ascsim::parameter("{name}", {name});'
             captures += f"(void)&{name};"
     tokens.out[kernel.body] += f'{names} ::ascsim::{maker}("{kernel.name}", {cores}, [=]() mutable {{ {captures}'
+    tokens.out[kernel.body] += _setting_system_workspace(tokens, kernel)
     tokens.out[tokens.closing[kernel.body]] = "});}"
+
+
+def _setting_system_workspace(tokens: Tokens, kernel: DeviceFunction) -> str:
+    """Returns the statement that does what the vendor's compiler does for a marked parameter, if one is needed.
+
+    An operator's source has no mark, since its build knows the parameter. There, the name has to tell.
+    """
+    if "cpp_api" not in tokens.pragmas:
+        return ""
+    parameters = [tokens.words[first:end] for first, end in tokens.items(kernel.parameters + 1)]
+    pointers = {parameter_name(words): words for words in parameters if "*" in words}
+    if marked := [name for name, words in pointers.items() if name and WORKSPACE_MARK in words]:
+        return f"::ascsim::split_workspace({marked[0]});"
+    named = [name for name in pointers if _WORKSPACE_NAME.search(name)]
+    is_operator = not any(file.endswith(".asc") for file in tokens.files)
+    if named and is_operator and "GetSysWorkSpacePtr" in tokens.words:
+        return f"::SetSysWorkSpacePtr((uint8_t*){named[-1]});"
+    return ""
 
 
 def rewrite_launches(tokens: Tokens) -> None:

@@ -49,7 +49,7 @@ def rewrite(tokens: Tokens, declarations: Declarations, plan: KernelPlan) -> Non
 
 
 def _erase_extensions(tokens: Tokens) -> None:
-    for at in tokens.where(*QUALIFIERS.values(), *DEVICE_CODE, *kernels.CORE_MARKS):
+    for at in tokens.where(*QUALIFIERS.values(), *DEVICE_CODE, *kernels.CORE_MARKS, kernels.WORKSPACE_MARK):
         tokens.erase(at, at)
     for at in tokens.where(*MARKS_WITH_ARGUMENTS):
         tokens.erase(at, tokens.closing.get(at + 1, at))

@@ -14,6 +14,7 @@
 #define __global__ __global__
 #define __gm__ __gm__
 #define __ubuf__ __ubuf__
+#define __kfc_workspace__ __kfc_workspace__
 
 #define __local_mem__ __ubuf__
 #define GM_ADDR __gm__ uint8_t*

@@ -30,6 +30,15 @@ inline void load_l1(Operand dst, Operand src, const DataCopyParams& bursts) {
     }
 }
 
+// A2 and A3 have no path from UB to L1, so the bursts go through global memory, where they keep their gaps.
+inline void pass_blocks_to_l1(Operand dst, Operand src, const DataCopyParams& bursts) {
+    if (!has_bytes(bursts)) return;
+    uint32_t count = bursts.blockCount, length = bursts.blockLen, gap = bursts.srcGap;
+    uint8_t* staged = room_on_the_way_to_l1(uint64_t(count * (length + gap) - gap) * BLOCK);
+    copy_bursts("asc_copy_ub2gm", "copy_ubuf_to_gm", staged, src, DataCopyParams(count, length, gap, gap));
+    kfc::load_through_server([=] { load_l1(dst, staged, bursts); });
+}
+
 inline void copy_blocks(Route route, Operand dst, Operand src, const DataCopyParams& bursts) {
     uint32_t count = bursts.blockCount, length = bursts.blockLen;
     if (route.is(Hardware::GM, Hardware::UB)) {
@@ -40,7 +49,7 @@ inline void copy_blocks(Route route, Operand dst, Operand src, const DataCopyPar
         if (runs_on_vector()) copy_bursts("asc_copy_ub2ub", "copy_ubuf_to_ubuf", dst, src, bursts);
     } else if (route.is(Hardware::UB, Hardware::L1)) {
         if (!runs_on_vector()) return;
-        if (!IS_950) needs_matmul_server(route);
+        if (!IS_950) return pass_blocks_to_l1(dst, src, bursts);
         copy_bursts("asc_copy_ub2l1", "copy_ubuf_to_cbuf", dst, src, bursts);
     } else if (route.is(Hardware::GM, Hardware::L1)) {
         if (runs_on_cube()) load_l1(dst, src, bursts);
@@ -82,8 +91,8 @@ void copy_blocks(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& bur
         if (route.is(Hardware::L1, Hardware::BIAS)) return load_bias(dst, src, bursts);
     } else if constexpr (std::is_same_v<Src<T>, AscendC::GlobalTensor<T>>) {
         if (route.to == Hardware::L1) {
-            if (loads_l1_here(dst)) load_l1(carried(pointer_of(dst)), carried(pointer_of(src)), bursts);
-            return;
+            Operand to = carried(pointer_of(dst)), from = carried(pointer_of(src));
+            return load_on_cube(dst, [=] { load_l1(to, from, bursts); });
         }
     }
     copy_blocks(route, pointer_of(dst), pointer_of(src), bursts);

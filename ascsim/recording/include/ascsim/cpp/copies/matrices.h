@@ -91,6 +91,17 @@ template <class T> void pass_nz_to_l1(T* dst, T* src, const Nd2NzParams& shape) 
     copy_blocks({Hardware::UB, Hardware::L1}, dst, laid_out, DataCopyParams(1, panels * rows, 0, 0));
 }
 
+// The `bursts` go to global memory, from where the cube core loads a matrix of that `shape`.
+template <class T> void stage_nz_for_l1(T* dst, T* src, const DataCopyExtParams& bursts, const Nd2NzParams& shape) {
+    if (shape.ndNum != 1) fail("constraint", "from UB to L1, a copy takes one matrix", "set `ndNum` to 1");
+    if (!has_bytes(bursts) || !shape.nValue) return;
+    uint64_t written = (bursts.blockCount - 1) * uint64_t(bursts.blockLen + bursts.dstStride) + bursts.blockLen;
+    uint64_t read = ((shape.nValue - 1) * uint64_t(shape.srcDValue) + shape.dValue) * sizeof(T);
+    T* staged = reinterpret_cast<T*>(room_on_the_way_to_l1(written > read ? written : read));
+    store_padded(Hardware::UB, carried(staged), carried(src), bursts);
+    kfc::load_through_server([=] { load_nz_to_l1("asc_copy_gm2l1_nd2nz", dst, staged, shape, false); });
+}
+
 template <class T> void store_rows(T* dst, T* src, const AscendC::Nz2NdParamsFull& shape) {
     uint32_t rows = shape.nValue, columns = shape.dValue, line = shape.dstDStride;
     if (columns % PANEL && !IS_950) {
@@ -143,8 +154,8 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
     using ascsim::pointer_of;
     static_assert(ascsim::IS_950 || !small_c0, "only the 950 has enableSmallC0");
     if (end_of(dst) == Hardware::L1) {
-        if (loads_l1_here(dst))
-            load_nz_to_l1("asc_copy_gm2l1_nd2nz", pointer_of(dst), pointer_of(src), shape, small_c0);
+        auto *to = pointer_of(dst), *from = pointer_of(src);
+        load_on_cube(dst, [=] { load_nz_to_l1("asc_copy_gm2l1_nd2nz", to, from, shape, small_c0); });
     } else if (end_of(dst) == Hardware::UB && !small_c0) {
         if (ascsim::runs_on_vector()) load_nz_to_ub(pointer_of(dst), pointer_of(src), shape);
     } else {
@@ -168,16 +179,18 @@ template <class T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>
     Route route = route_of(dst, src);
     if (!route.is(Hardware::UB, Hardware::L1)) no_route("DataCopy with Nd2NzParams", route);
     if (!ascsim::runs_on_vector()) return;
-    if (!ascsim::IS_950) needs_matmul_server(route);
-    pass_nz_to_l1(ascsim::pointer_of(dst), ascsim::pointer_of(src), shape);
+    if (ascsim::IS_950) return pass_nz_to_l1(ascsim::pointer_of(dst), ascsim::pointer_of(src), shape);
+    uint32_t bytes = shape.nValue * shape.dValue * sizeof(PrimT<T>) / BLOCK * BLOCK;
+    stage_nz_for_l1(ascsim::pointer_of(dst), ascsim::pointer_of(src), DataCopyExtParams(1, bytes, 0, 0, 0), shape);
 }
 
 template <class T>
-void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams&, const Nd2NzParams&) {
+void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& bursts,
+                 const Nd2NzParams& shape) {
     using namespace ascsim::copies;
     Route route = route_of(dst, src);
     if (!route.is(Hardware::UB, Hardware::L1)) no_route("DataCopyPad", route);
-    if (ascsim::runs_on_vector()) needs_matmul_server(route);
+    if (ascsim::runs_on_vector()) stage_nz_for_l1(ascsim::pointer_of(dst), ascsim::pointer_of(src), bursts, shape);
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 // What all copies share: the pair of memories that chooses an instruction, and the types that it moves.
 #pragma once
 
+#include "ascsim/cpp/framework/client.h"
 #include "ascsim/cpp/framework/tensors.h"
 
 namespace ascsim::copies {
@@ -26,19 +27,17 @@ template <class Dst, class Src> Route route_of(const Dst& dst, const Src& src) {
          help);
 }
 
-// The vendor's code has a vector core ask the Matmul library's server, on the cube core, for such a copy.
-[[noreturn]] inline void needs_matmul_server(Route route) {
-    not_simulated(Message("this copy from %s to L1, for which a vector core needs the Matmul library's server",
-                          space_name(route.from)),
-                  "copy from global memory to L1 on the cube core");
+// Makes a copy from global memory to L1 on the cube core. A vector core asks the server, if there is one.
+template <class T, class Load> void load_on_cube(const AscendC::LocalTensor<T>& dst, const Load& load) {
+    bool is_tscm = dst.GetPosition() == int(AscendC::TPosition::TSCM);
+    if (!on_cube_core && (is_tscm || kfc::link().is_open)) return kfc::load_through_server(load);
+    if (runs_on_cube()) load();
 }
 
-// Whether this core makes a copy from global memory to L1. For the position TSCM, a vector core would ask for it.
-template <class T> bool loads_l1_here(const AscendC::LocalTensor<T>& dst) {
-    if (!on_cube_core && dst.GetPosition() == int(AscendC::TPosition::TSCM)) {
-        needs_matmul_server({Hardware::GM, Hardware::L1});
-    }
-    return runs_on_cube();
+// Returns room in global memory for a copy from UB that reaches L1 through the server.
+inline uint8_t* room_on_the_way_to_l1(uint64_t bytes) {
+    kfc::require_server("this copy from UB to L1");
+    return kfc::take_staging_for_operand(bytes);
 }
 
 // The instructions take only some types. Any other moves as unsigned integers, a 64-bit element as two.

@@ -24,6 +24,7 @@ struct TBufType {
     const char* name = "";   // of its queue or TBuf
     void* buffer = nullptr;  // the start of its named buffer
     bool is_freed = false;   // by FreeTensor, and not allocated since
+    uint8_t channel = 0;     // of a TSCM buffer that has been handed to the Matmul library's server
 };
 
 struct TBuffAddr {

@@ -1,6 +1,7 @@
 // Synchronisation between cores: through the chip's flags, or through a workspace in global memory.
 #pragma once
 
+#include "ascsim/cpp/framework/client.h"
 #include "ascsim/cpp/framework/global_memory.h"
 #include "ascsim/cpp/framework/launch.h"
 
@@ -20,6 +21,13 @@ inline void set_core_flag(int mode, pipe_t pipe, uint16_t flag) {
 }
 
 inline void wait_core_flag(int mode, pipe_t pipe, uint16_t flag) {
+    int taken = kfc::link().uses_ssbuf ? 0 : 2 * kfc::link().objects;
+    if (mode != WITHIN_BLOCK && flag < taken) {
+        report(
+            "warning", "constraint",
+            Message("the Matmul library signals this core's flags 0 to %d too, so this wait can end early", taken - 1),
+            "use a flag from 8 to 10");
+    }
     if (!IS_950) pipe = PIPE_S;
     if (IS_950 && mode == WITHIN_BLOCK && core_has(pipe)) return issue("asc_sync_intra_wait", {pipe, flag});
     if (core_has(pipe)) issue("asc_sync_block_wait", {pipe, flag % 16});

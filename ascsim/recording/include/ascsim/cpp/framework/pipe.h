@@ -32,8 +32,10 @@ public:
 
     template <class Queue> bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
         static_assert(Queue::isTQue, "a TBuf is one buffer: leave the count out");
-        if (Queue::position == TPosition::TSCM) ascsim::not_simulated("`TSCM` queues", "use a `TQue` at A1 or B1");
-        arena_.give_to_queue(queue, count, [&](int) { return ascsim::take_bytes(end_of(Queue::position), bytes); });
+        uint64_t in_tscm = 0;
+        if (Queue::position == TPosition::TSCM) in_tscm = take_tscm(count, bytes, Queue::config.scmBlockGroup);
+        uint64_t& next = Queue::position == TPosition::TSCM ? in_tscm : end_of(Queue::position);
+        arena_.give_to_queue(queue, count, [&](int) { return ascsim::take_bytes(next, bytes); });
         return true;
     }
 
@@ -95,6 +97,14 @@ public:
     }
     template <TPosition Position> uint64_t GetQueueEndAddress() { return end_of(Position); }
 
+    // All Matmul objects use the same part of L1 and of L0C, which begins behind the buffers before the first of them.
+    uint64_t reserve_for_matmul(TPosition position, uint64_t bytes) {
+        int64_t& start = matmul_starts_[int(GetPhyType(position))];
+        if (start < 0) start = end_of(position);
+        end_of(position) = Std::max(end_of(position), start + bytes);
+        return start;
+    }
+
     void Reset() {
         arena_.drain();
         if (ascsim::IS_950 && !ascsim::on_cube_core) {
@@ -120,6 +130,20 @@ private:
 
     uint64_t& end_of(TPosition position) { return ends_[int(GetPhyType(position))]; }
 
+    // TSCM grows down from the end of L1. Each vector core has a part of its own, unless the queue is for the block.
+    uint64_t take_tscm(uint8_t count, uint32_t bytes, bool is_for_block) {
+        uint64_t part = uint64_t(count) * AlignUp(bytes, ONE_BLK_SIZE);
+        uint64_t all = is_for_block ? part : part * ascsim::sub_block_num;
+        if (all + end_of(TPosition::A1) > tscm_start_) {
+            ascsim::fail("out-of-bounds",
+                         ascsim::Message("this `TSCM` queue needs %lu bytes of L1, and %ld are left", all,
+                                         int64_t(tscm_start_ - end_of(TPosition::A1))),
+                         "use smaller buffers, or leave it room with the tiling's `SetBufferSpace`");
+        }
+        tscm_start_ -= all;
+        return tscm_start_ + (is_for_block ? 0 : part * ascsim::sub_block_idx);
+    }
+
     template <class T> GlobalTensor<T> spill() const {
         if (!spill_) ascsim::fail("constraint", "this pipe has no SPM buffer", "give it one with `InitSpmBuffer`");
         GlobalTensor<T> tensor;
@@ -138,6 +162,8 @@ private:
     void start_again() {
         arena_.count = 0;
         for (uint64_t& end : ends_) end = 0;
+        for (int64_t& start : matmul_starts_) start = -1;
+        tscm_start_ = TOTAL_L1_SIZE;
         if (!ascsim::on_cube_core) end_of(TPosition::VECCALC) = ascsim::end_of_arrays("UB");
         ascsim::per_core<ascsim::TakenIds>() = {};
         for (int id = 0; id < cube_events(); ++id) AllocEventID<HardEvent::M_MTE1>();
@@ -145,6 +171,8 @@ private:
 
     ascsim::Arena arena_;
     uint64_t ends_[int(Hardware::MAX)];  // of the buffers in each memory
+    int64_t matmul_starts_[int(Hardware::MAX)];
+    uint64_t tscm_start_;
     void* spill_ = nullptr;
     bool is_destroyed_ = false;
 };

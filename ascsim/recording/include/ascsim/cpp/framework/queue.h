@@ -61,6 +61,7 @@ public:
         int depth;               // with 0, a tensor stays in place, and each buffer keeps its two event ids
         bool has_static_ids;     // the 950's cube core then uses mutexes too
         pipe_t second_consumer;  // on the 950 it has a mutex of its own; PIPE_ALL if there is none
+        bool is_tscm;            // on a vector core it then orders nothing: see client.h
     };
 
     explicit Queue(Kind kind) : kind_(kind) {}
@@ -170,7 +171,7 @@ public:
     }
 
 private:
-    bool uses_mutexes() const { return IS_950 && (!on_cube_core || kind_.has_static_ids); }
+    bool uses_mutexes() const { return IS_950 && (on_cube_core ? kind_.has_static_ids : !kind_.is_tscm); }
     pipe_t producer() const { return pipes_of(kind_.events.filled).from; }
     int ring_length() const { return kind_.depth < MOST_BUFFERS ? kind_.depth : MOST_BUFFERS; }
 

@@ -1,6 +1,7 @@
 // TQue, TQueBind and TBuf. queue.h has their workings.
 #pragma once
 
+#include "ascsim/cpp/framework/client.h"
 #include "ascsim/cpp/framework/queue.h"
 #include "ascsim/cpp/framework/tensors.h"
 
@@ -28,7 +29,11 @@ public:
     static constexpr TQueConfig config = GetTQueConfig(Mask);
     static constexpr TPosition position = GetPosition(Source, Target);
 
-    template <class T> LocalTensor<T> AllocTensor() { return tensor<T>(queue.allocate()); }
+    template <class T> LocalTensor<T> AllocTensor() {
+        TBufType& buffer = queue.allocate();
+        if constexpr (is_from_ub_to_tscm) ascsim::kfc::take_back_tscm(buffer);
+        return tensor<T>(buffer);
+    }
     template <class T> void AllocTensor(LocalTensor<T>& into) { into = AllocTensor<T>(); }
 
     bool EnQue(TBufHandle handle) { return queue.enqueue(handle, events.filled), true; }
@@ -37,8 +42,12 @@ public:
         return queue.enqueue(filled.GetBufferHandle(), event_between(From, To)), true;
     }
 
-    TBufHandle DeQue() { return TBufHandle(&queue.dequeue(events.filled)); }
-    template <class T> LocalTensor<T> DeQue() { return tensor<T>(queue.dequeue(events.filled)); }
+    TBufHandle DeQue() {
+        TBufType& buffer = queue.dequeue(events.filled);
+        if constexpr (is_from_ub_to_tscm) ascsim::kfc::hand_over_tscm(buffer);
+        return TBufHandle(&buffer);
+    }
+    template <class T> LocalTensor<T> DeQue() { return tensor<T>(*(TBufType*)DeQue()); }
     template <class T> void DeQue(LocalTensor<T>& filled) { queue.dequeue_in_place(filled.GetBufferHandle()); }
     template <TPosition From, TPosition To, class T> LocalTensor<T> DeQue() {
         return tensor<T>(queue.dequeue(event_between(From, To)));
@@ -64,10 +73,11 @@ public:
         queue.prepare(index, position, extent, [&] { return pool->arena.take_mutex(); });
     }
 
-    ascsim::Queue queue{{events, Depth, config.enableStaticEvtId, second_consumer()}};
+    ascsim::Queue queue{{events, Depth, config.enableStaticEvtId, second_consumer(), Target == TPosition::TSCM}};
 
 private:
     static constexpr ascsim::Handover events = ascsim::handover_between(Source, Target);
+    static constexpr bool is_from_ub_to_tscm = Target == TPosition::TSCM && GetPhyType(Source) == Hardware::UB;
 
     template <class T> static LocalTensor<T> tensor(TBufType& buffer) {
         return LocalTensor<T>(ascsim::address_in(buffer, position));

@@ -21,6 +21,14 @@ inline void SetSysWorkSpacePtr(uint8_t* workspace) { ascsim::per_core<ascsim::Sy
 
 namespace ascsim {
 
+// The rewriter calls this at a kernel's start. The parameter that is marked `__kfc_workspace__` moves on to the user's
+// part.
+template <class Pointer> void split_workspace(Pointer& parameter) {
+    if (!parameter || is_launched_on_twin()) return;
+    SetSysWorkSpacePtr((uint8_t*)parameter);
+    parameter = Pointer((uint8_t*)parameter + AscendC::RESERVED_WORKSPACE);
+}
+
 // Fills global memory from the stack buffer, of which it uses no more than `most_bytes`.
 template <class T>
 void fill_from_stack(AscendC::GlobalTensor<T> output, uint64_t count, AscendC::PrimT<T> value, uint32_t most_bytes) {
