@@ -18,6 +18,7 @@ enum Channel : uint8_t {
     GM_WRITTEN,
     L1_FREE,
     L1_WRITTEN,
+    L1_CHOSEN,                      // the server knows where operands from UB go
     DONE = 8,                       // plus the object's number
     UB_FREE = DONE + MOST_OBJECTS,  // the same
     TSCM = UB_FREE + MOST_OBJECTS,  // plus the buffer's number

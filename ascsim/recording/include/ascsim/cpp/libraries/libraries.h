@@ -6,7 +6,6 @@
 #include "ascsim/cpp/libraries/fill.h"
 #include "ascsim/cpp/libraries/layout/layout.h"
 #include "ascsim/cpp/libraries/maths/maths.h"
-#include "ascsim/cpp/libraries/matmul/matmul.h"
 #include "ascsim/cpp/libraries/normalisations/normalisations.h"
 #include "ascsim/cpp/libraries/quantisation/quantisation.h"
 #include "ascsim/cpp/libraries/reductions/reductions.h"

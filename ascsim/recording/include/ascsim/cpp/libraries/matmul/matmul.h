@@ -1,4 +1,8 @@
-// The Matmul library.
+// The Matmul library. As with the vendor's, kernel_operator.h leaves it out, and a source includes it by name.
 #pragma once
+#pragma ascsim matmul
 
-#include "ascsim/cpp/libraries/contract.h"
+#include "kernel_operator.h"
+
+// The library builds on all of the basic API.
+#include "ascsim/cpp/libraries/matmul/direct.h"

@@ -1,0 +1,233 @@
+// A Matmul object on its cube core: it computes one base block of the result after the other.
+#pragma once
+
+#include "ascsim/cpp/libraries/matmul/into_l0.h"
+#include "ascsim/cpp/libraries/matmul/operands.h"
+#include "ascsim/cpp/libraries/matmul/results.h"
+#include "ascsim/cpp/libraries/matmul/support.h"
+
+namespace ascsim::matmul {
+
+class Engine {
+public:
+    const Kind& kind;
+    TCubeTiling tiling = {};
+    Job job;
+    Room room;
+    Operands operands;
+    const void* object = this;  // the server has an engine for each vector core, and both stand for one object
+    int sub_block = 0;
+    bool holds_ub_operands = false;  // with SSBuffer: they are copied to L1 whole, by their vector core
+
+    explicit Engine(const Kind& kind) : kind(kind) {}
+
+    // A tiling of zeros is let pass, since a kernel may have an object that it does not use.
+    void init(const TCubeTiling& given) {
+        if (!GetTPipePtr()) fail("constraint", "a Matmul object needs a `TPipe`", "construct one first");
+        tiling = given, job = Job(given);
+        restart();
+        if (!tiling.baseM && !tiling.baseN && !tiling.baseK) return;
+        check_kind(kind), check_tiling(kind, tiling);
+        room = Room(kind, tiling, holds_ub_operands);
+        if (!cube_) cube_ = &per_core<CubeState>();
+        operands = Operands(kind, tiling, job, room, *cube_);
+    }
+
+    void restart() { next_ = NOT_BEGUN; }
+    bool has_begun() const { return next_ != NOT_BEGUN; }
+    bool is_finished() const { return next_ >= Grid{kind, tiling, job}.count(); }
+    const Tile& tile() const { return tile_; }
+
+    // The caller may change `operands.sources` before the first tile, as a batch does.
+    void begin() {
+        check_job(kind, tiling, job);
+        for (int role = 0; role < ROLES; ++role) {
+            Source& source = operands.sources[role] = source_of(kind, job, role);
+            if (source.memory != Hardware::L1 || !job.inputs[role].is_set || kind.inputs[role].memory == Hardware::UB)
+                continue;
+            if (int64_t start = address_of(source.start); room.overlaps_in_l1(start, start + source.bytes)) {
+                fail("overlap",
+                     Message("%s lies in the part of L1 that the tiling gives the Matmul library", ROLE_NAMES[role]),
+                     "leave it room with the tiling's `SetBufferSpace`");
+            }
+        }
+        operands.forget_panels();
+        next_ = 0;
+    }
+
+    // Computes the next base block, into `own_sums` if the kernel manages L0C. Returns false if there is none.
+    bool iterate(bool adds_to_last = false, char* own_sums = nullptr) {
+        if (!has_begun()) begin();
+        if (adds_to_last) job.inputs[BIAS].is_set = false;
+        if (is_finished()) return false;
+        tile_ = Grid{kind, tiling, job}.tile_at(next_++);
+        take_the_core();
+        if (kind.result.memory == Hardware::L0C) {
+            if (own_sums) sums_ = own_sums;
+        } else if (!adds_to_last || !sums_) {
+            sums_ = static_cast<char*>(buffer_at("L0C", "matmul_sums", next_sums_address(), room.sums_bytes()));
+        }
+        if (!sums_)
+            fail("constraint", "C lies at CO1, so `Iterate` needs a tensor for it", "pass one as the second operand");
+        if (is_wanted()) multiply(adds_to_last);
+        return true;
+    }
+
+    void store(const Output& output) {
+        if (kind.result.memory == Hardware::L0C) return;
+        if (!sums_) fail("constraint", "`GetTensorC` has no result to get", "call `Iterate` first");
+        if (output.place.memory == Hardware::UB && !IS_950) {
+            fail("no-overload", "on A2 and A3 a cube core cannot reach UB",
+                 "leave `ASCENDC_CUBE_ONLY` out, or give C a `GlobalTensor`");
+        }
+        if (output.atomic > 3) fail("range", Message("`enAtomic` must be 0 to 3, found %d", output.atomic));
+        if (output.is_sequential && kind.config.doSpecialMDL && tiling.stepN > 1) {
+            not_simulated("sequential writes of the SpecialMDL template, whose base blocks are wider");
+        }
+        if (!is_wanted()) return;
+        auto [skipped, copy, reach] = copy_of(kind, tiling, job, tile_, output, sub_block);
+        int64_t end = kind.result.element.bytes(skipped + reach);
+        if (output.place.is_staged() && end > output.place.bytes) {
+            fail("out-of-bounds",
+                 Message("this result needs %ld bytes of its tensor, which has %u", end, output.place.bytes),
+                 "a tensor for one base block needs `true` for `enSequentialWrite`");
+        }
+        const uint64_t* words = choose_conversion(copy);
+        char* target = output.place.start + kind.result.element.bytes(skipped);
+        set_and_wait(AscendC::HardEvent::M_FIX);
+        cube_->is_l0c_read = true;
+        if (kind.store_callback && copy.target == Hardware::GM) {
+            AscendC::DataCopyOutParams params = params_for_callback(kind, tile_, copy, words);
+            uint32_t address = address_of(sums_);
+            AscendC::LocalTensor<int8_t> sums(
+                {uint32_t(room.sums_bytes()), address, nullptr, uint8_t(AscendC::TPosition::CO1), sums_});
+            if (output.atomic)
+                not_simulated("an atomic result with a callback for its copy", "set the mode in the callback");
+            return kind.store_callback(target, sums, &params, job.user_tiling, job.user_data);
+        }
+        set_layout_registers(copy.layout);
+        kind.store(target, sums_, words, copy, copy.target == Hardware::GM ? output.atomic : 0);
+    }
+
+    // After this, the kernel or another object may overwrite the object's part of L1 and L0C.
+    void end() {
+        if (!cube_) return;
+        if (std::exchange(cube_->is_l1_read, false)) set_and_wait(AscendC::HardEvent::MTE1_MTE2);
+        if (std::exchange(cube_->is_l0c_read, false)) set_and_wait(AscendC::HardEvent::FIX_M);
+        if (cube_->unended == object) cube_->unended = nullptr;
+        operands.forget_panels();
+    }
+
+private:
+    static constexpr int NOT_BEGUN = -1;
+
+    bool is_wanted() const {
+        if (kind.policy == Policy::UPPER_TRIANGLE) return tile_.row <= tile_.column;
+        return kind.policy != Policy::LOWER_TRIANGLE || tile_.row >= tile_.column;
+    }
+
+    void take_the_core() {
+        if (const void* other = std::exchange(cube_->unended, object); other && other != object) {
+            report("warning", "constraint",
+                   "another Matmul object has run since its last `End`, and both use the same L1 and L0C",
+                   "call its `End` before this one's product");
+        }
+        if (std::exchange(cube_->user_of_l1, this) != this) operands.forget_panels();
+    }
+
+    // With `isCO1Shared`, the results of all objects follow each other in a ring.
+    int64_t next_sums_address() {
+        if (!kind.config.isCO1Shared) return room.next_sums_address();
+        if (cube_->shared_sums_end + room.sums_bytes() > size_of(Hardware::L0C)) cube_->shared_sums_end = 0;
+        return std::exchange(cube_->shared_sums_end, cube_->shared_sums_end + room.sums_bytes());
+    }
+
+    // Returns the words for the columns, if it takes any.
+    const uint64_t* choose_conversion(cube_unit::Store& copy) {
+        bool has_words = job.inputs[QUANT].is_set;
+        copy.quantPre = kind.cast;
+        if (kind.quantisation == NoQuant || !(has_words || job.has_quant_word)) {
+            if (!kind.needs_quantisation) return nullptr;
+            fail("constraint",
+                 Message("nothing says how sums of %s become %s", kind.sum.name, kind.result.element.name),
+                 kind.quantisation == NoQuant ? "choose another type for C"
+                                              : "call `SetQuantScalar` or `SetQuantVector` first");
+        }
+        copy.quantPre = QuantMode_t(kind.quantisation - has_words), copy.deqScalar = job.quant_word;
+        if (!has_words) return nullptr;
+        Span columns = tile_.outer[RIGHT];
+        if (IS_950)
+            columns.first =
+                (tile_.column * Grid{kind, tiling, job}.k_parts() + tile_.k.first / tiling.baseK) * tiling.baseN;
+        if (copy.layout == CO2Layout::NZ) columns.count = copy.nSize;
+        return operands.fetch_words(columns);
+    }
+
+    void load_biases(char* in_l1) const {
+        const Element& element = kind.inputs[BIAS].element;
+        int64_t bytes = element.bytes(aligned(tile_.outer[RIGHT].count, ROWS));
+        bool widens_half = !__builtin_strcmp(element.name, type_name<half>());
+        issue("asc_copy_l12bt",
+              {uint64_t(0), element.at(in_l1), int(widens_half), 1, parts(bytes, IS_950 ? BLOCK : 2 * BLOCK), 0, 0});
+    }
+
+    // Each step takes as much of K as L0A and L0B hold, which may be more than `baseK`.
+    void multiply(bool adds_to_last) {
+        using AscendC::HardEvent;
+        TileLoader loaders[] = {{kind, LEFT, operands.sources[LEFT].k_in_rows},
+                                {kind, RIGHT, operands.sources[RIGHT].k_in_rows}};
+        const Element& element = kind.inputs[LEFT].element;
+        int unit = kind.is_mx || kind.is_sparse ? SCALED_RUN : square_of(element);
+        int most_k = min(
+            2048, min(loaders[LEFT].most_k(tile_.outer[LEFT].count), loaders[RIGHT].most_k(tile_.outer[RIGHT].count)));
+        most_k = most_k < unit ? tiling.baseK : most_k / unit * unit;
+        for (Span k = {tile_.k.first, 0}; (k = {k.end(), min(most_k, tile_.k.end() - k.end())}).count;) {
+            bool starts_sums = k.first == tile_.k.first && !adds_to_last;
+            for (int role = 0; role < BIAS; ++role) {
+                if (!kind.has(role)) continue;
+                operands.fetch(role, tile_.outer[side_of(role)], k.first);
+                k.count = min(k.count, operands.panels[role].k.end() - k.first);
+            }
+            char* biases = starts_sums && job.inputs[BIAS].is_set ? operands.fetch_biases(tile_.outer[RIGHT]) : nullptr;
+            operands.finish_loads();
+            wait_event(HardEvent::M_MTE1, 0);  // a `TPipe` begins with this event set
+            if (biases) load_biases(biases);
+            for (int side : {LEFT, RIGHT})
+                loaders[side].load(operands.panels[side], operands.panels[LEFT_EXTRA + side], tile_.outer[side], k);
+            set_and_wait(HardEvent::MTE1_M);
+            if (std::exchange(cube_->is_l0c_read, false)) set_and_wait(HardEvent::FIX_M);
+            issue_product(loaders[LEFT].tile(), loaders[RIGHT].tile(), k, biases != nullptr, starts_sums);
+            set_event(HardEvent::M_MTE1, 0);
+        }
+    }
+
+    void issue_product(Operand left, Operand right, Span k, bool has_biases, bool starts_sums) const {
+        int bits = kind.inputs[LEFT].element.bits, rows = tile_.outer[LEFT].count;
+        AscendC::MmadParams how(rows == 1 && !IS_950 ? ROWS : rows,  // one row would be read as a plain vector
+                                tile_.outer[RIGHT].count,
+                                aligned(k.count, kind.is_mx  ? SCALED_RUN
+                                                 : bits == 4 ? 2
+                                                             : 1),
+                                0, has_biases, starts_sums && !has_biases);
+        how.disableGemv = true, how.kDirectionAlign = bits == 32 && operands.sources[LEFT].k_in_rows;
+        // A kernel that copies the sums out itself may rely on these in place of an event.
+        if (kind.result.memory == Hardware::L0C && kind.config.enUnitFlag)
+            how.unitFlag = k.end() == tile_.k.end() ? 3 : 2;
+        Operand sums = kind.sum.at(sums_);
+        if (kind.is_sparse) {
+            return issue("asc_mmad_sparse",
+                         {sums, left, right, how.m, how.k, how.n, how.unitFlag, how.cmatrixSource, how.cmatrixInitVal});
+        }
+        cube_unit::multiply(kind.is_mx  ? "asc_mmad_mx"
+                            : bits == 4 ? "asc_mmad_s4"
+                                        : "asc_mmad",
+                            sums, left, right, how);
+    }
+
+    CubeState* cube_ = nullptr;
+    int next_ = NOT_BEGUN;
+    Tile tile_;
+    char* sums_ = nullptr;
+};
+
+}  // namespace ascsim::matmul

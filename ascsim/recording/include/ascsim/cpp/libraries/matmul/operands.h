@@ -1,0 +1,163 @@
+// Brings each operand's next part to L1, unless it is there.
+#pragma once
+
+#include "ascsim/cpp/libraries/matmul/into_l1.h"
+
+namespace ascsim::matmul {
+
+// Returns an operand of a plain product. One from UB is as large as this core's product, not as the whole matrix.
+inline Source source_of(const Kind& kind, const Job& job, int role) {
+    const Input& input = job.inputs[role];
+    const MatrixKind& matrix = kind.inputs[role];
+    int side = side_of(role);
+    bool is_part = matrix.memory == Hardware::GM, is_nz = matrix.format == CubeFormat::NZ;
+    int64_t outer = is_part ? job.whole_outer[side] : job.outer[side], k = is_part ? job.whole_k[side] : job.k;
+    if (role >= BIAS) return {input};
+    if (role >= LEFT_EXTRA && kind.is_sparse) return {input, false, aligned(outer, ROWS)};
+    if (role >= LEFT_EXTRA) {
+        bool k_in_rows = !is_nz && input.is_transposed == (side == LEFT);
+        return {input, k_in_rows, k_in_rows ? outer : parts(k, SCALED_RUN)};
+    }
+    if (kind.is_sparse && side == RIGHT) k /= 2;
+    bool k_in_rows = has_k_in_rows(kind, side, input.is_transposed);
+    return {input, k_in_rows, is_nz ? aligned(k_in_rows ? k : outer, ROWS) : k_in_rows ? outer : k};
+}
+
+// The same address without its buffer's bounds, for loads that round up as the vendor's do.
+inline char* unbounded(char* in_l1) { return static_cast<char*>(pointer_at("L1", address_of(in_l1))); }
+
+// What the objects of a cube core share.
+struct CubeState {
+    const void* user_of_l1;  // the engine whose panels are there
+    const void* unended;     // the object that has run since its last `End`
+    bool is_l1_read;         // by calls that MTE2 has yet to wait for
+    bool is_l0c_read;        // the same for M
+    int64_t shared_sums_end;
+};
+
+class Operands {
+public:
+    Source sources[ROLES];
+    Panel panels[BIAS];
+
+    Operands() = default;
+    Operands(const Kind& kind, const TCubeTiling& tiling, const Job& job, const Room& room, CubeState& cube)
+        : kind_(&kind), tiling_(&tiling), job_(&job), room_(&room), cube_(&cube) {}
+
+    void forget_panels() {
+        for (Panel& panel : panels) panel = {};
+    }
+
+    // Makes the panel of `role` hold these rows, and the element `k`.
+    void fetch(int role, Span outer, int k) {
+        Panel& panel = panels[role];
+        if (panel.outer.holds(outer.first) && panel.outer.end() >= outer.end() && panel.k.holds(k)) return;
+        const Source& source = sources[role];
+        int side = side_of(role);
+        if (source.memory == Hardware::L1) return take_as_it_lies(role);
+        int base = tiling_of(*tiling_, side).base, k_run = room_->k_steps[side] * tiling_->baseK;
+        int outer_run = job_->k <= k_run || kind_->load_callbacks[side] ? room_->outer_steps[side] * base : base;
+        panel = {room_->in_l1(role), run_around(outer.first, outer_run, job_->outer[side]),
+                 run_around(k, k_run, job_->k)};
+        panel.pitch = pitch_of(role);
+        begin_load();
+        if (role >= LEFT_EXTRA) {
+            kind_->is_sparse ? load_indices(source, panel) : load_scales(*kind_, role, source, panel);
+        } else if (kind_->load_callbacks[side]) {
+            call_back(side, base);
+        } else if (kind_->inputs[side].format == CubeFormat::SCALAR) {
+            fill_l1(panel.start, room_->bytes(side), job_->scalar_word);
+        } else {
+            load_matrix(*kind_, side, source, panel);
+        }
+    }
+
+    // Returns these biases in L1.
+    char* fetch_biases(Span columns) {
+        const Element& element = kind_->inputs[BIAS].element;
+        char* from = sources[BIAS].start + element.bytes(columns.first);
+        if (sources[BIAS].memory == Hardware::L1)
+            return require_length(BIAS, element.bytes(columns.end())), unbounded(from);
+        begin_load();
+        char* to = room_->in_l1(BIAS);
+        copy_rows_to_l1(*kind_, element, to, 1, from, columns.count, 1, columns.count);
+        return to;
+    }
+
+    // The same for the quantisation words, which the fixpipe reads.
+    const uint64_t* fetch_words(Span columns) {
+        const Input& words = job_->inputs[QUANT];
+        char* from = words.start + columns.first * sizeof(uint64_t);
+        if (words.memory == Hardware::L1) return (const uint64_t*)unbounded(from);
+        char* to = room_->in_l1(QUANT);
+        set_and_wait(AscendC::HardEvent::FIX_MTE2);
+        copy_rows_to_l1(*kind_, kind_->inputs[QUANT].element, to, 1, from, 0, 1, 2 * columns.count);
+        set_and_wait(AscendC::HardEvent::MTE2_FIX);
+        return (const uint64_t*)to;
+    }
+
+    // Comes before MTE1 reads what has been fetched.
+    void finish_loads() {
+        if (std::exchange(has_loads_, false)) set_and_wait(AscendC::HardEvent::MTE2_MTE1);
+        cube_->is_l1_read = true;
+    }
+
+private:
+    static Span run_around(int index, int length, int limit) {
+        int first = index / length * length;
+        return {first, min(length, limit - first)};
+    }
+
+    int pitch_of(int role) const {
+        const Panel& panel = panels[role];
+        return pitch_in_l1(*kind_, side_of(role), role < LEFT_EXTRA && sources[role].k_in_rows, panel.outer.count,
+                           panel.k.count);
+    }
+
+    void begin_load() {
+        if (std::exchange(cube_->is_l1_read, false)) set_and_wait(AscendC::HardEvent::MTE1_MTE2);
+        has_loads_ = true;
+    }
+
+    void require_length(int role, int64_t bytes) const {
+        if (sources[role].bytes >= bytes) return;
+        fail("out-of-bounds",
+             Message("this product needs %ld bytes of %s in L1, and its tensor has %u", bytes, ROLE_NAMES[role],
+                     sources[role].bytes),
+             "the tensor must hold all that this core multiplies, in whole fractals");
+    }
+
+    void take_as_it_lies(int role) {
+        const Source& source = sources[role];
+        int outer = job_->outer[side_of(role)];
+        Panel& panel = panels[role] = {unbounded(source.start), {0, outer}, {0, job_->k}};
+        panel.pitch = pitch_of(role);
+        if (kind_->is_mx && role < LEFT_EXTRA && job_->k % SCALED_RUN) {
+            not_simulated("an MX matrix in UB or TSCM whose K is no multiple of 64", "pad K with zeros");
+        }
+        int64_t columns = parts(source.k_in_rows ? outer : job_->k, kind_->inputs[role].element.in_block());
+        require_length(
+            role, role < LEFT_EXTRA ? columns * panel.pitch * BLOCK : bytes_in_l1(*kind_, role, false, outer, job_->k));
+    }
+
+    // The callback is told the base block's row and column in the matrix as it is multiplied, not as it lies.
+    void call_back(int side, int base) {
+        const Panel& panel = panels[side];
+        AscendC::LocalTensor<int8_t> in_l1({uint32_t(room_->bytes(side)), uint32_t(room_->address(side)), nullptr,
+                                            uint8_t(side == LEFT ? AscendC::TPosition::A1 : AscendC::TPosition::B1),
+                                            panel.start});
+        Span outer = {panel.outer.first / base, panel.outer.count}, k = {panel.k.first / tiling_->baseK, panel.k.count};
+        Span rows = side == LEFT ? outer : k, columns = side == LEFT ? k : outer;
+        kind_->load_callbacks[side](in_l1, sources[side].start, rows.first, columns.first, rows.count, columns.count,
+                                    job_->user_tiling, job_->user_data);
+    }
+
+    const Kind* kind_ = nullptr;
+    const TCubeTiling* tiling_ = nullptr;
+    const Job* job_ = nullptr;
+    const Room* room_ = nullptr;
+    CubeState* cube_ = nullptr;
+    bool has_loads_ = false;
+};
+
+}  // namespace ascsim::matmul

@@ -1,0 +1,1 @@
+#include "ascsim/cpp/libraries/matmul/matmul.h"
