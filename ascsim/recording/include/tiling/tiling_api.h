@@ -1,6 +1,8 @@
 // The host side of the high-level libraries: their tilings, and the sizes of their scratch space.
 #pragma once
 
+#include <iostream>  // as with the vendor's header, on which its samples rely
+
 #include "ascsim/cpp/tiling/activations.h"
 #include "ascsim/cpp/tiling/layout.h"
 #include "ascsim/cpp/tiling/maths.h"
