@@ -15,6 +15,7 @@ from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.shared.operations import operation, saturates_half
+from interpreter.meanings.shared.powers import exp_of_product, integer_power, power_on_950, precise_power
 from interpreter.meanings.tile.lanes import by_zero, is_precise, issued, lanewise, lanewise_plan, row_starts
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -80,47 +81,26 @@ def remainder(call: Call, context: CallContext) -> Effects:
     return issued(call, context, plan, *spoiled, drains=True)
 
 
-def _integer_power(base: Array, exponent: Array) -> Array:
-    result = np.power(base.astype(np.uint64), np.abs(exponent.astype(np.int64)).astype(np.uint64)).astype(base.dtype)
-    return np.where((exponent < 0) & (np.abs(base) != 1), 0, result)
-
-
-def _exp_of_product(base: Array, exponent: Array) -> Array:
-    return arithmetic.exp(arithmetic.log(base) * exponent)
-
-
 def _is_odd(values: Array) -> Array:
     return np.abs(np.fmod(values, 2)) == 1
 
 
 def _power_on_a2(base: Array, exponent: Array) -> Array:
     is_whole = np.isfinite(exponent) & (exponent == np.floor(exponent))
-    result = _exp_of_product(np.where(is_whole, np.abs(base), base), exponent)
+    result = exp_of_product(np.where(is_whole, np.abs(base), base), exponent)
     result = np.where((base < 0) & _is_odd(exponent), -result, result)
     result = np.where(base == 0, np.where(exponent > 0, np.float32(0), np.float32(np.inf)), result)
     return np.where((exponent == 0) | ((base == -1) & np.isinf(exponent)), np.float32(1), result)
 
 
-def _precise_power(base: Array, exponent: Array) -> Array:
-    return np.power(base.astype(np.float64), exponent.astype(np.float64)).astype(np.float32)
-
-
-def _power_on_950(base: Array, exponent: Array) -> Array:
-    """Returns the power as the 950 computes it, with the special cases of IEEE 754."""
-    exact = _precise_power(base, exponent)
-    is_plain = np.isfinite(base) & (base != 0) & np.isfinite(exponent) & (exponent != 0) & ~np.isnan(exact)
-    magnitude = arithmetic.without_subnormals(_exp_of_product, F32)(np.abs(base), exponent)
-    return np.where(is_plain, np.copysign(magnitude, exact), exact)
-
-
 @meaning(TPOW, TPOWS)
 def power(call: Call, context: CallContext) -> Effects:
     def as_int(base: Array, exponent: Array) -> Array:
-        return _integer_power(base.astype(np.int32), exponent.astype(np.int32)).astype(base.dtype)
+        return integer_power(base.astype(np.int32), exponent.astype(np.int32)).astype(base.dtype)
 
     if not call.dtype.is_float:
-        return lanewise(call, context, _integer_power if is_950(call) else as_int, on_scalar_unit=True)
+        return lanewise(call, context, integer_power if is_950(call) else as_int, on_scalar_unit=True)
     if is_950(call):
-        return lanewise(call, context, operation(call, context, _precise_power if is_precise(call) else _power_on_950))
+        return lanewise(call, context, operation(call, context, precise_power if is_precise(call) else power_on_950))
     plan = lanewise_plan(call, _power_on_a2, scratch=[row_starts(call["tmp"], call["dst"].valid, F32)])
     return issued(call, context, plan, drains=True)

@@ -7,18 +7,16 @@ from asc_isa.families.tile.generate import TCI, TRANDOM, TTRI
 from asc_isa.faults import disputed
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
-from asc_isa.numerics import Array, encode
+from asc_isa.numerics import encode
 from asc_isa.products import VL
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
+from interpreter.meanings.shared.philox import philox
 from interpreter.meanings.tile.steps import VECTOR_BARRIER, require_apart, rows_of
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, filled
 from interpreter.plans.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, reset_mask
-
-_WORD = 0xFFFFFFFF
-_PHILOX_FACTORS, _PHILOX_KEY_STEPS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85)
 
 
 def _leave_mask(call: Call, context: CallContext) -> None:
@@ -64,25 +62,11 @@ def triangle(call: Call, context: CallContext) -> Effects:
     return [plan, filled(beyond, left)] if beyond.footprint else plan
 
 
-def _philox(counter: list[Array], key: tuple[int, ...], rounds: int) -> Array:
-    """From four arrays of 32-bit words in uint64, to those of the result along a new last axis."""
-    a, b, c, d = counter
-    for turn in range(rounds):
-        keys = [np.uint64((word + turn * step) & _WORD) for word, step in zip(key, _PHILOX_KEY_STEPS)]
-        first, second = a * np.uint64(_PHILOX_FACTORS[0]), c * np.uint64(_PHILOX_FACTORS[1])
-        a, b, c, d = second >> 32 ^ b ^ keys[0], second & _WORD, first >> 32 ^ d ^ keys[1], first & _WORD
-    return np.stack([a, b, c, d], -1).astype(np.uint32)
-
-
 @meaning(TRANDOM)
 def random_bits(call: Call, context: CallContext) -> Plan:
     dst, lanes = call["dst"].cast(U32), VL // 4
     rows, cols = dst.valid
     per_row = (cols - 1) // VL * lanes + (cols - 1) % lanes + 1  # not always as many counters as a row uses
-    carry, counter = (np.arange(rows)[:, None] * per_row + np.arange(-(-cols // 4))).astype(np.uint64), []
-    for word in call["counter"]:
-        total = carry + np.uint64(word)
-        counter.append(total & _WORD)
-        carry = total >> 32
-    words = _philox(counter, call["key"], call["Rounds"])
+    offsets = np.arange(rows)[:, None] * per_row + np.arange(-(-cols // 4))
+    words = philox(call["counter"], offsets, call["key"], call["Rounds"])
     return filled(rows_of(dst), words.reshape(rows, rounded_up(cols, 4))[:, :cols])
