@@ -89,6 +89,9 @@ class Pointer(NamedTuple):
     def plus_bytes(self, count: int) -> Pointer:
         return Pointer(self.space, self.dtype, self.address + count, self.buffer, self.operand)
 
+    def at(self, address: int) -> Pointer:
+        return Pointer(self.space, self.dtype, address, self.buffer, self.operand)
+
     def cast(self, dtype: DType) -> Pointer:
         return Pointer(self.space, dtype, self.address, self.buffer, self.operand)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -18,11 +19,9 @@ from assembler.support.findings import Report
 from assembler.support.source import Source
 from assembler.values.data import Contents, Data
 from assembler.values.expr import Expr, Slots
+from assembler.values.open_operands import MOST_CACHED_CALLS, OpenOperands, PassedCalls, key_getter, values_getter
 from assembler.values.places import Place
 from assembler.values.scope import Scope
-
-MOST_CACHED_CALLS = 8192  # per statement
-_MOST_CACHED_VALUES = 1024
 
 
 class Statement:
@@ -94,9 +93,8 @@ class CallStatement(Statement):
         if used and all(isinstance(expr.type, (TileType, ViewType)) for expr in self.varying.values()):
             self.tiles_in = itemgetter(*used)
         self._needs_no_variable = not any(expr.runtime for expr in self.varying.values())
-        is_cached = used and not any(expr.reads_float for expr in self.varying.values())
-        self._slots_read: Callable[[Slots], Any] | None = itemgetter(*used) if is_cached else None
-        self._values: BoundedCache[Any, tuple[Any, ...]] = BoundedCache(_MOST_CACHED_VALUES)  # by what the slots held
+        self.values = values_getter(list(self.varying.values()))  # gives those of the varying operands
+        self.takes_many_values = False  # some core has found so, and the others need not
         self.spans: dict[str, Span] = {}  # of the operands
         # If lines that differ in a literal share it: where the literal ends in the first, and that line's length.
         self.literal_position: tuple[int, int] | None = None
@@ -116,15 +114,22 @@ class CallStatement(Statement):
             known = self._calls.keep(values, (call, faults))
         return known
 
-    def values(self, slots: Slots) -> tuple[Any, ...]:
-        """Returns the values of the varying operands."""
-        held = self._slots_read(slots) if self._slots_read else None
-        values = self._values.get(held)
-        if values is None:
-            values = tuple([expr.evaluate(slots) for expr in self.varying.values()])
-            if self._slots_read:
-                self._values.keep(held, values)
-        return values
+    @cached_property
+    def key(self) -> Callable[[Slots], Hashable]:
+        """Gives something that tells the values of the varying operands apart, and is quicker to get."""
+        return key_getter(list(self.varying.values()))
+
+    @cached_property
+    def open_operands(self) -> OpenOperands:
+        """A run closes more of them as it learns which ones the meaning needs."""
+        return OpenOperands(Call(self.overload, self.product, self.fixed), self.varying)
+
+    @cached_property
+    def passed(self) -> PassedCalls:
+        """What the dry runs of all cores have checked."""
+        known = {name: expr for name, expr in self.varying.items() if not expr.runtime}
+        others = {**dict.fromkeys(self.varying, NotYetKnown), **self.fixed}
+        return PassedCalls(OpenOperands(Call(self.overload, self.product, others), known))
 
     def known_values(self, slots: Slots) -> tuple[Any, ...]:
         """Returns the values of the varying operands, with `NotYetKnown` for each that only a run can tell."""

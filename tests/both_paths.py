@@ -1,10 +1,19 @@
 """Runs a program with and without the fast path and batches, and demands the same findings and memories."""
 
+from math import gcd
 from unittest.mock import patch
 
+from asc_isa.dtypes import I64
+from asc_isa.products import Space
+from asc_isa.values import Elements, Pointer, Scalar
 from ascsim.running import Simulation
+from assembler.program import CallStatement
+from assembler.values.expr import Placement, constant
 from interpreter.engine.execute import BoundPlan
+from interpreter.engine.moving import MovingPlan
 from interpreter.history.history import memories
+from interpreter.run import scheduler
+from interpreter.run.binding import bind
 from interpreter.run.driver import run_through
 from interpreter.run.scheduler import Machine
 
@@ -45,13 +54,38 @@ def run_in_full(like):
     return machine
 
 
-_usual_action = BoundPlan.action
+def _opened(statement):
+    """Returns the call as if each scalar and on-chip address varied, so that the run leaves open all that it can."""
+    if not isinstance(statement, CallStatement):
+        return statement
+    operands, types = dict(statement.varying), statement.overload.types_by_name
+    for name, value in statement.fixed.items():
+        operands[name] = expr = constant(types.get(name), value)
+        is_on_chip = isinstance(value, Pointer) and value.space not in (Space.GM, Space.REGISTER)
+        expr.constant = not (is_on_chip or isinstance(value, (int, Scalar, Elements)))
+        if is_on_chip:
+            expr.placement = Placement(value, constant(I64, value.address), gcd(value.address, 512))
+    opened = CallStatement(
+        statement.overload,
+        statement.product,
+        operands,
+        statement.gm_offset,
+        statement.targets,
+        statement.in_vector_function,
+    )
+    vars(opened).update({name: getattr(statement, name) for name in ("span", "spans", "literal_position")})
+    opened.takes_many_values, opened.tiles_in = True, None
+    return opened
 
 
-def _warmed_up_action(bound):
+def _warmed_up(usual_action):
+    return lambda bound: _warmed_up_action(bound, usual_action(bound))
+
+
+def _warmed_up_action(bound, action):
     """Runs the plan once for nothing before its first call: its data is put back, so that the second run must work."""
-    action, is_warm = _usual_action(bound), False
-    if action == bound.issue:
+    is_warm = False
+    if action == bound.issue or bound.plan.result:
         return action
 
     def run(line, shift):
@@ -73,11 +107,15 @@ def assert_paths_agree(machine):
     """Takes a machine that `run_through` has run.
 
     The fast path starts at a line's second execution, which most lines of a test never reach. So the program runs
-    once more, with each plan warmed up.
+    once more, with each plan warmed up, and made for open operands.
     """
     expected = outcome(run_in_full(machine))
     assert_same(outcome(machine), expected)
-    with patch.object(BoundPlan, "action", _warmed_up_action):
+    with (
+        patch.object(BoundPlan, "action", _warmed_up(BoundPlan.action)),
+        patch.object(MovingPlan, "action", _warmed_up(MovingPlan.action)),
+        patch.object(scheduler, "bind", lambda core, statement: bind(core, _opened(statement))),
+    ):
         warmed_up = outcome(run_fast(machine))
         if warmed_up != expected:  # warming up adds a barrier, and spreads undefined data twice
             assert_same(warmed_up, outcome(run_in_full(machine)))

@@ -48,7 +48,7 @@ def match_unnamed(builder: Builder, instruction: Instruction, arguments: list[Ar
     registry.family("system")  # tells each instruction its module
     first, span = arguments[0].expr.type, arguments[0].span
     for overload in instruction.overloads():
-        if overload.params[0].type == first and all(
+        if (overload.params[0].type, len(overload.params)) == (first, len(arguments)) and all(
             operands.rank(a.expr, p.type) is not None for a, p in zip(arguments, overload.params)
         ):
             if builder.product not in overload.products:

@@ -222,12 +222,15 @@ def _target(builder: Builder, variable: Expr, given: Any, span: Span) -> Target:
 def _dry_run_of(builder: Builder, statement: CallStatement) -> DryRun:
     slots, rebinds = builder.slots, statement.overload.instruction.rebinds
     tracked = {name: target.slot for name, target in statement.targets.items() if target.tracked}
-
+    tiles_in = None if tracked else statement.tiles_in
+    passed = statement.passed if statement.varying and not (tracked or tiles_in) else None
     passed_on = None  # the tiles with which the call last broke no rule
 
     def dry_run() -> None:
         nonlocal passed_on
-        tiles = statement.tiles_in(slots) if statement.tiles_in and not tracked else None
+        if passed and passed.has(slots):
+            return
+        tiles = tiles_in(slots) if tiles_in else None
         if tiles is not None and tiles == passed_on:
             return
         try:
@@ -237,6 +240,8 @@ def _dry_run_of(builder: Builder, statement: CallStatement) -> DryRun:
         for warning in warnings:
             builder.report(_located(builder, statement, warning))
         passed_on = None if warnings else tiles
+        if passed and not warnings:
+            passed.add(slots)
         for name, slot in tracked.items():
             try:
                 builder.track(slot, rebinds(call)[name] if rebinds else NotYetKnown)

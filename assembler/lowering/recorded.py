@@ -83,7 +83,8 @@ def _scalar_run(builder: Builder, parser: Parser, instruction: Instruction) -> N
         raise Fault(Code.SYNTAX, "expected elements of a buffer", span=place.span, help=_PLACE_USAGE)
     parser.expect("=", "write PLACE = DATA")
     data = compile_data(parser.expression(), pointer.type.dtype, builder.expressions, builder.shared.options.load)
-    operands = [pointer, stride, indices, data.elements(count)]
+    is_one = indices is _NO_INDICES and count.constant and count.value == 1
+    operands = [pointer, data.bits] if is_one and data.bits else [pointer, stride, indices, count, data.elements(count)]
     if instruction is LOAD_RUN:
         operands += [constant(BOOL, int(parser.accept_word(word))) for word in ("if_defined", "polled")]
     parser.end()

@@ -16,6 +16,7 @@ from asc_isa.numerics import encode_scalar, nearest_double
 from asc_isa.values import Scalar
 from assembler.support.limits import Limits
 from assembler.values.expr import Expr, apply
+from assembler.values.linear import is_factor, weighted_sum
 from assembler.values.scope import Undeclared
 
 
@@ -137,7 +138,7 @@ def unary(symbol: str, operand: Expr, span: Span) -> Expr:
     if symbol == "+":
         return apply(dtype, lambda value: value, operand)
     if not dtype.is_float:
-        return apply(dtype, operator.neg, operand)
+        return weighted_sum(dtype, (-1, operand))
     return apply(dtype, lambda value: -exact(value), operand)
 
 
@@ -149,6 +150,10 @@ def binary(symbol: str, left: Expr, right: Expr, span: Span, limits: Limits) -> 
             return apply(BOOL, lambda a, b: int(compare(a, b)), _as_float(left), _as_float(right))
         return apply(BOOL, lambda a, b: int(compare(a, b)), left, right)
     if not dtype.is_float:
+        if symbol in ("+", "-"):
+            return weighted_sum(dtype, (1, left), (1 if symbol == "+" else -1, right))
+        if symbol == "*" and left.constant != right.constant and (is_factor(left) or is_factor(right)):
+            return weighted_sum(dtype, (left.value, right) if left.constant else (right.value, left))
         dtype = promoted(left.type) if symbol in ("<<", ">>") else dtype
         return apply(dtype, _integer_operator(symbol, span, limits), left, right)
     if symbol != "/" and symbol not in _PLAIN:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import BOOL, I32, U8, DType
+from asc_isa.dtypes import BOOL, I32, U8, U64, DType
 from asc_isa.faults import Code, Fault, Span
 from asc_isa.numerics import Array
 from asc_isa.params import TableType
 from asc_isa.values import Elements, Table
 from assembler.syntax.parser import Node
-from assembler.values.c_operators import Untyped, exact, from_bits, is_float, number, rounded, whole
+from assembler.values.c_operators import Untyped, exact, from_bits, integer, is_float, number, rounded
 from assembler.values.expr import Expr, Slots, apply, constant
 from assembler.values.sequences import in_chunks, iota, random
 from assembler.values.typecheck import Expressions, named_arguments
@@ -42,6 +42,7 @@ class Data:
 
     def __init__(self, arguments: Expr, make: Callable[[Any, int], Contents], span: Span) -> None:
         self.arguments = arguments
+        self.bits: Expr | None = None  # of each element, if it is one value for all
         self._make = make
         self._span = span
         self._last: tuple[int, Contents] | None = None
@@ -106,7 +107,9 @@ def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loade
     elements = [_bits(value, dtype, span) for value, span in leaves]
     goes_on = node.value if is_list else True
     arguments = apply(None, lambda *bits: bits, *elements)
-    return generated(arguments, lambda bits, count: _listed(bits, goes_on, count, dtype))
+    data = generated(arguments, lambda bits, count: _listed(bits, goes_on, count, dtype))
+    data.bits = None if is_list else elements[0]
+    return data
 
 
 def _from_table(elements: Expr, dtype: DType, span: Span) -> Data:
@@ -134,23 +137,26 @@ def _leaves(node: Node) -> list[Node]:
 
 
 def _bits(expr: Expr, dtype: DType, span: Span) -> Expr:
-    given = expr.type
+    given, size = expr.type, dtype.size
 
-    def bits(value: Any) -> int:
-        if given is Untyped.BITS:
-            from_bits(value, dtype, span)
-            return value
-        if dtype.is_float and (is_float(given) or not dtype.packed):
-            scalar = rounded(value, dtype)
-            return scalar.bits * 0x11 if dtype.packed else scalar.bits
-        value = whole(value, span) if is_float(given) else value
-        low, high = (-128, 255) if dtype.packed else (dtype.low, dtype.high)
+    def as_they_are(value: int) -> int:
+        from_bits(value, dtype, span)
+        return value
+
+    if given is Untyped.BITS:
+        return apply(U64, as_they_are, expr)
+    if dtype.is_float and (is_float(given) or not dtype.packed):
+        halves = 0x11 if dtype.packed else 1
+        return apply(U64, lambda value: rounded(value, dtype).bits * halves, number(expr, span))
+    low, high = (-128, 255) if dtype.packed else (dtype.low, dtype.high)
+
+    def bits(value: int) -> int:
         if not low <= value <= high and (value != -1 or dtype is BOOL):
             way_out = f"use {low} to {high}, or give the bits with bits(...)"
             raise Fault(Code.RANGE, f"this does not fit {dtype}", span=span, found=f"found {value}", help=way_out)
-        return value % (1 << 8 * dtype.size)
+        return value % (1 << 8 * size)
 
-    return apply(None, bits, expr if given is Untyped.BITS else number(expr, span))
+    return apply(U64, bits, integer(expr, span))
 
 
 def _wrong_count(found: int, count: int, way_out: str) -> Fault:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from asc_isa.dtypes import I64, DType
 from asc_isa.faults import Code, Fault, NotYetKnown, Span
 from asc_isa.params import PointerType
+from asc_isa.values import Pointer
 
 Slots = list[Any]  # a slot holds None until it is set, and `NotYetKnown` while assembling if only a run can tell
 
@@ -23,9 +24,12 @@ class Expr:
         "items",
         "member",
         "offset",
+        "placement",
+        "read_from",
         "reads_float",
         "runtime",
         "slot",
+        "terms",
         "type",
         "uses",
         "value",
@@ -48,6 +52,17 @@ class Expr:
         self.offset: Expr | None = None
         self.items: Any = None  # the elements of an array, the fields of `{...}`, or a window's matrix and corner
         self.member: str | None = None  # an enum's member, if it was written without its scope
+        self.read_from: int | None = None  # a slot, if it is just what that holds
+        self.terms: tuple[int, list[tuple[int, Expr]]] | None = None  # of a sum: a constant, and factors times terms
+        self.placement: Placement | None = None
+
+
+class Placement(NamedTuple):
+    """A pointer operand into one on-chip buffer, of which only the address varies."""
+
+    pointer: Pointer
+    address: Expr
+    multiple: int  # that the address must be
 
 
 def constant(type_: Any, value: Any) -> Expr:
@@ -124,6 +139,6 @@ def in_slot(type_: Any, slot: int, runtime: bool, unset: Callable[[], Fault]) ->
         return value
 
     expr = Expr(type_, read)
-    expr.runtime, expr.uses = runtime, frozenset([slot])
+    expr.runtime, expr.uses, expr.read_from = runtime, frozenset([slot]), slot
     expr.reads_float = isinstance(type_, DType) and type_.is_float
     return expr

@@ -15,7 +15,8 @@ from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import Pointer, View
 from assembler.values import c_operators
 from assembler.values.c_operators import Untyped, integer, is_float, is_integer
-from assembler.values.expr import Expr, Slots, apply, constant, moved, parts, remembered
+from assembler.values.expr import Expr, Placement, Slots, apply, constant, moved, parts, remembered
+from assembler.values.linear import weighted_sum
 from assembler.values.typecheck import array_of, check_field
 
 EXACT, PROMOTION, CONVERSION = range(3)
@@ -94,7 +95,12 @@ def convert(expr: Expr, param: Param, product: Product, span: Span, window: Expr
         base, offset = parts(expr)
         return moved(apply(base.type, lambda pointer: _named(pointer, param), base), offset)
     if isinstance(wanted, PointerType):
-        return apply(expr.type, lambda pointer: _aligned(pointer, param, product, span), expr)
+        aligned = apply(expr.type, lambda pointer: _aligned(pointer, param, product, span), expr)
+        base, offset = parts(expr)
+        if base.constant and not offset.constant and wanted.space is not Space.GM:
+            address = weighted_sum(I64, (1, constant(I64, base.value.address)), (1, offset))
+            aligned.placement = Placement(_named(base.value, param), address, _multiple(param, product, wanted.space))
+        return aligned
     if isinstance(wanted, RegisterType):
         return apply(wanted, lambda register: _named(register, param), expr)
     return _config(expr, wanted) if expr.type is Untyped.FIELDS else expr
@@ -138,8 +144,12 @@ def _named(pointer: Pointer, param: Param) -> Pointer:
     return Pointer(pointer.space, pointer.dtype, pointer.address, pointer.buffer, param.name)
 
 
+def _multiple(param: Param, product: Product, space: Space) -> int:
+    return param.multiple or MEMORIES[product][space].alignment
+
+
 def _aligned(pointer: Pointer, param: Param, product: Product, span: Span) -> Pointer:
-    multiple = param.multiple or MEMORIES[product][pointer.space].alignment
+    multiple = _multiple(param, product, pointer.space)
     if past := pointer.address % multiple:
         message = f"`{param.name}` must start at a multiple of {multiple} bytes"
         found = f"found address {pointer.address:#x}, {past} bytes past one"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from asc_isa.faults import Code, Fault, Span
 from asc_isa.numerics import as_unsigned
 from asc_isa.values import Elements, Scalar
-from assembler.values.expr import Expr, apply
+from assembler.values.expr import Expr, Slots, apply
 
 
 def _inside(table: Elements, start: int, stop: int, span: Span) -> Elements:
@@ -26,4 +26,16 @@ def element_of(table: Expr, index: Expr, span: Span) -> Expr:
         stored = _inside(whole, at, at + 1, span).stored
         return Scalar(dtype, int(as_unsigned(stored)[0])) if dtype.is_float else int(stored[0])
 
-    return apply(dtype, element, table, index)
+    if not table.constant or index.constant:
+        return apply(dtype, element, table, index)
+    stored, index_in = table.value.stored, index.evaluate
+    count, is_float = len(stored), dtype.is_float
+    item = (as_unsigned(stored) if is_float else stored).item
+
+    def in_known_table(slots: Slots) -> int | Scalar:
+        at = index_in(slots)
+        if not 0 <= at < count:
+            return element(table.value, at)
+        return Scalar(dtype, item(at)) if is_float else item(at)
+
+    return Expr(dtype, in_known_table, index)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable
 from itertools import islice
 from typing import Any
@@ -21,6 +20,7 @@ from assembler.syntax.parser import Node, Operand
 from assembler.values import c_operators, tables
 from assembler.values.c_operators import Untyped, integer, is_integer, number, truth
 from assembler.values.expr import Expr, apply, constant, moved, parts
+from assembler.values.linear import weighted_sum
 from assembler.values.scope import Scope, Silenced, Symbol, Undeclared
 
 _WORDS = {
@@ -155,8 +155,7 @@ class Expressions:
 
     def _advanced(self, pointer: Expr, elements: Expr, sign: int = 1) -> Expr:
         base, offset = parts(pointer)
-        step = apply(I64, operator.mul, elements, constant(I64, sign * pointer.type.dtype.size))
-        return moved(base, step if offset.constant and not offset.value else apply(I64, operator.add, step, offset))
+        return moved(base, weighted_sum(I64, (sign * pointer.type.dtype.size, elements), (1, offset)))
 
     def _choice(self, node: Node) -> Expr:
         condition, then, otherwise = node.children
@@ -223,7 +222,10 @@ class Expressions:
             raise Fault(
                 Code.SYNTAX, "a raw address needs its memory", span=span, help=f"write (__ubuf__ {target.dtype}*)"
             )
-        return apply(target, lambda address: Pointer(target.space, target.dtype, address), integer(operand, span))
+        address = integer(operand, span)
+        if target.space is not Space.GM and not address.constant:
+            return moved(constant(target, Pointer(target.space, target.dtype, 0)), address)
+        return apply(target, lambda at: Pointer(target.space, target.dtype, at), address)
 
     def _sizeof(self, node: Node) -> Expr:
         return constant(U64, getattr(node.value, "size", 8))

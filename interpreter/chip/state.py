@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _MOST_PLANNED_LOOPS = 4096
 RUN_ALL_BLOCKS = "run all blocks, without --only-blocks"
+_MOST_ANSWERS = 1 << 14
 
 # What --no-checks leaves out.
 _CHECKED_FOR = {Code.RACE, Code.UNDEFINED, Code.UNMATCHED_EVENT, Code.STALE_STATE, Code.STALE_CACHE}
@@ -63,6 +64,7 @@ class MachineState:
         self.batching = False  # whether passes of register loops may run at once: see `interpreter.run.batch_run`
         self.has_batched = False
         self.planned_passes = BoundedCache[Any, Any](_MOST_PLANNED_LOOPS)  # of register loops; cores share them
+        self.answers = BoundedCache[Any, Any](_MOST_ANSWERS)  # of the meanings, by call; cores share them
         self.product = self.program.product
         self.report = self.program.report.copy()
         self.gm = GlobalMemory(self.checks)

@@ -30,13 +30,13 @@ from interpreter.checks.undefined import (
 from interpreter.chip.core import Core
 from interpreter.chip.state import Stop
 from interpreter.engine import fast_path
+from interpreter.engine.kernels import Kernel, kernel_for
 from interpreter.memory.access import Access, same_or_both_none
 from interpreter.memory.causes import Note
 from interpreter.memory.cells import (
     ATOMIC,
     ISSUED,
     LINE,
-    NEVER,
     READ,
     STALE,
     WRITE,
@@ -46,7 +46,6 @@ from interpreter.memory.cells import (
     Stamp,
     enter,
 )
-from interpreter.memory.memory import Memory
 from interpreter.plans.effects import Action, Assumed, Flow, Hazard, Plan
 from interpreter.plans.regions import Region
 
@@ -100,7 +99,9 @@ class BoundPlan:
         self.accesses = self.reads + self.writes
         hazard = plan.hazard or _usual_hazard(self.pipe.pipe, statement.product, statement.in_vector_function)
         self.patterns = [self._pattern(access, hazard) for access in self.accesses]
-        self.cells: list[Cell] = []  # of its last execution
+        self.on_chip = [access for access in self.accesses if access.memory.space is not Space.GM]
+        self.in_place = self.on_chip  # those of them that are at the same address in every call
+        self.cells: list[Cell] = []  # of those on chip, in its last execution
         # The fast path may run it while this is the machine's epoch: it would report nothing, and change no taint.
         self.valid_in_epoch = -1
         self.valid_for_line = 0  # if it reads tainted data, that holds only on the line that the marks name
@@ -129,6 +130,10 @@ class BoundPlan:
     @cached_property
     def author(self) -> Author:
         return Author.of(self.plan, self.core.position)
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        return kernel_for(self)
 
     def action(self) -> Action:
         return fast_path.action_for(self)
@@ -181,7 +186,7 @@ class BoundPlan:
         seen = [values.copy() for values in inputs] if machine.watchers else inputs
         if plan.result:
             self._deliver(outputs.pop(), outcomes.pop(), stamp, taints, starts)
-        new_cells, races = self._record(stamp, starts)
+        races = self._record(stamp, starts)
         same_values = self._write(outputs, starts, races)
         if races:
             report_races(races, same_values)
@@ -189,22 +194,18 @@ class BoundPlan:
         if machine.checks:
             changed = self._store_taints(outcomes, stamp, starts, taints)
             self._follow_data_cache(stamp, starts)
-        if not races:
-            for memory, cell in new_cells:
-                if memory.shadow.retire_covered(cell):
-                    machine.epoch += 1
         # Would running it again leave every taint as it is now?
         is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike(taints)
         if in_bounds and is_steady and not invocation.stale:
-            self._allow_fast_path(0 if clean else invocation.line)
+            self.allow_fast_path(0 if clean else invocation.line)
         else:
             self.valid_in_epoch = -1
         for watcher in tuple(machine.watchers):
             watcher(Executed(self, stamp, starts, seen, taints))
 
-    def _allow_fast_path(self, only_on_line: int) -> None:
+    def allow_fast_path(self, only_on_line: int) -> None:
         if self.machine.checks and self.valid_in_epoch != self.machine.epoch:
-            for access in self.accesses:
+            for access in self.in_place:
                 access.add_dependent(self)
         self.valid_in_epoch, self.valid_for_line = self.machine.epoch, only_on_line
 
@@ -232,9 +233,9 @@ class BoundPlan:
             outputs.append(result.copy() if len(kinds) > 1 else result)  # it may be a view of what is written first
         return outputs
 
-    def _record(self, stamp: Stamp, starts: list[int]) -> tuple[list[tuple[Memory, Cell]], list[Race]]:
-        """Enters the accesses in their memories' shadows. Returns the cells that are new, and the races."""
-        new, races = [], list[Race]()
+    def _record(self, stamp: Stamp, starts: list[int]) -> list[Race]:
+        """Enters the accesses in their memories' shadows. Returns the races."""
+        races: list[Race] = []
         for access in self.accesses:
             access.memory.shadow.make_room()
         entered = [
@@ -244,14 +245,12 @@ class BoundPlan:
         ]
         cells = [cell for _, cell in entered]
         add_sync(self.pipe, cells, stamp[LINE], stamp[ISSUED])
-        for memory, cell in entered:
+        for cell in cells:
             if unordered := cell.unordered(self.pipe.clock):
                 races += unreported_races(RacingAccess(cell, stamp), unordered)
-            elif cell.stamp is NEVER:
-                new.append((memory, cell))
         enter(cells, stamp, out_of_order=self.core.blocked > 0)
-        self.cells = cells
-        return new, [race for race in races if race.is_real()]
+        self.cells = [cell for memory, cell in entered if memory.space is not Space.GM]
+        return [race for race in races if race.is_real()]
 
     def _write(self, outputs: list[Array], starts: list[int], races: list[Race]) -> list[bool]:
         """Writes the outputs. Returns, for each race, whether it is between two writes of the same values."""
@@ -332,14 +331,16 @@ class BoundPlan:
 
     def _deliver(self, result: Array, outcome: Taint, stamp: Stamp, read: list[Taint], starts: list[int]) -> None:
         """Assigns the call's result to its variable."""
-        dtype = self.plan.result
-        assert dtype is not None and self.pipe.pipe is Pipe.S, "only the scalar unit has results"
-        if self.plan.result_to not in self.statement.targets:
-            return
-        if outcome.missing is not None:
+        assert self.pipe.pipe is Pipe.S, "only the scalar unit has results"
+        if outcome.missing is not None and self.plan.result_to in self.statement.targets:
             self._report_undefined_scalar(outcome, stamp, read, starts)
-        value = Scalar(dtype, int(result.view(f"<u{dtype.size}")[0])) if dtype.is_float else int(result[0])
-        self.core.assign(self.statement.targets[self.plan.result_to], value)
+        self.assign_result(result)
+
+    def assign_result(self, result: Array) -> None:
+        dtype, target = self.plan.result, self.statement.targets.get(self.plan.result_to)
+        if dtype and target:
+            value = Scalar(dtype, as_unsigned(result).item()) if dtype.is_float else int(result.item())
+            self.core.assign(target, value)
 
     def _report_undefined_scalar(self, loaded: Taint, stamp: Stamp, read: list[Taint], starts: list[int]) -> None:
         assert loaded.missing is not None

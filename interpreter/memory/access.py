@@ -95,12 +95,14 @@ class Access:
                         return other
         return None
 
+    @property
+    def has_strides(self) -> bool:
+        """Whether `read` gives a view of the memory."""
+        return self.offsets is None and self.region.footprint is not None
+
     def view(self, array: Array, start: int, dtype: Any) -> Array | None:
         """Returns the region as a view of one of the memory's byte arrays, or None if strides cannot describe it."""
-        region = self.region
-        if self.offsets is not None or region.footprint is None:
-            return None
-        return np.ndarray(region.shape, dtype, array, start, region.strides)
+        return self.get(array, start, dtype) if self.has_strides else None
 
     def get(self, array: Array, start: int, dtype: Any, disabled: int = 0) -> Array:
         region = self.region
@@ -140,7 +142,7 @@ class Access:
     def missing(self, start: int) -> Array | None:
         """Returns the undefined bits of each element, or None if there are none."""
         memory, touched = self.memory, self.region.footprint
-        if memory.all_clean or (touched and memory.marks is None and start + touched.high <= memory.defined_below):
+        if memory.all_clean or touched is None or memory.is_defined(start + touched.low, start + touched.high):
             return None
         missing = ~self.get(self.memory.known, start, self.bits, disabled=(1 << 8 * self.bits.itemsize) - 1)
         return missing if np.count_nonzero(missing) else None
@@ -150,7 +152,7 @@ class Access:
         if self.memory.marks is None or self.region.footprint is None:
             return None
         touched = self.region.footprint
-        if not np.count_nonzero(self.memory.marks[start + touched.low : start + touched.high]):
+        if not self.memory.has_marks(start + touched.low, start + touched.high):
             return None
         marks = self._in_shape(self.memory.marks[self.byte_offsets(start)].max(axis=1), 0)
         return marks if np.count_nonzero(marks) else None
@@ -178,7 +180,7 @@ class Access:
             memory.marks[self.byte_offsets(start)] = self._enabled_only(marks)[:, None]
         elif touched.dense:
             memory.marks[start : start + touched.high] = 0
-        elif np.count_nonzero(memory.marks[start + touched.low : start + touched.high]):
+        elif memory.has_marks(start + touched.low, start + touched.high):
             memory.marks[touched.bytes() + start] = 0
 
     def add_dependent(self, dependent: Dependent) -> None:

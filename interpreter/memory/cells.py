@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from operator import itemgetter
-from typing import Final, NamedTuple, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 from assembler.program import Position
 from interpreter.memory.causes import Note
 from interpreter.memory.clocks import FOREIGN, Clock, PipeId, foreign_tick
 from interpreter.plans.effects import Hazard, Plan
-from interpreter.plans.footprint import Footprint
+from interpreter.plans.footprint import Footprint, overlap
 
 READ, WRITE, ATOMIC = "reads", "writes", "updates"
 
@@ -72,6 +72,7 @@ class Cell:
     """A shadow's record of one access pattern at one address, with the stamp of its latest execution."""
 
     __slots__ = (
+        "crowd",
         "earlier",
         "foreign",
         "has_all_links",
@@ -81,6 +82,8 @@ class Cell:
         "low",
         "pattern",
         "pipe",
+        "recent",
+        "rivals",
         "stamp",
         "start",
     )
@@ -97,6 +100,13 @@ class Cell:
         self.local: list[Cell] = []  # those that it could race with, on its own core
         self.foreign: list[Cell] = []
         self.has_all_links = False  # those lists lack nothing that is in the archive
+        # In the place of those lists, in a crowded memory: see `interpreter.memory.crowd`.
+        self.crowd: Any = None
+        self.recent: Any = None
+        self.rivals: Any = None
+
+    def shares_bytes(self, other: Cell) -> bool:
+        return overlap(self.pattern.footprint, other.pattern.footprint, other.start - self.start)
 
     def add_stamp(self, stamp: Stamp) -> None:
         """Records an execution, and keeps the latest execution of each other line in `earlier`."""
@@ -114,12 +124,16 @@ class Cell:
 
     def unordered(self, clock: Clock) -> list[tuple[Cell, Stamp]]:
         """Returns the accesses that it could race with, and that a pipe with this clock does not know to be done."""
-        late = [(other, clock[other.pipe]) for other in self.local if other.stamp[TICK] > clock[other.pipe]]
+        late: list[Any]
+        if self.crowd:
+            late = self.crowd.in_flight(self, clock)
+        else:
+            late = [(other, clock[other.pipe]) for other in self.local if other.stamp[TICK] > clock[other.pipe]]
         for other in self.foreign:
             known = foreign_tick(clock[FOREIGN], other.pattern.pipe.core, other.pipe)
             if other.stamp[TICK] > known:
                 late.append((other, known))
-        return [(other, stamp) for other, known in late for stamp in other.stamps() if stamp[TICK] > known]
+        return late and [(other, stamp) for other, known in late for stamp in other.stamps() if stamp[TICK] > known]
 
 
 def are_ordered(cells: list[Cell], clock: Clock) -> bool:
@@ -128,7 +142,7 @@ def are_ordered(cells: list[Cell], clock: Clock) -> bool:
         for other in cell.local:
             if other.stamp[TICK] > clock[other.pipe]:
                 return False
-        if cell.foreign and cell.unordered(clock):
+        if (cell.foreign or cell.crowd) and cell.unordered(clock):
             return False
     return True
 
@@ -144,6 +158,8 @@ def enter(cells: list[Cell], stamp: Stamp, out_of_order: bool = False) -> None:
             cell.add_stamp(stamp)
         else:
             cell.stamp = stamp
+        if cell.crowd:
+            cell.recent.move_to_end(cell)
 
 
 def needs_ordering(later: AccessPattern, earlier: AccessPattern) -> bool:

@@ -14,6 +14,9 @@ from asc_isa.products import Space
 from asc_isa.values import Buffer, Pointer
 from interpreter.memory.shadow import Shadow
 
+# `startswith` compares a slice with these several times faster than NumPy looks at a short one.
+_ONES, _ZEROS = b"\xff" * (1 << 16), bytes(1 << 16)
+
 
 class Memory:
     """An on-chip memory, a register, or a stretch of global memory that starts at `base`."""
@@ -55,6 +58,16 @@ class Memory:
             self._known[self._known_below : self.defined_below] = 0xFF
             self._known_below = self.defined_below
         return self._known
+
+    def is_defined(self, start: int, end: int) -> bool:
+        """Whether all these bytes are. It may answer False for a long range, which it does not look at."""
+        return (self.marks is None and end <= self.defined_below) or _ONES.startswith(self.known[start:end].data)
+
+    def has_marks(self, start: int, end: int) -> bool:
+        if self.marks is None:
+            return False
+        marks = self.marks[start:end]
+        return bool(np.count_nonzero(marks)) if marks.nbytes > len(_ZEROS) else not _ZEROS.startswith(marks.data)
 
     def define(self, start: int, end: int) -> None:
         """Notes that these bytes of a memory without marks are defined. Filled in order, it never needs `known`."""

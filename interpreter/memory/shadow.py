@@ -2,7 +2,7 @@
 
 There is one cell for each distinct access (bytes, kind and pipe), holding the stamp of its latest occurrence. The
 cells that it could race with are found once, when it is made. An access that was seen before then costs one
-comparison per such cell, however it is strided or masked.
+comparison per such cell, however it is strided or masked. Where those are too many, a `Crowd` takes over.
 
 A long run touches more of global memory than there is room for cells. Then all move to an archive, and those come back
 that a later access reaches.
@@ -22,7 +22,6 @@ from interpreter.memory.cells import (
     NEVER,
     READ,
     TICK,
-    WRITE,
     AccessPattern,
     Cell,
     Entry,
@@ -33,14 +32,16 @@ from interpreter.memory.cells import (
     needs_ordering,
 )
 from interpreter.memory.clocks import Clock
+from interpreter.memory.crowd import Crowd
 from interpreter.memory.in_flight import InFlight
+from interpreter.memory.range_index import RangeIndex
 from interpreter.memory.shadow_archive import ShadowArchive
-from interpreter.plans.footprint import Footprint, overlap
+from interpreter.plans.footprint import Footprint, dense
 
-_CROWDED = 64
 _LONGEST_LOG = _MOST_CELLS = 1 << 16
 _SHORT_LOG = 256  # is not worth archiving
-_PAGE_BITS, _MOST_PAGE_BITS = 12, 16
+_CROWDED = 16  # neighbours that a new cell has on average
+_MOST_LINKS = 512  # of one cell on chip
 
 
 class Dependent(Protocol):
@@ -54,10 +55,10 @@ class Shadow:
         self._is_global = is_global  # the fast path holds on to the cells of on-chip memory, so those must stay
         self._is_shared = is_shared  # several cores can reach the memory
         self._checks = checks
-        self._page_bits = _PAGE_BITS
+        self._room = _MOST_CELLS
         self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
         self._settled_archives: list[ShadowArchive] = []
-        self._dependents: dict[int, dict[Dependent, tuple[int, int]]] = {}  # by page, with their ranges of bytes
+        self._dependents: RangeIndex[Dependent] = RangeIndex()
         self._cells: dict[tuple[AccessPattern, int], Cell] = {}
         self.in_flight: dict[tuple[int, str], InFlight] = {}  # of earlier launches and copies, by stream and kind
         self._forget()
@@ -72,8 +73,10 @@ class Shadow:
         for cell in self._cells.values():
             cell.local = cell.foreign = []  # or only the paused garbage collector could free them
         self._cells = {}
-        self._writers: dict[int, list[Cell]] = {}  # by page
-        self._readers: dict[int, list[Cell]] = {}
+        self._writers: RangeIndex[Cell] = RangeIndex()
+        self._readers: RangeIndex[Cell] = RangeIndex()
+        self._links = 0
+        self._crowd: Crowd | None = None
 
     def try_enter(self, pattern: AccessPattern, start: int, stamp: Stamp, clock: Clock) -> bool:
         """Enters an access only if it is ordered behind all that it could race with, and returns whether it is.
@@ -100,7 +103,7 @@ class Shadow:
 
     def make_room(self) -> None:
         """Moves all cells to the archive if there are too many. The caller must hold no cell of this shadow."""
-        if self._is_global and len(self._cells) > _MOST_CELLS:
+        if self._is_global and len(self._cells) > self._room:
             self._archive(self._entries_in_cells())
             self._forget_cells()
 
@@ -143,12 +146,11 @@ class Shadow:
             if self._checks and any(archives):
                 near = [entry for archive in archives for entry in archive.near(cell.low, cell.high, take=True)]
                 self._make_cells(sorted(near, key=lambda entry: entry[2][TICK]))
+                self._room = max(self._room, 2 * len(near))  # or they would go back and forth with every access
         return cell
 
     def _new_cell(self, pattern: AccessPattern, start: int) -> Cell:
         cell = Cell(pattern, start, self._is_shared)
-        if self._is_global and not self._cells:  # a page should hold some cells, but not thousands
-            self._page_bits = min(max((cell.high - cell.low).bit_length() + 4, _PAGE_BITS), _MOST_PAGE_BITS)
         self._cells[pattern, start] = cell
         self._touched_below = max(self._touched_below, cell.high)
         if pattern.kind is not READ:
@@ -158,63 +160,45 @@ class Shadow:
         return cell
 
     def add_dependent(self, dependent: Dependent, low: int, high: int) -> None:
-        for page in self._pages(low, high):
-            known = self._dependents.setdefault(page, {})
-            below, above = known.get(dependent, (low, high))
-            known[dependent] = min(low, below), max(high, above)
+        bucket = self._dependents.bucket(dense(high - low), low)
+        below, above = bucket.get(dependent, (low, high))
+        bucket[dependent] = min(low, below), max(high, above)
 
     def invalidate(self, low: int, high: int) -> None:
         """Sends the dependents of these bytes back to the full path."""
-        for page in self._pages(low, high):
-            known = self._dependents.get(page, {})
-            for dependent in [each for each, (below, above) in known.items() if below < high and low < above]:
+        for bucket in self._dependents.buckets_near(dense(high - low), low):
+            for dependent in [each for each, (below, above) in bucket.items() if below < high and low < above]:
                 dependent.valid_in_epoch = -1
-                del known[dependent]
+                del bucket[dependent]
 
-    def _pages(self, low: int, high: int) -> range:
-        return range(low >> self._page_bits, ((high - 1) >> self._page_bits) + 1)
+    def _near(self, cell: Cell) -> list[Cell]:
+        """Returns the cells that lie close to one, without reads if it is a read too."""
+        footprint = cell.pattern.footprint
+        near = self._writers.near(footprint, cell.start) if self._writers else []
+        if cell.pattern.kind is not READ and self._readers:
+            near += self._readers.near(footprint, cell.start)
+        return near
 
     def _link(self, cell: Cell) -> None:
-        pattern, low, high = cell.pattern, cell.low, cell.high
-        near: dict[Cell, None] = {}
-        conflicting = (self._writers,) if pattern.kind is READ else (self._writers, self._readers)
-        for page in self._pages(cell.low, cell.high):
-            for pages in conflicting:
-                if page in pages:
-                    near.update(dict.fromkeys([c for c in pages[page] if c.low < high and low < c.high]))
-            (self._readers if pattern.kind is READ else self._writers).setdefault(page, []).append(cell)
+        pattern, near = cell.pattern, [] if self._crowd else self._near(cell)
+        (self._readers if pattern.kind is READ else self._writers).add(cell, pattern.footprint, cell.start)
+        if self._crowd:
+            return self._crowd.take([cell])
         if needs_ordering(pattern, pattern):
             cell.local.append(cell)
+        most = len(near)
         for other in near:
-            if overlap(pattern.footprint, other.pattern.footprint, other.start - cell.start):
+            if cell.shares_bytes(other):
                 is_local = other.pattern.pipe.core == pattern.pipe.core
                 if needs_ordering(pattern, other.pattern):
                     (cell.local if is_local else cell.foreign).append(other)
                 if needs_ordering(other.pattern, pattern):
                     (other.local if is_local else other.foreign).append(cell)
-
-    def retire_covered(self, cell: Cell) -> bool:
-        """Drops the cells that a write covers, if it has many neighbours. Returns whether it dropped any.
-
-        The write must be ordered behind them, so that whatever would race with one of them races with it too. A
-        shared memory keeps all its cells: there, each of their lines may yet get a finding of its own.
-        """
-        if self._is_shared:
-            return False
-        if len(cell.local) + len(cell.foreign) < _CROWDED or cell.pattern.kind != WRITE:
-            return False
-        if not cell.pattern.footprint.dense:
-            return False
-        hidden = {c for c in cell.local + cell.foreign if cell.low <= c.low and c.high <= cell.high and c is not cell}
-        for other in hidden:
-            self._cells.pop((other.pattern, other.start), None)
-        for page in self._pages(cell.low, cell.high):
-            for pages in (self._writers, self._readers):
-                pages[page] = [other for other in pages.get(page, ()) if other not in hidden]
-                for other in pages[page]:
-                    other.local[:] = [c for c in other.local if c not in hidden]
-                    other.foreign[:] = [c for c in other.foreign if c not in hidden]
-        return bool(hidden)
+                    most = max(most, len(other.local))
+        self._links += len(near)
+        if not self._is_global and (most > _MOST_LINKS or self._links > _CROWDED * len(self._cells)):
+            self._crowd = Crowd(self._near)
+            self._crowd.take(sorted(self._cells.values(), key=lambda each: each.stamp[TICK]))
 
     def settle(self) -> None:
         """At the end of a launch: nothing can race with what has happened, so only authorship is kept."""

@@ -96,7 +96,7 @@ def moving(reads: Sequence[Region], writes: Sequence[Region], move: Callable[...
 
 
 def filled(region: Region, value: Array | int = 0) -> Plan:
-    """Returns a plan that writes a constant."""
+    """Returns a plan that writes a constant, or what `scalar_operand` gave."""
     stored = np.asarray(value, region.dtype.storage)
     return Plan([], [region], lambda: stored)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
-from math import prod
+from math import gcd, prod
 
 import numpy as np
 
@@ -31,6 +31,22 @@ class Footprint:
         ends = starts + self.length
         begins_run = np.concatenate(([True], starts[1:] > ends[:-1]))
         return starts[begins_run], ends[np.concatenate((begins_run[1:], [True]))]
+
+    @cached_property
+    def columns(self) -> tuple[int, int]:
+        """Returns a pitch and a width: each byte lies less than the width past `low` plus a multiple of the pitch.
+
+        The pitch is 0 if no such pair leaves out at least half of the bytes.
+        """
+        span, choices = self.high - self.low, []
+        if self._offsets is not None:
+            starts, ends = self.runs
+            choices.append((int(np.gcd.reduce(starts - self.low)), int((ends - starts).max())))
+        for outer in range(1, len(self._axes) + 1):
+            width = self.length + sum((extent - 1) * abs(stride) for extent, stride in self._axes[outer:])
+            choices.append((gcd(*(stride for _, stride in self._axes[:outer])), width))
+        sparse = [(pitch, width) for pitch, width in choices if 2 * width <= pitch]
+        return max(sparse, key=lambda choice: choice[0] / choice[1], default=(0, span))
 
     @cached_property
     def repeats_bytes(self) -> bool:

@@ -109,6 +109,7 @@ class Machine(MachineState):
             memory.shadow.settle()
             memory.cached_stores.clear()
             memory.scalar_writes.clear()
+        self.answers.clear()  # they would keep the earlier cores alive
         if not launch.is_host:
             self._cores_dropped += len(self.kernel_cores)
             self.kernel_cores = []

@@ -7,7 +7,7 @@ from both_paths import assert_same, outcome, run_fast, run_in_full
 
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
-from interpreter.memory import shadow
+from interpreter.memory import crowd, shadow
 
 
 def recurring(rng, calls, stretches=4):
@@ -198,7 +198,51 @@ def sweeps(rng):
     return [*lines, ".host", *expecting_zeros("g")]
 
 
+def numbers_from_tables(rng):
+    """Scalars, on-chip addresses and counts differ in every pass, and now and then overlap or leave their buffer."""
+
+    def call():
+        to, one, other = (
+            f"{rng.choice('aab')} + {rng.choice(['0', 'at[i]', 'at[i]', 'at[23 - i]'])}" for _ in range(3)
+        )
+        count = rng.choice(["8", "8", "8", "n[i]"])
+        return rng.choice(
+            [
+                f"asc_add {to}, {one}, {other}, {count}",
+                f"asc_add_scalar {to}, {one}, k[i], {count}",
+                f"asc_duplicate {to}, k[i], {count}",
+                f"asc_copy_gm2ub {to}, g + at[i], 32",
+                f"asc_copy_ub2gm h + 8 * i, {one}, 32",
+                f"{rng.choice('ab')}[at[i] + 1] = k[i]",
+                "v = a[at[i]]\nasc_sync\nb[i] = v",
+                ".load fixed[i] = k[i]",
+                ".load fixed[i:i + 2] = k[i:i + 2]",
+                ".load copy[i] = k[i]",
+                ".store a[i:i + 3] = k[i:i + 3]",
+                "v = copy[i]\n.assume v == k[i]",
+                f"asc_sync_wait {EVENT}\nasc_add_scalar {to}, {to}, k[i], 8\nasc_sync_notify {EVENT}",
+            ]
+        )
+
+    places = [8 * rng.randrange(16) for _ in range(24)]
+    places[rng.randrange(12, 24)] = rng.choice([0] * 6 + [128])
+    numbers = [rng.randrange(-99, 99) for _ in range(26)]
+    loaded = [number + (rng.random() < 0.01) for number in numbers]
+    head = [".product a2", ".gm int32_t g[136] = iota(1), h[192]", f".gm int32_t copy[26] = {loaded}", ".var int32_t v"]
+    head += [f".table int32_t at[24] = {places}", f".table int32_t k[26] = {numbers}"]
+    head += [f".table int32_t n[24] = {[rng.randint(1, 8) for _ in range(24)]}"]
+    head += [f".ub int32_t fixed[26] = {loaded}, a[128] = iota(2), b[128]{rng.choice(['', ' = 3'])}"]
+    lines = []
+    for _ in range(3):
+        share_synced = rng.choice([1, 1, 0.6])
+        body = [call() + "\nasc_sync" * (rng.random() < share_synced) for _ in range(rng.randint(1, 4))]
+        lines += [".for i in 0..24", *body, ".end"]
+    return [*head, *lines, *expecting_zeros(*"abh")]
+
+
+EVENT = "PIPE_MTE2, PIPE_V, EVENT_ID0"
 KINDS = [vector_tails, tiles, cube, mixed_cores, blocked_pipes, scalar_stores, masked_stores, sweeps]
+KINDS += [numbers_from_tables]
 SEEDS = range(25)
 
 
@@ -215,3 +259,14 @@ def test_the_fast_path_changes_nothing(make, monkeypatch):
         took_fast_path += fast.tick < full.tick  # it spends one tick on a call, and the full path two
     least = 3 if make is scalar_stores else 18  # a store in a data cache keeps most calls on the full path
     assert took_fast_path >= least, "too few of these programs reach the fast path to test anything"
+
+
+@pytest.mark.parametrize("make", [numbers_from_tables, vector_tails, mixed_cores, blocked_pipes])
+def test_a_crowded_memory_has_the_same_races(make, monkeypatch):
+    monkeypatch.setattr(crowd, "_FEW", 2)
+    for seed in range(10):
+        machine = prepare(open_program(None, "\n".join(make(random.Random(seed)))), {})
+        monkeypatch.setattr(shadow, "_CROWDED", 1000)
+        linked = outcome(run_fast(machine))
+        monkeypatch.setattr(shadow, "_CROWDED", seed % 2)
+        assert_same(outcome(run_fast(machine)), linked)

@@ -14,6 +14,7 @@ from interpreter.meanings.shared.operations import operation, saturates_half
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, filled
+from interpreter.plans.operands import scalar_operand
 from interpreter.plans.settings import saturates_integers
 
 
@@ -22,7 +23,7 @@ def _lanewise(call: Call, context: CallContext, function: Function, *watches: Wa
     stored = operation(call, context, function)
     if "value" not in call:
         return under_mask(call, sources(call), stored, watches=watches)
-    value = stored_scalar(call["value"], call.dtype)
+    value = scalar_operand(call, "value")
     return under_mask(call, sources(call), lambda src: stored(src, value))
 
 
@@ -96,7 +97,7 @@ def multiply_add(call: Call, context: CallContext) -> Plan:
     reads = [regions.register(call["dst"]), *sources(call)]
     if "value" not in call:
         return under_mask(call, reads, fused)
-    value = stored_scalar(call["value"], dtype)
+    value = scalar_operand(call, "value")
     return under_mask(call, reads, lambda dst, src: fused(src, value, dst))
 
 
@@ -147,7 +148,7 @@ def duplicate(call: Call, context: CallContext) -> Plan:
 
 @meaning(declared.DUPLICATE_SCALAR)
 def duplicate_scalar(call: Call, context: CallContext) -> Plan:
-    value = stored_scalar(call["value"], call.dtype)
+    value = scalar_operand(call, "value")
     if "mask" in call:
         return under_mask(call, [], lambda: value)
     return filled(regions.register(call["dst"]), value)

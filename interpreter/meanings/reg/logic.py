@@ -7,13 +7,14 @@ from asc_isa.families.reg import logic
 from asc_isa.families.reg.logic import ON_MASKS
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array, decode, stored_scalar
+from asc_isa.numerics import Array, decode
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import Function, Spread, Watch, lanes_of, mask_of, mask_reader, sources, under_mask
 from interpreter.meanings.shared import arithmetic
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, ValueDependentFlow, all_bits
+from interpreter.plans.operands import scalar_operand
 from interpreter.plans.regions import Region
 
 
@@ -140,10 +141,10 @@ def shift_right(call: Call, context: CallContext) -> Plan:
 @meaning(*logic.COMPARE, logic.UNEQUAL_BFLOAT16)
 def compare(call: Call, context: CallContext) -> Plan:
     dtype, relation = call.dtype, call.variant
-    scalar = (decode(stored_scalar(call["value"], dtype), dtype),) if "value" in call else ()
+    scalar = (scalar_operand(call, "value"),) if "value" in call else ()
     return under_mask(
         call,
         sources(call),
-        lambda *lanes: relation(*[decode(stored, dtype) for stored in lanes], *scalar),
+        lambda *lanes: relation(*[decode(stored, dtype) for stored in (*lanes, *scalar)]),
         place=lambda holds: mask_of(holds, dtype.size),
     )

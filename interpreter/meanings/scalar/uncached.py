@@ -2,12 +2,12 @@ import numpy as np
 
 from asc_isa.families.scalar import uncached
 from asc_isa.instruction import Call
-from asc_isa.numerics import stored_scalar
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import Function, maximum, minimum
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan, filled
+from interpreter.plans.operands import scalar_operand
 
 # From what memory holds, and the operands in their order.
 _UPDATES: dict[str, Function] = {
@@ -28,12 +28,12 @@ _UPDATES: dict[str, Function] = {
 @meaning(*uncached.ATOMICS)
 def atomic(call: Call, context: CallContext) -> Plan:
     cell, update = regions.dense(call["address"], 1), _UPDATES[call.variant]
-    operands = [stored_scalar(call[param.name], call.dtype).reshape(1) for param in call.overload.params[1:]]
+    operands = [scalar_operand(call, param.name)[None] for param in call.overload.params[1:]]
     flow = Flow.ELEMENTS if call.variant == "exch" else Flow.LANES
     return Plan([cell], [cell], lambda held: (update(held, *operands), held), flow, result=call.dtype, atomic=True)
 
 
 @meaning(uncached.STORE_UNCACHED, uncached.STORE_UNCACHED_ON_A2)
 def store(call: Call, context: CallContext) -> Plan:
-    value = stored_scalar(call["value"], call.dtype)
+    value = scalar_operand(call, "value")
     return filled(regions.dense(call["addr"], 1), value)

@@ -1,10 +1,10 @@
 from asc_isa.families.system.assignments import REGISTER_COPY, SCALAR_LOAD, SCALAR_STORE
 from asc_isa.instruction import Call
-from asc_isa.numerics import stored_scalar
 from interpreter.meanings import meaning
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.operands import scalar_operand
 
 
 @meaning(SCALAR_LOAD)
@@ -14,7 +14,7 @@ def load(call: Call, context: CallContext) -> Plan:
 
 @meaning(SCALAR_STORE)
 def store(call: Call, context: CallContext) -> Plan:
-    value = stored_scalar(call["value"], call.dtype)
+    value = scalar_operand(call, "value")
     return Plan([], [regions.dense(call["dst"], 1)], lambda: value, cached=True)
 
 

@@ -21,6 +21,7 @@ from interpreter.meanings.tile.lanes import issued, require_apart, require_in_or
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
+from interpreter.plans.operands import scalar_operand
 
 
 def _relation(call: Call, context: CallContext, mode: str) -> Function:
@@ -79,7 +80,7 @@ def select(call: Call, context: CallContext) -> Effects:
         row_starts(call.get("mask") or call["selMask"], (rows, -(-cols // 8)), U8),
     )
     sources = [regions.of_tile(call[name], (rows, cols)) for name in ("src", "src0", "src1") if name in call]
-    constants = [stored_scalar(call["scalar"], call.dtype)] if "scalar" in call else []
+    constants = [scalar_operand(call, "scalar")] if "scalar" in call else []
     require_in_order(target, mask, (VL // size // 8, VL // size))
     for source in sources:
         require_in_order(target, source)

@@ -11,7 +11,7 @@ from asc_isa.dtypes import BF16, F16, F32, U8, DType
 from asc_isa.families.tile.lanes import IN_ORDER, OWN_TILE
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
-from asc_isa.numerics import Array, stored_scalar
+from asc_isa.numerics import Array
 from asc_isa.params import TileType
 from asc_isa.products import VL, Pipe
 from asc_isa.tiles import Tile
@@ -24,6 +24,7 @@ from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
 from interpreter.plans.footprint import is_written_first
+from interpreter.plans.operands import scalar_operand
 from interpreter.plans.regions import Region, share_bytes
 from interpreter.plans.settings import ALL_LANES, COUNTER_MODE, MASK, reset_mask
 
@@ -140,7 +141,7 @@ def lanewise_plan(
     operands = [p for p in call.overload.params if not p.option and p.name not in ("dst", "tmp")]
     for position, param in enumerate(operands):
         if not isinstance(param.type, TileType):
-            value = stored_scalar(call[param.name], param.type)
+            value = scalar_operand(call, param.name, param.type)
             compute, inspect = _given(compute, position, value), inspect and _given(inspect, position, value)
     return Plan(reads, [target], compute, Flow.LANES, inspect, scratch=scratch)
 

@@ -19,6 +19,7 @@ from interpreter.meanings.tile.lanes import bitwise, by_zero, division, in_pairs
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import filled
+from interpreter.plans.operands import scalar_operand
 
 plain(declared.TADDS, np.add)
 plain(declared.TMULS, np.multiply)
@@ -38,7 +39,7 @@ def _scalar(call: Call) -> Array:
 
 @meaning(declared.TEXPANDS)
 def fill(call: Call, context: CallContext) -> Effects:
-    target, value = call["dst"], _scalar(call)
+    target, value = call["dst"], scalar_operand(call, "scalar")
     if target.location is Location.MAT:
         return filled(regions.dense(target.pointer, target.rows * target.cols), value)
     if target.is_row_major:  # fractals make no difference to PTO's code

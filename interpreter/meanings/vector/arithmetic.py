@@ -4,13 +4,14 @@ from asc_isa.dtypes import F32
 from asc_isa.families.vector import arithmetic as isa
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call, Instruction
-from asc_isa.numerics import Array, convert, decode, encode, stored_scalar
+from asc_isa.numerics import Array, convert, encode, stored_scalar
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function, on_values
 from interpreter.meanings.vector.lanes import elementwise, note_missing_barrier, run_lanewise, saturates
 from interpreter.plans.call_context import CallContext
+from interpreter.plans.operands import scalar_operand
 
 elementwise(isa.ADD, np.add, accumulates=True)
 elementwise(isa.SUB, np.subtract, accumulates=True)
@@ -33,9 +34,8 @@ def rsqrt(call: Call, context: CallContext) -> Effects:
 
 
 def _run_with(call: Call, context: CallContext, function: Function, stored: Array) -> Effects:
-    value = decode(stored, call.dtype)
-    compute = on_values(lambda src: function(src, value), call.dtype, saturates(context, call.dtype))
-    return run_lanewise(call, context, compute)
+    compute = on_values(function, call.dtype, saturates(context, call.dtype))
+    return run_lanewise(call, context, lambda src: compute(src, stored))
 
 
 _WITH_SCALAR: dict[Instruction, Function] = {
@@ -49,7 +49,7 @@ _WITH_SCALAR: dict[Instruction, Function] = {
 
 @meaning(*_WITH_SCALAR)
 def with_scalar(call: Call, context: CallContext) -> Effects:
-    return _run_with(call, context, _WITH_SCALAR[call.overload.instruction], stored_scalar(call["value"], call.dtype))
+    return _run_with(call, context, _WITH_SCALAR[call.overload.instruction], scalar_operand(call, "value"))
 
 
 @meaning(isa.SUB_SCALAR)

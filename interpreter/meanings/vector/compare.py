@@ -7,7 +7,7 @@ from asc_isa.dtypes import U8, U32
 from asc_isa.families.vector import compare as isa
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, decode, pack_bits, stored_scalar, unpack_bits
+from asc_isa.numerics import Array, decode, pack_bits, unpack_bits
 from asc_isa.products import BLOCK, BLOCKS, VL, Space
 from asc_isa.values import Pointer
 from interpreter.chip.signals import Effects
@@ -18,6 +18,7 @@ from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, special_register
 from interpreter.plans.effects import Control, DataDependent, Flow, Plan
+from interpreter.plans.operands import scalar_operand
 from interpreter.plans.regions import Region
 
 _BYTES = 16
@@ -37,8 +38,8 @@ def _comparer(call: Call) -> Function:
     dtype, relation = call.dtype, _differs if call.variant is operator.ne else call.variant
     if "value" not in call:
         return lambda src0, src1: _packed(relation(decode(src0, dtype), decode(src1, dtype)))
-    value = decode(stored_scalar(call["value"], dtype), dtype)
-    return lambda src: _packed(relation(decode(src, dtype), value))
+    value = scalar_operand(call, "value")
+    return lambda src: _packed(relation(decode(src, dtype), decode(value, dtype)))
 
 
 def _lanes_to_bits(*undefined: Array) -> Array:

@@ -2,12 +2,13 @@ import numpy as np
 
 from asc_isa.families.vector.fused import ADD_RELU, AXPY, FMA, MUL_ADD, MUL_ADD_RELU, MUL_CAST, SUB_RELU
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, convert, stored_scalar
+from asc_isa.numerics import Array, convert
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import Function, multiply_add, on_values, relu
 from interpreter.meanings.vector.lanes import note_missing_barrier, run_lanewise, saturates
 from interpreter.plans.call_context import CallContext
+from interpreter.plans.operands import scalar_operand
 
 
 def _narrowed(call: Call, context: CallContext, function: Function) -> Function:
@@ -45,7 +46,7 @@ def add_product(call: Call, context: CallContext) -> Effects:
     compute = multiply_add(source, target, saturates(context, target), call.overload.instruction is AXPY)
     if "value" not in call:
         return run_lanewise(call, context, compute, reads_dst=True)
-    value = stored_scalar(call["value"], source)
+    value = scalar_operand(call, "value", source)
     return run_lanewise(call, context, lambda src, dst: compute(src, value, dst), reads_dst=True)
 
 
