@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from asc_isa import enums, tile_enums
+from asc_isa import enums, library_enums, tile_enums
 from asc_isa.instruction import Instruction, Overload
 
 # Each is a package below `asc_isa.families`. Those that nearly every trace uses come first.
@@ -15,7 +15,7 @@ FAMILIES = ("sync", "system", "move", "vector", "reg", "cube", "scalar", "tile")
 
 ENUMS = {
     value.name.lower(): value
-    for module in (enums, tile_enums)
+    for module in (enums, tile_enums, library_enums)
     for value in vars(module).values()
     if isinstance(value, enums.EnumType)
 }

@@ -7,6 +7,7 @@ from asc_isa import registry
 from asc_isa.params import ArrayType, PointerType
 
 VALUES = {"count": 64, "valid_bit": 15, "pattern_mode": 0, "if_exhausted_suspension": 0, "addr": "VA4"}
+VALUES |= {"reduction": "TO_SUM", "shape": 2, "dst_stride": 2, "src_stride": 2}
 FIRST = {
     "asc_deq_int322half": "asc_set_deq_scale (half)2",
     "asc_deq_int162b8": "asc_set_deq_scale 1.5f, 0, {signed}",

@@ -26,9 +26,14 @@ def _ranks(scores: Array) -> Array:
     return np.where(np.isnan(scores), -most, np.where(bits < 0, bits & most, -bits))
 
 
+def descending_order(scores: Array) -> Array:
+    """Returns the positions of the scores along the last axis, from the greatest down. Equal ones keep their order."""
+    return np.argsort(_ranks(scores), axis=-1, kind="stable")
+
+
 def sort_records(scores: Array, indices: Array) -> Array:
     """Sorts along the last axis, downwards, into records. Equal scores keep their order; a half is padded with 0."""
-    order = np.argsort(_ranks(scores), axis=-1, kind="stable")
+    order = descending_order(scores)
     words = np.empty((*scores.shape, 2), "<u4")
     words[..., 0] = np.take_along_axis(as_unsigned(scores), order, -1)
     words[..., 1] = np.take_along_axis(np.broadcast_to(indices, scores.shape), order, -1)

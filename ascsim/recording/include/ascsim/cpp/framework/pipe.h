@@ -177,12 +177,14 @@ private:
     bool is_destroyed_ = false;
 };
 
+constexpr uint32_t STACK_BUFFER_END =
+    TOTAL_UB_SIZE - (ascsim::IS_950 ? 0 : 128);  // then A2's message for the cube core
+
 // All of UB behind the pipe's buffers. Nothing is reserved, so each call gives the same bytes.
 template <class T, TPosition Position> bool PopStackBuffer(LocalTensor<T>& tensor) {
     static_assert(GetPhyType(Position) == Hardware::UB, "only UB has a stack buffer");
     if (!GetTPipePtr()) ascsim::fail("constraint", "a stack buffer needs a `TPipe`", "construct one first");
-    constexpr uint32_t end = TOTAL_UB_SIZE - (ascsim::IS_950 ? 0 : 128);  // A2 keeps a message for the cube core there
-    uint64_t start = GetTPipePtr()->GetQueueEndAddress<Position>();
+    uint64_t start = GetTPipePtr()->GetQueueEndAddress<Position>(), end = STACK_BUFFER_END;
     if (start >= end) ascsim::fail("out-of-bounds", "the buffers leave no UB for a stack buffer", "use smaller tiles");
     uint32_t bytes = end - start;
     tensor.SetAddr(

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "ascsim/cpp/libraries/activations/activations.h"
-#include "ascsim/cpp/libraries/arange.h"
-#include "ascsim/cpp/libraries/fill.h"
 #include "ascsim/cpp/libraries/layout/layout.h"
 #include "ascsim/cpp/libraries/maths/maths.h"
 #include "ascsim/cpp/libraries/normalisations/normalisations.h"
