@@ -19,7 +19,7 @@ from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
 from assembler.support.progress import TimeUp, within
-from interpreter.run.driver import run_through
+from interpreter.run.driver import run_again_for_blame, run_through
 from interpreter.run.scheduler import Machine
 
 
@@ -65,6 +65,8 @@ class Simulation:
             with self._limits.in_force():
                 driver(machine)
                 points = self._goldens.check()
+                if run_again_for_blame(machine):
+                    points = self._goldens.check()
             blame_approximations(machine, self._findings_with_approximations)
         except TimeUp as late:
             done = f"after {machine.steps:,} of about {machine.program.step_count:,} lines"

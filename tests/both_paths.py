@@ -17,6 +17,8 @@ from interpreter.run.binding import bind
 from interpreter.run.driver import run_through
 from interpreter.run.scheduler import Machine
 
+UNMARKED = "marks were left out"
+
 
 def outcome(machine):
     """Returns all that a run leaves behind, by name."""
@@ -25,6 +27,8 @@ def outcome(machine):
         "steps": (machine.steps, machine.stopped),
         "printed": [(each.line, each.stored.tobytes()) for each in machine.printed],
     }
+    if machine.causes.has_left_out_marks:  # no finding has needed them
+        state[UNMARKED] = True
     for (owner, name), memory in memories(machine).items():
         where = f"{name} of {getattr(owner, 'position', owner)}"
         state[f"data in {where}"] = memory.data.tobytes()
@@ -35,9 +39,14 @@ def outcome(machine):
     return state
 
 
+def differences(fast, full):
+    names = [name for name in fast | full if not (UNMARKED in fast and name.startswith("marks"))]
+    return [name for name in names if fast.get(name) != full.get(name)]
+
+
 def assert_same(fast, full):
     assert fast["findings"] == full["findings"], "\n".join(["fast:", *fast["findings"], "full:", *full["findings"]])
-    different = [name for name in fast | full if fast.get(name) != full.get(name)]
+    different = differences(fast, full)
     assert not different, f"the fast path and the full path leave different {different}"
 
 
@@ -117,7 +126,7 @@ def assert_paths_agree(machine):
         patch.object(scheduler, "bind", lambda core, statement: bind(core, _opened(statement))),
     ):
         warmed_up = outcome(run_fast(machine))
-        if warmed_up != expected:  # warming up adds a barrier, and spreads undefined data twice
+        if differences(warmed_up, expected):  # warming up adds a barrier, and spreads undefined data twice
             assert_same(warmed_up, outcome(run_in_full(machine)))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from asc_isa.numerics import Array, as_unsigned
 from interpreter.memory.access import Access
-from interpreter.memory.causes import Cause, Causes, Note
+from interpreter.memory.causes import Cause, Causes, Note, distinct
 from interpreter.memory.cells import LINE, PLAN, author_of
 from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits
 
@@ -50,7 +50,7 @@ def taint_of(access: Access, start: int, causes: Causes, line: int) -> Taint:
         return Taint(None, marks)
     undefined = missing != 0
     marks = np.zeros(missing.shape, np.int32) if marks is None else marks
-    for mark in np.unique(marks[undefined]):
+    for mark in distinct(marks[undefined]):
         if causes[mark].first_read is None:
             fresh = undefined & (marks == mark)
             note = scratched_by(access, start, fresh)
@@ -132,7 +132,7 @@ def _filled(values: Array, chosen: Array, attempt: int, position: int) -> Array:
 
 def propagate(spread: TaintSpreader, taints: Sequence[Taint], causes: Causes) -> list[Taint]:
     """Returns the taints of a plan's outputs, given that some of its inputs are not clean."""
-    present = sorted({int(m) for c in taints if c.marks is not None for m in np.unique(c.marks)} - {0})
+    present = sorted({mark for c in taints if c.marks is not None for mark in distinct(c.marks)} - {0})
     undefined = [mark for mark in present if causes[mark].first_read]
     missing: list[Any] = spread([c.missing for c in taints]) if undefined else []
     marks: list[Any] = [(bits != 0) * np.int32(undefined[0]) for bits in missing]

@@ -106,6 +106,9 @@ class BoundPlan:
         self.valid_in_epoch = -1
         self.valid_for_line = 0  # if it reads tainted data, that holds only on the line that the marks name
         self.fast_action: Action | None = None
+        # Set before `action` is called, for a call of several parts or under stale state. See `Invocation`.
+        self.issued = 0
+        self.stale: tuple[Note, ...] = ()
 
     def _access(self, region: Region, writes: bool) -> Access:
         pointer = region.pointer
@@ -139,7 +142,7 @@ class BoundPlan:
         return fast_path.action_for(self)
 
     def issue(self, line: int, shift: int) -> None:
-        self.submit(Invocation(line, shift, self.machine.next_tick()))
+        self.submit(Invocation(line, shift, self.issued or self.machine.next_tick(), self.stale))
 
     def submit(self, invocation: Invocation) -> None:
         self.pipe.submit(partial(self.execute, invocation), invocation.line, invocation.issued)
@@ -196,7 +199,7 @@ class BoundPlan:
             self._follow_data_cache(stamp, starts)
         # Would running it again leave every taint as it is now?
         is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike(taints)
-        if in_bounds and is_steady and not invocation.stale:
+        if in_bounds and is_steady and not (invocation.stale and machine.causes.marks_stale):
             self.allow_fast_path(0 if clean else invocation.line)
         else:
             self.valid_in_epoch = -1
@@ -271,6 +274,8 @@ class BoundPlan:
     def _store_taints(self, outcomes: list[Taint], stamp: Stamp, starts: list[int], read: list[Taint]) -> bool:
         """Gives the written bytes their taints. Returns whether that of any on-chip byte has changed."""
         machine, stale, changed = self.machine, stamp[STALE], False
+        if stale and not machine.causes.marks_stale:
+            machine.causes.has_left_out_marks, stale = True, ()
         for access in self.writes[len(outcomes) :]:
             if not access.memory.has_scratch:
                 access.memory.has_scratch = True

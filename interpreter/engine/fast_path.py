@@ -81,7 +81,7 @@ def _on_chip(bound: BoundPlan) -> Action:
         if has_finding and has_finding(0):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
-        enter(cells, (tick, line, bound, tick, ()))
+        enter(cells, (tick, line, bound, bound.issued or tick, bound.stale))
         if kernel is None:
             kernel = bound.kernel.run
         kernel(0)
@@ -91,7 +91,7 @@ def _on_chip(bound: BoundPlan) -> Action:
 
 def _is_auto_synced(bound: BoundPlan, cells: list[Cell], line: int) -> bool:
     pipe = bound.pipe
-    return add_sync(pipe, cells, line, bound.machine.tick + 1) and are_ordered(cells, pipe.clock)
+    return add_sync(pipe, cells, line, bound.issued or bound.machine.tick + 1) and are_ordered(cells, pipe.clock)
 
 
 def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
@@ -116,7 +116,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         if has_finding and has_finding(start):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
-        stamp = (tick, line, bound, tick, ())
+        stamp = (tick, line, bound, bound.issued or tick, bound.stale)
         if not try_enter(pattern, start, stamp, clock):
             return bound.issue(line, shift)
         if cells:

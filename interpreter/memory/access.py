@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -154,8 +155,22 @@ class Access:
         touched = self.region.footprint
         if not self.memory.has_marks(start + touched.low, start + touched.high):
             return None
-        marks = self._in_shape(self.memory.marks[self.byte_offsets(start)].max(axis=1), 0)
+        if self.has_strides:
+            first, *others = self._marks_by_byte(start)
+            marks = reduce(np.maximum, others, first) if others else first.copy()
+        else:
+            offsets, all_marks = self.region.element_offsets() + start, self.memory.marks
+            by_byte = (all_marks[byte:].take(offsets) for byte in range(self.region.dtype.size))
+            marks = self._in_shape(reduce(np.maximum, by_byte), 0)
         return marks if np.count_nonzero(marks) else None
+
+    def _marks_by_byte(self, start: int) -> list[Array]:
+        """Returns views of the marks of a region with strides: those of each element's first byte, and so on."""
+        region, marks = self.region, self.memory.marks
+        assert marks is not None and region.strides is not None
+        strides = [marks.itemsize * stride for stride in region.strides]
+        starts = range(marks.itemsize * start, marks.itemsize * (start + region.dtype.size), marks.itemsize)
+        return [np.ndarray(region.shape, marks.dtype, marks, at, strides) for at in starts]
 
     def is_clean(self, start: int) -> bool:
         return self.missing(start) is None and self.marks(start) is None
@@ -176,12 +191,15 @@ class Access:
         self.put(memory.known, start, self.bits, ~(self.bits.type(0) if missing is None else missing))
         if memory.marks is None:
             return
-        if marks is not None:
-            memory.marks[self.byte_offsets(start)] = self._enabled_only(marks)[:, None]
-        elif touched.dense:
+        if marks is None and touched.dense:
             memory.marks[start : start + touched.high] = 0
-        elif memory.has_marks(start + touched.low, start + touched.high):
-            memory.marks[touched.bytes() + start] = 0
+        elif marks is None and not memory.has_marks(start + touched.low, start + touched.high):
+            return
+        elif self.has_strides:
+            for view in self._marks_by_byte(start):
+                view[...] = 0 if marks is None else marks
+        else:
+            memory.marks[self.byte_offsets(start)] = 0 if marks is None else self._enabled_only(marks)[:, None]
 
     def add_dependent(self, dependent: Dependent) -> None:
         """Has `dependent` invalidated when the taint of one of these bytes changes, if they are on chip."""

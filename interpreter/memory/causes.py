@@ -20,12 +20,24 @@ class Cause(NamedTuple):
     stale: tuple[Note, ...] = ()  # the state left behind that wrote them, or kept them from being written
 
 
+def distinct(marks: Array) -> list[int]:
+    """Returns the marks that occur, in order. They are mostly all the same."""
+    if not marks.size:
+        return []
+    least, most = int(marks.min()), int(marks.max())
+    return [least] if least == most else np.flatnonzero(np.bincount(marks.ravel())).tolist()
+
+
 class Causes:
     """Numbers the causes of a run. A mark is such a number, and 0 is no cause."""
 
     def __init__(self) -> None:
         self._causes = [Cause()]
         self._marks = {Cause(): 0}
+        # Correct kernels run under partial masks all the time, and marked data is slow. So a first run makes no marks.
+        self.marks_stale = True
+        self.has_left_out_marks = False
+        self.lacking_answers = 0  # of `notes`, since then
 
     def __getitem__(self, mark: int) -> Cause:
         return self._causes[mark]
@@ -40,14 +52,14 @@ class Causes:
         """Returns marks that name the `stale` notes besides what `marks` name."""
         if marks is None:
             return np.broadcast_to(np.int32(self.mark(Cause(None, stale))), shape)
-        distinct, inverse = np.unique(marks, return_inverse=True)
-        changed = [
-            self.mark(Cause(self[m].first_read, tuple(dict.fromkeys(stale + self[m].stale))[:4])) for m in distinct
-        ]
-        return np.array(changed, np.int32)[inverse].reshape(marks.shape)
+        changed = np.zeros(len(self._causes), np.int32)
+        for mark in distinct(marks):
+            changed[mark] = self.mark(Cause(self[mark].first_read, tuple(dict.fromkeys(stale + self[mark].stale))[:4]))
+        return changed.take(marks)
 
     def notes(self, marks: Array | None, chosen: Array, line: int = 0) -> list[Note]:
         """Returns the notes that explain the chosen elements, for a finding at `line`."""
+        self.lacking_answers += self.has_left_out_marks
         causes = [self[mark] for mark in np.unique(marks[chosen])[:8]] if marks is not None else []
         first_reads = [cause.first_read for cause in causes if cause.first_read and cause.first_read[0] != line]
         return first_reads + [note for cause in causes for note in cause.stale]

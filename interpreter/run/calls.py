@@ -67,7 +67,8 @@ def _stale_notes(core: Core, context: CallContext) -> Callable[[], tuple[Note, .
     told = [(s, text) for s, value in context.asked.items() if s.stale and (text := s.stale(value))]
     if not told:
         return None
-    return lambda: tuple((core.set_on[setting], f"a later call ran under {text}") for setting, text in told)
+    set_on, notes = core.set_on, [(setting, f"a later call ran under {text}") for setting, text in told]
+    return lambda: tuple([(set_on[setting], note) for setting, note in notes])
 
 
 def ask_meaning(core: Core, call: Call, warnings: Sequence[Fault] = ()) -> Answer:
@@ -119,10 +120,10 @@ def action_of(
     parts: list[Any] = [_bind_effect(core, statement, effect, bind_plan) for effect in answer.effects]
     stale = _stale_notes(core, context)
     plans = [part for part in parts if isinstance(part, (BoundPlan, BoundDataDependent))]
+    actions = [part.action() if part in plans else part for part in parts]
     if len(plans) > 1 or stale:
-        action: Action = partial(_issue_parts, core, parts, stale)
+        action: Action = partial(_issue_parts, core, list(zip(parts, actions)), stale)
     else:
-        actions = [part.action() if part in plans else part for part in parts]
         action = actions[0] if len(actions) == 1 else partial(_issue_each, actions)
     if call.overload.form.sync:
         action = _then_barrier(core, action)
@@ -142,14 +143,16 @@ def _fail(core: Core, statement: CallStatement, fault: Fault, stale: Any, line: 
     raise Stop
 
 
-def _issue_parts(core: Core, parts: list[Any], stale: Any, line: int, shift: int) -> bool:
-    invocation = Invocation(line, shift, core.machine.next_tick(), stale() if stale else ())
-    must_yield = False
-    for part in parts:
-        if isinstance(part, (BoundPlan, BoundDataDependent)):
-            part.submit(invocation)
-        else:
-            must_yield |= bool(part(line, shift))
+def _issue_parts(core: Core, parts: list[tuple[Any, Action]], stale: Any, line: int, shift: int) -> bool:
+    issued, notes, must_yield = core.machine.next_tick(), stale() if stale else (), False
+    for part, action in parts:
+        if isinstance(part, BoundDataDependent):
+            part.submit(Invocation(line, shift, issued, notes))
+            continue
+        if isinstance(part, BoundPlan):
+            part.issued, part.stale = issued, notes
+        if action(line, shift):
+            must_yield = True
     return must_yield
 
 

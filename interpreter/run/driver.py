@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from time import perf_counter
 
 from asc_isa.faults import Code
@@ -31,11 +32,37 @@ def slices(machine: Machine, until: int = sys.maxsize, halts: Halts | None = Non
 
 
 def run_through(machine: Machine) -> None:
-    """Runs a new machine to its end, as fast as it can."""
+    """Runs a new machine to its end, as fast as it can.
+
+    Two shortcuts lose no finding, but may leave one without its right words. The machine then runs a second time.
+    """
     with paused_collector():
-        machine.batching = True
-        deque(slices(machine), maxlen=0)
-        if machine.has_batched and (machine.stopped or machine.report.has_code(Code.RACE)):
-            # A batch is one access where its passes are many, so only a run without them words such findings right.
+        marks_needed = _run(machine, batching=True, marked_steps=sys.maxsize if machine.follows_approximations else 0)
+        # A batch is one access where its passes are many.
+        is_misworded = machine.has_batched and (machine.stopped or machine.report.has_code(Code.RACE))
+        if is_misworded or marks_needed:
             machine.restart()
-            deque(slices(machine), maxlen=0)
+            _run(machine, not is_misworded, sys.maxsize if machine.follows_approximations else marks_needed)
+
+
+def run_again_for_blame(machine: Machine) -> bool:
+    """For a comparison after the run: runs again if it has asked for marks that were left out. Returns whether."""
+    if not machine.causes.lacking_answers:
+        return False
+    batching = machine.batching
+    machine.restart()
+    with paused_collector():
+        _run(machine, batching, sys.maxsize)
+    return True
+
+
+def _run(machine: Machine, batching: bool, marked_steps: int) -> int:
+    """Marks what stale state wrote only in the first steps. Returns the step up to which findings have needed that."""
+    machine.batching, causes, needed = batching, machine.causes, 0
+    if marked_steps:
+        deque(slices(machine, marked_steps), maxlen=0)
+    causes.marks_stale = False
+    for _ in chain(slices(machine), [None]):
+        if causes.lacking_answers:
+            causes.lacking_answers, needed = 0, machine.steps + 1
+    return needed

@@ -240,9 +240,33 @@ def numbers_from_tables(rng):
     return [*head, *lines, *expecting_zeros(*"abh")]
 
 
+def partial_masks(rng):
+    """Repeats under masks that findings blame, in runs that have a finding at the end, on the way, or none."""
+
+    def call():
+        to, one = rng.choices("abc", k=2)
+        return rng.choice(
+            [
+                f"asc_set_vector_mask 0, {rng.choice([0xFF, 0xFFFF, 2**64 - 1])}",
+                f"asc_add {to}, {one}, {one}, 1, 1, 1, 1, 8, 8, 8",
+                f"asc_add_scalar {to}, {one}, i, 1, 1, 1, 8, 8",
+                f"asc_add {to}, {one}, {one}, {rng.choice([16, 64])}",
+                f"asc_copy_ub2gm g + 64 * i, {one}, 256",
+            ]
+        )
+
+    head = [
+        ".product a2",
+        ".gm int32_t g[256] = 0",
+        f".ub int32_t a[64] = 1, b[64] = 2, c[64]{rng.choice(['', '= 3'])}",
+    ]
+    ending = rng.choice([[], expecting_zeros(*"abg")])
+    return [*head, "asc_set_vector_mask 0, 0xF", *recurring(rng, [call() for _ in range(8)], 5), *ending]
+
+
 EVENT = "PIPE_MTE2, PIPE_V, EVENT_ID0"
 KINDS = [vector_tails, tiles, cube, mixed_cores, blocked_pipes, scalar_stores, masked_stores, sweeps]
-KINDS += [numbers_from_tables]
+KINDS += [numbers_from_tables, partial_masks]
 SEEDS = range(25)
 
 
