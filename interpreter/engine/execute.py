@@ -319,7 +319,7 @@ class BoundPlan:
     def _warn_of_undefined(
         self, access: Access, start: int, written: Taint, stamp: Stamp, read: list[Taint], starts: list[int]
     ) -> None:
-        if self.report.has(stamp[LINE], Code.UNDEFINED, WARNING):
+        if self.plan.expects_undefined or self.report.has(stamp[LINE], Code.UNDEFINED, WARNING):
             return
         assert written.missing is not None
         undefined = written.missing != 0

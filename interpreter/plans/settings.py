@@ -29,6 +29,7 @@ COUNTER_MODE = Setting("counter mode", False, lambda on: "the counter mode that 
 ATOMIC_MODE: Setting[AtomicMode | None] = Setting(
     "atomic mode", None, lambda mode: f"the {mode} that was switched on here" if mode else None
 )
+EXPECTS_UNDEFINED = Setting("expects undefined data", False)
 
 # Without the bits of the mask mode and the atomic mode, which `asc_get_ctrl` and `asc_set_ctrl` keep in those settings.
 CTRL = Setting("control register", CONTROL_AT_LAUNCH)

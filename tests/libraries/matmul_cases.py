@@ -1,5 +1,6 @@
 """Operands and tilings for the tests of the Matmul library."""
 
+import os
 import re
 from pathlib import Path
 
@@ -13,10 +14,26 @@ HEADER = Path(ascsim.__file__).parent / "recording/include/ascsim/cpp/tiling/str
 FIELDS = re.findall(r"FIELD\(int32_t, (\w+)\)", HEADER.read_text())
 
 
+def generator(request):
+    """Each test has numbers of its own."""
+    return np.random.default_rng([int(os.environ.get("SEED", 0)), *request.node.name.encode()])
+
+
 def case(m, n, k, base=(16, 16, 32), *, transposes=(0, 0), tail=(-1, -1, -1), atomic=0, option=0, **fields):
-    """Returns the kernels' `Case` for one core's product. `fields` are those of the tiling that are not the plainest."""
+    """Returns the kernels' `Case` for one core's product. `fields` go into the tiling."""
     tiling = dict.fromkeys(FIELDS, 0) | dict.fromkeys(("depthA1", "depthB1", "stepM", "stepN", "stepKa", "stepKb"), 1)
-    tiling |= dict(M=m, N=n, Ka=k, Kb=k, singleCoreM=m, singleCoreN=n, singleCoreK=k, dbL0A=1, dbL0B=1, dbL0C=1)
+    tiling |= {
+        "M": m,
+        "N": n,
+        "Ka": k,
+        "Kb": k,
+        "singleCoreM": m,
+        "singleCoreN": n,
+        "singleCoreK": k,
+        "dbL0A": 1,
+        "dbL0B": 1,
+        "dbL0C": 1,
+    }
     tiling |= dict(zip(("baseM", "baseN", "baseK"), base)) | fields
     numbers = dict(zip(("transposes_a", "transposes_b", "m", "n", "k"), (*transposes, *tail)))
     return {"tiling": tiling, "atomic": atomic, "option": option, **numbers}
@@ -25,7 +42,7 @@ def case(m, n, k, base=(16, 16, 32), *, transposes=(0, 0), tail=(-1, -1, -1), at
 def random_steps(random):
     """Returns fields of a tiling that change only the order of the work."""
     step, copies = int(random.integers(1, 4)), int(random.integers(1, 3))
-    depths = dict(depthA1=step * copies, depthB1=step * copies)
+    depths = {"depthA1": step * copies, "depthB1": step * copies}
     return dict(stepKa=step, stepKb=step, dbL0C=copies, iterateOrder=int(random.integers(2)), **depths)
 
 

@@ -44,6 +44,7 @@ template <class Object> __aicore__ void set_operands(Object& product, OPERANDS) 
     } else if constexpr (HasSparseIndex<B>::value) {
         product.SetSparseIndex(in_gm<uint8_t>(extra_b));
     } else if (extra_b) {
-        given.option ? product.SetQuantVector(in_gm<uint64_t>(extra_b)) : product.SetQuantScalar(*(__gm__ uint64_t*)extra_b);
+        given.option ? product.SetQuantVector(in_gm<uint64_t>(extra_b))
+                     : product.SetQuantScalar(*(__gm__ uint64_t*)extra_b);
     }
 }

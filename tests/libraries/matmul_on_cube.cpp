@@ -20,10 +20,10 @@ __aicore__ void multiply(OPERANDS) {
 // Only the Matmul library says which cores these need.
 #define KERNEL(name, ...) \
     __global__ __aicore__ void name(OPERANDS) { multiply<__VA_ARGS__>(PASSED); }
-#define OF_TYPE(T, Sum)                                              \
-    KERNEL(T##_nd, InGm<T>, InGm<T>, InGm<Sum>, InGm<Sum>)           \
+#define OF_TYPE(T, Sum)                                    \
+    KERNEL(T##_nd, InGm<T>, InGm<T>, InGm<Sum>, InGm<Sum>) \
     KERNEL(T##_nz, InGm<T, Format::NZ>, InGm<T, Format::NZ>, InGm<Sum, Format::NZ>, InGm<Sum>, CFG_MDL)
-#define BATCHED(layout, result_layout)                                                                       \
+#define BATCHED(layout, result_layout)                                                                             \
     KERNEL(batch_##layout, InGm<half, Format::ND, LayoutMode::layout>, InGm<half, Format::ND, LayoutMode::layout>, \
            InGm<float, Format::ND, LayoutMode::result_layout>)
 
@@ -50,12 +50,14 @@ KERNEL(sparse, InGm<int8_t>, SparseMatmulType<TPosition::GM, TPosition::GM, Form
 #else
 template <class T> using Scaled = MatmulTypeWithScale<TPosition::GM, TPosition::GM, Format::ND, T, true>;
 OF_TYPE(fp8_e4m3fn_t, float)
-KERNEL(column_major, InGm<half, Format::COLUMN_MAJOR>, InGm<half, Format::COLUMN_MAJOR>, InGm<float, Format::COLUMN_MAJOR>)
+KERNEL(column_major, InGm<half, Format::COLUMN_MAJOR>, InGm<half, Format::COLUMN_MAJOR>,
+       InGm<float, Format::COLUMN_MAJOR>)
 KERNEL(fp8_e4m3fn_t_mx, Scaled<fp8_e4m3fn_t>, Scaled<fp8_e4m3fn_t>, InGm<float>)
 KERNEL(fp4x2_e2m1_t_mx, Scaled<fp4x2_e2m1_t>, Scaled<fp4x2_e2m1_t>, InGm<float>)
 #endif
 
-// Each base block goes behind the one before, with room for a whole one. The user's own part of L1 outlives the product.
+// Each base block goes behind the one before, with room for a whole one. The user's own part of L1 outlives the
+// product.
 __global__ __cube__ void block_by_block(OPERANDS) {
     TPipe pipe;
     TBuf<TPosition::A1> own;
@@ -84,8 +86,8 @@ __global__ __cube__ void misused(OPERANDS) {
     product.Init(&given.tiling, &pipe);  // init
     product.SetTensorA(in_gm<half>(a));
     if (given.option != 1) product.SetTensorB(in_gm<half>(b));
-    if (given.option == 2) product.SetBias(in_gm<float>(c));  // bias
-    product.IterateAll(in_gm<float>(c));                      // first
+    if (given.option == 2) product.SetBias(in_gm<float>(c));     // bias
+    product.IterateAll(in_gm<float>(c));                         // first
     if (given.option == 3) product.IterateAll(in_gm<float>(c));  // second
     product.End();
 }

@@ -1,7 +1,6 @@
 """The Matmul library on cube cores alone, with seeded random shapes against NumPy."""
 
 import functools
-import os
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +9,19 @@ import pytest
 import ascsim
 from asc_isa.dtypes import SPELLINGS
 from ascsim.testing import assert_clean
-from tests.libraries.matmul_cases import case, in_fractals, line_of, random_steps, small, stored
+from tests.libraries.matmul_cases import case, generator, in_fractals, line_of, random_steps, small, stored
 
 SOURCE = Path(__file__).with_name("matmul_on_cube.cpp")
 CHIPS = ("a2", "950")
 TRANSPOSES = [(0, 0), (0, 1), (1, 0), (1, 1)]
 on_both_chips = pytest.mark.parametrize("chip", CHIPS)
+random = pytest.fixture(generator, name="random")
 pytestmark = pytest.mark.usefixtures("compiler")
 
 
 @functools.cache
 def program(chip):
     return ascsim.compile(SOURCE, product=chip, auto_sync=False)
-
-
-@pytest.fixture
-def random(request):
-    return np.random.default_rng([int(os.environ.get("SEED", 0)), *request.node.name.encode()])
 
 
 def launch(chip, kernel, a, b, c, given, bias=None, extra_a=None, extra_b=None):
@@ -78,7 +73,9 @@ def test_a_tail_adds_atomically_to_its_part_of_the_whole(chip, random):
 def test_nd_align_pads_each_row(chip, random):
     a, b, bias = small(random, 20, 30), small(random, 30, 37), small(random, 37)
     operands = (stored(each, "half") for each in (a, b))
-    c = launch(chip, "to_half", *operands, np.zeros((20, 48), np.float16), case(20, 37, 30, isBias=1), stored(bias, "half"))
+    c = launch(
+        chip, "to_half", *operands, np.zeros((20, 48), np.float16), case(20, 37, 30, isBias=1), stored(bias, "half")
+    )
     np.testing.assert_array_equal(c[:, :37], a @ b + bias)
 
 
@@ -109,7 +106,11 @@ def test_a_batch_in_each_layout(chip, layout, random):
     left_count = 1 if layout == "NORMAL" else count
     a, b, bias = small(random, left_count, m, k), small(random, count, k, n), small(random, count, 1, n)
     axes = {}
-    for matrix, names, shape in (("A", "BSNGD", (m, k)), ("B", "BSNGD", (k, n)), ("C", ("B", "S1", "N", "G", "S2"), (m, n))):
+    for matrix, names, shape in (
+        ("A", "BSNGD", (m, k)),
+        ("B", "BSNGD", (k, n)),
+        ("C", ("B", "S1", "N", "G", "S2"), (m, n)),
+    ):
         sizes = (1, shape[0], 1, count, shape[1]) if layout != "NORMAL" else (count, shape[0], 1, 1, shape[1])
         axes |= {f"{matrix}LayoutInfo{name}": size for name, size in zip(names, sizes)}
     order = (1, 0, 2) if layout.endswith("NGD") else (0, 1, 2)
@@ -122,7 +123,9 @@ def test_a_batch_in_each_layout(chip, layout, random):
 def test_column_major(random):
     m, n, k = random_shape(random)
     a, b = small(random, m, k), small(random, k, n)
-    c = launch("950", "column_major", stored(a.T, "half"), stored(b.T, "half"), np.zeros((n, m), np.float32), case(m, n, k))
+    c = launch(
+        "950", "column_major", stored(a.T, "half"), stored(b.T, "half"), np.zeros((n, m), np.float32), case(m, n, k)
+    )
     np.testing.assert_array_equal(c.T, a @ b)
 
 
@@ -135,7 +138,10 @@ def test_mx_scales_each_32_elements(element, random):
         powers = [random.integers(-2, 3, (outer, runs, 2)) for outer in (m, n)]
         scale_a, scale_b = (2.0 ** each.reshape(len(each), -1).repeat(32, 1)[:, :k] for each in powers)
         has_k_in_rows = (option & 1, not option & 2)
-        extras = [(127 + (each.transpose(1, 0, 2) if turn else each)).astype(np.uint8, "C") for each, turn in zip(powers, has_k_in_rows)]
+        extras = [
+            (127 + (each.transpose(1, 0, 2) if turn else each)).astype(np.uint8, "C")
+            for each, turn in zip(powers, has_k_in_rows)
+        ]
         operands = (stored(each, element) for each in map(lying, (a, b), transposes))
         given = case(m, n, k, (64, 64, 64), transposes=transposes, option=option, **random_steps(random))
         c = launch("950", f"{element}_mx", *operands, np.zeros((m, n), np.float32), given, None, *extras)

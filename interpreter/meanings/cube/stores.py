@@ -42,7 +42,7 @@ from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, Setting
 from interpreter.plans.effects import Plan, all_bits
 from interpreter.plans.regions import Region
-from interpreter.plans.settings import ATOMIC_MODE, saturates_floats
+from interpreter.plans.settings import ATOMIC_MODE, EXPECTS_UNDEFINED, saturates_floats
 
 _V = TypeVar("_V")
 _WIDTH = 16  # columns of a fractal of L0C
@@ -227,5 +227,6 @@ def store(call: Call, context: CallContext) -> Effects:
         plans.append(_converting(call, context, source, target, n))
     if dst.space is Space.GM:
         mode = context.get(ATOMIC_MODE)
-        plans = [atomically(plans[0], mode, saturate=bool(mode) and saturates_floats(context))]
+        plan = plans[0]._replace(expects_undefined=context.get(EXPECTS_UNDEFINED))
+        plans = [atomically(plan, mode, saturate=bool(mode) and saturates_floats(context))]
     return under_unit_flag(call[spelt(call, "unit_flag")], Pipe.FIX, [plan.reads[0] for plan in plans], plans)

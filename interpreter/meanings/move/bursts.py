@@ -26,7 +26,7 @@ from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
 from interpreter.plans.regions import Region
-from interpreter.plans.settings import ATOMIC_MODE, saturates_floats
+from interpreter.plans.settings import ATOMIC_MODE, EXPECTS_UNDEFINED, saturates_floats
 
 # Only a copy that names the same bytes over and over can pass these.
 _MOST_RUNS, _MOST_BYTES = 1 << 22, 1 << 26
@@ -134,4 +134,5 @@ def copy_out(call: Call, context: CallContext, bursts: Bursts) -> Plan:
         and mode
     ):
         raise not_simulated("an atomic copy whose bursts overlap", operand="dst", help="make one copy for each burst")
-    return atomically(Plan([source], [target]), mode, saturate=bool(mode) and saturates_floats(context))
+    plan = Plan([source], [target], expects_undefined=context.get(EXPECTS_UNDEFINED))
+    return atomically(plan, mode, saturate=bool(mode) and saturates_floats(context))

@@ -1,6 +1,6 @@
 from functools import partial
 
-from asc_isa.families.system.libraries import APPROXIMATED, OVERWRITE_SCRATCH
+from asc_isa.families.system.libraries import APPROXIMATED, EXPECT_UNDEFINED, OVERWRITE_SCRATCH
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe
 from interpreter.chip.core import Core
@@ -12,12 +12,18 @@ from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Action, Hazard, Plan
 from interpreter.plans.regions import Region
+from interpreter.plans.settings import EXPECTS_UNDEFINED
 
 
 @meaning(OVERWRITE_SCRATCH)
 def overwrite_scratch(call: Call, context: CallContext) -> Plan:
     # It is not one of the vendor's steps, so it needs no barrier against the call's own.
     return Plan([], [], scratch=[regions.dense(call["dst"], call["size"])], hazard=Hazard.NONE)
+
+
+@meaning(EXPECT_UNDEFINED)
+def expect_undefined(call: Call, context: CallContext) -> None:
+    context.set(EXPECTS_UNDEFINED, bool(call["on"]))
 
 
 @meaning(APPROXIMATED)

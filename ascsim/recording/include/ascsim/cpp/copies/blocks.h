@@ -35,6 +35,7 @@ inline void pass_blocks_to_l1(Operand dst, Operand src, const DataCopyParams& bu
     if (!has_bytes(bursts)) return;
     uint32_t count = bursts.blockCount, length = bursts.blockLen, gap = bursts.srcGap;
     uint8_t* staged = room_on_the_way_to_l1(uint64_t(count * (length + gap) - gap) * BLOCK);
+    kfc::ExpectingUndefined unused_parts;
     copy_bursts("asc_copy_ub2gm", "copy_ubuf_to_gm", staged, src, DataCopyParams(count, length, gap, gap));
     kfc::load_through_server([=] { load_l1(dst, staged, bursts); });
 }

@@ -98,6 +98,7 @@ template <class T> void stage_nz_for_l1(T* dst, T* src, const DataCopyExtParams&
     uint64_t written = (bursts.blockCount - 1) * uint64_t(bursts.blockLen + bursts.dstStride) + bursts.blockLen;
     uint64_t read = ((shape.nValue - 1) * uint64_t(shape.srcDValue) + shape.dValue) * sizeof(T);
     T* staged = reinterpret_cast<T*>(room_on_the_way_to_l1(written > read ? written : read));
+    kfc::ExpectingUndefined unused_parts;
     store_padded(Hardware::UB, carried(staged), carried(src), bursts);
     kfc::load_through_server([=] { load_nz_to_l1("asc_copy_gm2l1_nd2nz", dst, staged, shape, false); });
 }

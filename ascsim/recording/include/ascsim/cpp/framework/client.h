@@ -153,6 +153,17 @@ inline uint8_t* take_staging_for_operand(uint64_t bytes, Extent* kept = nullptr)
     return room;
 }
 
+// While it lives, copies to global memory may hold padding and unused parts of tensors, which nothing has written.
+struct ExpectingUndefined {
+    explicit ExpectingUndefined(bool is_on = true) : is_on(is_on) {
+        if (is_on) issue("expect_undefined", {true});
+    }
+    ~ExpectingUndefined() {
+        if (is_on) issue("expect_undefined", {false});
+    }
+    bool is_on;
+};
+
 // Has the cube core make a copy from global memory to L1.
 template <class Load> void load_through_server(const Load& load) {
     require_server("a vector core's copy to L1");

@@ -106,6 +106,8 @@ public:
             return kind.store_callback(target, sums, &params, job.user_tiling, job.user_data);
         }
         set_layout_registers(copy.layout);
+        bool has_padding = copy.nSize > tile_.outer[RIGHT].count || copy.mSize > tile_.outer[LEFT].count;
+        kfc::ExpectingUndefined padding(copy.target == Hardware::GM && has_padding);
         kind.store(target, sums_, words, copy, copy.target == Hardware::GM ? output.atomic : 0);
     }
 

@@ -1,6 +1,8 @@
 // `REGIST_MATMUL_OBJ`, and the name `Matmul`. Both depend on whether the source has defined `ASCENDC_CUBE_ONLY`.
 #pragma once
 
+#include <new>
+
 #include "ascsim/cpp/libraries/matmul/matmul.h"
 
 // That header brings the basic API, so it comes first.

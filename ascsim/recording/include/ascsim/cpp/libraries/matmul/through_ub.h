@@ -28,6 +28,7 @@ inline Place staged(uint8_t* start, uint32_t bytes) {
 // Returns the operand's copy in the system's workspace. The vendor's code copies whole blocks only.
 inline Place stage_operand(const Place& in_ub, Extent* kept) {
     Place copy = staged(kfc::take_staging_for_operand(in_ub.bytes, kept), in_ub.bytes);
+    kfc::ExpectingUndefined unused_parts;
     pack_blocks({Hardware::UB, Hardware::GM}, copy.start, in_ub.start, 1, in_ub.bytes / BLOCK);
     return copy;
 }
