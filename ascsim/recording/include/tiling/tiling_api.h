@@ -14,4 +14,5 @@
 #include "ascsim/cpp/tiling/sorting.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "register/tilingdata_base.h"
+#include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
