@@ -17,17 +17,32 @@ from asc_isa.values import Buffer, Pointer
 from assembler.support.caches import BoundedCache
 from assembler.support.findings import Report
 from assembler.support.source import Source
+from assembler.syntax.literals import moved_span
 from assembler.values.data import Contents, Data
 from assembler.values.expr import Expr, Slots
 from assembler.values.open_operands import MOST_CACHED_CALLS, OpenOperands, PassedCalls, key_getter, values_getter
 from assembler.values.places import Place
 from assembler.values.scope import Scope
 
+# Each core's first slots let cores and lines share statements: see `assembler.lowering.trial`.
+POSITION_SLOTS = {"block_idx": 0, "sub_block_idx": 1}
+FIRST_LITERAL_SLOT, FIRST_FREE_SLOT = 2, 34
+
 
 class Statement:
-    """Lines that differ only in an offset into global memory share one statement, so it does not know its line."""
+    """Lines that differ only in their numbers share one statement, so it does not know its line."""
 
     span: Span | None = None
+    written_as = ""  # if lines share it, the text that its spans are for
+    takes_literals = False  # its line's entry of `Program.literals` goes into the slots before it runs
+
+    def span_of(self, fault: Fault, text: str) -> Span | None:
+        """Returns the characters to mark in `text`, one of the lines that share this statement."""
+        span = self._span_as_written(fault)
+        return moved_span(span, self.written_as, text) if span and self.written_as else span
+
+    def _span_as_written(self, fault: Fault) -> Span | None:
+        return fault.span or self.span
 
     def exprs(self) -> Iterable[Expr]:
         """Returns the expressions that it evaluates, without those of the statements inside it."""
@@ -45,7 +60,10 @@ class Statement:
 
 
 class StatementList:
-    """Statements in order. Each has its line, and the bytes that this line adds to its call's relocatable operand."""
+    """Statements in order. Each has its line, and the bytes that this line adds to its call's relocatable operand.
+
+    For a statement that takes literals, their index stands in the place of those bytes.
+    """
 
     __slots__ = ("extra_offsets", "lines", "statements")
 
@@ -96,8 +114,6 @@ class CallStatement(Statement):
         self.values = values_getter(list(self.varying.values()))  # gives those of the varying operands
         self.takes_many_values = False  # some core has found so, and the others need not
         self.spans: dict[str, Span] = {}  # of the operands
-        # If lines that differ in a literal share it: where the literal ends in the first, and that line's length.
-        self.literal_position: tuple[int, int] | None = None
         self._calls: BoundedCache[tuple[Any, ...], tuple[Call, list[Fault]]] = BoundedCache(MOST_CACHED_CALLS)
 
     def exprs(self) -> Iterable[Expr]:
@@ -146,14 +162,8 @@ class CallStatement(Statement):
                 values.append(NotYetKnown)
         return tuple(values)
 
-    def span_of(self, fault: Fault, text: str) -> Span | None:
-        """Returns the characters to mark in `text`, one of the lines that share this statement."""
-        span = fault.span or self.spans.get(fault.operand or "") or self.span
-        if span is None or self.literal_position is None:
-            return span
-        literal_end, length = self.literal_position
-        start, end = (at + len(text) - length if at >= literal_end else at for at in span)
-        return start, end
+    def _span_as_written(self, fault: Fault) -> Span | None:
+        return fault.span or self.spans.get(fault.operand or "") or self.span
 
 
 class Assign(Statement):
@@ -186,6 +196,7 @@ class Loop(Statement):
         """Returns this loop as if it were written again further down. It may hold loops, but no branches."""
         loop, body = Loop(self.slot, self.passes), self.body
         loop.original, loop.body.extra_offsets = self, body.extra_offsets
+        loop.takes_literals, loop.written_as = self.takes_literals, self.written_as
         loop.body.statements = [each.repeated(lines_down) if type(each) is Loop else each for each in body.statements]
         loop.body.lines = array("I", [line + lines_down for line in body.lines])
         return loop
@@ -287,6 +298,11 @@ class Position(NamedTuple):
     sub_block_idx: int = 0
     sub_block_num: int = 1
 
+    def put_into(self, slots: Slots) -> None:
+        slots += [None] * (FIRST_FREE_SLOT - len(slots))
+        for name, slot in POSITION_SLOTS.items():
+            slots[slot] = getattr(self, name)
+
     def __str__(self) -> str:
         return f"{self.unit} core {self.number}" if self.unit else "the core"
 
@@ -338,9 +354,16 @@ class Program:
         self.report = Report(source, str(product))
         self.globals: dict[str, Global] = {}
         self.launches: list[Launch] = []
+        self.literals: list[tuple[Any, ...]] = []  # the numbers of each line that shares a template
         self.ran_out_of_memory = False  # while assembling, which ends it
         self.line_count = 0  # as executed: every pass and core counts
         self.pass_count = 0  # how many of them are the `.end` of a pass
+
+    def put_literals(self, body: StatementList, at: int, slots: Slots) -> None:
+        """For whoever looks at the operands of a statement that has not been issued: gives it its line's numbers."""
+        if body.statements[at].takes_literals:
+            values = self.literals[body.extra_offsets[at]]
+            slots[FIRST_LITERAL_SLOT : FIRST_LITERAL_SLOT + len(values)] = values
 
     @property
     def step_count(self) -> int:

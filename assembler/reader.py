@@ -8,12 +8,13 @@ from itertools import islice
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, product_named
 from assembler.lowering import loops
-from assembler.lowering.builder import Builder, Options
+from assembler.lowering.builder import Builder, Options, TooManyLines
 from assembler.lowering.launches import Launches
 from assembler.lowering.line_cache import CachedLoop
-from assembler.lowering.line_reuse import reuse_line, reuse_lines, reuse_loop
-from assembler.lowering.loops import Compound, TooManyLines
+from assembler.lowering.line_reuse import reuse_line, reuse_lines, reuse_loop, reuse_loop_template
+from assembler.lowering.loops import Compound
 from assembler.lowering.statements import assemble_statement, is_declaration, silence_names
+from assembler.lowering.templates import note_text
 from assembler.program import Loop, Program
 from assembler.support.progress import report_progress
 from assembler.support.source import Origin, Source, TraceText
@@ -22,6 +23,7 @@ from assembler.syntax.lexer import Lexer, Line
 
 COMPOUNDS = ("for", "if", "vf")  # the directives that an `.end` closes
 SECTIONS = ("core", "launch", "host", "product", "ascsim")  # those that cannot stand inside a loop
+_WITH_TEMPLATES = (None, "assume", "load", "store")  # None is a call or an assignment
 _LINES_BETWEEN_REPORTS = 1000
 
 
@@ -124,16 +126,18 @@ class Assembler:
         program, first = self.program, compound.header.number
         before, had_findings = len(builder.output.statements), len(program.report)
         lines, passes = program.line_count, program.pass_count
+        texts = tuple(map(program.source.line, range(first, last + 1)))
+        is_alone = last > 0 and all(text in self._lexed_lines for text in texts[:1] + texts[-1:])
+        if is_alone and reuse_loop_template(builder, "\n".join(texts), first):
+            return builder.line_cache.add_loop_length(texts[0], len(texts))
         loops.assemble_loop(builder, compound)
         made = builder.output.statements[before:]
-        if len(made) == 1 and isinstance(loop := made[0], Loop) and len(program.report) == had_findings:
-            texts = tuple(map(program.source.line, range(first, last + 1)))
-            is_alone = all(text in self._lexed_lines for text in texts[:1] + texts[-1:])
-            if last and is_alone and loops.is_reusable(builder, compound, loop):
-                origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
-                builder.line_cache.add_loop(
-                    CachedLoop(texts, first, loop, program.line_count - lines, program.pass_count - passes, origins)
-                )
+        is_plain = is_alone and len(made) == 1 and len(program.report) == had_findings
+        if is_plain and isinstance(loop := made[0], Loop) and loops.is_reusable(builder, compound, loop):
+            origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
+            counts = program.line_count - lines, program.pass_count - passes
+            builder.line_cache.add_loop(CachedLoop(texts, first, loop, *counts, origins))
+            note_text(builder, "\n".join(texts), loops.assemble_text, origins)
 
     def _feed_line(self, number: int, text: str) -> None:
         is_whole = self._lexer.idle
@@ -178,10 +182,13 @@ class Assembler:
     def _assemble(self, builder: Builder, line: Line, text: str | None) -> None:
         before, report = len(builder.output.statements), self.program.report
         cached = assemble_statement(builder, line)
-        is_one_call = cached and len(builder.output.statements) == before + 1
-        if cached and text and is_one_call and not report.mentions(line.number):
-            builder.line_cache.add(text, *cached)
-        elif builder is self.launches.outer and builder.expressions.used_position and is_declaration(builder, line):
+        made = len(builder.output.statements) - before
+        if text and made and not report.mentions(line.number):
+            if cached and made == 1:
+                builder.line_cache.add(text, *cached)
+            if line.directive in _WITH_TEMPLATES and not is_declaration(builder, line):
+                note_text(builder, text, loops.assemble_text, [])
+        if builder is self.launches.outer and builder.expressions.used_position and is_declaration(builder, line):
             self.launches.per_core_lines.append(line)
 
     def _collect(self, item: Line | Compound) -> None:

@@ -82,7 +82,7 @@ def _opened(statement):
         statement.targets,
         statement.in_vector_function,
     )
-    vars(opened).update({name: getattr(statement, name) for name in ("span", "spans", "literal_position")})
+    vars(opened).update({name: getattr(statement, name) for name in ("span", "spans", "written_as", "takes_literals")})
     opened.takes_many_values, opened.tiles_in = True, None
     return opened
 

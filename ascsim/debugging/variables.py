@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
-from assembler.program import Assign, CallStatement, CoreProgram, Statement
+from assembler.program import FIRST_FREE_SLOT, Assign, CallStatement, CoreProgram, Statement
 from assembler.values.expr import Expr, Slots
 from interpreter.chip.core import Core
 
@@ -45,7 +45,13 @@ def numbers_read(statement: Statement, core: Core) -> dict[int, Any]:
     operands: list[Expr] = [statement.value] if isinstance(statement, Assign) else []
     if isinstance(statement, CallStatement):
         operands = list(statement.varying.values())
-    read = slots_read([expr for expr in operands if expr.runtime and isinstance(expr.type, DType)], core.slots)
+    operands = [expr for expr in operands if expr.runtime and isinstance(expr.type, DType)]
+    if not operands:
+        return {}
+    slots, frame = list(core.slots), core.frames[-1]
+    if frame.at < len(frame.body.statements):
+        core.machine.program.put_literals(frame.body, frame.at, slots)
+    read = {slot: value for slot, value in slots_read(operands, slots).items() if slot >= FIRST_FREE_SLOT}
     if read:
         for frame in core.frames:
             if frame.loop:

@@ -11,7 +11,7 @@ from asc_isa.faults import Code, Fault, Span
 from asc_isa.params import PointerType
 from asc_isa.values import Buffer
 from assembler.lowering.line_cache import LineCache
-from assembler.program import CoreProgram, Position, Program, Statement
+from assembler.program import POSITION_SLOTS, CoreProgram, Position, Program, Statement
 from assembler.support.caches import BoundedCache
 from assembler.support.limits import Limits, out_of_memory
 from assembler.syntax.lexer import Token
@@ -55,6 +55,14 @@ class DryRuns:
         self.checks_passes = False  # False while they only keep slots up to date, and so can be skipped
 
 
+class TooManyLines(Exception):
+    """A loop is past the limit of executed lines. Unlike a `Fault`, this also ends the enclosing loops."""
+
+    def __init__(self, fault: Fault, line: int) -> None:
+        self.fault = fault
+        self.line = line
+
+
 class Builder:
     def __init__(
         self,
@@ -79,6 +87,7 @@ class Builder:
             lambda p, span: load(self, p, span),
         )
         self.line = 0
+        self.emitted = 0  # the number of statements resolved so far
         self.declared = 0  # the number of names declared so far
         self.section: object = object()  # a token: see `Symbol.section`
         self.loop_slots: tuple[int, ...] = ()  # the counters of the enclosing loops, outermost first
@@ -98,6 +107,7 @@ class Builder:
         self.first_call = 0  # the line of the launch's first call
         core_program.buffers = self.allocator.buffers
         core_program.scope = self.scope
+        core_program.position.put_into(self.slots)
         core_program.slot_count = len(self.slots)
         self.section = object()
         self._name_position(core_program.position, knows_blocks or core_program.position.unit is not None)
@@ -106,7 +116,8 @@ class Builder:
     def _name_position(self, position: Position, knows_blocks: bool) -> None:
         for name in ("block_idx", "block_num", "sub_block_idx"):
             value = constant(I64, getattr(position, name))
-            symbol = Symbol(0, _always(value), per_core=name != "block_num" or not knows_blocks)
+            meaning = name if name in POSITION_SLOTS else (name, value.value)  # see `core_cache`
+            symbol = Symbol(0, _always(value), per_core=name != "block_num" or not knows_blocks, meaning=meaning)
             self.expressions.position[name] = symbol
             if name not in self.shared.scope.symbols and not (self._outer and name in self._outer.scope.symbols):
                 self._position_scope.symbols[name] = symbol  # the trace has no such name of its own
@@ -197,6 +208,7 @@ class Builder:
         """
         self.output.append(statement, self.line)
         self.program.line_count += 1
+        self.emitted += 1
         if dry_run:
             if self.dry_runs is not None:
                 self.dry_runs.by_line.append((dry_run, self.line))

@@ -253,5 +253,5 @@ def _dry_run_of(builder: Builder, statement: CallStatement) -> DryRun:
 
 def _located(builder: Builder, statement: CallStatement, fault: Fault) -> Fault:
     """Returns a copy of a cached fault that marks its operand in the current line."""
-    span = statement.span_of(fault, builder.program.source.line(builder.line) if statement.literal_position else "")
+    span = statement.span_of(fault, builder.program.source.line(builder.line) if statement.written_as else "")
     return Fault(fault.code, fault.message, span=span, found=fault.found, help=fault.help, severity=fault.severity)

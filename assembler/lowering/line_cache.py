@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
-from assembler.program import CallStatement, Loop
+from assembler.program import CallStatement, Loop, Statement
 from assembler.support.caches import BoundedCache
 from assembler.support.source import Origin
 
@@ -45,14 +45,15 @@ class LineCache:
         # By the text before and after the offset in `x + 256`, or the corner in `m[16, 32]`.
         self.by_literal: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
         self.by_corner: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
+        self.shapes: BoundedCache[tuple[str, ...], Any] = BoundedCache(_MOST_LINES)  # see `templates`
+        self.with_literals: BoundedCache[str, tuple[list[Statement], int]] = BoundedCache(_MOST_LINES)
         self._settled: set[str] = set()  # rechecked lines that count as plain until a tile changes
         self._loops: BoundedCache[tuple[str, ...], CachedLoop] = BoundedCache(_MOST_LOOPS)
         self._loop_lengths: BoundedCache[str, set[int]] = BoundedCache(_MOST_LOOPS)  # by their first line
 
     def clear(self) -> None:
-        for known in (self.plain, self.rechecked, self.by_literal, self.by_corner, self._loops, self._loop_lengths):
+        for known in vars(self).values():
             known.clear()
-        self._settled.clear()
 
     def settle(self, text: str) -> None:
         """Treats a line that has passed its recheck as plain, until `unsettle`."""
@@ -68,7 +69,7 @@ class LineCache:
     def add(self, text: str, cached: CachedCall, literal_span: tuple[int, int] | None) -> None:
         pattern, cache = (_CORNER, self.by_corner) if cached.window else (_DECIMAL, self.by_literal)
         if literal_span and pattern.fullmatch(text[literal_span[0] : literal_span[1]]):
-            cached.statement.literal_position = literal_span[1], len(text)
+            cached.statement.written_as = text
             cache.keep((text[: literal_span[0]], text[literal_span[1] :]), cached)
         elif cached.recheck:
             self.rechecked.keep(text, cached)
@@ -77,11 +78,18 @@ class LineCache:
 
     def add_loop(self, seen: CachedLoop) -> None:
         self._loops.keep(seen.lines, seen)
-        self._loop_lengths.keep(seen.lines[0], {*self._loop_lengths.get(seen.lines[0], ()), len(seen.lines)})
+        self.add_loop_length(seen.lines[0], len(seen.lines))
+
+    def loop_lengths(self, header: str) -> Iterable[int]:
+        """Returns how many lines the loops have had that began with this one."""
+        return self._loop_lengths.get(header, ())
+
+    def add_loop_length(self, header: str, length: int) -> None:
+        self._loop_lengths.keep(header, {*self.loop_lengths(header), length})
 
     def find_loop(self, lines: list[str], first: int) -> CachedLoop | None:
         """Returns the cached loop whose text starts at `lines[first]`."""
-        for length in self._loop_lengths.get(lines[first], ()):
+        for length in self.loop_lengths(lines[first]):
             if seen := self._loops.get(tuple(lines[first : first + length])):
                 return seen
         return None

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from assembler.lowering.builder import Builder
 from assembler.lowering.line_cache import LONGEST_LITERAL
+from assembler.lowering.templates import find_template
+from assembler.program import Loop
 
 
 def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[int, str | None]:
@@ -24,8 +26,8 @@ def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[in
             cached = by_literal((head + plus, comma + rest))
             is_known = cached and not cached.recheck and digits.isdecimal() and "1" <= digits < ":"
             if cached is None or not is_known or len(digits) > LONGEST_LITERAL:
-                if reuse_line(builder, number, text):
-                    before += 1  # it has counted itself
+                if appended := reuse_line(builder, number, text):
+                    before += appended  # they have counted themselves
                     continue
                 unknown = text
                 break
@@ -37,24 +39,47 @@ def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[in
     return number, unknown
 
 
-def reuse_line(builder: Builder, number: int, text: str) -> bool:
-    """Appends a line if it is cached, and returns whether it was."""
+def reuse_line(builder: Builder, number: int, text: str) -> int:
+    """Appends the statements of a line if it is cached. Returns how many there are."""
     cache = builder.line_cache
+    if text not in cache.plain and (appended := _reuse_template(builder, number, text)):
+        return appended
     found = cache.find(text)
     if found is None:
-        return False
+        return 0
     cached, extra_offset = found
     builder.output.append(cached.statement, number, extra_offset)
     builder.program.line_count += 1
     if cached.recheck and builder.attempt(cached.recheck, number) and not builder.program.report.mentions(number):
         cache.settle(text)
-    return True
+    return 1
+
+
+def _reuse_template(builder: Builder, number: int, text: str) -> int:
+    cache = builder.line_cache
+    known = cache.with_literals.get(text)
+    if known is None:
+        found = find_template(builder, text, number) if cache.shapes and text not in cache.rechecked else None
+        if found is None:
+            return 0
+        _, template, literals = found
+        known = template.statements, literals
+        if not template.uses_tiles:
+            cache.with_literals.keep(text, known)
+    statements, literals = known
+    for statement in statements:
+        builder.output.append(statement, number, literals)
+    builder.program.line_count += len(statements)
+    return len(statements)
 
 
 def reuse_loop(builder: Builder, piece: list[str], at: int, number: int) -> int:
     """If a known loop starts with `piece[at]`, which is line `number`, appends it. Returns how many lines it has."""
     seen = builder.line_cache.find_loop(piece, at)
     if seen is None:
+        for length in builder.line_cache.loop_lengths(piece[at]):
+            if reuse_loop_template(builder, "\n".join(piece[at : at + length]), number, sets_origins=True):
+                return length
         return 0
     program = builder.program
     builder.output.append(seen.loop.repeated(number - seen.number), number)
@@ -63,3 +88,18 @@ def reuse_loop(builder: Builder, piece: list[str], at: int, number: int) -> int:
     for distance, origin in seen.origins:
         program.source.set_origin(number + distance, origin)
     return len(seen.lines)
+
+
+def reuse_loop_template(builder: Builder, text: str, number: int, sets_origins: bool = False) -> bool:
+    """Appends a loop that differs from earlier ones only in its numbers, and returns whether this is one."""
+    found = find_template(builder, text, number)
+    if found is None:
+        return False
+    shape, template, literals = found
+    (loop,) = template.statements
+    assert isinstance(loop, Loop)
+    builder.output.append(loop.repeated(number - template.line), number, literals)
+    builder.program.line_count += 1
+    for distance, origin in shape.origins if sets_origins else ():
+        builder.program.source.set_origin(number + distance, origin)
+    return True

@@ -10,12 +10,22 @@ from typing import Any
 from asc_isa.dtypes import I32
 from asc_isa.faults import Code, Fault, NotYetKnown
 from asc_isa.products import ONLY_950
-from assembler.lowering.builder import Builder, DryRuns
+from assembler.lowering.builder import Builder, DryRuns, TooManyLines
 from assembler.lowering.declarations import declared_names
 from assembler.lowering.statements import assemble_statement, is_declaration, parser_for, silence_names
-from assembler.program import Assign, Branch, CallStatement, Loop, StatementList, VectorFunctionStart
+from assembler.program import (
+    FIRST_FREE_SLOT,
+    Assign,
+    Branch,
+    CallStatement,
+    Loop,
+    Statement,
+    StatementList,
+    VectorFunctionStart,
+)
+from assembler.support.caches import BoundedCache
 from assembler.support.progress import report_progress
-from assembler.syntax.lexer import NAME, Line
+from assembler.syntax.lexer import NAME, Lexer, Line
 from assembler.values.c_operators import integer, truth
 from assembler.values.expr import Expr, Slots, apply, constant
 from assembler.values.scope import Scope, Silenced, Symbol
@@ -24,6 +34,7 @@ FAULTY = constant(I32, 1)  # a condition that was reported; it counts as true, s
 
 _LINES_TO_JUDGE_BY = 100_000  # after so many, the passes so far are taken as typical of a loop
 _LINES_BETWEEN_REPORTS = 1000
+_MOST_COUNTED = 4096
 _VECTOR_FUNCTION_START = VectorFunctionStart()  # one for all, so that a core binds it once
 
 
@@ -37,6 +48,26 @@ class Compound:
 
 
 Item = Line | Compound | Callable[[], None]  # a function is called when its turn comes, as at the end of a `.vf`
+
+
+def assemble_text(builder: Builder, text: str) -> bool:
+    """Assembles one statement or one loop, from the builder's line on. Returns whether a loop `is_reusable`."""
+    lexer, enclosing = Lexer(builder.limits), [Compound(Line(0, []))]
+    for number, each in enumerate(text.split("\n"), builder.line):
+        for line in lexer.feed(number, each):
+            if line.directive == "end":
+                closed = enclosing.pop()
+                enclosing[-1].lines.append(closed)
+            elif line.directive == "for":
+                enclosing.append(Compound(line))
+            elif line.directive != "loc":
+                enclosing[-1].lines.append(line)
+    (item,) = enclosing[0].lines
+    _assemble_all(builder, [item])
+    if isinstance(item, Line):
+        return True
+    made = builder.output.statements
+    return len(made) == 1 and isinstance(made[0], Loop) and is_reusable(builder, item, made[0])
 
 
 def assemble_loop(builder: Builder, compound: Compound) -> None:
@@ -154,37 +185,48 @@ def _loop(builder: Builder, compound: Compound) -> None:
     body = _LazyBody(builder, compound.lines, loop.body, scope, loop_slots=(*builder.loop_slots, slot))
     enclosing = builder.dry_runs
 
-    captured_slots: list[int] = []
-    counted: dict[tuple[Any, ...], tuple[int, int]] = {}  # lines and passes, by the captured slots' values
+    captured_slots: list[int] = []  # those that the checks of later passes depend on
+    has_others = False  # statements that are the same in every pass, and depend on further captured slots
+    counted = BoundedCache[tuple[Any, ...], tuple[int, int]](
+        _MOST_COUNTED
+    )  # lines and passes, by its counters and their values
+    looked_at, sets_outer_tile = -1, False  # `builder.emitted` when these were worked out
 
     def dry_run() -> None:
         """Checks every pass, unless this is an inner loop that was checked before with the same captured values."""
-        key, lines, passes_before = (
-            tuple([slots[each] for each in captured_slots]),
-            program.line_count,
-            program.pass_count,
-        )
-        if key in counted:
-            program.line_count += counted[key][0]
-            program.pass_count += counted[key][1]
-            return
-        dry_run_passes()
-        if enclosing is not None and body.checks_passes and not _sets_outer_tile(loop, slots):
-            if captured_slots != (now := loop.captured_slots()):  # a branch was resolved
-                captured_slots[:] = now
-                counted.clear()
-            key = tuple([slots[each] for each in captured_slots])
-            counted[key] = program.line_count - lines, program.pass_count - passes_before
-
-    def dry_run_passes() -> None:
+        nonlocal has_others, looked_at, sets_outer_tile
+        lines, passes_before = program.line_count, program.pass_count
         counters = _value_now(builder, passes)
-        at_start, report_at = program.line_count, _LINES_TO_JUDGE_BY
+        if known := counted.get((counters, *[slots[each] for each in captured_slots])):
+            if has_others and counters:
+                slots[slot], slots[slot + 1] = counters[0], 0
+                body.dry_run()
+            program.line_count, program.pass_count = lines + known[0], passes_before + known[1]
+            return
+        dry_run_passes(counters)
+        if enclosing is None or not body.checks_passes:
+            return
+        if looked_at != builder.emitted:  # a branch may have been resolved
+            looked_at, sets_outer_tile = builder.emitted, _sets_outer_tile(loop, slots)
+            if captured_slots != (needed := _captured_by_passes(loop)):
+                captured_slots[:] = needed
+                counted.clear()
+            has_others = needed != _captured_by_checks(loop)
+        if not sets_outer_tile:
+            key = counters, *[slots[each] for each in captured_slots]
+            counted.keep(key, (program.line_count - lines, program.pass_count - passes_before))
+
+    def dry_run_passes(counters: range) -> None:
+        at_start, judge_at, report_at = program.line_count, -1, _LINES_TO_JUDGE_BY
         for number, counter in enumerate(counters):
             before, passes_before = program.line_count, program.pass_count
-            slots[slot], slots[slot + 1] = counter, number
+            slots[slot] = counter
+            slots[slot + 1] = number
             body.dry_run()
             program.line_count += 1
             program.pass_count += 1
+            if program.line_count <= judge_at and body.checks_passes:
+                continue
             to_come = (len(counters) - number - 1) * (program.line_count - before)
             so_far = program.line_count - at_start
             can_judge = not number or so_far > _LINES_TO_JUDGE_BY  # a few uneven passes would mislead
@@ -201,11 +243,35 @@ def _loop(builder: Builder, compound: Compound) -> None:
                 program.line_count += to_come
                 program.pass_count += (len(counters) - number - 1) * (program.pass_count - passes_before)
                 break
+            judge_at = min(at_start + report_at, builder.limits.lines)
         if enclosing is not None and body.checks_passes:
             enclosing.checks_passes = True
 
     builder.line = compound.header.number
     builder.emit(loop, dry_run, checks=not passes.constant)
+
+
+def _slots_checked(statement: Statement) -> set[int]:
+    """Returns the slots that a statement's dry run reads. An offset into global memory is checked by the run."""
+    exprs = statement.varying.values() if isinstance(statement, CallStatement) else statement.exprs()
+    return {slot for expr in exprs for slot in expr.uses}
+
+
+def _captured_by_checks(loop: Loop) -> list[int]:
+    inside = [each for each in loop.walk() if each is not loop]
+    return sorted({slot for each in inside for slot in _slots_checked(each) if slot < loop.slot})
+
+
+def _captured_by_passes(loop: Loop) -> list[int]:
+    """As `_captured_by_checks`, without those of calls that are the same in every pass: one pass checks these."""
+    if any(each.bodies() for each in loop.body.statements):
+        return _captured_by_checks(loop)
+    slots: set[int] = set()
+    for statement in loop.body.statements:
+        checked = _slots_checked(statement)
+        if not isinstance(statement, CallStatement) or statement.targets or max(checked, default=0) >= loop.slot:
+            slots |= checked
+    return sorted(slot for slot in slots if slot < loop.slot)
 
 
 def _sets_outer_tile(loop: Loop, slots: Slots) -> bool:
@@ -220,15 +286,7 @@ def is_reusable(builder: Builder, compound: Compound, loop: Loop) -> bool:
     for line in _lines_in(compound.lines):
         if line.directive in ("if", "vf") or (is_declaration(builder, line) and line.directive not in ("const", "var")):
             return False
-    return all(builder.slots[slot] is None for slot in loop.captured_slots())
-
-
-class TooManyLines(Exception):
-    """A loop is past the limit of executed lines. Unlike a `Fault`, this also ends the enclosing loops."""
-
-    def __init__(self, fault: Fault, line: int) -> None:
-        self.fault = fault
-        self.line = line
+    return all(slot < FIRST_FREE_SLOT or builder.slots[slot] is None for slot in loop.captured_slots())
 
 
 def condition_of(builder: Builder, header: Line) -> Expr:

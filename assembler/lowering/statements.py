@@ -61,7 +61,7 @@ def assemble_statement(builder: Builder, line: Line) -> tuple[CachedCall, Span |
             cached = known.emit(builder)
         else:
             cached = _statement(builder, line)
-            entry.keep(cached)
+            entry.keep(cached, partial(_statement, builder, line))
 
     if builder.attempt(work, line.number):
         if builder.expressions.used_position and not is_declaration(builder, line):

@@ -133,6 +133,9 @@ class Report:
     def has_code(self, code: Code) -> bool:
         return any(key[1] == code for key in self._findings)
 
+    def has_note(self, message: str, code: str) -> bool:
+        return (message, code) in self._findings
+
     def has(self, line: int, code: Code, severity: str = ERROR) -> bool:
         """Whether another such finding would be dropped, so that nobody need work out its details."""
         held = self._findings.get((line, code))

@@ -236,7 +236,7 @@ class Parser:
     def _primary(self) -> Node:
         token = self.token
         if token.kind == NUMBER:
-            return Node("number", _number(self.take()), (), token[2:])
+            return Node("number", number_value(self.take()), (), token[2:])
         if token.kind == STRING:
             return Node("string", re.sub(r'\\(["\\])', r"\1", self.take().text[1:-1]), (), token[2:])
         if token.kind == NAME:
@@ -295,7 +295,7 @@ class Parser:
         return Node("list", goes_on, elements, self.span_from(opener.start))
 
 
-def _number(token: Token) -> tuple[DType, Any]:
+def number_value(token: Token) -> tuple[DType, Any]:
     """Returns the C type of a literal, and its exact value."""
     text = token.text.lower().replace("'", "")
     if len(text) > 2000:

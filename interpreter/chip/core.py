@@ -112,6 +112,7 @@ class Core:
         self.index = index
         self.program = program
         self.slots = slots
+        program.position.put_into(slots)
         self.frames = [Frame(program.body)]
         self.fills_done = 0
         self.pipes = {pipe: PipeState(self, pipe) for pipe in Pipe}

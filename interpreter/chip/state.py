@@ -9,7 +9,7 @@ from asc_isa.dtypes import DType
 from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
-from assembler.program import CallStatement, Position, Program, Statement
+from assembler.program import Position, Program, Statement
 from assembler.support.caches import BoundedCache
 from assembler.values.expr import Unset
 from interpreter.chip.streams import Streams
@@ -106,10 +106,7 @@ class MachineState:
             raise Stop
         if line and self.report.has(line, fault.code, fault.severity):
             return
-        if isinstance(statement, CallStatement):
-            span = statement.span_of(fault, self.program.source.line(line))
-        else:
-            span = fault.span or (statement.span if statement else None)
+        span = statement.span_of(fault, self.program.source.line(line)) if statement else fault.span
         self.report.add(fault, line, span, related, comparison)
 
     def _may_come_of_left_out_blocks(self, fault: Fault) -> bool:

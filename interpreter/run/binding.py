@@ -8,6 +8,7 @@ from typing import Any
 from asc_isa.faults import ERROR, SURVIVABLE, Code, Fault, diverged
 from asc_isa.products import Pipe
 from assembler.program import (
+    FIRST_LITERAL_SLOT,
     Assign,
     Assume,
     Branch,
@@ -32,6 +33,20 @@ def bind(core: Core, statement: Statement) -> Action:
 
     An action returns `ENTERED` if it has pushed a frame, and any other true value to end the core's turn.
     """
+    action = _bind(core, statement)
+    if not statement.takes_literals:
+        return action
+    slots, literals = core.slots, core.machine.program.literals
+
+    def with_literals(line: int, index: int) -> Any:
+        values = literals[index]
+        slots[FIRST_LITERAL_SLOT : FIRST_LITERAL_SLOT + len(values)] = values
+        return action(line, 0)
+
+    return with_literals
+
+
+def _bind(core: Core, statement: Statement) -> Action:
     if isinstance(statement, CallStatement):
         return _call_action(core, statement)
     if isinstance(statement, HostStatement):
