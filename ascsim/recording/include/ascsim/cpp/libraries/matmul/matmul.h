@@ -5,4 +5,5 @@
 #include "kernel_operator.h"
 
 // The library builds on all of the basic API.
-#include "ascsim/cpp/libraries/matmul/direct.h"
+#include "ascsim/cpp/libraries/matmul/cube/direct.h"
+#include "ascsim/cpp/libraries/matmul/helpers.h"

@@ -6,7 +6,7 @@
 #include "ascsim/cpp/libraries/matmul/matmul.h"
 
 // That header brings the basic API, so it comes first.
-#include "ascsim/cpp/libraries/matmul/client.h"
+#include "ascsim/cpp/libraries/matmul/vector/client.h"
 
 namespace ascsim::matmul {
 

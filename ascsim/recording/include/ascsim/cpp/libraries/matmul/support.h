@@ -1,7 +1,7 @@
 // Which template arguments and operands the vendor's library takes, and which of those ascsim does.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/room.h"
+#include "ascsim/cpp/libraries/matmul/cube/room.h"
 
 namespace ascsim::matmul {
 

@@ -1,7 +1,7 @@
 // The loads of a part of a panel to the start of L0A or L0B, which differ by chip, side, width and transposition.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/into_l1.h"
+#include "ascsim/cpp/libraries/matmul/cube/into_l1.h"
 
 namespace ascsim::matmul {
 

@@ -1,7 +1,7 @@
 // Brings each operand's next part to L1, unless it is there.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/into_l1.h"
+#include "ascsim/cpp/libraries/matmul/cube/into_l1.h"
 
 namespace ascsim::matmul {
 

@@ -1,8 +1,8 @@
 // A Matmul object on a vector core: it gathers settings, and sends them to the server with the next product.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/server.h"
-#include "ascsim/cpp/libraries/matmul/through_ub.h"
+#include "ascsim/cpp/libraries/matmul/cube/server.h"
+#include "ascsim/cpp/libraries/matmul/vector/through_ub.h"
 
 namespace ascsim::matmul {
 

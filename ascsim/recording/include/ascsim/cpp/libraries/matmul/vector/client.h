@@ -1,8 +1,8 @@
 // `MatmulClient`: an object that a vector core's code works with.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/products.h"
 #include "ascsim/cpp/libraries/matmul/setters.h"
+#include "ascsim/cpp/libraries/matmul/vector/products.h"
 
 namespace AscendC {
 

@@ -1,9 +1,9 @@
 // A Matmul object on its cube core: it computes one base block of the result after the other.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/into_l0.h"
-#include "ascsim/cpp/libraries/matmul/operands.h"
-#include "ascsim/cpp/libraries/matmul/results.h"
+#include "ascsim/cpp/libraries/matmul/cube/into_l0.h"
+#include "ascsim/cpp/libraries/matmul/cube/operands.h"
+#include "ascsim/cpp/libraries/matmul/cube/results.h"
 #include "ascsim/cpp/libraries/matmul/support.h"
 
 namespace ascsim::matmul {

@@ -1,7 +1,7 @@
 // The cube core's side of a kernel with both kinds of core: what it does for each request of a Matmul client.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/batches.h"
+#include "ascsim/cpp/libraries/matmul/cube/batches.h"
 
 namespace ascsim::matmul {
 

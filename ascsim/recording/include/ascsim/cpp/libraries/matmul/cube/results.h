@@ -1,7 +1,7 @@
 // Where a base block of the result goes, and the copy that takes it there.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/into_l1.h"
+#include "ascsim/cpp/libraries/matmul/cube/into_l1.h"
 
 namespace ascsim::matmul {
 

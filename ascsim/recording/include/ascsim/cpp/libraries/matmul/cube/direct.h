@@ -1,7 +1,7 @@
 // `MatmulImpl`: an object that the cube core's own code works with. On a vector core its calls do nothing.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/batches.h"
+#include "ascsim/cpp/libraries/matmul/cube/batches.h"
 #include "ascsim/cpp/libraries/matmul/setters.h"
 
 namespace ascsim::matmul {

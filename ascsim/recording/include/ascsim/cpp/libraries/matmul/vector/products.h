@@ -1,7 +1,7 @@
 // How a vector core asks for products, and waits for their results.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/requests.h"
+#include "ascsim/cpp/libraries/matmul/vector/requests.h"
 
 namespace ascsim::matmul {
 

@@ -1,7 +1,7 @@
 // Batches: one plain product for each pair of matrices, wherever their layouts put them.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/engine.h"
+#include "ascsim/cpp/libraries/matmul/cube/engine.h"
 
 namespace ascsim::matmul {
 

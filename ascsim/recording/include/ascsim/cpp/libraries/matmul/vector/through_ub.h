@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/cpp/libraries/contract.h"
-#include "ascsim/cpp/libraries/matmul/batches.h"
+#include "ascsim/cpp/libraries/matmul/cube/batches.h"
 #include "ascsim/cpp/vector/vector.h"
 
 namespace ascsim::matmul {

@@ -1,7 +1,7 @@
 // The copies of an operand's parts from global memory to L1.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/room.h"
+#include "ascsim/cpp/libraries/matmul/cube/room.h"
 
 namespace ascsim::matmul {
 
