@@ -76,6 +76,7 @@ template <class T> void DataCachePreload(const GlobalTensor<uint64_t>& at, T off
     ascsim::issue("asc_datacache_preload", {ascsim::pointer_of(at), int64_t(offset)});
 }
 inline void ICachePreLoad(int64_t) {}
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 inline int64_t GetICachePreloadStatus() { return ascsim::ask<int64_t>("asc_get_icache_preload_status"); }
 
 }  // namespace AscendC
