@@ -57,7 +57,8 @@ class CppApi(Dialect):
     @staticmethod
     def fit(sources: Sequence[Tokens], product: Product) -> int:
         has_registers = any(_members(sources, "Reg")) or any(source.where("MicroAPI") for source in sources)
-        return DECIDES_THE_PRODUCT if product is Product.A950 and has_registers else 0
+        has_tensor_api = any("tensor_api" in source.pragmas for source in sources)
+        return DECIDES_THE_PRODUCT if product is Product.A950 and (has_registers or has_tensor_api) else 0
 
     def rewrite(self, source: Tokens) -> None:
         if "cpp_api" not in source.pragmas:
