@@ -95,6 +95,12 @@ def test_an_array_that_cannot_be_placed_is_refused_by_name(compiler, tmp_path, t
         translation.plain_sources(translation.preprocess(Product.A2))
 
 
+def test_names_that_a_missing_header_would_have_brought_are_not_listed_if_we_have_them(compiler, tmp_path):
+    (tmp_path / "k.asc").write_text('#include "kernel_moon.h"\nvoid f() { TPipe pipe; FlyToMoon(); }')
+    done = CliRunner().invoke(main, ["record", str(tmp_path / "k.asc"), "-o", str(tmp_path / "k.asm"), "--json"])
+    assert json.loads(done.stdout)["findings"][0]["message"] == "ascsim does not have `kernel_moon.h`, `FlyToMoon`"
+
+
 def test_all_compile_errors_are_shown_and_the_vendors_names_are_listed_once(compiler, tmp_path):
     typos = "".join(f"typo{number} = blockDim;\n" for number in range(30))
     (tmp_path / "k.asc").write_text(f"int main() {{ int blockDim = 8;\n{typos} asc_sink(); aclrtFly(); asc_sink(); }}")

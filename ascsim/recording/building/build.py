@@ -80,8 +80,7 @@ def listing_missing_names(translation: Translation) -> Iterator[None]:
         yield
     except CompileError as error:
         failure = CompileError("".join([*translation.complaints, str(error)]))
-        patterns = [each.VENDOR_NAMES for each in translation.dialects]
-        failure.missing = missing_names(translation.missing_headers, str(failure), patterns)
+        failure.missing = missing_names(translation.missing_headers, str(failure), translation.vendor_names())
         raise failure from None
 
 

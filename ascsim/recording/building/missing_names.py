@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from asc_isa.faults import Code, Fault
+from ascsim.recording.building.own_names import own_words
 
 _NAME = r"[‘']([\w:]+)[^’']*[’']"
 _NO_HEADER = r"error: (?:[‘'])?([\w./-]+?)(?:[’'] file not found|: No such file)"
@@ -43,10 +44,10 @@ def missing_header(complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> 
 def missing_names(headers: Sequence[str], complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> Fault | None:
     """Returns one finding that lists them all, if there are any."""
     unknown = [name for name in _unknown_names(complaints) if any(p.fullmatch(name) for p in vendor_names)]
+    if headers:  # they would have included others, which we do have
+        unknown = [name for name in unknown if not own_words().issuperset(name.split("::"))]
     names = dict.fromkeys([*headers, *unknown])
     if not names:
         return None
-    way_out = (
-        "check the spelling; docs/recording.md says what can be recorded, and SIMT, HCCL and the Tensor API cannot"
-    )
+    way_out = "check the spelling; docs/recording.md says what can be recorded, and SIMT and HCCL cannot"
     return Fault(Code.NOT_SIMULATED, f"ascsim does not have {', '.join(f'`{name}`' for name in names)}", help=way_out)

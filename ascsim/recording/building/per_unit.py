@@ -21,7 +21,8 @@ from ascsim.recording.building.toolchain import INCLUDE, CompileError
 _WORDS = {Unit.CUBE: "CUBE", Unit.VECTOR: "VEC"}
 ASKS_FOR_KIND = re.compile(
     r"\b__DAV_(\w+_)?(CUBE|VEC)__\b"
-    r"|(\bconstexpr\b[^;{}]*|\bstatic_assert\b[^;{}]*|\w<[^;{}()<>]*\(?)\bg_coreType\b"  # the C++ API's, as a constant
+    # The C++ API's, as a constant:
+    r"|(\bconstexpr\b[^;{}]*|\bstatic_assert\b[^;{}]*|(\w|\btemplate\s+)<[^;{}()<>]*\(?)\bg_coreType\b"
 )
 
 

@@ -12,10 +12,11 @@ from pathlib import Path
 
 from asc_isa.faults import Code, Fault
 from ascsim.recording.building.cache import make_cached
+from ascsim.recording.building.own_names import INCLUDE
 from ascsim.recording.building.processes import output_of
+from ascsim.recording.building.user_macros import without_clashes
 from assembler.support.findings import Finding
 
-INCLUDE = Path(__file__).resolve().parent.parent / "include"
 _RUNTIME = INCLUDE.parent / "runtime"
 CPP_API = INCLUDE / "ascsim" / "cpp"  # the runtime includes none of it
 _INSTALL = "install g++ or clang++, as with `apt install g++` or `dnf install gcc-c++`, or name yours in CXX"
@@ -61,7 +62,7 @@ class Compiler:
         self._standard = f"-std={standard}"
         self._code_flags = code_flags
         self._version = self._run(["--version"])
-        self._is_clang = "clang" in self._version
+        self.is_clang = "clang" in self._version
 
     def _run(self, arguments: Sequence[str], given: str = "") -> str:
         status, output, complaints = output_of([*self.command, *arguments], given)
@@ -70,10 +71,12 @@ class Compiler:
         return output
 
     def preprocess(self, source: str, flags: Sequence[str]) -> str:
-        plain = () if self._is_clang else ("-ftrack-macro-expansion=0",)  # or system macros pass for system code
+        plain = () if self.is_clang else ("-ftrack-macro-expansion=0",)  # or system macros pass for system code
         prelude = ("-I", str(INCLUDE), "-include", str(INCLUDE / "ascsim" / "prelude.h"))
-        return self._run(
-            ["-E", "-w", self._standard, *plain, *prelude, "-U_FORTIFY_SOURCE", *flags, "-x", "c++", source]
+        return without_clashes(
+            lambda file, given: self._run(["-E", "-w", self._standard, *plain, *given, "-x", "c++", file]),
+            source,
+            [*prelude, "-U_FORTIFY_SOURCE", *flags],
         )
 
     def compile(self, text: str, target: Path, with_types: bool = False) -> None:
@@ -81,8 +84,8 @@ class Compiler:
 
         `with_types` puts the layouts of structs into the debugging information too.
         """
-        hooks = [word for hook in _HOOKS for word in (("-mllvm", f"-{hook}") if self._is_clang else ("--param", hook))]
-        if self._is_clang:
+        hooks = [word for hook in _HOOKS for word in (("-mllvm", f"-{hook}") if self.is_clang else ("--param", hook))]
+        if self.is_clang:
             hooks += ["-mllvm", "-asan-opt-same-temp=0", "-ferror-limit=0"]
         debugging = ["-gdwarf-4", "-g2" if with_types else "-g1"]
         flags = [self._standard, "-O0", *debugging, "-w", "-ffp-contract=off", "-fsanitize=kernel-address", *hooks]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from re import Pattern
 from typing import NamedTuple
 
 from asc_isa.products import Product, Unit
@@ -16,16 +16,18 @@ from ascsim.recording.building.dialects.dialect import Dialect
 from ascsim.recording.building.dialects.operators import Operators, name_launched_kernels
 from ascsim.recording.building.dialects.pto import Pto
 from ascsim.recording.building.missing_names import missing_header
+from ascsim.recording.building.own_names import COMMENT
+from ascsim.recording.building.rewriting.constructors import initialise_members
 from ascsim.recording.building.rewriting.functions import device_functions, units_of_kernels
 from ascsim.recording.building.rewriting.kernels import cores_of, guessed_cores
 from ascsim.recording.building.rewriting.language import KernelPlan, rewrite
+from ascsim.recording.building.rewriting.specialisations import rewrite_specialisations
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
 
 _DIALECTS: tuple[type[Dialect], ...] = (CApi, Pto, CppApi, Operators)
 ARCHITECTURES = {Product.A2: (2201, 220), Product.A3: (2201, 220), Product.A950: (3510, 310)}
 LINKED_AS_IS = (".o", ".a", ".so")
-_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 
 
 class Sources(NamedTuple):
@@ -73,20 +75,34 @@ class Translation:
         self._stand_ins = stand_ins
         self._is_for_python = is_for_python
         self._paths = [path for path in sources.paths if not path.endswith(LINKED_AS_IS)]
+        self._asc_sources = {number for number, path in enumerate(self._paths) if path.endswith(".asc")}
         self._flags = per_unit.without_kinds(sources.compile_flags)
         self._kinds = per_unit.chosen_kinds(sources.compile_flags)
         self.only_kind = min(self._kinds, key=str) if len(self._kinds) == 1 else None
 
+    def vendor_names(self) -> list[Pattern[str]]:
+        """Returns those of the dialects that the sources use, or would use through a header that we lack."""
+        return [
+            each.VENDOR_NAMES
+            for each in _DIALECTS
+            if each in self.dialects or any(map(each.VENDOR_NAMES.fullmatch, self.missing_headers))
+        ]
+
     def _tokens(self, product: Product, number: int, kind: Unit | None) -> Tokens:
-        return Tokens(self.preprocessed(product, number, kind), str(INCLUDE), self._first_unit + number)
+        tokens = Tokens(self.preprocessed(product, number, kind), str(INCLUDE), self._first_unit + number)
+        # `AscendC::DT_FLOAT` has become `AscendC::0`. So the build gives this source the language of `.asc` files.
+        if number not in self._asc_sources and any(tokens[at + 1].isdigit() for at in tokens.where("::")):
+            self._asc_sources.add(number)
+            return self._tokens(product, number, kind)
+        return tokens
 
     def preprocessed(self, product: Product, number: int, kind: Unit | None) -> str:
         """Returns the text of one source, as this kind of core sees it."""
         architecture, core = ARCHITECTURES[product]
-        flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", *self._flags]
+        flags = [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={core}", "-D__CCE__=1", *self._flags]
         if product is Product.A950:
             flags.append("-D__DAV_C310__")
-        if self._paths[number].endswith(".asc"):
+        if number in self._asc_sources:
             flags.append("-DASCSIM_ASC_SOURCE")
         if self._is_for_python:
             flags += ["-include", str(INCLUDE / "ascsim" / "exposed.h")]
@@ -139,6 +155,9 @@ class Translation:
             for dialect in dialects:
                 dialect.rewrite(source)
             rewrite(source, c_api.generated, plan)
+            if not self._compiler.is_clang:
+                rewrite_specialisations(source)
+                initialise_members(source)
         self.callable = exposing.callable_functions(self.sources) if self._is_for_python else []
         for function in self.callable:
             if not function.is_template:
@@ -166,4 +185,4 @@ def files_of(sources: Sequence[Tokens]) -> list[str]:
 
 
 def _text_of(files: Iterable[str]) -> str:
-    return "\n".join(_COMMENT.sub("", Path(file).read_text("utf-8", "replace")) for file in files)
+    return "\n".join(COMMENT.sub("", Path(file).read_text("utf-8", "replace")) for file in files)

@@ -68,6 +68,7 @@ rtError_t rtGetAiCoreCount(uint32_t* count) {
 }
 
 // Our flags between cores work at any address.
+aclError aclrtGetHardwareSyncAddr(void** address) { return give(address, nullptr); }
 rtError_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* length) {
     return give(address, 0) ? ACL_ERROR_INVALID_PARAM : give(length, 0);
 }

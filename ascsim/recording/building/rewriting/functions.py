@@ -73,15 +73,24 @@ def units_of_kernels(tokens: Tokens, needs: Mapping[str, Unit]) -> dict[str, set
     for function in functions:
         bodies.setdefault(function.name, set()).update(tokens.bracketed(function.body))
 
-    def units_reached(name: str) -> set[Unit]:
-        reached, waiting = set[str](), [name]
+    def units_reached(kernel: DeviceFunction) -> set[Unit]:
+        reached, waiting = set[str](), [kernel.name]
+        if "template" in kernel.head and "operator" in bodies and _calls_object_of_parameter(tokens, kernel):
+            waiting.append("operator")
         while waiting:
             new = bodies[waiting.pop()] - reached
             reached |= new
             waiting += new & bodies.keys()
         return {needs[word] for word in reached & needs.keys()}
 
-    return {function.name: outside | units_reached(function.name) for function in functions if function.is_kernel}
+    return {function.name: outside | units_reached(function) for function in functions if function.is_kernel}
+
+
+def _calls_object_of_parameter(tokens: Tokens, kernel: DeviceFunction) -> bool:
+    """Returns whether a template has `Operator op; op(…)` or `Operator{}(…)`, which names no function."""
+    types = {name for key, name in zip(kernel.head, kernel.head[1:]) if key in ("class", "typename")}
+    body = " ".join(tokens.bracketed(kernel.body))
+    return any(re.search(rf"\b{name} (?:(\w+) .*\b\1|{{ }}|\( \)) \(", body) for name in types if name.isidentifier())
 
 
 def idle_kernels(tokens: Tokens) -> set[str]:

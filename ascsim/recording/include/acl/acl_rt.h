@@ -78,6 +78,7 @@ aclError aclrtResetDeviceForce(int32_t device);
 aclError aclrtGetDevice(int32_t* device);
 aclError aclrtGetDeviceCount(uint32_t* count);
 aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value);
+aclError aclrtGetHardwareSyncAddr(void** address);
 aclError aclrtGetRunMode(aclrtRunMode* mode);
 aclError aclrtSynchronizeDevice();
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout);

@@ -6,14 +6,17 @@
 namespace ascsim {
 
 // They become global names only in a source that calls them and has none of its own.
-template <class A, class B> constexpr std::common_type_t<A, B> min(A a, B b) {
-    using Common = std::common_type_t<A, B>;
-    return Common(b) < Common(a) ? Common(b) : Common(a);
+// They take a pack, so that they give way to any template of two operands that is in sight too, such as `std::min`.
+template <class... Two> using CommonOfTwo = std::enable_if_t<sizeof...(Two) == 2, std::common_type_t<Two...>>;
+
+template <class... Two> constexpr CommonOfTwo<Two...> min(Two... operands) {
+    CommonOfTwo<Two...> both[] = {CommonOfTwo<Two...>(operands)...};
+    return both[1] < both[0] ? both[1] : both[0];
 }
 
-template <class A, class B> constexpr std::common_type_t<A, B> max(A a, B b) {
-    using Common = std::common_type_t<A, B>;
-    return Common(a) < Common(b) ? Common(b) : Common(a);
+template <class... Two> constexpr CommonOfTwo<Two...> max(Two... operands) {
+    CommonOfTwo<Two...> both[] = {CommonOfTwo<Two...>(operands)...};
+    return both[0] < both[1] ? both[1] : both[0];
 }
 
 // So do these. As templates, they give way to those of <math.h>.

@@ -67,6 +67,12 @@ inline const char* take_buffer_name(const char* otherwise) {
 // Declares a buffer of the trace, and returns its start. One that is empty or does not fit has only raw addresses.
 inline void* named_buffer(AscendC::Hardware memory, const char* name, uint64_t address, uint64_t bytes) {
     if (memory == AscendC::Hardware::GM) fail("constraint", Message("`%s` needs a position on the chip", name));
+    // The vendor's pipe gives out more of FB than the scales have: the rest is for parameters that are not modelled.
+    if (memory == AscendC::Hardware::FIXBUF && address + bytes <= (IS_950 ? 16 : 7) * 1024) {
+        uint64_t room = address < size_of(memory) ? size_of(memory) - address : 0;
+        if (!room) return nullptr;
+        if (bytes > room) bytes = room;
+    }
     if (address + bytes > size_of(memory)) {
         report("error", "out-of-bounds",
                Message("`%s` ends at byte %lu of %s, which has %u", name, address + bytes, space_name(memory),

@@ -24,6 +24,7 @@ using std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t, 
 using std::remove_extent, std::remove_extent_t, std::remove_reference, std::remove_reference_t;
 using std::tuple_element, std::tuple_element_t, std::tuple_size, std::tuple_size_v;
 
+template <class A, class B> using IsSame = bool_constant<is_same_v<A, B>>;
 template <class T> using remove_cvref_t = remove_cv_t<remove_reference_t<T>>;
 template <class T> using remove_cvref = remove_cv<remove_reference_t<T>>;
 

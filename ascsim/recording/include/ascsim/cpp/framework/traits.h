@@ -5,7 +5,7 @@
 
 namespace AscendC {
 
-using ::int4b_t;
+using ::fp8_e8m0_t, ::int4b_t;
 
 template <class A, class B> using IsSameType = std::is_same<A, B>;
 template <bool Condition, class Then, class Else> using Conditional = std::conditional<Condition, Then, Else>;

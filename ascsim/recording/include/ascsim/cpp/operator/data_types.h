@@ -1,6 +1,6 @@
 // The numbers of element types and formats. An operator's build defines `ORIG_DTYPE_X` and `FORMAT_X` as one of them,
-// and its source compares those in `#if`, so they must be macros. The vendor leaves them out of `.asc` sources, whose
-// host code has enumerators with these names.
+// and its source compares those in `#if`, so they must be macros. In `.asc` sources the vendor has enumerators instead,
+// not all with the same numbers, since host code has enumerators with these names too.
 #pragma once
 
 #ifndef ASCSIM_ASC_SOURCE
@@ -61,4 +61,24 @@
 #define FORMAT_NC 35
 #define FORMAT_DHWNC 36
 #define FORMAT_NCL 47
+#else
+namespace AscendC {
+
+// The types have no names here: many programs that use this namespace have a `DataType` of their own.
+// clang-format off
+enum {
+    DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16, DT_UINT16, DT_INT64, DT_UINT32, DT_UINT64, DT_BOOL,
+    DT_DOUBLE, DT_STRING, DT_COMPLEX64 = 15, DT_COMPLEX128, DT_QINT8, DT_QINT16, DT_QINT32, DT_QUINT8, DT_QUINT16,
+    DT_BF16 = 26, DT_UNDEFINED, DT_INT4, DT_UINT1, DT_INT2, DT_UINT2, DT_COMPLEX32, DT_HIFLOAT8, DT_FLOAT8_E5M2,
+    DT_FLOAT8_E4M3FN, DT_FLOAT8_E8M0, DT_FLOAT6_E3M2, DT_FLOAT6_E2M3, DT_FLOAT4_E2M1, DT_FLOAT4_E1M2, DT_MAX
+};
+enum {
+    FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_NC1HWC0_C04 = 12,
+    FORMAT_FRACTAL_Z_C04, FORMAT_CHWN, FORMAT_HWCN = 16, FORMAT_NDHWC = 27, FORMAT_FRACTAL_ZZ, FORMAT_FRACTAL_NZ,
+    FORMAT_NCDHW, FORMAT_DHWCN, FORMAT_NDC1HWC0, FORMAT_FRACTAL_Z_3D, FORMAT_CN, FORMAT_NC, FORMAT_DHWNC,
+    FORMAT_NCL = 47
+};
+// clang-format on
+
+}  // namespace AscendC
 #endif
