@@ -107,3 +107,8 @@ def test_a_missing_barrier_and_too_little_scratch_space():
 def test_a2_repeats_only_rows_of_whole_blocks():
     rng = np.random.default_rng(3)
     assert codes("a2", [broadcast(rng, "broadcast<float, 0>", np.float32, (4, 13), (1, 13))]) == ["alignment"]
+
+
+def test_scratch_sizes_are_the_vendors():
+    sizes = np.uint32([(1824, 1536), (8704, 8704), (768, 768), (1440, 544), (1280, 1280)])
+    check("a2", [Case("scratch_sizes", (), (sizes * 0,), (sizes,))])

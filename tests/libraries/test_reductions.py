@@ -89,3 +89,14 @@ def test_a_reused_source_is_undefined_afterwards():
 def test_too_little_scratch_space():
     x = np.ones((6, 16), np.float32)
     assert codes("950", [by_pattern("950", "Sum<float, false>", x, 0, x.sum(0), lacking=32)]) == ["out-of-bounds"]
+
+
+def test_on_a2_a_product_ends_without_a_barrier():
+    x = np.ones((2, 8), np.float32)
+    assert codes("a2", [Case("product_without_barrier", x.shape, (x,), (x[:, 0],))]) == ["race"]
+
+
+def test_on_a2_a_long_sum_leaves_its_last_count_as_the_mask():
+    x = np.ones(320, np.float32)  # five repeats
+    undefined = launch("a2", [Case("fill_after_sum", x.shape, (x,), (x[:64], x[:1]))]).undefined("out")[::4]
+    assert np.flatnonzero(~undefined[:64]).tolist() == [0, 2]

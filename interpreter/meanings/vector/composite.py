@@ -70,7 +70,7 @@ def reduce_rows(call: Call, context: CallContext) -> Plan:
     def compute(src: Array) -> Array:
         results = pairwise(combine, _folded(combine, src if work is dtype else convert(src, dtype, work), fold_to))
         if is_mean:
-            results = multiply(results, encode(np.float32([1]) / np.float32(length), work))
+            results = multiply(results, encode(np.reciprocal(np.full(1, length, np.float32)), work))
         return results if work is dtype else convert(results, work, dtype, saturate=saturate)
 
     def flow(undefined: Array) -> Array:

@@ -76,10 +76,24 @@ template <class T, uint32_t mode> void drop_out(Bench& b) {
                             {b.n[0], b.n[1], b.n[2]});
 }
 
+// Gives the greatest and the least size from host functions of each family.
+void scratch_sizes(Bench& b) {
+    int at = 0;
+    auto keep = [&] { b.out<uint32_t>().SetValue(at++, b.most), b.out<uint32_t>().SetValue(at++, b.least); };
+    GetBroadCastMaxMinTmpSize(b.platform, TensorShape({17, 1}), TensorShape({17, 13}), 1, false, b.most, b.least),
+        keep();
+    GetSelectMaxMinTmpSize(TensorShape({8, 256}), {}, 2, TensorShape({8, 288}), 2, false, b.most, b.least), keep();
+    GetReduceProdMaxMinTmpSize(TensorShape({8, 100}), ge::DT_FLOAT, ReducePattern::AR, true, false, b.most, b.least),
+        keep();
+    GetAscendDequantMaxMinTmpSize(TensorShape({8, 32}), 4, b.most, b.least), keep();
+    GetTopKMaxMinTmpSize(b.platform, 64, 8, false, false, TopKMode::TOPK_NORMAL, false, 2, b.most, b.least), keep();
+    PipeBarrier<PIPE_ALL>();
+}
+
 #if __NPU_ARCH__ == 3510
 #define LAYOUT_CASES_OF_CHIP CASE(broadcast_four_axes<int64_t>), CASE(transpose<int8_t>), CASE(drop_out<bfloat16_t, 0>)
 #else
-#define LAYOUT_CASES_OF_CHIP CASE(broadcast_without_barrier)
+#define LAYOUT_CASES_OF_CHIP CASE(broadcast_without_barrier), CASE(scratch_sizes)
 #endif
 #define LAYOUT_CASES                                                                                                  \
     CASE(broadcast<float, 0>), CASE(broadcast<float, 1>), CASE(broadcast<int8_t, 0>), CASE(broadcast<int8_t, 1>),     \

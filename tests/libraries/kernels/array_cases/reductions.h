@@ -29,6 +29,16 @@ void source_after_reuse(Bench& b) {
     DataCopy(b.out<float>(1), b.in<float>(), b.n[0] * b.n[1]);
 }
 
+void product_without_barrier(Bench& b) {
+    ReduceProd<float, AR>(b.out<float>(), b.in<float>(), b.n, true);
+    Muls(b.out<float>(), b.out<float>(), 2.0f, b.n[0]);
+}
+
+void fill_after_sum(Bench& b) {
+    Sum(b.out<float>(1), b.in<float>(), {1, b.n[0], b.n[0]});
+    Duplicate<float, false>(b.out<float>(), 1.0f, MASK_PLACEHOLDER, 1, 1, 8);
+}
+
 // The numbers: `outter`, `inner` and `n`.
 template <class T> void sum(Bench& b) {
     GetSumMaxMinTmpSize(b.n[2], sizeof(T), false, b.most, b.least);
@@ -50,4 +60,5 @@ template <bool reuses> void xor_sum(Bench& b) {
         CASE(by_pattern::Mean<float, false>), CASE(by_pattern::Prod<float, false>),                                    \
         CASE(by_pattern::Max<half, false>), CASE(by_pattern::Min<float, true>), CASE(by_pattern::Any<uint8_t, false>), \
         CASE(by_pattern::All<uint8_t, true>), CASE(by_pattern::All<float, false>), CASE(source_after_reuse),           \
-        CASE(sum<half>), CASE(mean<half, float>), CASE(mean<float, float>), CASE(xor_sum<false>), CASE(xor_sum<true>)
+        CASE(product_without_barrier), CASE(fill_after_sum), CASE(sum<half>), CASE(mean<half, float>),                 \
+        CASE(mean<float, float>), CASE(xor_sum<false>), CASE(xor_sum<true>)
