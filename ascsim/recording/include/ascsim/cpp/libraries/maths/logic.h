@@ -145,8 +145,8 @@ template <class T> void exclusive_or(const Call& call, Tensor<T> dst, Tensor<T> 
         steps.And(dst[at], src0[at], src1[at]), steps.Or(either, src0[at], src1[at]);
         steps.Not(dst[at], dst[at]), steps.And(dst[at], either, dst[at]);
     }
-    PipeBarrier<PIPE_V>();
     parts.overwrite({results, first, second});
+    PipeBarrier<PIPE_V>();
 #endif
 }
 

@@ -128,9 +128,9 @@ void run_formula(const Call& call, const Recipe& recipe, Formula formula, std::i
         formula(steps, result, spare, floats[Source]...);
         if constexpr (sizeof(T) == 2) steps.Cast(dst[at], result, recipe.to_half);
     }
-    if (recipe.ends_with_barrier) PipeBarrier<PIPE_V>();
-    if (!call.count) leave_full_mask();
     parts.overwrite({call.used("dst", dst), call.used("src", sources)...});
+    if (recipe.ends_with_barrier) PipeBarrier<PIPE_V>();
+    if (!call.count) leave_full_mask();  // which each step does too
 }
 
 #endif
