@@ -187,9 +187,7 @@ def _loop(builder: Builder, compound: Compound) -> None:
 
     captured_slots: list[int] = []  # those that the checks of later passes depend on
     has_others = False  # statements that are the same in every pass, and depend on further captured slots
-    counted = BoundedCache[tuple[Any, ...], tuple[int, int]](
-        _MOST_COUNTED
-    )  # lines and passes, by its counters and their values
+    counted = BoundedCache[tuple[Any, ...], tuple[int, int]](_MOST_COUNTED)  # lines and passes, by counters and values
     looked_at, sets_outer_tile = -1, False  # `builder.emitted` when these were worked out
 
     def dry_run() -> None:

@@ -84,7 +84,9 @@ def _scalar_run(builder: Builder, parser: Parser, instruction: Instruction) -> N
     parser.expect("=", "write PLACE = DATA")
     data = compile_data(parser.expression(), pointer.type.dtype, builder.expressions, builder.shared.options.load)
     is_one = indices is _NO_INDICES and count.constant and count.value == 1
-    operands = [pointer, data.bits] if is_one and data.bits else [pointer, stride, indices, count, data.elements(count)]
+    operands = [pointer, stride, indices, count, data.elements(count)]
+    if is_one and data.value:
+        operands = [pointer, data.value]
     if instruction is LOAD_RUN:
         operands += [constant(BOOL, int(parser.accept_word(word))) for word in ("if_defined", "polled")]
     parser.end()

@@ -113,7 +113,25 @@ def truth(expr: Expr, span: Span) -> Expr:
     return apply(BOOL, lambda value: int(exact(value) != 0), number(expr, span))
 
 
+def unchanged_as(expr: Expr, dtype: DType, low: int | None = None, high: int | None = None) -> Expr | None:
+    """Returns the expression with this type, if each value that it can have is one already, and in this range."""
+    given = expr.type
+    if not (expr.fits and isinstance(given, DType)) or given.packed:
+        return None
+    if given.is_float or dtype.is_float:
+        fits = given is dtype
+    else:
+        fits = (dtype.low if low is None else low) <= given.low and given.high <= (dtype.high if high is None else high)
+    if not fits:
+        return None
+    same = Expr(dtype, expr.evaluate, expr)
+    same.fits = True
+    return same
+
+
 def cast(expr: Expr, dtype: DType, span: Span) -> Expr:
+    if same := unchanged_as(expr, dtype):
+        return same
     if expr.type is Untyped.BITS:
         return apply(dtype, lambda bits: from_bits(bits, dtype, span), expr)
     if dtype.is_float:

@@ -13,7 +13,7 @@ from asc_isa.numerics import Array
 from asc_isa.params import TableType
 from asc_isa.values import Elements, Table
 from assembler.syntax.parser import Node
-from assembler.values.c_operators import Untyped, exact, from_bits, integer, is_float, number, rounded
+from assembler.values.c_operators import Untyped, exact, from_bits, integer, is_float, number, rounded, unchanged_as
 from assembler.values.expr import Expr, Slots, apply, constant
 from assembler.values.sequences import in_chunks, iota, random
 from assembler.values.typecheck import Expressions, named_arguments
@@ -42,7 +42,7 @@ class Data:
 
     def __init__(self, arguments: Expr, make: Callable[[Any, int], Contents], span: Span) -> None:
         self.arguments = arguments
-        self.bits: Expr | None = None  # of each element, if it is one value for all
+        self.value: Expr | None = None  # of each element, if it is one for all
         self._make = make
         self._span = span
         self._last: tuple[int, Contents] | None = None
@@ -108,7 +108,10 @@ def compile_data(node: Node, dtype: DType, expressions: Expressions, load: Loade
     goes_on = node.value if is_list else True
     arguments = apply(None, lambda *bits: bits, *elements)
     data = generated(arguments, lambda bits, count: _listed(bits, goes_on, count, dtype))
-    data.bits = None if is_list else elements[0]
+    if not is_list and dtype is not BOOL:
+        value = unchanged_as(leaves[0][0], dtype)
+        data.value = value or apply(dtype, lambda bits: from_bits(bits, dtype, None), elements[0])
+        data.value.fits = True
     return data
 
 

@@ -21,6 +21,7 @@ class Expr:
         "base",
         "constant",
         "evaluate",
+        "fits",
         "items",
         "member",
         "offset",
@@ -52,6 +53,7 @@ class Expr:
         self.offset: Expr | None = None
         self.items: Any = None  # the elements of an array, the fields of `{...}`, or a window's matrix and corner
         self.member: str | None = None  # an enum's member, if it was written without its scope
+        self.fits = False  # its value is one of its type, and a `Scalar` if that is a float; exact ones may not be
         self.read_from: int | None = None  # a slot, if it is just what that holds
         self.terms: tuple[int, list[tuple[int, Expr]]] | None = None  # of a sum: a constant, and factors times terms
         self.placement: Placement | None = None
@@ -140,5 +142,6 @@ def in_slot(type_: Any, slot: int, runtime: bool, unset: Callable[[], Fault]) ->
 
     expr = Expr(type_, read)
     expr.runtime, expr.uses, expr.read_from = runtime, frozenset([slot]), slot
+    expr.fits = runtime
     expr.reads_float = isinstance(type_, DType) and type_.is_float
     return expr

@@ -42,6 +42,9 @@ def _evaluator(total: int, terms: list[tuple[int, Expr]]) -> Callable[[Slots], i
             result += factor * evaluate(slots)
         return result
 
+    if len(terms) == 1 and not in_slots:
+        ((scale, only),) = evaluators
+        return only if (total, scale) == (0, 1) else lambda slots: total + scale * only(slots)
     if len(in_slots) < len(terms) or len(terms) > 3:
         return term_by_term
     (a, first), (b, second), (c, third) = [*in_slots, (0, 0), (0, 0)][:3]

@@ -111,6 +111,9 @@ def _checked_integer(expr: Expr, param: Param, span: Span) -> Expr:
     low = dtype.low if param.low is None else param.low
     high = dtype.high if param.high is None else param.high
 
+    if multiple == 1 and (same := c_operators.unchanged_as(expr, dtype, low, high)):
+        return same
+
     def checked(value: int) -> int:
         if value == -1 and param.bit_mask and not dtype.signed:
             return high

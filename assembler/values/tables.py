@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from asc_isa.dtypes import BOOL
 from asc_isa.faults import Code, Fault, Span
 from asc_isa.numerics import as_unsigned
 from asc_isa.values import Elements, Scalar
@@ -38,4 +39,6 @@ def element_of(table: Expr, index: Expr, span: Span) -> Expr:
             return element(table.value, at)
         return Scalar(dtype, item(at)) if is_float else item(at)
 
-    return Expr(dtype, in_known_table, index)
+    expr = Expr(dtype, in_known_table, index)
+    expr.fits = dtype is not BOOL
+    return expr

@@ -69,11 +69,21 @@ class PipeState:
 
     def learn(self, clock: Clock) -> None:
         """Takes a later clock. What the scalar unit has waited for, every call that it issues afterwards has too."""
-        self.clock = clock
-        if self.index == SCALAR:
-            for pipe in self.core.pipes.values():
-                if pipe is not self:
-                    pipe.submit(pipe._follower(clock), 0, self.core.machine.tick)
+        core, before, self.clock = self.core, self.clock, clock
+        if clock[FOREIGN]:
+            core.has_foreign_ticks = True
+        if self.index != SCALAR:
+            return
+        last, joined = before, clock  # pipes often share one clock, and can then share the next
+        for pipe in core.issued_to:
+            if pipe.queue:
+                pipe.submit(pipe._follower(clock), 0, core.machine.tick)
+            elif pipe.clock is before:
+                pipe.clock = clock
+            else:
+                if pipe.clock is not last:
+                    last, joined = pipe.clock, clocks.join(pipe.clock, clock, SCALAR, 0)
+                pipe.clock = joined
 
     def _follower(self, clock: Clock) -> Callable[[], None]:
         def follow() -> None:
@@ -105,6 +115,12 @@ class Frame:
         self.counters = counters
         self.number = 0  # of the pass
 
+    def start_pass(self, number: int, slots: Slots) -> None:
+        slot = self.loop.slot  # type: ignore[union-attr]
+        self.at = 0
+        self.number = slots[slot + 1] = number
+        slots[slot] = self.counters[number]
+
 
 class Core:
     def __init__(self, machine: MachineState, index: int, program: CoreProgram, slots: Slots) -> None:
@@ -117,6 +133,8 @@ class Core:
         self.fills_done = 0
         self.pipes = {pipe: PipeState(self, pipe) for pipe in Pipe}
         self.scalar = self.pipes[Pipe.S]
+        self.issued_to = [pipe for pipe in self.pipes.values() if pipe is not self.scalar]
+        self.has_foreign_ticks = False  # some pipe has waited for another core
         self.blocked = 0  # how many pipes have a queue
         self.settings: dict[Setting[Any], Any] = {}
         self.set_on: dict[Setting[Any], int] = {}  # the line that left a setting at a value that can be stale
@@ -188,18 +206,19 @@ class Core:
         """Orders every later call of the core behind every earlier one. Returns whether the core must wait."""
         if self.blocked:
             self.scalar.submit(
-                lambda: self.blocked > bool(self.scalar.queue) or self._join_clocks(), line, self.machine.tick
+                lambda: self.blocked > bool(self.scalar.queue) or self.join_clocks(), line, self.machine.tick
             )
             return True
-        return self._join_clocks()
+        return self.join_clocks()
 
-    def _join_clocks(self) -> bool:
+    def join_clocks(self) -> bool:
         """Tells every pipe that all are done. Returns False, as an attempt that has run does."""
-        foreign, pipes = self.scalar.clock[FOREIGN], self.pipes.values()
-        for pipe in pipes:
-            if pipe.clock[FOREIGN] is not foreign:
+        foreign = self.scalar.clock[FOREIGN]
+        if self.has_foreign_ticks:
+            for pipe in self.issued_to:
                 foreign = clocks.merge(foreign, pipe.clock[FOREIGN])
-        clock = clocks.at_tick(self.machine.tick, foreign)
-        for pipe in pipes:
-            pipe.clock = clock
+        a, b, c, d, e, f = self.issued_to  # unrolled, since every `_sync` form comes here
+        tick = self.machine.tick
+        clock = [tick, tick, tick, tick, tick, tick, tick, foreign]
+        self.scalar.clock = a.clock = b.clock = c.clock = d.clock = e.clock = f.clock = clock
         return False

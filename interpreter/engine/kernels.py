@@ -32,6 +32,15 @@ def kernel_for(bound: BoundPlan) -> Kernel:
             return _on_chip(bound)
         if not (plan.compute or plan.scratch) and len(bound.accesses) == 2:
             return _copy(on_chip[0], outside, bound.machine.checks)
+    if (
+        plan.result
+        and plan.compute
+        and outside is None
+        and not bound.writes
+        and [a.has_strides for a in on_chip] == [True]
+    ):
+        views, compute, assign = [_elements(on_chip[0])], plan.compute, bound.assign_result
+        return Kernel(lambda start: assign(listed(compute(views[0]))[-1]), views, _elements)
     return Kernel(_general(bound, outside), [None] * len(on_chip), lambda access: None)
 
 

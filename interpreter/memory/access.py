@@ -143,7 +143,11 @@ class Access:
     def missing(self, start: int) -> Array | None:
         """Returns the undefined bits of each element, or None if there are none."""
         memory, touched = self.memory, self.region.footprint
-        if memory.all_clean or touched is None or memory.is_defined(start + touched.low, start + touched.high):
+        if memory.all_clean or touched is None:
+            return None
+        low, high = start + touched.low, start + touched.high
+        is_quick = touched.is_compact or (high <= memory.defined_below and memory.marks is None)
+        if is_quick and memory.is_defined(low, high):
             return None
         missing = ~self.get(self.memory.known, start, self.bits, disabled=(1 << 8 * self.bits.itemsize) - 1)
         return missing if np.count_nonzero(missing) else None
@@ -153,7 +157,7 @@ class Access:
         if self.memory.marks is None or self.region.footprint is None:
             return None
         touched = self.region.footprint
-        if not self.memory.has_marks(start + touched.low, start + touched.high):
+        if touched.is_compact and not self.memory.has_marks(start + touched.low, start + touched.high):
             return None
         if self.has_strides:
             first, *others = self._marks_by_byte(start)
@@ -186,14 +190,20 @@ class Access:
             return
         if missing is not None or marks is not None:
             memory.track_taint()
-        elif touched.dense and memory.marks is None and memory.space is Space.GM:
-            return memory.define(start, start + touched.length)
-        self.put(memory.known, start, self.bits, ~(self.bits.type(0) if missing is None else missing))
+        elif memory.marks is None and memory.space is Space.GM:
+            if touched.dense:
+                return memory.define(start, start + touched.length)
+            if len(touched.axes) == 1:
+                return memory.define_rows(start, touched.length, *touched.axes[0])
+        if missing is None and self.offsets is None:
+            touched.fill(memory.known, start, 0xFF)
+        else:
+            self.put(memory.known, start, self.bits, ~(self.bits.type(0) if missing is None else missing))
         if memory.marks is None:
             return
         if marks is None and touched.dense:
             memory.marks[start : start + touched.high] = 0
-        elif marks is None and not memory.has_marks(start + touched.low, start + touched.high):
+        elif marks is None and touched.is_compact and not memory.has_marks(start + touched.low, start + touched.high):
             return
         elif self.has_strides:
             for view in self._marks_by_byte(start):

@@ -142,7 +142,7 @@ def are_ordered(cells: list[Cell], clock: Clock) -> bool:
         for other in cell.local:
             if other.stamp[TICK] > clock[other.pipe]:
                 return False
-        if (cell.foreign or cell.crowd) and cell.unordered(clock):
+        if (cell.foreign and cell.unordered(clock)) or (cell.crowd and cell.crowd.in_flight(cell, clock)):
             return False
     return True
 
@@ -160,6 +160,7 @@ def enter(cells: list[Cell], stamp: Stamp, out_of_order: bool = False) -> None:
             cell.stamp = stamp
         if cell.crowd:
             cell.recent.move_to_end(cell)
+            cell.recent.tick = stamp[TICK]
 
 
 def needs_ordering(later: AccessPattern, earlier: AccessPattern) -> bool:

@@ -15,7 +15,11 @@ from interpreter.memory.clocks import FOREIGN, Clock, PipeId, foreign_tick
 
 _FEW = 16
 
-_Recent = OrderedDict[Cell, None]  # the latest last
+
+class _Recent(OrderedDict[Cell, None]):
+    """The cells of one kind, pipe and hazard, the latest last."""
+
+    tick = 0  # of the latest
 
 
 class Crowd:
@@ -32,11 +36,11 @@ class Crowd:
                 self._add_group(cell.pattern)
             cell.local, cell.foreign = [], []
             cell.crowd, cell.recent, cell.rivals = self, self._recent[group][1], self._rivals[group]
-            cell.recent[cell] = None
+            cell.recent[cell], cell.recent.tick = None, max(cell.recent.tick, cell.stamp[TICK])
             cell.recent.move_to_end(cell, last=cell.stamp[TICK] > 0)
 
     def _add_group(self, new: AccessPattern) -> None:
-        self._recent[new[1:]], self._rivals[new[1:]] = (new, OrderedDict()), []
+        self._recent[new[1:]], self._rivals[new[1:]] = (new, _Recent()), []
         for group, (later, _) in self._recent.items():
             self._rivals[group][:] = [
                 (earlier.pipe, cells) for earlier, cells in self._recent.values() if needs_ordering(later, earlier)
@@ -48,6 +52,8 @@ class Crowd:
         near: list[Cell] | None = None
         for pipe, recent in cell.rivals:
             known = clock[pipe.index] if pipe.core == core else foreign_tick(clock[FOREIGN], pipe.core, pipe.index)
+            if recent.tick <= known:
+                continue
             found, left = [], _FEW
             for other in reversed(recent):
                 if other.stamp[TICK] <= known:

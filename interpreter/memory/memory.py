@@ -13,6 +13,7 @@ from asc_isa.numerics import Array
 from asc_isa.products import Space
 from asc_isa.values import Buffer, Pointer
 from interpreter.memory.shadow import Shadow
+from interpreter.plans.footprint import strided
 
 # `startswith` compares a slice with these several times faster than NumPy looks at a short one.
 _ONES, _ZEROS = b"\xff" * (1 << 16), bytes(1 << 16)
@@ -30,6 +31,7 @@ class Memory:
         self.defined_below = 0  # all bytes below have been written, though `known` may not have been told yet
         self._known: Array | None = None
         self._known_below = 0  # how far `_known` has caught up with `defined_below`
+        self._rows: tuple[int, int, int, int] | None = None  # nor of these: their start, length, number and pitch
         self.marks: Array | None = None  # for each byte an index into `MachineState.causes`; made when first needed
         self.has_scratch = False  # some call has used it as scratch space
         self.all_clean = False  # all is defined and unmarked, and `known` is not kept up
@@ -38,7 +40,7 @@ class Memory:
         self.start_shadow(checks)
 
     def start_shadow(self, checks: bool) -> None:
-        self.shadow = Shadow(self.space is Space.GM, self.is_shared, checks)
+        self.shadow = Shadow(self.size, self.space is Space.GM, self.is_shared, checks)
 
     @cached_property
     def data(self) -> Array:
@@ -57,11 +59,16 @@ class Memory:
         if self._known_below < self.defined_below:
             self._known[self._known_below : self.defined_below] = 0xFF
             self._known_below = self.defined_below
+        if self._rows:
+            (start, length, count, pitch), self._rows = self._rows, None
+            strided(length, (count,), (pitch,)).fill(self._known, start, 0xFF)
         return self._known
 
     def is_defined(self, start: int, end: int) -> bool:
-        """Whether all these bytes are. It may answer False for a long range, which it does not look at."""
-        return (self.marks is None and end <= self.defined_below) or _ONES.startswith(self.known[start:end].data)
+        if self.marks is None and end <= self.defined_below:
+            return True
+        known = self.known[start:end]
+        return _ONES.startswith(known.data) if end - start <= len(_ONES) else bool(known.min() == 0xFF)
 
     def has_marks(self, start: int, end: int) -> bool:
         if self.marks is None:
@@ -83,6 +90,16 @@ class Memory:
             self.known[:] = 0xFF
         self.known[: len(kept)] *= kept
         self.all_clean, self.defined_below, self._known_below = False, 0, 0
+
+    def define_rows(self, start: int, length: int, count: int, pitch: int) -> None:
+        """As `define`, for a tile of a matrix. Tiles that follow each other across it are joined, and so are cheap."""
+        if self._rows and (self._rows[0] + self._rows[1], *self._rows[2:]) == (start, count, pitch):
+            start, length = self._rows[0], self._rows[1] + length
+        elif self._rows:
+            self.known  # noqa: B018 (it takes those rows in)
+        self._rows = None if length == pitch else (start, length, count, pitch)
+        if length == pitch:
+            self.define(start, start + count * pitch)
 
     def adopt(self, data: Array) -> None:
         """Takes defined data for all its bytes. An input is not copied unless the kernel writes to it."""

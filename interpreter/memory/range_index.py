@@ -58,7 +58,8 @@ class RangeIndex(Generic[_T]):
                 found += rows
                 continue
             column, width = low % pitch, own_width if own_pitch % pitch == 0 else high - low
-            columns = [(column + turn, column + turn + width) for turn in (-pitch, 0, pitch)]
+            may_wrap = column < 1 << column_bits or column + width > pitch
+            columns = [(column + turn, column + turn + width) for turn in ((-pitch, 0, pitch) if may_wrap else (0,))]
             for row in rows:
                 found += _reaching(row, column_bits, columns) if width < pitch else row.values()
         return found
@@ -68,8 +69,8 @@ def _reaching(buckets: dict[int, Any], bits: int, ranges: Iterable[tuple[int, in
     """Returns the buckets from which something of up to 2 ** bits bytes can reach into one of the ranges."""
     found = {}
     for low, high in ranges:
-        keys = range((low + 1 >> bits) - 1, (high - 1 >> bits) + 1)
-        for key in keys if len(keys) < len(buckets) + 4 else [key for key in buckets if key in keys]:
-            if key in buckets:
+        first, last = (low + 1 >> bits) - 1, high - 1 >> bits
+        for key in range(first, last + 1) if last - first <= len(buckets) else buckets:
+            if key in buckets and first <= key <= last:
                 found[key] = buckets[key]
     return found.values()

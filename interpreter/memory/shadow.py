@@ -36,10 +36,12 @@ from interpreter.memory.crowd import Crowd
 from interpreter.memory.in_flight import InFlight
 from interpreter.memory.range_index import RangeIndex
 from interpreter.memory.shadow_archive import ShadowArchive
+from interpreter.memory.untouched import TouchedBlocks
 from interpreter.plans.footprint import Footprint, dense
 
 _LONGEST_LOG = _MOST_CELLS = 1 << 16
 _SHORT_LOG = 256  # is not worth archiving
+_FEW_STEPS_BACK = 64
 _CROWDED = 16  # neighbours that a new cell has on average
 _MOST_LINKS = 512  # of one cell on chip
 
@@ -50,13 +52,19 @@ class Dependent(Protocol):
     valid_in_epoch: int
 
 
+def _writes_in(entries: list[Entry]) -> Iterator[tuple[Footprint, int, Stamp]]:
+    return ((pattern.footprint, start, stamp) for pattern, start, stamp in entries if pattern.kind is not READ)
+
+
 class Shadow:
-    def __init__(self, is_global: bool, is_shared: bool, checks: bool) -> None:
+    def __init__(self, size: int, is_global: bool, is_shared: bool, checks: bool) -> None:
+        self._size = size
         self._is_global = is_global  # the fast path holds on to the cells of on-chip memory, so those must stay
         self._is_shared = is_shared  # several cores can reach the memory
         self._checks = checks
         self._room = _MOST_CELLS
         self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
+        self._latest: list[Entry] = []  # as those, but of the latest launch, and with its reads
         self._settled_archives: list[ShadowArchive] = []
         self._dependents: RangeIndex[Dependent] = RangeIndex()
         self._cells: dict[tuple[AccessPattern, int], Cell] = {}
@@ -68,6 +76,8 @@ class Shadow:
         self._log: list[Entry] = []  # accesses that got no cell yet: see `try_enter`
         self._archived_reads, self._archived_writes = ShadowArchive(), ShadowArchive()
         self._touched_below = self._written_below = 0
+        self._blocks: TouchedBlocks | None = None  # made once the accesses have turned out not to go upwards
+        self._steps_back = 0
 
     def _forget_cells(self) -> None:
         for cell in self._cells.values():
@@ -81,25 +91,40 @@ class Shadow:
     def try_enter(self, pattern: AccessPattern, start: int, stamp: Stamp, clock: Clock) -> bool:
         """Enters an access only if it is ordered behind all that it could race with, and returns whether it is.
 
-        A kernel mostly streams through global memory, past all that it has touched. Such accesses are only logged.
+        A kernel mostly streams through global memory, past all that it has touched, or at least goes where it has not
+        been yet. Such accesses are only logged.
         """
-        footprint, kind = pattern.footprint, pattern.kind  # quicker than unpacking a named tuple
+        footprint, writes = pattern.footprint, pattern.kind is not READ
         low, high = start + footprint.low, start + footprint.high
-        if low >= (self._written_below if kind is READ else self._touched_below):
-            if len(self._log) >= _LONGEST_LOG:
-                self._empty_log()
-            self._log.append((pattern, start, stamp))
+        is_alone = self._blocks is not None and self._blocks.add(low, high, writes)
+        if is_alone or low >= (self._touched_below if writes else self._written_below):
+            log = self._log
+            log.append((pattern, start, stamp))
             if high > self._touched_below:
                 self._touched_below = high
-            if kind is not READ:
+            if writes and high > self._written_below:
                 self._written_below = high
+            if len(log) > _LONGEST_LOG:
+                self._empty_log()
             return True
+        if self._blocks and not self._blocks.is_complete:
+            self._blocks = None
+        self._steps_back += 1
+        if self._steps_back == _FEW_STEPS_BACK + (self._size >> 16):  # the flags cost time by the memory's size
+            self._flag_blocks()
         self.make_room()
         cells = [self.cell(pattern, start)]
         if not are_ordered(cells, clock):
             return False
         enter(cells, stamp)
         return True
+
+    def _flag_blocks(self) -> None:
+        self._blocks = TouchedBlocks(self._size)
+        for pattern, start, _ in self.entries():
+            self._blocks.add(start + pattern.footprint.low, start + pattern.footprint.high, pattern.kind is not READ)
+            if not self._blocks.is_complete:
+                break
 
     def make_room(self) -> None:
         """Moves all cells to the archive if there are too many. The caller must hold no cell of this shadow."""
@@ -118,9 +143,10 @@ class Shadow:
         yield from self._log
 
     def _archive(self, entries: list[Entry]) -> None:
-        self._archived_writes.add([entry for entry in entries if entry[0].kind is not READ])
-        if self._checks:
-            self._archived_reads.add([entry for entry in entries if entry[0].kind is READ])
+        writes = [entry for entry in entries if entry[0].kind is not READ] if self._written_below else []
+        self._archived_writes.add(writes)
+        if self._checks and len(writes) < len(entries):
+            self._archived_reads.add([entry for entry in entries if entry[0].kind is READ] if writes else entries)
 
     def _empty_log(self) -> None:
         log, self._log = self._log, []
@@ -135,7 +161,7 @@ class Shadow:
 
     def cell(self, pattern: AccessPattern, start: int) -> Cell:
         """Returns the cell of an access, linked to all that it could race with."""
-        if self._log:
+        if self._log and start + pattern.footprint.low < self._reach_of_rivals(pattern):
             self._empty_log()
         cell = self._cells.get((pattern, start)) or self._new_cell(pattern, start)
         if not cell.has_all_links:
@@ -149,9 +175,15 @@ class Shadow:
                 self._room = max(self._room, 2 * len(near))  # or they would go back and forth with every access
         return cell
 
+    def _reach_of_rivals(self, pattern: AccessPattern) -> int:
+        """Returns the address past all that such an access could race with."""
+        return self._written_below if pattern.kind is READ else self._touched_below
+
     def _new_cell(self, pattern: AccessPattern, start: int) -> Cell:
         cell = Cell(pattern, start, self._is_shared)
         self._cells[pattern, start] = cell
+        if self._blocks:
+            self._blocks.add(cell.low, cell.high, pattern.kind is not READ)
         self._touched_below = max(self._touched_below, cell.high)
         if pattern.kind is not READ:
             self._written_below = max(self._written_below, cell.high)
@@ -202,8 +234,9 @@ class Shadow:
 
     def settle(self) -> None:
         """At the end of a launch: nothing can race with what has happened, so only authorship is kept."""
-        if self._written_below:
-            self._settled += [(footprint, start, for_blame(stamp)) for footprint, start, stamp in self._recent_writes()]
+        # Mostly no launch follows, so those of the latest are left as they are.
+        self._settled += [(footprint, start, for_blame(stamp)) for footprint, start, stamp in _writes_in(self._latest)]
+        self._latest = self._recent_entries() if self._written_below else []
         if self._archived_writes:
             self._archived_writes.keep_only_blame()
             self._settled_archives.append(self._archived_writes)
@@ -212,9 +245,8 @@ class Shadow:
     def record_settled(self, footprint: Footprint, start: int, stamp: Stamp) -> None:
         self._settled.append((footprint, start, stamp))
 
-    def _recent_writes(self) -> list[tuple[Footprint, int, Stamp]]:
-        entries = chain(((*key, cell.stamp) for key, cell in self._cells.items()), self._log)
-        return [(pattern.footprint, start, stamp) for pattern, start, stamp in entries if pattern.kind is not READ]
+    def _recent_entries(self) -> list[Entry]:
+        return [(*key, cell.stamp) for key, cell in self._cells.items()] + self._log
 
     def writes_of_launch(self) -> Iterator[tuple[AccessPattern, int]]:
         """Yields each write since the last `settle`, with where it starts."""
@@ -224,7 +256,7 @@ class Shadow:
                 yield pattern, start
 
     def _writes_near(self, low: int, high: int) -> Iterator[tuple[Footprint, int, Stamp]]:
-        for footprint, start, stamp in chain(self._settled, self._recent_writes()):
+        for footprint, start, stamp in chain(self._settled, _writes_in(self._latest + self._recent_entries())):
             if start + footprint.low < high and low < start + footprint.high:
                 yield footprint, start, stamp
         for archive in (*self._settled_archives, self._archived_writes):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -40,23 +43,22 @@ class ShadowArchive:
     def __init__(self) -> None:
         self._runs: dict[int, list[_Run]] = {}  # by the bit length of the accesses' sizes
         self._kinds: list[tuple[Any, ...]] = []  # what many accesses share: the pattern, the plan and the stale notes
-        self._numbers: dict[tuple[Any, ...], int] = {}
+        self._numbers: dict[tuple[Any, ...], int] = defaultdict(count().__next__)
 
     def __bool__(self) -> bool:
         return bool(self._runs)
 
-    def _number(self, kind: tuple[Any, ...]) -> int:
-        self._numbers[kind] = len(self._kinds)
-        self._kinds.append(kind)
-        return self._numbers[kind]
-
     def add(self, entries: Sequence[Entry]) -> None:
-        rows: list[int] = []
-        for pattern, start, (tick, line, plan, issued, stale) in entries:
-            number = self._numbers.get(kind := (pattern, plan, stale))
-            low, high = start + pattern.footprint.low, start + pattern.footprint.high
-            rows += low, high, self._number(kind) if number is None else number, tick, line, issued
-        columns = np.array(rows, np.int64).reshape(-1, 6).T
+        if not entries:
+            return
+        patterns, starts, stamps = (list(map(itemgetter(at), entries)) for at in range(3))
+        ticks, lines, plans, issued, stale = (list(map(itemgetter(at), stamps)) for at in range(5))
+        numbers = list(map(self._numbers.__getitem__, zip(patterns, plans, stale)))
+        self._kinds += islice(self._numbers, len(self._kinds), None)
+        columns = np.array([starts, starts, numbers, ticks, lines, issued], np.int64)
+        used, which = np.unique(columns[_KIND], return_inverse=True)
+        footprints = [self._kinds[number][0].footprint for number in used.tolist()]
+        columns[[_LOW, _HIGH]] += np.array([(each.low, each.high) for each in footprints]).T[:, which]
         sizes = np.frexp(columns[_HIGH] - columns[_LOW])[1]
         for size in np.unique(sizes).tolist():
             runs, new = self._runs.setdefault(size, []), [columns[:, sizes == size]]

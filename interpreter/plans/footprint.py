@@ -15,7 +15,7 @@ class Footprint:
 
     def __init__(self, length: int, axes: tuple[tuple[int, int], ...] = (), offsets: Array | None = None) -> None:
         self.length = length
-        self._axes = axes  # (extent, stride) of each axis that repeats the run
+        self.axes = axes  # (extent, stride) of each axis that repeats the run
         self._offsets = offsets
         self.dense = not axes and offsets is None
         if offsets is None:
@@ -23,11 +23,14 @@ class Footprint:
             self.high = sum(max(0, (extent - 1) * stride) for extent, stride in axes) + length
         else:
             self.low, self.high = int(offsets.min()), int(offsets.max()) + length
+        # Whether it is quicker to look at all bytes from `low` to `high` than to pick its own.
+        count = prod(extent for extent, _ in axes) if offsets is None else len(offsets)
+        self.is_compact = self.high - self.low <= 4 * count * length + 4096
 
     @cached_property
     def runs(self) -> tuple[Array, Array]:
         """Returns the starts and the ends of its runs of bytes, sorted and merged."""
-        starts = np.sort(strided_offsets(self._axes).ravel() if self._offsets is None else self._offsets)
+        starts = np.sort(strided_offsets(self.axes).ravel() if self._offsets is None else self._offsets)
         ends = starts + self.length
         begins_run = np.concatenate(([True], starts[1:] > ends[:-1]))
         return starts[begins_run], ends[np.concatenate((begins_run[1:], [True]))]
@@ -42,9 +45,9 @@ class Footprint:
         if self._offsets is not None:
             starts, ends = self.runs
             choices.append((int(np.gcd.reduce(starts - self.low)), int((ends - starts).max())))
-        for outer in range(1, len(self._axes) + 1):
-            width = self.length + sum((extent - 1) * abs(stride) for extent, stride in self._axes[outer:])
-            choices.append((gcd(*(stride for _, stride in self._axes[:outer])), width))
+        for outer in range(1, len(self.axes) + 1):
+            width = self.length + sum((extent - 1) * abs(stride) for extent, stride in self.axes[outer:])
+            choices.append((gcd(*(stride for _, stride in self.axes[:outer])), width))
         sparse = [(pitch, width) for pitch, width in choices if 2 * width <= pitch]
         return max(sparse, key=lambda choice: choice[0] / choice[1], default=(0, span))
 
@@ -52,9 +55,18 @@ class Footprint:
     def repeats_bytes(self) -> bool:
         if self.dense:
             return False
-        count = prod(extent for extent, _ in self._axes) if self._offsets is None else len(self._offsets)
+        count = prod(extent for extent, _ in self.axes) if self._offsets is None else len(self._offsets)
         starts, ends = self.runs
         return int((ends - starts).sum()) < count * self.length
+
+    def fill(self, array: Array, start: int, byte: int) -> None:
+        """Sets its bytes in an array of bytes. It must not be scattered."""
+        if self.dense:
+            array[start : start + self.length] = byte
+        else:
+            shape, strides = zip(*self.axes)
+            run = _run_of(byte, self.length)
+            np.ndarray(shape, run.dtype, array, start, strides)[...] = run
 
     def covers(self, offsets: Array) -> Array:
         """Returns, for each byte offset, whether it is touched."""
@@ -66,6 +78,11 @@ class Footprint:
         starts, ends = self.runs
         lengths = ends - starts
         return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+
+
+@lru_cache(maxsize=64)
+def _run_of(byte: int, length: int) -> Array:
+    return np.full(length, byte, np.uint8).view(f"V{length}")
 
 
 def strided_offsets(axes: tuple[tuple[int, int], ...]) -> Array:

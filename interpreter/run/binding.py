@@ -81,9 +81,8 @@ def _loop(core: Core, loop: Loop) -> Action:
         counters = loop.passes.evaluate(core.slots)
         if counters and loop.body.statements:
             frame = Frame(loop.body, loop, counters)
-            if core.machine.batching and len(counters) >= batch_run.FEWEST_PASSES:
-                frame.number = batch_run.run_first_passes(core, loop, counters)
-            core.slots[loop.slot : loop.slot + 2] = counters[frame.number], frame.number
+            is_batched = core.machine.batching and len(counters) >= batch_run.FEWEST_PASSES
+            frame.start_pass(batch_run.run_first_passes(core, loop, counters) if is_batched else 0, core.slots)
             core.frames.append(frame)
         return ENTERED
 

@@ -165,11 +165,9 @@ def _issue_each(actions: list[Action], line: int, shift: int) -> bool:
 
 
 def _then_barrier(core: Core, action: Action) -> Action:
-    barrier = core.barrier_all
-
     def synced(line: int, shift: int) -> bool:
         action(line, shift)
-        return barrier(line)
+        return core.barrier_all(line) if core.blocked else core.join_clocks()
 
     return synced
 

@@ -159,7 +159,7 @@ class Machine(MachineState):
 
     def _turn(self, core: Core) -> None:
         """Lets a core issue until it ends, is stalled, or has blocked a pipe."""
-        if self.paused_core is None:
+        if core.blocked and self.paused_core is None:
             self._round_progressed |= core.drain()
         self.paused_core = None
         frames, actions, slots, until, halts = core.frames, core.actions, core.slots, self._until, self._halts
@@ -175,15 +175,24 @@ class Machine(MachineState):
                     self.paused_core, self.line = core, lines[first]
                     raise _Paused
                 at, is_retry, self._round_progressed = first, False, True
+                places = range(first, first + 1 if halts else end if end - first < allowed else first + allowed)
+                # Whole passes that can follow this one at once.
+                further = 0 if first or halts else min(len(frame.counters) - frame.number, allowed // end) - 1
                 try:
-                    for at in range(first, first + 1 if halts else end if end - first < allowed else first + allowed):
-                        statement = statements[at]
-                        try:
-                            action = actions[statement]
-                        except KeyError:
-                            action = actions[statement] = bind(core, statement)
-                        if outcome := action(lines[at], shifts[at]):
+                    while True:
+                        for at in places:
+                            statement = statements[at]
+                            try:
+                                action = actions[statement]
+                            except KeyError:
+                                action = actions[statement] = bind(core, statement)
+                            if outcome := action(lines[at], shifts[at]):
+                                break
+                        if outcome or further <= 0:
                             break
+                        further -= 1
+                        self.steps += end
+                        frame.start_pass(frame.number + 1, slots)
                 except BaseException as error:
                     frame.at, self.line = at, lines[at]
                     self.steps += at + 1 - first
@@ -202,9 +211,8 @@ class Machine(MachineState):
                 break
             if frame.at < end:
                 continue
-            if frame.loop and frame.number + 1 < len(frame.counters):
-                frame.at, frame.number = 0, frame.number + 1
-                slots[frame.loop.slot], slots[frame.loop.slot + 1] = frame.counters[frame.number], frame.number
+            if frame.number + 1 < len(frame.counters):
+                frame.start_pass(frame.number + 1, slots)
             elif len(frames) > 1:
                 frames.pop()
             elif self.supply and self.supply(core):

@@ -184,7 +184,9 @@ def sweeps(rng):
 
     def stretch():
         copy = rng.choice(["asc_copy_gm2ub a, {}, {}", "asc_copy_ub2gm {}, a, {}"])
-        first, kind = rng.choice([0, 0, 256, 640]), rng.choice(["loop", "lines", "wide"])
+        first, kind = rng.choice([0, 0, 256, 640]), rng.choice(["loop", "lines", "wide", "scattered"])
+        if kind == "scattered":
+            return [".for i in 0..70", copy.format(f"g + {first} + 37 * i % 70 * 12", 32), "asc_sync", ".end"]
         if kind == "loop":
             return [".for i in 0..70", copy.format(f"g + {first} + 8 * i", 32), "asc_sync", ".end"]
         if kind == "lines":
@@ -273,6 +275,7 @@ SEEDS = range(25)
 @pytest.mark.parametrize("make", KINDS)
 def test_the_fast_path_changes_nothing(make, monkeypatch):
     monkeypatch.setattr(shadow, "_SHORT_LOG", 16)  # so that short programs reach the archive
+    monkeypatch.setattr(shadow, "_FEW_STEPS_BACK", 2)
     took_fast_path = 0
     for seed in SEEDS:
         text = "\n".join(make(random.Random(seed)))

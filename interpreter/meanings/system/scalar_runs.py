@@ -14,8 +14,8 @@ from interpreter.plans.regions import Region
 
 def _elements(call: Call, first: Pointer) -> tuple[Region, Array]:
     """Returns where the elements lie, and their values."""
-    if "bits" in call:
-        return regions.dense(first, 1), scalar_operand(call, "bits")[None]
+    if "value" in call:
+        return regions.dense(first, 1), scalar_operand(call, "value")[None]
     size, count = call.dtype.size, call["count"]
     if call["indices"] is not None:
         region = regions.indexed(first, call["indices"].stored.astype(np.int64) * size)
