@@ -120,6 +120,18 @@ def test_a_batch_in_each_layout(chip, layout, random):
     np.testing.assert_array_equal(c, expected)
 
 
+def test_a_sparse_b_keeps_two_of_four_elements(random):
+    m, n, k = 24, 48, 128
+    a, kept, b = small(random, m, k), small(random, n, k // 4, 2), np.zeros((n, k // 4, 4))
+    places = np.sort(random.random(b.shape).argsort()[..., :2])
+    np.put_along_axis(b, places, kept, 2)
+    indices = ((places - [0, 1]).reshape(n, -1, 4) << [0, 2, 4, 6]).sum(2)
+    operands = (stored(a, "int8_t"), stored(kept, "int8_t"), np.zeros((m, n), np.int32))
+    given = case(m, n, k, (16, 32, 64), transposes=(0, 1))
+    c = launch("a2", "sparse", *operands, given, extra_b=in_fractals(indices, 8).astype(np.uint8, "C"))
+    np.testing.assert_array_equal(c, a @ b.reshape(n, k).T)
+
+
 def test_column_major(random):
     m, n, k = random_shape(random)
     a, b = small(random, m, k), small(random, k, n)

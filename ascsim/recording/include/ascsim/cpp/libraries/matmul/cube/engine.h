@@ -23,13 +23,14 @@ public:
 
     // A tiling of zeros is let pass, since a kernel may have an object that it does not use.
     void init(const TCubeTiling& given) {
-        if (!GetTPipePtr()) fail("constraint", "a Matmul object needs a `TPipe`", "construct one first");
+        if (!cube_) cube_ = &per_core<CubeState>();
+        if (GetTPipePtr()) pipe_ = GetTPipePtr();
+        if (!pipe_) fail("constraint", "a Matmul object needs a `TPipe`", "construct one first");
         tiling = given, job = Job(given);
         restart();
         if (!tiling.baseM && !tiling.baseN && !tiling.baseK) return;
         check_kind(kind), check_tiling(kind, tiling);
-        room = Room(kind, tiling, holds_ub_operands);
-        if (!cube_) cube_ = &per_core<CubeState>();
+        room = Room(*pipe_, kind, tiling, holds_ub_operands);
         operands = Operands(kind, tiling, job, room, *cube_);
     }
 
@@ -226,7 +227,10 @@ private:
                             sums, left, right, how);
     }
 
+    // These are kept, since a request's code may be a copy that was compiled for vector cores, with variables of its
+    // own.
     CubeState* cube_ = nullptr;
+    AscendC::TPipe* pipe_ = nullptr;
     int next_ = NOT_BEGUN;
     Tile tile_;
     char* sums_ = nullptr;

@@ -121,7 +121,7 @@ public:
     int outer_steps[2] = {}, k_steps[2] = {};
 
     Room() = default;
-    Room(const Kind& kind, const TCubeTiling& tiling, bool holds_ub_operands) {
+    Room(AscendC::TPipe& pipe, const Kind& kind, const TCubeTiling& tiling, bool holds_ub_operands) {
         for (int side : {LEFT, RIGHT}) choose_steps(kind, tiling, side);
         int64_t total = 0;
         for (int role = 0; role < ROLES; ++role) {
@@ -129,14 +129,14 @@ public:
             addresses_[role] = std::exchange(total, total + bytes_[role]);
         }
         int64_t reserved = max(total, min(int64_t(tiling.shareL1Size), int64_t(size_of(Hardware::L1))));
-        int64_t start = GetTPipePtr()->reserve_for_matmul(AscendC::TPosition::A1, reserved);
+        int64_t start = pipe.reserve_for_matmul(AscendC::TPosition::A1, reserved);
         require_room("its operands", total, Hardware::L1, size_of(Hardware::L1) - start);
         for (int64_t& address : addresses_) address += start;
 
         if (kind.result.memory == Hardware::L0C) return;
         sums_bytes_ = aligned(int64_t(tiling.baseM), ROWS) * aligned(tiling.baseN, ROWS) * 4;
         sums_copies_ = tiling.dbL0C == 2 ? 2 : 1;
-        sums_address_ = GetTPipePtr()->reserve_for_matmul(AscendC::TPosition::CO1, sums_copies_ * sums_bytes_);
+        sums_address_ = pipe.reserve_for_matmul(AscendC::TPosition::CO1, sums_copies_ * sums_bytes_);
         require_room(Message("%d of `baseM` by `baseN`", sums_copies_), sums_copies_ * sums_bytes_, Hardware::L0C,
                      size_of(Hardware::L0C) - sums_address_);
     }
