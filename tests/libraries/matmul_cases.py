@@ -1,6 +1,6 @@
 """Operands and tilings for the tests of the Matmul library."""
 
-import os
+import functools
 import re
 from pathlib import Path
 
@@ -14,9 +14,14 @@ HEADER = Path(ascsim.__file__).parent / "recording/include/ascsim/cpp/tiling/str
 FIELDS = re.findall(r"FIELD\(int32_t, (\w+)\)", HEADER.read_text())
 
 
+@functools.cache
+def program(chip):
+    return ascsim.compile(Path(__file__).with_name("matmul.cpp"), product=chip, auto_sync=False)
+
+
 def generator(request):
     """Each test has numbers of its own."""
-    return np.random.default_rng([int(os.environ.get("SEED", 0)), *request.node.name.encode()])
+    return np.random.default_rng(list(request.node.name.encode()))
 
 
 def case(m, n, k, base=(16, 16, 32), *, transposes=(0, 0), tail=(-1, -1, -1), atomic=0, option=0, **fields):

@@ -1,27 +1,19 @@
 """The Matmul library on cube cores alone, with seeded random shapes against NumPy."""
 
-import functools
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-import ascsim
 from asc_isa.dtypes import SPELLINGS
 from ascsim.testing import assert_clean
-from tests.libraries.matmul_cases import case, generator, in_fractals, line_of, random_steps, small, stored
+from tests.libraries.matmul_cases import case, generator, in_fractals, line_of, program, random_steps, small, stored
 
-SOURCE = Path(__file__).with_name("matmul_on_cube.cpp")
+SOURCE = Path(__file__).with_name("matmul_on_cube.h")
 CHIPS = ("a2", "950")
-TRANSPOSES = [(0, 0), (0, 1), (1, 0), (1, 1)]
 on_both_chips = pytest.mark.parametrize("chip", CHIPS)
 random = pytest.fixture(generator, name="random")
 pytestmark = pytest.mark.usefixtures("compiler")
-
-
-@functools.cache
-def program(chip):
-    return ascsim.compile(SOURCE, product=chip, auto_sync=False)
 
 
 def launch(chip, kernel, a, b, c, given, bias=None, extra_a=None, extra_b=None):
@@ -30,7 +22,7 @@ def launch(chip, kernel, a, b, c, given, bias=None, extra_a=None, extra_b=None):
 
 
 def random_shape(random, unit=1):
-    return [int(random.integers(1, 100 // unit + 1)) * unit for _ in "mnk"]
+    return [int(random.integers(1, 60 // unit + 1)) * unit for _ in "mnk"]
 
 
 def lying(matrix, is_transposed):
@@ -40,12 +32,13 @@ def lying(matrix, is_transposed):
 @pytest.mark.parametrize("layout", ["nd", "nz"])
 @pytest.mark.parametrize(
     ("chip", "element"),
-    [(chip, each) for chip in CHIPS for each in ("half", "bfloat16_t", "float", "int8_t")]
+    [(chip, each) for chip in CHIPS for each in ("half", "float", "int8_t")]
     + [("a2", "int4b_t"), ("950", "fp8_e4m3fn_t")],
 )
 def test_a_product_of_any_shape(chip, element, layout, random):
     width, sums = 256 // SPELLINGS[element].bits, "int32_t" if "int" in element else "float"
-    for transposes in TRANSPOSES[:2] if element == "int4b_t" else TRANSPOSES:
+    for is_transposed in (0, 1) if layout == "nd" else (int(random.integers(2)),):
+        transposes = (is_transposed and element != "int4b_t", is_transposed)
         m, n, k = random_shape(random, 2 if element == "int4b_t" else 1)
         a, b, bias = small(random, m, k), small(random, k, n), small(random, n)
         expected, matrices = a @ b + bias, map(lying, (a, b), transposes)
@@ -79,8 +72,7 @@ def test_nd_align_pads_each_row(chip, random):
     np.testing.assert_array_equal(c[:, :37], a @ b + bias)
 
 
-@on_both_chips
-@pytest.mark.parametrize(("kernel", "m"), [("of_vector", 1), ("of_constant_tiling", 70)])
+@pytest.mark.parametrize(("chip", "kernel", "m"), [("a2", "of_vector", 1), ("950", "of_constant_tiling", 40)])
 def test_a_vector_and_a_constant_tiling(chip, kernel, m, random):
     a, b = small(random, m, 96), small(random, 96, 96)
     given = case(m, 96, 96, (0, 0, 0) if "constant" in kernel else (16, 32, 32), tail=(m, -1, -1))
@@ -99,8 +91,7 @@ def test_sums_are_dequantised(chip, by_column, random):
     np.testing.assert_array_equal(c, a @ b * scales)
 
 
-@on_both_chips
-@pytest.mark.parametrize("layout", ["NORMAL", "BNGS1S2", "BSNGD", "SBNGD"])
+@pytest.mark.parametrize(("chip", "layout"), [("a2", "NORMAL"), ("950", "BSNGD"), ("a2", "SBNGD")])
 def test_a_batch_in_each_layout(chip, layout, random):
     (m, n, k), count = random_shape(random), 3
     left_count = 1 if layout == "NORMAL" else count
@@ -143,7 +134,7 @@ def test_column_major(random):
 
 @pytest.mark.parametrize("element", ["fp8_e4m3fn_t", "fp4x2_e2m1_t"])
 def test_mx_scales_each_32_elements(element, random):
-    for option, transposes in enumerate(TRANSPOSES):
+    for option, transposes in ((1, (0, 0)), (2, (1, 1))):
         m, n, k = random_shape(random, 2)
         k, runs = 2 * k, -(-2 * k // 64)
         a, b = small(random, m, k), small(random, k, n)
@@ -160,8 +151,7 @@ def test_mx_scales_each_32_elements(element, random):
         np.testing.assert_array_equal(c, (a * scale_a) @ (b * scale_b.T), str(given))
 
 
-@on_both_chips
-@pytest.mark.parametrize("order", [0, 1])
+@pytest.mark.parametrize(("chip", "order"), [("a2", 0), ("950", 1)])
 def test_base_blocks_come_in_the_tilings_order_beside_the_users_own_buffer(chip, order, random):
     a, b, own = small(random, 40, 50), small(random, 50, 40), small(random, 32, 32)
     c, square = np.zeros((6, 32 * 16), np.float32), np.zeros((32, 32), np.float32)

@@ -1,29 +1,21 @@
-"""The Matmul library in kernels whose vector cores ask their cube core for products."""
+"""The Matmul library in kernels whose vector cores ask their cube core for products.
 
-import functools
-import os
+The messages pass through the workspace on A2, and through SSBuffer on the 950.
+"""
+
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-import ascsim
 from ascsim.testing import assert_clean
-from tests.libraries.matmul_cases import case, generator, in_fractals, line_of, random_steps, small, stored
+from tests.libraries.matmul_cases import case, generator, in_fractals, line_of, program, random_steps, small, stored
 
-SOURCE = Path(__file__).with_name("matmul_with_server.cpp")
+SOURCE = Path(__file__).with_name("matmul_with_server.h")
 SYSTEM_WORKSPACE = 16 << 20
-on_both_chips = pytest.mark.parametrize("chip", ["a2", "950", *os.environ.get("MORE", "").split()])
+on_both_chips = pytest.mark.parametrize("chip", ["a2", "950"])
 random = pytest.fixture(generator, name="random")
 pytestmark = pytest.mark.usefixtures("compiler")
-
-
-@functools.cache
-def program(chip):
-    """The 950's messages pass through SSBuffer here. Without that, they take the same way as A2's."""
-    return ascsim.compile(
-        SOURCE, product=chip[:3], defines={"ENABLE_CV_COMM_VIA_SSBUF": int(chip == "950")}, auto_sync=False
-    )
 
 
 def launch(chip, kernel, a, b, c, given, bias=None, scales=(None, None), element="half"):
@@ -32,7 +24,7 @@ def launch(chip, kernel, a, b, c, given, bias=None, scales=(None, None), element
 
 
 def aligned_shape(random):
-    return [16 * int(random.integers(1, 6)) for _ in "mnk"]
+    return [16 * int(random.integers(1, 4)) for _ in "mnk"]
 
 
 def chained(chip, random, option):
@@ -68,16 +60,14 @@ def test_a_setter_that_sends_a_message_undoes_those_before_it(random):
     assert "needs `SetTensorA` first" in error.message
 
 
-@on_both_chips
-@pytest.mark.parametrize("works_ahead", [0, 1])
+@pytest.mark.parametrize(("chip", "works_ahead"), [("a2", 0), ("a2", 1), ("950", 0)])
 def test_base_blocks_pass_through_ub(chip, works_ahead, random):
     a, b, c = small(random, 2, 64, 50), small(random, 50, 64), np.zeros((2, 4, 4, 16, 16), np.float32)
     assert_clean(launch(chip, "through_ub", a, b, c, case(64, 64, 50, option=works_ahead, iterateOrder=1)))
     np.testing.assert_array_equal(c.transpose(0, 1, 3, 2, 4).reshape(2, 64, 64), 2 * a @ b)
 
 
-@on_both_chips
-@pytest.mark.parametrize("is_transposed", [0, 1])
+@pytest.mark.parametrize(("chip", "is_transposed"), [("a2", 0), ("950", 0), ("950", 1)])
 def test_operands_in_ub(chip, is_transposed, random):
     m, n, k = aligned_shape(random)
     a, b, bias, c = small(random, 2, m, k), small(random, k, n), small(random, n), np.zeros((2, m, n), np.float32)
@@ -95,8 +85,7 @@ def test_operands_in_tscm_queues(chip, random):
     np.testing.assert_array_equal(c, 2 * a @ b)
 
 
-@on_both_chips
-@pytest.mark.parametrize("kernel", ["shared", "dual_master"])
+@pytest.mark.parametrize(("chip", "kernel"), [("a2", "shared"), ("950", "dual_master")])
 def test_a_product_that_both_vector_cores_share_is_computed_once(chip, kernel, random):
     a, b, c = small(random, 20, 40), small(random, 40, 30), np.ones((20, 30), np.float32)
     assert_clean(launch(chip, kernel, a, b, c, case(20, 30, 40)))

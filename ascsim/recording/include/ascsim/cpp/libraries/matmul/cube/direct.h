@@ -85,13 +85,11 @@ public:
     void SetSubBlockIdx(uint8_t vector_core) { this->worker.engine.sub_block = vector_core; }
     uint8_t GetSubBlockIdx() { return this->worker.engine.sub_block; }
 
-    // A cube core needs no workspace, and takes as many results at a time as its tiling says.
+    // A cube core needs no workspace, and how many results wait in L0C changes only the speed.
     template <class T> void SetWorkspace(const T*, int) {}
     template <class T> void SetWorkspace(GlobalTensor<T>&) {}
     void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
-    void SetNBatchOutNum(int32_t count) {
-        if (count != 1) ascsim::not_simulated("`SetNBatchOutNum` with more than one batch");
-    }
+    void SetNBatchOutNum(int32_t) {}
 
     template <bool IsSync = true> bool Iterate(bool adds_to_last = false) { return this->worker.iterate(adds_to_last); }
     template <bool IsSync = true, class T> bool Iterate(bool adds_to_last, const LocalTensor<T>& sums) {

@@ -1,6 +1,5 @@
-// What the kernels of test_matmul.py and test_matmul_server.py share.
-#pragma once
-
+// The kernels of test_matmul.py and test_matmul_server.py, and what they share.
+#define ENABLE_CV_COMM_VIA_SSBUF true  // only the 950 has it
 #include "kernel_operator.h"
 #include "lib/matmul_intf.h"
 
@@ -48,3 +47,6 @@ template <class Object> __aicore__ void set_operands(Object& product, OPERANDS) 
                      : product.SetQuantScalar(*(__gm__ uint64_t*)extra_b);
     }
 }
+
+#include "matmul_on_cube.h"
+#include "matmul_with_server.h"

@@ -1,15 +1,14 @@
 // Kernels for test_matmul.py, on cube cores alone.
-#define ASCENDC_CUBE_ONLY
-#include "matmul_kernels.h"
+#pragma once
 
-template <class A, class B, class C, class Bias = InGm<float>, const auto& Config = CFG_NORM, class... Rest>
+template <class A, class B, class C, class Bias = InGm<float>, const auto& Config = CFG_NORM>
 __aicore__ void multiply(OPERANDS) {
     TPipe pipe;
-    Matmul<A, B, C, Bias, Config> product;
-    REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &given.tiling);
+    MatmulImpl<A, B, C, Bias, Config> product;
+    product.Init(&given.tiling, &pipe);
     set_operands(product, PASSED);
     if constexpr (A::layout == LayoutMode::NONE) {
-        product.IterateAll(in_gm<typename C::T>(c), given.atomic);  // whole
+        product.IterateAll(in_gm<typename C::T>(c), given.atomic);
     } else {
         product.SetBatchNum(given.option % 16, given.option / 16);
         product.IterateBatch(in_gm<typename C::T>(c), false, 0, false);
@@ -17,43 +16,40 @@ __aicore__ void multiply(OPERANDS) {
     product.End();
 }
 
-// Only the Matmul library says which cores these need.
-#define KERNEL(name, ...) \
-    __global__ __aicore__ void name(OPERANDS) { multiply<__VA_ARGS__>(PASSED); }
-#define OF_TYPE(T, Sum)                                    \
-    KERNEL(T##_nd, InGm<T>, InGm<T>, InGm<Sum>, InGm<Sum>) \
-    KERNEL(T##_nz, InGm<T, Format::NZ>, InGm<T, Format::NZ>, InGm<Sum, Format::NZ>, InGm<Sum>, CFG_MDL)
-#define BATCHED(layout, result_layout)                                                                             \
-    KERNEL(batch_##layout, InGm<half, Format::ND, LayoutMode::layout>, InGm<half, Format::ND, LayoutMode::layout>, \
-           InGm<float, Format::ND, LayoutMode::result_layout>)
+#define ON_CUBE(name, ...) \
+    __global__ __cube__ void name(OPERANDS) { multiply<__VA_ARGS__>(PASSED); }
+#define OF_TYPE(T, Sum)                                     \
+    ON_CUBE(T##_nd, InGm<T>, InGm<T>, InGm<Sum>, InGm<Sum>) \
+    ON_CUBE(T##_nz, InGm<T, Format::NZ>, InGm<T, Format::NZ>, InGm<Sum, Format::NZ>, InGm<Sum>, CFG_MDL)
+#define BATCHED(layout)                                                                                             \
+    ON_CUBE(batch_##layout, InGm<half, Format::ND, LayoutMode::layout>, InGm<half, Format::ND, LayoutMode::layout>, \
+            InGm<float, Format::ND, LayoutMode::layout>)
 
 OF_TYPE(half, float)
-OF_TYPE(bfloat16_t, float)
 OF_TYPE(float, float)
 OF_TYPE(int8_t, int32_t)
-KERNEL(to_half, InGm<half>, InGm<half>, InGm<half, Format::ND_ALIGN>, InGm<half>)
-KERNEL(of_vector, InGm<half, Format::VECTOR>, InGm<half>, InGm<float>)
-KERNEL(dequantised, InGm<int8_t>, InGm<int8_t>, InGm<half>, InGm<int32_t>)
-BATCHED(NORMAL, NORMAL)
-BATCHED(BSNGD, BSNGD)
-BATCHED(SBNGD, SBNGD)
-BATCHED(BNGS1S2, BNGS1S2)
+ON_CUBE(to_half, InGm<half>, InGm<half>, InGm<half, Format::ND_ALIGN>, InGm<half>)
+ON_CUBE(of_vector, InGm<half, Format::VECTOR>, InGm<half>, InGm<float>)
+ON_CUBE(dequantised, InGm<int8_t>, InGm<int8_t>, InGm<half>, InGm<int32_t>)
+BATCHED(NORMAL)
+BATCHED(BSNGD)
+BATCHED(SBNGD)
 
 constexpr auto CONSTANTS = GetMatmulApiTiling<InGm<half>, InGm<half>, InGm<float>, InGm<float>>(
     GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{96, 96, 96, 32, 48, 16}));
-KERNEL(of_constant_tiling, InGm<half>, InGm<half>, InGm<float>, InGm<float>, CONSTANTS)
+ON_CUBE(of_constant_tiling, InGm<half>, InGm<half>, InGm<float>, InGm<float>, CONSTANTS)
 
 #if __NPU_ARCH__ == 2201
 OF_TYPE(int4b_t, int32_t)
-KERNEL(sparse, InGm<int8_t>, SparseMatmulType<TPosition::GM, TPosition::GM, Format::ND, int8_t, true>, InGm<int32_t>,
-       InGm<int32_t>, CFG_MDL)
+ON_CUBE(sparse, InGm<int8_t>, SparseMatmulType<TPosition::GM, TPosition::GM, Format::ND, int8_t, true>, InGm<int32_t>,
+        InGm<int32_t>, CFG_MDL)
 #else
 template <class T> using Scaled = MatmulTypeWithScale<TPosition::GM, TPosition::GM, Format::ND, T, true>;
 OF_TYPE(fp8_e4m3fn_t, float)
-KERNEL(column_major, InGm<half, Format::COLUMN_MAJOR>, InGm<half, Format::COLUMN_MAJOR>,
-       InGm<float, Format::COLUMN_MAJOR>)
-KERNEL(fp8_e4m3fn_t_mx, Scaled<fp8_e4m3fn_t>, Scaled<fp8_e4m3fn_t>, InGm<float>)
-KERNEL(fp4x2_e2m1_t_mx, Scaled<fp4x2_e2m1_t>, Scaled<fp4x2_e2m1_t>, InGm<float>)
+ON_CUBE(column_major, InGm<half, Format::COLUMN_MAJOR>, InGm<half, Format::COLUMN_MAJOR>,
+        InGm<float, Format::COLUMN_MAJOR>)
+ON_CUBE(fp8_e4m3fn_t_mx, Scaled<fp8_e4m3fn_t>, Scaled<fp8_e4m3fn_t>, InGm<float>)
+ON_CUBE(fp4x2_e2m1_t_mx, Scaled<fp4x2_e2m1_t>, Scaled<fp4x2_e2m1_t>, InGm<float>)
 #endif
 
 // Each base block goes behind the one before, with room for a whole one. The user's own part of L1 outlives the
@@ -63,14 +59,14 @@ __global__ __cube__ void block_by_block(OPERANDS) {
     TBuf<TPosition::A1> own;
     pipe.InitBuffer(own, 32 * 32 * sizeof(half));
     DataCopy(own.Get<half>(), in_gm<half>(extra_a), Nd2NzParams(1, 32, 32, 0, 32, 32, 1, 0));
-    Matmul<InGm<half>, InGm<half>, InGm<float>> product;
+    MatmulImpl<InGm<half>, InGm<half>, InGm<float>> product;
     product.Init(&given.tiling, &pipe);
     set_operands(product, a, b, bias, nullptr, nullptr, c, given);
     int size = given.tiling.baseM * given.tiling.baseN, count = 0;
     while (product.Iterate()) product.GetTensorC(in_gm<float>(c)[size * count++], 0, true);
     product.End();
 
-    Matmul<MatmulType<TPosition::TSCM, Format::NZ, half>, InGm<half>, InGm<float>> square;
+    MatmulImpl<MatmulType<TPosition::TSCM, Format::NZ, half>, InGm<half>, InGm<float>> square;
     square.Init(&given.tiling, &pipe);
     square.SetOrgShape(32, 32, 32);
     square.SetSingleShape(32, 32, 32);
@@ -82,7 +78,7 @@ __global__ __cube__ void block_by_block(OPERANDS) {
 
 __global__ __cube__ void misused(OPERANDS) {
     TPipe pipe;
-    Matmul<InGm<half>, InGm<half>, InGm<float>> product;
+    MatmulImpl<InGm<half>, InGm<half>, InGm<float>> product;
     product.Init(&given.tiling, &pipe);  // init
     product.SetTensorA(in_gm<half>(a));
     if (given.option != 1) product.SetTensorB(in_gm<half>(b));

@@ -1,6 +1,7 @@
 // Kernels for test_matmul_server.py. Each of a block's two vector cores has its own A and C, behind each other.
-#include "matmul_kernels.h"
+#pragma once
 
+// Only the Matmul library says which cores these need.
 #define KERNEL(name) __global__ __aicore__ void name(OPERANDS, __kfc_workspace__ GM_ADDR workspace)
 
 template <class T, Format Chosen = Format::ND> using InUb = MatmulType<TPosition::VECIN, Chosen, T, true>;
@@ -130,7 +131,7 @@ constexpr MatmulConfig DUAL_MASTER = GetNormalConfig(false, false, false, BatchM
 KERNEL(shared) { share<CFG_NORM>(PASSED); }
 KERNEL(dual_master) { share<DUAL_MASTER>(PASSED); }
 
-#if ENABLE_CV_COMM_VIA_SSBUF
+#if __NPU_ARCH__ == 3510
 KERNEL(scales_from_ub) {
     using Scaled = MatmulTypeWithScale<TPosition::GM, TPosition::VECOUT, Format::ND, fp8_e4m3fn_t, true>;
     TPipe pipe;
