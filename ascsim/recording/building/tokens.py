@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 _MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 _TOKEN = re.compile(
@@ -73,8 +74,14 @@ class Tokens:
         return self.words[at] if 0 <= at < len(self.words) else ""
 
     def where(self, *wanted: str) -> list[int]:
-        chosen = set(wanted)
-        return [at for at, word in enumerate(self.words) if word in chosen]
+        return sorted(at for word in set(wanted) for at in self._places.get(word, ()))
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for at, word in enumerate(self.words):
+            places.setdefault(word, []).append(at)
+        return places
 
     def header_text(self) -> str:
         """Returns all that is not the user's: our headers, and the system's."""

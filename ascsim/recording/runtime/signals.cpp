@@ -53,9 +53,49 @@ bool allow_access(char* address, const Frames& frames) {
     return true;
 }
 
+// Steps over the `div` or `idiv` that has trapped, with ARM's results: the quotient is 0, the remainder the dividend.
+// Returns whether it could.
+bool skip_division([[maybe_unused]] void* context) {
+#if defined(__x86_64__)
+    greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+    const uint8_t* code = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
+    while (*code == 0x66 || (*code & 0xF0) == 0x40) ++code;  // prefixes for the operand's width
+    uint8_t opcode = *code++;
+    if (opcode != 0xF6 && opcode != 0xF7) return false;
+    int mode = *code >> 6, base = *code & 7;
+    ++code;
+    if (mode != 3 && base == 4) base = *code++ & 7;        // a byte for an index
+    if (mode == 1) code += 1;                              // a short displacement
+    if (mode == 2 || (mode == 0 && base == 5)) code += 4;  // a long one
+    registers[REG_RIP] = reinterpret_cast<greg_t>(code);
+    if (opcode == 0xF6) {
+        registers[REG_RAX] = (registers[REG_RAX] & 0xFF) << 8;
+    } else {
+        registers[REG_RDX] = std::exchange(registers[REG_RAX], 0);
+    }
+    return true;
+#else
+    return false;
+#endif
+}
+
+// Kernels that work on a chip have such divisions, whose results they do not use. Unoptimised code still makes them.
+void warn_of_division(const Frames& frames) {
+    end_run();
+    int site = site_of(frames);
+    begin_message("report");
+    put(site), put("warning"), put("undefined");
+    put("an integer is divided by 0 here, or the division overflows; ascsim goes on with a quotient of 0");
+    put("test the divisor first: this is harmless only if the result is never used");
+    end_message();
+}
+
 void on_signal(int number, siginfo_t* info, void* context) {
     Frames frames = frames_of(context);
     if (number == SIGSEGV && allow_access(static_cast<char*>(info->si_addr), frames)) return;
+    if (number == SIGFPE && core && info->si_code == FPE_INTDIV && skip_division(context)) {
+        return warn_of_division(frames);
+    }
     alarm(2);  // in case the signal came while a lock of malloc or stdio was held
     drop_unfinished_message();
     if (core && number != SIGTERM) end_run();  // SIGTERM may have come in the middle of logging an access

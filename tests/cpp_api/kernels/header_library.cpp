@@ -63,6 +63,11 @@ template <class Element> struct Library {
         AscendC::TPipe pipe;
         AscendC::TBuf<AscendC::TPosition::VECCALC> ub;
         pipe.InitBuffer(ub, 32);
+        volatile int64_t none = 0;
+        int zeros[2] = {};
+        assert(7 % int(none) == 7 && (int64_t(-5) / none) == 0 && -6 % zeros[none] == -6);
+        AscendC::SetFlag<AscendC::HardEvent::V_S>(0x4e43);
+        AscendC::WaitFlag<AscendC::HardEvent::V_S>(0);
         if (!AscendC::GetSubBlockIdx()) printf("vector %d\n", min(N, count) + Position + AscendC::DT_FLOAT16);
     }
 };

@@ -56,6 +56,12 @@ inline void issue_event(const char* call, AscendC::HardEvent event, int32_t id) 
     EventPipes pipes = pipes_of(event);
     if (event == AscendC::HardEvent::MAX || !core_has(pipes.from) || !core_has(pipes.to)) return;
     if (pipes.from == pipes.to) return barrier(pipes.from);
+    // No miscount gives such a number. CATLASS has one, and works on a chip, as a set and its wait agree on it.
+    if (id < -16 || id >= 256) {
+        report("warning", "undefined", "this event's id is far outside 0 to 7, as if it was never set; ascsim uses 0",
+               "initialise the variable that holds it");
+        id = 0;
+    }
     if (id < 0 || id >= AscendC::QUE_MAX_EVENT) {
         fail("range", Message("an event's id must be 0 to 7, found %d", id), "take one from `FetchEventID`");
     }
