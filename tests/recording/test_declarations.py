@@ -1,5 +1,7 @@
 """Every instruction of the C API, and every builtin, can be recorded."""
 
+from contextlib import suppress
+
 import pytest
 
 from asc_isa import registry
@@ -7,15 +9,17 @@ from asc_isa.builtins import registry as builtins
 from asc_isa.dtypes import VOID, DType
 from asc_isa.enums import ConfigType, EnumType
 from asc_isa.params import ArrayType, Default, PointerType
-from asc_isa.products import QUALIFIERS, Product, Space, Unit
+from asc_isa.products import QUALIFIERS, Product, Space
 from ascsim.recording.building.declarations import Declarations, c_overloads, c_params, is_register
 from ascsim.recording.building.processes import output_of
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, Compiler
-from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
+from ascsim.recording.live.statements import BrokenRule, UnitStatements
+from ascsim.recording.spelling.calls import CallWriter
 from ascsim.recording.spelling.memory import ChipLayout, Slot
 from ascsim.recording.spelling.names import Names
 from ascsim.recording.spelling.speller import Register, Speller
+from ascsim.recording.spelling.variants import Variants
 from assembler.lowering.builder import Options
 from assembler.reader import Assembler
 from assembler.support.limits import Limits
@@ -66,9 +70,10 @@ class Program:
     def __init__(self, product):
         names, self.registers, self.count = Names(), [], 0
         layout = ChipLayout(product, names, {space.name: Slot(0, space, "", VOID, 0, 0) for space in Space})
-        self.launch = RecordedLaunch(0, "k", 1, Speller(product, names, layout, self.registers, {}, None))
-        self.core = RecordedCore(Unit.VECTOR, 0, 0, 0)
+        speller = Speller(product, names, layout, self.registers, {}, None)
+        self.variants = Variants(speller, CallWriter(speller))
         self.assembler = Assembler("", product, Options(None, Limits(errors=10**6)))
+        self.statements = UnitStatements(self.assembler, ".launch", self.variants)
 
     def described(self, type_, numbers, is_updated=False):
         if isinstance(type_, ArrayType):
@@ -85,10 +90,10 @@ class Program:
             fields = [next(kind for class_, kind in kinds.items() if isinstance(type_, class_)), type_]
         return ["updated", *fields] if is_updated else fields
 
-    def call(self, overload, params):
-        """Returns its lines."""
+    def call(self, overload, params, with_variables=False):
+        """Returns its lines. `with_variables` has them as they are once each of its numbers has varied."""
         numbers, returns = [], overload.returns
-        fields = [0, overload.name, int(bool(returns) and not is_register(returns))]
+        fields = [0, 0, overload.name, int(bool(returns) and not is_register(returns))]
         fields += [field for param in params for field in self.described(param.type, numbers, param.updated)]
         for param in overload.params:
             if param.default is Default.LOOP_PASSES:
@@ -96,13 +101,17 @@ class Program:
                 numbers += [0] * param.type.length
         if is_register(returns):
             fields += ["result", *self.described(returns, numbers)]
-        self.launch.steps.add_shape(list(map(str, fields)))
-        self.launch.to_feed = []
-        self.launch.add_call(self.core, self.launch.steps.of("\t".join(map(str, [self.count, *numbers]))), [])
+        self.variants.add_shape(list(map(str, fields)))
+        variant = self.variants[self.variants.answer_for(list(map(str, [self.count, *numbers])))[0]]
         self.count += 1
-        if self.launch.to_feed:
-            self.assembler.feed("\n".join(self.launch.to_feed))
-        return self.launch.to_feed
+        if with_variables:
+            variant = self.variants.add(0, variant.lines, [None] * len(numbers))
+        source = self.assembler.program.source
+        before = source.line_count
+        self.assembler.program.report.errors = 0
+        with suppress(BrokenRule):
+            self.statements.statement_of(variant.number)
+        return [source.line(number + 1) for number in range(before, source.line_count)]
 
     def malformed(self):
         source, codes = self.assembler.program.source, ("syntax", "unknown-name", "unknown-instruction", "no-overload")
@@ -114,13 +123,14 @@ def is_spelt_in_c(params):
 
 
 @PRODUCTS
-def test_each_call_is_spelt_so_that_the_assembler_chooses_the_same_overload(product, monkeypatch):
+@pytest.mark.parametrize(("with_variables", "step"), [(False, 1), (True, 7)])
+def test_each_call_is_spelt_so_that_the_assembler_chooses_the_same_overload(product, with_variables, step, monkeypatch):
     chosen, choose, program = [], overloads.choose, Program(product)
     monkeypatch.setattr(overloads, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
-    for overload, params in forms(INSTRUCTIONS, product):
+    for overload, params in forms(INSTRUCTIONS, product)[::step]:
         if not overload.refused and is_spelt_in_c(params):
             chosen.clear()
-            lines = program.call(overload, params)
+            lines = program.call(overload, params, with_variables)
             assert chosen and params in c_params(chosen[-1].overload), lines
     assert program.malformed() == []
 

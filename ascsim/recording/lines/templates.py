@@ -1,24 +1,15 @@
-"""Recorded lines, with their integers kept apart from their text so that loops can be found."""
+"""Recorded lines, with their numbers kept apart from their text so that loops can be found."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from asc_isa.faults import Fault
+from ascsim.recording.lines.numbers import HOLE_TYPES, Sum, spelt_number
 
-# What stands in a template for an integer: as it is, as ` + n` behind a pointer, behind a cast, and in hexadecimal.
-PLAIN, OFFSET, ATOM, HEX = "\0", "\1", "\2", "\3"
-_HOLE = re.compile("([\0-\3])")
-_FLAT = str.maketrans({PLAIN: "{}", OFFSET: " + {}", ATOM: "{}", HEX: "{:#x}", "{": "{{", "}": "}}"})
-
-Sum = tuple[int, tuple[tuple[int, str], ...]]  # a constant, and multiples of names
-
-
-def terms_of(*multiples: tuple[int, str]) -> tuple[tuple[int, str], ...]:
-    return tuple(multiple for multiple in multiples if multiple[0])
+_HOLE = re.compile(f"([{''.join(HOLE_TYPES)}])")
 
 
 class Local(NamedTuple):
@@ -36,16 +27,16 @@ class Local(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Part of a line."""
+    """Part of a line. It has a number for each hole, or else what says where a call has that number."""
 
     template: str
-    numbers: tuple[int, ...] = ()
+    numbers: tuple[Any, ...] = ()
     uses: tuple[Local, ...] = ()
 
 
 def joined(*parts: Piece | str, between: str = "") -> Piece:
     templates: list[str] = []
-    numbers: tuple[int, ...] = ()
+    numbers: tuple[Any, ...] = ()
     uses: tuple[Local, ...] = ()
     for part in parts:
         if isinstance(part, str):
@@ -57,58 +48,50 @@ def joined(*parts: Piece | str, between: str = "") -> Piece:
     return Piece(between.join(templates), numbers, uses)
 
 
-@lru_cache(maxsize=4096)
-def _format(template: str) -> str:
-    return template.translate(_FLAT)
-
-
-def flat(piece: Piece) -> str:
-    return _format(piece.template).format(*piece.numbers)
-
-
 class Text:
-    """What the lines from one place in the source share. There is one object for each, so `is` compares them."""
+    """What the lines from one place in the source share."""
 
-    def __init__(self, template: str, site: int | None, uses: tuple[Local, ...] = ()) -> None:
+    def __init__(self, template: str, site: int | None = None, uses: tuple[Local, ...] = ()) -> None:
+        self.template = template
         self.site = site
         self.uses = uses
         self._parts = _HOLE.split(template)
-        self.width = len(self._parts) // 2  # how many numbers it takes
+        self.holes = self._parts[1::2]
 
     def filled(self, sums: Sequence[Sum]) -> str:
         parts = list(self._parts)
-        parts[1::2] = map(_spelt, parts[1::2], sums)
+        parts[1::2] = map(spelt_number, self.holes, sums)
         return "".join(parts)
 
+    def before(self, hole: int) -> str:
+        """Returns the template up to this hole."""
+        return "".join(self._parts[: 2 * hole + 1])
 
-Node = tuple[Any, tuple[int, ...]]  # a Text, or a shape of `find_loops.py`, and its numbers
+
+def flat(piece: Piece) -> str:
+    return Text(piece.template).filled([(number, ()) for number in piece.numbers])
 
 
-class Texts:
-    """Keeps the one `Text` of each template and site."""
+VF, END = ".vf", ".end"  # the templates of the lines around a vector function
+
+
+class Texts(list[Text]):
+    """Numbers each pair of a template and a site. The first is the end of every vector function."""
 
     def __init__(self) -> None:
-        self._texts: dict[tuple[str, int | None], Text] = {}
+        super().__init__([Text(END)])
+        self._numbers: dict[tuple[str, int | None], int] = {}
 
-    def of(self, piece: Piece, site: int | None) -> Text:
-        key = piece.template, site
-        if key not in self._texts:
-            self._texts[key] = Text(piece.template, site, piece.uses)
-        return self._texts[key]
+    def number_of(self, piece: Piece, site: int | None) -> int:
+        if piece.template == END:
+            return 0
+        number = self._numbers.setdefault((piece.template, site), len(self))
+        if number == len(self):
+            self.append(Text(piece.template, site, piece.uses))
+        return number
 
     def sites(self) -> set[int]:
-        return {site for _, site in self._texts if site is not None}
-
-    def node(self, piece: Piece, site: int | None) -> Node:
-        return self.of(piece, site), piece.numbers
-
-
-VF_END = Text(".end", None)
-
-
-class VectorFunction(Text):
-    def __init__(self, site: int) -> None:
-        super().__init__(".vf", site)
+        return {text.site for text in self if text.site is not None}
 
 
 def printable(text: str) -> str:
@@ -123,16 +106,3 @@ def quoted(text: str) -> str:
 def report_line(fault: Fault) -> str:
     texts = [fault.message, fault.help] if fault.help else [fault.message]
     return f".report {fault.severity} {fault.code} {' '.join(map(quoted, texts))}"
-
-
-def _spelt(hole: str, value: Sum) -> str:
-    constant, terms = value
-    base = "#x" if hole == HEX else "d"
-    text = "".join(
-        f" {'+-'[factor < 0]} {name if abs(factor) == 1 else f'{abs(factor):{base}} * {name}'}"
-        for factor, name in terms
-    )
-    if hole == OFFSET:
-        return text + (f" {'+-'[constant < 0]} {abs(constant)}" if constant else "")
-    text = f"{constant:{base}}{text}" if constant or not text.startswith(" +") else text[3:]
-    return f"({text})" if hole != PLAIN and " " in text else text

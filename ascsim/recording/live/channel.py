@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import select
 import signal
 import socket
 import struct
 import subprocess
 import time
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Protocol
@@ -16,6 +16,7 @@ from typing import Protocol
 from ascsim.recording.building.processes import started
 
 _GRACE = 3.0  # seconds that a program gets to send its last calls
+_PATIENCE = 50_000  # microseconds between two looks at the clock and at the program
 
 
 class Closed(Exception):
@@ -39,44 +40,60 @@ class Channel:
         self._process = process
         self._deadline = time.monotonic() + timeout if timeout else None
         self._is_ending = False
-        self._lines: Iterator[str] = iter(())
-        self._rest = b""
+        self._received = b""
+        self._at = 0  # the first byte that is still to be read
+        # It is quicker than a `select` before each receive, which matters where the program waits for every few calls.
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("@ll", 0, _PATIENCE))
 
     def interrupt(self) -> None:
         """Safe in a signal handler: the program is ended when we next listen to it."""
         self.interrupted = True
 
-    def _wait(self) -> None:
-        while True:
-            is_late = self._deadline is not None and time.monotonic() > self._deadline
-            if self._is_ending and is_late:
-                raise Closed
-            if not self._is_ending and (is_late or self.interrupted):
-                self._is_ending, self.timed_out = True, not self.interrupted
-                self._deadline = time.monotonic() + _GRACE
-                self._process.send_signal(signal.SIGTERM)
-            has_ended = self._process.poll() is not None  # a child of its own may still hold the connection
-            if select.select([self._connection], [], [], 0 if has_ended else 0.05)[0]:
-                return
-            if has_ended:
-                raise Closed
+    def _mind_the_time(self) -> None:
+        is_late = self._deadline is not None and time.monotonic() > self._deadline
+        if self._is_ending and is_late:
+            raise Closed
+        if not self._is_ending and (is_late or self.interrupted):
+            self._is_ending, self.timed_out = True, not self.interrupted
+            self._deadline = time.monotonic() + _GRACE
+            self._process.send_signal(signal.SIGTERM)
 
-    def _receive(self) -> bytes:
-        self._wait()
-        with suppress(ConnectionError):
-            if data := self._connection.recv(1 << 17):
-                return data
-        raise Closed
+    def _receive(self) -> None:
+        has_ended = False
+        while True:
+            self._mind_the_time()
+            try:
+                data = self._connection.recv(1 << 16, socket.MSG_DONTWAIT if has_ended else 0)
+            except BlockingIOError:
+                if has_ended:
+                    raise Closed from None
+                has_ended = self._process.poll() is not None  # a child of its own may still hold the connection
+                continue
+            except ConnectionError:
+                raise Closed from None
+            if not data:
+                raise Closed
+            self._received, self._at = self._received[self._at :] + data, 0
+            return
 
     def message(self) -> str:
-        while (line := next(self._lines, None)) is None:
-            whole, newline, self._rest = (self._rest + self._receive()).rpartition(b"\n")
-            self._lines = iter(whole.decode(errors="replace").split("\n") if newline else ())
-        return line
+        while (end := self._received.find(b"\n", self._at)) < 0:
+            self._receive()
+        start, self._at = self._at, end + 1
+        return self._received[start:end].decode(errors="replace")
+
+    def payload(self, size: int) -> bytes:
+        """Returns the bytes that follow a message."""
+        while len(self._received) < self._at + size:
+            self._receive()
+        self._at += size
+        return self._received[self._at - size : self._at]
 
     def answer(self, *words: int) -> None:
-        with suppress(ConnectionError):  # its last message will tell why
-            self._connection.sendall(struct.pack(f"={len(words) + 1}Q", len(words), *(word % 2**64 for word in words)))
+        try:
+            self._connection.sendall(array("Q", [len(words), *[word % 2**64 for word in words]]))
+        except ConnectionError:
+            return  # its last message will tell why
 
     def close(self) -> int | None:
         """A program that still waits for us flushes its output and leaves. Returns its exit status."""

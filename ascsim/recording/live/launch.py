@@ -1,18 +1,46 @@
-"""One launch as it is recorded: each core's lines for the saved trace, and those that the live run has yet to get."""
+"""One launch as it is recorded: the calls of each core, and the sections of the trace that they roll up into."""
 
 from __future__ import annotations
 
 from array import array
-from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from asc_isa.products import Unit
-from ascsim.recording.lines.find_loops import Roller, spelt_lines
-from ascsim.recording.lines.templates import VF_END, Local, Node, Piece, Texts, VectorFunction, joined, printable
+import numpy as np
+
+from asc_isa.dtypes import I64
+from asc_isa.products import Space, Unit
+from ascsim.recording.lines.rolling import Roller, Row
+from ascsim.recording.lines.tables import Tables
+from ascsim.recording.lines.templates import END, Local, Piece, printable
 from ascsim.recording.spelling.calls import CallWriter
+from ascsim.recording.spelling.expansion import Expansion
 from ascsim.recording.spelling.speller import Speller
-from ascsim.recording.spelling.steps import Step, Steps
+from ascsim.recording.spelling.variants import Variants
 
-_MOST_HELD = 1 << 17  # lines of one vector function
+# Calls are rolled up once there are so many, which bounds the memory, and the time to save a recording that is cut off.
+# Cores that run side by side get longer, since the replay sets each of them up again for each section.
+_MOST_UNROLLED, _FOR_EACH_RUNNING_CORE, _MOST_RUNNING_CORES = 1 << 20, 1 << 16, 64
+
+
+class Calls:
+    """The number of each one's variant, and all their own numbers in a row."""
+
+    def __init__(self) -> None:
+        self.variants = array("I")
+        self.numbers = array("q")
+
+    def __len__(self) -> int:
+        return len(self.variants)
+
+    def take(self, other: Calls, count: int, width: int) -> None:
+        """Moves the first calls of `other` to the end of these. They have `width` numbers."""
+        self.variants += other.variants[:count]
+        self.numbers += other.numbers[:width]
+        del other.variants[:count], other.numbers[:width]
+
+    def take_all(self, other: Calls) -> None:
+        self.take(other, len(other.variants), len(other.numbers))
 
 
 class RecordedCore:
@@ -21,124 +49,129 @@ class RecordedCore:
         self.number = number
         self.block_idx = block_idx
         self.sub_block_idx = sub_block_idx
-        self.nodes: list[Node] = []
-        self.live_lines = array("q")  # for each node, where its live lines begin
+        self.batch = Calls()  # those that the live run is working on
+        self.unrolled = Calls()  # those before, unless they are in a section already
         self.reached: set[str] = set()  # the slots whose declarations it has come to
-        self.declared: set[Local] = set()  # in the live run
-        self.held: list[Node] = []  # a vector function so far, whose live lines wait until its loops can be rolled up
-        self.held_live: list[str] = []
-        self.held_from = 0  # the live line at which it began
-        self.last: Step | None = None  # its latest call, while no other line has followed
-        self.last_site: int | None = None
+        self.declared: frozenset[Local] = frozenset()  # in its sections so far
         self.is_done = False
 
-    def append(self, node: Node, live_line: int) -> None:
-        self.nodes.append(node)
-        self.live_lines.append(live_line)
 
-    def drop_after(self, live_line: int) -> None:
-        kept = bisect_right(self.live_lines, live_line)
-        self.is_done &= kept == len(self.nodes)
-        del self.nodes[kept:], self.live_lines[kept:]
-        if self.held_from > live_line:
-            self.held, self.held_live = [], []
+class Section(NamedTuple):
+    heading: str
+    declarations: list[Local]
+    rows: list[Row]
 
 
 class RecordedLaunch:
     def __init__(
-        self, site: int, name: str, blocks: int, speller: Speller, guessed_units: set[Unit] | None = None
+        self, site: int, name: str, blocks: int, speller: Speller, tables: Tables, guessed: set[Unit] | None = None
     ) -> None:
+        """`guessed` are its kinds of core, if the kernel does not state them."""
         self.site = site
         self.name = name
         self.blocks = blocks
         self.stream: int | None = None
         self.cores: list[RecordedCore] = []
-        self.to_feed: list[str] = []  # lines that the live run has yet to get
-        self.fed = 0  # how many come before those
+        self.sections: list[Section] = []
         self.speller = speller
-        self.texts = Texts()
-        self.steps = Steps(speller, CallWriter(speller, guessed_units), self.texts)
-        self.roller = Roller()
-        self._live_functions: dict[Node, list[str]] = {}
-        self._openings: dict[int, VectorFunction] = {}
+        self.tables = tables
+        self.variants = Variants(speller, CallWriter(speller, guessed))
+        self.texts = self.variants.texts
+        self._unrolled = 0
+        self._look_at = _MOST_UNROLLED  # so many unrolled calls
 
-    @property
-    def _next_live_line(self) -> int:
-        return self.fed + len(self.to_feed) + 1
+    def add_line(self, core: RecordedCore, line: Piece, site: int | None, is_live: bool = False) -> None:
+        """Adds a line that is no call."""
+        core.batch.variants.append(self.variants.of_line(line, site, is_live).number)
+        core.batch.numbers.extend(map(I64.wrap, line.numbers))
 
-    def declare(self, core: RecordedCore, local: Local) -> None:
-        if local not in core.declared:
-            core.declared.add(local)
-            self.to_feed.append(str(local._replace(rest=local.live_rest or local.rest)))
+    def keep_batch(self, core: RecordedCore) -> None:
+        """The live run has issued all of it."""
+        self._unrolled += len(core.batch)
+        core.unrolled.take_all(core.batch)
+        if self._unrolled > self._look_at:
+            running = sum(len(each.unrolled) > 0 and not each.is_done for each in self.cores)
+            self._look_at = min(running, _MOST_RUNNING_CORES) * _FOR_EACH_RUNNING_CORE
+            if self._unrolled > self._look_at:
+                self._roll(list(self._cuts()))
+                self._unrolled = sum(len(each.unrolled) for each in self.cores)
+                self._look_at = self._unrolled + _MOST_UNROLLED
 
-    def begin_vector_function(self, core: RecordedCore, site: int) -> None:
-        core.held, core.last = [(self._openings.setdefault(site, VectorFunction(site)), ())], None
-        core.held_from = self._next_live_line
-
-    def end_vector_function(self, core: RecordedCore) -> None:
-        """The live run gets loops too, so that it can batch their passes. Only the checks would need the `.vf`."""
-        core.last = None
-        if not core.held:
-            return core.append((VF_END, ()), self._next_live_line)
-        node = self.roller.vector_function(core.held)
-        if node not in self._live_functions:
-            lines = spelt_lines(node[0], [(number, ()) for number in node[1]], self.speller.names.counters())
-            self._live_functions[node] = [text for _, _, text in lines]
-        core.append(node, core.held_from)
-        self.to_feed += self._live_functions[node]
-        core.held, core.held_live = [], []
-
-    def release(self, core: RecordedCore) -> None:
-        """Lets the open vector function run line by line, since the program needs a value or has ended."""
-        for node in core.held:
-            core.append(node, core.held_from)
-        self.to_feed += core.held_live
-        core.held, core.held_live = [], []
-
-    def add_line(self, core: RecordedCore, line: Piece, site: int | None, live: str | None = None) -> None:
-        """Adds a line that is no call. The live run gets `live` in its place, if anything."""
-        self.release(core)
-        core.append(self.texts.node(line, site), self._next_live_line)
-        core.last, core.last_site = None, core.last_site if site is None else site
-        if live:
-            self.to_feed.append(live)
-
-    def add_call(self, core: RecordedCore, step: Step, global_declarations: list[str]) -> None:
-        nodes = step.nodes
-        if step.lines.moves_result and (merged := self._merged(core.last, step)):
-            (core.held or core.nodes)[-1], nodes = merged, ()
-        core.last, core.last_site = step, step.site
-        if core.held:
-            core.held += nodes
-        else:
-            for node in nodes:  # before the declarations, so that an error in those keeps the line that needs them
-                core.append(node, self._next_live_line)
-        if global_declarations:
-            self.to_feed += global_declarations
-            global_declarations.clear()
-        if not core.declared.issuperset(step.uses):
-            for local in step.uses:
-                self.declare(core, local)
-        (core.held_live if core.held else self.to_feed).extend(step.live)
-        if len(core.held) > _MOST_HELD:
-            self.release(core)
-
-    def _merged(self, call: Step | None, move: Step) -> Node | None:
-        """Returns `v = f()` for `result = f()` and `v = result`."""
-        target, source = move.uses
-        expression = call.expression if call else None
-        if not (
-            call and expression and call.nodes[-1][0].uses[:1] == (source,) and target.directive == source.directive
-        ):
-            return None
-        return self.texts.node(joined(Piece(target.name, (), (target,)), " = ", expression), call.site)
+    def drop_after(self, core: RecordedCore, kept: int) -> None:
+        """Keeps only so many calls of the core's batch."""
+        batch = core.batch
+        core.is_done &= kept >= len(batch)
+        del batch.variants[kept:], batch.numbers[self._width(batch, kept) :]
 
     def mark_ends(self, reason: str, site: int | None) -> None:
         """For a recording that was cut short: a replay must not take it for the whole kernel."""
         for core in self.cores:
-            self.release(core)
             if not core.is_done:
-                core.nodes.append(self.texts.node(Piece(f".assume false  # {printable(reason)}"), site))
-                marks = (text for text, _ in reversed(core.nodes) if text is VF_END or isinstance(text, VectorFunction))
-                if next(marks, VF_END) is not VF_END:
-                    core.nodes.append((VF_END, ()))
+                self.add_line(core, Piece(f".assume false  # {printable(reason)}"), site)
+                core.unrolled.take_all(core.batch)
+                if self._outside_functions(core, len(core.unrolled)) < len(core.unrolled):
+                    self.add_line(core, Piece(END), None)
+
+    def finish(self) -> None:
+        for core in self.cores:
+            core.unrolled.take_all(core.batch)
+        self._roll([len(core.unrolled) for core in self.cores])
+        del self.variants
+
+    def _width(self, calls: Calls, count: int) -> int:
+        return int(np.array(self.variants.widths, np.int64)[np.array(calls.variants[:count])].sum())
+
+    def _outside_functions(self, core: RecordedCore, count: int) -> int:
+        """Returns the most calls, up to `count`, that leave no vector function open."""
+        steps = [each.opens_function - (each.lines.saved == [Piece(END)]) for each in self.variants]
+        brackets = np.flatnonzero(np.array(steps)[np.array(core.unrolled.variants[:count])])
+        return int(brackets[-1]) if len(brackets) % 2 else count
+
+    def _cuts(self) -> Iterator[int]:
+        """Yields how many calls of each core to roll up. Cores that do the same must stop at the same call."""
+        lengths = {unit: [len(c.unrolled) for c in self.cores if c.unit is unit and not c.is_done] for unit in Unit}
+        has_done_cores = 2 * sum(len(core.unrolled) for core in self.cores if core.is_done) > self._unrolled
+        for core in self.cores:
+            if core.is_done:
+                yield 0 if len(core.batch) else len(core.unrolled)
+            else:
+                common = min(each for each in lengths[core.unit] if 2 * each >= max(lengths[core.unit]))
+                yield 0 if has_done_cores or len(core.unrolled) < common else self._outside_functions(core, common)
+
+    def _roll(self, counts: Sequence[int]) -> None:
+        """Makes sections of so many calls of each core. The first sections name every core, and so fix their order."""
+        chosen = [(core, count) for core, count in zip(self.cores, counts) if count or not self.sections]
+        at = 0
+        while at < len(chosen):
+            first, calls, bounds = chosen[at][0], Calls(), [0]
+            for number, (core, count) in enumerate(chosen[at:], first.number):
+                if (core.unit, core.number, core.declared) != (first.unit, number, first.declared):
+                    break
+                is_all = count == len(core.unrolled)
+                calls.take(
+                    core.unrolled, count, len(core.unrolled.numbers) if is_all else self._width(core.unrolled, count)
+                )
+                bounds.append(len(calls))
+            self._add_sections([core for core, _ in chosen[at : at + len(bounds) - 1]], calls, bounds)
+            at += len(bounds) - 1
+
+    def _add_sections(self, cores: Sequence[RecordedCore], calls: Calls, bounds: Sequence[int]) -> None:
+        expansion = Expansion(self.variants, np.frombuffer(calls.variants, np.uint32))
+        numbers = expansion.numbers(np.frombuffer(calls.numbers, np.int64))
+        roller = Roller(self.texts, expansion.texts, numbers, self.tables, self.speller.names.counters())
+        positions = [
+            (name, np.array([getattr(core, name) for core in cores])) for name in ("block_idx", "sub_block_idx")
+        ]
+        for chosen, rows in roller.roll(expansion.first_lines[bounds].tolist(), positions):
+            alike, first = cores[chosen.start : chosen.stop], cores[chosen.start]
+            used = dict.fromkeys(local for row in rows if row.text for local in row.text.uses)
+            reached = set().union(*(core.reached for core in alike))
+            arrays = self.speller.layout.buffers(
+                set(used), reached, {each for each in Space if each.unit is first.unit}
+            )
+            needed = dict.fromkeys([*arrays, *(local for local in used if not local.in_vector_function)])
+            heading = f".core {first.unit} {first.number}" + (f"..{first.number + len(alike)}" if alike[1:] else "")
+            self.sections.append(Section(heading, [local for local in needed if local not in first.declared], rows))
+            declared = first.declared.union(needed)
+            for core in alike:
+                core.declared = declared

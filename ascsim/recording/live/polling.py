@@ -5,7 +5,7 @@ Cores take turns, so such a core must be made to `.yield`. Any other is left alo
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from ascsim.recording.live.launch import Calls
 
 MOST_IDLE_POLLS = 50_000
 _MOST_REMEMBERED = 1 << 12
@@ -16,23 +16,21 @@ class Polling:
     """For one core."""
 
     def __init__(self) -> None:
-        self._seen: set[Hashable] = set()
-        self._recent: list[Hashable] = []
-        self.note = self._recent.append  # takes each of the core's messages, and each value that it is given
+        self._seen: set[int] = set()
         self._has_news = False
         self._waits = 0
 
-    def digest(self) -> None:
-        if not self._seen.issuperset(self._recent):
+    def note(self, batch: Calls) -> None:
+        """The numbers of its calls include what the core has loaded, and what it has been given."""
+        digest = hash(batch.variants.tobytes() + batch.numbers.tobytes())
+        if digest not in self._seen:
             self._has_news = True
             if len(self._seen) > _MOST_REMEMBERED:
                 self._seen.clear()
-            self._seen.update(self._recent)
-        self._recent.clear()
+            self._seen.add(digest)
 
     def was_idle(self) -> bool:
         """Returns whether the core has done and seen nothing new since this was last asked."""
-        self.digest()
         had_news, self._has_news = self._has_news, False
         return not had_news
 

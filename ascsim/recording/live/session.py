@@ -6,10 +6,10 @@ The program sends lines of tab-separated fields, and gets counted 64-bit words b
 | --- | --- | --- |
 | site, register | what later messages mean by a number | |
 | slot, end_of_arrays | an on-chip buffer is declared | an address |
-| name | an instruction is called for the first time | whether it may order cores |
 | allocate, copy, sync_stream, … | what the host does: see `host/` | the go-ahead, or the call's result |
 | parameter, launch | a kernel's pointers; its name and blocks | which core goes on, again and again |
-| shape, call, scalars, reached, vf, end | what a core does: see `live_run.py` | |
+| shape, variant | a call is unlike all earlier ones: see `spelling/variants.py` | a number for such calls |
+| calls, scalars, function, reached | what a core does: see `live_run.py`. The calls follow in binary | |
 | pause, wait, ask, done | the core gives way | what it asked for, when it next goes on |
 | report, fail, signal | a finding; why the program ends | |
 """
@@ -18,11 +18,13 @@ from __future__ import annotations
 
 import signal
 from collections.abc import Callable
+from functools import partial
 
 from asc_isa.dtypes import SPELLINGS
 from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Product, Space, Unit
+from ascsim.recording.lines.tables import Tables
 from ascsim.recording.lines.templates import report_line
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
@@ -35,10 +37,8 @@ from ascsim.recording.live.host.streams import HostStreams
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.live_run import LiveRun
 from ascsim.recording.live.shared_memory import SharedMemory
-from ascsim.recording.spelling.calls import may_order_cores
 from ascsim.recording.spelling.memory import Allocation, ChipLayout, Slot
 from ascsim.recording.spelling.names import Names
-from ascsim.recording.spelling.scalar_runs import Tables
 from ascsim.recording.spelling.speller import Register, Speller
 from assembler.support.limits import Limits
 
@@ -52,10 +52,10 @@ class RecordingSession:
         self.cut: Cut | None = None
         self.names = Names()
         self.globals = GlobalBuffers(self.names, memory)
-        self.tables = Tables(self.names)
+        self.tables = Tables(partial(self.names.new, is_global=True))
         self._channel = channel
         self._limits = limits
-        self._live = LiveRun(product, limits, channel, memory, self.globals, self.tables, self._handle)
+        self._live = LiveRun(product, limits, channel, memory, self.globals, self._handle)
         self._lasting_slots: dict[str, Slot] = {}
         self._layout = ChipLayout(product, self.names, self._lasting_slots)
         self._registers: list[Register] = []
@@ -73,7 +73,6 @@ class RecordingSession:
             "register": lambda type_, name, is_local: self._registers.append(Register(type_, name, is_local == "1")),
             "slot": self._slot,
             "end_of_arrays": lambda space: channel.answer(self._layout.end_of_arrays(Space[space])),
-            "name": lambda name: channel.answer(may_order_cores(name)),
             "parameter": self._parameter,
             "launch": self._launch,
             "report": self._report,
@@ -144,7 +143,7 @@ class RecordingSession:
         speller = Speller(
             self.product, self.names, layout, self._registers, self.globals.allocations, self.globals.declare
         )
-        launch = RecordedLaunch(int(site), name, int(blocks), speller, units if is_guessed else None)
+        launch = RecordedLaunch(int(site), name, int(blocks), speller, self.tables, units if is_guessed else None)
         launch.stream = self._streams.enqueue(launch.site, stream)
         self._in_place.before_launch(launch.site, launch.stream)
         self.events.append(launch)
@@ -163,6 +162,8 @@ class RecordingSession:
             cut = error if isinstance(error, Cut) else self._outside_cause() or Cut("the program ended in a kernel")
             launch.mark_ends(cut.reason, cut.site)
             raise cut from None
+        finally:
+            launch.finish()
         self._in_place.after_launch(launch.site)
         self._layout = ChipLayout(self.product, self.names, self._lasting_slots)
         self._channel.answer()

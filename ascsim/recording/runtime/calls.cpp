@@ -1,5 +1,4 @@
-// Sends calls. A call's shape is its site, its name and what its operands are; it is sent once in a launch. Each call
-// is then the shape's number, followed by the operands' values and offsets.
+// Describes calls and their operands, and brings back what they give.
 #include <algorithm>
 #include <string_view>
 
@@ -8,17 +7,10 @@
 namespace ascsim {
 namespace {
 
-struct Shape {
-    int number;
-    bool may_order_cores;
-    std::map<std::vector<int64_t>, std::vector<uint64_t>> answers;  // those that depend on the operands alone
-};
+constexpr int64_t LONG_FUNCTION = 32;  // calls; a shorter one has no loop that is worth batching
 
+// Of the call that is being described.
 struct Calls {
-    std::unordered_map<std::string, Shape> shapes;
-    std::map<std::string, bool> may_order_cores;  // by name
-    std::string shape;                            // of the call that is being described
-    std::vector<int64_t> numbers;
     std::vector<Buffer*> buffers;
     std::vector<const Operand*> updated;
 };
@@ -28,12 +20,12 @@ void describe_passes(size_t count) {
     std::vector<int64_t> passes;
     for (Loop* loop = core->loop; loop && passes.size() < count; loop = loop->outer) passes.push_back(loop->pass);
     describe("passes"), describe(passes.size());
-    calls().numbers.insert(calls().numbers.end(), passes.rbegin(), passes.rend());
+    numbers_of_call().insert(numbers_of_call().end(), passes.rbegin(), passes.rend());
 }
 
 void describe_value(const char* kind, const Operand& operand) {
     describe(kind), describe(operand.type);
-    calls().numbers.push_back(operand.bits);
+    numbers_of_call().push_back(operand.bits);
 }
 
 void describe_operand(const Operand& operand) {
@@ -66,21 +58,8 @@ void describe_operand(const Operand& operand) {
     }
 }
 
-// Describes the call, and sends its shape if that is new.
-Shape& shape_of(const char* name, const Operand* operands, size_t count, bool has_result) {
-    Calls& all = calls();
-    int here = site();
-    all.shape.clear(), all.numbers.clear(), all.buffers.clear(), all.updated.clear();
-    describe(here), describe(name), describe(has_result);
-    for (size_t i = 0; i < count; ++i) describe_operand(operands[i]);
-    if (auto known = all.shapes.find(all.shape); known != all.shapes.end()) return known->second;
-    if (!all.may_order_cores.count(name)) {
-        begin_message("name"), put(name), end_message();
-        bool answer = receive().at(0);
-        all.may_order_cores[name] = answer;
-    }
-    begin_message("shape"), put(all.shape.c_str() + 1), end_message();
-    return all.shapes[all.shape] = {int(all.shapes.size()), all.may_order_cores[name], {}};
+void pause_if_full() {
+    if (is_batch_full(core->vector_function_depth)) give_way("pause");
 }
 
 void update(const Operand& operand, uint64_t answer) {
@@ -102,27 +81,24 @@ void follow_vector_mask(std::string_view name, const Operand* operands, size_t c
 uint64_t send_call(const char* name, const Operand* operands, size_t count, bool has_result) {
     enter_device_code();
     Calls& all = calls();
-    Shape& shape = shape_of(name, operands, count, has_result);
-    begin_message("call"), put(shape.number);
-    for (int64_t number : all.numbers) put(number);
-    end_message();
+    all.buffers.clear(), all.updated.clear();
+    begin_call(site(), name), describe(has_result);
+    for (size_t i = 0; i < count; ++i) describe_operand(operands[i]);
+    Shape& shape = end_call();
     for (Buffer* buffer : all.buffers) note_operand(*buffer);
     note_call(shape.may_order_cores);
     note_call_in_hooks();
     follow_vector_mask(name, operands, count);
-    if (all.updated.empty() && !has_result) {
-        if (is_batch_full()) give_way("pause");
-        return 0;
-    }
+    if (all.updated.empty() && !has_result) return pause_if_full(), 0;
 
     // Other cores describe their calls while this one waits. The answer's first word says whether it can be kept.
     std::vector<const Operand*> updated = all.updated;
-    std::vector<int64_t> numbers = all.numbers;
+    std::vector<int64_t> numbers = numbers_of_call();
     auto kept = shape.answers.find(numbers);
     bool is_known = kept != shape.answers.end();
     std::vector<uint64_t> answer = is_known ? kept->second : give_way("ask");
     if (!is_known && answer.at(0)) shape.answers[numbers] = answer;
-    if (is_known && is_batch_full()) give_way("pause");
+    if (is_known) pause_if_full();
     for (size_t i = 0; i < updated.size(); ++i) update(*updated[i], answer.at(1 + i));
     return answer.back();
 }
@@ -144,11 +120,6 @@ void enter_device_code() {
 
 const VectorMask& vector_mask() { return core->vector_mask; }
 
-void forget_shapes() { calls().shapes.clear(); }
-
-void describe(const char* word) { (calls().shape += '\t') += word; }
-void describe(int64_t number) { describe(std::to_string(number).c_str()); }
-
 // A pointer outside the window goes by its own value.
 void describe_pointer(const volatile void* pointer, bool is_offset_fixed) {
     Buffer* buffer = buffer_of(pointer);
@@ -156,7 +127,7 @@ void describe_pointer(const volatile void* pointer, bool is_offset_fixed) {
     describe(buffer ? buffer->tag.c_str() : "none");
     if (buffer) calls().buffers.push_back(buffer);
     if (is_offset_fixed) return describe(offset);
-    calls().numbers.push_back(offset);
+    numbers_of_call().push_back(offset);
 }
 
 void issue(const char* name, const Operand* operands, size_t count) { send_call(name, operands, count, false); }
@@ -192,13 +163,17 @@ void Handle::open(const char* type, const char* name) {
 VectorFunction::VectorFunction() {
     enter_device_code();
     if (core->vector_function_depth++) return;
-    int here = site();
-    begin_message("vf"), put(here), end_message();
+    core->calls_in_function = 0;
+    begin_call(site(), ".vf"), end_call();
 }
 
 VectorFunction::~VectorFunction() {
     enter_device_code();
-    if (!--core->vector_function_depth) begin_message("end"), end_message();
+    if (--core->vector_function_depth) return;
+    begin_call(0, ".end"), end_call();
+    if (core->calls_in_function >= LONG_FUNCTION)
+        begin_message("function"), put(core->calls_in_function), end_message();
+    pause_if_full();
 }
 
 Loop::Loop() : outer(std::exchange(core->loop, this)) {}

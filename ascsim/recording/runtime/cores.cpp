@@ -22,7 +22,18 @@ struct Prepared {
 thread_local Prepared prepared;
 
 ucontext_t scheduler;
-const std::vector<uint64_t>* answer;
+// What Python said last: the core that goes on, its state, its place in the launch, and the answer to what it asked.
+// It is empty when the launch has ended.
+std::vector<uint64_t>& order() { return lasting<std::vector<uint64_t>, Prepared>(); }
+
+void follow_order() {
+    std::vector<uint64_t>& words = order();
+    begin_batch();
+    begin_round(words[1]);
+    on_cube_core = words[2];
+    block_idx = words[3], sub_block_idx = words[4], sub_block_num = words[5];
+    words.erase(words.begin(), words.begin() + 6);
+}
 
 std::map<int64_t, std::vector<char>>& storage_of_blocks() { return lasting<std::map<int64_t, std::vector<char>>>(); }
 
@@ -117,17 +128,13 @@ void launch(int64_t blocks, void* stream) {
     std::map<uint64_t, Core> cores;
     const std::string initial_variables = block_local_variables();
     Core* last = nullptr;
-    // Each order is the core, its state, its place in the launch, and the answer to what it last asked.
-    for (std::vector<uint64_t> order; !(order = receive()).empty();) {
-        auto [entry, is_new] = cores.try_emplace(order[0]);
+    block_num = blocks;
+    for (order() = receive(); !order().empty();) {
+        auto [entry, is_new] = cores.try_emplace(order()[0]);
         Core& next = entry->second;
-        if (is_new) next.index = order[0], start_core(next);
-        if (last != &next) change_core(std::exchange(last, &next), &next, initial_variables);
-        begin_round(order[1]);
-        on_cube_core = order[2];
-        block_idx = order[3], block_num = blocks, sub_block_idx = order[4], sub_block_num = order[5];
-        order.erase(order.begin(), order.begin() + 6);
-        answer = &order;
+        if (is_new) next.index = order()[0], start_core(next);
+        change_core(std::exchange(last, &next), &next, initial_variables);
+        follow_order();
         core = &next;
         swapcontext(&scheduler, &next.context);
         core = nullptr;
@@ -144,8 +151,13 @@ void launch(int64_t blocks, void* stream) {
 const std::vector<uint64_t>& give_way(const char* message) {
     end_run();
     begin_message(message), end_message();
-    swapcontext(&core->context, &scheduler);
-    return *answer;
+    order() = receive();
+    if (!order().empty() && int64_t(order()[0]) == core->index) {
+        follow_order();
+    } else {
+        swapcontext(&core->context, &scheduler);
+    }
+    return order();
 }
 
 }  // namespace ascsim

@@ -13,6 +13,7 @@
 #include "python_host.cpp"
 #include "raw_stack.cpp"
 #include "scalar_runs.cpp"
+#include "shapes.cpp"
 #include "signals.cpp"
 #include "sites.cpp"
 #include "streams.cpp"

@@ -95,6 +95,7 @@ struct Core {
     ucontext_t context;
     char* stack;
     int vector_function_depth = 0;
+    int64_t calls_in_function = 0;
     Loop* loop = nullptr;
     const OnBehalfOf* client = nullptr;
     VectorMask vector_mask = {};
@@ -122,10 +123,22 @@ void warn_of_host_pointer(const char* parameter);
 
 // calls.cpp
 void enter_device_code();
-void forget_shapes();
-void describe(const char* word);  // these three add to the call that is being described
-void describe(int64_t number);
 void describe_pointer(const volatile void* pointer, bool is_offset_fixed = false);
+
+// shapes.cpp
+struct Shape {
+    int number;
+    bool may_order_cores = false;
+    std::vector<int64_t> masks = {};  // for each number, the bits that tell variants apart
+    std::map<std::vector<int64_t>, uint32_t> variants = {};
+    std::map<std::vector<int64_t>, std::vector<uint64_t>> answers = {};  // those that depend on the operands alone
+};
+void begin_call(int site, const char* name);
+void describe(const char* word);  // these two add to the shape of the call that has begun
+void describe(int64_t number);
+std::vector<int64_t>& numbers_of_call();
+Shape& end_call();  // sends it
+void forget_shapes();
 
 // arrays.cpp
 void forget_arrays_of_launch();
@@ -167,8 +180,10 @@ void put(const char* word);
 void put(int64_t number);
 void put_bytes(const void* data, size_t size);
 void end_message();
+void put_call(uint32_t variant, const std::vector<int64_t>& numbers);
 void drop_unfinished_message();
-bool is_batch_full();
+void begin_batch();
+bool is_batch_full(bool is_in_vector_function);
 void flush();
 std::vector<uint64_t> receive();
 [[noreturn]] void leave();

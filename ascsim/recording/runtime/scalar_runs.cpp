@@ -16,6 +16,7 @@ namespace ascsim {
 namespace {
 
 constexpr size_t LONGEST_RUN = 1 << 20, MOST_WRITTEN_PAGES = 2048, LONGEST_MESSAGE = 8192;
+constexpr size_t LONGEST_CALL = 16, LARGEST_CALL = 64;  // in elements and in bytes, of what goes as a call
 
 struct Element {
     char* address;
@@ -185,27 +186,40 @@ void find_unannounced_stores() {
     }
 }
 
-void begin_access_message(Use use, int site, const Buffer* buffer, size_t size) {
+const char* directive_of(Use use) { return use == Use::STORE ? ".store" : use == Use::LOAD ? ".load" : ".kept"; }
+
+// The stride is in elements. The first byte's offset and the values follow, and with a stride of 0, their indices.
+void begin_access_message(Use use, int site, const Buffer* buffer, size_t size, size_t count, int64_t stride) {
     begin_message("scalars");
-    put(use == Use::STORE ? "store" : use == Use::LOAD ? "load" : "kept");
-    put(site), put(buffer ? buffer->tag.c_str() : "none"), put(size);
+    put(site), put(directive_of(use)), put(buffer ? buffer->tag.c_str() : "none"), put(size), put(count), put(stride);
 }
 
-// The first byte's offset, then the stride in elements and the values. With a stride of 0, their indices follow.
 void send_elements(const Group& group, const Element* elements, size_t count) {
-    int64_t step = count > 1 ? elements[1].address - elements[0].address : group.size;
-    std::string values;
-    std::vector<int64_t> indices;
-    for (size_t i = 0; i < count; ++i) {
-        const Element& element = elements[i];
-        uint64_t value = group.use == Use::STORE ? value_at(element.address, group.size) : element.value;
-        values.append((const char*)&value, group.size);
-        indices.push_back((element.address - elements[0].address) / group.size);
-        if (i && element.address - elements[i - 1].address != step) step = 0;
+    int64_t size = group.size, step = count > 1 ? elements[1].address - elements[0].address : size;
+    for (size_t i = 2; i < count && step; ++i) {
+        if (elements[i].address - elements[i - 1].address != step) step = 0;
     }
-    begin_access_message(group.use, group.site, group.buffer, group.size);
-    put(elements[0].address - group.buffer->start), put(step / int64_t(group.size));
-    put_bytes(values.data(), values.size());
+    auto value = [&](size_t i) {
+        return group.use == Use::STORE ? value_at(elements[i].address, size) : elements[i].value;
+    };
+    int64_t offset = elements[0].address - group.buffer->start;
+    if (step && count <= LONGEST_CALL && count * size <= LARGEST_CALL) {
+        begin_call(group.site, directive_of(group.use));
+        describe(group.buffer->tag.c_str()), describe(size), describe(count), describe(step / size);
+        numbers_of_call().push_back(offset);
+        for (size_t i = 0; i < count; ++i) numbers_of_call().push_back(value(i));
+        end_call();
+        return;
+    }
+    std::vector<char> values(count * size + sizeof(uint64_t));
+    for (size_t i = 0; i < count; ++i) {
+        uint64_t bits = value(i);
+        __builtin_memcpy(&values[i * size], &bits, sizeof bits);
+    }
+    std::vector<int64_t> indices(step ? 0 : count);
+    for (size_t i = 0; i < indices.size(); ++i) indices[i] = (elements[i].address - elements[0].address) / size;
+    begin_access_message(group.use, group.site, group.buffer, size, count, step / size);
+    put(offset), put_bytes(values.data(), count * size);
     if (!step) put_bytes(indices.data(), count * sizeof(int64_t));
     end_message();
 }
@@ -243,8 +257,8 @@ void stop_at_access(Buffer* buffer, ScalarAccess access, Use use) {
         access.start = buffer->reach + buffer->reach_size;
     }
     uint64_t zero = 0, size = piece_size(access.start, access.size);
-    begin_access_message(use, access.site, buffer, size);
-    put(buffer ? access.start - buffer->start : 0), put(1), put_bytes(&zero, size);
+    begin_access_message(use, access.site, buffer, size, 1, 1);
+    put(buffer ? access.start - buffer->start : 0), put_bytes(&zero, size);
     end_message();
     fail("", "the scalar unit reaches outside the memory that it has");
 }

@@ -3,32 +3,25 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
 from asc_isa.dtypes import DType
 from asc_isa.numerics import Array
-from asc_isa.products import Space
-from ascsim.recording.lines.find_loops import Rolled, RolledCore, core_ranges, spelt_lines
-from ascsim.recording.lines.templates import Local, Sum, Text, printable, quoted, terms_of
+from ascsim.recording.lines.numbers import decimal
+from ascsim.recording.lines.rolling import Row
+from ascsim.recording.lines.templates import VF, Local, Text, printable, quoted
 from ascsim.recording.live.host.actions import DeviceCopy, Upload
-from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
+from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
 from ascsim.recording.saving.host_lines import HostWriter, stream_option
 from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.recording.spelling.scalar_runs import LONGEST_LIST
-from ascsim.recording.spelling.speller import decimal
 from assembler.support.source import Origin
 from assembler.syntax.headers import FORMAT_VERSION
-
-
-def _uses(shapes: Iterable[Any]) -> Iterator[Local]:
-    for shape in dict.fromkeys(shapes):
-        yield from _uses(shape.body) if isinstance(shape, Rolled) else shape.uses
 
 
 class Writer:
@@ -47,6 +40,7 @@ class Writer:
         self._marks_raw_lines = False
         self._lines: list[str] = []
         self._location = ""  # what the latest `.loc` says
+        self._locations: dict[int, str] = {}  # by site
         self._files: dict[str, tuple[Array, DType]] = {}
         self._names: dict[str, dict[tuple[DType, bytes], str]] = {}  # of those files, by their buffer and contents
 
@@ -77,11 +71,12 @@ class Writer:
 
     def _locate(self, site: int | None, indent: str) -> None:
         origin = None if site is None else self._origins[site]
-        if origin is None:
+        if site is None or origin is None:
             return
-        location = " from ".join(f"{quoted(file)} {line}" for file, line in (origin, *origin.callers))
-        if origin.is_raw and self._marks_raw_lines:
-            location += " raw"
+        if site not in self._locations:
+            frames = (origin, *origin.callers)
+            self._locations[site] = " from ".join(f"{quoted(file)} {line}" for file, line in frames)
+        location = self._locations[site] + (" raw" if origin.is_raw and self._marks_raw_lines else "")
         if location != self._location:
             self._lines.append(f"{indent}.loc {location}")
             self._location = location
@@ -106,22 +101,11 @@ class Writer:
         self._has_other_cores = len(launch.cores) > 1
         options = " auto_sync=true" if self._marks_raw_lines else ""
         self._lines.append(f".launch {launch.name} blocks={launch.blocks}{stream_option(launch.stream)}{options}")
-        for first, size, *columns in core_ranges([self._rolled(launch, core) for core in launch.cores]):
-            unit, declarations = first.heading
-            self._lines += ["", f".core {unit} {first.number}" + (f"..{first.number + size}" if size > 1 else "")]
+        for heading, declarations, rows in launch.sections:
+            self._lines += ["", heading]
             self._declare_locals(declarations, "")
-            sums = [(a, terms_of((b, "block_idx"), (c, "sub_block_idx"))) for a, b, c in zip(*columns)]
-            self._body(Rolled(tuple(shape for shape, _ in first.nodes), 1, (), None), sums)
+            self._body(rows)
         self._marks_raw_lines = False
-
-    def _rolled(self, launch: RecordedLaunch, core: RecordedCore) -> RolledCore:
-        nodes = launch.roller.roll(core.nodes)
-        used = dict.fromkeys(_uses(shape for shape, _ in nodes))
-        spaces = {space for space in Space if space.unit is core.unit}
-        arrays = launch.speller.layout.buffers(set(used), core.reached, spaces)
-        others = [local for local in used if local not in arrays and not local.in_vector_function]
-        heading = core.unit, arrays + others
-        return RolledCore(heading, core.number, core.block_idx, core.sub_block_idx, nodes)
 
     def _declare_locals(self, declarations: Sequence[Local], indent: str) -> None:
         for _, group in groupby(declarations, lambda local: local if local.rest else local.directive):
@@ -129,19 +113,21 @@ class Writer:
             self._locate(first.site, indent)
             self._lines.append(indent + ", ".join([str(first), *(other.name for other in others)]))
 
-    def _is_poll(self, shape: Any, text: str) -> bool:
+    def _is_poll(self, text: Text) -> bool:
         """Only a load from global memory can be one: it uses none of the core's own buffers."""
-        if not (self._has_other_cores and text.startswith(".load ")) or shape.uses or "#" in text:
+        if not (self._has_other_cores and text.template.startswith(".load ")) or text.uses or "#" in text.template:
             return False
-        origin = self._origins[shape.site]
+        origin = None if text.site is None else self._origins[text.site]
         return origin is not None and self._is_in_waiting_loop(origin)
 
-    def _body(self, block: Rolled, sums: Sequence[Sum]) -> None:
-        for depth, shape, text in spelt_lines(block, sums, self._session.names.counters()):
-            indent, opening = "  " * depth, shape.opening if isinstance(shape, Rolled) else None
-            if isinstance(located := opening or shape, Text):
-                self._locate(located.site, indent)
-            self._lines.append(indent + text + (" polled" if self._is_poll(shape, text) else ""))
-            if opening:
-                registers = dict.fromkeys(local for local in _uses(shape.body) if local.in_vector_function)
+    def _body(self, rows: Sequence[Row]) -> None:
+        for at, (depth, line, text) in enumerate(rows):
+            indent = "  " * depth
+            if text:
+                self._locate(text.site, indent)
+            self._lines.append(f"{indent}{line} polled" if text and self._is_poll(text) else indent + line)
+            if line == VF:
+                end = next(later for later in range(at + 1, len(rows)) if rows[later].depth == depth)
+                used = (local for row in rows[at:end] if row.text for local in row.text.uses)
+                registers = dict.fromkeys(local for local in used if local.in_vector_function)
                 self._declare_locals(sorted(registers, key=lambda local: local.directive), indent + "  ")

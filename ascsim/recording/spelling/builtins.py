@@ -15,7 +15,8 @@ from asc_isa.numerics import encode_scalar
 from asc_isa.params import PointerType, RegisterType
 from asc_isa.products import Product, listed
 from ascsim.recording.spelling import matching
-from ascsim.recording.spelling.operands import Address, Config, InRegister, Items, Member, Number, Operand, Scalar
+from ascsim.recording.spelling.holes import Number
+from ascsim.recording.spelling.operands import Address, Config, InRegister, Items, Member, Operand, Scalar
 from ascsim.recording.spelling.speller import Target
 
 

@@ -42,6 +42,10 @@ class CallLines:
     expression: Piece | None = None  # gives the result, and can stand in place of the variable that takes it
     moves_result: bool = False  # it copies a call's result, which is not used again, into a register
 
+    @staticmethod
+    def of(line: Piece, is_live: bool = True) -> CallLines:
+        return CallLines([line], [line] if is_live else [])
+
     def add(self, line: Piece) -> None:
         self.saved.append(line)
         self.live.append(line)
@@ -80,9 +84,7 @@ class CallWriter:
                 wants_result = call.wants_result and number == len(lowered.calls)
                 self._add_call(lines, name, operands, call.answers if wants_result else None)
         except Fault as fault:
-            lines = CallLines()
-            lines.add(Piece(report_line(fault)))
-            return lines
+            return CallLines.of(Piece(report_line(fault)))
         if lowered.result is not None:
             lines.wanted[call.answers] = Wanted(None, constant=lowered.result)
         for operand in call.operands:

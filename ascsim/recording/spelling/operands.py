@@ -1,7 +1,6 @@
 """The operands of a call, as include/ascsim/operands.h sends them: their types, their values and their spelling.
 
-Calls of one shape differ in their numbers. An operand mostly leaves a `Hole` for its number, so that what was made of
-one call serves the next. Where it needs the value itself, `Numbers` notes that.
+An operand mostly leaves a hole for its number, so that what was made of one call serves the next.
 """
 
 from __future__ import annotations
@@ -9,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from asc_isa.dtypes import BOOL, F64, I32, U8, U64, VOID, DType
 from asc_isa.enums import ConfigType, EnumType
@@ -17,67 +16,16 @@ from asc_isa.numerics import decode_scalar, encode_scalar
 from asc_isa.params import PointerType, register_type_named
 from asc_isa.products import QUALIFIERS, Space
 from asc_isa.values import Pointer
-from ascsim.recording.lines.templates import ATOM, HEX, OFFSET, PLAIN, Piece, joined
-from ascsim.recording.spelling.speller import Speller, Target, decimal
+from ascsim.recording.lines.numbers import ATOM, HEX, INT32, OFFSET, PLAIN, WORD
+from ascsim.recording.lines.templates import Piece, joined
+from ascsim.recording.spelling.holes import Number, element
+from ascsim.recording.spelling.speller import Speller, Target
 from assembler.values.c_operators import Untyped
 from assembler.values.expr import Expr, constant
 from assembler.values.typecheck import array_of
 
 NOWHERE = 0xDEAD_0000_0000  # an address that no memory has
 _LARGEST_RAW_ADDRESS = 1 << 24
-
-
-class Misaligned(Exception):
-    """A pointer lies between two elements, unlike in the call that its line was made for."""
-
-
-class Hole(NamedTuple):
-    """One of a call's numbers, as its line has it."""
-
-    at: int
-    unit: int = 1  # of an offset: the size of the elements that it counts
-    further: int = 0
-    wrapped_to: DType | None = None
-
-    def filled(self, numbers: Sequence[int]) -> int:
-        at, unit, further, wrapped_to = self
-        value, rest = divmod(numbers[at] + further, unit)
-        if rest:
-            raise Misaligned
-        return wrapped_to.wrap(value) if wrapped_to else value
-
-
-class Numbers:
-    def __init__(self, values: Sequence[int]) -> None:
-        self.values = values
-        self.decisive: set[int] = set()  # the positions of those whose values were needed
-        self._taken = 0
-
-    def take(self) -> Number:
-        self._taken += 1
-        return Number(self.values[self._taken - 1], self, self._taken - 1)
-
-
-class Number(NamedTuple):
-    """One of a call's numbers, or else a constant."""
-
-    now: int  # may choose only between spellings that mean the same
-    numbers: Numbers | None = None
-    at: int = 0
-    further: int = 0
-
-    def needed(self) -> int:
-        if self.numbers:
-            self.numbers.decisive.add(self.at)
-        return self.now
-
-    def plus(self, count: int) -> Number:
-        return self._replace(now=self.now + count, further=self.further + count)
-
-    def hole(self, unit: int = 1, wrapped_to: DType | None = None) -> Any:
-        if self.numbers:
-            return Hole(self.at, unit, self.further, wrapped_to)
-        return wrapped_to.wrap(self.now) if wrapped_to else self.now // unit
 
 
 @dataclass(kw_only=True)
@@ -133,15 +81,18 @@ class Scalar(Operand):
             return Piece(member_text(wanted, self.value()))
         if dtype is BOOL or (wanted is BOOL and not with_type and not dtype.is_float):
             return Piece("true" if self.value() else "false")
-        if dtype.is_float or dtype.packed:
-            bits = self.bits.needed() % (1 << 8 * dtype.size)
-            text = decimal(bits, dtype) if dtype.is_float else f"bits({bits:#x})"
-            needs_cast = with_type or (dtype.is_float and dtype is not wanted)
-            return Piece(f"({dtype}){text}" if needs_cast and (dtype is not F64 or "bits" in text) else text)
-        hole = self.bits.hole(wrapped_to=dtype if self.is_narrowed or dtype is U64 else None)
-        if with_type and dtype is not I32:
-            return Piece(f"({dtype}){ATOM}", (hole,))
-        return Piece(HEX if dtype.wrap(self.bits.now) >> 32 > 0 else PLAIN, (hole,))
+        if dtype.is_float:
+            needs_cast = dtype is not F64 and (with_type or dtype is not wanted)
+            return joined(f"({dtype})" if needs_cast else "", element(self.bits, dtype))
+        if dtype.packed:
+            text = f"bits({self.bits.needed() % (1 << 8 * dtype.size):#x})"
+            return Piece(f"({dtype}){text}" if with_type else text)
+        hole = self.bits.hole(wrapped_to=dtype if self.is_narrowed else None)
+        if dtype is U64:
+            return Piece(f"({dtype}){WORD}" if with_type else WORD, (hole,))
+        if with_type:
+            return Piece(INT32 if dtype is I32 else f"({dtype}){ATOM}", (hole,))
+        return Piece(PLAIN, (hole,))
 
 
 def member_text(enum: EnumType, value: int) -> str:
@@ -199,7 +150,7 @@ class Config(Operand):
         for name in fields:
             rebuilt = type_.put(rebuilt, name, type_.get(word, name))
         if with_type or rebuilt != word or not fields:
-            return Piece(f"({type_}){HEX}", (word,))
+            return Piece(f"({type_}){WORD if word >> 63 else HEX}", (word,))
         values = tuple(type_.get(word, name) for name in fields)
         return Piece("{" + ", ".join(f"{name}={PLAIN}" for name in fields) + "}", values)
 
@@ -246,7 +197,7 @@ class Address(Operand):
         return joined("(void*)(", piece, ")") if with_type else piece
 
     def _is_aligned(self, dtype: DType) -> bool:
-        return self.offset.now % dtype.size == 0 or self.offset.needed() % dtype.size == 0
+        return self.offset.remainder(dtype.size) == 0
 
     def _as(self, dtype: DType) -> Piece:
         assert self.target.buffer is not None

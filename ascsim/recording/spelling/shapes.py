@@ -10,7 +10,8 @@ from asc_isa import registry
 from asc_isa.dtypes import SPELLINGS, U32, DType
 from asc_isa.enums import CONFIGS, EnumType
 from ascsim.recording.spelling import operands, tile_operands
-from ascsim.recording.spelling.operands import Number, Numbers, Operand
+from ascsim.recording.spelling.holes import Number, Numbers
+from ascsim.recording.spelling.operands import Operand
 from ascsim.recording.spelling.speller import Speller
 
 

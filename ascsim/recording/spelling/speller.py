@@ -2,38 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
-from fractions import Fraction
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from asc_isa.dtypes import F16, F32, VOID, DType
-from asc_isa.numerics import decode_scalar, encode_scalar
+from asc_isa.dtypes import VOID, DType
 from asc_isa.params import ArrayType
 from asc_isa.products import Product, Space
 from ascsim.recording.lines.templates import Local, Piece
 from ascsim.recording.spelling.memory import Allocation, ChipLayout
 from ascsim.recording.spelling.names import Names
-
-
-@lru_cache(maxsize=4096)
-def decimal(bits: int, dtype: DType) -> str:
-    """Returns the shortest text that gives these bits back, as an element of this type."""
-    if not dtype.is_float:
-        return str(bits if dtype.packed else dtype.wrap(bits))
-    value = math.nan if dtype.packed else decode_scalar(bits, dtype)
-    if not math.isfinite(value):
-        return f"bits({bits:#x})"
-    if dtype in (F16, F32):
-        return repr(float(np.format_float_scientific(np.dtype(dtype.storage).type(value))))
-    for digits in range(1, 18):
-        text = repr(float(f"{value:.{digits}g}"))
-        if math.isfinite(float(text)) and encode_scalar(Fraction(text), dtype) == bits:
-            return text
-    return f"bits({bits:#x})"
 
 
 class Register(NamedTuple):

@@ -16,9 +16,10 @@ from asc_isa.tile_enums import COMPACT_MODE, GLOBAL_LAYOUT, PAD_VALUE
 from asc_isa.tiles import PLAIN as PLAIN_LAYOUTS
 from asc_isa.tiles import Conv, natural_fractal, natural_layout
 from asc_isa.views import dense_strides
-from ascsim.recording.lines.templates import OFFSET, Piece, flat, joined
-from ascsim.recording.spelling.operands import Address, Enumerator, Number, Operand, Scalar, TypeName, member_text
-from ascsim.recording.spelling.speller import decimal
+from ascsim.recording.lines.numbers import OFFSET, decimal
+from ascsim.recording.lines.templates import Piece, flat, joined
+from ascsim.recording.spelling.holes import Number
+from ascsim.recording.spelling.operands import Address, Enumerator, Operand, Scalar, TypeName, member_text
 from assembler.values.expr import Expr, constant
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def _unless(value: Any, default: Any) -> Any:
 
 def _whole_text(pointer: Address) -> str:
     """Returns a pointer with its offset written out, for a declaration."""
-    return flat(replace(pointer, offset=Number(pointer.offset.needed())).spelt(None, False)).removesuffix(" + 0")
+    return flat(replace(pointer, offset=Number(pointer.offset.needed())).spelt(None, False))
 
 
 def _tile(reader: ShapeReader, name: str) -> Operand:

@@ -1,0 +1,177 @@
+"""Gives the machine a core's calls without their text: a variant is assembled once, with variables for numbers."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import mul
+from typing import Any, NamedTuple
+
+from asc_isa.dtypes import U64, DType
+from asc_isa.values import Scalar
+from ascsim.recording.lines.numbers import HOLE_TYPES, Sum
+from ascsim.recording.lines.templates import END, VF, Local, Piece, Text
+from ascsim.recording.spelling.holes import ALL_BITS, Hole
+from ascsim.recording.spelling.variants import Variant, Variants
+from assembler.program import Statement, StatementList
+from assembler.reader import Assembler
+from assembler.syntax.lexer import NAME, Token
+from interpreter.chip.core import Core, Frame
+from interpreter.plans.effects import Action
+from interpreter.run.binding import ENTERED, bind
+
+
+class BrokenRule(Exception):
+    """The lines of this variant, or the declarations that they need, do not assemble."""
+
+    def __init__(self, variant: int | None) -> None:
+        self.variant = variant
+
+
+class _Input(NamedTuple):
+    """A variable, and the number that it gets before each call."""
+
+    slot: int
+    hole: Hole
+    float_type: DType | None
+
+
+class _Lines(Statement):
+    """A variant that is anything but one statement with constant operands. Its shift is where its numbers are."""
+
+    def __init__(self, body: StatementList, inputs: Sequence[_Input]) -> None:
+        self.body = body
+        self.inputs = inputs
+
+
+class UnitStatements:
+    """The statements of a launch's cores of one kind. All are assembled as the first core's, and shared."""
+
+    def __init__(self, assembler: Assembler, heading: str, variants: Variants) -> None:
+        self.variants = variants
+        self.declarations = StatementList()  # every core runs them before the calls that need them
+        self.lines: dict[int, int] = {}  # by variant
+        self.takes_numbers: dict[int, bool] = {}
+        self._assembler = assembler
+        self._heading = heading
+        self._declared: set[Local] = set()
+        self._variables: dict[str, int] = {}  # their slots
+        self._statements: dict[int, Statement] = {}
+        assembler.feed(heading)
+        (self.builder,) = assembler.builders
+
+    def _assemble(self, text: str, output: StatementList, variant: int | None) -> None:
+        if self._assembler.builders != [self.builder]:
+            self._assembler.feed(self._heading)
+        self.builder.output = output
+        self.builder.clear_line_caches()  # so that no line gets a shift
+        self._assembler.feed(text)
+        if self._assembler.program.report.errors:
+            raise BrokenRule(variant)
+
+    def declare(self, local: Local, variant: int | None = None) -> None:
+        if local not in self._declared:
+            self._declared.add(local)
+            self._assemble(str(local._replace(rest=local.live_rest or local.rest)), self.declarations, variant)
+
+    def statement_of(self, number: int) -> Statement:
+        if number not in self._statements:
+            variant, body, inputs = self.variants[number], StatementList(), list[_Input]()
+            for piece in variant.lines.live:
+                for local in piece.uses:
+                    self.declare(local, number)
+            if text := "\n".join([self._text(piece, variant, inputs) for piece in variant.lines.live]):
+                is_inside = variant.in_vector_function and not variant.opens_function
+                text = f"{VF}\n{text}\n{END}" if is_inside else f"{VF}\n{END}" if variant.opens_function else text
+                self._assemble(text, body, number)
+                if is_inside:
+                    del body.statements[0], body.lines[0], body.extra_offsets[0]
+            is_plain = len(body.statements) == 1 and not inputs
+            self._statements[number] = body.statements[0] if is_plain else _Lines(body, inputs)
+            self.lines[number] = body.lines[0] if body.lines else 0
+            self.takes_numbers[number] = bool(inputs)
+        return self._statements[number]
+
+    def _text(self, piece: Piece, variant: Variant, inputs: list[_Input]) -> str:
+        """Adds the variables that it has to `inputs`."""
+        text, sums = Text(piece.template), list[Sum]()
+        fixed: Any = variant.fixed
+        for kind, hole in zip(text.holes, piece.numbers):
+            if not isinstance(hole, Hole):
+                sums.append((hole, ()))
+            elif fixed[hole.at] is not None:
+                sums.append((hole.filled(fixed), ()))
+            else:
+                dtype = HOLE_TYPES[kind]
+                name = f"__{dtype}_{len(inputs)}"
+                if hole.mask == ALL_BITS and (dtype is U64 or dtype.is_float):
+                    hole = hole._replace(mask=U64.high)
+                inputs.append(_Input(self._variable(name, dtype), hole, dtype if dtype.is_float else None))
+                sums.append((0, ((1, name),)))
+        return text.filled(sums)
+
+    def _variable(self, name: str, dtype: DType) -> int:
+        if name not in self._variables:
+            self._variables[name] = self.builder.new_slot()
+            self.builder.declare_slot(Token(NAME, name, 0, 0), dtype, self._variables[name], True)
+        return self._variables[name]
+
+
+class CoreStatements(dict[int, Statement]):
+    """By variant, those that one core has come to."""
+
+    def __init__(self, core: Core, unit: UnitStatements) -> None:
+        super().__init__()
+        self.numbers = array("q")  # of the calls that it is issuing
+        self._core = core
+        self._unit = unit
+        self._declarations_run = 0
+
+    def issue(self, calls: Sequence[int]) -> Frame:
+        """Lets the core go on with these calls, whose numbers are in `numbers`. Returns their frame."""
+        core, unit, body = self._core, self._unit, StatementList()
+        body.statements = list(map(self.__getitem__, calls))
+        body.lines.extend(map(unit.lines.__getitem__, calls))
+        firsts = accumulate(map(unit.variants.widths.__getitem__, calls), initial=0)
+        body.extra_offsets.extend(map(mul, firsts, map(unit.takes_numbers.__getitem__, calls)))
+        frame = Frame(body)
+        core.frames.append(frame)
+        core.slots += [None] * (len(unit.builder.slots) - len(core.slots))
+        if self._declarations_run < len(unit.declarations.statements):
+            core.frames.append(Frame(unit.declarations))
+            core.frames[-1].at, self._declarations_run = self._declarations_run, len(unit.declarations.statements)
+        return frame
+
+    def __missing__(self, variant: int) -> Statement:
+        statement = self[variant] = self._unit.statement_of(variant)
+        if isinstance(statement, _Lines):
+            actions = self._core.actions
+
+            def first_run(line: int, first: int) -> Any:
+                """A call is bound under the settings that the earlier calls leave."""
+                action = actions[statement] = self._action(statement)
+                return action(line, first)
+
+            actions[statement] = first_run
+        return statement
+
+    def _action(self, lines: _Lines) -> Action:
+        core, slots, numbers = self._core, self._core.slots, self.numbers
+        inputs = [(slot, *hole, float_type) for slot, hole, float_type in lines.inputs]
+        if not lines.body.statements:
+            return lambda line, first: None
+
+        def enter(line: int, shift: int) -> Any:
+            core.frames.append(Frame(lines.body))
+            return ENTERED
+
+        run = bind(core, lines.body.statements[0]) if len(lines.body.statements) == 1 else enter
+
+        def action(line: int, first: int) -> Any:
+            for slot, at, further, unit, low, mask, float_type in inputs:  # as `Hole.filled`, without a call for each
+                value = ((numbers[first + at] + further) // unit - low & mask) + low
+                slots[slot] = Scalar(float_type, value) if float_type else value
+            return run(line, 0)
+
+        return action
