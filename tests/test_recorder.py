@@ -163,3 +163,36 @@ def test_no_two_saved_traces_share_a_data_file(tmp_path):
     for number, name in enumerate(names):
         result = ascsim.run(tmp_path / name)
         assert result.ok and result["x"].tolist() == result["y"].tolist() == [number] * 4
+
+
+def test_loops_over_cores_rows_and_loaded_values_are_rolled_up():
+    rng = np.random.default_rng(0)
+    table, ids = rng.random((50, 8), np.float32), rng.integers(0, 50, 120, np.int32)
+    scales = rng.random(120, np.float32)
+    k = ascsim.Recorder()
+    rows, chosen, y = k.gm("table", table), k.gm("ids", ids), k.gm("y", dtype="float", shape=(120, 8))
+    for core in k.cores(3):
+        row = k.ub("i", dtype="float", shape=8)
+        for at in range(40 * core, 40 * core + 40):
+            k.asc_copy_gm2ub_sync(row, rows + chosen[at] * 8, 32)
+            k.asc_mul_scalar_sync(row, row, scales[at], 8)
+            k.asc_copy_ub2gm_sync(y + 8 * at, row, 32)
+    lines = [line.strip() for line in k.text.splitlines() if ".loc" not in line]
+    assert len(lines) < 20 and ".for j in 0..40" in lines and "r0 = ids[40 * block_idx + j]" in lines
+    result = ascsim.run(text=k.text, inputs={"table": table, "ids": ids[::-1].copy()})
+    assert not result.findings and np.array_equal(result["y"], table[ids[::-1]] * scales[:, None])
+
+
+def test_results_that_are_still_needed_keep_their_values_in_a_rolled_loop():
+    k = ascsim.Recorder()
+    x, y = k.gm("x", np.arange(40, dtype=np.int32) ** 2), k.gm("y", np.zeros(40, np.int32))
+    first = before = x[3]
+    for at in range(40):
+        now = x[at]
+        if int(now) % 3:
+            y[at] = now - before + first
+        before = now
+    k.print(y[0:1])
+    y[0] = before
+    expected = [39**2, *(2 * at - 1 + 9 if at % 3 else 0 for at in range(1, 40))]
+    assert ".for" in k.text and k.run()["y"].tolist() == expected

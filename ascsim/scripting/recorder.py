@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +25,7 @@ from ascsim.result import Result
 from ascsim.running import Simulation
 from ascsim.scripting.handles import Handle, checked_name, element_type, spelt
 from ascsim.scripting.methods import InstructionMethod
+from ascsim.scripting.rolling import Entry, RolledText
 from ascsim.traces import AssemblyError, Trace, finding_of
 from assembler.assemble import assemble
 from assembler.lowering.builder import Builder, Options
@@ -69,12 +71,14 @@ class Recorder:
             self._product = product_named(str(product))
         except Fault as fault:
             raise AssemblyError([finding_of(fault, "<recorder>")]) from None
-        self._lines = [f".ascsim {FORMAT_VERSION}", f".product {self._product}"]
+        self._header = [f".ascsim {FORMAT_VERSION}", f".product {self._product}"]
+        self._entries: list[Entry] = []
+        self._pointers: set[str] = set()
+        self._results: dict[str, str] = {}  # the directive that would declare each one's variable
         # Copies of the caller's data, by the name that `file()` has until the trace is saved.
         self._files: dict[str, tuple[Array, DType]] = {}
         self._uncopied: dict[str, Any] = {}  # the data of the line that is being added
-        self._location = ""
-        self._made_names = 0
+        self._numbers = itertools.count()
         self._restart()
 
     gm, ub, l1, l0a, l0b, l0c, bt, fb = map(_buffer_method, ("gm", "ub", "l1", "l0a", "l0b", "l0c", "bt", "fb"))
@@ -123,6 +127,7 @@ class Recorder:
     def core(self, kind: str = "vector", number: int = 0) -> None:
         """The calls that follow go to this core. In a launch of both kinds, name a cube core first."""
         self._emit(f".core {checked_name(kind)} {int(number)}")
+        self._entries[-1] = self._entries[-1]._replace(position=self._builder.core_program.position)
 
     def cores(self, count: int, kind: str = "vector") -> Iterator[int]:
         """`for i in k.cores(8):` records the loop's body on each of these cores."""
@@ -164,8 +169,8 @@ class Recorder:
 
     @property
     def text(self) -> str:
-        """The trace so far. Its data files get their final names when it is saved."""
-        return "\n".join(self._lines) + "\n"
+        """The trace so far, with its loops rolled up. Its data files get their final names when it is saved."""
+        return "\n".join([*self._header, *RolledText(self._entries, self._pointers, self._results).lines(), ""])
 
     def run(self, inputs: Mapping[str, Any] | None = None, *, checks: bool = True, strict: bool = False) -> Result:
         """Replays the trace so far, as `ascsim.run` does."""
@@ -186,7 +191,8 @@ class Recorder:
 
     def _restart(self) -> None:
         self._assembler = Assembler("<recorder>", self._product, Options(self._load))
-        self._assembler.feed(self.text)
+        self._assembler.feed("\n".join([*self._header, *(part for entry in self._entries for part in entry[:2])]))
+        self._location = ""  # what the assembler's latest `.loc` says
         self._machine: Machine | None = None
 
     def _load(self, name: str, dtype: DType, count: int | None) -> Contents:
@@ -232,11 +238,13 @@ class Recorder:
             errors = [finding for finding in report.findings if finding.severity == ERROR]
             self._restart()
             raise AssemblyError(errors, str(self._product))
-        self._lines += lines
+        self._entries.append(Entry(location, line))
         self._location = "" if line == ".host" else location
 
     def _declare(self, line: str, name: str, is_pointer: bool = False) -> Handle:
         self._emit(line)
+        if is_pointer:
+            self._pointers.add(name)
         return Handle(self, name, is_pointer)
 
     def _buffer(
@@ -262,9 +270,8 @@ class Recorder:
         return self._assembler.builders[-1]
 
     def _new_name(self, stem: str) -> str:
-        while self._builder.is_declared(f"{stem}{self._made_names}"):
-            self._made_names += 1
-        return f"{stem}{self._made_names}"
+        """No two results have the same name, even on different cores."""
+        return next(name for number in self._numbers if not self._builder.is_declared(name := f"{stem}{number}"))
 
     def _call(self, name: str, operands: Sequence[Any], named: Mapping[str, Any]) -> Any:
         """Returns a handle to the result, if the instruction has one."""
@@ -279,7 +286,7 @@ class Recorder:
         self._emit(f"{name} {', '.join(given)}")
         last = self._builder.output.statements[-1]
         if isinstance(last, CallStatement) and last.overload.returns:  # only resolving it could tell
-            self._lines.pop()
+            self._entries.pop()
             self._restart()
             return self._new_variable(f"{name}({', '.join(given)})")
 
@@ -287,7 +294,10 @@ class Recorder:
         name = self._new_name("r")
         self._emit(f"auto {name} = {expression};")
         symbol = self._builder.scope.symbols[name]
-        return Handle(self, name, bool(symbol.read and isinstance(symbol.read((0, 0)).type, PointerType)))
+        type_ = symbol.read((0, 0)).type if symbol.read else None
+        if isinstance(type_, (DType, RegisterType)):
+            self._results[name] = f"{'.var' if isinstance(type_, DType) else '.reg'} {type_}"
+        return Handle(self, name, isinstance(type_, PointerType))
 
     def _is_register(self, text: str) -> bool:
         symbol = self._builder.scope.find(text.rpartition(")")[2])
