@@ -100,6 +100,7 @@ MEMORIES = {
     **dict.fromkeys(A2_A3, _ON_A2),
     Product.A950: {**_memories(ub=256, l0c=256, bt=4, fb=4), Space.SCALE_A: _MX_SCALES, Space.SCALE_B: _MX_SCALES},
 }
+MOST_AI_CORES = {Product.A2: 25, Product.A3: 25, Product.A950: 36}  # of each product's largest chip
 GM_PLACEMENT = 512
 
 # Matched against a name in lower case, with all but letters and digits removed.

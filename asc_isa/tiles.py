@@ -66,6 +66,7 @@ TILE_OPTIONS = (
     option("fractal", U16, None),
     option("compact", COMPACT_MODE, "Null"),
     option("dynamic", BOOL, 0),
+    option("dynamic_cols", BOOL, None),
 )
 TILE_FIELDS = (
     option("valid", ArrayType(I64, 2), None),
@@ -97,6 +98,7 @@ class Tile(NamedTuple):
     fractal: int = FRACTAL
     compact: str = "Null"
     dynamic: bool = False  # its valid rows are DYNAMIC in C++, which a few instructions act on
+    dynamic_cols: bool = False  # the same for its valid columns
     custom_pad: int = 0  # bits
     k_aligned: bool = False  # on A2 and A3: a float operand is padded to 16 along k, as a transposing load leaves it
     conv: Conv | None = None
@@ -111,6 +113,15 @@ class Tile(NamedTuple):
         """The bytes that it takes. Some moves out of UB step a byte for each column of a 4-bit tile: it has room."""
         count = self.rows * self.cols
         return count * self.dtype.size if self.location in _GENERAL else byte_count(self.dtype, count)
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether C++ knows its valid size when compiling."""
+        return not (self.dynamic or self.dynamic_cols)
+
+    @property
+    def has_constant_whole_rows(self) -> bool:
+        return self.valid[1] == self.cols and not self.dynamic_cols
 
     @property
     def is_row_major(self) -> bool:
@@ -192,7 +203,7 @@ class Tile(NamedTuple):
         C++ does not check a dynamic region, so one that is too large is refused only by a call that uses it.
         """
         inside = (min(valid[0], self.rows), min(valid[1], self.cols))
-        if min(valid) < 0 or (inside != valid and not self.dynamic):
+        if min(valid) < 0 or (inside != valid and self.is_constant):
             raise self.outside(valid, "valid")
         return self._replace(valid=inside, overstated=valid if inside != valid and all(valid) else None)
 
@@ -238,7 +249,8 @@ def make_tile(
         raise Fault(Code.RANGE, "`fractal` must be 512, 1024 or 32", operand="fractal", found=f"found {fractal}")
     rows, cols = prod(shape[:-1]), shape[-1]
     tile = Tile(pointer, location, rows, cols, (rows, cols), layout, options["pad"], fractal, options["compact"])
-    tile = tile._replace(dynamic=bool(options["dynamic"]))
+    dynamic_cols = options["dynamic"] if options["dynamic_cols"] is None else options["dynamic_cols"]
+    tile = tile._replace(dynamic=bool(options["dynamic"]), dynamic_cols=bool(dynamic_cols))
     if layout in CONV_RANKS:
         return tile._replace(conv=Conv(shape))
     _check_shape(tile)

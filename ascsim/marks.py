@@ -14,6 +14,7 @@ from ascsim.traces import finding_of
 from assembler.support.findings import Finding
 from assembler.support.limits import Limits
 from assembler.syntax.lexer import first_lines_of_statements
+from interpreter.chip.conditions import Conditions
 
 _MARK = re.compile(r"#~\s*([\w-]+)")
 
@@ -35,6 +36,13 @@ def marks_of(text: str, limits: Limits) -> set[tuple[int, str]]:
     return {(first, code.lower()) for first, line in lines for code in _MARK.findall(line)}
 
 
+def _conditions_of(text: str) -> Conditions:
+    """A first line such as `# flags: --pedantic --cores 20` gives the trace those options."""
+    line = re.match(r"# *flags:(.*)", text)
+    cores = re.search(r"--cores[ =]+([1-9][0-9]{0,8})\b", line[1]) if line else None
+    return Conditions(bool(line and "--pedantic" in line[1].split()), int(cores[1]) if cores else None)
+
+
 def judge(
     trace: Path | None, text: str | None = None, product: str | None = None, limits: Limits | None = None
 ) -> Verdict:
@@ -43,7 +51,7 @@ def judge(
         text = read_text(trace) if text is None and trace else text or ""
     except Fault as fault:
         return Verdict([], [finding_of(fault, str(trace))])
-    findings = findings_of_run(trace, text, product, limits)
+    findings = findings_of_run(trace, text, product, limits, _conditions_of(text))
     marks = marks_of(text, limits or Limits())
     missing = sorted(marks - {(finding.line, finding.code) for finding in findings})
     return Verdict(missing, [f for f in findings if f.severity != NOTE and (f.line, f.code) not in marks])

@@ -19,6 +19,7 @@ from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
 from assembler.support.progress import TimeUp, within
+from interpreter.chip.conditions import USUAL, Conditions
 from interpreter.run.driver import run_again_for_blame, run_through
 from interpreter.run.scheduler import Machine
 
@@ -38,12 +39,20 @@ class Simulation:
         tolerances: Mapping[str, Any] | None = None,
         allow: frozenset[str] = frozenset(),
         only_blocks: BlockChoice | None = None,
+        conditions: Conditions = USUAL,
     ) -> None:
         """Raises `AssemblyError` if the program has errors, or an input or a golden cannot be used."""
         self._limits = limits or Limits()
         self._allow = allow
         self._again = partial(
-            Simulation, program, inputs, limits=limits, expect=expect, against=against, tolerances=tolerances
+            Simulation,
+            program,
+            inputs,
+            limits=limits,
+            expect=expect,
+            against=against,
+            tolerances=tolerances,
+            conditions=conditions,
         )
         try:
             if only_blocks and not program.report.errors:
@@ -53,6 +62,7 @@ class Simulation:
                 raise Fault(Code.CONSTRAINT, "blocks cannot be left out with the checks off", help=way_out)
             with self._limits.in_force():
                 self.machine = prepare(program, inputs or {}, checks)
+                self.machine.conditions = conditions
                 self._goldens = Goldens(self.machine, expect or {}, against, tolerances or {})
         except (Fault, TimeUp) as error:
             program.report.add(error if isinstance(error, Fault) else error.fault("data was still being read"), 0)
@@ -90,12 +100,17 @@ class Simulation:
 
 
 def findings_of_run(
-    trace: Trace | None, text: str | None = None, product: str | None = None, limits: Limits | None = None
+    trace: Trace | None,
+    text: str | None = None,
+    product: str | None = None,
+    limits: Limits | None = None,
+    conditions: Conditions = USUAL,
 ) -> list[Finding]:
     """Runs a trace on its own data. Returns the findings of the run, or of assembling if that fails."""
     try:
         with paused_collector():
-            return Simulation(open_program(trace, text, product, (), limits), limits=limits).run().findings
+            program = open_program(trace, text, product, (), limits)
+            return Simulation(program, limits=limits, conditions=conditions).run().findings
     except AssemblyError as error:
         return error.findings
 
@@ -119,6 +134,8 @@ def run(
     allow: str | Iterable[str] = (),
     only_blocks: Blocks | None = None,
     timeout: float | None = None,
+    pedantic: bool = False,
+    cores: int | None = None,
 ) -> Result:
     """Assembles and replays the trace at this path, or the one in `text`.
 
@@ -131,6 +148,8 @@ def run(
 
     Findings with the codes in `allow` go to the result's `accepted`, unless they stop the run. `only_blocks`, such
     as `[0, "last"]`, runs just those blocks of each launch. After `timeout` seconds it ends with a `limit` error.
+
+    `pedantic` also warns of what depends on the kernel before or after. `cores` is the chip's number of AI cores.
     """
     tolerances = {"rtol": rtol, "atol": atol, "ulp": ulp, "ratio": ratio, "preset": preset}
     with paused_collector(), within(timeout):
@@ -145,6 +164,7 @@ def run(
             tolerances=tolerances,
             allow=checked_codes(allow),
             only_blocks=None if only_blocks is None else BlockChoice.of(only_blocks),
+            conditions=Conditions(pedantic, cores),
         )
         return simulation.run_detached(strict)
 

@@ -33,9 +33,9 @@ def _record(process: int, name: str) -> None:
         product, trace, run = None, None, Run(handles_signals=True)
         try:
             if mailbox:
-                _, product, limits, strict, allow, deadline = mailbox.settings
+                _, product, limits, strict, allow, conditions, deadline = mailbox.settings
                 timeout = deadline and max(deadline - time.monotonic(), 1e-9)
-                run = run._replace(limits=limits, strict=strict, allow=allow, timeout=timeout)
+                run = run._replace(limits=limits, strict=strict, allow=allow, conditions=conditions, timeout=timeout)
                 trace = mailbox.trace
                 trace.parent.mkdir(parents=True, exist_ok=True)
             with run.limits.in_force():

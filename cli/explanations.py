@@ -89,24 +89,26 @@ EXPLANATIONS = {
         "a wait that nothing releases",
         "A chip hangs here until its watchdog fires. The finding lists every blocked pipe and what it waits for.",
         "Count notifies against waits, above all in the first pass, the last pass and the clean-up. Both pipes and "
-        "the id must be the same on the two calls.",
+        "the id must be the same on the two calls. A barrier among all blocks needs a core for each.",
     ),
     "unmatched-event": Explanation(
         "a notify has no wait of its own",
         "An event is one bit. Setting it twice can hang the core, and one that is left set lets the next kernel's wait "
-        "through early. Flags between cores count up to 15, and may be left over.",
+        "through early. Flags between cores count up to 15, and only --pedantic minds one that is left over.",
         "Add the wait, skip the notify in the last pass, or use another id.",
     ),
     "stale-state": Explanation(
-        "a kernel ends with atomics on",
-        "The mode outlives the kernel, so the next one's copies would add to what they should overwrite.",
-        "Call `asc_set_atomic_none` after the last atomic copy.",
+        "a kernel ends with atomics or counter mode on",
+        "The mode outlives the kernel: the next one's copies would add to what they should overwrite, and its masks "
+        "would be taken for counts. As a note, it marks a PTO call that runs under a mask or mode it does not expect.",
+        "Call `asc_set_atomic_none` after the last atomic copy, and `asc_set_mask_norm` after the last counted call.",
     ),
     "stale-cache": Explanation(
-        "another core reads a scalar store that was not written back",
-        "The scalar unit stores to global memory through its core's data cache. ascsim shows the new value; a chip "
-        "may show the old one.",
-        "Call `asc_dcci_single` on the address, or `asc_dcci_entire_out`, before signalling the other core.",
+        "the data cache may hide or undo a write",
+        "The scalar unit reaches global memory through its core's cache, in lines of 64 bytes that nothing keeps up "
+        "to date and that go back whole. ascsim shows the latest values; a chip may show older ones.",
+        "Call `asc_dcci_single` on the address after a store that others read, and before loading what others wrote. "
+        "Give each core's scalar stores 64 bytes of their own.",
     ),
     "mismatch": Explanation(
         "an `.expect` or a comparison failed",

@@ -62,6 +62,20 @@ only_blocks = click.option(
 )
 
 
+def conditions(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --pedantic and --cores, and passes them on as one argument, `conditions`."""
+
+    @click.option("--pedantic", is_flag=True, help="Also warn of what depends on the kernel before or after.")
+    @click.option("--cores", type=click.IntRange(1), metavar="N", help="The chip's AI cores. [default: the most]")
+    @functools.wraps(command)
+    def with_conditions(pedantic: bool, cores: int | None, **arguments: Any) -> Any:
+        from interpreter.chip.conditions import Conditions
+
+        return command(conditions=Conditions(pedantic, cores), **arguments)
+
+    return with_conditions
+
+
 def timeout(help: str) -> Callable[[Any], Any]:
     return click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help=help)
 

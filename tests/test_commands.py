@@ -20,9 +20,9 @@ from cli.main import main
 ROOT = Path(__file__).parent.parent
 ADD = str(ROOT / "traces/add.asm")
 RACE = str(ROOT / "traces/bugs/flag_names_wrong_pipe.asm")
-WARNS = str(ROOT / "traces/bugs/mask_never_set.asm")
+WARNS = str(ROOT / "tests/checks/mask_never_set.asm")
 REFUSED = str(ROOT / "traces/bugs/slice_inside_block.asm")
-MISMATCH = str(ROOT / "traces/bugs/counter_mode_left_on.asm")
+MISMATCH = str(ROOT / "tests/checks/counter_mode_left_on.asm")
 COMMAND = [sys.executable, "-c", "from cli.main import main; main()"]
 
 

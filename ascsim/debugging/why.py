@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
 from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
+from asc_isa.values import Pointer
 from ascsim.debugging.chains import GIVEN, NOT_FOLLOWED, UNWRITTEN, ChainEnd, Fold, Link, Producer
 from ascsim.debugging.elements import Elements, HeldBytes, held_by, tile_of
 from ascsim.debugging.event_window import Event, EventWindow, ExecuteEvent, HostCopyEvent, HostWriteEvent, IssueEvent
 from ascsim.debugging.influence import Influence
 from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_read, slots_set
-from assembler.program import CoreProgram, Statement
+from assembler.program import CallStatement, CoreProgram, Statement
 from assembler.values.places import Place
 from interpreter.chip.core import Core
 from interpreter.engine.execute import Executed
@@ -152,6 +154,8 @@ class _Tracer:
 
     def _undo_plan(self, window: EventWindow, event: ExecuteEvent) -> None:
         bound, stamp, starts = event.executed[:3]
+        if bound.plan.reads is bound.plan.writes and bound.plan.compute is None:
+            return  # it only says which pipe ends the call
         issue = event.issue or IssueEvent(event.step, bound.core, bound.statement, stamp[LINE], 0, {})
         asked: list[tuple[_SourceSink, int, Array]] = []
         for output in reversed(range(len(bound.writes))):
@@ -298,6 +302,16 @@ def _bits_at(access: Access, start: int, offsets: Array) -> Array:
     return bits
 
 
+def _as_passed(pointer: Pointer, statement: CallStatement) -> Pointer:
+    """Returns the pointer with its operand's type, where a move has taken the elements for plain bits."""
+    if pointer.dtype is not UNSIGNED_OF_SIZE.get(pointer.dtype.size):
+        return pointer
+    types = (param.type for param in statement.overload.params if param.name == pointer.operand)
+    passed = getattr(next(types, None), "dtype", pointer.dtype)
+    is_untyped = passed is None or not passed.size
+    return pointer.cast(U8 if is_untyped else passed)  # bytes are shown in the type of their buffer
+
+
 def _read_bytes(executed: Executed, position: int, bits: Array) -> HeldBytes | None:
     access = executed.bound.reads[position]
     if access.region.footprint is None:
@@ -310,6 +324,6 @@ def _read_bytes(executed: Executed, position: int, bits: Array) -> HeldBytes | N
     offsets = access.byte_offsets(executed.starts[position]).reshape(-1)[chosen]
     data = by_byte(executed.inputs[position])[chosen]
     undefined = np.zeros(len(chosen), bool) if missing is None else by_byte(missing)[chosen] != 0
-    pointer = access.region.pointer
+    pointer = _as_passed(access.region.pointer, executed.bound.statement)
     read = HeldBytes(access.memory, pointer, tile_of(executed.bound.core, pointer), offsets, data, undefined)
     return _joined([read]) if len(chosen) else None

@@ -14,6 +14,7 @@ from ascsim.recording import record as recorder
 from ascsim.recording.building.translation import Sources
 from ascsim.recording.recording import Recording
 from assembler.support.limits import Limits
+from interpreter.chip.conditions import Conditions
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -31,6 +32,8 @@ def compile(
     library_folders: Paths = (),
     std: str = "gnu++17",
     auto_sync: bool = True,
+    pedantic: bool = False,
+    cores: int | None = None,
 ) -> Program:
     """Builds one source or several, which need no `main`. Raises `CompileError` if they do not build.
 
@@ -43,7 +46,9 @@ def compile(
     )  # whole paths, since the working folder may change between launches
     given = _sources(paths, defines, folders, headers, libraries, library_folders, std)
     with explaining_failures(given):
-        return Program(given, None if product is None else product_named(str(product)), auto_sync)
+        return Program(
+            given, None if product is None else product_named(str(product)), auto_sync, Conditions(pedantic, cores)
+        )
 
 
 def record(
@@ -63,6 +68,8 @@ def record(
     strict: bool = False,
     limits: Limits | None = None,
     allow: str | Iterable[str] = (),
+    pedantic: bool = False,
+    cores: int | None = None,
 ) -> Recording:
     """Builds a program that has a `main`, and runs it with these `arguments`, as the command `ascsim record` does.
 
@@ -71,7 +78,13 @@ def record(
     given = _sources(sources, defines, include, include_first, libraries, library_folders, std)
     words = [arguments] if isinstance(arguments, str) else list(map(str, arguments))
     run = recorder.Run(
-        words, limits or Limits(), timeout=timeout, auto_sync=auto_sync, strict=strict, allow=checked_codes(allow)
+        words,
+        limits or Limits(),
+        timeout=timeout,
+        auto_sync=auto_sync,
+        strict=strict,
+        allow=checked_codes(allow),
+        conditions=Conditions(pedantic, cores),
     )
     with explaining_failures(given):
         chosen, trace = None if product is None else product_named(str(product)), Path(output) if output else None

@@ -31,6 +31,7 @@ from ascsim.recording.live.session import RecordingSession
 from ascsim.recording.record import Run, record_built
 from ascsim.recording.recording import Recording
 from assembler.support.limits import Limits
+from interpreter.chip.conditions import Conditions
 
 _INSTANCE = re.compile(r"([\w:]+)\s*(<.*>)")
 _START_TIMEOUT = 60.0  # seconds for the constructors of a program's globals
@@ -39,9 +40,10 @@ _START_TIMEOUT = 60.0  # seconds for the constructors of a program's globals
 class Program:
     """Its functions are its attributes, or its items: `program.add`, `program["add<float>"]`."""
 
-    def __init__(self, sources: Sources, product: Product | None, auto_sync: bool) -> None:
+    def __init__(self, sources: Sources, product: Product | None, auto_sync: bool, conditions: Conditions) -> None:
         self._sources = sources
         self._auto_sync = auto_sync
+        self._conditions = conditions
         self._folder = Path(tempfile.mkdtemp(prefix="ascsim-"))
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._builder = Builder(sources, product, self._folder, is_for_python=True)
@@ -166,6 +168,7 @@ class Function:
             auto_sync=self._program._auto_sync,
             strict=strict,
             allow=checked_codes(allow),
+            conditions=self._program._conditions,
         )
         with explaining_failures(self._program._sources):
             recording = with_output_kept(run, lambda kept: record_built(self._executable.built, None, kept, host.join))

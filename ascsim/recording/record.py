@@ -29,6 +29,7 @@ from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
 from assembler.support.source import Origin
+from interpreter.chip.conditions import USUAL, Conditions
 
 _INTERPRETER_LOCK = threading.Lock()  # its caches are shared, and threads would not run it any faster
 
@@ -58,6 +59,7 @@ class Run(NamedTuple):
     stderr: int | None = None
     handles_signals: bool = False  # so that Ctrl-C keeps the trace so far; only for a command
     allow: frozenset[str] = frozenset()
+    conditions: Conditions = USUAL
 
 
 def record(sources: Sources, product: Product | None, trace: Path | None, run: Run) -> Recording:
@@ -97,7 +99,7 @@ def record_running(
     extend: Extension | None,
 ) -> Recording:
     with running as (channel, memory):
-        session = RecordingSession(built.product, channel, memory, run.limits)
+        session = RecordingSession(built.product, channel, memory, run.limits, run.conditions.cores)
         if extend:
             extend(session, channel)
         with on_interrupt(channel.interrupt, run.handles_signals):
@@ -144,7 +146,7 @@ def record_running(
 def _replay(trace: RecordedTrace, path: Path, run: Run) -> tuple[Result | None, list[Finding]]:
     try:
         program = open_program(path, trace.text, limits=run.limits, load=trace.load)
-        result = Simulation(program, limits=run.limits, allow=run.allow).run()
+        result = Simulation(program, limits=run.limits, allow=run.allow, conditions=run.conditions).run()
     except AssemblyError as error:
         return None, error.findings
     return result, result.findings

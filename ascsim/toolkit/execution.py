@@ -24,6 +24,7 @@ from ascsim.recording.building.processes import give_up, on_interrupt, started
 from ascsim.toolkit.folder import PRODUCT_VARIABLE, Toolkit
 from assembler.support.findings import Finding
 from assembler.support.limits import Limits
+from interpreter.chip.conditions import Conditions
 
 if TYPE_CHECKING:  # a command that only builds need not wait for the interpreter's import
     from ascsim.recording.recording import Recording
@@ -38,6 +39,7 @@ class Settings(NamedTuple):
     limits: Limits
     strict: bool
     allow: frozenset[str]
+    conditions: Conditions
     deadline: float | None = None  # by `time.monotonic`, which all processes share
 
 

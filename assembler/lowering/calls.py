@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
+from asc_isa import registry
 from asc_isa.dtypes import I64
 from asc_isa.faults import NOTE, Code, Fault, NotYetKnown, Span
 from asc_isa.params import ArrayType, Default, Param, PointerType, RegisterType, TileType, ViewType
@@ -76,6 +78,16 @@ def nested_call(builder: Builder, node: Node) -> Expr:
     return result
 
 
+@lru_cache(maxsize=1024)
+def _takes_view(call: str, operand: str | int) -> bool:
+    """Whether any form of the call has a view as the operand of this name or position."""
+    return any(
+        isinstance(param.type, ViewType) and str(operand).lower() in (param.name.lower(), str(position))
+        for overload in registry.overloads_named(call)
+        for position, param in enumerate(overload.form.params)
+    )
+
+
 def _resolve(builder: Builder, node: Node) -> Match:
     overloads.check_name(node.value, builder.product, node.span)
     given: Sequence[Operand] = node.children
@@ -84,9 +96,11 @@ def _resolve(builder: Builder, node: Node) -> Match:
             way_out = "name this one too, or move it before the named ones"
             raise Fault(Code.SYNTAX, "a positional operand follows a named one", span=operand.span, help=way_out)
     arguments: list[Argument] = []
-    for operand in given:
+    for position, operand in enumerate(given):
+        is_view = operand.node.kind == "index" and _takes_view(node.value, operand.name or position)
         try:
-            arguments.append(Argument(operand.name, builder.expressions(operand.node), operand.span))
+            expr = builder.expressions.view_operand(operand.node) if is_view else builder.expressions(operand.node)
+            arguments.append(Argument(operand.name, expr, operand.span))
         except Undeclared as fault:
             if fault.span and fault.span[0] == operand.node.span[0]:
                 overloads.suggest_declaration(fault, node, arguments, builder.product)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod
 
 from asc_isa.dtypes import BOOL, I64
-from asc_isa.families.system.scalar_runs import LOAD_RUN, STORE_RUN
+from asc_isa.families.system.scalar_runs import LOAD_RUN, LOAD_WORDS, STORE_RUN
 from asc_isa.faults import ERROR, NOTE, WARNING, Code, Fault, Span
 from asc_isa.instruction import Instruction
 from asc_isa.params import PointerType, TableType
@@ -88,7 +88,7 @@ def _scalar_run(builder: Builder, parser: Parser, instruction: Instruction) -> N
     if is_one and data.value:
         operands = [pointer, data.value]
     if instruction is LOAD_RUN:
-        operands += [constant(BOOL, int(parser.accept_word(word))) for word in ("if_defined", "polled")]
+        operands += [constant(BOOL, int(parser.accept_word(word))) for word in LOAD_WORDS]
     parser.end()
     arguments = [Argument(None, operand, place.span) for operand in operands]
     emit_call(builder, match_unnamed(builder, instruction, arguments), place.span, None)

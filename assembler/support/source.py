@@ -23,6 +23,7 @@ class Origin(SourceLine):
 
     callers: tuple[SourceLine, ...] = ()  # the calls that led to it, innermost first
     is_raw = False  # it works on pointers and not on tensors, so automatic synchronisation passes it by
+    is_uncached = False  # known only while recording: its loads pass by the data cache
 
     @classmethod
     def of_stack(cls, frames: Sequence[SourceLine], is_raw: bool = False) -> Origin:

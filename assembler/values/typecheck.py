@@ -304,12 +304,22 @@ class Expressions:
             if not 0 <= position < len(base.items):
                 raise Fault(Code.OUT_OF_BOUNDS, f"this array has {len(base.items)} elements", span=indices[0].span)
             return base.items[position]
-        is_global = isinstance(base.type, PointerType) and base.type.space is Space.GM
-        if len(indices) == 2 and (is_global or isinstance(base.type, ViewType)):
-            window = Expr(Untyped.WINDOW, lambda slots: None)
-            window.items, window.runtime = (base, *map(self.integer, indices)), True
-            return window
+        if len(indices) == 2 and isinstance(base.type, ViewType):
+            return self._window(base, indices)
         return self._loaded(self.element(node, base), node.span)
+
+    def view_operand(self, node: Node) -> Expr:
+        """Where a call takes a view, `m[r0, c0]` is a window of global memory. Anywhere else it loads an element."""
+        if node.kind == "index" and len(node.children) == 3:
+            base = self(node.children[0])
+            if isinstance(base.type, PointerType) and base.type.space is Space.GM:
+                return self._window(base, list(node.children[1:]))
+        return self(node)
+
+    def _window(self, matrix: Expr, corner: list[Node]) -> Expr:
+        window = Expr(Untyped.WINDOW, lambda slots: None)
+        window.items, window.runtime = (matrix, *map(self.integer, corner)), True
+        return window
 
     def _part_of_table(self, table: Expr, indices: list[Node], span: Span) -> Expr:
         if len(indices) == 1 and indices[0].kind != "slice":

@@ -16,6 +16,7 @@ from cli.screen import FOUND_ERROR, OK, Screen, print_json
 if TYPE_CHECKING:
     from ascsim.toolkit.execution import Outcome, Report
     from assembler.support.limits import Limits
+    from interpreter.chip.conditions import Conditions
 
 
 @click.command("exec", context_settings={"allow_interspersed_args": False})
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 @click.option("--product", metavar="P", help="a2, a3 or 950. [default: what the program is compiled for]")
 @options.timeout("Stop the command then.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.conditions
 @options.allow
 @options.sarif
 @options.as_json
@@ -42,6 +44,7 @@ def command(
     product: str | None,
     timeout: float | None,
     strict: bool,
+    conditions: Conditions,
     allow: frozenset[str],
     as_json: bool,
     limits: Limits,
@@ -53,7 +56,9 @@ def command(
     from ascsim.toolkit.execution import Settings, execute
 
     try:
-        settings = Settings(Path(output).absolute(), product_named(product) if product else None, limits, strict, allow)
+        settings = Settings(
+            Path(output).absolute(), product_named(product) if product else None, limits, strict, allow, conditions
+        )
         outcome = execute(words, settings, timeout, 2 if as_json else None)
     except (Fault, CompileError) as error:
         from ascsim.traces import finding_of

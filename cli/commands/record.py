@@ -16,6 +16,7 @@ from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
 if TYPE_CHECKING:
     from ascsim.recording.recording import Recording
     from assembler.support.limits import Limits
+    from interpreter.chip.conditions import Conditions
 
 _ARGUMENTS = "ascsim.program_arguments"
 
@@ -45,6 +46,7 @@ class _WithProgramArguments(click.Command):
 @options.timeout("Stop the program then.")
 @click.option("--auto-sync/--no-auto-sync", default=True, show_default=True, help="As the vendor's --cce-auto-sync.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.conditions
 @options.allow
 @options.sarif
 @options.as_json
@@ -62,6 +64,7 @@ def command(
     timeout: float | None,
     auto_sync: bool,
     strict: bool,
+    conditions: Conditions,
     allow: frozenset[str],
     as_json: bool,
     limits: Limits,
@@ -80,7 +83,15 @@ def command(
     try:
         chosen = product_named(product) if product else None
         run = Run(
-            arguments, limits, 2 if as_json else None, timeout, auto_sync, strict, handles_signals=True, allow=allow
+            arguments,
+            limits,
+            2 if as_json else None,
+            timeout,
+            auto_sync,
+            strict,
+            handles_signals=True,
+            allow=allow,
+            conditions=conditions,
         )
         recording = record(given, chosen, trace, run)
     except Fault as fault:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ascsim.result import Result
     from assembler.support.limits import Limits
     from cli.driver import CommandDriver
+    from interpreter.chip.conditions import Conditions
     from interpreter.run.scheduler import Machine
 
 
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 @options.timeout("Stop then, and report what was found so far.")
 @click.option("--no-checks", is_flag=True, help="Do not look for races, undefined data or stale state.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@options.conditions
 @options.allow
 @options.sarif
 @options.as_json
@@ -58,6 +60,7 @@ def command(
     timeout: float | None,
     no_checks: bool,
     strict: bool,
+    conditions: Conditions,
     allow: frozenset[str],
     as_json: bool,
     limits: Limits,
@@ -83,6 +86,7 @@ def command(
             against=against,
             tolerances=tolerances,
             allow=allow,
+            conditions=conditions,
             only_blocks=only_blocks,
         )
         try:

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from asc_isa.families.system.data_cache import CACHE_LINE
 from asc_isa.products import Pipe
+from interpreter.checks.occupancy import check_after_wait
 from interpreter.checks.stamped_plan import StampedPlan
 from interpreter.chip.core import Core
 from interpreter.memory import clocks
@@ -43,12 +45,14 @@ def note_write(core: Core, access: Access, start: int, stamp: Stamp, is_atomic: 
     signals.update(dict.fromkeys((access.region.element_offsets() + start).tolist(), signal))
 
 
-def follow_poll(core: Core, access: Access, start: int) -> None:
+def follow_poll(core: Core, access: Access, start: int, line: int) -> None:
     """Orders the core behind what the writers of these elements had waited for."""
     memory = access.memory
     for at in (access.region.element_offsets() + start).tolist():
         signal = memory.scalar_writes.get(at)
         if signal and signal.core is not core:
-            cached = memory.cached_stores.get(at)  # which reached memory only when it was written back
-            tick = max(signal.tick, cached.flushed_at if cached and cached.core is signal.core else 0)
+            # A cached store reached memory only when its line was written back.
+            dirty = memory.cached_stores.get((at + memory.base) // CACHE_LINE, {}).get(signal.core)
+            tick = max(signal.tick, dirty.flushed_at if dirty else 0)
             core.scalar.learn(clocks.imported(core.scalar.clock, core.index, signal.carried(tick)))
+            check_after_wait(core.scalar, line)

@@ -140,7 +140,9 @@ class Core:
         self.set_on: dict[Setting[Any], int] = {}  # the line that left a setting at a value that can be stale
         self.memories: dict[Space | Buffer, Memory] = {}  # made when first used; a register goes by its buffer
         self.signals: dict[Any, Any] = {}  # events, flags, locks and the like; each has `leftovers()`
-        self.dirty_lines: dict[int, dict[int, Any]] = {}  # see `interpreter.checks.data_cache`
+        self.has_set: set[Setting[Any]] = set()  # kept only in a pedantic run
+        self.cached_lines: dict[int, Any] = {}  # see `interpreter.checks.data_cache`
+        self.dirty_lines: dict[int, Any] = {}
         self.observers: list[Any] = []  # those that wait for queued calls; see `interpreter.observe.directives`
         self.batches: dict[Any, Any] = {}  # by loop; only a cache
         self.actions: dict[Any, Any] = {}  # by statement; only a cache

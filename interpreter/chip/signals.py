@@ -13,6 +13,7 @@ class Signal(NamedTuple):
     """Synchronisation, and whatever else works on a core's pipes and not on its memory."""
 
     bind: Callable[[Core], Action]
+    tally: Callable[[Core], None] | None = None  # counts a signal or a wait that a deadlock keeps from being issued
 
 
 Effect = Plan | DataDependent | Signal

@@ -12,6 +12,7 @@ from asc_isa.products import Space
 from assembler.program import Position, Program, Statement
 from assembler.support.caches import BoundedCache
 from assembler.values.expr import Unset
+from interpreter.chip.conditions import Conditions
 from interpreter.chip.streams import Streams
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Causes, Note
@@ -55,6 +56,7 @@ class MachineState:
         self.program = program
         self.inputs = inputs  # the data that the run gives to global buffers, by their names
         self.checks = checks
+        self.conditions = Conditions()
         self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
         self.follows_approximations = False  # whether `approximated` marks its bytes, which is slow
         self.on_dump: DumpListener | None = None

@@ -13,8 +13,9 @@ from asc_isa.numerics import Array, as_unsigned
 from asc_isa.products import Pipe, Product, Space
 from asc_isa.values import Scalar
 from assembler.program import CallStatement
-from interpreter.checks import data_cache, polled_flags
+from interpreter.checks import polled_flags
 from interpreter.checks.auto_sync import add_sync
+from interpreter.checks.data_cache import cache
 from interpreter.checks.race_fixes import report_races
 from interpreter.checks.races import Race, RacingAccess, unreported_races
 from interpreter.checks.undefined import (
@@ -180,7 +181,7 @@ class BoundPlan:
         if plan.assumed:
             self._check_assumed(plan.assumed, inputs[0], taints[0], stamp, starts)
             if plan.assumed.is_polled:
-                polled_flags.follow_poll(self.core, self.reads[0], starts[0])
+                polled_flags.follow_poll(self.core, self.reads[0], starts[0], invocation.line)
         outputs = self._compute(inputs)
         outcomes = [CLEAN] * len(outputs)
         clean = all(map(is_clean, taints))
@@ -368,9 +369,4 @@ class BoundPlan:
             if access.memory.space is Space.GM and access.region.footprint:
                 if access.writes and self.pipe.pipe is Pipe.S and len(self.machine.cores) > 1:
                     polled_flags.note_write(self.core, access, start, stamp, self.plan.atomic)
-                if access.writes and self.plan.cached:
-                    data_cache.note_store(self.core, access, start, stamp)
-                elif access.writes and self.pipe.pipe is Pipe.S:
-                    data_cache.check_bypass(self.core, access, start, stamp)
-                elif not access.writes and access.memory.cached_stores:
-                    data_cache.check_read(self.core, access, start, stamp)
+                cache.follow(self.core, access, start, stamp)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from asc_isa.products import Pipe
 from interpreter.checks.auto_sync import add_sync
+from interpreter.checks.data_cache import cache
 from interpreter.memory.access import Access
 from interpreter.memory.cells import Cell, are_ordered, enter
 from interpreter.plans.effects import Action
@@ -101,6 +102,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
     assert pattern is not None
     base, moves, lowest, highest = outside.base, outside.moves, outside.lowest, outside.highest
     must_be_clean, has_finding = machine.checks and not outside.writes, _data_check(bound, outside)
+    loads = cache.quick_loader(core, outside) if bound.plan.cached and machine.checks else None
     kernel: Any = None
 
     def run(line: int, shift: int) -> None:
@@ -111,9 +113,9 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         cells, clock = bound.cells, pipe.clock
         if cells and not are_ordered(cells, clock):
             return bound.issue(line, shift)
-        if must_be_clean and (memory.cached_stores or not (memory.all_clean or outside.is_clean(start))):
+        if memory.cached_stores or (must_be_clean and not (memory.all_clean or outside.is_clean(start))):
             return bound.issue(line, shift)
-        if has_finding and has_finding(start):
+        if (has_finding and has_finding(start)) or (loads and not loads(start, line)):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         stamp = (tick, line, bound, bound.issued or tick, bound.stale)

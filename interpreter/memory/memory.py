@@ -35,7 +35,7 @@ class Memory:
         self.marks: Array | None = None  # for each byte an index into `MachineState.causes`; made when first needed
         self.has_scratch = False  # some call has used it as scratch space
         self.all_clean = False  # all is defined and unmarked, and `known` is not kept up
-        self.cached_stores: dict[int, Any] = {}  # see `interpreter.checks.data_cache`
+        self.cached_stores: dict[int, dict[Any, Any]] = {}  # by line and core: see `interpreter.checks.data_cache`
         self.scalar_writes: dict[int, Any] = {}  # see `interpreter.checks.polled_flags`
         self.start_shadow(checks)
 

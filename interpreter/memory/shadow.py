@@ -88,6 +88,11 @@ class Shadow:
         self._links = 0
         self._crowd: Crowd | None = None
 
+    @property
+    def has_writes(self) -> bool:
+        """Whether the current launch has written any of it."""
+        return self._written_below > 0
+
     def try_enter(self, pattern: AccessPattern, start: int, stamp: Stamp, clock: Clock) -> bool:
         """Enters an access only if it is ordered behind all that it could race with, and returns whether it is.
 

@@ -17,11 +17,14 @@ _V = TypeVar("_V")
 class Setting(Generic[_V]):
     """A configuration register: a call takes it as it is when issued, with no event. Values must be hashable."""
 
-    def __init__(self, name: str, initial: _V, stale: Callable[[_V], str | None] | None = None) -> None:
+    def __init__(
+        self, name: str, initial: _V, stale: Callable[[_V], str | None] | None = None, cleared_by: str = ""
+    ) -> None:
         self.name = name
         self.initial = initial  # at the start of a launch
         # For state that is easily left behind: describes a value that findings should trace to the line that set it.
         self.stale = stale
+        self.cleared_by = cleared_by  # for state that a chip keeps from the kernel before: the call that clears it
 
 
 def special_register(name: str, dtype: DType, count: int) -> Pointer:

@@ -84,7 +84,7 @@ class Plan(NamedTuple):
     passed_over: Sequence[Region] = ()  # would have been written under a full mask; only for blaming a stale one
     atomic: bool = False  # the writes are among the reads, and race with no other atomic update
     expects_undefined: bool = False  # it gets no warning for writing undefined data to global memory
-    cached: bool = False  # a scalar store, which other cores see only after `asc_dcci`
+    cached: bool = False  # it reaches global memory through the scalar unit's data cache
     pipe: Pipe | None = None  # if not the overload's
     hazard: Hazard | None = None  # if not the pipe's usual one
     result_to: str = "result"  # or an `updated` parameter; an element of an array is `name[i]`

@@ -24,10 +24,12 @@ def _stale_mask(mask: Mask | None) -> str | None:
     return f"the mask {mask.bits:#x} that was set here"
 
 
-MASK: Setting[Mask | None] = Setting("mask", None, _stale_mask)
-COUNTER_MODE = Setting("counter mode", False, lambda on: "the counter mode that was selected here" if on else None)
+MASK: Setting[Mask | None] = Setting("mask", None, _stale_mask, "asc_set_vector_mask -1, -1")
+COUNTER_MODE = Setting(
+    "mask mode", False, lambda on: "the counter mode that was selected here" if on else None, "asc_set_mask_norm"
+)
 ATOMIC_MODE: Setting[AtomicMode | None] = Setting(
-    "atomic mode", None, lambda mode: f"the {mode} that was switched on here" if mode else None
+    "atomic mode", None, lambda mode: f"the {mode} that was switched on here" if mode else None, "asc_set_atomic_none"
 )
 EXPECTS_UNDEFINED = Setting("expects undefined data", False)
 

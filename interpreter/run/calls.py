@@ -6,11 +6,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from asc_isa.families.system.assignments import SCALAR_LOAD
 from asc_isa.faults import NOTE, Code, Fault
-from asc_isa.instruction import Call
+from asc_isa.instruction import Call, Overload
+from asc_isa.products import Unit
 from assembler.program import CallStatement
 from assembler.support.caches import BoundedCache
 from assembler.values.open_operands import MOST_CACHED_CALLS
+from interpreter.checks.inherited import watching_settings
 from interpreter.chip.core import Core
 from interpreter.chip.signals import Effect, Signal
 from interpreter.chip.state import Stop
@@ -71,6 +74,16 @@ def _stale_notes(core: Core, context: CallContext) -> Callable[[], tuple[Note, .
     return lambda: tuple([(set_on[setting], note) for setting, note in notes])
 
 
+def _leave_out(overload: Overload, unit: Unit, context: CallContext) -> None:
+    """For a call on the kind of core that does not run it."""
+    way_out = f"move it to a {overload.unit} core"
+    if overload.instruction is SCALAR_LOAD:
+        raise Fault(Code.CONSTRAINT, f"a {unit} core has no UB, so it cannot load from it", operand="src", help=way_out)
+    name = f"`{overload.name}`" if overload.instruction.callable_by_name else overload.name
+    message = f"{name} does nothing on a {unit} core: the vendor's code leaves it out there"
+    context.report(Fault(Code.CONSTRAINT, message, help=way_out, severity=NOTE))
+
+
 def ask_meaning(core: Core, call: Call, warnings: Sequence[Fault] = ()) -> Answer:
     overload, unit = call.overload, core.position.unit
     context = CallContext(core.position, core.setting)
@@ -78,8 +91,7 @@ def ask_meaning(core: Core, call: Call, warnings: Sequence[Fault] = ()) -> Answe
     effects = None
     try:
         if unit and overload.unit not in (None, unit):
-            message = f"`{overload.name}` does nothing on a {unit} core: the vendor's code leaves it out there"
-            context.report(Fault(Code.CONSTRAINT, message, help=f"move it to a {overload.unit} core", severity=NOTE))
+            _leave_out(overload, unit, context)
         elif overload.instruction.rebinds:
             context.updated.update(overload.instruction.rebinds(call))
         elif fault := far_address(call.operands.values()):
@@ -127,6 +139,8 @@ def action_of(
         action = actions[0] if len(actions) == 1 else partial(_issue_each, actions)
     if call.overload.form.sync:
         action = _then_barrier(core, action)
+    if core.machine.conditions.pedantic:
+        action = watching_settings(core, statement, context, action, uses_them=bool(plans))
     return _with_changes(core, statement, context, action)
 
 

@@ -21,10 +21,12 @@ from assembler.support.limits import out_of_memory
 from assembler.values.expr import Slots, Unset
 from assembler.values.places import Selection
 from interpreter.checks import launch_end, left_out, streams
+from interpreter.checks.deadlocks import report_deadlock
 from interpreter.chip.core import Core
 from interpreter.chip.state import MachineState, Stop
 from interpreter.observe import directives
 from interpreter.run.binding import ENTERED, bind
+from interpreter.run.lookahead import count_unissued
 
 _MOST_CORES_DROPPED = 128
 
@@ -230,7 +232,7 @@ class Machine(MachineState):
 
     def _end_launch(self) -> None:
         if any(core.blocked for core in self.cores):
-            launch_end.report_deadlock(self.cores)
+            report_deadlock(self.cores, count_unissued(self.cores))
             raise Stop
         for core in self.cores:
             launch_end.report_leftovers(core)

@@ -13,6 +13,7 @@ HANDOVER = """
     .gm int32_t flag[16] = 0
     .core vector 0
     .load flag[0] = 0 polled
+    asc_dcci_single flag
     .yield
     .load flag[0] = 1 {polled}
     .ub float seen[8]

@@ -148,7 +148,7 @@ OWN_WAYS = {
         pairs + np.float16([[g[5]], [2 * g[5]]]),
     ),
     "counter mode with strides": (
-        "SetMaskCount(); Copy(OUT(float), a, 100, 1, {1, 2, 8, 1});",
+        "SetMaskCount(); Copy(OUT(float), a, 100, 1, {1, 2, 8, 1}); SetMaskNorm();",
         strided(a, 2, 16).ravel()[:100],
     ),
     "the order of a sum": (QUARTERS + "ReduceSum(OUT(float), row, row, 256);", np.float32(2**24 + 2)),

@@ -74,7 +74,7 @@ ELEMENTWISE = {
     ),
     "counter mode": (
         """SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(150);
-        Relu<float, false>(OUT(float), a, MASK_PLACEHOLDER, 1, {});""",
+        Relu<float, false>(OUT(float), a, MASK_PLACEHOLDER, 1, {}); SetMaskNorm();""",
         np.maximum(a[:150], 0),
     ),
     "through a pointer": (

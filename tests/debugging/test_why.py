@@ -165,3 +165,10 @@ def test_a_copy_by_the_host_is_followed_whatever_its_types_and_steps(why):
     pair = 114 + (115 << 16)
     assert spine(why(text, "z[2]")) == [("z[2]", pair, 6), ("y[6]", pair, 5), ("x[14:16]", 114, 1)]
     assert ends(why(text, "z[1]")) == {("unwritten", "y[5]", 0)}
+
+
+@pytest.mark.parametrize("call", ["TMOV b, a", "TTRANS b, a, tmp", "TROWEXPAND b, a"])
+def test_a_moved_value_is_shown_in_its_own_type(why, call):
+    tiles = "".join(f".tile Vec float {name}[16, 16] = 2.5\n" for name in ("a", "b", "tmp"))
+    answer = json.dumps(why(f".product a2\n{tiles}{call}", "b[1]"))
+    assert '"a[' in answer and "uint32_t" not in answer

@@ -43,6 +43,7 @@ asc_init
 asc_copy_gm2ub_sync src, x, {SIZE * size}
 {setup}
 {call}
+{"asc_set_mask_norm" if "mask_count" in setup else ""}
 {"" if "_sync" in call else "asc_sync"}
 asc_copy_ub2gm y, dst, {SIZE * size}
 """

@@ -9,15 +9,15 @@
 .core vector 0..4
 calls = calls + 1
 .core cube 1
-seen[7] = code + calls
+seen[7] = code + calls  #~ stale-cache
 .core vector 0..4
 .const slot = 2 * block_idx + sub_block_idx
-seen[slot] = code + 1000 * calls
+seen[slot] = code + 1000 * calls  #~ stale-cache
 .expect common = 5
 
 .launch
 .core vector 1..4
-seen[8 + block_idx] = code
+seen[8 + block_idx] = code  #~ stale-cache
 .expect common = 5  #~ undefined
 
 .host

@@ -4,7 +4,7 @@
 
 .core vector 0..2
 .const mine = 3
-out[0, block_idx] = mine
+out[0, block_idx] = mine  #~ stale-cache
 .const block_idx = asc_get_block_idx() * 100
 out[1, asc_get_block_idx()] = block_idx + asc_get_block_idx()
 
@@ -13,8 +13,8 @@ out[1, asc_get_block_idx()] = block_idx + asc_get_block_idx()
 .gm int32_t sized[block_num]
 .gm int32_t sub_block_idx[2] = [7, 8]
 .core vector 0..block_num
-out[2, block_idx] = mine
-sized[block_idx] = sub_block_idx[block_idx]
+out[2, block_idx] = mine  #~ stale-cache
+sized[block_idx] = sub_block_idx[block_idx]  #~ stale-cache
 
 .host
 .expect out[0:6] = [3, 3, 0, 101, 5, 5]

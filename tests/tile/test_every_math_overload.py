@@ -111,7 +111,8 @@ def check(overload):
         sources["dst"] = np.full_like(expected["dst"], OLD)
     tmp = f"{dtype} tmp[16, 128]" + (f" valid=[{ROWS}, {COLS}]" if "XOR" in name or "POW" in name else "")
     texts = [words.get(p.name) or (str(SCALAR) if p in given and p.name not in sources else p.name) for p in params]
-    is_noted = name == "TEXPANDS" or (name == "TCMPS" and dtype.size == 2 and not dtype.is_float)
+    spreads = name in ("TEXPANDS", "TANDS", "TORS", "TXORS")
+    is_noted = spreads or (name == "TCMPS" and dtype.size == 2 and not dtype.is_float)
     gives(
         overload.products[0].value,
         f"{name} {', '.join(texts)}" + ", PrecisionType=HIGH_PRECISION" * ("POW" in name and dtype is BF16),

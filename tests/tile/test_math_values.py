@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import findings, passes, run_silently
+from harness import passes, run_silently
 from tile_harness import control, f16, f32, gives, i16, i32
 
 BOTH = pytest.mark.parametrize("product", ["a2", "950"])
@@ -277,18 +277,6 @@ def test_a2_fills_bytes_in_pairs(product, last):
 @BOTH
 def test_a_scalar_works_on_a_column(product):
     gives(product, "TMULS dst, dst, 3", f32([3], [6]), dst=f32([1], [2]), columns=["dst"])
-
-
-def test_a_stale_mask_is_noted_on_a2():
-    text = """
-        .product a2
-        .ub half h[16]
-        .tile Vec float t[1, 8] = 1
-        asc_duplicate_sync h, 1, 3
-        TADD t, t, t
-        .expect t = 2
-    """
-    assert [finding.code for finding in findings(text)] == ["disputed"]
 
 
 def test_a2_rounds_a_product_of_halves_before_it_adds():

@@ -6,7 +6,7 @@ from asc_isa.params import Param, gm, ub
 from asc_isa.products import A2_A3, ONLY_950
 
 CACHE_LINE = 64
-_NO_EFFECT = ["It has no effect on values: ascsim caches only the scalar unit's plain stores to global memory."]
+_NO_EFFECT = ["It has no effect on values: ascsim follows only the cache of global memory."]
 
 FLUSH_LINE = Instruction(
     "asc_dcci_single",

@@ -19,7 +19,6 @@ def _run(name: str, summary: str, operand: str, *options: Param) -> Instruction:
     return Instruction(name, summary, forms, types=types, callable_by_name=False)
 
 
-LOAD_RUN = _run(
-    "`.load`", "Load elements, whose values the trace relies on.", "src", flag("if_defined"), flag("polled")
-)
+LOAD_WORDS = ("if_defined", "uncached", "polled")  # what may follow the data, in this order
+LOAD_RUN = _run("`.load`", "Load elements, whose values the trace relies on.", "src", *map(flag, LOAD_WORDS))
 STORE_RUN = _run("`.store`", "Store elements.", "dst")

@@ -31,16 +31,22 @@ from asc_isa.tile_enums import DIV_ALGORITHM
 PTO_SCRATCH = 184 * KIB  # A2 and A3 keep the last 8 KiB of UB for PTO's calls that have no `tmp`
 
 
-def spreads_one_row(call: Call) -> bool:
-    """On A2 and A3, the elements of one whole row can each fill a 32-byte row."""
+def spreads_by_blocks(call: Call) -> bool:
+    """On A2 and A3, whole tiles of a constant size can have one block filled with each element of a row or a column."""
     target, source = call["dst"], call["src"]
+    line = (1, target.rows) if source.layout == "ND" else (target.rows, 1)
     return (
         call.product is not Product.A950
         and call.dtype.size > 1
-        and source.layout == "ND"
-        and source.valid == (source.rows, source.cols) == (1, target.rows)
-        and target.valid == (target.rows, target.cols) == (source.cols, BLOCK // call.dtype.size)
+        and target.is_constant
+        and source.is_constant
+        and source.valid == (source.rows, source.cols) == line
+        and target.valid == (target.rows, target.cols) == (target.rows, BLOCK // call.dtype.size)
     )
+
+
+def spreads_one_row(call: Call) -> bool:
+    return call["src"].layout == "ND" and spreads_by_blocks(call)
 
 
 @rule(Code.CONSTRAINT, "`src` must have the valid rows of `dst`")
@@ -57,7 +63,9 @@ TROWEXPAND = on_vector_unit(
     has_layout("src", "ND", "DN"),
     has_elements("src"),
     one_for_each_row,
-    notes=["On A2 and A3, a `src` of [1, N] serves as a column for a `dst` of N rows of 32 bytes."],
+    notes=[
+        "On A2 and A3, a `src` of [1, N] serves as a column for a `dst` of N rows of 32 bytes, unless one is `dynamic`."
+    ],
 )
 TCOLEXPAND = on_vector_unit(
     "TCOLEXPAND",

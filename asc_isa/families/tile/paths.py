@@ -183,7 +183,7 @@ QUANTS = (None, QUANT_WORD, QUANT_WORDS)
 
 def is_one_element(held: Tile) -> bool:
     """The scalar unit moves such a window."""
-    return held.valid == (1, 1) and not held.dynamic
+    return held.valid == (1, 1) and held.is_constant
 
 
 def window_in_ub(window: str, whole: str, *corner: Param) -> list[Form]:

@@ -69,9 +69,11 @@ def _origin(frames: list[_Frame]) -> Origin | None:
     users = [frame for frame in frames if frame.is_users]
     if not users:
         return None
-    ours = takewhile(lambda frame: not frame.is_users, frames)
+    ours = list(takewhile(lambda frame: not frame.is_users, frames))
     is_ordered = any(_takes_tensors(frame.file) for frame in ours) and any(frame.has_auto_sync for frame in users)
-    return Origin.of_stack([SourceLine(frame.file, frame.line) for frame in users], is_raw=not is_ordered)
+    origin = Origin.of_stack([SourceLine(frame.file, frame.line) for frame in users], is_raw=not is_ordered)
+    origin.is_uncached = any(frame.file.endswith("ascsim/uncached.h") for frame in ours)
+    return origin
 
 
 @cache

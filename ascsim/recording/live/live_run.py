@@ -23,6 +23,7 @@ from assembler.reader import Assembler
 from assembler.support.limits import Limits
 from assembler.support.progress import end_progress, report_progress
 from assembler.values.data import Contents
+from interpreter.chip.conditions import Conditions
 from interpreter.chip.core import Core
 from interpreter.run.scheduler import Machine
 
@@ -52,6 +53,7 @@ class LiveRun:
         self.machine = Machine(self.assembler.program)
         self.machine.batching = True
         self.machine.causes.marks_stale = False
+        self.machine.conditions = Conditions(cores=limits.cores)  # all blocks run; the replay says if they could
         self.machine.guards_neighbours = False  # as on a chip; the replay reports the overrun
 
     def run(self, launch: RecordedLaunch, vectors_per_block: int) -> None:

@@ -44,7 +44,9 @@ from assembler.support.limits import Limits
 
 
 class RecordingSession:
-    def __init__(self, product: Product, channel: Channel, memory: SharedMemory, limits: Limits) -> None:
+    def __init__(
+        self, product: Product, channel: Channel, memory: SharedMemory, limits: Limits, cores: int | None
+    ) -> None:
         self.product = product
         self.sites: list[list[int]] = []  # chains of return addresses
         self.events: list[RecordedLaunch | HostAction] = []
@@ -68,7 +70,7 @@ class RecordingSession:
             **self._copies.handlers,
             **self._in_place.handlers,
             **self._streams.handlers,
-            **device_handlers(channel, product),
+            **device_handlers(channel, product, cores),
             "site": lambda *frames: self.sites.append(list(map(int, frames))),
             "register": lambda type_, name, is_local: self._registers.append(Register(type_, name, is_local == "1")),
             "slot": self._slot,

@@ -49,7 +49,8 @@ void describe_tile(const Operand& operand) {
     describe_object("tile", tile);
     describe(kind.element), describe(kind.layout);
     describe(kind.location), describe(kind.fractal), describe(kind.compact), describe(kind.pad);
-    describe(kind.is_dynamic), describe(tile.site), describe(tile.address), describe(tile.k_aligned);
+    describe(kind.has_dynamic_rows), describe(kind.has_dynamic_cols);
+    describe(tile.site), describe(tile.address), describe(tile.k_aligned);
     describe(tile.fixed_rows == DYNAMIC ? tile.RowMaskInternal : unsigned(tile.fixed_rows));
     describe(tile.fixed_cols == DYNAMIC ? tile.ColMaskInternal : unsigned(tile.fixed_cols));
     describe_list(tile.extents, tile.rank);

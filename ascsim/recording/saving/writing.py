@@ -113,19 +113,22 @@ class Writer:
             self._locate(first.site, indent)
             self._lines.append(indent + ", ".join([str(first), *(other.name for other in others)]))
 
-    def _is_poll(self, text: Text) -> bool:
-        """Only a load from global memory can be one: it uses none of the core's own buffers."""
-        if not (self._has_other_cores and text.template.startswith(".load ")) or text.uses or "#" in text.template:
-            return False
+    def _words_after_load(self, text: Text) -> str:
+        """Only a load from global memory gets any: it uses none of the core's own buffers."""
+        if not text.template.startswith(".load ") or text.uses or "#" in text.template:
+            return ""
         origin = None if text.site is None else self._origins[text.site]
-        return origin is not None and self._is_in_waiting_loop(origin)
+        if origin is None:
+            return ""
+        is_poll = self._has_other_cores and self._is_in_waiting_loop(origin)
+        return (" uncached" if origin.is_uncached else "") + (" polled" if is_poll else "")
 
     def _body(self, rows: Sequence[Row]) -> None:
         for at, (depth, line, text) in enumerate(rows):
             indent = "  " * depth
             if text:
                 self._locate(text.site, indent)
-            self._lines.append(f"{indent}{line} polled" if text and self._is_poll(text) else indent + line)
+            self._lines.append(indent + line + (self._words_after_load(text) if text else ""))
             if line == VF:
                 end = next(later for later in range(at + 1, len(rows)) if rows[later].depth == depth)
                 used = (local for row in rows[at:end] if row.text for local in row.text.uses)

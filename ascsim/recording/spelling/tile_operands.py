@@ -68,7 +68,7 @@ def _whole_text(pointer: Address) -> str:
 def _tile(reader: ShapeReader, name: str) -> Operand:
     fields = reader.fields
     moved, dtype, layout = int(next(fields)), SPELLINGS[next(fields)], next(fields)
-    where, fractal, compact, pad, is_dynamic, site, address, k_aligned, *valid = _numbers(fields, 10)
+    where, fractal, compact, pad, dynamic_rows, dynamic_cols, site, address, k_aligned, *valid = _numbers(fields, 11)
     location, shape = list(Location)[where], _list(fields)
     options: dict[str, Any] = {"layout": _unless(layout, natural_layout(reader.speller.product, location))}
     if len(shape) == 2:
@@ -77,7 +77,8 @@ def _tile(reader: ShapeReader, name: str) -> Operand:
         options["compact"] = member_text(COMPACT_MODE, compact) if compact else None
         options["pad"] = member_text(PAD_VALUE, pad) if 0 < pad < 2**32 else None
         options["pad_value"] = decimal(pad % (1 << min(32, dtype.bits)), dtype) if pad >> 32 else None
-        options["dynamic"] = "true" if is_dynamic else None
+        options["dynamic"] = "true" if dynamic_rows else None
+        options["dynamic_cols"] = None if dynamic_cols == dynamic_rows else "true" if dynamic_cols else "false"
         options["k_aligned"] = "true" if k_aligned else None
     else:
         for (field, default), value in zip(_CONV_FIELDS.items(), _list(fields), strict=True):

@@ -38,9 +38,20 @@ def set_strides(call: Call, context: CallContext) -> None:
     context.set(_STRIDES[call.tag], (src, dst))
 
 
+def set_loops(context: CallContext, way: str, *axes: LoopAxis) -> None:
+    """Sets both loops of a direction, innermost first. Without any, it ends the loop mode."""
+    context.set(_SIZES[way], (axes[0].extent, axes[1].extent) if axes else _ONCE)
+    for n, axis in enumerate(axes, 1):
+        context.set(_STRIDES[f"{way} {n}"], (axis.src, axis.dst))
+
+
+def is_on(context: CallContext, way: str) -> bool:
+    return context.get(_SIZES[way]) != _ONCE
+
+
 def end_loop_modes(context: CallContext) -> None:
-    for sizes in _SIZES.values():
-        context.set(sizes, _ONCE)
+    for way in WAYS:
+        set_loops(context, way)
 
 
 def loop_axes(call: Call, context: CallContext, way: str) -> list[LoopAxis]:

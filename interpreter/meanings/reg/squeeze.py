@@ -32,15 +32,15 @@ from interpreter.plans.call_context import CallContext, Setting, special_registe
 from interpreter.plans.effects import Control, DataDependent, Plan, ValueDependentFlow, all_bits, filled, to_variable
 
 # In bytes: all that squeezes have kept, which is the AR register; the last squeeze's share; and how many reached UB.
-_COUNTERS = special_register("AR", I64, 3)
-_TOTAL, _LAST, _STORED = (_COUNTERS.plus(position) for position in range(3))
+COUNTERS = special_register("AR", I64, 3)
+_TOTAL, _LAST, _STORED = (COUNTERS.plus(position) for position in range(3))
 _AWAITS_STORE = Setting("a squeeze awaits its store", False)
 
 
 @meaning(declared.CLEAR_COUNT)
 def clear_count(call: Call, context: CallContext) -> Plan:
     context.set(_AWAITS_STORE, False)
-    return filled(regions.register(_COUNTERS))
+    return filled(regions.register(COUNTERS))
 
 
 @meaning(declared.GET_COUNT)
@@ -125,7 +125,7 @@ def store_squeezed(call: Call, context: CallContext) -> DataDependent:
         stores = appended(register, dst, base.address + stored, source, size, as_they_are)
         return [stores, _stored_up_to(tail_from(base.address + stored, base.address + total) - base.address)]
 
-    return DataDependent([regions.register(_COUNTERS._replace(operand="AR"))], under)
+    return DataDependent([regions.register(COUNTERS._replace(operand="AR"))], under)
 
 
 @meaning(declared.FLUSH_SQUEEZED)
@@ -143,4 +143,4 @@ def flush_squeezed(call: Call, context: CallContext) -> DataDependent | None:
         total, _, stored = map(int, counters.require())
         return [*flushed(register, base, base.address + stored, base.address + total), _stored_up_to(total)]
 
-    return DataDependent([regions.register(_COUNTERS._replace(operand="AR"))], under)
+    return DataDependent([regions.register(COUNTERS._replace(operand="AR"))], under)

@@ -9,6 +9,7 @@ from asc_isa.instruction import Call
 from asc_isa.products import Pipe
 from asc_isa.values import Pointer
 from interpreter.checks.left_out import refuse_waiting
+from interpreter.checks.occupancy import check_after_wait
 from interpreter.chip.core import Core
 from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
@@ -66,6 +67,7 @@ class Counter:
             if count:
                 self.machine.next_tick()
                 pipe.learn(clocks.imported(pipe.clock, core.index, self.arrivals[count - 1]))
+                check_after_wait(pipe, line)
             return False
 
         def wait(line: int, shift: int) -> bool:

@@ -1,6 +1,9 @@
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
+
 from asc_isa.families.sync.messages import POLL_FOR_MESSAGE, SEND_MESSAGE, WAIT_FOR_MESSAGE
+from asc_isa.faults import Fault
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Unit
 from interpreter.chip.core import Core
@@ -17,6 +20,12 @@ class Channel(Flag):
 
     def count_up(self, signal: Foreign, line: int) -> None:
         self.signals.append(signal)
+
+    def leftovers(self) -> Iterator[tuple[int, Fault]]:
+        return iter(())  # it stands for words in memory, which the next kernel clears
+
+    def lacks_signals(self, fully_counted: Collection[Core]) -> bool:
+        return not self.may_yet_come()  # a server's work follows from its messages, so counts say nothing
 
     def may_yet_come(self) -> bool:
         """A server that waits for work is not at fault while one of its clients is held up."""

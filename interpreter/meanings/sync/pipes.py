@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -47,6 +47,12 @@ class Event:
 
     def may_yet_come(self) -> bool:
         return self.queued > 0
+
+    def lacks_signals(self, fully_counted: Collection[Core]) -> bool:
+        return self.balance < 0
+
+    def count(self, signals: int) -> None:
+        self.balance += signals
 
     def leftovers(self) -> Iterator[tuple[int, Fault]]:
         way_out = f"add `asc_sync_wait {self.source.pipe}, {self.target.pipe}, {self.name}`, or leave out this notify"
@@ -110,11 +116,13 @@ def _event(core: Core, source: Pipe, target: Pipe, name: str) -> Event:
 
 
 def notify(source: Pipe, target: Pipe, name: str) -> Signal:
-    return Signal(lambda core: _event(core, source, target, name).notifier())
+    event = partial(_event, source=source, target=target, name=name)
+    return Signal(lambda core: event(core).notifier(), lambda core: event(core).count(1))
 
 
 def wait(source: Pipe, target: Pipe, name: str) -> Signal:
-    return Signal(lambda core: _event(core, source, target, name).waiter())
+    event = partial(_event, source=source, target=target, name=name)
+    return Signal(lambda core: event(core).waiter(), lambda core: event(core).count(-1))
 
 
 def handshake(source: Pipe, target: Pipe, name: str = "a handshake inside a call") -> list[Any]:

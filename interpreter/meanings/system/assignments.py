@@ -9,7 +9,9 @@ from interpreter.plans.operands import scalar_operand
 
 @meaning(SCALAR_LOAD)
 def load(call: Call, context: CallContext) -> Plan:
-    return Plan([regions.dense(call["src"], 1)], [], lambda element: element, Flow.LANES, result=call.dtype)
+    return Plan(
+        [regions.dense(call["src"], 1)], [], lambda element: element, Flow.LANES, result=call.dtype, cached=True
+    )
 
 
 @meaning(SCALAR_STORE)

@@ -9,7 +9,7 @@ from asc_isa.families.system.data_cache import (
     PRELOAD_STATUS,
 )
 from asc_isa.instruction import Call
-from interpreter.checks import data_cache
+from interpreter.checks.data_cache import cache
 from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning, no_effect
 from interpreter.plans.call_context import CallContext
@@ -18,13 +18,19 @@ from interpreter.plans.call_context import CallContext
 @meaning(FLUSH_LINE, FLUSH_ALL)
 def flush(call: Call, context: CallContext) -> Signal:
     address = call["dst"].address if "dst" in call else None
-    return Signal(lambda core: lambda line, shift: data_cache.flush(core, address))
+    return Signal(lambda core: lambda line, shift: cache.flush(core, address))
 
 
 @meaning(DISCARD_ALL)
 def discard(call: Call, context: CallContext) -> Signal:
-    return Signal(lambda core: lambda line, shift: data_cache.discard(core))
+    return Signal(lambda core: lambda line, shift: cache.discard(core))
+
+
+@meaning(PRELOAD_DATA)
+def preload(call: Call, context: CallContext) -> Signal:
+    address = call["address"].address + call["offset"]
+    return Signal(lambda core: lambda line, shift: cache.preload(core, address + shift, line))
 
 
 meaning(PRELOAD_STATUS)(lambda call, context: context.result(0))
-no_effect(FLUSH_UB_LINE, FLUSH_OTHERS, PRELOAD_CODE, PRELOAD_DATA)
+no_effect(FLUSH_UB_LINE, FLUSH_OTHERS, PRELOAD_CODE)

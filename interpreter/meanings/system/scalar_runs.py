@@ -27,7 +27,8 @@ def _elements(call: Call, first: Pointer) -> tuple[Region, Array]:
 @meaning(LOAD_RUN)
 def load(call: Call, context: CallContext) -> Plan:
     region, values = _elements(call, call["src"])
-    return Plan([region], [], assumed=Assumed(values, bool(call["if_defined"]), bool(call["polled"])))
+    assumed = Assumed(values, bool(call["if_defined"]), bool(call["polled"]))
+    return Plan([region], [], assumed=assumed, cached=not call["uncached"])
 
 
 @meaning(STORE_RUN)

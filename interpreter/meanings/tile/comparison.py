@@ -16,7 +16,9 @@ from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.shared.shuffles import padded
-from interpreter.meanings.sync.pipes import handshake
+from interpreter.meanings.tile.inside.masks import OWN_MASK
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, handshakes, started_by_scalar_unit
+from interpreter.meanings.tile.inside.registers import clobbering_comparison
 from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order, row_starts
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -68,8 +70,10 @@ def compare(call: Call, context: CallContext) -> Effects:
         lambda *undefined: packed((undefined[0] | undefined[-1]) != 0),
         scratch=scratch,
     )
-    before = handshake(Pipe.MTE2, Pipe.S) if takes_element and not is_950(call) else []
-    return [*before, *issued(call, context, plan, waits=takes_element)]
+    if is_950(call) or not takes_element:
+        return issued(call, context, OWN_MASK, plan)
+    loaded = handshakes((Pipe.MTE1, Pipe.S), (Pipe.MTE2, Pipe.S))
+    return issued(call, context, OWN_MASK, *loaded, *started_by_scalar_unit(plan, reads[:1]))
 
 
 @meaning(TSEL, TSELS)
@@ -91,4 +95,11 @@ def select(call: Call, context: CallContext) -> Effects:
     def compute(bits: Array, *choices: Array) -> Array:
         return np.where(unpack_bits(bits)[:, :cols], *choices, *constants)
 
-    return issued(call, context, Plan([mask, *sources], [target], compute, Flow.ELEMENTS, scratch=scratch), waits=True)
+    plan = Plan([mask, *sources], [target], compute, Flow.ELEMENTS)
+    if is_950(call):
+        return plan
+    if not constants:
+        return issued(call, context, OWN_MASK, clobbering_comparison(plan._replace(scratch=scratch)), waits=True)
+    # The scalar unit stores the scalar in `tmp` without waiting for the vector unit, which then loads it from there.
+    passed = [Plan([], [], scratch=scratch, pipe=Pipe.S), *handshakes((Pipe.S, Pipe.V)), Plan(scratch, [])]
+    return issued(call, context, OWN_MASK, *passed, VECTOR_BARRIER, clobbering_comparison(plan))

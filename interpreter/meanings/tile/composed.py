@@ -16,7 +16,19 @@ from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.shared.operations import operation, saturates_half
 from interpreter.meanings.shared.powers import exp_of_product, integer_power, power_on_950, precise_power
-from interpreter.meanings.tile.lanes import by_zero, is_precise, issued, lanewise, lanewise_plan, row_starts
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK, UNMASKED
+from interpreter.meanings.tile.inside.pipes import finished_by_scalar_unit
+from interpreter.meanings.tile.inside.registers import clobbering_comparison
+from interpreter.meanings.tile.lanes import (
+    by_zero,
+    in_scalar_loop,
+    is_precise,
+    issued,
+    lanewise,
+    lanewise_plan,
+    row_starts,
+)
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
@@ -78,7 +90,7 @@ def remainder(call: Call, context: CallContext) -> Effects:
         spoiled = [Plan([r], [r], change, Flow.LANES) for r, change in zip(sources, (_through_float, _float_bits))]
     scratch = [regions.dense(call["tmp"].pointer, quotient_room(call), F32)] if floors and not is_950(call) else []
     plan = lanewise_plan(call, compute, inspect=by_zero(call), scratch=scratch)
-    return issued(call, context, plan, *spoiled, drains=True)
+    return issued(call, context, OWN_MASK, clobbering_comparison(plan) if scratch else plan, *spoiled, drains=True)
 
 
 def _is_odd(values: Array) -> Array:
@@ -99,8 +111,11 @@ def power(call: Call, context: CallContext) -> Effects:
         return integer_power(base.astype(np.int32), exponent.astype(np.int32)).astype(base.dtype)
 
     if not call.dtype.is_float:
-        return lanewise(call, context, integer_power if is_950(call) else as_int, on_scalar_unit=True)
+        return lanewise(call, context, integer_power, UNMASKED) if is_950(call) else in_scalar_loop(call, as_int)
     if is_950(call):
-        return lanewise(call, context, operation(call, context, precise_power if is_precise(call) else power_on_950))
+        compute = operation(call, context, precise_power if is_precise(call) else power_on_950)
+        return lanewise(call, context, compute, UNMASKED)
     plan = lanewise_plan(call, _power_on_a2, scratch=[row_starts(call["tmp"], call["dst"].valid, F32)])
-    return issued(call, context, plan, drains=True)
+    dst, base, *exponents = (call[name] for name in call.overload.data_tiles)
+    use = paths.row_by_row(dst) if exponents else paths.of_tile_and_scalar(dst, base)
+    return issued(call, context, use, plan, *finished_by_scalar_unit(plan.writes))

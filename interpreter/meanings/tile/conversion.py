@@ -18,6 +18,8 @@ from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import Function, conversion
 from interpreter.meanings.shared.shuffles import padded
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import MaskUse
 from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order
 from interpreter.meanings.vector.dequantise import DEQ_SCALE, Scale
 from interpreter.plans import regions
@@ -34,6 +36,7 @@ _ROUNDINGS = {
     "CAST_TRUNC": Rounding.ZERO,
 }
 _FIXED_ROUNDINGS = {E4M3: Rounding.NEAREST_EVEN, E5M2: Rounding.NEAREST_EVEN, HIF8: Rounding.NEAREST_AWAY}
+UNIT_SCALE = Scale(HALF_SCALE, Scalar(F16, encode_scalar(1, F16)))  # what converting int32_t to half leaves
 _THROUGH_INT32 = ((F32, I16), (F16, I16), (F16, I8))  # when they wrap, on the 950 or with `tmp`
 
 
@@ -144,5 +147,11 @@ def convert_tile(call: Call, context: CallContext) -> Effects:
     for region in scratch:
         require_apart(region, read, written)
     if (source, target) == (I32, F16):
-        context.set(DEQ_SCALE, Scale(HALF_SCALE, Scalar(F16, encode_scalar(1, F16))))
-    return issued(call, context, Plan([read], [written], compute, flow, inspect, scratch=scratch))
+        context.set(DEQ_SCALE, UNIT_SCALE)
+    use = paths.row_by_row(call["dst"], lanes)._replace(is_lanewise=flow is Flow.LANES)
+    if scratch and source is F16:  # it sets the lanes of every step
+        use = MaskUse(min(cols, lanes // 2), lanes)
+    plan = Plan([read], [written], compute, flow, inspect, scratch=scratch)
+    return issued(
+        call, context, use, plan, waits=(source, target) == (I32, F16), drains=bool(scratch) and source is F16
+    )

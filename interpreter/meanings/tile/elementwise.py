@@ -15,7 +15,20 @@ from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.shared.operations import operation
-from interpreter.meanings.tile.lanes import approximation, bitwise, by_zero, division, lanewise, row_starts
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK
+from interpreter.meanings.tile.inside.registers import clobbering_comparison
+from interpreter.meanings.tile.lanes import (
+    approximation,
+    bitwise,
+    by_zero,
+    division,
+    in_scalar_loop,
+    issued,
+    lanewise,
+    lanewise_plan,
+    row_starts,
+)
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 
@@ -53,7 +66,7 @@ def reciprocal_root(call: Call, context: CallContext) -> Effects:
     root, divide = approximation(call, context, arithmetic.sqrt), division(call, context)
     one = encode(np.array(1.0), call.dtype)
     scratch = [] if is_950(call) else [regions.dense(call["tmp"].pointer, BLOCK, U8)]
-    return lanewise(call, context, lambda src: divide(one, root(src)), scratch=scratch)
+    return lanewise(call, context, lambda src: divide(one, root(src)), OWN_MASK, scratch=scratch)
 
 
 def shifted(call: Call, context: CallContext, shift: Function, on_scalar_unit: bool = False) -> Effects:
@@ -69,7 +82,9 @@ def shifted(call: Call, context: CallContext, shift: Function, on_scalar_unit: b
 
     if call.dtype.bits == 64:
         return lanewise(call, context, modulo_64)
-    return lanewise(call, context, shift, inspect=too_far, on_scalar_unit=on_scalar_unit)
+    if on_scalar_unit:
+        return in_scalar_loop(call, shift, inspect=too_far)
+    return lanewise(call, context, shift, inspect=too_far)
 
 
 meaning(declared.TSHL)(lambda call, context: shifted(call, context, arithmetic.shift_left, not is_950(call)))
@@ -84,4 +99,6 @@ def parametric_relu(call: Call, context: CallContext) -> Effects:
     signs = row_starts(tmp, (rows, -(-cols // 8)))
     address = regions.dense(tmp.pointer.plus(rows * tmp.cols), BLOCK)
     compute = operation(call, context, lambda values, slopes: np.where(values > 0, values, values * slopes))
-    return lanewise(call, context, compute, scratch=[signs, address])
+    product = paths.of_two_tiles(call["dst"], call["src0"], call["src1"])._replace(is_lanewise=False, resets=True)
+    plan = lanewise_plan(call, compute, scratch=[signs, address])
+    return issued(call, context, product, clobbering_comparison(plan))

@@ -6,7 +6,7 @@ import numpy as np
 
 from asc_isa.dtypes import U8
 from asc_isa.families.tile import expansions as declared
-from asc_isa.families.tile.expansions import PTO_SCRATCH, spreads_one_row, whole_and_spread
+from asc_isa.families.tile.expansions import PTO_SCRATCH, spreads_by_blocks, spreads_one_row, whole_and_spread
 from asc_isa.faults import disputed
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Instruction, is_950
@@ -17,6 +17,9 @@ from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.shared.operations import operation
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK
+from interpreter.meanings.tile.inside.pipes import started_by_scalar_unit
 from interpreter.meanings.tile.lanes import (
     WHOLE_ROW,
     approximation,
@@ -54,9 +57,10 @@ def fill_rows(call: Call, context: CallContext) -> Effects:
     target, held = regions.of_tile(call["dst"], in_pairs(call)), call["src"]
     source = regions.dense(held.pointer, (held.cols, 1)) if spreads_one_row(call) else _column(call, context, "src")
     require_in_order(target, source, (1, WHOLE_ROW))
-    is_one_block = call["dst"].cols * call.dtype.size == BLOCK and call.dtype.size > 1
-    by_blocks = spreads_one_row(call) or (is_one_block and held.layout == "DN")  # otherwise the scalar unit reads `src`
-    return issued(call, context, moving([source], [target], np.asarray), waits=not by_blocks)
+    plan = moving([source], [target], np.asarray)
+    if is_950(call) or spreads_by_blocks(call):
+        return plan
+    return issued(call, context, OWN_MASK, *started_by_scalar_unit(plan))
 
 
 @meaning(declared.TCOLEXPAND)
@@ -68,7 +72,7 @@ def fill_columns(call: Call, context: CallContext) -> Effects:
     source, target = regions.dense(call["src"].pointer, (1, cols)), regions.of_tile(call["dst"], (rows, cols))
     if source.pointer.address != target.pointer.address:
         require_in_order(target, source)
-    return issued(call, context, moving([source], [target], np.asarray))
+    return moving([source], [target], np.asarray)
 
 
 def _blocks(call: Call, context: CallContext, whole: str, name: str) -> list[Region]:
@@ -108,7 +112,12 @@ def _combined(call: Call, context: CallContext, compute: Function, by_rows: bool
     reads = [source, spread] if whole == "src0" else [spread, source]
     divides = call.overload.instruction in (declared.TROWEXPANDDIV, declared.TCOLEXPANDDIV)
     plan = Plan(reads, [target], compute, Flow.LANES, by_zero(call) if divides else None, scratch=scratch)
-    return issued(call, context, plan)
+    if by_rows:
+        use = paths.rows_as_repeats(call["dst"], call[whole])
+    else:
+        is_dense = call["dst"].has_constant_whole_rows or call["dst"].rows == 1
+        use = paths.row_by_row(call["dst"]) if is_dense else OWN_MASK
+    return issued(call, context, use, plan)
 
 
 def _expansions(rows: Instruction, columns: Instruction, function_of: Callable[[Call, CallContext], Function]) -> None:

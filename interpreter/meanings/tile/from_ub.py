@@ -14,8 +14,9 @@ from asc_isa.products import BLOCK, KIB, Product, Space
 from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from interpreter.chip.signals import Effect
+from interpreter.meanings.tile.inside.pipes import by_scalar_unit
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, copied, of_tile, plain
-from interpreter.meanings.tile.steps import as_bits, by_scalar_unit
+from interpreter.meanings.tile.steps import as_bits
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan

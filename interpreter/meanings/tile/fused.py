@@ -7,6 +7,7 @@ from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function, multiply_add, on_values
 from interpreter.meanings.shared.operations import saturates_half
+from interpreter.meanings.tile.inside import paths
 from interpreter.meanings.tile.lanes import lanewise
 from interpreter.plans.call_context import CallContext
 
@@ -21,7 +22,9 @@ def _multiply_add(call: Call, context: CallContext, source: DType) -> Function:
 
 @meaning(TMULADDDST, TAXPY)
 def add_product(call: Call, context: CallContext) -> Effects:
-    return lanewise(call, context, _multiply_add(call, context, call["src0"].dtype), reads_dst=True)
+    dst, src = call["dst"], call["src0"]
+    use = None if dst.dtype is src.dtype else paths.rows_as_repeats(dst, src)
+    return lanewise(call, context, _multiply_add(call, context, src.dtype), use, reads_dst=True)
 
 
 @meaning(TFUSEDMULADD, TFUSEDMULADDRELU)

@@ -11,7 +11,9 @@ from asc_isa.numerics import Array, as_signed, as_unsigned, encode
 from asc_isa.products import BLOCK, BLOCKS, VL, Pipe
 from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, pitch, require_apart, rows_of, scratch
+from interpreter.meanings.reg.squeeze import COUNTERS, clear_count
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, handshakes
+from interpreter.meanings.tile.steps import as_bits, pitch, require_apart, rows_of, scratch
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Control, DataDependent, Plan, filled
@@ -51,7 +53,7 @@ def _by_pattern(call: Call) -> Effects:
             raise not_simulated("more than 64 results of 64 bits in a row, which the device loses", operand="src")
         source = regions.strided(src.pointer.plus(first), (rows, count), (src.cols * size, step * size))
         target = regions.strided(dst.pointer, (rows, count), ((dst.cols // step if size == 8 else count) * size, size))
-        surplus = []
+        surplus = [regions.register(COUNTERS)] if is_950(call) and size < 8 else []  # it squeezes, and leaves AR so
     require_apart([target], [rows_of(src)], in_order=True)
     return Plan([source], [target], scratch=[region for region in surplus if region.footprint])
 
@@ -97,8 +99,11 @@ def _by_comparison(call: Call, context: CallContext) -> Effects:
 
     data_dependent = DataDependent([scores, regions.dense(call["k_value"].pointer, rows)], then)
     if is_950(call):
-        return data_dependent
-    return [*handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), data_dependent, *handshakes((Pipe.V, Pipe.S))]
+        return [data_dependent, clear_count(call, context)]
+    # The scalar unit numbers the elements, behind `tmp`, without waiting for the vector unit.
+    numbers = regions.dense(tmp.pointer.plus_bytes(tmp.rows * tmp.cols), src.rows * src.cols, U32)
+    numbered = [Plan([], [], scratch=[numbers], pipe=Pipe.S), *handshakes((Pipe.S, Pipe.V))]
+    return [*numbered, *handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), data_dependent, *handshakes((Pipe.V, Pipe.S))]
 
 
 @meaning(TGATHER)

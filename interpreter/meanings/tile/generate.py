@@ -12,7 +12,8 @@ from asc_isa.products import VL
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.philox import philox
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, require_apart, rows_of
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER
+from interpreter.meanings.tile.steps import require_apart, rows_of
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, filled

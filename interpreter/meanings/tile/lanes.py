@@ -13,20 +13,21 @@ from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
 from asc_isa.params import TileType
-from asc_isa.products import VL, Pipe
+from asc_isa.products import VL
 from asc_isa.tiles import Tile
 from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.shared.operations import operation
-from interpreter.meanings.sync.pipes import barrier
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK, MaskUse, under_mask
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, by_scalar_unit
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
 from interpreter.plans.footprint import is_written_first
 from interpreter.plans.operands import scalar_operand
 from interpreter.plans.regions import Region, share_bytes
-from interpreter.plans.settings import ALL_LANES, COUNTER_MODE, MASK, reset_mask
 
 WHOLE_ROW = 1 << 20
 
@@ -102,22 +103,22 @@ def outside(scratch: Region, results: Sequence[Region]) -> Region:
     return regions.indexed(scratch.pointer, np.setdiff1d(used, np.concatenate(covered)) - scratch.pointer.address, U8)
 
 
-def issued(call: Call, context: CallContext, *plans: Plan, waits: bool = False, drains: bool = False) -> list[Effect]:
-    """PTO's code for A2 and A3 has barriers of its own: it `waits` for earlier calls, or `drains` before later ones."""
-    effects: list[Effect] = [plan._replace(scratch=[r for r in plan.scratch if r.footprint]) for plan in plans]
+def issued(
+    call: Call, context: CallContext, use: MaskUse, *steps: Effect, waits: bool = False, drains: bool = False
+) -> list[Effect]:
+    """Returns a routine's steps, with what PTO's code for A2 and A3 adds to them.
+
+    That code makes some `use` of the mask. With barriers, it `waits` for earlier calls or `drains` before later ones.
+    """
+    effects: list[Effect] = [
+        each._replace(scratch=[r for r in each.scratch if r.footprint]) if isinstance(each, Plan) else each
+        for each in steps
+    ]
     if is_950(call):
         return effects
-    mask = context.get(MASK)
-    if context.get(COUNTER_MODE) or (mask is not None and mask.bits != ALL_LANES):
-        message = (
-            "PTO's pages name no mask, but much of its code for A2 and A3 relies on a full one, in normal mode; "
-            "ascsim runs all lanes, and leaves the mask so"
-        )
-        context.report(disputed(message))
-        reset_mask(context)
-    before = [barrier(Pipe.V)] if waits else []
-    after = [barrier(Pipe.V)] if drains else []
-    return [*before, *effects, *after]
+    before = [VECTOR_BARRIER] if waits else []
+    after = [VECTOR_BARRIER] if drains else []
+    return [*before, *under_mask(call, context, use, effects), *after]
 
 
 def lanewise_plan(
@@ -150,11 +151,32 @@ def _given(function: Callable[..., Any], position: int, value: Array) -> Callabl
     return lambda *arrays: function(*arrays[:position], value, *arrays[position:])
 
 
+def _usual_use(call: Call) -> MaskUse:
+    """Returns how PTO's driver for such operands uses the mask."""
+    dst, *sources = (call[name] for name in call.overload.data_tiles)
+    if len(sources) == 2:
+        return paths.of_two_tiles(dst, *sources)
+    return paths.of_tile_and_scalar(dst, *sources) if "scalar" in call else paths.of_one_tile(dst, *sources)
+
+
 def lanewise(
-    call: Call, context: CallContext, compute: Function, *, on_scalar_unit: bool = False, **details: Any
+    call: Call, context: CallContext, compute: Function, use: MaskUse | None = None, **details: Any
 ) -> Effects:
-    """What A2 and A3 leave to the scalar unit, between two events, is ordered like a call between two barriers."""
-    return issued(call, context, lanewise_plan(call, compute, **details), waits=on_scalar_unit, drains=on_scalar_unit)
+    return issued(call, context, use or _usual_use(call), lanewise_plan(call, compute, **details))
+
+
+def in_scalar_loop(call: Call, compute: Function, **details: Any) -> Effects:
+    """For what A2 and A3 leave to the scalar unit, between two events."""
+    return by_scalar_unit(lanewise_plan(call, compute, **details))
+
+
+def note_joined_fill(call: Call, context: CallContext, tile: Tile, operand: str) -> None:
+    """Notes where TEXPANDS on A2 and A3, which other routines call too, would take the valid lines for one run."""
+    lines, length = tile.valid if tile.is_row_major else tile.valid[::-1]
+    is_constant = not (tile.dynamic_cols if tile.is_row_major else tile.dynamic)
+    if not is_950(call) and is_constant and lines > 1 and length < (tile.cols if tile.is_row_major else tile.rows):
+        message = "ascsim fills the valid region, as the page says; if its size is a constant, PTO's code fills one run"
+        context.report(disputed(message, operand=operand))
 
 
 def in_pairs(call: Call, shape: tuple[int, int] | None = None) -> tuple[int, int]:
@@ -171,7 +193,10 @@ def bitwise(call: Call, context: CallContext, function: np.ufunc) -> Effects:
 
     scratch = [row_starts(call["tmp"], shape, call.dtype)] if "tmp" in call and not is_950(call) else []
     plan = lanewise_plan(call, on_bits if call.dtype in (F16, BF16, F32) else function, scratch=scratch, shape=shape)
-    return issued(call, context, plan._replace(flow=Flow.BITS))
+    if "scalar" in call:  # TEXPANDS spreads it first
+        note_joined_fill(call, context, call["dst"], "dst")
+    use = OWN_MASK if "scalar" in call else _usual_use(call)
+    return issued(call, context, use, plan._replace(flow=Flow.BITS))
 
 
 def by_zero(call: Call) -> Callable[..., Any] | None:

@@ -18,6 +18,7 @@ from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import View
 from interpreter.meanings import meaning, no_effect
 from interpreter.meanings.tile.bursts import TileBursts, bursts, by_gaps, check_contiguous
+from interpreter.meanings.tile.inside.registers import around_load
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan
@@ -137,7 +138,7 @@ def loaded(product: Product, tile: Tile, view: View, context: CallContext) -> Pl
         plan = _scales(tile, view)
     else:
         plan = (_alike if tile.layout == view.layout else _cut_up)(product, tile, view, context)
-    return plan._replace(pipe=Pipe.MTE2)
+    return around_load(product, tile, view, context, plan._replace(pipe=Pipe.MTE2))
 
 
 meaning(TLOAD)(lambda call, context: loaded(call.product, call["dst"], call["src"], context))

@@ -12,12 +12,15 @@ from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import Function, maximum, minimum
 from interpreter.meanings.shared.operations import operation
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK, MaskUse
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER
+from interpreter.meanings.tile.inside.registers import clobbering_comparison
 from interpreter.meanings.tile.lanes import issued
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, in_blocks, require_apart, rows_of
+from interpreter.meanings.tile.steps import in_blocks, require_apart, rows_of
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits
 from interpreter.plans.regions import Region
-from interpreter.plans.settings import reset_mask
 
 _OPERATIONS: dict[Instruction, Function] = {
     isa.TPARTADD: np.add,
@@ -56,22 +59,23 @@ def _copies(call: Call, suffix: str = "") -> list[Plan]:
     return [Plan([rows_of(source, *part)], [rows_of(dst, *part)]) for part in parts]
 
 
-def _in_turn(call: Call, context: CallContext, combining: list[Effect], copies: list[Plan]) -> Effects:
+def _in_turn(call: Call, context: CallContext, use: MaskUse, combining: list[Effect], copies: list[Plan]) -> Effects:
     if 0 in call["dst"].valid:
         return None
     if is_950(call):
         return [*combining, *copies]
-    issued(call, context)  # notes a mask that was left behind
-    reset_mask(context)
-    copies_first = _shared(call)[1] < call["dst"].valid[1]
-    return [*copies, VECTOR_BARRIER, *combining] if copies_first else [*combining, *copies]
+    if _shared(call)[1] < call["dst"].valid[1]:
+        return issued(call, context, OWN_MASK, *copies, VECTOR_BARRIER, *combining)
+    return [*issued(call, context, use._replace(resets=use.resets or bool(copies)), *combining), *copies]
 
 
 @meaning(*_OPERATIONS)
 def combine(call: Call, context: CallContext) -> Effects:
     sources, result = _combined(call)
     compute = operation(call, context, _OPERATIONS[call.overload.instruction])
-    return _in_turn(call, context, [Plan(sources, [result], compute, Flow.LANES)], _copies(call))
+    shared = call["dst"]._replace(valid=_shared(call))
+    use = paths.rows_as_repeats(shared, call["src0"], call["src1"], counts_partial=True)
+    return _in_turn(call, context, use, [Plan(sources, [result], compute, Flow.LANES)], _copies(call))
 
 
 @meaning(isa.TPARTARGMAX, isa.TPARTARGMIN)
@@ -96,5 +100,5 @@ def choose(call: Call, context: CallContext) -> Effects:
 
     (values, value), (indices, index) = _combined(call), _combined(call, "Idx")
     plan = Plan([*values, *indices], [value, index], compute, ValueDependentFlow(flow))
-    combining: list[Effect] = [plan] if is_950(call) else [plan, VECTOR_BARRIER]
-    return _in_turn(call, context, combining, [*_copies(call), *_copies(call, "Idx")])
+    combining: list[Effect] = [plan] if is_950(call) else [clobbering_comparison(plan), VECTOR_BARRIER]
+    return _in_turn(call, context, OWN_MASK, combining, [*_copies(call), *_copies(call, "Idx")])

@@ -16,6 +16,10 @@ from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import at_lane
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK, MaskUse
+from interpreter.meanings.tile.inside.pipes import finished_by_scalar_unit
+from interpreter.meanings.tile.inside.registers import clobbering_comparison
 from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order
 from interpreter.meanings.tile.reductions import partial_results
 from interpreter.plans import regions
@@ -24,6 +28,7 @@ from interpreter.plans.effects import Plan, all_bits
 from interpreter.plans.regions import Region
 
 Finder = Callable[[Array, bool], tuple[Array, Array]]
+_RESULTS = ("dstVal", "dstIdx", "dst")
 
 
 def _neutral(values: Array, greatest: bool) -> Array:
@@ -66,7 +71,7 @@ def _unless_as_good(values: Array, greatest: bool) -> tuple[Array, Array]:
 def _plan(call: Call, find: Finder, axis: int, scratch: list[Region]) -> Plan:
     greatest, source = call.overload.instruction in (TROWARGMAX, TCOLARGMAX), regions.of_tile(call["src"])
     shape = (source.shape[0], 1) if axis else (1, source.shape[1])
-    writes = [regions.of_tile(call[name], shape) for name in ("dstVal", "dstIdx", "dst") if name in call]
+    writes = [regions.of_tile(call[name], shape) for name in _RESULTS if name in call]
     for written in writes:
         if axis:
             require_in_order(written, source, (WHOLE_ROW, 1))
@@ -102,8 +107,14 @@ def _row_scratch(call: Call) -> Region:
 @meaning(TROWARGMAX, TROWARGMIN)
 def in_rows(call: Call, context: CallContext) -> Effects:
     if is_950(call):
-        return issued(call, context, _plan(call, _repeat_by_repeat, 1, []))
-    return issued(call, context, _plan(call, _as_a_repeat, 1, [_row_scratch(call)]), drains=True)
+        return _plan(call, _repeat_by_repeat, 1, [])
+    plan, src = _plan(call, _as_a_repeat, 1, [_row_scratch(call)]), call["src"]
+    use = paths.if_narrow(src, resets=True) if "dstVal" in call else OWN_MASK
+    # The scalar unit writes the results of rows longer than a repeat, and with `dstVal` those that are no dense column.
+    is_long = src.valid[1] * call.dtype.size > VL
+    results = zip((call[name] for name in _RESULTS if name in call), plan.writes)
+    by_scalars = [written for tile, written in results if is_long or ("dstVal" in call and tile.cols > 1)]
+    return issued(call, context, use, plan, *(finished_by_scalar_unit(by_scalars) if by_scalars else ()), drains=True)
 
 
 def _counted_in_half(values: Array, greatest: bool) -> tuple[Array, Array]:
@@ -114,11 +125,11 @@ def _counted_in_half(values: Array, greatest: bool) -> tuple[Array, Array]:
 @meaning(TCOLARGMAX, TCOLARGMIN)
 def in_columns(call: Call, context: CallContext) -> Effects:
     if is_950(call):
-        return issued(call, context, _plan(call, _while_better, 0, []))
+        return _plan(call, _while_better, 0, [])
     size = call.dtype.size
     widens = size == 2 and "dst" in call
     part = min(rounded_up(call["src"].valid[1], BLOCK // size), VL // size)
     scratch = regions.dense(call["tmp"].pointer, (2 + widens) * part)
-    return issued(
-        call, context, _plan(call, _counted_in_half if widens else _unless_as_good, 0, [scratch]), drains=True
-    )
+    plan = clobbering_comparison(_plan(call, _counted_in_half if widens else _unless_as_good, 0, [scratch]))
+    whole, rest = divmod(call["src"].valid[1], VL // size)
+    return issued(call, context, MaskUse(whole * VL // size, VL // size, resets=rest > 0), plan, drains=True)

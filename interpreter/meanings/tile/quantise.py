@@ -11,14 +11,18 @@ from asc_isa.families.tile.quantise import GROUP
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, largest, stored_scalar
-from asc_isa.products import Pipe
+from asc_isa.products import VL
 from asc_isa.tiles import Tile
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import on_values, relu
 from interpreter.meanings.shared.operations import saturates_half
+from interpreter.meanings.tile.conversion import UNIT_SCALE
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, started_by_scalar_unit
 from interpreter.meanings.tile.lanes import issued
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, require_apart, rows_of, scratch
+from interpreter.meanings.tile.steps import require_apart, rows_of, scratch
+from interpreter.meanings.vector.dequantise import DEQ_SCALE
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan, ValueDependentFlow, all_bits, filled
@@ -42,7 +46,7 @@ def narrowed_sum(call: Call, context: CallContext) -> Effects:
     summed = on_values(lambda a, b: relu(combine(a, b)), source, not (source.is_float or is_950(call)))
     saturate = not target.is_float or saturates_half(call.dtype, context)
     plan = Plan(reads, [result], lambda a, b: convert(summed(a, b), source, target, saturate=saturate), Flow.LANES)
-    return issued(call, context, plan)
+    return issued(call, context, paths.row_by_row(call["dst"], VL // source.size), plan)
 
 
 @meaning(isa.TADDDEQRELU)
@@ -63,7 +67,8 @@ def dequantised_sum(call: Call, context: CallContext) -> Effects:
         return plan
     tmp = rows_of(call["tmp"], call["dst"].valid)
     require_apart([tmp], reads[:1])  # it holds the zeros while `src0` holds the products
-    return issued(call, context, plan._replace(scratch=scratch([*reads, tmp], [result])), drains=True)
+    plan = plan._replace(scratch=scratch([*reads, tmp], [result]))
+    return issued(call, context, paths.row_by_row(call["dst"], VL // I32.size), plan, drains=True)
 
 
 @meaning(isa.TDEQUANT)
@@ -75,7 +80,7 @@ def dequantise(call: Call, context: CallContext) -> Effects:
     if is_950(call):
         return plan
     reset_mask(context)
-    return [Plan(reads[:1], []), *handshakes((Pipe.V, Pipe.S), (Pipe.S, Pipe.V)), plan, VECTOR_BARRIER]
+    return [Plan(reads[:1], []), *started_by_scalar_unit(plan), VECTOR_BARRIER]
 
 
 def _for_each_row(call: Call, held: Tile) -> Region:
@@ -100,8 +105,9 @@ def _to_integers(call: Call, context: CallContext) -> Effects:
         require_apart([target], factors)
         return plan
     used = [regions.strided(call["tmp"].pointer, src.valid, (4 * src.cols, 4), I32)] if "tmp" in call else []
-    reset_mask(context)
-    return [plan._replace(scratch=scratch([source, *used], [target])), VECTOR_BARRIER]
+    context.set(DEQ_SCALE, UNIT_SCALE)  # it converts by way of int32_t and half
+    use = paths.rows_as_repeats(src)._replace(is_lanewise=False)
+    return issued(call, context, use, plan._replace(scratch=scratch([source, *used], [target])), drains=True)
 
 
 def _shared_exponents(peaks: Array, target: DType, rounds_up: bool) -> Array:

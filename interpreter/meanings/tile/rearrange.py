@@ -4,15 +4,17 @@ import numpy as np
 
 from asc_isa.dtypes import U8
 from asc_isa.families.tile import rearrange as isa
+from asc_isa.faults import Code, Fault
 from asc_isa.fractals import FRACTAL_ROWS, rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, VL, Pipe
+from asc_isa.products import BLOCK, MEMORIES, VL, Pipe, Space
 from asc_isa.tiles import Tile, byte_count
 from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.shuffles import deinterleave
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, as_bits, handshakes, in_blocks, require_apart, rows_of
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, handshakes
+from interpreter.meanings.tile.steps import as_bits, in_blocks, require_apart, rows_of
 from interpreter.meanings.tile.transposing import transpose
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -30,6 +32,19 @@ def _cleared_in_l1(dst: Tile) -> Effects:
     if not only_to_fractal:
         parts.append(regions.dense(dst.pointer.plus_bytes(columns * column), dst.size - columns * column, U8))
     return [filled(part) for part in parts if part.footprint]
+
+
+def _require_empty_step_inside(call: Call, dst: Tile, corner: tuple[int, int]) -> None:
+    """A step of a routine that starts at the end of UB faults, though it has no element."""
+    size, address = MEMORIES[call.product][Space.UB].size, rows_of(dst, (0, 0), corner).pointer.address
+    if address == size:
+        raise Fault(
+            Code.OUT_OF_BOUNDS,
+            "this call has a step with nothing to do, whose address lies outside UB: the chip faults on it",
+            operand="dst",
+            found=f"row {corner[0]} of the tile ends at {address:#x}, as UB does",
+            help="move the tile down, or leave the call out where it has nothing to add to a row",
+        )
 
 
 @meaning(isa.TFILLPAD, isa.TFILLPAD_INPLACE, isa.TFILLPAD_EXPAND)
@@ -55,6 +70,9 @@ def fill_padding(call: Call, context: CallContext) -> Effects:
     if not is_950(call):
         by_scalar_unit = call.dtype.size == 1 and not is_padded_alike
         effects += [*(handshakes((Pipe.V, Pipe.S)) if by_scalar_unit else ()), VECTOR_BARRIER]
+        # It fills the first row's last blocks, and copies them to the next row and on, even if there are none.
+        for row in range(2 if rows > 1 else 1):
+            _require_empty_step_inside(call, dst, (row, in_blocks(dst, cols)))
     return [*effects, *(filled(part, bits) for part in (right, below) if part.footprint)]
 
 
@@ -70,6 +88,8 @@ def _join_valid(call: Call) -> Effects:
     require_apart(heads.writes, tails.reads)
     require_apart(tails.writes, [*tails.reads, rows_of(first)], in_order=True)
     if not by_scalar_unit:
+        if rows and not is_950(call):  # it copies each row of `src1`, even if that is empty
+            _require_empty_step_inside(call, dst, (rows - 1, left))
         return [heads, tails]
     return [heads, *handshakes((Pipe.V, Pipe.S), (Pipe.MTE2, Pipe.S)), tails._replace(pipe=Pipe.S)]
 
@@ -82,7 +102,7 @@ def _join_counted(call: Call, context: CallContext) -> Effects:
         lines, enabled = np.arange(rows)[:, None], columns < counts
         read = regions.indexed(source.pointer, (lines * source.cols + columns) * size, enabled=enabled)
         written = regions.indexed(dst.pointer, (lines * dst.cols + starts + columns) * size, enabled=enabled)
-        return Plan([read], [written])
+        return Plan([read], [written], pipe=Pipe.V)
 
     def then(*controls: Control) -> list[Plan]:
         first, second = (control.require().astype(np.uint32).astype(np.int64) // unit for control in controls)
@@ -91,15 +111,21 @@ def _join_counted(call: Call, context: CallContext) -> Effects:
         require_apart([*plans[0].writes, *plans[1].writes], plans[1].reads)
         if "dstIdx" in call:
             lengths = rows_of(call["dstIdx"], (rows, 1))
-            plans.append(filled(lengths, (total * unit).astype(lengths.dtype.storage)))
+            counted = filled(lengths, (total * unit).astype(lengths.dtype.storage))
+            plans.append(counted if is_950(call) else counted._replace(pipe=Pipe.S))
         return plans
 
     require_apart([rows_of(dst)], [rows_of(call["src0"])], in_order=True)
-    data_dependent = DataDependent([rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")], then)
+    lengths = [rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")]
     if is_950(call):
-        return data_dependent
+        return DataDependent(lengths, then)
     reset_mask(context)
-    return [*handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)), data_dependent, *handshakes((Pipe.V, Pipe.S))]
+    data_dependent = DataDependent(lengths, then, Pipe.S)
+    return [
+        *handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)),
+        data_dependent,
+        *handshakes((Pipe.S, Pipe.V), (Pipe.V, Pipe.S)),
+    ]
 
 
 @meaning(isa.TCONCAT)

@@ -17,11 +17,15 @@ from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
 from interpreter.meanings.shared.arithmetic import Function, pairwise
 from interpreter.meanings.shared.operations import operation
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK, UNMASKED, MaskUse
+from interpreter.meanings.tile.inside.pipes import finished_by_scalar_unit
 from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order, row_starts
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, all_bits
 from interpreter.plans.regions import Region
+from interpreter.plans.settings import COUNTER_MODE
 
 # Whole float tiles that A2 and A3 reduce block by block: how often they do so before they combine the blocks of a row.
 _BY_BLOCKS = {(64, 128): 1, (32, 256): 1, (16, 512): 2, (8, 1024): 2}
@@ -96,9 +100,24 @@ def _sum_of_repeats(within: Function, between: Function, rows: Array) -> Array:
 
 
 def _goes_by_blocks(call: Call) -> bool:
-    source = call["src"]
-    is_whole = source.valid == (source.rows, source.cols) and source.valid in _BY_BLOCKS
-    return is_whole and call.dtype is F32 and call["dst"].layout == "DN"
+    source, target = call["src"], call["dst"]
+    is_whole = source.is_constant and source.valid == (source.rows, source.cols) and source.valid in _BY_BLOCKS
+    return is_whole and call.dtype is F32 and target.layout == "DN" and not target.dynamic_cols
+
+
+def _gathers_in_one_block(call: Call) -> bool:
+    """Whether A2 and A3 combine the blocks of a row in `tmp`, and leave that block to the scalar unit."""
+    return not call.dtype.is_float or call.overload.instruction is declared.TROWPROD
+
+
+def _use_by_rows(call: Call) -> MaskUse:
+    """Returns how A2 and A3 use the mask to reduce rows of floats."""
+    cols, lanes = call["src"].valid[1], VL // call.dtype.size
+    if _goes_by_blocks(call):
+        return MaskUse(cols, lanes)
+    if lanes < cols < 2 * lanes:  # the partial repeat is combined with a copy of the whole one
+        return MaskUse(cols - lanes, lanes, resets=True)
+    return paths.if_narrow(call["src"])
 
 
 def partial_results(call: Call, rows: int, cols: int, row_bytes: int) -> Region:
@@ -112,7 +131,7 @@ def partial_results(call: Call, rows: int, cols: int, row_bytes: int) -> Region:
 def _row_scratch(call: Call, source: Region) -> Region:
     """What A2 and A3 use of `tmp`. They may work in `src` itself, unless they gather the lanes in one block."""
     (rows, cols), tmp, lanes = call["src"].valid, call["tmp"], VL // call.dtype.size
-    if not call.dtype.is_float or call.overload.instruction is declared.TROWPROD:
+    if _gathers_in_one_block(call):
         scratch = regions.dense(tmp.pointer, BLOCK, U8)
         require_apart(scratch, source)
         return scratch
@@ -137,8 +156,11 @@ def _of_rows(call: Call, context: CallContext, reduction: Function) -> Effects:
         lambda undefined: all_bits(undefined.any(1, keepdims=True)),
         scratch=scratch,
     )
-    in_one_block = not call.dtype.is_float or call.overload.instruction is declared.TROWPROD
-    return issued(call, context, plan, waits=in_one_block, drains=True)
+    if is_950(call):
+        return plan
+    if _gathers_in_one_block(call):
+        return issued(call, context, OWN_MASK, plan, *finished_by_scalar_unit(plan.writes), waits=True)
+    return issued(call, context, _use_by_rows(call), plan, drains=True)
 
 
 meaning(declared.TROWMAX)(lambda call, context: _of_rows(call, context, operation(call, context, arithmetic.greatest)))
@@ -178,7 +200,7 @@ def multiply_rows(call: Call, context: CallContext) -> Effects:
 @meaning(declared.TPAIRREDUCESUM)
 def sum_pairs(call: Call, context: CallContext) -> Effects:
     (rows, cols), add, lanes = call["dst"].valid, operation(call, context, np.add), VL // call.dtype.size
-    if is_950(call) and rows > 1 and cols == call["dst"].cols == call["src0"].cols and not call["dst"].dynamic:
+    if is_950(call) and rows > 1 and cols == call["dst"].cols == call["src0"].cols and not call["dst"].dynamic_cols:
         message = (
             "ascsim sums row by row, as the page says; PTO's code joins the rows if their valid size is a constant"
         )
@@ -191,7 +213,11 @@ def sum_pairs(call: Call, context: CallContext) -> Effects:
         lambda src: add(src[:, ::2], src[:, 1::2]),
         lambda undefined: all_bits((undefined[:, ::2] | undefined[:, 1::2]) != 0),
     )
-    return issued(call, context, plan, drains=True)
+    if is_950(call):
+        return plan
+    context.set(COUNTER_MODE, False)
+    use = MaskUse(cols - cols % lanes, lanes, resets=cols % lanes > 1)  # the rest of a row goes in counter mode
+    return issued(call, context, use, plan, drains=True)
 
 
 def _two_at_a_time(combine: Function, rows: Array) -> Array:
@@ -228,4 +254,6 @@ def reduce_columns(call: Call, context: CallContext) -> Effects:
     if not is_950(call) and (tail := -cols % (BLOCK // size)):
         read, written = (regions.of_tile(call[name], (1, tail), (0, cols)) for name in ("src", "dst"))
         plans.append(Plan([], [], scratch=[written]) if scratch else Plan([read], [written]))
-    return issued(call, context, *plans, drains=rows > 1)
+    is_sum = call.overload.instruction is declared.TCOLSUM
+    use = UNMASKED if rows == 1 else OWN_MASK if is_sum else paths.if_narrow(call["src"])
+    return issued(call, context, use, *plans, drains=rows > 1 or not is_sum or "tmp" in call)

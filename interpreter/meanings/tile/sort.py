@@ -16,7 +16,8 @@ from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared import sorting
 from interpreter.meanings.shared.sorting import records_at
-from interpreter.meanings.tile.steps import VECTOR_BARRIER, handshakes, in_blocks, require_apart, rows_of, scratch
+from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, handshakes
+from interpreter.meanings.tile.steps import in_blocks, require_apart, rows_of, scratch
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, special_register
 from interpreter.plans.effects import Plan, ValueDependentFlow, all_bits, to_variable

@@ -1,4 +1,4 @@
-"""What PTO's routines for tiles in UB have in common: how they address rows, order pipes and leave the mask."""
+"""What PTO's routines for tiles in UB have in common: how they address rows, and which tiles may overlap."""
 
 from __future__ import annotations
 
@@ -6,16 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from asc_isa.dtypes import UNSIGNED_OF_SIZE
 from asc_isa.fractals import rounded_up
-from asc_isa.products import BLOCK, Pipe
+from asc_isa.products import BLOCK
 from asc_isa.tiles import Tile
-from interpreter.chip.signals import Effect
-from interpreter.meanings.sync.pipes import barrier, handshake
 from interpreter.meanings.tile import lanes
 from interpreter.plans import regions
-from interpreter.plans.effects import Plan
 from interpreter.plans.regions import Region
-
-VECTOR_BARRIER = barrier(Pipe.V)
 
 
 def as_bits(tile: Tile) -> Tile:
@@ -58,16 +53,3 @@ def _follows(result: Region, source: Region) -> bool:
 
 def scratch(used: Iterable[Region], results: Sequence[Region]) -> list[Region]:
     return [lanes.outside(region, results) for region in used]
-
-
-def across_barrier(plan: Plan) -> list[Effect]:
-    """For a routine that reads its sources before a barrier of the vector unit, and writes its results behind it."""
-    return [Plan(plan.reads, []), VECTOR_BARRIER, plan]
-
-
-def handshakes(*pairs: tuple[Pipe, Pipe]) -> list[Effect]:
-    return [signal for source, target in pairs for signal in handshake(source, target)]
-
-
-def by_scalar_unit(plan: Plan) -> list[Effect]:
-    return [*handshake(Pipe.V, Pipe.S), plan._replace(pipe=Pipe.S), *handshake(Pipe.S, Pipe.V)]

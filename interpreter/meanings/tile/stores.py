@@ -16,6 +16,7 @@ from interpreter.meanings.move.bursts import check_target
 from interpreter.meanings.shared.atomics import atomically
 from interpreter.meanings.tile.accumulators import AccumulatorConversion, accumulator, conversion_of, in_phase
 from interpreter.meanings.tile.bursts import bursts, by_gaps, check_contiguous
+from interpreter.meanings.tile.inside.registers import after_store
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -62,6 +63,7 @@ def stored(
     saturate = bool(mode) and saturates_floats(context)
     if adds:
         context.set(ATOMIC_MODE, None)
+    after_store(product, tile, view, context)
     if tile.location is not Location.ACC:
         return [atomically(_copied(product, view, tile, context), mode, saturate=saturate)]
     if mode and mode.dtype.size != view.dtype.size:

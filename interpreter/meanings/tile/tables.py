@@ -19,7 +19,8 @@ from interpreter.meanings.shared.arithmetic import Function, on_values
 from interpreter.meanings.shared.atomics import OPERATIONS
 from interpreter.meanings.shared.shuffles import padded
 from interpreter.meanings.sync.cores import arrival, flag_wait, within_block
-from interpreter.meanings.tile.steps import handshakes, in_blocks, require_apart
+from interpreter.meanings.tile.inside.pipes import handshakes
+from interpreter.meanings.tile.steps import in_blocks, require_apart
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Control, DataDependent, Plan, all_bits, filled, moving
@@ -93,9 +94,10 @@ def _gather_to_ub(call: Call) -> Effects:
     target, indices = table.of_tile(dst), table.indices(call["indexes"])
     require_apart([target], [indices], in_order=not table.by_row)
     copies = MTE2 if table.by_row and not is_950(call) else None
+    by_scalars = _one_by_one(table) if is_950(call) else not table.by_row
 
     def then(index: Control) -> Plan:
-        return Plan([table.gathered(index)], [target], pipe=copies)
+        return Plan([table.gathered(index)], [target], pipe=copies, cached=by_scalars)
 
     if is_950(call) and not _one_by_one(table):
         return DataDependent([indices], then)
@@ -195,13 +197,16 @@ def scatter(call: Call, context: CallContext) -> Effects:
         table.past_end = "Skip"  # each entry of the table looks for its last writer
     source, indices = table.of_tile(call["src"]), table.indices(call["indexes"])
     copies = MTE3 if table.by_row and not is_950(call) else None
+    by_scalars = not (in_parallel or copies)
 
     def then(index: Control) -> Plan:
         offsets, enabled = table.look_up(index)
         if name != "none":
             plan = _accumulated(source, table.view, offsets, enabled, on_values(OPERATIONS[name], call.dtype))
-            return plan._replace(atomic=table.by_row or is_950(call), pipe=copies)
-        plan = Plan([source], [regions.indexed(table.view.pointer, offsets, enabled=enabled)], pipe=copies)
+            return plan._replace(atomic=not by_scalars, pipe=copies, cached=by_scalars)
+        plan = Plan(
+            [source], [regions.indexed(table.view.pointer, offsets, enabled=enabled)], pipe=copies, cached=by_scalars
+        )
         if call.get("Conflict") == "Default" and len(np.unique(offsets[enabled])) < enabled.sum():
             fault = DISTINCT_TARGETS.broken("indexes", "found one twice", "the chip keeps either: use Conflict=Last")
             return plan._replace(inspect=lambda _: fault)

@@ -12,17 +12,8 @@ from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, Pipe
 from asc_isa.tiles import Tile
 from interpreter.chip.signals import Effects
-from interpreter.meanings.tile.steps import (
-    across_barrier,
-    as_bits,
-    by_scalar_unit,
-    handshakes,
-    in_blocks,
-    pitch,
-    require_apart,
-    rows_of,
-    scratch,
-)
+from interpreter.meanings.tile.inside.pipes import across_barrier, by_scalar_unit, handshakes
+from interpreter.meanings.tile.steps import as_bits, in_blocks, pitch, require_apart, rows_of, scratch
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, filled, moving

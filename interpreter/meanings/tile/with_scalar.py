@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,29 @@ from asc_isa.faults import disputed
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, stored_scalar
 from asc_isa.params import Location
+from asc_isa.products import Pipe
+from asc_isa.tiles import Tile
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
+from interpreter.meanings.shared.arithmetic import Function
 from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.elementwise import plain, shifted
-from interpreter.meanings.tile.lanes import bitwise, by_zero, division, in_pairs, issued, lanewise, row_starts
+from interpreter.meanings.tile.inside import paths
+from interpreter.meanings.tile.inside.masks import OWN_MASK
+from interpreter.meanings.tile.inside.pipes import handshakes
+from interpreter.meanings.tile.lanes import (
+    bitwise,
+    by_zero,
+    division,
+    in_pairs,
+    in_scalar_loop,
+    issued,
+    lanewise,
+    lanewise_plan,
+    note_joined_fill,
+    row_starts,
+)
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import filled
@@ -46,10 +64,8 @@ def fill(call: Call, context: CallContext) -> Effects:
         lines = target._replace(layout="ND")
     else:
         lines = target._replace(layout="ND", rows=target.cols, cols=target.rows, valid=target.valid[::-1])
-    if not (is_950(call) or target.dynamic) and lines.valid[0] > 1 and lines.valid[1] < lines.cols:
-        message = "ascsim fills the valid region, as the page says; if its size is a constant, PTO's code fills one run"
-        context.report(disputed(message, operand="dst"))
-    return issued(call, context, filled(row_starts(lines, in_pairs(call, lines.valid)), value))
+    note_joined_fill(call, context, target, "dst")
+    return issued(call, context, OWN_MASK, filled(row_starts(lines, in_pairs(call, lines.valid)), value))
 
 
 @meaning(declared.TSUBS)
@@ -67,7 +83,18 @@ def subtract(call: Call, context: CallContext) -> Effects:
 @meaning(declared.TNEG)
 def negate(call: Call, context: CallContext) -> Effects:
     multiply, minus_one = operation(call, context, np.multiply), encode(np.array(-1), call.dtype)
-    return lanewise(call, context, lambda src: multiply(src, minus_one))
+    return lanewise(
+        call, context, lambda src: multiply(src, minus_one), paths.of_tile_and_scalar(call["dst"], call["src"])
+    )
+
+
+def _divided(call: Call, context: CallContext, src: Tile, compute: Function, inspect: Any) -> Effects:
+    """The scalar unit divides integers, apart from those of 64 bits. On the 950 it sends no event when it is done."""
+    if call.dtype.is_float or call.dtype.size == 8:
+        return lanewise(call, context, compute, paths.of_tile_and_scalar(call["dst"], src), inspect=inspect)
+    if not is_950(call):
+        return in_scalar_loop(call, compute, inspect=inspect)
+    return [*handshakes((Pipe.V, Pipe.S)), lanewise_plan(call, compute, inspect=inspect)._replace(pipe=Pipe.S)]
 
 
 @meaning(declared.TDIVS)
@@ -78,13 +105,11 @@ def divide(call: Call, context: CallContext) -> Effects:
             inverse = encode(np.float32(1) / decode(_scalar(call), dtype), dtype)
         multiply = operation(call, context, np.multiply)
         return lanewise(call, context, lambda src, scalar: multiply(src, inverse))
-    return lanewise(call, context, division(call, context), inspect=by_zero(call), on_scalar_unit=not dtype.is_float)
+    return _divided(call, context, call["src0"], division(call, context), by_zero(call))
 
 
 @meaning(declared.TRECIP)
 def reciprocal(call: Call, context: CallContext) -> Effects:
     one, inspect = encode(np.array(1), call.dtype), by_zero(call)
     compute = partial(division(call, context), one)
-    return lanewise(
-        call, context, compute, inspect=inspect and partial(inspect, one), on_scalar_unit=not call.dtype.is_float
-    )
+    return _divided(call, context, call["src"], compute, inspect and partial(inspect, one))

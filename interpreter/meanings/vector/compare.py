@@ -22,7 +22,7 @@ from interpreter.plans.operands import scalar_operand
 from interpreter.plans.regions import Region
 
 _BYTES = 16
-_REGISTER = special_register("the comparison register", U8, _BYTES)
+COMPARISON = special_register("the comparison register", U8, _BYTES)
 
 
 def _packed(lanes: Array) -> Array:
@@ -71,7 +71,7 @@ def _into_register(call: Call, enabled: Array) -> Plan:
     lanes = Lanes(call, 1, len(enabled), enabled[None])
     sources, changed = [lanes.region("src0"), lanes.region("src1")], _packed(enabled[None])
     written, partly = (
-        regions.strided(_REGISTER, changed.shape, (0, 1), enabled=chosen)
+        regions.strided(COMPARISON, changed.shape, (0, 1), enabled=chosen)
         for chosen in (changed != 0, (changed != 0) & (changed != 0xFF))
     )
 
@@ -83,12 +83,12 @@ def _into_register(call: Call, enabled: Array) -> Plan:
 
 @meaning(isa.SET_CMP_MASK)
 def set_cmp_mask(call: Call, context: CallContext) -> Plan:
-    return Plan([regions.dense(call["sel_mask"], _BYTES, U8)], [regions.register(_REGISTER)])
+    return Plan([regions.dense(call["sel_mask"], _BYTES, U8)], [regions.register(COMPARISON)])
 
 
 @meaning(isa.GET_CMP_MASK)
 def get_cmp_mask(call: Call, context: CallContext) -> Plan:
-    return Plan([regions.register(_REGISTER)], [regions.dense(call["dst"], _BYTES, U8)])
+    return Plan([regions.register(COMPARISON)], [regions.dense(call["dst"], _BYTES, U8)])
 
 
 @meaning(isa.SELECT)
@@ -96,7 +96,7 @@ def select(call: Call, context: CallContext) -> Effects:
     def compute(src0: Array, src1: Array, register: Array) -> Array:
         return np.where(np.resize(unpack_bits(register), src0.shape), src0, src1)
 
-    bits = regions.dense(_REGISTER, VL // call.dtype.size // 8)
+    bits = regions.dense(COMPARISON, VL // call.dtype.size // 8)
     return run_lanewise(call, context, compute, flow=Flow.ELEMENTS, also=[bits])
 
 
@@ -118,7 +118,7 @@ def _selection(lanes: Lanes, bits: Pointer, others: Region) -> Plan:
 
 @meaning(isa.SELECT_OR_SCALAR)
 def select_or_scalar(call: Call, context: CallContext) -> Plan:
-    return _selection(select_lanes(call, context, call.dtype), call["bits"], regions.dense(_REGISTER, 1, call.dtype))
+    return _selection(select_lanes(call, context, call.dtype), call["bits"], regions.dense(COMPARISON, 1, call.dtype))
 
 
 @meaning(isa.SELECT_BY_MEMORY)
@@ -134,4 +134,4 @@ def select_by_memory(call: Call, context: CallContext) -> DataDependent:
             raise isa.BITS_ARE_ALIGNED.broken(None, f"found {address:#x}", way_out)
         return _selection(lanes, Pointer(Space.UB, U8, address), src1)
 
-    return DataDependent([regions.dense(_REGISTER, 1, U32)], then)
+    return DataDependent([regions.dense(COMPARISON, 1, U32)], then)

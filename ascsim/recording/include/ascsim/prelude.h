@@ -8,6 +8,7 @@
 #include "ascsim/kernels.h"
 #include "ascsim/printing.h"
 #include "ascsim/scalars.h"
+#include "ascsim/uncached.h"
 
 // The rewriter reads these words and removes them. They are macros so that a source's own fallback stays off.
 #define __aicore__ __aicore__
@@ -40,11 +41,6 @@ inline int64_t get_subblockid() { return ascsim::sub_block_idx; }
 inline int64_t get_subblockdim() { return ascsim::sub_block_num; }
 constexpr int64_t asc_get_vf_len() { return 256; }
 constexpr uint64_t get_imm(uint64_t address) { return address; }
-
-// It passes by the data cache, which holds no loaded values here.
-template <class T> T ld_dev(const T* pointer, int64_t bytes) {
-    return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(pointer) + bytes);
-}
 
 template <auto Function, class... Arguments> void asc_vf_call(Arguments&&... arguments) {
     if (ascsim::runs_on_vector()) Function(static_cast<Arguments&&>(arguments)...);

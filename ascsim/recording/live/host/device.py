@@ -26,9 +26,9 @@ _CHIPS = {
 }
 
 
-def device_handlers(channel: Channel, product: Product) -> dict[str, Callable[..., None]]:
+def device_handlers(channel: Channel, product: Product, cores: int | None) -> dict[str, Callable[..., None]]:
     """Returns the handlers for the messages of runtime/device.cpp."""
-    chip = _CHIPS[product]
+    chip = _CHIPS[product]._replace(cube_cores=cores) if cores else _CHIPS[product]
     attributes = {  # by their numbers in `aclrtDevAttr`
         101: chip.cube_cores,
         102: chip.cube_cores,

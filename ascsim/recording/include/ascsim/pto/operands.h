@@ -23,7 +23,7 @@ struct TileKind {
     const char *space, *element, *layout;
     int fractal, compact = 0;
     uint64_t pad = 0;
-    bool is_dynamic = false;
+    bool has_dynamic_rows = false, has_dynamic_cols = false;
 };
 
 struct Convolution {

@@ -53,7 +53,8 @@ private:
                                                        FractalBytes,
                                                        int(Mode),
                                                        uint64_t(Pad),
-                                                       ValidRow == DYNAMIC};
+                                                       ValidRow == DYNAMIC,
+                                                       ValidCol == DYNAMIC};
 
 public:
     static constexpr int InnerRows = !has_boxes ? 1 : isInnerRowMajor ? 16 : across;

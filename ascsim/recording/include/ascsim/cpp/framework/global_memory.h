@@ -69,7 +69,7 @@ template <class T, CacheLine Lines, DcciDst Memory> void DataCacheCleanAndInvali
 }
 
 template <class T> void WriteGmByPassDCache(T* at, T value) { ascsim::issue("st_dev", {value, at, int16_t(0)}); }
-template <class T> T ReadGmByPassDCache(T* at) { return *at; }  // ascsim's data cache holds no loaded values
+template <class T> T ReadGmByPassDCache(T* at) { return ld_dev(at, 0); }
 
 // Hints, which have no effect on values.
 template <class T> void DataCachePreload(const GlobalTensor<uint64_t>& at, T offset) {

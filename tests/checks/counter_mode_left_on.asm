@@ -4,7 +4,7 @@
 .ub half head[32]
 .ub half t[256] = 0
 asc_init
-asc_set_mask_count
+asc_set_mask_count  #~ stale-state
 asc_set_vector_mask 0, 20
 asc_duplicate head, 1, 1, 1, 8
 asc_duplicate t, 2, 2, 1, 8
