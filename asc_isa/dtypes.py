@@ -46,6 +46,12 @@ class DType:
         return self.bits < 8
 
     @property
+    def printed_name(self) -> str:
+        """As NumPy and the vendor's dumps spell it."""
+        names = [name for name in (*self.aliases, self.name) if not name.endswith("_t")]
+        return next((name for name in names if name[-1].isdigit() or "float" in name), names[0])
+
+    @property
     def low(self) -> int:
         """The least value of an integer type."""
         return -(1 << (self.bits - 1)) if self.signed else 0

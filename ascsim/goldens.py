@@ -17,7 +17,7 @@ from interpreter.observe.expectations import check_expectation
 from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
-    from ascsim.dump_points import DumpPoint
+    from ascsim.against.dump_points import DumpPoint
 
 
 class Goldens:
@@ -34,7 +34,7 @@ class Goldens:
                 way_out = "an `.expect` line has its own: `.expect z = ... rtol=1e-3`"
                 raise Fault(Code.CONSTRAINT, "a tolerance is only for --expect and --against", help=way_out)
             if against is not None:
-                from ascsim.dump_points import DumpPointMatcher
+                from ascsim.against.dump_points import DumpPointMatcher
 
                 self._matcher = DumpPointMatcher(machine, os.fspath(against), self._criterion)
         except Fault as fault:

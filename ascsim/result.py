@@ -21,7 +21,7 @@ from interpreter.observe.place_view import PlaceView, view_place
 from interpreter.run.scheduler import Machine
 
 if TYPE_CHECKING:
-    from ascsim.dump_points import DumpPoint
+    from ascsim.against.dump_points import DumpPoint
 
 
 class Result:

@@ -13,7 +13,7 @@ from asc_isa.faults import Code
 from cli.findings import refuse
 
 if TYPE_CHECKING:
-    from ascsim.dump_points import DumpPoint
+    from ascsim.against.dump_points import DumpPoint
     from assembler.support.findings import Finding
 
 _TOLERANCES = {

@@ -8,30 +8,11 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
-from asc_isa import dtypes
+from ascsim.dumps.described import ACL_TYPES
 from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import Dump, Tensor
 from ascsim.dumps.reader import WORKSPACE_MAGIC, first_workspace_block, is_fifo
 
-_DTYPES = {
-    0: dtypes.F32,
-    1: dtypes.F16,
-    2: dtypes.I8,
-    3: dtypes.I32,
-    4: dtypes.U8,
-    6: dtypes.I16,
-    7: dtypes.U16,
-    8: dtypes.U32,
-    9: dtypes.I64,
-    10: dtypes.U64,
-    11: dtypes.F64,
-    12: dtypes.BOOL,
-    27: dtypes.BF16,
-    34: dtypes.HIF8,
-    35: dtypes.E5M2,
-    36: dtypes.E4M3,
-    37: dtypes.E8M0,
-}
 POSITIONS = dict(enumerate(("GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF", "REG")))
 _TENSOR, _SHAPE, _META = 2, 3, 5
 _FIFO_HEADER, _BLOCK_HEADER = 56, 32
@@ -90,7 +71,7 @@ def _read_workspace(file: DumpFile) -> None:
         for record in block.records:
             if record.tag == _TENSOR and (fields := _unpack(file, record, _WORKSPACE_TENSOR)):
                 address, code, desc, position, count = fields
-                size = count * _DTYPES[code].size if code in _DTYPES else 0
+                size = count * ACL_TYPES[code].size if code in ACL_TYPES else 0
                 tensor = _tensor(file, record, record.start + _WORKSPACE_TENSOR.size, code, size)
                 origin: dict[str, Any] = {"core_kind": block.kind, "block": number}
                 file.add(replace(tensor, desc=desc, address=address, position=_position(position), **origin))
@@ -170,7 +151,7 @@ def _tensor(file: DumpFile, record: _Record, start: int, code: int, size: int) -
     """The `size` bytes at `start`, or all that the record has if `size` is 0."""
     size = size or record.end - start
     data = file.bytes[start : min(start + size, record.limit)]
-    where, dtype, shape = f"byte {record.offset}", _DTYPES.get(code), record.shape
+    where, dtype, shape = f"byte {record.offset}", ACL_TYPES.get(code), record.shape
     if dtype is None:
         problem = f"{where}: type code {code} is unknown, so the record's {data.size} bytes are untyped"
         return Tensor(data, offset=record.offset, problems=(problem,))

@@ -46,6 +46,8 @@ class Tensor:
     occurrence: int = 0  # how many earlier records have the same core and desc
     position: str | None = None  # "UB", "GM", ...
     address: int | None = None
+    layout: str | None = None  # as CANN names it, such as "FRACTAL_NZ"
+    is_from_tprint: bool = False
     valid_shape: tuple[int, ...] | None = None  # the valid region of a printed tile
     line: int | None = None  # where it starts in a text file
     offset: int | None = None  # where it starts in a binary file

@@ -20,23 +20,29 @@ if TYPE_CHECKING:
     from ascsim.dumps.archive import Archive
 
 _STORAGES = {
-    "torch.BoolStorage": dtypes.BOOL,
-    "torch.ByteStorage": dtypes.U8,
-    "torch.CharStorage": dtypes.I8,
-    "torch.ShortStorage": dtypes.I16,
-    "torch.IntStorage": dtypes.I32,
-    "torch.LongStorage": dtypes.I64,
-    "torch.HalfStorage": dtypes.F16,
-    "torch.BFloat16Storage": dtypes.BF16,
-    "torch.FloatStorage": dtypes.F32,
-    "torch.DoubleStorage": dtypes.F64,
-    "torch.storage.UntypedStorage": dtypes.U8,
+    "BoolStorage": dtypes.BOOL,
+    "ByteStorage": dtypes.U8,
+    "CharStorage": dtypes.I8,
+    "ShortStorage": dtypes.I16,
+    "IntStorage": dtypes.I32,
+    "LongStorage": dtypes.I64,
+    "HalfStorage": dtypes.F16,
+    "BFloat16Storage": dtypes.BF16,
+    "FloatStorage": dtypes.F32,
+    "DoubleStorage": dtypes.F64,
+    "UntypedStorage": dtypes.U8,
 }
 _TENSOR_WITH_DTYPE = "torch._utils._rebuild_tensor_v3"
-_TENSORS = ("torch._utils._rebuild_tensor", "torch._utils._rebuild_tensor_v2", _TENSOR_WITH_DTYPE)
-_PARAMETERS = ("torch._utils._rebuild_parameter", "torch._utils._rebuild_parameter_with_state")
-_WITH_ATTRIBUTES = "torch._tensor._rebuild_from_type_v2"
-_HARMLESS = ("collections.OrderedDict", "torch.Size", "torch.device", "torch.Tensor", "_codecs.encode")
+# torch_npu saves a copy from the host's memory, in the plain order whatever its layout on the NPU.
+_ON_NPU = "torch_npu.utils.storage._rebuild_npu_tensor"
+_TENSORS = ("torch._utils._rebuild_tensor", "torch._utils._rebuild_tensor_v2", _TENSOR_WITH_DTYPE, _ON_NPU)
+_WRAPPERS = tuple(
+    f"torch._utils._rebuild_{name}" for name in ("parameter", "parameter_with_state", "device_tensor_from_cpu_tensor")
+)
+_WITH_ATTRIBUTES = ("torch._tensor._rebuild_from_type", "torch._tensor._rebuild_from_type_v2")
+_UNREMARKABLE = ("dict", "collections.OrderedDict", "torch.Size", "torch.device", "_codecs.encode")
+_PACKED_FP4 = "torch.float4_e2m1fn_x2"
+_MOST_SKIPPED_NAMED = 5
 _MAX_DEPTH = 64
 _SAVE_PLAINLY = "Save only tensors, or dicts and lists of them, as in torch.save(x.detach().cpu(), path)"
 
@@ -52,7 +58,7 @@ def read_zip(archive: Archive, pickle: ZipInfo) -> Dump:
         return contents.get(name)
 
     file.spend(pickle.file_size * 8, "its pickle")
-    root, _ = _load(file, archive.content(pickle).tobytes(), 0)
+    root = _load(file, archive.content(pickle).tobytes(), 0).value
     order = member("byteorder")
     big_endian = order is not None and order[:3].tobytes() == b"big"
     for name, call in _tensors_in(file, root):
@@ -64,12 +70,12 @@ def read(file: DumpFile) -> Dump:
     """The stream format: pickles of a magic, a version, the machine, the object and its storages' keys; then those."""
     objects, offset = [], 0
     for _ in range(5):
-        loaded, offset = _load(file, file.data, offset)
-        objects.append(loaded)
-    tensors = list(_tensors_in(file, objects[3]))
-    storage_types = dict(_storage_of(file, call) for _, call in tensors)
+        objects.append(_load(file, file.data, offset))
+        offset = objects[-1].end
+    tensors = _tensors_in(file, objects[3].value)
+    storage_types = dict(filter(None, map(_storage_named_by, objects[3].references)))
     contents = {}
-    keys = objects[4] if isinstance(objects[4], list) else []
+    keys = objects[4].value if isinstance(objects[4].value, list) else []
     for key in keys:
         dtype = _STORAGES.get(storage_types.get(key, "")) if isinstance(key, str) else None
         if dtype is None:
@@ -84,51 +90,60 @@ def read(file: DumpFile) -> Dump:
     return file.finish("pt")
 
 
-def _is_allowed(name: str) -> bool:
-    module, _, last = name.rpartition(".")
-    names_a_type = module == "torch" and last.startswith(("float", "bfloat", "int", "uint", "bool", "complex"))
-    names_a_storage = module == "torch" and last.endswith("Storage")
-    known = (*_STORAGES, *_TENSORS, *_PARAMETERS, _WITH_ATTRIBUTES, *_HARMLESS)
-    return names_a_type or names_a_storage or name in known
-
-
-def _load(file: DumpFile, data: Any, offset: int) -> tuple[Any, int]:
+def _load(file: DumpFile, data: Any, offset: int) -> pickles.Loaded:
     try:
-        return pickles.load(data, offset, _is_allowed)
+        return pickles.load(data, offset)
     except pickles.PickleError as error:
         raise file.error(f"its pickle {error}", _SAVE_PLAINLY) from None
 
 
-def _tensors_in(file: DumpFile, value: Any, path: tuple[str, ...] = (), depth: int = 0) -> Iterator[tuple[Any, Call]]:
-    """Each tensor in a tree of dicts and lists, named by the keys that lead to it."""
+def _tensors_in(file: DumpFile, root: Any) -> list[tuple[str | None, Call]]:
+    """Each tensor in a tree of dicts and lists, named by the keys that lead to it. Other objects get a note."""
+    tensors, skipped = [], []
+    for path, call in _objects_in(file, root):
+        if call.function in _TENSORS:
+            tensors.append((path or None, call))
+        else:
+            skipped.append(f"'{shown(path)}' ({shown(call.function)})" if path else shown(call.function))
+    if skipped:
+        more = ", ..." if len(skipped) > _MOST_SKIPPED_NAMED else ""
+        file.note(
+            f"objects that are no tensors are skipped, and never run: {', '.join(skipped[:_MOST_SKIPPED_NAMED])}{more}"
+        )
+    return tensors
+
+
+def _objects_in(file: DumpFile, value: Any, path: tuple[str, ...] = (), depth: int = 0) -> Iterator[tuple[str, Call]]:
     file.spend(512 + 64 * depth, "the number of its objects")
     if depth > _MAX_DEPTH:
         raise file.error(f"its objects contain themselves, or nest more than {_MAX_DEPTH} deep", _SAVE_PLAINLY)
     match value:
-        case Call(function) if function in _TENSORS:
+        case Call(function, (tensor, *_)) if function in _WRAPPERS:
+            yield from _objects_in(file, tensor, path, depth + 1)
+        case Call(function, (Name(inner), _, tuple(arguments), *_)) if function in _WITH_ATTRIBUTES:
+            yield from _objects_in(file, Call(inner, arguments), path, depth + 1)
+        case Call(function, _, items) if function in _TENSORS or not (items or function in _UNREMARKABLE):
             file.spend(sum(map(len, path)), "the length of its names")
-            yield ".".join(path) or None, value
-        case Call(function, (tensor, *_)) if function in _PARAMETERS:
-            yield from _tensors_in(file, tensor, path, depth + 1)
-        case Call(function, (Name(inner), _, tuple(arguments), *_)) if function == _WITH_ATTRIBUTES:
-            yield from _tensors_in(file, Call(inner, arguments), path, depth + 1)
+            yield ".".join(path), value
         case Call() | list() | tuple():
             for place, (key, item) in enumerate(value.items if isinstance(value, Call) else enumerate(value)):
-                label = str(key if isinstance(key, (str, int, float)) else place)
-                yield from _tensors_in(file, item, (*path, label), depth + 1)
+                is_plain = isinstance(key, (str, float)) or (isinstance(key, int) and key.bit_length() <= 64)
+                yield from _objects_in(file, item, (*path, str(key if is_plain else place)), depth + 1)
 
 
-def _storage_of(file: DumpFile, call: Call) -> tuple[str, str]:
-    """The key and the class of a tensor's storage."""
-    match call.arguments[:1]:
+def _storage_named_by(reference: Any) -> tuple[str, str] | None:
+    """The key and the class of a storage."""
+    match reference:
         # A sixth item, other than None, would make it a view of another storage, as before PyTorch 0.4.
-        case (Reference(("storage", Name(kind), str(key), _, _) | ("storage", Name(kind), str(key), _, _, None)),):
-            return key, kind
-    raise file.damaged("its pickle has a tensor with no storage")
+        case Reference(("storage", Name(kind), str(key), _, _) | ("storage", Name(kind), str(key), _, _, None)):
+            return key, kind.rpartition(".")[2]  # each device's module has the same classes
+    return None
 
 
 def _dtype_of(call: Call, storage_type: str) -> tuple[DType | None, str]:
     match call.arguments[6:7]:
+        case (Name(name),) if name == _PACKED_FP4:
+            return dtypes.E2M1, name
         case (Name(name),) if call.function == _TENSOR_WITH_DTYPE:
             dtype = dtype_named(name.removeprefix("torch."))
             return None if dtype is None or dtype.packed else dtype, name
@@ -139,7 +154,10 @@ def _add_tensor(
     file: DumpFile, name: str | None, call: Call, storage_named: Callable[[str], np.ndarray | None], big_endian: bool
 ) -> None:
     what = "the tensor" if name is None else f"tensor '{shown(name)}'"
-    key, storage_type = _storage_of(file, call)
+    storage_name = _storage_named_by(call.arguments[0]) if call.arguments else None
+    if storage_name is None:
+        raise file.damaged("its pickle has a tensor with no storage")
+    key, storage_type = storage_name
     dtype, type_name = _dtype_of(call, storage_type)
     if dtype is None:
         file.note(f"{what} has elements of type {shown(type_name)}, which are not read")
@@ -161,4 +179,6 @@ def _add_tensor(
     elements = storage[first * dtype.size : end].view(f"{'>' if big_endian else '<'}u{dtype.size}")
     if not empty:
         elements = np.lib.stride_tricks.as_strided(elements, shape, [step * dtype.size for step in strides])
+    if dtype.packed:  # PyTorch counts pairs
+        shape = (*shape[:-1], 2 * shape[-1]) if shape else (2,)
     file.add(Tensor(file.row_major(elements, what).view(dtype.storage), dtype, tuple(shape), name=name))

@@ -6,18 +6,23 @@ import re
 import struct
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import Dump, Tensor
 
+if TYPE_CHECKING:
+    from ascsim.dumps.text.faults import DeviceFault
+
 _HEAD = 1 << 16
 _RAW_SUFFIXES = (".bin", ".raw", ".dat", ".data")
-_TEXT_SUFFIXES = (".log", ".txt")
+_TEXT_SUFFIXES = (".log", ".txt", ".csv", ".tsv")
 _HEADED_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")
 _PACKED_SUFFIXES = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar", ".tar", ".pkl", ".pickle", ".h5", ".xlsx")
 _LOG_WORDS = (b"DumpTensor", b"DumpHead", b"TPRINT", b"(msdebug)")
 _CONTROLS = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
 _TORCH_MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
+_CANN_START = re.compile(rb"(?s).{4}\0{4}\n\x03\d\.\d")  # the header's length, and its first field: a version
 _FIFO_MAGIC = struct.pack("<H", 0xAE86)
 WORKSPACE_MAGIC = struct.pack("<I", 0x5AA5BCCD)
 
@@ -25,6 +30,16 @@ WORKSPACE_MAGIC = struct.pack("<I", 0x5AA5BCCD)
 def read_dump(path: str | Path, *, raw: bool = False) -> Dump:
     """Every tensor in the file. With `raw`, its bytes are bare elements whatever they look like."""
     return read_opened(DumpFile.open(Path(path)), raw=raw)
+
+
+def read_faults(path: str | Path) -> list[DeviceFault]:
+    """The faults of cores that the runtime has written into this file, if it is a log."""
+    file = DumpFile.open(Path(path))
+    if _reader_for(file) != "text.log":
+        return []
+    from ascsim.dumps.text import faults, log
+
+    return faults.faults_in(file, log.plain_text(file))
 
 
 def read_opened(file: DumpFile, *, raw: bool = False) -> Dump:
@@ -48,6 +63,10 @@ def _reader_for(file: DumpFile) -> str | None:
         return "pytorch"
     if head[4:9] == b"\0\0\0\0{" and head[9:64].lstrip().startswith((b'"', b"}")):
         return "safetensors"
+    if head.startswith(b"$Version="):
+        return "atb"
+    if _CANN_START.match(head):
+        return "cann"
     if is_fifo(file) or first_workspace_block(file) is not None:
         return "kernel"
     return "text.log" if _is_text(file, head) else None

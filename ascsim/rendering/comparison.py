@@ -18,7 +18,7 @@ from interpreter.compare.elements import Chosen
 from interpreter.compare.statistics import Worst
 
 if TYPE_CHECKING:
-    from ascsim.dump_points import DumpPoint
+    from ascsim.against.dump_points import DumpPoint
 
 _CELLS = {
     ".": ("right", "dim"),

@@ -16,7 +16,7 @@ from assembler.support.source import Origin
 from interpreter.compare.comparison import Comparison
 
 if TYPE_CHECKING:
-    from ascsim.dump_points import DumpPoint
+    from ascsim.against.dump_points import DumpPoint
 
 _MOST_FINDINGS, _MOST_POINTS = 200, 2000
 _COLOURS = {".": "#8884", "+": "#f0a030", "#": "#d93030", "?": "#58a6d8"}

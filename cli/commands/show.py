@@ -1,11 +1,14 @@
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ascsim.rendering.sheet import counted
 from cli import comparing, options
+from cli.device_errors import fault_json, show_faults
 from cli.findings import refuse
 from cli.screen import Screen, print_json
 
@@ -22,24 +25,31 @@ _MOST_SHOWN, _PREVIEWED, _PER_ROW = 1024, 6, 8
 @options.as_json
 @options.dump_limits
 def command(dump: str, dtype: str | None, as_json: bool, limits: Limits) -> None:
-    """List the tensors of a dump, or the values of one: FILE or FILE:SELECTOR."""
+    """List the tensors of a dump, or the values of one: FILE or FILE:SELECTOR. Also reads a log of a fault."""
     from asc_isa.faults import Fault
     from ascsim.comparing import element_type, refusal, typed_as
-    from ascsim.dumps import DumpError, read_selection
+    from ascsim.dumps import Dump, DumpError, read_selection
+    from ascsim.dumps.reader import read_faults
 
+    faults = []
     try:
+        faults = read_faults(dump) if os.path.isfile(dump) else []
         wanted, opened = element_type(dtype), read_selection(dump)
         is_lone = len(opened.tensors) == 1
         tensors = [typed_as(t, wanted) if wanted and is_lone else t.typed(wanted) for t in opened.tensors]
         if is_lone:
             tensors[0].listed(1)  # refuses bytes of an unknown type
     except (Fault, DumpError) as error:
-        raise refuse([refusal(error, dump)], None, as_json) from None
+        if not faults or isinstance(error, Fault):
+            raise refuse([refusal(error, dump)], None, as_json) from None
+        tensors, opened = [], Dump(Path(dump), "runtime-log", ())
     if as_json:
-        return print_json(
-            {"tensors": [_json(t) for t in tensors], "format": opened.format, "problems": opened.problems}
-        )
+        report = {"tensors": [_json(t) for t in tensors], "format": opened.format, "problems": opened.problems}
+        return print_json(report | ({"faults": list(map(fault_json, faults))} if faults else {}))
     screen = Screen()
+    show_faults(screen, dump, faults)
+    if not tensors:
+        return
     screen.line((str(opened.path), "bold"), f": {counted(len(tensors), 'tensor')}, {opened.format}")
     heading = ["selector", "type", "shape", "memory", "first values"]
     screen.table([row[: 4 if is_lone else 5] for row in [heading, *map(_row, tensors)]])
@@ -47,14 +57,6 @@ def command(dump: str, dtype: str | None, as_json: bool, limits: Limits) -> None
         _show_values(screen, tensors[0])
     for problem in opened.problems:
         screen.line(("problem: ", "bold yellow"), problem)
-
-
-def _type_name(tensor: Tensor) -> str | None:
-    """Returns the element type's name as NumPy and the vendor's dumps spell it."""
-    if tensor.dtype is None:
-        return None
-    names = [name for name in (*tensor.dtype.aliases, tensor.dtype.name) if not name.endswith("_t")]
-    return next((name for name in names if name[-1].isdigit() or "float" in name), names[0])
 
 
 def _has_values(tensor: Tensor) -> bool:
@@ -68,8 +70,9 @@ def _json(tensor: Tensor) -> dict[str, Any]:
         "desc": tensor.desc,
         "core": tensor.core,
         "occurrence": tensor.occurrence,
-        "dtype": _type_name(tensor),
+        "dtype": tensor.dtype and tensor.dtype.printed_name,
         "shape": tensor.shape,
+        "layout": tensor.layout,
         "valid_shape": tensor.valid_shape,
         "position": tensor.position,
         "addr": tensor.address,
@@ -90,11 +93,18 @@ def _cells(tensor: Tensor, count: int) -> list[str]:
 
 def _row(tensor: Tensor) -> list[str]:
     extent = f"{tensor.stored.nbytes} bytes" if tensor.size is None else str(list(tensor.shape or [tensor.size]))
+    extent += f" {tensor.layout}" if tensor.layout else ""
     memory = [tensor.position or "", "" if tensor.address is None else f"{tensor.address:#x}"]
     values = " ".join(_cells(tensor, _PREVIEWED))
     if (tensor.size or 0) > _PREVIEWED:
         values += " ..."
-    return [tensor.selector, _type_name(tensor) or "?", extent, " ".join(memory).strip(), values]
+    return [
+        tensor.selector,
+        tensor.dtype.printed_name if tensor.dtype else "?",
+        extent,
+        " ".join(memory).strip(),
+        values,
+    ]
 
 
 def _show_values(screen: Screen, tensor: Tensor) -> None:

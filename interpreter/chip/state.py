@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from asc_isa.dtypes import DType
 from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.numerics import Array
-from asc_isa.products import Space
 from assembler.program import Position, Program, Statement
 from assembler.support.caches import BoundedCache
 from assembler.values.expr import Unset
 from interpreter.chip.conditions import Conditions
+from interpreter.chip.dumps import Dumped
 from interpreter.chip.streams import Streams
 from interpreter.memory.access import Access
 from interpreter.memory.causes import Causes, Note
@@ -28,8 +28,8 @@ _MOST_ANSWERS = 1 << 14
 # What --no-checks leaves out.
 _CHECKED_FOR = {Code.RACE, Code.UNDEFINED, Code.UNMATCHED_EVENT, Code.STALE_STATE, Code.STALE_CACHE}
 
-# Told the core, line, desc and memory of an `asc_dump` as it is issued. What it returns is shown the elements.
-DumpListener = Callable[["Core", int, int, Space], Callable[[Any], None]]
+# Told the core and the line of a dump point as it is issued. What it returns is shown the elements: of a tile, all.
+DumpListener = Callable[["Core", int, Dumped], Callable[[Any], None]]
 
 # Told each write by the host or a declaration: its bytes, its line, and the source of a copy within global memory.
 HostWriteWatcher = Callable[[Access, int, Access | None], None]

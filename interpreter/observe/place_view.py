@@ -11,7 +11,7 @@ from asc_isa.numerics import Array
 from asc_isa.numerics.scalars import stored_scalar
 from asc_isa.products import Space
 from asc_isa.tiles import Tile
-from asc_isa.values import Pointer
+from asc_isa.values import Pointer, View
 from assembler.values.places import Selection
 from interpreter.chip.core import Core
 from interpreter.chip.state import MachineState
@@ -106,6 +106,8 @@ class PlaceView:
 def _shape_of(holder: Any) -> tuple[int, ...] | None:
     if isinstance(holder, Tile):
         return holder.stored_valid
+    if isinstance(holder, View):
+        return holder.shape
     return holder.buffer.shape if isinstance(holder, Pointer) and holder.buffer else None
 
 
@@ -120,6 +122,9 @@ def access_to(machine: MachineState, core: Core | None, selection: Selection, wr
     if isinstance(holder, Tile):
         offsets = regions.of_tile(holder).element_offsets()[indices.start : indices.stop : indices.step]
         region = regions.indexed(holder.pointer, offsets, dtype)
+    elif isinstance(holder, View):
+        offsets = regions.strided(holder.pointer, holder.shape, holder.strides).element_offsets() * dtype.size
+        region = regions.indexed(holder.pointer, offsets[indices.start : indices.stop : indices.step], dtype)
     elif isinstance(holder, Pointer):
         start = holder.plus_bytes(indices.start * dtype.size)
         region = regions.strided(start, (len(indices),), (indices.step * dtype.size,), dtype)

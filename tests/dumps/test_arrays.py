@@ -125,7 +125,7 @@ def test_pickled_code_is_never_run(read, tmp_path, protocol):
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
-    with pytest.raises(DumpError, match=r"would run \w+\.mkdir"):
+    with pytest.raises(DumpError, match=r"never run: \w+\.mkdir"):
         read(zipped({"x/data.pkl": pickle.dumps(MakesFolder(), protocol)}))
     assert not (tmp_path / "ran").exists()
 

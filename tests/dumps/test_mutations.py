@@ -18,9 +18,9 @@ from ascsim.dumps.reader import read_opened
 HERE = Path(__file__).parent
 FILES = [
     path
-    for folder in ("samples", "frameworks")
+    for folder in ("samples", "frameworks", "cases")
     for path in sorted((HERE / folder).iterdir())
-    if path.is_file() and path.suffix not in (".json", ".py")
+    if path.is_file() and path.suffix not in (".json", ".py", ".asm")
 ]
 PIECES = [b"\xff\xff\xff\x7f", bytes(4), b"9" * 19, b"[", b"]", b",", b"\n", b"-", b"...", b"nan", b"1e999", b"0"]
 

@@ -162,10 +162,12 @@ def test_decoded_txt_takes_its_facts_from_its_name_and_folder(read, tmp_path):
     assert "index_dtype.json says bfloat16_t" in read("1.5,2.0009765625,", name).problems[0]
 
 
-@pytest.mark.parametrize("text", ["1,5\n2,5\n", "1 2 3\n", "1,,2,\n", "1,2,3\n", "[1.0, 2.0]\n"])
+@pytest.mark.parametrize("text", ["1,5\n2,5\n", "1 2 3\n", "1,2,3\n", "[1.0, 2.0]\n"])
 def test_other_lists_of_numbers_are_not_taken_for_a_decoded_txt(read, text):
+    dump = read(text, "values.txt")
+    assert dump.format in ("table", "numpy-text") and bool(dump.problems) == text.startswith("1,5")
     with pytest.raises(DumpError, match="it is text"):
-        read(text, "values.txt")
+        read("1,,2,\n", "values.txt")
 
 
 @pytest.mark.parametrize(

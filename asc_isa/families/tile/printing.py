@@ -19,7 +19,7 @@ TPRINT = Instruction(
         ),
     ],
     notes=[
-        "It only observes: it orders nothing, leaves `tmp` alone, and ignores `Format`.",
+        "It only observes: it orders nothing, and leaves `tmp` alone. It is a dump point for `--against`.",
         "On a device it also waits for all pipes, so there it can hide a race that ascsim still reports.",
     ],
 )

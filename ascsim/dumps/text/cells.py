@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -104,6 +105,16 @@ def _integers(cells: Cells, dtype: DType | None) -> list[int] | None:
     for place in wrong:
         texts[place], integers[place] = MISSING, 0
     return integers
+
+
+def decimals_of(texts: Sequence[str]) -> Counter[tuple[int, bool]]:
+    """Counts the finite numbers by the digits after their point, and by whether they have an exponent."""
+    forms = Counter[tuple[int, bool]]()
+    for pattern, count in Counter(" ".join(texts).lower().translate(_ANY_DIGIT).split()).items():
+        if pattern[-1] not in "-fn":
+            digits, exponent, _ = pattern.partition("e")
+            forms[len(digits.partition(".")[2]), bool(exponent)] += count
+    return forms
 
 
 def _precision(texts: Sequence[str], significant: bool) -> Precision:

@@ -7,17 +7,19 @@ import unicodedata
 
 from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import Dump
-from ascsim.dumps.text import decoded, dumptensor, msdebug, tprint
+from ascsim.dumps.text import decoded, dumptensor, msdebug, printed, table, tilelang, tprint
 from assembler.support.encodings import decode_text
 
 # Each with something that any of its records has.
-_READERS = {"dump": dumptensor, "tprint": tprint, "{": msdebug}
+_READERS = {"dump": dumptensor, "tprint": tprint, "[desc=": tilelang, "{": msdebug}
 _LINE_COST = 256
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\a\x1b\n]{0,512}(?:\a|\x1b\\)|\([AB0])|[\0\x1a]")
 # What Unicode's own normalisation leaves of a Chinese keyboard's or a word processor's punctuation.
 _PUNCTUATION = {"【": "[", "】": "]", "。": ".", "\u2212": "-", "\u200b": "", "\ufeff": ""}
 # How the lines begin that the tools print, so that whatever stands before one was added.
-_ANCHOR = re.compile(r"\[ai[vc] block \d|optype=|dumphead:|dumptensor: ?desc|=== \[tprint |tprint |\(msdebug\)")
+_ANCHOR = re.compile(
+    r"\[ai[vc] block \d|optype=|dumphead:|dumptensor: ?desc|=== \[tprint |=== dumptensor |tprint |\(msdebug\)"
+)
 _MAX_PREFIX = 200
 _DATE = r"(?:\d{2,4}[-/.]\d\d?[-/.]\d{1,4}[-T_ ]|\d{8}[-T_ ]|(?:[A-Z][a-z]{2} {1,2}){1,2}\d\d? )"
 _TIME = r"\d\d?:\d\d:\d\d(?:[.,:]\d{1,9}){0,2}(?:Z| ?\+\d\d:?\d\d|-\d\d:?\d\d| [AP]M| UTC| CST)?"
@@ -26,20 +28,25 @@ _TIMESTAMP = re.compile(rf"\[{_DATE}?{_TIME}[^\]]{{0,12}}\]:? ?|{_DATE}?{_TIME}(
 _SECONDS = re.compile(r"(?:\[ *\d+\.\d+\]|\d+\.\d+:?)\s+(?=[-\[\dni])")
 
 
-def read(file: DumpFile) -> Dump:
+def plain_text(file: DumpFile) -> str:
     if len(file.data) > (most := file.allowance // 4):
         way_out = "Raise --max-memory, or keep only the part that you need"
         raise file.damaged(f"it is past the limit of {most >> 20:,} MiB of text", way_out)
     text = _plain(file, decode_text(file.data[:], lenient=True))
     file.spend(text.count("\n") * _LINE_COST, "the number of its lines")
+    return text
+
+
+def read(file: DumpFile) -> Dump:
+    text = plain_text(file)
     lines = _without_prefixes(text.split("\n"))
     lower = text.lower()
     formats = [name for word, reader in _READERS.items() if word in lower for name in reader.read(file, lines)]
-    formats = formats or decoded.read(file, lines)
+    formats = formats or decoded.read(file, lines) or table.read(file, text) or printed.read(file, "\n".join(lines))
     if not formats:
         raise file.damaged(
-            "it is text, but no line starts a DumpTensor, TPRINT or msDebug record, "
-            "and it is not a .txt from show_kernel_debug_data",
+            "it is text, but no line starts a DumpTensor, TPRINT or msDebug record or a printed tensor, "
+            "and it is not a table of numbers",
             "Check that the kernel was built with dumping on, and that this is all of its output",
         )
     return file.finish("+".join(dict.fromkeys(formats)))

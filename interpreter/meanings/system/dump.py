@@ -4,6 +4,7 @@ from asc_isa.families.system.dump import DUMP
 from asc_isa.instruction import Call
 from assembler.values.places import Selection
 from interpreter.chip.core import Core
+from interpreter.chip.dumps import Dumped
 from interpreter.chip.signals import Signal
 from interpreter.meanings import meaning
 from interpreter.observe import directives
@@ -27,7 +28,7 @@ def _bind(call: Call, core: Core) -> Action:
         if access and (overrun := access.bounds_fault(access.base)):
             machine.report_fault(overrun, line)
         if machine.on_dump:
-            directives.observe(core, *named(selection), machine.on_dump(core, line, call["desc"], source.space))
+            directives.observe(core, *named(selection), machine.on_dump(core, line, Dumped(source, call["desc"])))
 
     return act
 

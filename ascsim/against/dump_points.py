@@ -1,4 +1,4 @@
-"""Pairs the `asc_dump` calls of a replay with the records of a device, and finds the earliest that differs."""
+"""Pairs the dump points of a replay with the records of a device, and finds the earliest that differs."""
 
 from __future__ import annotations
 
@@ -6,14 +6,21 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from asc_isa.faults import NOTE, WARNING, Code, Fault
-from asc_isa.products import Space, Unit
+from asc_isa.numerics import Array
+from asc_isa.tiles import Tile
+from ascsim.against.printing import memory_name
+from ascsim.against.records import DeviceRecords, kind_of
 from ascsim.dumps import DumpError, Tensor, read_selection
 from ascsim.tensors import dump_fault, holds_codes
 from interpreter.chip.core import Core
+from interpreter.chip.dumps import Dumped
 from interpreter.compare.comparison import Comparison
 from interpreter.compare.criteria import Criterion
 from interpreter.compare.elements import ComparedArray
@@ -25,7 +32,6 @@ from interpreter.observe.place_view import PlaceView
 from interpreter.run.scheduler import Machine
 
 AGREE, DIFFER, UNCOMPARED, NO_RECORD, NO_CALL = "agree", "differ", "not compared", "not in the dump", "not in the trace"
-_POSITIONS = {Space.BT: "BIAS", Space.FB: "FIXBUF", Space.REGISTER: "REG"}
 _NEIGHBOURS = 2  # with two buffers, stale data is two passes old
 _MOST_PROBLEMS = 20
 
@@ -45,7 +51,8 @@ class DumpPoint:
     @property
     def selector(self) -> str:
         core = f"core={self.core}," if self.core else ""
-        return f"desc={self.desc},{core}occurrence={self.occurrence}"
+        tag = "TPRINT " if self.desc is None else f"desc={self.desc},"
+        return f"{tag}{core}occurrence={self.occurrence}"
 
     def __str__(self) -> str:
         return f"line {self.line}, {self.selector}" if self.line else self.selector
@@ -57,6 +64,7 @@ class _Call(NamedTuple):
     launch: int
     issued: int  # a tick
     ordinal: int  # among the dumps of its core
+    record: Tensor | None
 
 
 @dataclass
@@ -91,47 +99,38 @@ class DumpPointMatcher:
             self._dump = read_selection(spec)
         except DumpError as error:
             raise dump_fault(error) from None
-        tagged = [tensor for tensor in self._dump.tensors if tensor.desc is not None]
-        if not tagged:
+        if not any(tensor.desc is not None or tensor.is_from_tprint for tensor in self._dump.tensors):
             way_out = "compare a whole buffer with --expect NAME=FILE"
-            raise Fault(Code.FILE, f"{spec} has no record of `asc_dump` or `DumpTensor`", help=way_out)
+            raise Fault(Code.FILE, f"{spec} has no record of `asc_dump`, `DumpTensor` or `TPRINT`", help=way_out)
         self._machine, self._criterion = machine, criterion
-        self._records: dict[tuple[Any, ...], Tensor] = {
-            (t.core_kind, t.block, t.desc, t.occurrence): t for t in reversed(tagged)
-        }
         self._is_one_core = all(len(launch.cores) <= 1 for launch in machine.program.launches)
         self._start()
 
     def _start(self) -> None:
-        self._unpaired = dict.fromkeys(self._dump.tensors)
-        self._occurrences: Counter[tuple[str, int]] = Counter()
+        self._records = DeviceRecords(self._dump.tensors, self._is_one_core)
+        self._occurrences: Counter[tuple[str, int | None]] = Counter()
         self._ordinals: Counter[Core] = Counter()
         self._calls: list[_Call] = []
         self._recent: dict[tuple[Core, int | None], deque[tuple[int, ComparedArray]]] = {}
         self._first_mismatches: dict[Core, _FirstMismatch] = {}
         self._machine.on_dump, self._machine.on_restart = self._issue, self._start
 
-    def _issue(self, core: Core, line: int, desc: int, space: Space) -> Callable[[PlaceView], None]:
-        position, machine = core.position, self._machine
-        kind = "aic" if (position.unit or space.unit) is Unit.CUBE else "aiv"
-        name = f"{kind}{position.number}"
-        point = DumpPoint(name, desc, self._occurrences[name, desc], line, remark="the run stopped before it")
-        self._occurrences[name, desc] += 1
+    def _issue(self, core: Core, line: int, dumped: Dumped) -> Callable[[PlaceView], None]:
+        machine, name = self._machine, f"{kind_of(core, dumped)}{core.position.number}"
+        occurrence = self._occurrences[name, dumped.desc]
+        point = DumpPoint(name, dumped.desc, occurrence, line, remark="the run stopped before it")
+        self._occurrences[name, dumped.desc] += 1
         self._ordinals[core] += 1
-        call = _Call(point, core, machine.launch_index, machine.tick, self._ordinals[core])
-        self._calls.append(call)
-        kinds = [kind, None, "aic"] if position.unit is None and space is Space.GM else [kind, None]
-        # A decoded .txt has lost its block, so it can stand only for the one core that there is.
-        blocks = [position.number, None] if self._is_one_core else [position.number]
-        records = (self._records.get((k, block, desc, point.occurrence)) for block in blocks for k in kinds)
-        record = next((record for record in records if record in self._unpaired), None)
-        if record:
-            del self._unpaired[record]
-        return partial(self._look, call, record, _POSITIONS.get(space, str(space)))
+        record = self._records.take(core, dumped, occurrence, machine.launch_index)
+        self._calls.append(_Call(point, core, machine.launch_index, machine.tick, self._ordinals[core], record))
+        return partial(self._look, self._calls[-1], dumped)
 
-    def _look(self, call: _Call, record: Tensor | None, memory: str, view: PlaceView) -> None:
-        point, first = call.point, self._first_mismatches.get(call.core)
-        replay = ComparedArray("replay", view.stored.copy(), without_value(self._machine, view))
+    def _look(self, call: _Call, dumped: Dumped, view: PlaceView) -> None:
+        point, record, first = call.point, call.record, self._first_mismatches.get(call.core)
+        missing = without_value(self._machine, view)
+        if isinstance(dumped.shown, Tile):
+            missing = _leave_out_padding(dumped.shown, view, missing)
+        replay = ComparedArray("replay", view.stored.copy(), missing)
         recent = self._recent.setdefault((call.core, point.desc), deque(maxlen=_NEIGHBOURS))
         earlier = [(occurrence - point.occurrence, side) for occurrence, side in reversed(recent)]
         recent.append((point.occurrence, replay))
@@ -143,7 +142,7 @@ class DumpPointMatcher:
             point.status, point.remark = NO_RECORD, "the dump has no such record"
             return
         try:
-            comparison = self._compare(point, record, memory, view, replay)
+            comparison = self._compare(point, record, dumped, view, replay)
         except DumpError as error:
             point.remark = str(error)
             return
@@ -156,11 +155,14 @@ class DumpPointMatcher:
             )
 
     def _compare(
-        self, point: DumpPoint, record: Tensor, memory: str, view: PlaceView, replay: ComparedArray
+        self, point: DumpPoint, record: Tensor, dumped: Dumped, view: PlaceView, replay: ComparedArray
     ) -> Comparison:
         record, size = record.typed(view.dtype), len(replay.stored)
         if record.dtype is not view.dtype and not holds_codes(record.dtype, view.dtype):
             raise DumpError(f"the device dumped {record.dtype}, and the trace {view.dtype}")
+        memory = memory_name(dumped)
+        if dumped.desc is None and record.shape and prod(record.shape) != size:
+            raise DumpError(f"the device printed a shape of {list(record.shape)}, and the trace {size} elements")
         if record.position not in (None, memory):
             raise DumpError(f"the device dumped {record.position}, and the trace {memory}")
         count = min(size, len(record.stored))
@@ -186,24 +188,31 @@ class DumpPointMatcher:
     def finish(self) -> list[DumpPoint]:
         """Reports, after the run. Returns every point: the calls in their order, and then the records without one."""
         machine, path = self._machine, self._dump.path
+        for call in self._calls:
+            if call.record in self._records.uncertain:
+                call.point.status, call.point.mismatched = UNCOMPARED, 0
+                call.point.remark = "several cores print in turns, and the log does not say which this is"
+        mismatches = [first for first in self._first_mismatches.values() if first.call.point.status == DIFFER]
         points = [call.point for call in sorted(self._calls, key=lambda call: (call.launch, call.ordinal))]
         ran = {point.core for point in points}
-        for record in self._unpaired:
+        for record in self._records.unpaired:
             if machine.has_left_out and record.core not in ran:
                 continue
             place = f"{path.name}, line {record.line}" if record.line else f"{path.name}:{record.index}"
             points.append(DumpPoint(record.core, record.desc, record.occurrence, 0, NO_CALL, f"it is at {place}"))
         counts = Counter(point.status for point in points)
         machine.comparisons_held += counts[AGREE]
-        if self._first_mismatches:
-            self._report(min(self._first_mismatches.values(), key=lambda first: first.order))
+        if mismatches:
+            self._report(min(mismatches, key=lambda first: first.order))
         problems = self._dump.problems
         if (more := len(problems) - _MOST_PROBLEMS) > 0:
             problems = (*problems[:_MOST_PROBLEMS], f"{more:,} more problems, which `ascsim show` lists")
         faults = file_faults(path, problems)
         way_out = "record the trace from the kernel, the inputs and the number of blocks that the device ran"
         if not (counts[AGREE] or counts[DIFFER] or machine.stopped):
-            found = "no record could be paired and compared" if self._calls else "the trace has no `asc_dump`"
+            found = (
+                "no record could be paired and compared" if self._calls else "the trace has no `asc_dump` or `TPRINT`"
+            )
             faults.append(Fault(Code.FILE, f"nothing in {path} was compared", found=found, help=way_out))
         elif (left := counts[NO_CALL] + counts[UNCOMPARED]) and not machine.stopped:
             message = f"{left:,} of the {len(self._dump.tensors):,} records in {path} could not be compared"
@@ -233,3 +242,15 @@ class DumpPointMatcher:
         fault = mismatch(comparison, f"`{first.name}`", f" on the device at {point.selector}")
         fault.help = None if last else "no earlier point of this core agreed: dump its inputs too"
         self._machine.report.add(fault, point.line, None, first.related + last, comparison)
+
+
+def _leave_out_padding(tile: Tile, view: PlaceView, missing: Array | None) -> Array | None:
+    """Returns the elements without a value. Outside the valid region none counts, and none need be defined."""
+    outside = np.ones(view.shape or (), bool)
+    outside[: tile.stored_valid[0], : tile.stored_valid[1]] = False
+    outside = outside.ravel()
+    if view.undefined is not None:
+        view.undefined = undefined if (undefined := view.undefined & ~outside).any() else None
+    if not outside.any():
+        return missing
+    return outside if missing is None else outside | missing
