@@ -35,8 +35,8 @@ class _List:
             file.spend(CELL_COST, "the number of its values")
             word = _TRUTHS.get(token[1], token[1])
             if word == "[":
-                open_lists[-1].append(inner := [])
-                open_lists.append(inner)
+                open_lists.append([])
+                open_lists[-2].append(open_lists[-1])
             elif word == "]" and len(open_lists) > 1:
                 open_lists.pop()
             elif (word == _ELLIPSIS or NUMBER.fullmatch(word)) and token.end() < len(text):

@@ -21,7 +21,7 @@ def read(file: DumpFile, text: str) -> list[str]:
         return []
     first = lines[0][1]
     delimiter = next((mark for mark in ";," if mark in first), " ")
-    rows = []
+    rows: list[list[str]] = []
     for number, line in lines:
         words = split(file, line.replace(delimiter, " "))
         is_last = number == lines[-1][0] and not text.endswith("\n")
