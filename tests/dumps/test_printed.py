@@ -116,7 +116,7 @@ def test_a_log_of_a_fault_names_its_block_and_our_findings(tmp_path):
     log = Path(__file__).parent / "cases" / "device_fault.log"
     assert "block 2" in (shown := invoke("show", str(log)).stdout) and "look for `out-of-bounds`" in shown
     (tmp_path / "950.log").write_text(
-        "tensor([1, 2])\nthe error is aivec error, core id is 7, error code = 340, dump info: pc start: 0x10, current: 0x30\n"
+        "tensor([1, 2])\nthe error is aivec error, core id is 7, error code = 340, pc start: 0x10, current: 0x30\n"
         "The extend info: errcode:(340) errorStr: The address for VEC to access UB is not aligned. subErrType: 0x4.\n"
     )
     report = json.loads(invoke("show", str(tmp_path / "950.log"), "--json").stdout)

@@ -166,8 +166,12 @@ def test_decoded_txt_takes_its_facts_from_its_name_and_folder(read, tmp_path):
 def test_other_lists_of_numbers_are_not_taken_for_a_decoded_txt(read, text):
     dump = read(text, "values.txt")
     assert dump.format in ("table", "numpy-text") and bool(dump.problems) == text.startswith("1,5")
+
+
+@pytest.mark.parametrize("text", ["1,,2,\n", ";"])
+def test_a_table_with_gaps_is_refused(read, text):
     with pytest.raises(DumpError, match="it is text"):
-        read("1,,2,\n", "values.txt")
+        read(text, "values.txt")
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def read(file: DumpFile, text: str) -> list[str]:
     for number, line in lines:
         words = split(file, line.replace(delimiter, " "))
         is_last = number == lines[-1][0] and not text.endswith("\n")
-        if not all(map(NUMBER.fullmatch, words[:-1] if is_last and rows else words)):
+        if not words or not all(map(NUMBER.fullmatch, words[:-1] if is_last and rows else words)):
             return []
         if delimiter != " " and not is_last and (_GAP.search(line) or line.count(delimiter) != len(words) - 1):
             return []
