@@ -1,0 +1,115 @@
+"""Every call of a launch, with what it waits for. It has no times, so one log serves any chip of its product.
+
+What waits for what is read off the pipes' vector clocks, so the log obeys the very rules that the race check does.
+"""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import partial
+
+from asc_isa.products import Pipe
+from assembler.program import Launch, Position
+from interpreter.chip.core import Core, PipeState
+from interpreter.memory import clocks
+from interpreter.memory.clocks import FOREIGN, PIPE_INDEX, SCALAR, Clock
+from interpreter.timing.work import Work
+
+NO_EVENT = -1
+
+
+class Lane:
+    """The events of one pipe of one core, in their order."""
+
+    def __init__(self, position: Position, pipe: Pipe) -> None:
+        self.position = position
+        self.pipe = pipe
+        self.events = array("i")
+
+
+class EventLog:
+    """An event is an index into the columns. Those of one core are in the order of issue."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.lanes: list[Lane] = []  # a core has one for each pipe, side by side
+        self.works: list[Work] = []
+        self.lines = array("I")
+        self.addresses = array("q")  # in global memory, where its work has a region there
+        self.awaited = array("i")  # an event of another lane, up to which that lane must be done; or NO_EVENT
+        self.also_awaited: dict[int, list[int]] = {}
+
+    def __len__(self) -> int:
+        return len(self.works)
+
+    def awaited_by(self, event: int) -> list[int]:
+        first = self.awaited[event]
+        return [] if first == NO_EVENT else [first, *self.also_awaited.get(event, ())]
+
+
+class LaneWriter:
+    """Adds the events of one pipe."""
+
+    def __init__(self, log: EventLog, writers: dict[int, list[LaneWriter]], state: PipeState) -> None:
+        self._log, self._writers, self._state = log, writers, state
+        self._machine = state.core.machine
+        self._lane = Lane(state.core.position, state.pipe)
+        self._ticks = array("q")  # at which its events have run
+        self._clock: Clock = clocks.at_tick(0)  # what its events so far have waited for
+        self._flagged = 0
+        log.lanes.append(self._lane)
+
+    @staticmethod
+    def of_core(log: EventLog, writers: dict[int, list[LaneWriter]], core: Core) -> list[LaneWriter]:
+        """`writers` has those of the launch's cores so far, by the indices that clocks know."""
+        if core.index not in writers:
+            writers[core.index] = [LaneWriter(log, writers, state) for state in core.pipes.values()]
+        return writers[core.index]
+
+    def issue(self, work: Work, line: int, address: int = 0) -> int:
+        log, event = self._log, len(self._log.works)
+        log.works.append(work)
+        log.lines.append(line)
+        log.addresses.append(address)
+        log.awaited.append(NO_EVENT)
+        self._lane.events.append(event)
+        if self._state.queue:
+            self._state.submit(partial(self._run, event), line, self._machine.tick)
+        else:
+            self._run(event)
+        return event
+
+    def _run(self, event: int) -> None:
+        state = self._state
+        if state.clock is not self._clock or state.flagged != self._flagged:
+            awaited = [each for each in self._newly_awaited() if each != NO_EVENT]
+            self._clock, self._flagged = state.clock, state.flagged
+            if awaited:
+                self._log.awaited[event] = awaited.pop()
+            if awaited:
+                self._log.also_awaited[event] = awaited
+        self._machine.tick += 1
+        self._ticks.append(self._machine.tick)
+
+    def _newly_awaited(self) -> Iterator[int]:
+        state, before = self._state, self._clock
+        now, own = state.clock, self._writers[state.core.index]
+        if state.index != SCALAR and now is own[SCALAR]._clock:
+            return  # a barrier on all pipes, which the scalar unit has waited at before it issued this call
+        for index in range(FOREIGN):
+            if now[index] > before[index]:
+                yield own[index]._last_up_to(now[index], before[index])
+        if state.flagged != self._flagged:
+            yield own[PIPE_INDEX[Pipe.M if state.pipe is Pipe.FIX else Pipe.FIX]]._last_up_to(state.flagged, 0)
+        if now[FOREIGN] is not before[FOREIGN]:
+            for core, ticks in now[FOREIGN].items():
+                known = before[FOREIGN].get(core, (0,) * FOREIGN)
+                if ticks != known and core in self._writers:
+                    yield from map(LaneWriter._last_up_to, self._writers[core], ticks, known)
+
+    def _last_up_to(self, tick: int, known: int) -> int:
+        """Returns its last event that had run by this tick, unless that had run by the `known` one too."""
+        count = bisect_right(self._ticks, tick)
+        return self._lane.events[count - 1] if count and self._ticks[count - 1] > known else NO_EVENT

@@ -1,0 +1,185 @@
+"""Runs a program for its event log. It moves no data, unless that turns out to decide what is called."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from asc_isa.faults import Fault
+from asc_isa.instruction import Call
+from asc_isa.numerics import Array
+from asc_isa.products import Pipe
+from assembler.program import (
+    Assume,
+    AssumeData,
+    CallStatement,
+    Expect,
+    HostStatement,
+    Launch,
+    Loop,
+    Print,
+    Program,
+    Statement,
+    VectorFunctionStart,
+)
+from assembler.support.caches import BoundedCache
+from assembler.values.expr import Unset
+from interpreter.chip.core import Core
+from interpreter.chip.signals import Effect, Signal
+from interpreter.memory.clocks import PIPE_INDEX
+from interpreter.plans.effects import Action, DataDependent, Plan
+from interpreter.run.calls import under_settings
+from interpreter.run.driver import slices
+from interpreter.run.scheduler import Machine
+from interpreter.timing.event_log import EventLog, LaneWriter
+from interpreter.timing.vector_functions import VectorFunctions, is_flat_register_loop
+from interpreter.timing.work import Role, Work
+
+_MOST_CACHED_CALLS = 4096
+
+
+class _NeedsData(Exception):
+    """An address, a count or the order of cores depends on data."""
+
+
+def logged_run(program: Program, inputs: Mapping[str, Array]) -> LoggingMachine:
+    """Returns the machine at its end. Unless it has `stopped`, its `logs` are whole."""
+    try:
+        machine = LoggingMachine(program, inputs, moves_data=False)
+        deque(slices(machine), maxlen=0)
+    except _NeedsData:
+        machine = LoggingMachine(program, inputs, moves_data=True)
+        deque(slices(machine), maxlen=0)
+    return machine
+
+
+class LoggingMachine(Machine):
+    def __init__(self, program: Program, inputs: Mapping[str, Array], moves_data: bool) -> None:
+        super().__init__(program, inputs, checks=False)
+        self.moves_data = moves_data
+        self.logs: list[EventLog] = []  # of the launches that are not the host's
+        self._writers: dict[int, list[LaneWriter]] = {}
+        self._functions: dict[Core, VectorFunctions] = {}
+
+    def _begin_launch(self, launch: Launch) -> None:
+        super()._begin_launch(launch)
+        self.logs.append(EventLog(launch))
+        self._writers, self._functions = {}, {}
+
+    def _end_launch(self) -> None:
+        super()._end_launch()
+        for functions in self._functions.values():
+            functions.close()
+        if not self.logs[-1]:
+            self.logs.pop()
+
+    def _recover(self, core: Core, fault: Fault, line: int, statement: Statement) -> None:
+        if isinstance(fault, Unset) and not self.moves_data:
+            raise _NeedsData
+        super()._recover(core, fault, line, statement)
+
+    def _writer(self, core: Core, pipe: Pipe) -> LaneWriter:
+        return LaneWriter.of_core(self.logs[-1], self._writers, core)[PIPE_INDEX[pipe]]
+
+    def _functions_of(self, core: Core) -> VectorFunctions:
+        if core not in self._functions:
+            self._functions[core] = VectorFunctions(self.logs[-1], self._writer(core, Pipe.V), core.slots)
+        return self._functions[core]
+
+    def bind(self, core: Core, statement: Statement) -> Action:
+        if isinstance(statement, (Expect, Print, AssumeData)):
+            return _nothing
+        if isinstance(statement, HostStatement) and not self.moves_data:
+            return _nothing
+        if isinstance(statement, VectorFunctionStart):
+            return self._functions_of(core).open
+        if isinstance(statement, CallStatement):
+            return self._in_vector_function(core, statement) if statement.in_vector_function else self._call(core, statement)
+        if isinstance(statement, Loop) and not self.moves_data and is_flat_register_loop(statement):
+            return partial(self._functions_of(core).add_loop, statement)
+        action = super().bind(core, statement)
+        return partial(_unless_unknown, action) if isinstance(statement, Assume) else action
+
+    def _in_vector_function(self, core: Core, statement: CallStatement) -> Action:
+        functions = self._functions_of(core)
+        run = self._call(core, statement) if self.moves_data else None
+
+        def act(line: int, shift: int) -> Any:
+            functions.add_call(statement)
+            if run is None:
+                return functions.forget_results(statement)
+            self.is_in_vector_function = True
+            try:
+                return run(line, shift)
+            finally:
+                self.is_in_vector_function = False
+
+        return act
+
+    is_in_vector_function = False
+
+    def _call(self, core: Core, statement: CallStatement) -> Action:
+        slots, values, offset = core.slots, statement.values, statement.gm_offset.evaluate
+        results = [] if self.moves_data else [each.slot for each in statement.targets.values() if not each.tracked]
+        actions = BoundedCache[tuple[Any, ...], Action](_MOST_CACHED_CALLS)
+
+        def act(line: int, shift: int) -> Any:
+            operands = values(slots)
+            action = actions.get(operands) or actions.keep(operands, under_settings(core, statement, operands))
+            shift += offset(slots)
+            for slot in results:  # those that need no data are set again at once
+                slots[slot] = None
+            return action(line, shift)
+
+        return act
+
+    def adapt(self, call: Call, effects: list[Effect]) -> list[Effect]:
+        adapted: list[Effect] = []
+        name = call.overload.name
+        for effect in effects:
+            if not isinstance(effect, Signal):
+                adapted += [self._logging(self._work(call, effect)), *([effect] if self.moves_data else [])]
+            elif effect.sent_by:
+                adapted += [self._logging(Work(name, effect.sent_by, Role.SIGNAL, call)), effect]
+            elif effect.holds:
+                adapted += [effect, self._logging(Work(name, effect.holds, Role.WAIT, call))]
+            else:
+                adapted.append(effect)
+        return adapted
+
+    def _work(self, call: Call, effect: Plan | DataDependent) -> Work:
+        name, pipe = call.overload.name, effect.pipe or call.overload.pipe
+        if isinstance(effect, Plan):
+            return Work(name, pipe, Role.WORK, call, effect.reads, effect.writes, effect.atomic)
+        return Work(name, pipe, Role.WORK, call, effect.controls)
+
+    def _logging(self, work: Work) -> Signal:
+        outside = work.in_global_memory()
+        pointer = outside[0].pointer if outside else None
+        moves = pointer is not None and work.call is not None and pointer.operand == work.call.overload.relocatable
+        address = pointer.address if pointer else 0
+
+        def bind(core: Core) -> Action:
+            issue = self._writer(core, work.pipe).issue
+
+            def log(line: int, shift: int) -> None:
+                if not self.is_in_vector_function:
+                    issue(work, line, address + shift if moves else address)
+
+            return log
+
+        return Signal(bind)
+
+
+def _nothing(line: int, shift: int) -> None:
+    pass
+
+
+def _unless_unknown(assume: Action, line: int, shift: int) -> Any:
+    """What a recording assumed of data that has not moved is taken on trust."""
+    try:
+        return assume(line, shift)
+    except Unset:
+        return True
