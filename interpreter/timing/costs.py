@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from math import prod
 from typing import NamedTuple
 
@@ -16,6 +17,19 @@ class Cost(NamedTuple):
 
     busy: float = 0  # until the pipe can start its next call
     latency: float = 0  # from then until the result is there for a signal or a barrier
+
+
+class Loss(Enum):
+    """Why a call takes longer than its bytes need."""
+
+    SHORT_ROWS = auto()
+    UNALIGNED = auto()
+    BANK_CONFLICT = auto()
+
+
+def losses_of(work: Work, address: int, chip: ChipTiming) -> dict[Loss, float]:
+    """Returns the cycles that it would save without each."""
+    return {}
 
 
 def bytes_of(region: Region) -> int:

@@ -6,10 +6,13 @@ What waits for what is read off the pipes' vector clocks, so the log obeys the v
 from __future__ import annotations
 
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
+import numpy as np
+
+from asc_isa.numerics import Array
 from asc_isa.products import Pipe
 from assembler.program import Launch, Position
 from interpreter.chip.core import Core, PipeState
@@ -43,6 +46,23 @@ class EventLog:
 
     def __len__(self) -> int:
         return len(self.works)
+
+    @cached_property
+    def lane_of(self) -> Array:
+        """For each event, an index into `lanes`. Only for a log that is whole."""
+        numbers = np.empty(len(self), np.intc)
+        for number, lane in enumerate(self.lanes):
+            numbers[np.asarray(lane.events, np.intc)] = number
+        return numbers
+
+    def lane(self, event: int) -> Lane:
+        return self.lanes[self.lane_of[event]]
+
+    def before(self, event: int) -> int:
+        """Returns the event before this one in its lane, or NO_EVENT."""
+        events = self.lane(event).events
+        at = bisect_left(events, event)
+        return events[at - 1] if at else NO_EVENT
 
     def awaited_by(self, event: int) -> list[int]:
         first = self.awaited[event]

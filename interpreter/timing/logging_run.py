@@ -96,7 +96,11 @@ class LoggingMachine(Machine):
         if isinstance(statement, VectorFunctionStart):
             return self._functions_of(core).open
         if isinstance(statement, CallStatement):
-            return self._in_vector_function(core, statement) if statement.in_vector_function else self._call(core, statement)
+            return (
+                self._in_vector_function(core, statement)
+                if statement.in_vector_function
+                else self._call(core, statement)
+            )
         if isinstance(statement, Loop) and not self.moves_data and is_flat_register_loop(statement):
             return partial(self._functions_of(core).add_loop, statement)
         action = super().bind(core, statement)

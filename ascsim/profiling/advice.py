@@ -1,0 +1,95 @@
+"""What would make a launch faster: a line, a change, and about how much it gains."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from asc_isa.products import Pipe
+from ascsim.profiling.launches import LaunchTimes
+from assembler.support.source import SourceLine
+from interpreter.timing.costs import Loss, losses_of
+from interpreter.timing.event_log import NO_EVENT
+from interpreter.timing.schedule import blocks_at_once
+
+_LEAST_GAIN = 0.05  # of the duration; less is within the model's error
+# The way that data takes. A pipe that waits for a later one waits for a buffer to come free.
+_DOWNSTREAM = (Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.V, Pipe.MTE3)
+_OF_LOSSES = {
+    Loss.SHORT_ROWS: ("short-copies", "this copy moves short rows, and each has a fixed cost: move 512 bytes or more"),
+    Loss.UNALIGNED: ("unaligned-copies", "this copy's rows are not aligned in global memory: start them at 512 bytes"),
+    Loss.BANK_CONFLICT: ("bank-conflict", "this call's accesses collide in the banks of UB: move or pad a buffer"),
+}
+
+
+class Advice(NamedTuple):
+    kind: str
+    file: str
+    line: int
+    message: str
+    gain_us: float  # at most; the gains of several do not add up
+
+
+def advice_for(launch: LaunchTimes) -> list[Advice]:
+    """The greatest gain first."""
+    found = [*_serialised(launch), *_lost_cycles(launch), *_idle_cores(launch)]
+    worthwhile = [each for each in found if each.gain_us >= _LEAST_GAIN * launch.duration_us]
+    return sorted(worthwhile, key=lambda each: -each.gain_us)
+
+
+def _serialised(launch: LaunchTimes) -> Iterator[Advice]:
+    """Finds the wait by which the critical path most often goes back to the start of the pipeline."""
+    log, returns = launch.log, Counter[tuple[SourceLine, bool, Pipe, Pipe]]()
+    last_pipe, wait = None, None
+    for step in launch.steps:
+        work = log.works[step.event]
+        if step.awaited != NO_EVENT and log.lane(step.awaited).pipe is not work.pipe:
+            wait = step.event
+        if step.is_issue or work.pipe is Pipe.S or launch.schedule.end[step.event] == launch.schedule.start[step.event]:
+            continue
+        if wait is not None and last_pipe and _DOWNSTREAM.index(work.pipe) < _DOWNSTREAM.index(last_pipe):
+            returns[launch.place(log.lines[wait]), log.works[wait].pipe is Pipe.S, work.pipe, last_pipe] += 1
+        last_pipe, wait = work.pipe, None
+    for (place, holds_all, waiting, awaited), count in returns.most_common(1):
+        if count < 2:
+            return
+        if holds_all:
+            kind, message = "barrier", f"this holds every pipe, so {waiting} and {awaited} take turns"
+            message += ": order just the pipes that share a buffer, with events, and give each buffer a twin"
+        else:
+            kind, message = "single-buffer", f"{waiting} waits here until {awaited} is done with a buffer"
+            message += ": with another buffer, the two would overlap"
+        yield Advice(kind, *place, message, launch.duration_us - launch.floor_us)
+
+
+def _lost_cycles(launch: LaunchTimes) -> Iterator[Advice]:
+    log = launch.log
+    lost: dict[tuple[SourceLine, Loss, Pipe], float] = defaultdict(float)
+    for step in launch.steps:
+        work = log.works[step.event]
+        if not step.is_issue:
+            for loss, cycles in losses_of(work, log.addresses[step.event], launch.chip).items():
+                lost[launch.place(log.lines[step.event]), loss, work.pipe] += cycles
+    for (place, loss, pipe), cycles in lost.items():
+        others = [use.busiest_us for use in launch.pipes if use.pipe != str(pipe)]
+        # An unaligned copy also keeps the memory busy for longer than it needs to.
+        others += [] if loss is Loss.UNALIGNED else launch.memory_us.values()
+        room = launch.duration_us - launch.chip.launch_us - max(others, default=0)
+        kind, message = _OF_LOSSES[loss]
+        yield Advice(kind, *place, message, min(launch.us(cycles), room))
+
+
+def _idle_cores(launch: LaunchTimes) -> Iterator[Advice]:
+    schedule, slots = launch.schedule, blocks_at_once(launch.log, launch.chip)
+    ends: dict[int, float] = defaultdict(float)
+    for lane in launch.log.lanes:
+        if lane.events:
+            ends[lane.position.block_idx] = max(ends[lane.position.block_idx], schedule.done[lane.events[-1]])
+    shared_us = launch.us(sum(end - schedule.block_starts[block] for block, end in ends.items())) / slots
+    gain_us = launch.us(schedule.cycles) - max(shared_us, *launch.memory_us.values())
+    if launch.blocks < slots:
+        message = f"the launch has {launch.blocks} of the {slots} blocks that the chip runs at once: use them all"
+    else:
+        message = f"some cores end long before others: share the work out evenly, among a multiple of {slots} blocks"
+    yield Advice("idle-cores", *launch.place(launch.log.launch.line), message, gain_us)

@@ -1,0 +1,135 @@
+"""`ascsim.profile`, and the `Profile` that it returns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from asc_isa.timing import ChipTiming
+from ascsim.inputs import contents_by_name
+from ascsim.profiling.advice import Advice, advice_for
+from ascsim.profiling.launches import LaunchTimes
+from ascsim.traces import AssemblyError, Trace, open_program, refuse_errors
+from assembler.program import Program
+from assembler.support.gc_pause import paused_collector
+from assembler.support.limits import Limits
+from interpreter.timing.logging_run import logged_run
+from interpreter.timing.memory_system import MemorySystem
+from interpreter.timing.schedule import scheduled
+
+NOTICE = "These times are estimates from a model, not measurements."
+
+
+class Chip(NamedTuple):
+    """How a user's chip differs from the product's largest. None is no difference."""
+
+    clock_ghz: float | None = None
+    cores: int | None = None  # cube cores; each has two vector cores
+    bandwidth: float | None = None  # of HBM, in TB/s
+
+    def timing(self, program: Program) -> ChipTiming:
+        for name, value in self._asdict().items():
+            if value is not None and not 0 < value < math.inf:
+                raise ValueError(f"`{name}` must be above 0")
+        given: dict[str, Any] = dict(zip(("clock_ghz", "cube_cores", "hbm_bandwidth"), self))
+        return replace(ChipTiming.of(program.product), **{key: value for key, value in given.items() if value})
+
+
+class LaunchProfile:
+    """The estimate for one launch."""
+
+    def __init__(self, times: LaunchTimes) -> None:
+        self._times = times
+        self.name = times.name
+        self.duration_us = times.duration_us
+
+    @property
+    def bound(self) -> str:
+        return self._times.bound
+
+    @property
+    def caveats(self) -> list[str]:
+        return self._times.caveats
+
+    @cached_property
+    def advice(self) -> list[Advice]:
+        return advice_for(self._times)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self._times.to_json(), "advice": [each._asdict() for each in self.advice]}
+
+
+class Profile:
+    """Estimated times, in microseconds. `to_json()` has all the figures."""
+
+    def __init__(self, program: Program, inputs: Mapping[str, Any], chip: Chip, limits: Limits | None = None) -> None:
+        """Raises `AssemblyError` if the program does not assemble, or does not run to its end."""
+        with paused_collector(), (limits or Limits()).in_force():
+            stored = {name: contents.stored for name, contents in contents_by_name(program, inputs).items()}
+            refuse_errors(program)
+            self._chip, self._trace = chip.timing(program), program.source.name
+            machine = logged_run(program, stored)
+            if machine.stopped:
+                raise AssemblyError(machine.report.findings, str(program.product))
+            memory = MemorySystem(self._chip)
+            self._times = [
+                LaunchTimes(scheduled(log, self._chip, memory), memory, program.source) for log in machine.logs
+            ]
+        self.product = str(program.product)
+        self.launches = list(map(LaunchProfile, self._times))
+        self.duration_us = sum(launch.duration_us for launch in self.launches)
+
+    @property
+    def _notice(self) -> str:
+        caveats = dict.fromkeys(caveat for launch in self.launches for caveat in launch.caveats)
+        return " ".join([NOTICE, *(f"{caveat[0].upper()}{caveat[1:]}." for caveat in caveats)])
+
+    def to_json(self) -> dict[str, Any]:
+        chip = self._chip
+        return {
+            "ok": True,
+            "product": self.product,
+            "findings": [],
+            "estimate": self._notice,
+            "duration_us": self.duration_us,
+            "chip": Chip(chip.clock_ghz, chip.cube_cores, chip.hbm_bandwidth)._asdict(),
+            "launches": [launch.to_json() for launch in self.launches],
+        }
+
+    def save_timeline(self, path: Trace) -> None:
+        """Writes Chrome trace events, for Perfetto."""
+        from ascsim.profiling.timeline import save_timeline
+
+        save_timeline(Path(path), self._times, self._notice)
+
+    def save_csv(self, folder: Trace) -> None:
+        """Writes the vendor's `PipeUtilization.csv`."""
+        from ascsim.profiling.utilisation import save_utilisation
+
+        save_utilisation(Path(folder), self._times)
+
+    def __repr__(self) -> str:
+        return f"<ascsim.Profile on {self.product}: an estimated {self.duration_us:,.2f} µs>"
+
+
+def profile(
+    trace: Trace | None = None,
+    product: str | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    *,
+    text: str | None = None,
+    clock_ghz: float | None = None,
+    cores: int | None = None,
+    bandwidth: float | None = None,
+    limits: Limits | None = None,
+) -> Profile:
+    """Estimates how long each launch of a trace takes on a chip, and where that time goes. It checks nothing.
+
+    `cores` counts cube cores, and `bandwidth` is that of HBM in TB/s. The rest is as for `run`.
+    """
+    program = open_program(trace, text, product, inputs or (), limits)
+    return Profile(program, inputs or {}, Chip(clock_ghz, cores, bandwidth), limits)
