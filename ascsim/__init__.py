@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ascsim.comparing import Diff, diff
     from ascsim.launching.entry import compile, record
     from ascsim.launching.program import Program
+    from ascsim.profiling.profile import Profile, profile
     from ascsim.recording.building.toolchain import CompileError
     from ascsim.recording.recording import Recording
     from ascsim.result import Result
@@ -28,6 +29,7 @@ __all__ = [
     "Diff",
     "Finding",
     "Limits",
+    "Profile",
     "Program",
     "Recorder",
     "Recording",
@@ -35,6 +37,7 @@ __all__ = [
     "check",
     "compile",
     "diff",
+    "profile",
     "record",
     "run",
 ]
@@ -45,6 +48,7 @@ _HOMES = {
     "Diff": "ascsim.comparing",
     "Finding": "assembler.support.findings",
     "Limits": "assembler.support.limits",
+    "Profile": "ascsim.profiling.profile",
     "Program": "ascsim.launching.program",
     "Recorder": "ascsim.scripting.recorder",
     "Recording": "ascsim.recording.recording",
@@ -52,6 +56,7 @@ _HOMES = {
     "check": "ascsim.running",
     "compile": "ascsim.launching.entry",
     "diff": "ascsim.comparing",
+    "profile": "ascsim.profiling.profile",
     "record": "ascsim.launching.entry",
     "run": "ascsim.running",
 }

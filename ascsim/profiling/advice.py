@@ -92,4 +92,4 @@ def _idle_cores(launch: LaunchTimes) -> Iterator[Advice]:
         message = f"the launch has {launch.blocks} of the {slots} blocks that the chip runs at once: use them all"
     else:
         message = f"some cores end long before others: share the work out evenly, among a multiple of {slots} blocks"
-    yield Advice("idle-cores", *launch.place(launch.log.launch.line), message, gain_us)
+    yield Advice("idle-cores", *launch.own_place, message, gain_us)

@@ -66,6 +66,11 @@ class LaunchTimes:
         origin = self.source.origin(line)
         return SourceLine(*origin) if origin else SourceLine(self.source.name, line)
 
+    @property
+    def own_place(self) -> SourceLine:
+        """That of its `.launch`, or without one of its first call."""
+        return self.place(self.log.launch.line or self.log.lines[0])
+
     def unit_of(self, lane: Lane) -> Unit:
         """The core of a trace without `.core` counts as a cube core if it uses the cube's pipes."""
         if lane.position.unit:
@@ -126,8 +131,8 @@ class LaunchTimes:
     @cached_property
     def critical_path(self) -> list[PathShare]:
         """The longest first. They add up to the duration."""
-        launch = self.place(self.log.launch.line)
-        shares: dict[tuple[SourceLine, str], float] = defaultdict(float, {(launch, "launch"): self.chip.launch_us})
+        shares: dict[tuple[SourceLine, str], float] = defaultdict(float)
+        shares[self.own_place, "launch"] = self.chip.launch_us
         for step in self.steps:
             pipe = "issue" if step.is_issue else str(self.log.works[step.event].pipe)
             shares[self.place(self.log.lines[step.event]), pipe] += self.us(step.end - step.start)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from asc_isa.products import Pipe
 from interpreter.chip.core import Core
 from interpreter.plans.effects import Action, DataDependent, Plan
 
@@ -14,6 +15,9 @@ class Signal(NamedTuple):
 
     bind: Callable[[Core], Action]
     tally: Callable[[Core], None] | None = None  # counts a signal or a wait that a deadlock keeps from being issued
+    # For the timeline. A barrier on all pipes holds the scalar unit.
+    sent_by: Pipe | None = None
+    holds: Pipe | None = None
 
 
 Effect = Plan | DataDependent | Signal

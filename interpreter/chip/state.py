@@ -85,6 +85,10 @@ class MachineState:
         self.has_left_out = False  # an earlier one has
         self.approximations: dict[int, None] = {}  # the lines of `approximated` that have run
 
+    def adapt(self, call: Any, effects: list[Any]) -> list[Any]:
+        """Lets a machine that runs for another purpose change what a call's meaning has answered."""
+        return effects
+
     def next_tick(self) -> int:
         self.tick += 1
         return self.tick

@@ -100,7 +100,8 @@ def ask_meaning(core: Core, call: Call, warnings: Sequence[Fault] = ()) -> Answe
             effects = meaning_of(overload.instruction)(call, context)
     except Fault as fault:
         return Answer(context, [], fault)
-    return Answer(context, effects if isinstance(effects, list) else [effects] if effects else [])
+    listed = effects if isinstance(effects, list) else [effects] if effects else []
+    return Answer(context, core.machine.adapt(call, listed))
 
 
 def _shared_answer(core: Core, call: Call, warnings: list[Fault]) -> Answer:

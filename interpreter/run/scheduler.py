@@ -25,6 +25,7 @@ from interpreter.checks.deadlocks import report_deadlock
 from interpreter.chip.core import Core
 from interpreter.chip.state import MachineState, Stop
 from interpreter.observe import directives
+from interpreter.plans.effects import Action
 from interpreter.run.binding import ENTERED, bind
 from interpreter.run.lookahead import count_unissued
 
@@ -187,7 +188,7 @@ class Machine(MachineState):
                             try:
                                 action = actions[statement]
                             except KeyError:
-                                action = actions[statement] = bind(core, statement)
+                                action = actions[statement] = self.bind(core, statement)
                             if outcome := action(lines[at], shifts[at]):
                                 break
                         if outcome or further <= 0:
@@ -222,6 +223,9 @@ class Machine(MachineState):
                 self._catch_up(core, core.program)
             else:
                 break
+
+    def bind(self, core: Core, statement: Statement) -> Action:
+        return bind(core, statement)
 
     def _recover(self, core: Core, fault: Fault, line: int, statement: Statement) -> None:
         """Reports a fault of issuing. Only after a number that was never set can the run go on, with 0."""

@@ -28,6 +28,7 @@ from assembler.support.caches import BoundedCache
 from assembler.values.expr import Unset
 from interpreter.chip.core import Core
 from interpreter.chip.signals import Effect, Signal
+from interpreter.meanings.sync.pipes import barrier
 from interpreter.memory.clocks import PIPE_INDEX
 from interpreter.plans.effects import Action, DataDependent, Plan
 from interpreter.run.calls import under_settings
@@ -59,6 +60,7 @@ class LoggingMachine(Machine):
     def __init__(self, program: Program, inputs: Mapping[str, Array], moves_data: bool) -> None:
         super().__init__(program, inputs, checks=False)
         self.moves_data = moves_data
+        self.is_in_vector_function = False  # whose calls are no events of their own
         self.logs: list[EventLog] = []  # of the launches that are not the host's
         self._writers: dict[int, list[LaneWriter]] = {}
         self._functions: dict[Core, VectorFunctions] = {}
@@ -122,8 +124,6 @@ class LoggingMachine(Machine):
 
         return act
 
-    is_in_vector_function = False
-
     def _call(self, core: Core, statement: CallStatement) -> Action:
         slots, values, offset = core.slots, statement.values, statement.gm_offset.evaluate
         results = [] if self.moves_data else [each.slot for each in statement.targets.values() if not each.tracked]
@@ -142,7 +142,7 @@ class LoggingMachine(Machine):
     def adapt(self, call: Call, effects: list[Effect]) -> list[Effect]:
         adapted: list[Effect] = []
         name = call.overload.name
-        for effect in effects:
+        for effect in [*effects, barrier(None)] if call.overload.form.sync else effects:
             if not isinstance(effect, Signal):
                 adapted += [self._logging(self._work(call, effect)), *([effect] if self.moves_data else [])]
             elif effect.sent_by:

@@ -42,8 +42,8 @@ class Schedule:
 
 
 def scheduled(log: EventLog, chip: ChipTiming, memory: MemorySystem) -> Schedule:
-    times = (array("d", [_NOT_YET]) * len(log) for _ in range(4))
-    schedule = Schedule(log, chip, *_order_of_issue(log), *times, {})  # type: ignore[arg-type]
+    ready, start, end, done = (array("d", [_NOT_YET]) * len(log) for _ in range(4))
+    schedule = Schedule(log, chip, *_order_of_issue(log), ready, start, end, done, {})
     memory.begin_launch()
     _Scheduler(schedule, memory).run()
     schedule.cycles = float(np.frombuffer(schedule.done).max())

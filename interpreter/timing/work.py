@@ -21,7 +21,7 @@ class Role(Enum):
 class Passes(NamedTuple):
     """Calls of a vector function that follow each other, and how often. A call has the operands of its first pass."""
 
-    count: int
+    times: int
     calls: tuple[Call, ...]
 
 

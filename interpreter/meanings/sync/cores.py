@@ -170,11 +170,17 @@ def arrival(pipe: Pipe, route: Route) -> Signal:
             meetings[key] = Meeting(cores, [_flag(*flag) for flag in flags])
         return meetings[key]
 
-    return Signal(lambda core: meeting(core).arriver(core.pipes[pipe]), lambda core: meeting(core).count_arrival(core))
+    return Signal(
+        lambda core: meeting(core).arriver(core.pipes[pipe]),
+        lambda core: meeting(core).count_arrival(core),
+        sent_by=pipe,
+    )
 
 
 def flag_wait(pipe: Pipe, name: str) -> Signal:
-    return Signal(lambda core: _flag(core, name).waiter(core.pipes[pipe]), lambda core: _flag(core, name).count_wait())
+    return Signal(
+        lambda core: _flag(core, name).waiter(core.pipes[pipe]), lambda core: _flag(core, name).count_wait(), holds=pipe
+    )
 
 
 def in_scope(scope: FlagScope, name: str) -> Route:

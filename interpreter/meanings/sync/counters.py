@@ -100,12 +100,12 @@ def _on_counter(call: Call, bind: Callable[[Counter, Core], Action]) -> Signal:
 
 
 def _wait(call: Call, release: Release) -> Signal:
-    return _on_counter(call, lambda counter, core: counter.waiter(core, release))
+    return _on_counter(call, lambda counter, core: counter.waiter(core, release))._replace(holds=Pipe.S)
 
 
 @meaning(COUNT_UP)
 def count_up(call: Call, context: CallContext) -> Signal:
-    return _on_counter(call, Counter.arriver)
+    return _on_counter(call, Counter.arriver)._replace(sent_by=Pipe.MTE3)
 
 
 @meaning(WAIT_FOR_COUNT)

@@ -56,13 +56,15 @@ def send(call: Call, context: CallContext) -> Signal:
             core.machine.signals[key] = Meeting([core], channels)
         return core.machine.signals[key].arriver(core.pipes[Pipe(call["pipe"])])
 
-    return Signal(bind)
+    return Signal(bind, sent_by=Pipe(call["pipe"]))
 
 
 @meaning(WAIT_FOR_MESSAGE)
 def wait(call: Call, context: CallContext) -> Signal:
     pipe = Pipe(call["pipe"])
-    return Signal(lambda core: _channel(core, call["channel"], _sub_block(core, call)).waiter(core.pipes[pipe]))
+    return Signal(
+        lambda core: _channel(core, call["channel"], _sub_block(core, call)).waiter(core.pipes[pipe]), holds=pipe
+    )
 
 
 @meaning(POLL_FOR_MESSAGE)

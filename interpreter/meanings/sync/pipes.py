@@ -117,12 +117,12 @@ def _event(core: Core, source: Pipe, target: Pipe, name: str) -> Event:
 
 def notify(source: Pipe, target: Pipe, name: str) -> Signal:
     event = partial(_event, source=source, target=target, name=name)
-    return Signal(lambda core: event(core).notifier(), lambda core: event(core).count(1))
+    return Signal(lambda core: event(core).notifier(), lambda core: event(core).count(1), sent_by=source)
 
 
 def wait(source: Pipe, target: Pipe, name: str) -> Signal:
     event = partial(_event, source=source, target=target, name=name)
-    return Signal(lambda core: event(core).waiter(), lambda core: event(core).count(-1))
+    return Signal(lambda core: event(core).waiter(), lambda core: event(core).count(-1), holds=target)
 
 
 def handshake(source: Pipe, target: Pipe, name: str = "a handshake inside a call") -> list[Any]:
@@ -138,7 +138,7 @@ def barrier(pipe: Pipe | None) -> Signal:
             return core.barrier_all
         return core.pipes[pipe].issue_barrier
 
-    return Signal(bind)
+    return Signal(bind, holds=pipe or Pipe.S)
 
 
 meaning(NOTIFY)(lambda call, context: notify(Pipe(call["pipe"]), Pipe(call["tpipe"]), call["id"]))
@@ -237,9 +237,11 @@ class Mutex:
 
 @meaning(LOCK, UNLOCK)
 def lock_or_unlock(call: Call, context: CallContext) -> Signal:
+    pipe, locks = Pipe(call["pipe"]), call.overload.instruction is LOCK
+
     def bind(core: Core) -> Action:
         mutex = core.signals.setdefault((Mutex, call["mutex_id"]), Mutex(core, call["mutex_id"]))
-        method = mutex.lock if call.overload.instruction is LOCK else mutex.unlock
-        return partial(method, core.pipes[Pipe(call["pipe"])], call.get("mode", "ASC_LOCK_BLOCK"))
+        method = mutex.lock if locks else mutex.unlock
+        return partial(method, core.pipes[pipe], call.get("mode", "ASC_LOCK_BLOCK"))
 
-    return Signal(bind)
+    return Signal(bind, holds=pipe) if locks else Signal(bind, sent_by=pipe)
