@@ -12,6 +12,7 @@ from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe
 from assembler.program import (
+    Assign,
     Assume,
     AssumeData,
     CallStatement,
@@ -25,7 +26,7 @@ from assembler.program import (
     VectorFunctionStart,
 )
 from assembler.support.caches import BoundedCache
-from assembler.values.expr import Unset
+from assembler.values.expr import Slots, Unset
 from interpreter.chip.core import Core
 from interpreter.chip.signals import Effect, Signal
 from interpreter.meanings.sync.pipes import barrier
@@ -106,6 +107,8 @@ class LoggingMachine(Machine):
         if isinstance(statement, Loop) and not self.moves_data and is_flat_register_loop(statement):
             return partial(self._functions_of(core).add_loop, statement)
         action = super().bind(core, statement)
+        if isinstance(statement, Assign) and not self.moves_data:
+            return partial(_assign_if_known, action, core.slots, statement.slot)
         return partial(_unless_unknown, action) if isinstance(statement, Assume) else action
 
     def _in_vector_function(self, core: Core, statement: CallStatement) -> Action:
@@ -179,6 +182,13 @@ class LoggingMachine(Machine):
 
 def _nothing(line: int, shift: int) -> None:
     pass
+
+
+def _assign_if_known(assign: Action, slots: Slots, slot: int, line: int, shift: int) -> None:
+    try:
+        assign(line, shift)
+    except Unset:
+        slots[slot] = None
 
 
 def _unless_unknown(assume: Action, line: int, shift: int) -> Any:
