@@ -125,7 +125,9 @@ def test_data_moves_only_where_it_decides_what_is_called(monkeypatch):
 .ub float t[8192] = 0
 .var int32_t count = 64
 count = n[0]
+.for i in 0..50
 asc_exp t, t, {{}}
+.end
 """
     short, long = (
         ascsim.profile(text=text.format("count"), inputs={"n": np.int32([count])}).duration_us for count in (64, 8192)
