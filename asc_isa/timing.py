@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from asc_isa.products import Product
+from asc_isa.products import MOST_AI_CORES, Product
 
 _SAMPLES = "asc-devkit, the samples in 05_best_practices"
 _CUBE_PAGE = "asc-devkit, Cube指令理论性能汇总.md"
@@ -25,7 +25,9 @@ class ChipTiming:
 
     product: Product
     clock_ghz: float = _constant(1.85, 1.65, _SAMPLES)
-    cube_cores: int = _constant(24, 32, _SAMPLES)  # each has two vector cores
+    cube_cores: int = _constant(
+        MOST_AI_CORES[Product.A2], MOST_AI_CORES[Product.A950], _SAMPLES
+    )  # each has two vector cores
     hbm_bandwidth: float = _constant(1.49, 1.63, _SAMPLES)
     l2_bandwidth: float = _constant(5.2, 5.2, _SAMPLES)
     l2_bytes: int = _constant(192 << 20, 128 << 20, _SAMPLES)

@@ -17,6 +17,7 @@ from ascsim.traces import AssemblyError, Trace, open_program, refuse_errors
 from assembler.program import Program
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
+from interpreter.chip.conditions import Conditions
 from interpreter.timing.logging_run import logged_run
 from interpreter.timing.memory_system import MemorySystem
 from interpreter.timing.schedule import scheduled
@@ -72,7 +73,7 @@ class Profile:
             stored = {name: contents.stored for name, contents in contents_by_name(program, inputs).items()}
             refuse_errors(program)
             self._chip, self._trace = chip.timing(program), program.source.name
-            machine = logged_run(program, stored)
+            machine = logged_run(program, stored, Conditions(cores=chip.cores))
             if machine.stopped:
                 raise AssemblyError(machine.report.findings, str(program.product))
             memory = MemorySystem(self._chip)

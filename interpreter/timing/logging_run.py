@@ -27,6 +27,7 @@ from assembler.program import (
 )
 from assembler.support.caches import BoundedCache
 from assembler.values.expr import Slots, Unset
+from interpreter.chip.conditions import Conditions
 from interpreter.chip.core import Core
 from interpreter.chip.signals import Effect, Signal
 from interpreter.meanings.sync.pipes import barrier
@@ -46,20 +47,21 @@ class _NeedsData(Exception):
     """An address, a count or the order of cores depends on data."""
 
 
-def logged_run(program: Program, inputs: Mapping[str, Array]) -> LoggingMachine:
+def logged_run(program: Program, inputs: Mapping[str, Array], conditions: Conditions) -> LoggingMachine:
     """Returns the machine at its end. Unless it has `stopped`, its `logs` are whole."""
     try:
-        machine = LoggingMachine(program, inputs, moves_data=False)
+        machine = LoggingMachine(program, inputs, conditions, moves_data=False)
         deque(slices(machine), maxlen=0)
     except _NeedsData:
-        machine = LoggingMachine(program, inputs, moves_data=True)
+        machine = LoggingMachine(program, inputs, conditions, moves_data=True)
         deque(slices(machine), maxlen=0)
     return machine
 
 
 class LoggingMachine(Machine):
-    def __init__(self, program: Program, inputs: Mapping[str, Array], moves_data: bool) -> None:
+    def __init__(self, program: Program, inputs: Mapping[str, Array], conditions: Conditions, moves_data: bool) -> None:
         super().__init__(program, inputs, checks=False)
+        self.conditions = conditions
         self.moves_data = moves_data
         self.is_in_vector_function = False  # whose calls are no events of their own
         self.logs: list[EventLog] = []  # of the launches that are not the host's
