@@ -60,6 +60,7 @@ class Assembler:
         self._open: list[_OpenCompound] = []
         self._collecting: list[Compound] = []  # an open `.for`, and what is open inside it
         self._origins: dict[str, Origin] = {}  # by the text of the `.loc` line
+        self._directives: dict[str, Origin | None] = {}  # those, and the lines below
         self._lexed_lines: dict[str, Line] = {}  # `.for`, `.vf` and `.end` lines, which recur, by their text
 
     @property
@@ -103,7 +104,7 @@ class Assembler:
         if len(self._active) != 1 or not self._lexer.idle or self._collecting:
             return number + 1, next(lines, None)
         while True:
-            number, line = reuse_lines(self._active[0], lines, number)
+            number, line = reuse_lines(self._active[0], lines, number, self._directives)
             length = reuse_loop(self._active[0], piece, number - self._piece_start - 1, number) if line else 0
             if not length:
                 return number, line
@@ -153,7 +154,7 @@ class Assembler:
         lines = self._lexer.feed(number, text)
         is_whole = is_whole and self._lexer.idle and len(lines) == 1
         if is_whole and lines[0].directive in ("for", "vf", "end") and not lines[0].fault:
-            self._lexed_lines[text] = lines[0]
+            self._lexed_lines[text], self._directives[text] = lines[0], None
         for line in lines:
             self._statement(line, active if is_whole else self._active, text if is_whole else None)
 
@@ -295,7 +296,7 @@ class Assembler:
         origin = origin_of(line)
         self.program.source.set_origin(line.number, origin)
         if text:
-            self._origins[text] = origin
+            self._origins[text] = self._directives[text] = origin
 
     def finish(self) -> Program:
         """Reports what the last line leaves open, and returns the program."""

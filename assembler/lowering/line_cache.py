@@ -46,6 +46,7 @@ class LineCache:
         self.by_literal: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
         self.by_corner: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
         self.shapes: BoundedCache[tuple[str, ...], Any] = BoundedCache(_MOST_LINES)  # see `templates`
+        self.frequent_shapes: set[Any] = set()  # the shapes that have had enough texts
         self.with_literals: BoundedCache[str, tuple[list[Statement], int]] = BoundedCache(_MOST_LINES)
         self._settled: set[str] = set()  # rechecked lines that count as plain until a tile changes
         self._loops: BoundedCache[tuple[str, ...], CachedLoop] = BoundedCache(_MOST_LOOPS)
@@ -53,7 +54,8 @@ class LineCache:
 
     def clear(self) -> None:
         for known in vars(self).values():
-            known.clear()
+            if known:
+                known.clear()
 
     def settle(self, text: str) -> None:
         """Treats a line that has passed its recheck as plain, until `unsettle`."""

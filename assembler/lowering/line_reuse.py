@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from assembler.lowering.builder import Builder
 from assembler.lowering.line_cache import LONGEST_LITERAL
 from assembler.lowering.templates import find_template
 from assembler.program import Loop
+from assembler.support.source import Origin
+
+Directives = Mapping[str, Origin | None]  # known lines that are no statement. A `.loc` has its origin
 
 
-def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[int, str | None]:
+def reuse_lines(builder: Builder, lines: Iterator[str], number: int, others: Directives) -> tuple[int, str | None]:
     """Appends the cached lines that follow line `number`. Returns the number and the text of the first other one."""
     output, cache = builder.output, builder.line_cache
     add_statement, add_line, add_offset = output.statements.append, output.lines.append, output.extra_offsets.append
@@ -20,6 +23,12 @@ def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[in
         statement = plain(text)
         if statement is not None:
             add_offset(0)
+        elif text in others:
+            if (origin := others[text]) is None:
+                unknown = text
+                break
+            builder.program.source.set_origin(number, origin)
+            continue
         else:  # `buffer + 256` is by far the most usual literal, and needs no search
             head, plus, tail = text.rpartition("+ ")
             digits, comma, rest = tail.partition(",")
@@ -42,7 +51,7 @@ def reuse_lines(builder: Builder, lines: Iterator[str], number: int) -> tuple[in
 def reuse_line(builder: Builder, number: int, text: str) -> int:
     """Appends the statements of a line if it is cached. Returns how many there are."""
     cache = builder.line_cache
-    if text not in cache.plain and (appended := _reuse_template(builder, number, text)):
+    if cache.frequent_shapes and text not in cache.plain and (appended := _reuse_template(builder, number, text)):
         return appended
     found = cache.find(text)
     if found is None:
@@ -59,7 +68,7 @@ def _reuse_template(builder: Builder, number: int, text: str) -> int:
     cache = builder.line_cache
     known = cache.with_literals.get(text)
     if known is None:
-        found = find_template(builder, text, number) if cache.shapes and text not in cache.rechecked else None
+        found = find_template(builder, text, number) if text not in cache.rechecked else None
         if found is None:
             return 0
         _, template, literals = found
@@ -77,7 +86,7 @@ def reuse_loop(builder: Builder, piece: list[str], at: int, number: int) -> int:
     """If a known loop starts with `piece[at]`, which is line `number`, appends it. Returns how many lines it has."""
     seen = builder.line_cache.find_loop(piece, at)
     if seen is None:
-        for length in builder.line_cache.loop_lengths(piece[at]):
+        for length in builder.line_cache.loop_lengths(piece[at]) if builder.line_cache.frequent_shapes else ():
             if reuse_loop_template(builder, "\n".join(piece[at : at + length]), number, sets_origins=True):
                 return length
         return 0

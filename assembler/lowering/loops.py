@@ -343,7 +343,8 @@ def start_vector_function(builder: Builder, header: Line) -> Callable[[], None]:
     before = builder.in_vector_function, builder.section
 
     def work() -> None:
-        parser_for(builder, header).end()
+        if header.fault or header.divisor or len(header.tokens) > 3:
+            parser_for(builder, header).end()
         if builder.product not in ONLY_950:
             raise Fault(Code.UNSUPPORTED_PRODUCT, f"only the 950 has vector functions, not {builder.product}")
         if builder.in_vector_function:

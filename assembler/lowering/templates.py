@@ -51,6 +51,10 @@ class Shape:
         self._templates: dict[tuple[DType, ...], Template | None] = {}  # by the types of the varying numbers
         self._scratch: Report | None = None
 
+    @property
+    def is_frequent(self) -> bool:
+        return self._texts >= FEWEST_TEXTS and bool(self._varying)
+
     def add(self, numbers: list[str]) -> None:
         """Takes the numbers of a further text that was assembled as usual."""
         self._texts += 1
@@ -64,7 +68,7 @@ class Shape:
     def check(self, builder: Builder, parts: list[str], number: int) -> tuple[Template, int] | None:
         """Takes a text as `split_at_literals` gives it. If it has nothing to report, returns its index of literals."""
         numbers, slots, program = parts[1::2], builder.slots, builder.program
-        if self._texts < FEWEST_TEXTS or self._fixed(numbers) != self._fixed_numbers:
+        if self._fixed(numbers) != self._fixed_numbers or not self.is_frequent:
             return None
         try:
             types, values = zip(*[literal_value(numbers[at]) for at in self._varying])
@@ -136,6 +140,8 @@ def note_text(builder: Builder, text: str, assemble: TextAssembler, origins: lis
         key, numbers = tuple(parts[::2]), parts[1::2]
         if shape := shapes.get(key):
             shape.add(numbers)
+            if shape.is_frequent:
+                builder.line_cache.frequent_shapes.add(shape)
         else:
             shapes.keep(key, Shape(numbers, assemble, origins))
 

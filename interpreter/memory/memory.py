@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +18,19 @@ from interpreter.plans.footprint import strided
 
 # `startswith` compares a slice with these several times faster than NumPy looks at a short one.
 _ONES, _ZEROS = b"\xff" * (1 << 16), bytes(1 << 16)
+_HUGE_PAGE = 2 << 20
+
+
+def _on_huge_pages(make: Callable[..., Array], size: int) -> Array:
+    """Returns an array of bytes from `np.zeros` or `np.empty`. A large one starts at a huge page and ends within one.
+
+    Otherwise its two ends take 512 small pages between them, whose faults cost as much as copying 16 MiB.
+    """
+    if size < _HUGE_PAGE:
+        return make(size, np.uint8)
+    wider = make(size + 2 * _HUGE_PAGE, np.uint8)
+    start = -wider.ctypes.data % _HUGE_PAGE
+    return wider[start : start + size]
 
 
 class Memory:
@@ -44,7 +58,7 @@ class Memory:
 
     @cached_property
     def data(self) -> Array:
-        return np.zeros(self.size, np.uint8)
+        return _on_huge_pages(np.zeros, self.size)
 
     @cached_property
     def bytes(self) -> memoryview:
@@ -55,7 +69,7 @@ class Memory:
     def known(self) -> Array:
         """A bit for each defined bit of `data`."""
         if self._known is None:
-            self._known = np.zeros(self.size, np.uint8)
+            self._known = _on_huge_pages(np.zeros, self.size)
         if self._known_below < self.defined_below:
             self._known[self._known_below : self.defined_below] = 0xFF
             self._known_below = self.defined_below
@@ -110,7 +124,8 @@ class Memory:
 
     def make_writable(self) -> None:
         if not self.data.flags.writeable:
-            self.data = self.data.copy()
+            given, self.data = self.data, _on_huge_pages(np.empty, len(self.data))
+            self.data[:] = given
             self.bytes = self.data.data
 
     def add_padding(self, end: int) -> None:

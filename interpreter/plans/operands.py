@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import NotYetKnown
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, stored_scalar
-from assembler.values.open_operands import OpenCall
+from asc_isa.numerics import Array, as_unsigned, stored_scalar
+from asc_isa.params import TableType
+from assembler.values.expr import Expr, Slots
+from assembler.values.open_operands import OpenCall, OpenOperands
+
+Filler = tuple[Any, Callable[[Slots], Any]]  # `buffer[0] = function(slots)` fills in an open scalar
 
 
 def scalar_operand(call: Call, name: str, dtype: DType | None = None) -> Array:
@@ -32,3 +39,18 @@ def _refilled(call: Call, name: str, shape: tuple[int, ...], dtype: DType) -> Ar
     if not isinstance(call, OpenCall) or call.operands[name] is not NotYetKnown:
         return None
     return call.refilled.setdefault(name, np.zeros(shape, dtype.storage)).view(dtype.storage)
+
+
+def fillers_of(call: OpenCall, operands: OpenOperands) -> list[Filler]:
+    """Returns what fills in the open scalars of a call, all of which its meaning has taken by the functions above."""
+    return [_filler(call.refilled[name], expr) for name, expr in operands.scalars.items()]
+
+
+def _filler(stored: Array, operand: Expr) -> Filler:
+    evaluate = operand.evaluate
+    if isinstance(operand.type, TableType):
+        return stored[None], lambda slots: evaluate(slots).stored
+    if operand.type.is_float:
+        return as_unsigned(stored)[None].data, lambda slots: evaluate(slots).bits
+    all_bits = (1 << 8 * stored.itemsize) - 1
+    return as_unsigned(stored)[None].data, lambda slots: evaluate(slots) & all_bits

@@ -13,24 +13,19 @@ import numpy as np
 from asc_isa.dtypes import DType
 from asc_isa.faults import Fault
 from asc_isa.numerics import Array
-from asc_isa.products import Pipe, Product, Space, Unit
+from asc_isa.products import Pipe, Space
 from asc_isa.values import Buffer
 from assembler.program import Assign, CallStatement, Loop, Position
 from interpreter.checks.undefined import listed
 from interpreter.chip.core import Core
-from interpreter.chip.signals import Effects
-from interpreter.meanings import meaning_of
-from interpreter.memory.access import far_address
 from interpreter.plans import regions
-from interpreter.plans.call_context import CallContext, Setting
-from interpreter.plans.effects import Control, DataDependent, Plan
+from interpreter.plans.call_context import Setting
+from interpreter.plans.effects import Control, Plan
+from interpreter.plans.operands import Filler
 from interpreter.plans.regions import Region
+from interpreter.run.batch_calls import LoopOperands, PassCalls, Unbatchable
 
 _MOST_PASSES = 4096
-
-
-class Unbatchable(Exception):
-    """The loop must run pass by pass."""
 
 
 class Stack(NamedTuple):
@@ -41,6 +36,15 @@ class Stack(NamedTuple):
     plan: Plan
     first_pass: Plan
     constants: list[Array] | None  # what it writes in each pass, if it reads nothing
+    fillers: list[Filler]  # of its open scalars
+
+
+class _InPass(NamedTuple):
+    """One call in one pass."""
+
+    plan: Plan
+    moved: list[int]  # the bytes to add to the address of each read and write
+    fillers: list[Filler]
 
 
 @dataclass(eq=False)
@@ -66,66 +70,56 @@ def _held_in(core: Core, register: Region) -> bytes:
 
 
 class _Planner:
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, operands: LoopOperands) -> None:
         self.core = core
         self.slots = list(core.slots)
         self.changed: dict[int, Any] = {}
         self.asked: dict[Setting[Any], Any] = {}
         self.controls: dict[Buffer, tuple[Region, bytes]] = {}
         self.asked_position = False
-        self._issued: dict[tuple[CallStatement, tuple[Any, ...]], tuple[Effects, CallContext]] = {}
+        self._operands = operands
+        self._calls = PassCalls(core, operands, self._control)
+        self._made: dict[Any, tuple[CallStatement, Plan]] = {}  # what has written each register in this pass
 
-    def one_pass(self, loop: Loop, counter: int, number: int) -> dict[int, Plan]:
+    def one_pass(self, loop: Loop, counter: int, number: int) -> dict[int, _InPass]:
         self.slots[loop.slot : loop.slot + 2] = counter, number
-        plans, made = {}, dict[Any, Plan]()  # `made`: the plan that has written each register in this pass
+        calls, self._made = {}, {}
         for position, statement in enumerate(loop.body.statements):
             if isinstance(statement, Assign):
                 self._set(statement.slot, statement.value.evaluate(self.slots))
-            elif not isinstance(statement, CallStatement):
-                raise Unbatchable
-            elif plan := self._issue(statement, made):
-                plans[position] = plan
-                made.update((region.pointer.buffer, plan) for region in plan.writes)
-        return plans
+            elif isinstance(statement, CallStatement) and (call := self._issue(statement)):
+                calls[position] = call
+                for region in call.plan.writes:
+                    self._made[region.pointer.buffer] = statement, call.plan
+        return calls
 
     def _set(self, slot: int, value: Any) -> None:
         self.slots[slot] = self.changed[slot] = value
 
-    def _issue(self, statement: CallStatement, made: dict[Any, Plan]) -> Plan | None:
-        overload = statement.overload
-        if overload.pipe is not Pipe.V or overload.form.sync or overload.instruction.rebinds:
-            raise Unbatchable
-        key = statement, statement.values(self.slots)
-        if key not in self._issued:
-            call, warnings = statement.call(key[1])
-            if far_address(call.operands.values()):
-                raise Unbatchable
-            context = CallContext(self.core.position, self.core.setting)
-            self._issued[key] = meaning_of(overload.instruction)(call, context), context
-            is_stale = any(setting.stale and setting.stale(value) for setting, value in context.asked.items())
-            if warnings or context.faults or context.changed or is_stale:
+    def _issue(self, statement: CallStatement) -> _InPass | None:
+        answered, moved, is_new = self._calls.answer(statement, self.slots)
+        plan, context = answered.plan, answered.context
+        if is_new:
+            if plan and not _is_plain(plan):
                 raise Unbatchable
             self.asked.update(context.asked)
             self.asked_position |= context.asked_position
-        effects, context = self._issued[key]
         for name, value in context.updated.items():
             if target := statement.targets.get(name):
                 self._set(target.slot, target.convert(value))
-        plan: Any = effects
-        if isinstance(effects, DataDependent):
-            plan = effects.then(*(self._control(region, made) for region in effects.controls))
-        if plan is not None and not (isinstance(plan, Plan) and _is_plain(plan)):
-            raise Unbatchable
-        return plan
+        return plan and _InPass(plan, moved, answered.fillers)
 
-    def _control(self, region: Region, made: dict[Any, Plan]) -> Control:
+    def _control(self, region: Region) -> Control:
         """Returns what a register holds, if it was set before the loop, or in this pass from scalars alone."""
         register = region.pointer.buffer
         if not regions.is_whole_register(region) or register is None:
             raise Unbatchable
-        if plan := made.get(register):
+        if register in self._made:
+            statement, plan = self._made[register]
             if plan.reads or not plan.compute or len(plan.writes) != 1:
                 raise Unbatchable
+            if scalars := self._operands.of[statement].scalars:
+                raise self._operands.close(statement, scalars)
             held = np.broadcast_to(listed(plan.compute())[0], plan.writes[0].shape).tobytes()
         else:
             if register not in self.controls:
@@ -156,11 +150,11 @@ def _is_plain(plan: Plan) -> bool:
     return all(region.pointer.space is Space.UB or regions.is_whole_register(region) for region in plan.writes)
 
 
-def _carries_register(plans: dict[int, Plan], controls: set[Buffer]) -> bool:
+def _carries_register(plans: list[Plan], controls: set[Buffer]) -> bool:
     """Whether a pass reads a register as an earlier pass left it."""
-    in_loop = {r.pointer.buffer for plan in plans.values() for r in plan.writes if r.pointer.space is Space.REGISTER}
+    in_loop = {r.pointer.buffer for plan in plans for r in plan.writes if r.pointer.space is Space.REGISTER}
     pending = set(in_loop)
-    for plan in plans.values():
+    for plan in plans:
         if any(r.pointer.buffer in pending for r in plan.reads if r.pointer.space is Space.REGISTER):
             return True
         pending -= {region.pointer.buffer for region in plan.writes}
@@ -204,58 +198,58 @@ def _alike(one: Plan, other: Plan) -> bool:
     return not one.reads or (_same_function(one.compute, other.compute) and _same_function(one.inspect, other.inspect))
 
 
-def plan_passes(core: Core, loop: Loop, counters: range) -> Passes:
-    """Returns the longest run of first passes that can be stacked, or raises `Unbatchable`."""
-    if core.machine.product is not Product.A950 or core.position.unit is Unit.CUBE:
-        raise Unbatchable
-    planner, count, slots = _Planner(core), 0, dict[int, Any]()
-    plans: dict[int, list[Plan]] = {}
+def plan_passes(core: Core, loop: Loop, operands: LoopOperands, counters: range) -> Passes:
+    """Returns the longest run of first passes that can be stacked. Raises `Unbatchable` or `OperandsClosed`."""
+    planner, count, slots = _Planner(core, operands), 0, dict[int, Any]()
+    calls: dict[int, list[_InPass]] = {}
     for number, counter in enumerate(counters[:-1][:_MOST_PASSES]):
         try:
             this = planner.one_pass(loop, counter, number)
         except (Fault, Unbatchable):
             break  # that pass runs on its own, and reports what it must
         if not number:
-            plans = {position: [] for position in this}
-            if _carries_register(this, set(planner.controls)):
+            calls = {position: [] for position in this}
+            if _carries_register([call.plan for call in this.values()], set(planner.controls)):
                 break
-        elif this.keys() != plans.keys() or not all(_alike(plans[at][0], plan) for at, plan in this.items()):
+        elif this.keys() != calls.keys() or not all(_alike(calls[at][0].plan, call.plan) for at, call in this.items()):
             break
-        for position, plan in this.items():
-            plans[position].append(plan)
+        for position, call in this.items():
+            calls[position].append(call)
         count, slots = number + 1, dict(planner.changed)
     if count < 2:
         raise Unbatchable
     statements: Any = loop.body.statements
-    stacks = [_stack(position, statements[position], each) for position, each in plans.items()]
+    stacks = [_stack(position, statements[position], each) for position, each in calls.items()]
     only_for = core.position if planner.asked_position else None
     return Passes(count, stacks, slots, planner.asked, list(planner.controls.values()), only_for)
 
 
-def _stack(position: int, statement: CallStatement, plans: Sequence[Plan]) -> Stack:
-    plan, constants = plans[0], None
-    reads = [r if in_register(r) else _stacked([p.reads[i] for p in plans]) for i, r in enumerate(plan.reads)]
-    writes = [r if in_register(r) else _stacked([p.writes[i] for p in plans]) for i, r in enumerate(plan.writes)]
-    if not plan.reads:
-        made = [listed(each.compute()) for each in plans if each.compute]
+def _stack(position: int, statement: CallStatement, calls: Sequence[_InPass]) -> Stack:
+    (plan, _, fillers), constants = calls[0], None
+    stacked = [*plan.reads, *plan.writes]
+    for at, first in enumerate(stacked):
+        if not in_register(first):
+            addresses = [(*call.plan.reads, *call.plan.writes)[at].pointer.address + call.moved[at] for call in calls]
+            stacked[at] = _stacked(first, np.array(addresses) - first.pointer.address)
+    if not plan.reads and not fillers:
+        made = [listed(call.plan.compute()) for call in calls if call.plan.compute]
         constants = [
             np.stack([np.broadcast_to(outputs[i], region.shape) for outputs in made])
             for i, region in enumerate(plan.writes)
         ]
-    return Stack(position, statement, plan._replace(reads=reads, writes=writes), plan, constants)
+    whole = plan._replace(reads=stacked[: len(plan.reads)], writes=stacked[len(plan.reads) :])
+    return Stack(position, statement, whole, plan, constants, fillers)
 
 
 def in_register(region: Region) -> Buffer | None:
     return region.pointer.buffer if region.pointer.space is Space.REGISTER else None
 
 
-def _stacked(alike: Sequence[Region]) -> Region:
-    """Returns one region, with a leading axis of passes, for regions of UB that differ only in their address."""
-    first = alike[0]
-    shifts = np.array([region.pointer.address for region in alike]) - first.pointer.address
+def _stacked(first: Region, shifts: Array) -> Region:
+    """Returns one region, with a leading axis of passes, for regions of UB that lie so many bytes past the first."""
     step = int(shifts[1])
-    if first.strides is not None and np.array_equal(shifts, np.arange(len(alike)) * step):
-        return regions.strided(first.pointer, (len(alike), *first.shape), (step, *first.strides), first.dtype)
+    if first.strides is not None and np.array_equal(shifts, np.arange(len(shifts)) * step):
+        return regions.strided(first.pointer, (len(shifts), *first.shape), (step, *first.strides), first.dtype)
     offsets = np.zeros(first.shape, np.int64)
     offsets[... if first.enabled is None else first.enabled] = first.element_offsets().reshape(
         first.shape if first.enabled is None else -1

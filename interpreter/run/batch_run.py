@@ -13,10 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from asc_isa.faults import Fault
 from asc_isa.numerics import Array
 from asc_isa.params import MASK_REGISTER
+from asc_isa.products import Pipe, Product, Unit
 from asc_isa.values import Buffer
-from assembler.program import Loop
+from assembler.program import Assign, CallStatement, Loop, Statement
 from assembler.support.caches import BoundedCache
 from interpreter.checks.undefined import listed
 from interpreter.chip.core import Core
@@ -25,10 +27,12 @@ from interpreter.memory.access import Access
 from interpreter.memory.cells import Author, Cell, are_ordered, enter
 from interpreter.plans import regions
 from interpreter.plans.regions import Region
-from interpreter.run.batch_plan import Passes, Stack, Unbatchable, in_register, plan_passes
+from interpreter.run.batch_calls import LoopOperands, OperandsClosed, Unbatchable
+from interpreter.run.batch_plan import Passes, Stack, in_register, plan_passes
 
 FEWEST_PASSES = 4
 _MOST_BATCHES = 256  # of one loop
+_MOST_FAILURES = 3  # in a row
 Registers = dict[Buffer, Array]
 
 
@@ -36,7 +40,7 @@ class _Line:
     """A stack on one core. A register that the loop writes has a leading axis of passes."""
 
     def __init__(self, core: Core, stack: Stack, count: int) -> None:
-        self.position, statement, self.plan, first_pass, self.constants = stack
+        self.position, statement, self.plan, first_pass, self.constants, _ = stack
         self.count = count
         self.bound = BoundPlan(core, statement, self.plan)
         self.bound.author = Author.of(first_pass, core.position)  # a mismatch is explained by the size of one store
@@ -134,6 +138,7 @@ class Batch:
         self._controls = [(access.read(access.base), held) for access, held in controls]
         self._stored = [access for line in self.lines for access, register in line.writes if register is None]
         self._cells: list[tuple[_Line, list[Cell]]] = []  # of the lines that touch UB
+        self._fillers = [filler for stack in passes.stacks for filler in stack.fillers]
         self.valid_in_epoch = -1
 
     def _check_independent(self) -> bool:
@@ -181,6 +186,11 @@ class Batch:
         for line, cells in self._cells:
             if not are_ordered(cells, line.bound.pipe.clock):
                 return False
+        try:
+            for buffer, value_in in self._fillers:
+                buffer[0] = value_in(self.core.slots)
+        except Fault:
+            return False
         registers: Registers = {}
         stores: list[tuple[Any, Array]] = []
         for line in self.lines:
@@ -203,42 +213,68 @@ class Batch:
         return True
 
 
+class _SharedLoop:
+    """What the cores that share a loop's statements have planned of it."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.operands = LoopOperands(loop)
+        self.planned = BoundedCache[tuple[Any, ...], list[Passes]](_MOST_BATCHES)
+
+
 class _Batches:
     """The batches of one loop on one core, by its counters and the values that it reads from outside."""
 
-    def __init__(self, loop: Loop) -> None:
-        self.captured_slots = loop.captured_slots()
-        self.known = BoundedCache[tuple[Any, ...], list[Batch]](_MOST_BATCHES)
-        self.failures = 0  # in a row
+    def __init__(self, core: Core, loop: Loop) -> None:
+        self._core = core
+        self._loop = loop
+        self._known = BoundedCache[tuple[Any, ...], list[Batch]](_MOST_BATCHES)
+        shared, key = core.machine.planned_passes, (*loop.body.statements, loop.slot)
+        is_possible = core.machine.product is Product.A950 and core.position.unit is not Unit.CUBE
+        is_possible &= all(_may_be_stacked(statement) for statement in loop.body.statements)
+        self._shared: Any = is_possible and (shared.get(key) or shared.keep(key, _SharedLoop(loop)))
+        self.tries_left = _MOST_FAILURES if is_possible else 0
+
+    def find(self, counters: range) -> Batch | None:
+        core, operands = self._core, self._shared.operands
+        captured, slots = operands.captured_slots, core.slots
+        held = [value.hex() if type(value := slots[slot]) is float else value for slot in captured]  # -0.0 is not 0.0
+        key = counters, operands.closings, *held
+        for batch in self._known.get(key, ()):
+            if batch.applies():
+                return batch
+        try:
+            batch = Batch(core, self._passes(counters, key))
+        except OperandsClosed:
+            return self.find(counters)
+        except Unbatchable:
+            self.tries_left -= 1
+            return None
+        self.tries_left = _MOST_FAILURES
+        return self._known.keep(key, [batch, *self._known.get(key, [])[:3]])[0]
+
+    def _passes(self, counters: range, key: tuple[Any, ...]) -> Passes:
+        planned = self._shared.planned
+        passes = next((passes for passes in planned.get(key, ()) if passes.are_valid_for(self._core)), None)
+        if passes is None:
+            passes = plan_passes(self._core, self._loop, self._shared.operands, counters)
+            planned.keep(key, [passes, *planned.get(key, [])[:3]])
+        return passes
 
 
-def _passes(core: Core, loop: Loop, counters: range, inputs: tuple[Any, ...]) -> Passes:
-    """Returns the loop's stacked passes. Cores that share the statements of a loop share these too."""
-    planned, key = core.machine.planned_passes, (*loop.body.statements, loop.slot, inputs)
-    passes = next((passes for passes in planned.get(key, ()) if passes.are_valid_for(core)), None)
-    if passes is None:
-        passes = plan_passes(core, loop, counters)
-        planned.keep(key, [passes, *planned.get(key, [])[:3]])
-    return passes
+def _may_be_stacked(statement: Statement) -> bool:
+    if not isinstance(statement, CallStatement):
+        return isinstance(statement, Assign)
+    overload = statement.overload
+    return overload.pipe is Pipe.V and not (overload.form.sync or overload.instruction.rebinds)
 
 
 def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
     """Runs as many passes at once as it can, and returns how many that was."""
-    batches = core.batches.get(loop.original) or core.batches.setdefault(loop.original, _Batches(loop))
-    if core.blocked or core.machine.watchers or batches.failures > 2:
+    batches = core.batches.get(loop.original) or core.batches.setdefault(loop.original, _Batches(core, loop))
+    if not batches.tries_left or core.blocked or core.machine.watchers:
         return 0
-    held = map(core.slots.__getitem__, batches.captured_slots)
-    key = (counters, *[value.hex() if type(value) is float else value for value in held])  # -0.0 is not 0.0
-    batch = next((batch for batch in batches.known.get(key, ()) if batch.applies()), None)
-    if batch is None:
-        try:
-            batch = Batch(core, _passes(core, loop, counters, key))
-        except Unbatchable:
-            batches.failures += 1
-            return 0
-        batches.known.keep(key, [batch, *batches.known.get(key, [])[:3]])
-        batches.failures = 0
-    if not batch.run(loop.body.lines):
+    batch = batches.find(counters)
+    if batch is None or not batch.run(loop.body.lines):
         return 0
     for slot, value in batch.passes.slots.items():
         core.slots[slot] = value

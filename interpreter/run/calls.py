@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from asc_isa.families.system.assignments import SCALAR_LOAD
@@ -49,17 +50,19 @@ def under_settings(core: Core, statement: CallStatement, values: tuple[Any, ...]
         return run
     known = BoundedCache[tuple[Any, ...], _Prepared](MOST_CACHED_CALLS)
     known.keep(tuple(asked.items()), first)
-    assumed, current = asked.items(), core.settings.items()
+    settings, held_in = core.settings, itemgetter(*asked)
+    assumed = held_in(asked)
 
     def action(line: int, shift: int) -> Any:
-        nonlocal asked, assumed, run
-        if not assumed <= current:
-            prepared = known.get(tuple([(setting, core.settings[setting]) for setting in asked]))
+        nonlocal asked, assumed, held_in, run
+        if held_in(settings) != assumed:
+            prepared = known.get(tuple([(setting, settings[setting]) for setting in asked]))
             if prepared is None:
                 prepared = _prepare(core, statement, call, warnings)
                 known.keep(tuple(prepared.asked.items()), prepared)
             asked, run = prepared
-            assumed = asked.items()
+            held_in = itemgetter(*asked)
+            assumed = held_in(asked)
         return run(line, shift)
 
     return action
@@ -195,15 +198,19 @@ def _with_changes(core: Core, statement: CallStatement, context: CallContext, ac
     if not (changed or faults or updates):
         return action
 
-    def changing(line: int, shift: int) -> Any:
+    def setting(line: int, shift: int) -> Any:
         must_yield = action(line, shift)
         settings.update(changed)
-        for setting in traced:
-            set_on[setting] = line
+        for each in traced:
+            set_on[each] = line
+        return must_yield
+
+    def changing(line: int, shift: int) -> Any:
+        must_yield = setting(line, shift) if changed else action(line, shift)
         for target, value in updates:
             core.assign(target, value)
         for fault in faults:
             core.machine.report_fault(fault, line, statement)
         return must_yield
 
-    return changing
+    return changing if faults or updates else setting

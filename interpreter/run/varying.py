@@ -6,26 +6,22 @@ the rules and the meaning allow: see `assembler.values.open_operands`. The plan 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, ItemsView
+from collections.abc import Hashable, ItemsView
 from typing import Any, NamedTuple
 
 from asc_isa.faults import Fault
-from asc_isa.numerics import Array, as_unsigned
-from asc_isa.params import TableType
 from assembler.program import CallStatement
 from assembler.support.caches import BoundedCache
-from assembler.values.expr import Expr, Slots
 from assembler.values.open_address import Condition, hold
 from assembler.values.open_operands import MOST_CACHED_CALLS, MOST_VARIANTS, OpenCall
 from interpreter.chip.core import Core
 from interpreter.engine.moving import MovingPlan, can_move
 from interpreter.plans.effects import Action, Plan
+from interpreter.plans.operands import Filler, fillers_of
 from interpreter.run.calls import Answer, action_of, ask_meaning, under_settings
 
 MOST_BY_VALUE = 4  # sets of values, as with buffers that take turns
 _MOST_TAINTED_CALLS = 8
-
-_Filler = tuple[Any, Callable[[Slots], Any]]  # `buffer[0] = function(slots)` fills in an open scalar
 
 
 class _Variant(NamedTuple):
@@ -33,7 +29,7 @@ class _Variant(NamedTuple):
 
     asked: ItemsView[Any, Any]  # of the settings
     conditions: list[Condition]
-    fillers: list[_Filler]
+    fillers: list[Filler]
     action: Action
 
 
@@ -141,7 +137,7 @@ class VaryingCall:
             action = action_of(core, statement, call, answer, moving if operands.pointers else None)
         except Fault:
             return None
-        fillers = [_filler(call.refilled[name], expr) for name, expr in operands.scalars.items()]
+        fillers = fillers_of(call, operands)
         return _Variant(answer.context.asked.items(), call.uses.conditions(), fillers, action)
 
     def _needed_by(self, call: OpenCall, answer: Answer) -> set[str]:
@@ -154,13 +150,3 @@ class VaryingCall:
         if context.updated or not all(isinstance(effect, Plan) and can_move(effect) for effect in answer.effects):
             needed |= operands.pointers.keys()
         return needed
-
-
-def _filler(stored: Array, operand: Expr) -> _Filler:
-    evaluate = operand.evaluate
-    if isinstance(operand.type, TableType):
-        return stored[None], lambda slots: evaluate(slots).stored
-    if operand.type.is_float:
-        return as_unsigned(stored)[None].data, lambda slots: evaluate(slots).bits
-    all_bits = (1 << 8 * stored.itemsize) - 1
-    return as_unsigned(stored)[None].data, lambda slots: evaluate(slots) & all_bits

@@ -165,5 +165,5 @@ def on_three_cores(rng):
 def test_cores_that_share_statements_and_plans_change_nothing(seed, monkeypatch):
     text = on_three_cores(random.Random(seed))
     shared = outcome(run_fast(prepared(text)))
-    monkeypatch.setattr(CoreCacheEntry, "keep", lambda self, cached: None)
+    monkeypatch.setattr(CoreCacheEntry, "keep", lambda *arguments: None)
     assert_same(shared, outcome(run_in_full(prepared(text))))
