@@ -184,7 +184,7 @@ PLAIN = forward("SoftMax", np.float32, np.float32, 8, 24, LEAST)
         ("a2", replace(PLAIN, shape=(8, 20, 8, 20)), "error alignment: `srcK` of `SoftMax` is 20"),
         ("950", replace(PLAIN, shape=(8, 16, 8, 24)), "error range: `SoftMax` has an original shape of 8 x 24"),
         ("a2", replace(PLAIN, call="BasicSoftMax"), "error constraint: `SoftMax` has `isBasicBlock`"),
-        ("a2", sharing(PLAIN, {SUM: MAX}), "error overlap: `sum` and `max` of `SoftMax`"),
+        ("a2", sharing(PLAIN, {SUM: MAX}), "warning overlap: `sum` and `max` of `SoftMax`"),
         ("950", bare(has_shape=False), "error constraint: `SoftMax` has no shape"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

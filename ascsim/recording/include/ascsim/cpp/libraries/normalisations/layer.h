@@ -22,7 +22,7 @@ void normalise_layer(const char* call, const char* sizing, const LayerOperands<T
     Used means("mean", operands.mean, rows), variances("variance", operands.variance, rows);
     Used scales("gamma", operands.gamma, columns), shifts("beta", operands.beta, columns);
     libraries::require_same_or_apart(call, to, {from});
-    libraries::require_apart(call, means, {variances, to, from});
+    libraries::require_apart(call, means, {to, from});
     libraries::require_apart(call, variances, {to, from});
     ScratchSizes sizes = IS_950 ? ScratchSizes{} : tiled_moment_sizes<T>(tiling, columns, reuses_source);
     Scratch scratch = claim_scratch(call, given, sizes, sizing, {to, from, means, variances, scales, shifts});

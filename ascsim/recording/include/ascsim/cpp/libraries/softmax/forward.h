@@ -75,7 +75,7 @@ void run(const Call<T>& call, Result result, Tensor<T> dst, Tensor<T> src, const
     Used sum = used("sum", numbers.sum), max = used("max", numbers.max), rescaling = used("expMax", numbers.rescaling);
     Used earlier_sum = used("inSum", numbers.earlier_sum), earlier_max = used("inMax", numbers.earlier_max);
     libraries::require_same_or_apart(call.name, to, {from});
-    libraries::require_apart(call.name, sum, {max});
+    libraries::require_apart(call.name, sum, {max}, "warning");  // `dst` may still be right
     Scratch scratch =
         claim_scratch(call.name, given, sizes, sizing, {to, from, sum, max, rescaling, earlier_sum, earlier_max});
 
