@@ -20,6 +20,23 @@ if TYPE_CHECKING:
     from ascsim.against.dump_points import DumpPoint
 
 
+def _criterion_for(tolerances: Mapping[str, Any], is_used: bool) -> Criterion:
+    criterion = Criterion(**tolerances).checked()
+    if criterion != Criterion() and not is_used:
+        way_out = "an `.expect` line has its own: `.expect z = ... rtol=1e-3`"
+        raise Fault(Code.CONSTRAINT, "a tolerance is only for --expect and --against", help=way_out)
+    return criterion
+
+
+def check_comparison(against: Trace | None, tolerances: Mapping[str, Any]) -> None:
+    """Raises a `Fault` if these cannot be used, before a program is built for them."""
+    _criterion_for(tolerances, is_used=against is not None)
+    if against is not None:
+        from ascsim.against.dump_points import read_records
+
+        read_records(os.fspath(against))
+
+
 class Goldens:
     """What global buffers must hold at the end, and a device's records for the `asc_dump` calls."""
 
@@ -29,10 +46,7 @@ class Goldens:
         self._machine, self._matcher, program = machine, None, machine.program
         self._expected = contents_by_name(program, expect, allow_gaps=True)
         try:
-            self._criterion = Criterion(**tolerances).checked()
-            if self._criterion != Criterion() and not expect and against is None:
-                way_out = "an `.expect` line has its own: `.expect z = ... rtol=1e-3`"
-                raise Fault(Code.CONSTRAINT, "a tolerance is only for --expect and --against", help=way_out)
+            self._criterion = _criterion_for(tolerances, is_used=bool(expect) or against is not None)
             if against is not None:
                 from ascsim.against.dump_points import DumpPointMatcher
 

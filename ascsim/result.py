@@ -100,8 +100,10 @@ class Result:
         return np.ndarray(buffer.shape, buffer.dtype.storage, memory.data, buffer.address - memory.base)
 
     def to_json(self) -> dict[str, Any]:
-        points = {"dump_points": [dict(vars(point)) for point in self._points]} if self._points else {}
-        return {"ok": self.ok, "product": self.product, **findings_json(*self._sorted()), **points}
+        return {"ok": self.ok, "product": self.product, **findings_json(*self._sorted()), **self._points_json()}
+
+    def _points_json(self) -> dict[str, Any]:
+        return {"dump_points": [dict(vars(point)) for point in self._points]} if self._points else {}
 
     def __repr__(self) -> str:
         findings = "".join(f"\n  {finding}" for finding in self.findings[:10])

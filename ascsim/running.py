@@ -163,7 +163,7 @@ def run(
             against=against,
             tolerances=tolerances,
             allow=checked_codes(allow),
-            only_blocks=None if only_blocks is None else BlockChoice.of(only_blocks),
+            only_blocks=BlockChoice.of(only_blocks),
             conditions=Conditions(pedantic, cores),
         )
         return simulation.run_detached(strict)

@@ -25,6 +25,7 @@ _TOLERANCES = {
 }
 
 dtype = click.option("--dtype", metavar="T", help="The element type of a file that states none.")
+against = click.option("--against", type=click.Path(), metavar="DUMP", help="Compare dump points with a device's log.")
 html = click.option("--html", type=click.Path(path_type=Path), metavar="FILE", help="Also write the report as a page.")
 
 

@@ -17,7 +17,7 @@ from asc_isa.numerics import Array
 from asc_isa.tiles import Tile
 from ascsim.against.printing import memory_name
 from ascsim.against.records import DeviceRecords, kind_of
-from ascsim.dumps import DumpError, Tensor, read_selection
+from ascsim.dumps import Dump, DumpError, Tensor, read_selection
 from ascsim.tensors import dump_fault, holds_codes
 from interpreter.chip.core import Core
 from interpreter.chip.dumps import Dumped
@@ -91,17 +91,22 @@ class _FirstMismatch:
         )
 
 
+def read_records(spec: str | Path) -> Dump:
+    try:
+        dump = read_selection(spec)
+    except DumpError as error:
+        raise dump_fault(error) from None
+    if not any(tensor.desc is not None or tensor.is_from_tprint for tensor in dump.tensors):
+        way_out = "compare a whole buffer with --expect NAME=FILE"
+        raise Fault(Code.FILE, f"{spec} has no record of `asc_dump`, `DumpTensor` or `TPRINT`", help=way_out)
+    return dump
+
+
 class DumpPointMatcher:
     """Compares each `asc_dump` with the record of the same core, desc and occurrence, while the machine runs."""
 
     def __init__(self, machine: Machine, spec: str | Path, criterion: Criterion) -> None:
-        try:
-            self._dump = read_selection(spec)
-        except DumpError as error:
-            raise dump_fault(error) from None
-        if not any(tensor.desc is not None or tensor.is_from_tprint for tensor in self._dump.tensors):
-            way_out = "compare a whole buffer with --expect NAME=FILE"
-            raise Fault(Code.FILE, f"{spec} has no record of `asc_dump`, `DumpTensor` or `TPRINT`", help=way_out)
+        self._dump = read_records(spec)
         self._machine, self._criterion = machine, criterion
         self._is_one_core = all(len(launch.cores) <= 1 for launch in machine.program.launches)
         self._start()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from asc_isa.products import product_named
 from ascsim.accepting import checked_codes
+from ascsim.blocks import BlockChoice, Blocks
 from ascsim.launching.program import Program
 from ascsim.launching.reporting import explaining_failures, with_output_kept
 from ascsim.recording import record as recorder
@@ -70,6 +71,8 @@ def record(
     allow: str | Iterable[str] = (),
     pedantic: bool = False,
     cores: int | None = None,
+    only_blocks: Blocks | None = None,
+    against: PathLike | None = None,
 ) -> Recording:
     """Builds a program that has a `main`, and runs it with these `arguments`, as the command `ascsim record` does.
 
@@ -85,6 +88,8 @@ def record(
         strict=strict,
         allow=checked_codes(allow),
         conditions=Conditions(pedantic, cores),
+        only_blocks=BlockChoice.of(only_blocks),
+        against=against,
     )
     with explaining_failures(given):
         chosen, trace = None if product is None else product_named(str(product)), Path(output) if output else None

@@ -17,6 +17,7 @@ from asc_isa.dtypes import U32, U64
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product
 from ascsim.accepting import checked_codes
+from ascsim.blocks import BlockChoice, Blocks
 from ascsim.launching.arguments import Arguments
 from ascsim.launching.host import PythonHost
 from ascsim.launching.layouts import Layout, structs_of
@@ -152,6 +153,7 @@ class Function:
         strict: bool = False,
         limits: Limits | None = None,
         allow: str | Iterable[str] = (),
+        only_blocks: Blocks | None = None,
         **named: Any,
     ) -> Recording:
         """Runs it in a process of its own. If it returns, the arrays hold what the kernels wrote."""
@@ -169,6 +171,7 @@ class Function:
             strict=strict,
             allow=checked_codes(allow),
             conditions=self._program._conditions,
+            only_blocks=BlockChoice.of(only_blocks),
         )
         with explaining_failures(self._program._sources):
             recording = with_output_kept(run, lambda kept: record_built(self._executable.built, None, kept, host.join))

@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asc_isa.faults import ERROR, Code, Fault
 from asc_isa.products import Product
 from ascsim.approximations import remarks_on_approximations
+from ascsim.blocks import BlockChoice
+from ascsim.goldens import check_comparison
 from ascsim.recording.building.build import Built, Sources, build
 from ascsim.recording.building.processes import give_up, on_interrupt
 from ascsim.recording.live.channel import Channel, connected
@@ -24,10 +27,11 @@ from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.recording.saving.writing import Writer
 from ascsim.result import Result
 from ascsim.running import Simulation
-from ascsim.traces import AssemblyError, open_program
+from ascsim.traces import AssemblyError, Trace, open_program
 from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
+from assembler.support.progress import within
 from assembler.support.source import Origin
 from interpreter.chip.conditions import USUAL, Conditions
 
@@ -60,11 +64,15 @@ class Run(NamedTuple):
     handles_signals: bool = False  # so that Ctrl-C keeps the trace so far; only for a command
     allow: frozenset[str] = frozenset()
     conditions: Conditions = USUAL
+    only_blocks: BlockChoice | None = None
+    against: Trace | None = None  # a device's dump, or the output of another recording
+    tolerances: Mapping[str, Any] | None = None
 
 
 def record(sources: Sources, product: Product | None, trace: Path | None, run: Run) -> Recording:
     if trace:
         _check_writable(trace, sources)
+    check_comparison(run.against, run.tolerances or {})
     try:
         with on_interrupt(give_up, run.handles_signals), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
             return record_built(build(sources, product, Path(scratch)), trace, run)
@@ -98,18 +106,22 @@ def record_running(
     run: Run,
     extend: Extension | None,
 ) -> Recording:
-    with running as (channel, memory):
-        session = RecordingSession(built.product, channel, memory, run.limits, run.conditions.cores)
-        if extend:
-            extend(session, channel)
-        with on_interrupt(channel.interrupt, run.handles_signals):
+    with ExitStack() as until_saved:
+        with running as (channel, memory):
+            until_saved.enter_context(on_interrupt(channel.interrupt, run.handles_signals))
+            session = RecordingSession(
+                built.product, channel, memory, run.limits, run.conditions.cores, run.only_blocks
+            )
+            session.print_dumps(partial(_print, run.stdout or 1))
+            if extend:
+                extend(session, channel)
             session.run()
-        status = channel.close()
-    places = built.lines.origins(session.sites)
-    heading = f"Recorded from {', '.join(map(os.path.basename, built.sources))}"
-    trace = Writer(session, places, run.auto_sync, built.waiting_loops.hold).write(heading)
-    if path:
-        trace.save(path)
+            status = channel.close()
+        places = built.lines.origins(session.sites)
+        heading = f"Recorded from {', '.join(map(os.path.basename, built.sources))}"
+        trace = Writer(session, places, run.auto_sync, built.waiting_loops.hold).write(heading)
+        if path:
+            trace.save(path)
 
     def located(site: int | None, text: str) -> str:
         origin = None if site is None else places[site]
@@ -117,15 +129,17 @@ def record_running(
 
     cut, launches = session.cut, sum(isinstance(event, RecordedLaunch) for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
+    is_partial = any(isinstance(event, RecordedLaunch) and event.is_partial for event in session.events)
     del session
     unsaved = Path(f"{Path(built.sources[0]).stem}.asm")
-    replay, findings = (None, []) if channel.interrupted else _replay(trace, path or unsaved, run)
+    with within(channel.time_left()):
+        replay, findings = (None, []) if channel.interrupted else _replay(trace, path or unsaved, run)
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(
             Finding(cut.code, ERROR, origin.file, origin.line, cut.reason, source=origin if origin.line else None)
         )
-    if status and replay and not cut:
+    if status and replay and not (cut or is_partial):
         remarks += remarks_on_approximations(replay._machine)
     status, stopped = (None, located(cut.site, cut.reason)) if cut else (status, None)
     return Recording(
@@ -139,14 +153,27 @@ def record_running(
         run.strict,
         trace,
         replay,
+        is_partial=is_partial,
         accepted=replay.accepted if replay else [],
     )
+
+
+def _print(descriptor: int, text: str) -> None:
+    with open(descriptor, "w", closefd=False) as output:
+        output.write(text)
 
 
 def _replay(trace: RecordedTrace, path: Path, run: Run) -> tuple[Result | None, list[Finding]]:
     try:
         program = open_program(path, trace.text, limits=run.limits, load=trace.load)
-        result = Simulation(program, limits=run.limits, allow=run.allow, conditions=run.conditions).run()
+        result = Simulation(
+            program,
+            limits=run.limits,
+            allow=run.allow,
+            conditions=run.conditions,
+            against=run.against,
+            tolerances=run.tolerances,
+        ).run()
     except AssemblyError as error:
         return None, error.findings
     return result, result.findings

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from asc_isa.numerics import Array
 from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.result import Result
-from ascsim.traces import Trace
+from ascsim.traces import AssemblyError, Trace
 from assembler.support.findings import Finding, are_passing, findings_json
+
+if TYPE_CHECKING:
+    from ascsim.profiling.profile import Profile
 
 
 @dataclass
@@ -29,12 +32,13 @@ class Recording:
     _replay: Result | None  # None if the trace has errors that keep it from running
     output: str = ""  # what the program printed, unless the command has let it print for itself
     returned: int | float | None = None  # by a host function
+    is_partial: bool = False  # some blocks were left out, so the program's own check says nothing
     accepted: list[Finding] = field(default_factory=list)  # by `allow` or a comment; not among the `findings`
 
     @property
     def ok(self) -> bool:
         """Whether the program ended well, and there is no error; under `strict`, no warning either."""
-        return self.status == 0 and self.passes_checks
+        return (self.status == 0 or (self.is_partial and (self.status or 0) > 0)) and self.passes_checks
 
     @property
     def passes_checks(self) -> bool:
@@ -49,7 +53,8 @@ class Recording:
         """Returns a line if the program did not end well."""
         if self.stopped:
             return [f"stopped before the end: {self.stopped}"]
-        return [f"the program's exit status is {self.status}"] if self.status else []
+        excuse = ", which does not count with blocks left out" if self.is_partial and (self.status or 0) > 0 else ""
+        return [f"the program's exit status is {self.status}{excuse}"] if self.status else []
 
     def save_trace(self, path: Trace) -> None:
         """Writes the trace, and its data beside it. The findings' lines are those of this file."""
@@ -63,6 +68,17 @@ class Recording:
         """Which elements of a global buffer hold undefined data."""
         return self._replayed().undefined(name)
 
+    def profile(
+        self, *, clock_ghz: float | None = None, cores: int | None = None, bandwidth: float | None = None
+    ) -> Profile:
+        """Estimates how long its launches take on a chip, as `ascsim.profile` does for its trace."""
+        from ascsim.profiling.profile import Chip, Profile
+
+        if self._replay is None:
+            raise AssemblyError(self.findings, self.product)
+        machine = self._replay._machine
+        return Profile(machine.program, {}, Chip(clock_ghz, cores or machine.conditions.cores, bandwidth))
+
     def _replayed(self) -> Result:
         if self._replay is None:
             raise KeyError("the trace did not run, so it has no buffers: see `findings`")
@@ -71,7 +87,8 @@ class Recording:
     def to_json(self) -> dict[str, Any]:
         findings = findings_json(self.findings, self.accepted)
         program = {"status": self.status, "stopped": self.stopped}
-        return {"ok": self.ok, "product": self.product, **findings, "program": program}
+        points = self._replay._points_json() if self._replay else {}
+        return {"ok": self.ok, "product": self.product, **findings, "program": program, **points}
 
     def __repr__(self) -> str:
         details = [*self.findings[:10], *self.how_it_ended()]

@@ -2,18 +2,19 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from asc_isa.faults import Code
 from ascsim.rendering.findings import show_findings, verdict
-from cli import options
+from cli import comparing, options
 from cli.findings import refuse, save_sarif
 from cli.recordings import show_compile_error, show_remarks, summary
 from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
 
 if TYPE_CHECKING:
+    from ascsim.blocks import BlockChoice
     from ascsim.recording.recording import Recording
     from assembler.support.limits import Limits
     from interpreter.chip.conditions import Conditions
@@ -43,7 +44,10 @@ class _WithProgramArguments(click.Command):
 @click.option("-l", "libraries", multiple=True, metavar="LIBRARY", help="Link with this library.")
 @click.option("-L", "folders", multiple=True, metavar="FOLDER", help="Look for libraries here.")
 @click.option("--std", default="gnu++17", show_default=True, metavar="STANDARD", help="C++17 or a later one.")
-@options.timeout("Stop the program then.")
+@options.timeout("Stop the program and its checks then.")
+@options.only_blocks
+@comparing.against
+@comparing.tolerances
 @click.option("--auto-sync/--no-auto-sync", default=True, show_default=True, help="As the vendor's --cce-auto-sync.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.conditions
@@ -62,6 +66,9 @@ def command(
     folders: tuple[str, ...],
     std: str,
     timeout: float | None,
+    only_blocks: BlockChoice | None,
+    against: str | None,
+    tolerances: dict[str, Any],
     auto_sync: bool,
     strict: bool,
     conditions: Conditions,
@@ -92,6 +99,9 @@ def command(
             handles_signals=True,
             allow=allow,
             conditions=conditions,
+            only_blocks=only_blocks,
+            against=against,
+            tolerances=tolerances,
         )
         recording = record(given, chosen, trace, run)
     except Fault as fault:
@@ -117,6 +127,10 @@ def command(
 def _show(screen: Screen, recording: Recording, trace: Path, was_chosen: bool, is_brief: bool) -> None:
     if not is_brief:
         show_findings(screen, recording.findings)
+    if recording._replay and not is_brief:
+        from ascsim.rendering.comparison import show_points
+
+        show_points(screen, recording._replay._points)
     show_remarks(screen, recording)
     chosen = " (the first product that has the program's calls)" if was_chosen else ""
     screen.line(verdict(recording.ok), ": ", summary(recording, trace, chosen))

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @options.named_files("--load", "Give a global buffer the data in this file.")
 @options.named_files("--save", "Write a global buffer to this file: .npy, or else raw bytes.")
 @options.named_files("--expect", "Compare a global buffer with this file.")
-@click.option("--against", type=click.Path(), metavar="DUMP", help="Compare asc_dump calls with a device's records.")
+@comparing.against
 @comparing.tolerances
 @comparing.html
 @click.option("--print", "places", multiple=True, metavar="PLACE", help="Show this place at the end, as in z[0:8].")

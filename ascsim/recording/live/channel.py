@@ -15,7 +15,9 @@ from typing import Protocol
 
 from ascsim.recording.building.processes import started
 
-_GRACE = 3.0  # seconds that a program gets to send its last calls
+_GRACE = 0.5  # seconds that a program gets to send its last calls
+_EXIT_TIME = 3.0  # and to leave, where nothing has cut it short
+_LEAST_CHECKING_TIME = 1.0
 _PATIENCE = 50_000  # microseconds between two looks at the clock and at the program
 
 
@@ -39,6 +41,7 @@ class Channel:
         self._connection = connection
         self._process = process
         self._deadline = time.monotonic() + timeout if timeout else None
+        self._time_up = self._deadline
         self._is_ending = False
         self._received = b""
         self._at = 0  # the first byte that is still to be read
@@ -48,6 +51,18 @@ class Channel:
     def interrupt(self) -> None:
         """Safe in a signal handler: the program is ended when we next listen to it."""
         self.interrupted = True
+
+    def is_over(self) -> bool:
+        """For long work between two messages: whether it must be dropped."""
+        try:
+            self._mind_the_time()
+        except Closed:
+            return True
+        return False
+
+    def time_left(self) -> float | None:
+        """For checking the trace, which gets a moment even after a timeout."""
+        return None if self._time_up is None else max(self._time_up - time.monotonic(), _LEAST_CHECKING_TIME)
 
     def _mind_the_time(self) -> None:
         is_late = self._deadline is not None and time.monotonic() > self._deadline
@@ -99,7 +114,7 @@ class Channel:
         """A program that still waits for us flushes its output and leaves. Returns its exit status."""
         self._connection.close()
         with suppress(subprocess.TimeoutExpired):
-            return self._process.wait(_GRACE)
+            return self._process.wait(_GRACE if self._is_ending else _EXIT_TIME)
         return None
 
     def wait_for_exit(self) -> None:

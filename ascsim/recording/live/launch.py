@@ -70,6 +70,7 @@ class RecordedLaunch:
         self.site = site
         self.name = name
         self.blocks = blocks
+        self.is_partial = False  # `cores` has only those of some blocks
         self.stream: int | None = None
         self.cores: list[RecordedCore] = []
         self.sections: list[Section] = []
@@ -111,6 +112,10 @@ class RecordedLaunch:
                 core.unrolled.take_all(core.batch)
                 if self._outside_functions(core, len(core.unrolled)) < len(core.unrolled):
                     self.add_line(core, Piece(END), None)
+
+    @property
+    def heading(self) -> str:
+        return f".launch {self.name} blocks={self.blocks}{' partial=true' if self.is_partial else ''}"
 
     def finish(self) -> None:
         for core in self.cores:

@@ -9,7 +9,7 @@ from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, Space, Unit
 from ascsim.recording.lines.templates import Piece, report_line
 from ascsim.recording.live import polling
-from ascsim.recording.live.channel import Channel
+from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.functions import VectorFunctions
 from ascsim.recording.live.host.buffers import ALL_SLACK, GlobalBuffers
@@ -25,6 +25,7 @@ from assembler.support.progress import end_progress, report_progress
 from assembler.values.data import Contents
 from interpreter.chip.conditions import Conditions
 from interpreter.chip.core import Core
+from interpreter.run.driver import slices
 from interpreter.run.scheduler import Machine
 
 _ENDS_OF_A_RUN = ("pause", "wait", "ask", "done")
@@ -87,7 +88,7 @@ class _LiveLaunch:
         self._cores: dict[Core, LiveCore] = {}
 
         headings = [f".core {core.unit} {core.number}" for core in launch.cores]
-        live.assembler.feed("\n".join([f".launch {launch.name} blocks={launch.blocks}", *headings]))
+        live.assembler.feed("\n".join([launch.heading, *headings]))
         live.declare_globals()
         self._units: dict[Unit, UnitStatements] = {}
         for core, heading in zip(launch.cores, headings):
@@ -98,7 +99,9 @@ class _LiveLaunch:
         machine = self._machine
         machine.supply = self._supply
         try:
-            machine.run()
+            for _ in slices(machine):
+                if self._channel.is_over():
+                    raise Closed
         finally:
             machine.supply = None
         if machine.stopped:

@@ -19,11 +19,14 @@ from __future__ import annotations
 import signal
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from asc_isa.dtypes import SPELLINGS
 from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Product, Space, Unit
+from ascsim.against.printing import DumpPrinter
+from ascsim.blocks import BlockChoice
 from ascsim.recording.lines.tables import Tables
 from ascsim.recording.lines.templates import report_line
 from ascsim.recording.live.channel import Channel, Closed
@@ -45,7 +48,13 @@ from assembler.support.limits import Limits
 
 class RecordingSession:
     def __init__(
-        self, product: Product, channel: Channel, memory: SharedMemory, limits: Limits, cores: int | None
+        self,
+        product: Product,
+        channel: Channel,
+        memory: SharedMemory,
+        limits: Limits,
+        cores: int | None,
+        only_blocks: BlockChoice | None,
     ) -> None:
         self.product = product
         self.sites: list[list[int]] = []  # chains of return addresses
@@ -57,6 +66,7 @@ class RecordingSession:
         self.tables = Tables(partial(self.names.new, is_global=True))
         self._channel = channel
         self._limits = limits
+        self._only_blocks = only_blocks
         self._live = LiveRun(product, limits, channel, memory, self.globals, self._handle)
         self._lasting_slots: dict[str, Slot] = {}
         self._layout = ChipLayout(product, self.names, self._lasting_slots)
@@ -81,6 +91,9 @@ class RecordingSession:
             "fail": self._fail,
             "signal": self._signal,
         }
+
+    def print_dumps(self, write: Callable[[str], None]) -> None:
+        self._live.machine.on_dump = DumpPrinter(write)
 
     def run(self) -> None:
         try:
@@ -151,7 +164,8 @@ class RecordingSession:
         self.events.append(launch)
         if (cubes, vectors) not in ((0, 1), (1, 0), (1, 1), (1, 2)):
             raise Cut(f"a block cannot have {cubes} cube and {vectors} vector cores", launch.site, Code.RANGE)
-        numbers = range(min(launch.blocks, self._limits.cores + 1))
+        chosen = self._only_blocks.among(range(launch.blocks)) if self._only_blocks else range(launch.blocks)
+        launch.is_partial, numbers = len(chosen) < launch.blocks, sorted(islice(chosen, self._limits.cores + 1))
         launch.cores += [RecordedCore(Unit.CUBE, block, block, 0) for block in numbers if cubes]
         launch.cores += [
             RecordedCore(Unit.VECTOR, (1 + cubes) * block + sub, block, sub)

@@ -89,6 +89,8 @@ uint64_t send_call(const char* name, const Operand* operands, size_t count, bool
     note_call(shape.may_order_cores);
     note_call_in_hooks();
     follow_vector_mask(name, operands, count);
+    // The interpreter prints a dump point, and it must do so before the program prints any more.
+    if (!strcmp(name, "TPRINT") || !strncmp(name, "asc_dump", 8)) return fflush(stdout), give_way("pause"), 0;
     if (all.updated.empty() && !has_result) return pause_if_full(), 0;
 
     // Other cores describe their calls while this one waits. The answer's first word says whether it can be kept.

@@ -100,7 +100,7 @@ class Writer:
         self._marks_raw_lines = self._auto_sync and any(origin and not origin.is_raw for origin in origins)
         self._has_other_cores = len(launch.cores) > 1
         options = " auto_sync=true" if self._marks_raw_lines else ""
-        self._lines.append(f".launch {launch.name} blocks={launch.blocks}{stream_option(launch.stream)}{options}")
+        self._lines.append(f"{launch.heading}{stream_option(launch.stream)}{options}")
         for heading, declarations, rows in launch.sections:
             self._lines += ["", heading]
             self._declare_locals(declarations, "")
