@@ -15,8 +15,7 @@ template <class Act> void for_objects(const Act&) {}
 template <class Act, class Object> void for_objects(const Act& act, Object& object) { act(object, nullptr); }
 template <class Act, class Object, class Second, class... Rest>
 void for_objects(const Act& act, Object& object, Second&& second, Rest&&... rest) {
-    using Plain = std::decay_t<Second>;
-    if constexpr (std::is_pointer_v<Plain> || std::is_null_pointer_v<Plain>) {
+    if constexpr (!std::is_class_v<std::remove_reference_t<Second>>) {  // `is_pointer` misses a `__restrict` one
         act(object, (const TCubeTiling*)second);
         for_objects(act, rest...);
     } else {
