@@ -87,7 +87,7 @@ KERNEL(from_ub) {
     }
 }
 
-// A goes to L1 from UB, twice through the same buffer, and B from global memory.
+// A goes to L1 from UB, twice through the same buffer, and B from global memory, where option 1 has it in NZ.
 KERNEL(from_tscm) {
     TPipe pipe;
     using FromUb = MatmulType<TPosition::TSCM, Format::NZ, half, false, LayoutMode::NONE, false, TPosition::VECOUT>;
@@ -99,7 +99,8 @@ KERNEL(from_tscm) {
     pipe.InitBuffer(lefts, 1, m * k * sizeof(half));
     pipe.InitBuffer(rights, 1, k * n * sizeof(half));
     LocalTensor<half> in_ub = loaded<half>(pipe, own_part<half>(a, m * k), m * k), right = rights.AllocTensor<half>();
-    DataCopy(right, in_gm<half>(b), Nd2NzParams(1, k, n, 0, n, k, 1, 0));
+    if (given.option) DataCopy(right, in_gm<half>(b), k * n);
+    if (!given.option) DataCopy(right, in_gm<half>(b), Nd2NzParams(1, k, n, 0, n, k, 1, 0));
     rights.EnQue(right);
     right = rights.DeQue<half>();
     for (int atomic : {0, 1}) {

@@ -77,11 +77,12 @@ def test_operands_in_ub(chip, is_transposed, random):
     np.testing.assert_array_equal(c, 2 * a @ b + bias)
 
 
-@on_both_chips
-def test_operands_in_tscm_queues(chip, random):
+@pytest.mark.parametrize(("chip", "is_nz"), [("a2", 0), ("950", 1)])
+def test_operands_in_tscm_queues(chip, is_nz, random):
     m, n, k = aligned_shape(random)
     a, b, c = small(random, 2, m, k), small(random, k, n), np.zeros((2, m, n), np.float32)
-    assert_clean(launch(chip, "from_tscm", [in_fractals(each, 16) for each in a], b, c, case(m, n, k)))
+    operands = ([in_fractals(each, 16) for each in a], in_fractals(b, 16) if is_nz else b)
+    assert_clean(launch(chip, "from_tscm", *operands, c, case(m, n, k, option=is_nz)))
     np.testing.assert_array_equal(c, 2 * a @ b)
 
 

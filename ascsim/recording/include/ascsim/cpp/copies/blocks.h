@@ -104,6 +104,7 @@ inline DataCopyParams burst_of(Route route, uint32_t count, uint32_t element_bit
     uint32_t unit = route.to == Hardware::FIXBUF ? 128 : route.to == Hardware::BIAS && !IS_950 ? 64 : BLOCK;
     uint32_t in_unit = unit * 8 / element_bits, rest = count % in_unit;
     bool is_for_vector_core = route.from == Hardware::UB || route.is(Hardware::GM, Hardware::UB);
+    if (route.is(Hardware::GM, Hardware::L1) && kfc::link().is_open) is_for_vector_core = true;  // it asks the server
     if (is_for_vector_core == on_cube_core) return {};
     if (count / in_unit > UINT16_MAX) {
         fail("range", Message("DataCopy's count of %u elements is more than any memory of the chip holds", count),
