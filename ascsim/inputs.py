@@ -53,6 +53,20 @@ def copy_borrowed_buffers(machine: Machine) -> None:
             memory.data.flags.writeable = False  # so that `result[name]` hands out copies, as for any input
 
 
+class MemoryLease:
+    """Frees a machine's global memory when the result that holds this is dropped.
+
+    A machine refers to itself, so its tensors would wait for the garbage collector, and pile up over many runs.
+    """
+
+    def __init__(self, machine: Machine) -> None:
+        self._stretches = machine.gm.stretches
+
+    def __del__(self) -> None:
+        for memory in self._stretches:
+            vars(memory).clear()
+
+
 def _owner(view: Any) -> Any:
     """Returns the object that holds the bytes of an array or a memoryview."""
     if isinstance(view, memoryview):

@@ -38,6 +38,7 @@ class Result:
         self._points = points
         self._machine = machine
         self._strict = strict
+        self._lease: object = None  # see `MemoryLease`
 
     @property
     def product(self) -> str:

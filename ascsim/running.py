@@ -11,7 +11,7 @@ from ascsim.accepting import checked_codes, sort_out_assembled
 from ascsim.approximations import blame_approximations
 from ascsim.blocks import BlockChoice, Blocks, keep_only
 from ascsim.goldens import Goldens
-from ascsim.inputs import copy_borrowed_buffers, prepare
+from ascsim.inputs import MemoryLease, copy_borrowed_buffers, prepare
 from ascsim.result import Result
 from ascsim.traces import AssemblyError, Trace, open_program, refuse_errors
 from assembler.program import Program
@@ -96,6 +96,7 @@ class Simulation:
         """As `run`, for a caller who keeps the result and may go on to change the inputs."""
         result = self.run(strict)
         copy_borrowed_buffers(self.machine)
+        result._lease = MemoryLease(self.machine)
         return result
 
 
