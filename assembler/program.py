@@ -195,7 +195,7 @@ class Loop(Statement):
     def repeated(self, lines_down: int) -> Loop:
         """Returns this loop as if it were written again further down. It may hold loops, but no branches."""
         loop, body = Loop(self.slot, self.passes), self.body
-        loop.original, loop.body.extra_offsets = self, body.extra_offsets
+        loop.original, loop.body.extra_offsets = self.original, body.extra_offsets
         loop.takes_literals, loop.written_as = self.takes_literals, self.written_as
         loop.body.statements = [each.repeated(lines_down) if type(each) is Loop else each for each in body.statements]
         loop.body.lines = array("I", [line + lines_down for line in body.lines])

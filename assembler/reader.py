@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -10,12 +11,11 @@ from asc_isa.products import Product, product_named
 from assembler.lowering import loops
 from assembler.lowering.builder import Builder, Options, TooManyLines
 from assembler.lowering.launches import Launches
-from assembler.lowering.line_cache import CachedLoop
-from assembler.lowering.line_reuse import reuse_line, reuse_lines, reuse_loop, reuse_loop_template
+from assembler.lowering.line_reuse import BlockStart, reuse_block, reuse_line, reuse_lines, reuse_loop_template
 from assembler.lowering.loops import Compound
 from assembler.lowering.statements import assemble_statement, is_declaration, silence_names
-from assembler.lowering.templates import note_text
-from assembler.program import Loop, Program
+from assembler.lowering.templates import note_text, uses_tiles
+from assembler.program import Assign, CallStatement, Loop, Program, VectorFunctionStart
 from assembler.support.progress import report_progress
 from assembler.support.source import Origin, Source, TraceText
 from assembler.syntax.headers import LaterFormat, check_version, directive_parser, origin_of, product_name
@@ -24,6 +24,8 @@ from assembler.syntax.lexer import Lexer, Line
 COMPOUNDS = ("for", "if", "vf")  # the directives that an `.end` closes
 SECTIONS = ("core", "launch", "host", "product", "ascsim")  # those that cannot stand inside a loop
 _WITH_TEMPLATES = (None, "assume", "load", "store")  # None is a call or an assignment
+_IN_PLAIN_BLOCK = (CallStatement, Assign, Loop, VectorFunctionStart)
+_IF = re.compile(r"\bif\b", re.IGNORECASE)
 _LINES_BETWEEN_REPORTS = 1000
 
 
@@ -34,6 +36,7 @@ class _OpenCompound:
         self.header = header
         self.before = before  # the builders that were active
         self.endings = endings  # called at its `.end`
+        self.start: BlockStart | None = None  # of a `.vf` on one core
         self.has_else = False
         self.misled: list[Builder] = []  # the builders for which the condition is faulty
 
@@ -105,7 +108,7 @@ class Assembler:
             return number + 1, next(lines, None)
         while True:
             number, line = reuse_lines(self._active[0], lines, number, self._directives)
-            length = reuse_loop(self._active[0], piece, number - self._piece_start - 1, number) if line else 0
+            length = reuse_block(self._active[0], piece, number - self._piece_start - 1, number) if line else 0
             if not length:
                 return number, line
             number += len(list(islice(lines, length - 1)))
@@ -124,21 +127,28 @@ class Assembler:
 
     def _assemble_loop(self, builder: Builder, compound: Compound, last: int) -> None:
         """Assembles a loop that ends on line `last`, and caches it if the same text would assemble the same again."""
-        program, first = self.program, compound.header.number
-        before, had_findings = len(builder.output.statements), len(program.report)
-        lines, passes = program.line_count, program.pass_count
-        texts = tuple(map(program.source.line, range(first, last + 1)))
-        is_alone = last > 0 and all(text in self._lexed_lines for text in texts[:1] + texts[-1:])
-        if is_alone and reuse_loop_template(builder, "\n".join(texts), first):
-            return builder.line_cache.add_loop_length(texts[0], len(texts))
+        start = BlockStart(builder, compound.header.number)
+        texts = self._texts_of_block(start.line, last)
+        if texts and reuse_loop_template(builder, "\n".join(texts), start.line):
+            return builder.line_cache.add_block_length(texts[0], len(texts))
         loops.assemble_loop(builder, compound)
-        made = builder.output.statements[before:]
-        is_plain = is_alone and len(made) == 1 and len(program.report) == had_findings
-        if is_plain and isinstance(loop := made[0], Loop) and loops.is_reusable(builder, compound, loop):
-            origins = [(at, self._origins[text]) for at, text in enumerate(texts) if text in self._origins]
-            counts = program.line_count - lines, program.pass_count - passes
-            builder.line_cache.add_loop(CachedLoop(texts, first, loop, *counts, origins))
-            note_text(builder, "\n".join(texts), loops.assemble_text, origins)
+        made = start.statements()
+        is_loop = len(made) == 1 and isinstance(loop := made[0], Loop) and loops.is_reusable(builder, compound, loop)
+        if texts and is_loop and (block := start.cache(texts, self._origins)):
+            note_text(builder, "\n".join(texts), loops.assemble_text, block.origins)
+
+    def _cache_vector_function(self, start: BlockStart, last: int) -> None:
+        if start.has_declared:
+            return
+        texts, made = self._texts_of_block(start.line, last), start.statements()
+        has_only_calls = all(isinstance(inner, _IN_PLAIN_BLOCK) for each in made for inner in each.walk())
+        if texts and has_only_calls and not any(map(_IF.search, texts)) and not uses_tiles(start.builder, made):
+            start.cache(texts, self._origins)
+
+    def _texts_of_block(self, first: int, last: int) -> tuple[str, ...]:
+        """Returns its lines, or none unless its first and its `.end` each have a line to themselves."""
+        texts = tuple(map(self.program.source.line, range(first, last + 1)))
+        return texts if all(text in self._lexed_lines for text in texts[:1] + texts[-1:]) else ()
 
     def _feed_line(self, number: int, text: str) -> None:
         is_whole = self._lexer.idle
@@ -213,9 +223,11 @@ class Assembler:
                 self._collect(compound)
             self._collecting.append(compound)
         elif directive == "vf":
+            start = BlockStart(self._active[0], line.number) if len(self._active) == 1 else None
             self._open.append(
                 _OpenCompound(line, self._active, [loops.start_vector_function(b, line) for b in self._active])
             )
+            self._open[-1].start = start
         else:
             self._open.append(_OpenCompound(line, self._active, []))
             conditions = [(builder, loops.condition_of(builder, line)) for builder in self._active]
@@ -249,6 +261,8 @@ class Assembler:
             self._active = closed.before
             for end in closed.endings:
                 end()
+            if closed.start:
+                self._cache_vector_function(closed.start, number)
         else:
             raise Fault(Code.SYNTAX, "this `.end` closes nothing", help="only `.for`, `.if` and `.vf` need one")
 

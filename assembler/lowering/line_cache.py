@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from assembler.program import CallStatement, Loop, Statement
+from assembler.program import CallStatement, Statement
 from assembler.support.caches import BoundedCache
 from assembler.support.source import Origin
 
 _MOST_LINES = 1 << 16
-_MOST_LOOPS = 4096
+_MOST_BLOCKS = 4096
 LONGEST_LITERAL = 15  # digits, so that an offset fits 64 bits
 _NUMBER = rf"(?<![\w.])([1-9]\d{{0,{LONGEST_LITERAL - 1}}}|0)(?![\w.'])"
 _DECIMAL = re.compile(_NUMBER)
@@ -27,17 +27,19 @@ class CachedCall(NamedTuple):
     window: Callable[[int, int], int | None] | None = None  # or: the bytes by which it moves for another corner
 
 
-class CachedLoop(NamedTuple):
-    lines: tuple[str, ...]  # from its `.for` to its `.end`
+class CachedBlock(NamedTuple):
+    """A `.for` or a `.vf`, with all that it holds."""
+
+    lines: tuple[str, ...]  # up to its `.end`
     number: int  # of its first line
-    loop: Loop
+    statements: list[tuple[Statement, int, int]]  # as in a `StatementList`
     line_count: int  # what it adds to the program's count, as does `pass_count`
     pass_count: int
     origins: list[tuple[int, Origin]]  # its `.loc` lines, by their distance from the first
 
 
 class LineCache:
-    """One core's calls and loops, by their text. It is cleared whenever a name comes to mean something else."""
+    """One core's calls and blocks, by their text. It is cleared whenever a name comes to mean something else."""
 
     def __init__(self) -> None:
         self.plain: BoundedCache[str, CallStatement] = BoundedCache(_MOST_LINES)  # these need no further check
@@ -49,8 +51,8 @@ class LineCache:
         self.frequent_shapes: set[Any] = set()  # the shapes that have had enough texts
         self.with_literals: BoundedCache[str, tuple[list[Statement], int]] = BoundedCache(_MOST_LINES)
         self._settled: set[str] = set()  # rechecked lines that count as plain until a tile changes
-        self._loops: BoundedCache[tuple[str, ...], CachedLoop] = BoundedCache(_MOST_LOOPS)
-        self._loop_lengths: BoundedCache[str, set[int]] = BoundedCache(_MOST_LOOPS)  # by their first line
+        self._blocks: BoundedCache[tuple[str, ...], CachedBlock] = BoundedCache(_MOST_BLOCKS)
+        self._block_lengths: BoundedCache[str, set[int]] = BoundedCache(_MOST_BLOCKS)  # by their first line
 
     def clear(self) -> None:
         for known in vars(self).values():
@@ -78,21 +80,21 @@ class LineCache:
         else:
             self.plain.keep(text, cached.statement)
 
-    def add_loop(self, seen: CachedLoop) -> None:
-        self._loops.keep(seen.lines, seen)
-        self.add_loop_length(seen.lines[0], len(seen.lines))
+    def add_block(self, seen: CachedBlock) -> None:
+        self._blocks.keep(seen.lines, seen)
+        self.add_block_length(seen.lines[0], len(seen.lines))
 
-    def loop_lengths(self, header: str) -> Iterable[int]:
-        """Returns how many lines the loops have had that began with this one."""
-        return self._loop_lengths.get(header, ())
+    def block_lengths(self, header: str) -> Iterable[int]:
+        """Returns how many lines the blocks have had that began with this one."""
+        return self._block_lengths.get(header, ())
 
-    def add_loop_length(self, header: str, length: int) -> None:
-        self._loop_lengths.keep(header, {*self.loop_lengths(header), length})
+    def add_block_length(self, header: str, length: int) -> None:
+        self._block_lengths.keep(header, {*self.block_lengths(header), length})
 
-    def find_loop(self, lines: list[str], first: int) -> CachedLoop | None:
-        """Returns the cached loop whose text starts at `lines[first]`."""
-        for length in self.loop_lengths(lines[first]):
-            if seen := self._loops.get(tuple(lines[first : first + length])):
+    def find_block(self, lines: list[str], first: int) -> CachedBlock | None:
+        """Returns the cached block whose text starts at `lines[first]`."""
+        for length in self.block_lengths(lines[first]):
+            if seen := self._blocks.get(tuple(lines[first : first + length])):
                 return seen
         return None
 
@@ -102,14 +104,12 @@ class LineCache:
             return CachedCall(self.plain[text], None), 0
         if text in self.rechecked:
             return self.rechecked[text], 0
-        if text.lstrip().startswith("."):
-            return None
         if self.by_corner:
             for match in _WINDOW.finditer(text):
                 cached = self.by_corner.get((text[: match.start(1)], text[match.end() :]))
                 if cached and cached.window and (offset := cached.window(int(match[2]), int(match[3]))) is not None:
                     return cached, offset
-        if self.by_literal:
+        if self.by_literal and not text.lstrip().startswith("."):
             for match in _DECIMAL.finditer(text):
                 if cached := self.by_literal.get((text[: match.start()], text[match.end() :])):
                     return cached, (int(match[0]) - cached.literal) * cached.scale

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from assembler.lowering.builder import Builder
-from assembler.lowering.line_cache import LONGEST_LITERAL
+from assembler.lowering.line_cache import LONGEST_LITERAL, CachedBlock
 from assembler.lowering.templates import find_template
-from assembler.program import Loop
+from assembler.program import Loop, Statement
 from assembler.support.source import Origin
 
 Directives = Mapping[str, Origin | None]  # known lines that are no statement. A `.loc` has its origin
@@ -82,16 +82,52 @@ def _reuse_template(builder: Builder, number: int, text: str) -> int:
     return len(statements)
 
 
-def reuse_loop(builder: Builder, piece: list[str], at: int, number: int) -> int:
-    """If a known loop starts with `piece[at]`, which is line `number`, appends it. Returns how many lines it has."""
-    seen = builder.line_cache.find_loop(piece, at)
+class BlockStart:
+    """How far a builder had come at the first line of a `.for` or a `.vf`."""
+
+    def __init__(self, builder: Builder, line: int) -> None:
+        self.builder = builder
+        self.line = line
+        program = builder.program
+        self._statements, self._declared = len(builder.output.statements), builder.declared
+        self._findings, self._line_count, self._pass_count = len(program.report), program.line_count, program.pass_count
+
+    @property
+    def has_declared(self) -> bool:
+        return self.builder.declared != self._declared
+
+    def statements(self) -> list[Statement]:
+        return self.builder.output.statements[self._statements :]
+
+    def cache(self, texts: tuple[str, ...], origins: Mapping[str, Origin]) -> CachedBlock | None:
+        """Keeps what has been assembled since, unless that has brought a finding."""
+        program, output, first = self.builder.program, self.builder.output, self._statements
+        if len(program.report) != self._findings:
+            return None
+        block = CachedBlock(
+            texts,
+            self.line,
+            list(zip(self.statements(), output.lines[first:], output.extra_offsets[first:])),
+            program.line_count - self._line_count,
+            program.pass_count - self._pass_count,
+            [(at, origins[text]) for at, text in enumerate(texts) if text in origins],
+        )
+        self.builder.line_cache.add_block(block)
+        return block
+
+
+def reuse_block(builder: Builder, piece: list[str], at: int, number: int) -> int:
+    """If a known block starts with `piece[at]`, which is line `number`, appends it. Returns how many lines it has."""
+    seen = builder.line_cache.find_block(piece, at)
     if seen is None:
-        for length in builder.line_cache.loop_lengths(piece[at]) if builder.line_cache.frequent_shapes else ():
+        for length in builder.line_cache.block_lengths(piece[at]) if builder.line_cache.frequent_shapes else ():
             if reuse_loop_template(builder, "\n".join(piece[at : at + length]), number, sets_origins=True):
                 return length
         return 0
-    program = builder.program
-    builder.output.append(seen.loop.repeated(number - seen.number), number)
+    program, lines_down = builder.program, number - seen.number
+    for statement, line, extra_offset in seen.statements:
+        moved = statement.repeated(lines_down) if type(statement) is Loop else statement
+        builder.output.append(moved, line + lines_down, extra_offset)
     program.line_count += seen.line_count
     program.pass_count += seen.pass_count
     for distance, origin in seen.origins:

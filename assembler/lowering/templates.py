@@ -114,17 +114,23 @@ class Shape:
                 for inner, line in zip(body.statements, body.lines):
                     inner.written_as = lines[line - first]
         checks = [*constants_check(statements, builder.slots), *trial.dry_runs]
-        template = self._templates[types] = Template(statements, first, checks, _uses_tiles(builder, statements))
+        template = self._templates[types] = Template(statements, first, checks, uses_tiles(builder, statements))
         return template
 
 
-def _uses_tiles(builder: Builder, statements: list[Statement]) -> bool:
-    walked = [inner for each in statements for inner in each.walk()]
-    slots = {slot for each in walked for expr in each.exprs() for slot in expr.uses}
-    slots |= {each.slot for each in walked if isinstance(each, Assign)}
-    slots |= {target.slot for each in walked if isinstance(each, CallStatement) for target in each.targets.values()}
-    own = min((each.slot for each in statements if isinstance(each, Loop)), default=len(builder.slots))
-    return any(FIRST_FREE_SLOT <= slot < own and builder.slots[slot] is not None for slot in slots)
+def uses_tiles(builder: Builder, statements: list[Statement]) -> bool:
+    """Whether the statements read or set a slot from before them whose value the assembler keeps track of."""
+    slots = {slot for each in statements for inner in each.walk() for slot in _slots_of(inner)}
+    for loop in (each for each in statements if isinstance(each, Loop)):
+        slots -= {slot for each in loop.walk() for slot in _slots_of(each) if slot >= loop.slot}
+    return any(slot >= FIRST_FREE_SLOT and builder.slots[slot] is not None for slot in slots)
+
+
+def _slots_of(statement: Statement) -> set[int]:
+    slots = {slot for expr in statement.exprs() for slot in expr.uses}
+    if isinstance(statement, CallStatement):
+        return slots | {target.slot for target in statement.targets.values()}
+    return slots | {statement.slot} if isinstance(statement, Assign) else slots
 
 
 def _can_be_shared(statement: Statement) -> bool:

@@ -68,6 +68,9 @@ def _on_chip(bound: BoundPlan) -> Kernel:
     def in_place(start: int) -> None:
         ufunc(*views)
 
+    def beside_scratch(start: int) -> None:
+        ufunc(*views[: target + 1])
+
     def of_one(start: int) -> None:
         views[1][...] = ufunc(views[0])
 
@@ -77,8 +80,8 @@ def _on_chip(bound: BoundPlan) -> Kernel:
     if compute is None:
         return Kernel(copy, views, view_of)
     ufunc = compute
-    if isinstance(compute, np.ufunc) and not bound.plan.scratch:
-        return Kernel(in_place, views, view_of)
+    if isinstance(compute, np.ufunc):
+        return Kernel(beside_scratch if bound.plan.scratch else in_place, views, view_of)
     return Kernel(of_one if target == 1 else of_any, views, view_of)
 
 

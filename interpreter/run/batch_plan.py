@@ -202,7 +202,7 @@ def plan_passes(core: Core, loop: Loop, operands: LoopOperands, counters: range)
     """Returns the longest run of first passes that can be stacked. Raises `Unbatchable` or `OperandsClosed`."""
     planner, count, slots = _Planner(core, operands), 0, dict[int, Any]()
     calls: dict[int, list[_InPass]] = {}
-    for number, counter in enumerate(counters[:-1][:_MOST_PASSES]):
+    for number, counter in enumerate(counters[:_MOST_PASSES]):
         try:
             this = planner.one_pass(loop, counter, number)
         except (Fault, Unbatchable):

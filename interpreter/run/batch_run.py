@@ -1,7 +1,7 @@
 """Runs the independent passes of a register loop as one NumPy call per line.
 
-The meanings are asked for each pass's plan as usual, and the plans of a line are stacked. The last pass always runs
-on its own, and leaves the registers as the loop would. A loop that is not provably independent, or that could have
+The meanings are asked for each pass's plan as usual, and the plans of a line are stacked. Passes that differ from
+the first, as a tail does, follow one by one. A loop that is not provably independent, or that could have
 anything to report, runs pass by pass.
 """
 
@@ -46,11 +46,7 @@ class _Line:
         self.bound.author = Author.of(first_pass, core.position)  # a mismatch is explained by the size of one store
         self.reads = [(access, in_register(access.region)) for access in self.bound.reads]
         self.writes = [(access, in_register(access.region)) for access in self.bound.writes]
-        self.in_ub = [
-            (access, pattern)
-            for access, pattern in zip(self.bound.accesses, self.bound.patterns)
-            if pattern and not in_register(access.region)
-        ]
+        self.in_ub = [access for access in self.bound.accesses if not in_register(access.region)]
         if any(access.bounds_fault(access.base) for access in self.bound.accesses):
             raise Unbatchable
         self.fetchers: list[Callable[[Registers], Array]] = []  # one for each read
@@ -58,6 +54,10 @@ class _Line:
             (register, (self.count, *access.region.shape)) if register else (None, _storer(access))
             for access, register in self.writes
         ]
+
+    def cells(self) -> list[Cell]:
+        entered = zip(self.bound.accesses, self.bound.patterns)
+        return [access.memory.shadow.cell(pattern, access.base) for access, pattern in entered if pattern]
 
     def run(self, registers: Registers, stores: list[tuple[Any, Array]]) -> bool:
         """Returns False, having changed nothing outside its arguments, if a pass has something to report."""
@@ -120,7 +120,7 @@ def _lanes(rows: Array, region: Region) -> Array:
 
 
 class Batch:
-    """Stacked passes, bound to one core."""
+    """Stacked passes, bound to one core. They leave the registers as the last of them would."""
 
     def __init__(self, core: Core, passes: Passes) -> None:
         self.core = core
@@ -136,8 +136,10 @@ class Batch:
         controls = [(Access(region, core.memory_of(region.pointer)), held) for region, held in passes.controls]
         self.inputs += [access for access, _ in controls]
         self._controls = [(access.read(access.base), held) for access, held in controls]
-        self._stored = [access for line in self.lines for access, register in line.writes if register is None]
-        self._cells: list[tuple[_Line, list[Cell]]] = []  # of the lines that touch UB
+        self._stored = [access for line in self.lines for access, _ in line.writes]
+        last_writes = {register: access for line in self.lines for access, register in line.writes if register}
+        self._results = [(register, _storer(access)) for register, access in last_writes.items()]
+        self._cells: list[tuple[_Line, list[Cell]]] = []
         self._fillers = [filler for stack in passes.stacks for filler in stack.fillers]
         self.valid_in_epoch = -1
 
@@ -146,7 +148,7 @@ class Batch:
 
         Raises `Unbatchable` if a pass touches what another writes, or reads back its own store.
         """
-        accesses = [(line, access) for line in self.lines for access, _ in line.in_ub]
+        accesses = [(line, access) for line in self.lines for access in line.in_ub]
         if not any(access.writes for _, access in accesses):
             return False
         writer = np.full(accesses[0][1].memory.size, -1, np.int32)  # of each byte: the pass, then the line
@@ -178,11 +180,7 @@ class Batch:
         if not is_current:
             if machine.checks and not all(access.is_clean(access.base) for access in self.inputs):
                 return False
-            self._cells = [
-                (line, [access.memory.shadow.cell(pattern, access.base) for access, pattern in line.in_ub])
-                for line in self.lines
-                if line.in_ub
-            ]
+            self._cells = [(line, line.cells()) for line in self.lines]
         for line, cells in self._cells:
             if not are_ordered(cells, line.bound.pipe.clock):
                 return False
@@ -196,12 +194,14 @@ class Batch:
         for line in self.lines:
             if not line.run(registers, stores):
                 return False
+        for register, store in self._results:
+            store(registers[register][-1])
         if self.passes.in_place:  # the values may be views of what an earlier store overwrites
             stores = [(store, values.copy()) for store, values in stores]
         for store, values in stores:
             store(values)
         for line, cells in self._cells:
-            tick = machine.next_tick()
+            machine.tick = tick = machine.tick + 1
             enter(cells, (tick, line_numbers[line.position], line.bound, tick, ()))
         if not is_current:
             if machine.checks:

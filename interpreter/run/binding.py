@@ -79,12 +79,14 @@ def _assign(core: Core, statement: Assign) -> Action:
 def _loop(core: Core, loop: Loop) -> Action:
     def enter(line: int, shift: int) -> bool:
         counters = loop.passes.evaluate(core.slots)
-        if counters and loop.body.statements:
-            frame = Frame(loop.body, loop, counters)
-            is_batched = core.machine.batching and len(counters) >= batch_run.FEWEST_PASSES
-            frame.start_pass(batch_run.run_first_passes(core, loop, counters) if is_batched else 0, core.slots)
-            core.frames.append(frame)
-        return ENTERED
+        if not (counters and loop.body.statements):
+            return False
+        is_batched = core.machine.batching and len(counters) >= batch_run.FEWEST_PASSES
+        done = batch_run.run_first_passes(core, loop, counters) if is_batched else 0
+        if done < len(counters):
+            core.frames.append(frame := Frame(loop.body, loop, counters))
+            frame.start_pass(done, core.slots)
+        return ENTERED  # even if nothing is left: the passes have been counted as steps
 
     return enter
 

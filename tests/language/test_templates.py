@@ -7,6 +7,7 @@ from both_paths import assert_same, outcome, run_fast
 from ascsim.inputs import prepare
 from ascsim.traces import AssemblyError, open_program
 from assembler.lowering import core_cache, templates
+from assembler.lowering.line_cache import LineCache
 
 HEAD = """.product 950
 .gm float x[4096] = iota(0, 0.5)
@@ -39,6 +40,8 @@ SHAPES = [
     ".store small[{few}] = {few}",
     ".load x[2 * {few} - 2 * {few} + 8] = 4.0 + {few} / 8",
     "n = {few}",
+    ".vf\n.for i in 0..4\nasc_loadalign v, b + 64 * i\nasc_add v, v, v, every\n.end\n"
+    "asc_storealign b + {at}, v, every\n.end",
     ".assume n < 2 * {few} + 4",
     "t.valid = [{few}, 8 * {few}]\nTMULS t, t, {real}",
     ".for i in 0..{few}\nasc_loadalign v, a + 64 * i\nasc_mul_scalar v, v, {real}, every\n"
@@ -80,5 +83,6 @@ def test_sharing_changes_nothing(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(templates, "FEWEST_TEXTS", 1 << 30)
             patch.setattr(core_cache, "_FEWEST_CORES", 1 << 30)
+            patch.setattr(LineCache, "add_block", lambda *arguments: None)
             assert_same(actual, result(text)[0])
     assert shared > 200, "too few lines have shared a template to test anything"

@@ -128,7 +128,12 @@ def reciprocal(values: Array) -> Array:
 
 def through_double(function: Function) -> Function:
     """For what the chip only approximates. NumPy's float32 routines differ between processors; this rounds well."""
-    return lambda values: function(values.astype(np.float64)).astype(values.dtype)
+
+    def rounded(values: Array) -> Array:
+        wide = values.astype(np.float64)
+        return (function(wide, wide) if isinstance(function, np.ufunc) else function(wide)).astype(values.dtype)
+
+    return rounded
 
 
 rsqrt = through_double(lambda values: 1 / np.sqrt(values))
