@@ -18,7 +18,7 @@ from assembler.program import Program
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
 from interpreter.chip.conditions import Conditions
-from interpreter.timing.logging_run import logged_run
+from interpreter.timing.logging_run import LoggingMachine, logged_run
 from interpreter.timing.memory_system import MemorySystem
 from interpreter.timing.schedule import scheduled
 
@@ -67,20 +67,18 @@ class LaunchProfile:
 class Profile:
     """Estimated times, in microseconds. `to_json()` has all the figures."""
 
-    def __init__(self, program: Program, inputs: Mapping[str, Any], chip: Chip, limits: Limits | None = None) -> None:
-        """Raises `AssemblyError` if the program does not assemble, or does not run to its end."""
-        with paused_collector(), (limits or Limits()).in_force():
-            stored = {name: contents.stored for name, contents in contents_by_name(program, inputs).items()}
-            refuse_errors(program)
-            self._chip, self._trace = chip.timing(program), program.source.name
-            machine = logged_run(program, stored, Conditions(cores=chip.cores))
-            if machine.stopped:
-                raise AssemblyError(machine.report.findings, str(program.product))
-            memory = MemorySystem(self._chip)
+    def __init__(self, machine: LoggingMachine, chip: Chip) -> None:
+        """Raises `AssemblyError` if the machine has not run to its end."""
+        program = machine.program
+        self.product = str(program.product)
+        if machine.stopped:
+            raise AssemblyError(machine.report.findings, self.product)
+        self._chip, self._trace = chip.timing(program), program.source.name
+        memory = MemorySystem(self._chip)
+        with paused_collector():
             self._times = [
                 LaunchTimes(scheduled(log, self._chip, memory), memory, program.source) for log in machine.logs
             ]
-        self.product = str(program.product)
         self.launches = list(map(LaunchProfile, self._times))
         self.duration_us = sum(launch.duration_us for launch in self.launches)
 
@@ -117,6 +115,12 @@ class Profile:
         return f"<ascsim.Profile on {self.product}: an estimated {self.duration_us:,.2f} µs>"
 
 
+def profile_program(program: Program, inputs: Mapping[str, Any], chip: Chip) -> Profile:
+    stored = {name: contents.stored for name, contents in contents_by_name(program, inputs).items()}
+    refuse_errors(program)
+    return Profile(logged_run(program, stored, Conditions(cores=chip.cores)), chip)
+
+
 def profile(
     trace: Trace | None = None,
     product: str | None = None,
@@ -133,4 +137,5 @@ def profile(
     `cores` counts cube cores, and `bandwidth` is that of HBM in TB/s. The rest is as for `run`.
     """
     program = open_program(trace, text, product, inputs or (), limits)
-    return Profile(program, inputs or {}, Chip(clock_ghz, cores, bandwidth), limits)
+    with (limits or Limits()).in_force():
+        return profile_program(program, inputs or {}, Chip(clock_ghz, cores, bandwidth))

@@ -67,6 +67,9 @@ class Run(NamedTuple):
     only_blocks: BlockChoice | None = None
     against: Trace | None = None  # a device's dump, or the output of another recording
     tolerances: Mapping[str, Any] | None = None
+    # For a profile, which needs only the trace.
+    is_replayed: bool = True
+    moves_data: bool = True
 
 
 def record(sources: Sources, product: Product | None, trace: Path | None, run: Run) -> Recording:
@@ -110,7 +113,7 @@ def record_running(
         with running as (channel, memory):
             until_saved.enter_context(on_interrupt(channel.interrupt, run.handles_signals))
             session = RecordingSession(
-                built.product, channel, memory, run.limits, run.conditions.cores, run.only_blocks
+                built.product, channel, memory, run.limits, run.conditions.cores, run.only_blocks, run.moves_data
             )
             session.print_dumps(partial(_print, run.stdout or 1))
             if extend:
@@ -133,7 +136,9 @@ def record_running(
     del session
     unsaved = Path(f"{Path(built.sources[0]).stem}.asm")
     with within(channel.time_left()):
-        replay, findings = (None, []) if channel.interrupted else _replay(trace, path or unsaved, run)
+        replay, findings = (
+            (None, []) if channel.interrupted or not run.is_replayed else _replay(trace, path or unsaved, run)
+        )
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(

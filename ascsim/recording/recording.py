@@ -72,12 +72,12 @@ class Recording:
         self, *, clock_ghz: float | None = None, cores: int | None = None, bandwidth: float | None = None
     ) -> Profile:
         """Estimates how long its launches take on a chip, as `ascsim.profile` does for its trace."""
-        from ascsim.profiling.profile import Chip, Profile
+        from ascsim.profiling.profile import Chip, profile_program
 
         if self._replay is None:
             raise AssemblyError(self.findings, self.product)
         machine = self._replay._machine
-        return Profile(machine.program, {}, Chip(clock_ghz, cores or machine.conditions.cores, bandwidth))
+        return profile_program(machine.program, {}, Chip(clock_ghz, cores or machine.conditions.cores, bandwidth))
 
     def _replayed(self) -> Result:
         if self._replay is None:

@@ -1,20 +1,24 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from cli import options
+from cli import building, options
 from cli.findings import refuse
+from cli.memory import capped
 from cli.screen import Screen, print_json
 
 if TYPE_CHECKING:
+    from ascsim.profiling.profile import Chip, Profile
     from assembler.support.limits import Limits
 
+_SOURCE_SUFFIXES = (".asc", ".cc", ".cce", ".cpp", ".cxx")
 
-@click.command("profile")
-@click.argument("trace", type=click.Path())
+
+@click.command("profile", cls=building.WithProgramArguments)
+@click.argument("files", nargs=-1, required=True, type=click.Path(), metavar="TRACE | SOURCE...")
 @options.product
 @options.named_files("--load", "Give a global buffer the data in this file.")
 @click.option("--clock", type=click.FloatRange(0.01, 100), metavar="GHZ", help="The chip's clock.")
@@ -22,10 +26,12 @@ if TYPE_CHECKING:
 @click.option("--bandwidth", type=click.FloatRange(0.001, 1000), metavar="TB/S", help="The bandwidth of its HBM.")
 @click.option("--timeline", type=click.Path(path_type=Path), metavar="FILE", help="Also write a timeline for Perfetto.")
 @click.option("--csv", type=click.Path(path_type=Path), metavar="FOLDER", help="Also write PipeUtilization.csv.")
+@building.build_options
+@click.option("--auto-sync/--no-auto-sync", default=True, show_default=True, help="As the vendor's --cce-auto-sync.")
 @options.as_json
-@options.limits
+@options.recording_limits
 def command(
-    trace: str,
+    files: tuple[str, ...],
     product: str | None,
     load: dict[str, str],
     clock: float | None,
@@ -33,17 +39,29 @@ def command(
     bandwidth: float | None,
     timeline: Path | None,
     csv: Path | None,
+    build: tuple[Any, ...],
+    auto_sync: bool,
     as_json: bool,
     limits: Limits,
 ) -> None:
     """Estimate how long a kernel takes on a chip, and where its time goes."""
     from asc_isa.faults import Code, Fault
-    from ascsim.profiling.profile import profile
+    from ascsim.profiling.profile import Chip, profile
     from ascsim.rendering.profile import show_profile
     from ascsim.traces import AssemblyError, finding_of
 
     try:
-        estimate = profile(trace, product, load, clock_ghz=clock, cores=cores, bandwidth=bandwidth, limits=limits)
+        if files[0].lower().endswith(_SOURCE_SUFFIXES):
+            if load:
+                raise click.UsageError("--load is for a trace; a program reads its own inputs")
+            estimate = _of_sources(files, build, product, auto_sync, Chip(clock, cores, bandwidth), limits, as_json)
+        elif len(files) > 1 or any(build[:-1]) or building.program_arguments():
+            raise click.UsageError(f"give one trace alone, or sources that end in {', '.join(_SOURCE_SUFFIXES)}")
+        else:
+            with capped(limits.memory):
+                estimate = profile(
+                    files[0], product, load, clock_ghz=clock, cores=cores, bandwidth=bandwidth, limits=limits
+                )
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json) from None
     for path, save in ((timeline, estimate.save_timeline), (csv, estimate.save_csv)):
@@ -57,3 +75,24 @@ def command(
         print_json(estimate.to_json())
     else:
         show_profile(Screen(), estimate)
+
+
+def _of_sources(
+    paths: tuple[str, ...],
+    build: tuple[Any, ...],
+    product: str | None,
+    auto_sync: bool,
+    chip: Chip,
+    limits: Limits,
+    as_json: bool,
+) -> Profile:
+    from asc_isa.products import product_named
+    from ascsim.profiling.from_source import profile_sources
+    from ascsim.recording.building.translation import Sources
+    from ascsim.recording.record import Run
+
+    run = Run(building.program_arguments(), limits, auto_sync=auto_sync, handles_signals=True)
+    with building.refusing_failures(paths[0], as_json):
+        return profile_sources(
+            Sources.with_options(paths, *build), product_named(product) if product else None, run, chip
+        )

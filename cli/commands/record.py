@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from asc_isa.faults import Code
 from ascsim.rendering.findings import show_findings, verdict
-from cli import comparing, options
-from cli.findings import refuse, save_sarif
-from cli.recordings import show_compile_error, show_remarks, summary
-from cli.screen import FOUND_ERROR, OK, UNUSABLE, Screen, print_json
+from cli import building, comparing, options
+from cli.findings import save_sarif
+from cli.recordings import show_remarks, summary
+from cli.screen import FOUND_ERROR, OK, Screen, print_json
 
 if TYPE_CHECKING:
     from ascsim.blocks import BlockChoice
@@ -19,31 +18,12 @@ if TYPE_CHECKING:
     from assembler.support.limits import Limits
     from interpreter.chip.conditions import Conditions
 
-_ARGUMENTS = "ascsim.program_arguments"
 
-
-class _WithProgramArguments(click.Command):
-    """What follows `--` is the program's."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        at = args.index("--") if "--" in args else len(args)
-        ctx.meta[_ARGUMENTS] = args[at + 1 :]
-        return super().parse_args(ctx, args[:at])
-
-    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
-        return [*super().collect_usage_pieces(ctx), "[-- ARG...]"]
-
-
-@click.command("record", cls=_WithProgramArguments)
+@click.command("record", cls=building.WithProgramArguments)
 @click.argument("sources", nargs=-1, required=True, type=click.Path(), metavar="SOURCE...")
 @click.option("-o", "--output", type=click.Path(), metavar="TRACE", help="[default: the first source's name, as .asm]")
 @click.option("--product", metavar="P", help="a2, a3 or 950. [default: the first that has the program's calls]")
-@click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
-@click.option("-I", "includes", multiple=True, metavar="FOLDER", help="Look for headers here.")
-@click.option("--include", "headers", multiple=True, metavar="HEADER", help="Include this first in every source.")
-@click.option("-l", "libraries", multiple=True, metavar="LIBRARY", help="Link with this library.")
-@click.option("-L", "folders", multiple=True, metavar="FOLDER", help="Look for libraries here.")
-@click.option("--std", default="gnu++17", show_default=True, metavar="STANDARD", help="C++17 or a later one.")
+@building.build_options
 @options.timeout("Stop the program and its checks then.")
 @options.only_blocks
 @comparing.against
@@ -59,12 +39,7 @@ def command(
     sources: tuple[str, ...],
     output: str | None,
     product: str | None,
-    defines: tuple[str, ...],
-    includes: tuple[str, ...],
-    headers: tuple[str, ...],
-    libraries: tuple[str, ...],
-    folders: tuple[str, ...],
-    std: str,
+    build: tuple[Any, ...],
     timeout: float | None,
     only_blocks: BlockChoice | None,
     against: str | None,
@@ -77,17 +52,14 @@ def command(
     limits: Limits,
 ) -> None:
     """Compile and run an Ascend C program, and keep its trace."""
-    from asc_isa.faults import Fault
     from asc_isa.products import product_named
-    from ascsim.recording.building.toolchain import CompileError
     from ascsim.recording.building.translation import Sources
     from ascsim.recording.record import Run, record
-    from ascsim.traces import finding_of
 
-    given = Sources.with_options(sources, defines, includes, headers, libraries, folders, std)
+    given = Sources.with_options(sources, *build)
     trace = Path(output or Path(sources[0]).stem + ".asm")
-    arguments = click.get_current_context().meta[_ARGUMENTS]
-    try:
+    arguments = building.program_arguments()
+    with building.refusing_failures(sources[0], as_json):
         chosen = product_named(product) if product else None
         run = Run(
             arguments,
@@ -104,17 +76,6 @@ def command(
             tolerances=tolerances,
         )
         recording = record(given, chosen, trace, run)
-    except Fault as fault:
-        raise refuse([finding_of(fault, sources[0])], None, as_json) from None
-    except CompileError as error:
-        faults = [error.missing, Fault(Code.SYNTAX, str(error).strip())]
-        findings = [finding_of(fault, sources[0]) for fault in faults if fault]
-        if as_json:
-            raise refuse(findings, None, True) from None
-        save_sarif(findings, failures=["the program does not build"])
-        show_compile_error(Screen(), error, sources[0])
-        Screen().line(verdict(False), ": the program does not build")
-        raise SystemExit(UNUSABLE) from None
     save_sarif(recording.findings, recording.accepted, recording.how_it_ended())
     if as_json:
         print_json(recording.to_json())

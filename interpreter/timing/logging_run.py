@@ -10,7 +10,7 @@ from typing import Any
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
-from asc_isa.products import Pipe
+from asc_isa.products import Pipe, Space
 from assembler.program import (
     Assign,
     Assume,
@@ -26,6 +26,7 @@ from assembler.program import (
     VectorFunctionStart,
 )
 from assembler.support.caches import BoundedCache
+from assembler.support.gc_pause import paused_collector
 from assembler.values.expr import Slots, Unset
 from interpreter.chip.conditions import Conditions
 from interpreter.chip.core import Core
@@ -49,6 +50,11 @@ class _NeedsData(Exception):
 
 def logged_run(program: Program, inputs: Mapping[str, Array], conditions: Conditions) -> LoggingMachine:
     """Returns the machine at its end. Unless it has `stopped`, its `logs` are whole."""
+    with paused_collector():
+        return _logged_run(program, inputs, conditions)
+
+
+def _logged_run(program: Program, inputs: Mapping[str, Array], conditions: Conditions) -> LoggingMachine:
     try:
         machine = LoggingMachine(program, inputs, conditions, moves_data=False)
         deque(slices(machine), maxlen=0)
@@ -65,6 +71,10 @@ class LoggingMachine(Machine):
         self.moves_data = moves_data
         self.is_in_vector_function = False  # whose calls are no events of their own
         self.logs: list[EventLog] = []  # of the launches that are not the host's
+        # A recording has loaded what an earlier call wrote, and gone on from there.
+        self.has_assumed_results = False
+        self._written: set[object] = set()
+        self._loaded: set[object] = set()
         self._writers: dict[int, list[LaneWriter]] = {}
         self._functions: dict[Core, VectorFunctions] = {}
 
@@ -95,6 +105,7 @@ class LoggingMachine(Machine):
 
     def bind(self, core: Core, statement: Statement) -> Action:
         if isinstance(statement, (Expect, Print, AssumeData)):
+            self.has_assumed_results |= isinstance(statement, AssumeData)
             return _nothing
         if isinstance(statement, HostStatement) and not self.moves_data:
             return _nothing
@@ -147,6 +158,7 @@ class LoggingMachine(Machine):
     def adapt(self, call: Call, effects: list[Effect]) -> list[Effect]:
         adapted: list[Effect] = []
         name = call.overload.name
+        self._note_loads_of_results(effects)
         for effect in [*effects, barrier(None)] if call.overload.form.sync else effects:
             if not isinstance(effect, Signal):
                 adapted += [self._logging(self._work(call, effect)), *([effect] if self.moves_data else [])]
@@ -157,6 +169,17 @@ class LoggingMachine(Machine):
             else:
                 adapted.append(effect)
         return adapted
+
+    def _note_loads_of_results(self, effects: list[Effect]) -> None:
+        """It goes by whole buffers, and counts all of UB as one, which vector functions write unseen."""
+        for effect in effects:
+            if isinstance(effect, Plan) and effect.assumed:
+                pointer = effect.reads[0].pointer
+                self._loaded.add(pointer.buffer)
+                self.has_assumed_results |= pointer.space is not Space.GM
+            elif isinstance(effect, Plan) and not effect.cached:
+                self._written.update(region.pointer.buffer for region in effect.writes)
+        self.has_assumed_results |= not self._written.isdisjoint(self._loaded)
 
     def _work(self, call: Call, effect: Plan | DataDependent) -> Work:
         name, pipe = call.overload.name, effect.pipe or call.overload.pipe

@@ -17,6 +17,7 @@ from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.live_core import UB, LiveCore
 from ascsim.recording.live.shared_memory import SharedMemory
 from ascsim.recording.live.statements import BrokenRule, UnitStatements
+from ascsim.recording.live.without_data import MachineWithoutData
 from ascsim.recording.spelling.scalar_runs import long_run
 from assembler.lowering.builder import Options
 from assembler.reader import Assembler
@@ -42,6 +43,7 @@ class LiveRun:
         memory: SharedMemory,
         buffers: GlobalBuffers,
         handle: Callable[[str, list[str]], None],
+        moves_data: bool,
     ) -> None:
         self.limits = limits
         self.channel = channel
@@ -51,8 +53,8 @@ class LiveRun:
         self.handle = handle  # takes the messages that may also come from the host
         with_slack = limits._replace(gm_bytes=limits.gm_bytes + ALL_SLACK)
         self.assembler = Assembler("<recording>", product, Options(_no_files, with_slack, is_live=True))
-        self.machine = Machine(self.assembler.program)
-        self.machine.batching = True
+        self.machine = (Machine if moves_data else MachineWithoutData)(self.assembler.program)
+        self.machine.batching = moves_data
         self.machine.causes.marks_stale = False
         self.machine.conditions = Conditions(cores=limits.cores)  # all blocks run; the replay says if they could
         self.machine.guards_neighbours = False  # as on a chip; the replay reports the overrun

@@ -55,6 +55,7 @@ class RecordingSession:
         limits: Limits,
         cores: int | None,
         only_blocks: BlockChoice | None,
+        moves_data: bool,
     ) -> None:
         self.product = product
         self.sites: list[list[int]] = []  # chains of return addresses
@@ -67,7 +68,7 @@ class RecordingSession:
         self._channel = channel
         self._limits = limits
         self._only_blocks = only_blocks
-        self._live = LiveRun(product, limits, channel, memory, self.globals, self._handle)
+        self._live = LiveRun(product, limits, channel, memory, self.globals, self._handle, moves_data)
         self._lasting_slots: dict[str, Slot] = {}
         self._layout = ChipLayout(product, self.names, self._lasting_slots)
         self._registers: list[Register] = []
