@@ -87,8 +87,8 @@ def _of_sources(
     as_json: bool,
 ) -> Profile:
     from asc_isa.products import product_named
-    from ascsim.profiling.from_source import profile_sources
     from ascsim.recording.building.translation import Sources
+    from ascsim.recording.profiled_program import profile_sources
     from ascsim.recording.record import Run
 
     run = Run(building.program_arguments(), limits, auto_sync=auto_sync, handles_signals=True)
