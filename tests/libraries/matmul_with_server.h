@@ -31,7 +31,7 @@ template <class T> __aicore__ LocalTensor<T> loaded(TPipe& pipe, GM_ADDR start, 
     return tensor;
 }
 
-// C = (A * B + bias) * B, by two objects. With option 1, nothing waits for the first product before it is copied.
+// C = (A * B + bias) * B, by two objects. The options 1 to 3 each make a mistake.
 KERNEL(chained) {
     TPipe pipe;
     Matmul<Half, Half, Half, Float> first;
@@ -41,8 +41,8 @@ KERNEL(chained) {
     int size = given.tiling.M * given.tiling.N;
     GM_ADDR between = own_part<half>(workspace, size);
     set_operands(first, own_part<half>(a, size), b, bias, nullptr, nullptr, c, given);
-    first.IterateAll<false>(in_gm<half>(between), 0, false, given.option != 1);
-    if (given.option != 1) first.WaitIterateAll();
+    first.IterateAll<false>(in_gm<half>(between), 0, false, given.option % 2 == 0);
+    if (given.option != 1) first.WaitIterateAll();                   // wait
     DataCopy(new_tensor<half>(pipe, 16), in_gm<half>(between), 16);  // peek
     second.SetTensorA(in_gm<half>(between));
     if (given.option == 2) second.SetHF32(false);  // undoes

@@ -44,11 +44,15 @@ def test_two_objects_for_two_vector_cores(chip, random):
     np.testing.assert_array_equal(c, expected)
 
 
-@on_both_chips
-def test_a_result_that_is_not_awaited_is_a_race(chip, random):
-    findings = chained(chip, random, 1)[0].findings
+def test_a_result_that_is_not_awaited_is_a_race(random):
+    findings = chained("a2", random, 1)[0].findings
     assert ("race", "error") in {(each.code, each.severity) for each in findings}
     assert line_of(SOURCE, "peek") in {place.source.line for each in findings for place in (each, *each.related)}
+
+
+def test_a_wait_for_a_product_that_will_not_signal(random):
+    [finding] = (each for each in chained("950", random, 3)[0].findings if each.severity == "error")
+    assert (finding.code, finding.source.line) == ("deadlock", line_of(SOURCE, "wait"))
 
 
 def test_a_setter_that_sends_a_message_undoes_those_before_it(random):

@@ -65,7 +65,7 @@ public:
 
     void SetTensorA(Left number) {
         if (A::format != CubeFormat::SCALAR) fail("no-overload", "only an A in the format SCALAR takes a number");
-        uint32_t word = bit_pattern(number);
+        uint32_t word = copies::bit_pattern(number);
         for (int bits = bits_of<Left>; bits < 32; bits *= 2) word |= word << bits;
         worker.change("SetTensorA").scalar_word = word;
         set(LEFT, {}, false);

@@ -22,6 +22,7 @@ public:
     // The server takes these from each request.
     void SetSubBlockIdx(uint8_t) {}
     void SetBatchNum(int32_t, int32_t) {}
+    uint8_t GetSubBlockIdx() { return ascsim::sub_block_idx; }
 
     template <bool IsSync = true> bool Iterate(bool adds_to_last = false) {
         return this->worker.iterate(IsSync, adds_to_last);
@@ -62,7 +63,7 @@ public:
     void IterateAll(const LocalTensor<Result>& c, uint8_t = 0, bool = false, bool is_awaited_later = false) {
         this->worker.iterate_all({c}, IsSync, is_awaited_later);
     }
-    void WaitIterateAll() { this->worker.await_result(PhyPosIsUB(C::pos)); }
+    void WaitIterateAll() { this->worker.await_whole(PhyPosIsUB(C::pos)); }
 
     template <bool IsSync = true, bool IsAwaitedLater = false, class Tensor>
     void IterateBatch(const Tensor& c, uint32_t left, uint32_t right, bool is_sequential, uint32_t left_stride = 0,
@@ -76,7 +77,7 @@ public:
         this->worker.iterate_batches(count, {{{}, atomic, is_sequential}, adds_to_last, {left_stride, right_stride}},
                                      left, right, IsSync, IsAwaitedLater);
     }
-    void WaitIterateBatch() { this->worker.await_result(false); }
+    void WaitIterateBatch() { this->worker.await_whole(false); }
 
     template <bool IsSync = true> GlobalTensor<Result> GetBatchTensorC(uint32_t left, uint32_t right, bool = false) {
         return next_in_workspace(this->worker.batch_bytes(Std::max(left, right)));

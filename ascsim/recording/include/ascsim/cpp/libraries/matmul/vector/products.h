@@ -29,6 +29,7 @@ public:
             return true;
         }
         Output output = {require_workspace(), 0, true};
+        announces_later_ = true;
         post_product("Iterate", [=](Service& service) {
             return service.compute_all(output, adds_to_last, true), service.finish();
         });
@@ -92,21 +93,15 @@ public:
 
     void iterate_all(Output output, bool is_sync, bool is_awaited_later) {
         if (kind.config.isPartialOutput) fail("constraint", "with `isPartialOutput`, a product needs `Iterate`");
-        compute(output.place, is_sync, [&](Place reached) {
-            output.place = reached;
-            post_product("IterateAll", [=](Service& service) {
-                service.compute_all(output, false, false);
-                if (is_sync || is_awaited_later) service.announce();
-                return service.finish();
-            });
-        });
+        compute("IterateAll", output, is_sync, is_awaited_later,
+                [](Service& service, const Output& reached) { service.compute_all(reached, false, false); });
     }
 
     // A core that has no product keeps step with one that shares an operand.
     void skip_product(bool is_sync) {
         if (!kind.inputs[LEFT].is_shared && !kind.inputs[RIGHT].is_shared)
             fail("constraint", "`fakeMsg` needs a shared A or B");
-        is_sync_ = is_sync;
+        is_sync_ = is_sync, announces_later_ |= !is_sync;
         forget_unsent();
         post([](Service& service) { return service.announce(), Next::EITHER_CORE; });
         if (is_sync) await_result(false);
@@ -114,13 +109,8 @@ public:
 
     void iterate_batch(BatchCall call, int left, int right, bool is_sync, bool is_awaited_later) {
         job_.batches[LEFT] = left, job_.batches[RIGHT] = right;
-        compute(call.output.place, is_sync, [&](Place reached) {
-            call.output.place = reached;
-            post_product("IterateBatch", [=](Service& service) {
-                service.compute_batch(call);
-                if (is_sync || is_awaited_later) service.announce();
-                return service.finish();
-            });
+        compute("IterateBatch", call.output, is_sync, is_awaited_later, [=](Service& service, const Output& reached) {
+            service.compute_batch({reached, call.adds_to_last, {call.strides[LEFT], call.strides[RIGHT]}});
         });
     }
 
@@ -129,12 +119,9 @@ public:
         job_.batches[LEFT] = left, job_.batches[RIGHT] = right;
         call.output.place = require_workspace();
         start_results();
-        compute(call.output.place, is_sync, [&](Place) {
-            post_product("IterateNBatch", [=](Service& service) {
-                service.compute_batches(count, call, !is_sync && !is_awaited_later);
-                if (is_sync || is_awaited_later) service.announce();
-                return service.finish();
-            });
+        announces_later_ |= !is_sync;
+        compute("IterateNBatch", call.output, is_sync, is_awaited_later, [=](Service& service, const Output&) {
+            service.compute_batches(count, call, !is_sync && !is_awaited_later);
         });
     }
 
@@ -146,9 +133,13 @@ public:
         set_and_wait(HardEvent::MTE2_V);
     }
 
-    void await_result(bool is_in_ub) {
+    void await_whole(bool is_in_ub) {
         require_open();
-        if (!on_cube_core) kfc::await(!uses_ssbuf_ ? PIPE_S : is_in_ub ? PIPE_V : PIPE_MTE2, kfc::DONE + number_);
+        if (!announces_later_) {
+            fail("deadlock", "this waits for ever, since no asynchronous product of this object has asked for a signal",
+                 "pass `true` for its `waitIterateAll` or `waitIterateBatch`");
+        }
+        await_result(is_in_ub);
     }
 
     void end() {
@@ -159,6 +150,10 @@ public:
     }
 
 private:
+    void await_result(bool is_in_ub) {
+        if (!on_cube_core) kfc::await(!uses_ssbuf_ ? PIPE_S : is_in_ub ? PIPE_V : PIPE_MTE2, kfc::DONE + number_);
+    }
+
     // With SSBuffer and no workspace, the server computes one result of an asynchronous product ahead.
     bool reads_ahead() const { return !is_sync_ && uses_ssbuf_ && !workspace; }
 
@@ -181,22 +176,27 @@ private:
         return staged(kfc::take_staging(target.bytes), target.bytes);
     }
 
-    // What surrounds a request for a whole product.
-    template <class Ask> void compute(Place target, bool is_sync, const Ask& ask) {
+    // Asks for a whole product. The server's `work` gets the output as it can reach it.
+    template <class Work>
+    void compute(const char* call, Output output, bool is_sync, bool is_awaited_later, const Work& work) {
         require_open();
         if (!is_new_) check_job(kind, tiling_, job_), require_new_product(false);
-        Place reached = reachable(target);
+        Place target = output.place, reached = output.place = reachable(target);
         if (reached.is_staged() && !is_sync)
             fail("constraint", "without SSBuffer, a whole result in UB must be awaited at once", "leave `sync` true");
         if (reached.memory == Hardware::UB) tell_server(PIPE_V, kfc::UB_FREE + number_);
-        ask(reached);
+        post_product(call, [=](Service& service) {
+            work(service, output);
+            if (is_sync || is_awaited_later) service.announce();
+            return service.finish();
+        });
         free_staged_operands();
-        is_sync_ = is_sync;
+        is_sync_ = is_sync, announces_later_ |= is_awaited_later;
         if (is_sync) await_result(reached.memory == Hardware::UB);
         if (reached.is_staged()) copy_to_ub(target, reached.start);
     }
 
-    bool is_sync_ = false, adds_to_last_ = false;
+    bool is_sync_ = false, adds_to_last_ = false, announces_later_ = false;
     int tiles_ = 0, iterations_ = 0, results_ = 0;
     int64_t bytes_read_ = 0;
 };
