@@ -66,7 +66,7 @@ def test_internals_that_kernels_use(built, tmp_path):
     trace = tmp_path / "internals.asm"
     recording = record_built(built, trace, Run(["internals"]))
     assert recording.ok and not recording.findings
-    assert f".tile Vec float row[1, 16] @ {192 * 1024 - 256:#x} valid=[1, 8]" in lines_of(trace)
+    assert f".tile Vec float row[1, 16] @ {192 * 1024 - 256:#x} valid=[1, 8] dynamic_cols=true" in lines_of(trace)
     assert ascsim.run(trace)["out"][:9].tolist() == [0, 2, 4, 6, 8, 5, 6, 7, 1]
 
 
@@ -98,13 +98,20 @@ def test_the_program_outlives_a_load_into_the_next_tile_which_the_replay_reports
     ("mistake", "code", "text"),
     [
         (0, "race", "TSTORE(target, tile)"),
-        (1, "out-of-bounds", "// places it"),
         (2, "constraint", "TLOAD(tile, source)"),
         (3, "no-overload", "TADD(tile, tile, halves)"),
     ],
-    ids=["no flag", "outside UB", "no address", "wrong type"],
+    ids=["no flag", "no address", "wrong type"],
 )
 def test_a_mistake_is_found_at_its_line_of_the_source(built, tmp_path, mistake, code, text):
     recording = record_built(built, tmp_path / "faulty.asm", Run([str(mistake)]))
     errors = [(each.code, each.source.line) for each in recording.findings if each.code != "diverged"]
     assert not recording.ok and errors == [(code, line_with(text))]
+
+
+def test_a_tile_that_overhangs_ub_is_a_warning_and_the_access_an_error(built, tmp_path):
+    recording = record_built(built, tmp_path / "faulty.asm", Run(["1"]))
+    assert [(each.severity, each.code, each.source.line) for each in recording.findings] == [
+        ("warning", "out-of-bounds", line_with("// places it")),
+        ("error", "out-of-bounds", line_with("TLOAD(tile, source)")),
+    ]
