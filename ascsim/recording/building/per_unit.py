@@ -69,12 +69,20 @@ def rename_symbols(objects: Sequence[Path], scratch: Path) -> None:
     """Of the cube cores' copies. They still find each other's."""
     if not objects:
         return
-    listing = binutils("nm", "--defined-only", "--format=posix", *map(str, objects))
-    symbols = {line.split()[0] for line in listing.splitlines() if not line.endswith(":") and line.strip()}
+    renamed = {symbol: f"{symbol}.cube" for symbol in _symbols(objects, "--defined-only")}
+    # The copy's static initialisers run too. Those of googletest would register each test a second time.
+    for symbol in _symbols(objects, "--undefined-only"):
+        if "MakeAndRegisterTestInfo" in symbol:
+            renamed[symbol] = "ascsim_skip_test"
     names = scratch / "symbols"
-    names.write_text("".join(f"{symbol} {symbol}.cube\n" for symbol in symbols))
+    names.write_text("".join(f"{old} {new}\n" for old, new in renamed.items()))
     for path in objects:
         binutils("objcopy", f"--redefine-syms={names}", str(path))
+
+
+def _symbols(objects: Sequence[Path], which: str) -> set[str]:
+    listing = binutils("nm", which, "--format=posix", *map(str, objects))
+    return {line.split()[0] for line in listing.splitlines() if not line.endswith(":") and line.strip()}
 
 
 def binutils(tool: str, *arguments: str) -> str:

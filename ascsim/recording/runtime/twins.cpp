@@ -25,3 +25,6 @@ void run_cube_body(int unit, const char* lambda_type, const void* lambda) {
 }
 
 }  // namespace ascsim
+
+// What the cube cores' copy of a source calls in place of googletest's registration of a test.
+extern "C" void* ascsim_skip_test() { return nullptr; }

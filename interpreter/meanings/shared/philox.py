@@ -12,7 +12,8 @@ _FACTORS, _KEY_STEPS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85)
 
 def philox(counter: Sequence[int], offsets: Array, key: Sequence[int], rounds: int) -> Array:
     """Returns the four words for `counter` plus each offset, along a new last axis. Words come lowest first."""
-    carry, words = offsets.astype(np.uint64), []
+    carry: Array = offsets.astype(np.uint64)
+    words = []
     for word in counter:
         total = carry + np.uint64(word)
         words.append(total & _WORD)

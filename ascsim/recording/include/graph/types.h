@@ -10,6 +10,7 @@
 
 namespace ge {
 
+using char_t = char;
 using graphStatus = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF;
 
