@@ -154,7 +154,7 @@ def test_one_finding_lists_all_that_is_missing(compiler, tmp_path):
     (tmp_path / "k.asc").write_text("""
         #include "kernel_operator.h"
         #include "tensor_api/moon.h"
-        #include "simt_api/asc_simt.h"
+        #include "simt_api/moon.h"
         using namespace AscendC;
         __global__ __vector__ void k(GM_ADDR x) {
             AscendC::Hccl<> hccl;
@@ -164,4 +164,4 @@ def test_one_finding_lists_all_that_is_missing(compiler, tmp_path):
     with pytest.raises(CompileError) as error:
         build(Sources([str(tmp_path / "k.asc")]), Product.A2, tmp_path)
     listed = error.value.missing.message.split("`")[1::2]
-    assert {"tensor_api/moon.h", "simt_api/asc_simt.h", "AscendC::Hccl", "GetHcclContext"} == set(listed)
+    assert {"tensor_api/moon.h", "simt_api/moon.h", "AscendC::Hccl", "GetHcclContext"} == set(listed)

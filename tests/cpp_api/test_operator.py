@@ -58,6 +58,13 @@ def test_the_workspace_argument_is_the_users_alone(built, tmp_path, capfd):
     assert capfd.readouterr().out.split() == ["0", "7", *"000000"]
 
 
+def test_a_constant_table_is_a_buffer_of_the_trace(built, tmp_path, capfd):
+    recording = record_built(built, tmp_path / "t.asm", Run(["table"]))
+    assert recording.ok and not recording.findings
+    assert capfd.readouterr().out.split() == [str(number**2) for number in range(8)]
+    assert " table[" in (tmp_path / "t.asm").read_text()
+
+
 @pytest.mark.parametrize(
     ("test", "label", "code"),
     [
@@ -67,6 +74,7 @@ def test_the_workspace_argument_is_the_users_alone(built, tmp_path, capfd):
         ("freed", "freed", "out-of-bounds"),
         ("freed twice", "freed twice", "out-of-bounds"),
         ("undeclared", "undeclared", "range"),
+        ("threads", "threads", "not-simulated"),
     ],
 )
 def test_a_fault_is_found_at_its_line(built, tmp_path, test, label, code):
@@ -85,6 +93,11 @@ def test_tiling_data_has_the_registered_struct(compiler, tmp_path):
     assert "mine::Plan plan;" in translated(tmp_path, "REGISTER_TILING_DEFAULT(mine::Plan); GET_TILING_DATA(plan, t);")
     with pytest.raises(Fault, match=r"op.cpp:2: `GET_TILING_DATA` does not know"):
         translated(tmp_path, "GET_TILING_DATA(plan, t);")
+
+
+def test_gcc_gets_a_templates_own_trait_by_its_address(compiler, tmp_path):
+    text = translated(tmp_path, "static constexpr CastTrait even = {}; Cast<half, float, even>(a, b); use(a, even);")
+    assert ("float, *&even>" in text) != Compiler("gnu++17").is_clang and "use(a, even)" in text
 
 
 @pytest.mark.parametrize(("name", "wanted"), [("op.cpp", "use(27);"), ("op.asc", "use(DT_BF16);")])

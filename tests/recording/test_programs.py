@@ -117,7 +117,7 @@ def test_an_interrupted_program_leaves_its_trace(tmp_path):
         ("__global__ __vector__ void k(__gm__ float* x)\n{\n  __ubuf__ half t[16];\n  asc_sink(t);\n}", "bad.asc:4:"),
         ("__global__ void k() { __ubuf__ int t[8] = {1}; }", "cannot have an initialiser"),
         ('#include "kernel_operator.h"\nAscendC::Hccl<> h;', "does not have `AscendC::Hccl`"),
-        ('#include "simt_api/asc_simt.h"', "does not have `simt_api/asc_simt.h`"),
+        ('#include "simt_api/moon.h"', "does not have `simt_api/moon.h`"),
     ],
 )
 def test_a_source_that_cannot_be_built(tmp_path, text, said):

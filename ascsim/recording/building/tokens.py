@@ -138,8 +138,10 @@ class Tokens:
         if at > first:
             yield first, min(at, len(self.words) - 1)
 
+    def edited(self) -> str:
+        return "".join(gap + word for gap, word in zip(self._gaps, self.out)) + self._tail
+
     def text(self, declarations: Mapping[str, str]) -> str:
         """Returns the edited source, with each of the declarations in place of the pragma that has its key."""
-        edited = "".join(gap + word for gap, word in zip(self._gaps, self.out)) + self._tail
         texts = {**declarations, "declarations": " ".join([declarations["declarations"], *self.own_declarations])}
-        return _PRAGMA.sub(lambda pragma: texts.get(pragma[1], ""), edited)
+        return _PRAGMA.sub(lambda pragma: texts.get(pragma[1], ""), self.edited())

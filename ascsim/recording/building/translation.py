@@ -21,6 +21,8 @@ from ascsim.recording.building.rewriting.constructors import initialise_members
 from ascsim.recording.building.rewriting.functions import device_functions, units_of_kernels
 from ascsim.recording.building.rewriting.kernels import cores_of, guessed_cores
 from ascsim.recording.building.rewriting.language import KernelPlan, rewrite
+from ascsim.recording.building.rewriting.references import pass_configurations_by_address
+from ascsim.recording.building.rewriting.simt import empty_simt_functions
 from ascsim.recording.building.rewriting.specialisations import rewrite_specialisations
 from ascsim.recording.building.tokens import Tokens
 from ascsim.recording.building.toolchain import INCLUDE, CompileError, Compiler
@@ -94,7 +96,7 @@ class Translation:
         if number not in self._asc_sources and any(tokens[at + 1].isdigit() for at in tokens.where("::")):
             self._asc_sources.add(number)
             return self._tokens(product, number, kind)
-        return tokens
+        return Tokens(tokens.edited(), str(INCLUDE), tokens.unit) if empty_simt_functions(tokens) else tokens
 
     def preprocessed(self, product: Product, number: int, kind: Unit | None) -> str:
         """Returns the text of one source, as this kind of core sees it."""
@@ -158,6 +160,7 @@ class Translation:
             if not self._compiler.is_clang:
                 rewrite_specialisations(source)
                 initialise_members(source)
+                pass_configurations_by_address(source)
         self.callable = exposing.callable_functions(self.sources) if self._is_for_python else []
         for function in self.callable:
             if not function.is_template:

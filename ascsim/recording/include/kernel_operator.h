@@ -19,4 +19,5 @@
 
 #if __NPU_ARCH__ == 3510
 #include "ascsim/cpp/reg/reg.h"
+#include "ascsim/simt.h"
 #endif

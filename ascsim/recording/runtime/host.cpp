@@ -94,6 +94,17 @@ aclError fill(void* to, size_t room, int32_t value, size_t size, int64_t stream)
 
 }  // namespace
 
+const void* copy_of_table(const char* name, const void* table, size_t size) {
+    if (is_device(table)) return table;
+    void*& copy = lasting<std::map<const void*, void*>, InAllocation>()[table];
+    if (copy) return copy;
+    if (ascsim_allocate(name, true, &copy, size, ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS) {
+        fail("limit", "there is no room for this table in global memory", "see --max-gm-bytes");
+    }
+    upload(copy, table, size, NO_STREAM, false);
+    return copy;
+}
+
 extern "C" {
 
 aclError aclrtFree(void* pointer) {

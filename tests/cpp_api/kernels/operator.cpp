@@ -2,6 +2,8 @@
 #include "ascendc/host_api/tiling/template_argument.h"
 #include "graph/c_types.h"
 #include "kernel_operator.h"
+#include "op_kernel/math_util.h"
+#include "simt_api/asc_simt.h"
 #include "tikicpulib.h"
 
 using namespace AscendC;
@@ -58,6 +60,21 @@ __global__ __aicore__ void use_workspaces(GM_ADDR workspace) {
     GetUserWorkspace(workspace)[4] = 7 + GetSysWorkSpacePtr()[0];
 }
 
+template <class T> struct Squares {
+    constexpr static __gm__ T table[COUNT] = {0, 1, 4, 9, 16, 25, 36, 49};
+};
+
+__simt_vf__ __aicore__ LAUNCH_BOUND(32) inline void by_threads(__gm__ int32_t* y) { y[threadIdx.x] = 1; }
+
+__global__ __vector__ void from_table(GM_ADDR y, bool uses_threads) {
+    if (uses_threads) asc_vf_call<by_threads>(dim3(32), (__gm__ int32_t*)y);  // threads
+    static_assert(Ops::Base::CeilAlign(Squares<int32_t>::table[2], COUNT) == COUNT);
+    __ubuf__ int32_t tile[COUNT];
+    asc_init();
+    asc_copy_gm2ub_sync(tile, (__gm__ int32_t*)Squares<int32_t>::table, sizeof tile);
+    asc_copy_ub2gm_sync((__gm__ int32_t*)y, tile, sizeof tile);
+}
+
 void print(const uint8_t* numbers) {
     for (int i = 0; i < COUNT; ++i) std::cout << ((const int32_t*)numbers)[i] << (i + 1 < COUNT ? " " : "\n");
 }
@@ -99,6 +116,9 @@ int main(int, char** arguments) {
     } else if (test == "workspace") {
         ICPU_RUN_KF(use_workspaces, 1, x);
         print(x);
+    } else if (test == "table" || test == "threads") {
+        ICPU_RUN_KF(from_table, 1, y, test == "threads");
+        print(y);
     } else if (test == "small" || test == "other struct") {
         ICPU_SET_TILING_KEY(test == "small" ? 1 : 9);
         ICPU_RUN_KF(affine, 1, x, y, tiling);

@@ -27,9 +27,9 @@ class DeviceFunction(NamedTuple):
         return "__global__" in self.head
 
 
-def device_functions(tokens: Tokens) -> list[DeviceFunction]:
+def device_functions(tokens: Tokens, marks: Sequence[str] = (*DEVICE_CODE, "aicore")) -> list[DeviceFunction]:
     found: dict[int, DeviceFunction] = {}
-    for marker in tokens.where(*DEVICE_CODE, "aicore"):
+    for marker in tokens.where(*marks):
         first, parameters = tokens.statement_start(marker), None
         at = marker + 2 if tokens[marker] == "aicore" else marker + 1  # that word stands in square brackets
         # A brace that a comma or another brace follows is a constructor's initialiser.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from asc_isa.products import QUALIFIERS
 from ascsim.recording.building.declarations import Declarations
-from ascsim.recording.building.rewriting import casts, kernels, registers, scalars
+from ascsim.recording.building.rewriting import casts, constants, kernels, registers, scalars
 from ascsim.recording.building.rewriting.arrays import ArrayPlacer
 from ascsim.recording.building.rewriting.functions import (
     DEVICE_CODE,
@@ -33,6 +33,7 @@ def rewrite(tokens: Tokens, declarations: Declarations, plan: KernelPlan) -> Non
     _erase_extensions(tokens)
     ArrayPlacer(tokens, types).place_all()
     casts.rewrite_casts(tokens, types, on_device)
+    constants.place_constant_tables(tokens, on_device)
     scalars.mark_stores_to_bit_fields(tokens)
     scalars.use_device_printf(tokens, on_device)
     registers.name_registers(tokens, declarations.register_results)

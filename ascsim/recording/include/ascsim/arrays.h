@@ -22,6 +22,19 @@ struct Declaration {
 
 void* place(const Declaration& declaration, const char* type, size_t size);
 
+// Returns the copy in global memory of a constant table, which the first use makes.
+const void* copy_of_table(const char* name, const void* table, size_t size);
+
+// Stands for a name that a `const __gm__` array has. Anything else of that name stays as it is.
+template <class Named> constexpr Named&& in_global_memory(const char* name, Named&& named) {
+    using Table = std::remove_reference_t<Named>;
+    if constexpr (std::is_array_v<Table> && std::is_const_v<Table>) {
+        return *static_cast<Table*>(copy_of_table(name, named, sizeof named));
+    } else {
+        return static_cast<Named&&>(named);
+    }
+}
+
 // Initialises the reference that an array has become.
 struct Placed {
     Declaration declaration;
