@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from asc_isa.faults import NOTE, Fault
 from ascsim.files import read_text
-from ascsim.running import findings_of_run
-from ascsim.traces import finding_of
+from ascsim.running import outcome_of_run
+from ascsim.traces import finding_of, open_program
 from assembler.support.findings import Finding
 from assembler.support.limits import Limits
 from assembler.syntax.lexer import first_lines_of_statements
@@ -51,7 +52,8 @@ def judge(
         text = read_text(trace) if text is None and trace else text or ""
     except Fault as fault:
         return Verdict([], [finding_of(fault, str(trace))])
-    findings = findings_of_run(trace, text, product, limits, _conditions_of(text))
+    opened = partial(open_program, trace, text, product, limits=limits)
+    _, findings = outcome_of_run(opened, limits=limits, conditions=_conditions_of(text))
     marks = marks_of(text, limits or Limits())
     missing = sorted(marks - {(finding.line, finding.code) for finding in findings})
     return Verdict(missing, [f for f in findings if f.severity != NOTE and (f.line, f.code) not in marks])

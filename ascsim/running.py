@@ -100,20 +100,17 @@ class Simulation:
         return result
 
 
-def findings_of_run(
-    trace: Trace | None,
-    text: str | None = None,
-    product: str | None = None,
-    limits: Limits | None = None,
-    conditions: Conditions = USUAL,
-) -> list[Finding]:
-    """Runs a trace on its own data. Returns the findings of the run, or of assembling if that fails."""
+def outcome_of_run(assemble: Callable[[], Program], **options: Any) -> tuple[Result | None, list[Finding]]:
+    """Runs a trace on its own data, with a `Simulation`'s options.
+
+    Returns the result and its findings, or None and the findings of assembling if that fails.
+    """
     try:
         with paused_collector():
-            program = open_program(trace, text, product, (), limits)
-            return Simulation(program, limits=limits, conditions=conditions).run().findings
+            result = Simulation(assemble(), **options).run()
     except AssemblyError as error:
-        return error.findings
+        return None, error.findings
+    return result, result.findings
 
 
 def run(

@@ -3,6 +3,17 @@ import shutil
 
 import pytest
 
+from ascsim.recording.replaying import Replay
+
+_FINDINGS = Replay.findings
+
+
+def _findings_held_to_a_run(replay, is_known_clean):
+    """Every recording of the tests that leaves its replay out must get the findings that the replay has."""
+    found = _FINDINGS(replay, is_known_clean)
+    assert list(map(str, found.findings)) == list(map(str, _FINDINGS(replay, False).findings))
+    return found
+
 
 @pytest.fixture(scope="session")
 def compiler(tmp_path_factory):
@@ -12,4 +23,5 @@ def compiler(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
+        patch.setattr(Replay, "findings", _findings_held_to_a_run)
         yield

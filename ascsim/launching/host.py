@@ -12,6 +12,7 @@ from ascsim.launching.arguments import Arguments
 from ascsim.launching.signatures import Signature
 from ascsim.launching.values import HostArray
 from ascsim.recording.live.channel import Channel
+from ascsim.recording.live.host.byte_arrays import all_true, are_equal
 from ascsim.recording.live.session import RecordingSession
 from ascsim.recording.spelling.memory import Allocation
 
@@ -92,7 +93,7 @@ class PythonHost:
             allocation = buffer.allocation
             for array in buffer.arrays:
                 buffer.part(allocation.data, array)[:] = array.bytes
-            allocation.written[:] = True
+            allocation.written = all_true(allocation.size)
             self._session.globals.memory.bytes_at(allocation.start, allocation.size)[:] = allocation.data
         self._channel.answer(*words)
 
@@ -104,13 +105,13 @@ class PythonHost:
                 continue
             if allocation.shape:
                 self._session.globals.declare(allocation, VOID)  # so that the trace has it even if nothing used it
-            if np.array_equal(memory.bytes_at(allocation.start, allocation.size), allocation.data):
+            if are_equal(memory.bytes_at(allocation.start, allocation.size), allocation.data):
                 continue
             now = self._session.read_back(allocation, int(site))
             self._changes += [
                 (array, buffer.part(now, array))
                 for array in buffer.arrays
-                if not np.array_equal(buffer.part(now, array), buffer.part(allocation.data, array))
+                if not are_equal(buffer.part(now, array), buffer.part(allocation.data, array))
             ]
         result = self._signature.result
         if result.kind == "number":

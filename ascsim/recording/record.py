@@ -23,11 +23,9 @@ from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
 from ascsim.recording.live.shared_memory import SharedMemory, shared_memory
 from ascsim.recording.recording import Recording
-from ascsim.recording.saving.recorded_trace import RecordedTrace
+from ascsim.recording.replaying import Replay
 from ascsim.recording.saving.writing import Writer
-from ascsim.result import Result
-from ascsim.running import Simulation
-from ascsim.traces import AssemblyError, Trace, open_program
+from ascsim.traces import Trace
 from assembler.support.findings import Finding
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
@@ -113,7 +111,7 @@ def record_running(
         with running as (channel, memory):
             until_saved.enter_context(on_interrupt(channel.interrupt, run.handles_signals))
             session = RecordingSession(
-                built.product, channel, memory, run.limits, run.conditions.cores, run.only_blocks, run.moves_data
+                built.product, channel, memory, run.limits, run.conditions, run.only_blocks, run.moves_data
             )
             session.print_dumps(partial(_print, run.stdout or 1))
             if extend:
@@ -122,7 +120,8 @@ def record_running(
             status = channel.close()
         places = built.lines.origins(session.sites)
         heading = f"Recorded from {', '.join(map(os.path.basename, built.sources))}"
-        trace = Writer(session, places, run.auto_sync, built.waiting_loops.hold).write(heading)
+        writer = Writer(session, places, run.auto_sync, built.waiting_loops.hold)
+        trace = writer.write(heading)
         if path:
             trace.save(path)
 
@@ -130,22 +129,28 @@ def record_running(
         origin = None if site is None else places[site]
         return f"{origin.file}:{origin.line}: {text}" if origin else text
 
+    def has_auto_sync(site: int | None) -> bool:
+        origin = None if site is None else places[site]
+        return run.auto_sync and origin is not None and not origin.is_raw
+
+    is_clean = status == 0 and not (writer.has_marked_loads or run.against) and session.is_known_clean(has_auto_sync)
     cut, launches = session.cut, sum(isinstance(event, RecordedLaunch) for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     is_partial = any(isinstance(event, RecordedLaunch) and event.is_partial for event in session.events)
     del session
-    unsaved = Path(f"{Path(built.sources[0]).stem}.asm")
-    with within(channel.time_left()):
-        replay, findings = (
-            (None, []) if channel.interrupted or not run.is_replayed else _replay(trace, path or unsaved, run)
-        )
+    replay, findings, accepted = None, list[Finding](), list[Finding]()
+    if run.is_replayed and not channel.interrupted:
+        options = {name: getattr(run, name) for name in ("limits", "allow", "conditions", "against", "tolerances")}
+        replay = Replay(trace, path or Path(f"{Path(built.sources[0]).stem}.asm"), **options)
+        with within(channel.time_left()):
+            findings, accepted = replay.findings(is_clean)
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(
             Finding(cut.code, ERROR, origin.file, origin.line, cut.reason, source=origin if origin.line else None)
         )
-    if status and replay and not (cut or is_partial):
-        remarks += remarks_on_approximations(replay._machine)
+    if status and replay and replay.result and not (cut or is_partial):
+        remarks += remarks_on_approximations(replay.result._machine)
     status, stopped = (None, located(cut.site, cut.reason)) if cut else (status, None)
     return Recording(
         str(built.product),
@@ -159,26 +164,11 @@ def record_running(
         trace,
         replay,
         is_partial=is_partial,
-        accepted=replay.accepted if replay else [],
+        accepted=accepted,
+        _points=replay.result._points if run.against and replay and replay.result else (),
     )
 
 
 def _print(descriptor: int, text: str) -> None:
     with open(descriptor, "w", closefd=False) as output:
         output.write(text)
-
-
-def _replay(trace: RecordedTrace, path: Path, run: Run) -> tuple[Result | None, list[Finding]]:
-    try:
-        program = open_program(path, trace.text, limits=run.limits, load=trace.load)
-        result = Simulation(
-            program,
-            limits=run.limits,
-            allow=run.allow,
-            conditions=run.conditions,
-            against=run.against,
-            tolerances=run.tolerances,
-        ).run()
-    except AssemblyError as error:
-        return None, error.findings
-    return result, result.findings

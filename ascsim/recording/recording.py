@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from asc_isa.numerics import Array
+from ascsim.recording.replaying import Replay
 from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.result import Result
 from ascsim.traces import AssemblyError, Trace
 from assembler.support.findings import Finding, are_passing, findings_json
 
 if TYPE_CHECKING:
+    from ascsim.dump_points import DumpPoint
     from ascsim.profiling.profile import Profile
 
 
@@ -29,11 +32,12 @@ class Recording:
     remarks: list[str]
     strict: bool
     _trace: RecordedTrace
-    _replay: Result | None  # None if the trace has errors that keep it from running
+    _replay: Replay | None  # None after an interrupt
     output: str = ""  # what the program printed, unless the command has let it print for itself
     returned: int | float | None = None  # by a host function
     is_partial: bool = False  # some blocks were left out, so the program's own check says nothing
     accepted: list[Finding] = field(default_factory=list)  # by `allow` or a comment; not among the `findings`
+    _points: Sequence[DumpPoint] = ()  # as compared with a device's dump
 
     @property
     def ok(self) -> bool:
@@ -47,7 +51,7 @@ class Recording:
 
     def without_data(self) -> Recording:
         """Returns a copy that has no trace and no buffers, and is small enough to send to another process."""
-        return replace(self, _trace=RecordedTrace("", {}), _replay=None)
+        return replace(self, _trace=RecordedTrace("", {}), _replay=None, _points=())
 
     def how_it_ended(self) -> list[str]:
         """Returns a line if the program did not end well."""
@@ -74,15 +78,16 @@ class Recording:
         """Estimates how long its launches take on a chip, as `ascsim.profile` does for its trace."""
         from ascsim.profiling.profile import Chip, profile_program
 
-        if self._replay is None:
+        if self._replay is None or (program := self._replay.assemble()).report.errors:
             raise AssemblyError(self.findings, self.product)
-        machine = self._replay._machine
-        return profile_program(machine.program, {}, Chip(clock_ghz, cores or machine.conditions.cores, bandwidth))
+        return profile_program(
+            program, {}, Chip(clock_ghz, cores or self._replay.options["conditions"].cores, bandwidth)
+        )
 
     def _replayed(self) -> Result:
-        if self._replay is None:
+        if self._replay is None or self._replay.result is None:
             raise KeyError("the trace did not run, so it has no buffers: see `findings`")
-        return self._replay
+        return self._replay.result
 
     def to_json(self) -> dict[str, Any]:
         findings = findings_json(self.findings, self.accepted)

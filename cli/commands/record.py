@@ -88,10 +88,10 @@ def command(
 def _show(screen: Screen, recording: Recording, trace: Path, was_chosen: bool, is_brief: bool) -> None:
     if not is_brief:
         show_findings(screen, recording.findings)
-    if recording._replay and not is_brief:
+    if recording._points and not is_brief:
         from ascsim.rendering.comparison import show_points
 
-        show_points(screen, recording._replay._points)
+        show_points(screen, recording._points)
     show_remarks(screen, recording)
     chosen = " (the first product that has the program's calls)" if was_chosen else ""
     screen.line(verdict(recording.ok), ": ", summary(recording, trace, chosen))

@@ -58,6 +58,7 @@ class MachineState:
         self.checks = checks
         self.conditions = Conditions()
         self.guards_neighbours = True  # whether a write past an on-chip buffer into another one is an error
+        self.compares_loads = True  # whether a `.load` must find its values
         self.follows_approximations = False  # whether `approximated` marks its bytes, which is slow
         self.on_dump: DumpListener | None = None
 
@@ -79,6 +80,7 @@ class MachineState:
         self.printed: list[Printed] = []
         self.watchers: list[Callable[[Any], None]] = []  # told each `Executed`; they switch the fast path off
         self.host_write_watchers: list[HostWriteWatcher] = []
+        self.auto_synced_lines: set[int] = set()  # those that automatic synchronisation has ordered
         self.streams = Streams()
         self.comparisons_held = 0
         self.is_partial = False  # the current launch leaves blocks out: see `interpreter.checks.left_out`

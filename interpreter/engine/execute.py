@@ -360,7 +360,7 @@ class BoundPlan:
             changed &= ~taint.missing
             if not assumed.if_defined:
                 self._report_undefined_scalar(taint, stamp, [taint], starts)
-        if np.count_nonzero(changed):
+        if self.machine.compares_loads and np.count_nonzero(changed):
             elements = self.reads[0].describe_lanes(starts[0], changed != 0)
             self._check(diverged(f"the kernel went on after loading other values from {elements}"), stamp)
 

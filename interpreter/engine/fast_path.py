@@ -50,7 +50,7 @@ def _data_check(bound: BoundPlan, outside: Access | None) -> Callable[[int], Any
     inspect, assumed = bound.plan.inspect, bound.plan.assumed
     if inspect:
         return lambda start: inspect(*[access.read(access.base) for access in bound.reads])
-    if assumed is None:
+    if assumed is None or not bound.machine.compares_loads:
         return None
     loaded, expected = bound.reads[0], assumed.values.tobytes
     memory, touched = loaded.memory, loaded.region.footprint

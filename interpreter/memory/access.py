@@ -76,7 +76,9 @@ class Access:
             found += f"; the allocation has {buffer.padding} more bytes, which are undefined"
             return fault(f"this call reads the padding behind `{buffer.name}`", found, way_out, WARNING)
         if memory.space in (Space.GM, Space.REGISTER):
-            return fault(f"this call {verb} outside `{buffer.name}`", found, way_out)
+            if not (memory.slack and low >= 0 and high <= memory.size + memory.slack):
+                return fault(f"this call {verb} outside `{buffer.name}`", found, way_out)
+            memory.add_padding(memory.size + memory.slack)
         if self.writes and (victim := self._overwritten_neighbour(start, buffer)):
             return fault(f"this call writes outside `{buffer.name}`, into `{victim.name}`", found, way_out)
         return fault(f"this call {verb} outside `{buffer.name}`", found, way_out, WARNING)

@@ -47,6 +47,7 @@ class Memory:
         self._known_below = 0  # how far `_known` has caught up with `defined_below`
         self._rows: tuple[int, int, int, int] | None = None  # nor of these: their start, length, number and pitch
         self.marks: Array | None = None  # for each byte an index into `MachineState.causes`; made when first needed
+        self.slack = 0  # bytes behind it that a live run lets a call reach, with only a warning
         self.has_scratch = False  # some call has used it as scratch space
         self.all_clean = False  # all is defined and unmarked, and `known` is not kept up
         self.cached_stores: dict[int, dict[Any, Any]] = {}  # by line and core: see `interpreter.checks.data_cache`

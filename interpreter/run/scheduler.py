@@ -45,7 +45,7 @@ class Machine(MachineState):
     def __init__(self, program: Program, inputs: Mapping[str, Array] | None = None, checks: bool = True) -> None:
         super().__init__(program, inputs or {}, checks)
         self.on_restart: Callable[[], None] | None = None
-        # Asked when a core has issued its whole program; true if it has added to it. The order stays that of a replay.
+        # Asked when a core has issued its whole program; true if it has pushed more. The order stays that of a replay.
         self.supply: Callable[[Core], bool] | None = None
         self.restart()
 
@@ -218,10 +218,7 @@ class Machine(MachineState):
                 frame.start_pass(frame.number + 1, slots)
             elif len(frames) > 1:
                 frames.pop()
-            elif self.supply and self.supply(core):
-                self.declare_globals()
-                self._catch_up(core, core.program)
-            else:
+            elif not (self.supply and self.supply(core)):
                 break
 
     def bind(self, core: Core, statement: Statement) -> Action:

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import ascsim
 from asc_isa.faults import Fault
 from asc_isa.products import Product
 from ascsim.recording.building.build import Sources, Translation, build
 from ascsim.recording.building.toolchain import Compiler
 from ascsim.recording.record import Run, record_built
-from ascsim.running import findings_of_run
 
 SOURCE = Path(__file__).parent / "kernels" / "operator.cpp"
 
@@ -38,7 +38,7 @@ def test_each_key_reads_its_tiling_data_and_the_trace_has_what_the_host_wrote(bu
     text = (tmp_path / "t.asm").read_text()
     assert ".set y[2:3] = -1" in text and text.count(".launch affine") == 5
     (tmp_path / "t.asm").write_text(text.replace("asc_mul_scalar", "asc_add_scalar"))
-    assert "mismatch" in {finding.code for finding in findings_of_run(tmp_path / "t.asm")}
+    assert "mismatch" in {finding.code for finding in ascsim.run(tmp_path / "t.asm").findings}
 
 
 def test_the_cores_are_those_of_the_mode_or_else_of_the_kernels_type_for_its_key(built, tmp_path, capfd):

@@ -164,6 +164,11 @@ def programs(compiler, tmp_path_factory):
     return folder / "native", build(Sources([str(folder / "recorded.cpp")]), Product.A2, folder)
 
 
+def codes(result):
+    """The programs mix scalar stores with copies, and take no care of the data cache."""
+    return [finding.code for finding in result.findings if finding.code != "stale-cache"]
+
+
 def test_recorded_and_replayed_scalar_code_matches_a_native_run(programs, tmp_path):
     native, built = programs
     trace, data, went_through = tmp_path / "t.asm", tmp_path / "x.bin", 0
@@ -176,7 +181,7 @@ def test_recorded_and_replayed_scalar_code_matches_a_native_run(programs, tmp_pa
         x = rng.integers(0, rng.choice([3, 256]), BLOCKS * SIZE, np.uint8)
         data.write_bytes(x.tobytes())
         recording = record_built(built, trace, Run([str(which), str(data)]))
-        assert recording.ok and not recording.findings, (seed, recording)
+        assert recording.ok and not codes(recording), (seed, recording)
         assert data.read_bytes() == natively(which, x) == ascsim.run(trace)["x"].tobytes(), seed
 
         # With another input, a replay is right or says that it cannot be.
@@ -187,6 +192,6 @@ def test_recorded_and_replayed_scalar_code_matches_a_native_run(programs, tmp_pa
             if result.ok:
                 assert result["x"].tobytes() == natively(which, other), seed
             else:
-                assert [finding.code for finding in result.findings] == ["diverged"], seed
+                assert codes(result) == ["diverged"], seed
             went_through += result.ok
     assert went_through >= len(SEEDS)

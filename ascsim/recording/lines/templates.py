@@ -20,7 +20,6 @@ class Local(NamedTuple):
     rest: str = ""  # what follows the name
     in_vector_function: bool = False  # it lives no longer than one
     site: int | None = None  # only where the declaration has a fault
-    live_rest: str = ""  # for the live run, if that differs
 
     def __str__(self) -> str:
         return f"{self.directive} {self.name}{self.rest}"

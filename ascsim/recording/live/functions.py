@@ -53,7 +53,8 @@ class _Function:
     """One sequence of variants."""
 
     def __init__(self, variants: Variants, calls: array[int]) -> None:
-        is_plain = all(variants[each].lines.live or not variants[each].lines.saved[0].numbers for each in set(calls))
+        # It is rolled up from the saved lines, whose long runs of scalars need tables.
+        is_plain = all(variants[each].in_vector_function for each in set(calls[:-1]))
         self.expansion = Expansion(variants, np.frombuffer(calls, np.uint32)) if is_plain else None
         self.rollings: list[_Rolling] = []
         self.last_numbers: array[int] | None = None

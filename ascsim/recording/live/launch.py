@@ -40,7 +40,9 @@ class Calls:
         del other.variants[:count], other.numbers[:width]
 
     def take_all(self, other: Calls) -> None:
-        self.take(other, len(other.variants), len(other.numbers))
+        self.variants += other.variants
+        self.numbers += other.numbers
+        del other.variants[:], other.numbers[:]
 
 
 class RecordedCore:
@@ -81,14 +83,14 @@ class RecordedLaunch:
         self._unrolled = 0
         self._look_at = _MOST_UNROLLED  # so many unrolled calls
 
-    def add_line(self, core: RecordedCore, line: Piece, site: int | None, is_live: bool = False) -> None:
-        """Adds a line that is no call."""
-        core.batch.variants.append(self.variants.of_line(line, site, is_live).number)
+    def add_line(self, core: RecordedCore, line: Piece, site: int | None, live: Piece | None = None) -> None:
+        """Adds a line that is no call. The live run gets `live` in its place, if anything."""
+        core.batch.variants.append(self.variants.of_line(line, site, live).number)
         core.batch.numbers.extend(map(I64.wrap, line.numbers))
 
     def keep_batch(self, core: RecordedCore) -> None:
         """The live run has issued all of it."""
-        self._unrolled += len(core.batch)
+        self._unrolled += len(core.batch.variants)
         core.unrolled.take_all(core.batch)
         if self._unrolled > self._look_at:
             running = sum(len(each.unrolled) > 0 and not each.is_done for each in self.cores)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from itertools import accumulate
 
 from asc_isa.dtypes import U8
@@ -17,6 +18,7 @@ from ascsim.recording.spelling.scalar_runs import ScalarRun
 from assembler.lowering.recorded import YIELD
 from assembler.program import StatementList
 from interpreter.chip.core import Core, Frame
+from interpreter.run.scheduler import Machine
 
 UB = Pointer(Space.UB, U8, 0)
 _END_OF_TURN = StatementList()
@@ -26,6 +28,7 @@ _END_OF_TURN.append(YIELD, 0)
 class LiveCore:
     def __init__(
         self,
+        machine: Machine,
         core: Core,
         recorded: RecordedCore,
         launch: RecordedLaunch,
@@ -42,7 +45,7 @@ class LiveCore:
         self._core = core
         self._launch = launch
         self._functions = functions
-        self._statements = CoreStatements(core, unit)
+        self._statements = CoreStatements(machine, core, unit)
         self._questions: dict[int, Question] = {}
         self._frame: Frame | None = None  # of the batch
         self._merged: list[range] = []  # the batch's calls that are one statement there
@@ -54,7 +57,7 @@ class LiveCore:
         if self.long_functions:
             calls = self._with_functions_merged()
         else:
-            calls, numbers[:] = batch.variants.tolist(), batch.numbers
+            calls, numbers[:] = batch.variants, batch.numbers
         try:
             self._frame = self._statements.issue(calls)
         except BrokenRule as broken:
@@ -63,8 +66,8 @@ class LiveCore:
         if self.long_stores:
             self._define_stores()
 
-    def _with_functions_merged(self) -> list[int]:
-        batch, numbers, calls, done = self.recorded.batch, self._statements.numbers, list[int](), 0
+    def _with_functions_merged(self) -> array[int]:
+        batch, numbers, calls, done = self.recorded.batch, self._statements.numbers, array("I"), 0
         firsts = list(accumulate(map(self._launch.variants.widths.__getitem__, batch.variants), initial=0))
         del numbers[:]
         for function in self.long_functions:
@@ -73,14 +76,15 @@ class LiveCore:
                 batch.variants[start:stop], batch.numbers[firsts[start] : firsts[stop]]
             )
             if merged:
-                calls += [*batch.variants[done:start], merged[0].number]
+                calls += batch.variants[done:start]
+                calls.append(merged[0].number)
                 numbers += batch.numbers[firsts[done] : firsts[start]]
                 numbers.extend(merged[1])
                 self._merged.append(function)
                 done = stop
         self.long_functions.clear()
         numbers += batch.numbers[firsts[done] :]
-        return calls + batch.variants[done:].tolist()
+        return calls + batch.variants[done:]
 
     def _calls_in(self, statements: int) -> int:
         """Returns how many calls of the batch its first statements stand for."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Code, Fault
@@ -12,13 +14,13 @@ from ascsim.recording.live import polling
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.functions import VectorFunctions
-from ascsim.recording.live.host.buffers import ALL_SLACK, GlobalBuffers
+from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.live_core import UB, LiveCore
 from ascsim.recording.live.shared_memory import SharedMemory
 from ascsim.recording.live.statements import BrokenRule, UnitStatements
 from ascsim.recording.live.without_data import MachineWithoutData
-from ascsim.recording.spelling.scalar_runs import long_run
+from ascsim.recording.spelling.scalar_runs import ScalarRun, live_load, long_run
 from assembler.lowering.builder import Options
 from assembler.reader import Assembler
 from assembler.support.limits import Limits
@@ -29,16 +31,18 @@ from interpreter.chip.core import Core
 from interpreter.run.driver import slices
 from interpreter.run.scheduler import Machine
 
+_YIELD = Piece(".yield")
 _ENDS_OF_A_RUN = ("pause", "wait", "ask", "done")
 
 
 class LiveRun:
-    """Its findings are dropped: those that count come from replaying the saved trace."""
+    """It has the checks on, but only to tell whether there is any finding. A replay of the saved trace words them."""
 
     def __init__(
         self,
         product: Product,
         limits: Limits,
+        conditions: Conditions,
         channel: Channel,
         memory: SharedMemory,
         buffers: GlobalBuffers,
@@ -46,17 +50,20 @@ class LiveRun:
         moves_data: bool,
     ) -> None:
         self.limits = limits
+        self.conditions = conditions
         self.channel = channel
         self.memory = memory
         self.buffers = buffers
         self.line_count = 0
+        self.has_seen_all = moves_data  # every line of the saved trace's kernels has had its like here
+        self.auto_synced_sites: set[int | None] = set()  # it takes every line to get automatic synchronisation
         self.handle = handle  # takes the messages that may also come from the host
-        with_slack = limits._replace(gm_bytes=limits.gm_bytes + ALL_SLACK)
-        self.assembler = Assembler("<recording>", product, Options(_no_files, with_slack, is_live=True))
+        self.assembler = Assembler("<recording>", product, Options(_no_files, limits, is_live=True))
         self.machine = (Machine if moves_data else MachineWithoutData)(self.assembler.program)
         self.machine.batching = moves_data
+        self.machine.compares_loads = False  # the program may have stored there since, in place
         self.machine.causes.marks_stale = False
-        self.machine.conditions = Conditions(cores=limits.cores)  # all blocks run; the replay says if they could
+        self.machine.conditions = replace(conditions, cores=limits.cores)  # the replay says if all blocks could run
         self.machine.guards_neighbours = False  # as on a chip; the replay reports the overrun
 
     def run(self, launch: RecordedLaunch, vectors_per_block: int) -> None:
@@ -90,7 +97,7 @@ class _LiveLaunch:
         self._cores: dict[Core, LiveCore] = {}
 
         headings = [f".core {core.unit} {core.number}" for core in launch.cores]
-        live.assembler.feed("\n".join([launch.heading, *headings]))
+        live.assembler.feed("\n".join([f"{launch.heading} auto_sync=true", *headings]))
         live.declare_globals()
         self._units: dict[Unit, UnitStatements] = {}
         for core, heading in zip(launch.cores, headings):
@@ -110,13 +117,26 @@ class _LiveLaunch:
             for core in self._cores.values():
                 core.drop_what_has_not_run()
             raise Cut("an error stopped the kernel")
+        self._note_what_was_checked()
+
+    def _note_what_was_checked(self) -> None:
+        live, machine, launch = self._live, self._machine, self._launch
+        sites = {line: site for unit in self._units.values() for line, site in unit.sites.items()}
+        live.auto_synced_sites.update(map(sites.get, machine.auto_synced_lines))
+        machine.auto_synced_lines.clear()
+        # Functions share a register here, where each has its own in the saved trace.
+        has_local_registers = any(local.in_vector_function for text in launch.texts for local in text.uses)
+        counts = Counter(core.unit for core in launch.cores)
+        runs_in_waves = any(count > live.conditions.cores_of(machine.product, unit) for unit, count in counts.items())
+        if has_local_registers or (runs_in_waves and launch.variants.may_order_cores):
+            live.has_seen_all = False
 
     def _start_cores(self) -> None:
         launch, memory = self._launch, self._live.memory
         functions = VectorFunctions(launch.variants, launch.speller.names)
         memory.clear_unified_buffers(len(launch.cores))
         for core, recorded in zip(self._machine.cores, launch.cores, strict=True):
-            self._cores[core] = LiveCore(core, recorded, launch, self._units[recorded.unit], functions)
+            self._cores[core] = LiveCore(self._machine, core, recorded, launch, self._units[recorded.unit], functions)
             if recorded.unit is Unit.VECTOR:
                 own = core.own_memory(UB)
                 own.data = memory.unified_buffer(core.index, own.size)
@@ -139,7 +159,7 @@ class _LiveLaunch:
         self._channel.answer(core.index, core.blocked > 0, is_cube, *place, *state.answer)
         state.answer = []
         self._listen(state)
-        self._count_lines(len(recorded.batch))
+        self._count_lines(len(recorded.batch.variants))
         if self._live.buffers.to_feed:
             self._live.declare_globals()
         state.issue_batch()
@@ -173,11 +193,8 @@ class _LiveLaunch:
             launch.variants.add_shape(fields)
         elif kind == "variant":
             self._channel.answer(*launch.variants.answer_for(fields))
-        elif kind == "scalars":  # the program has made these accesses in place, so the live run needs no line
-            run, line = long_run(launch.speller, fields, launch.tables)
-            launch.add_line(core, line, run.site)
-            if run.use == ".store" and run.target.space in (Space.GM, Space.UB):
-                state.long_stores.append(run)
+        elif kind == "scalars":
+            self._add_long_run(state, *long_run(launch.speller, fields, launch.tables))
         elif kind == "function":  # its length leaves out the lines that are no calls, and those of earlier batches
             start = len(core.batch) - int(fields[0])
             if start >= 0 and launch.variants[core.batch.variants[start]].opens_function:
@@ -189,12 +206,20 @@ class _LiveLaunch:
         elif kind in ("report", "fail"):
             site, severity, code, message, way_out = fields
             if code:
-                fault = Fault(Code(code), message, help=way_out, severity=severity)
-                launch.add_line(core, Piece(report_line(fault)), int(site), is_live=True)
+                line = Piece(report_line(Fault(Code(code), message, help=way_out, severity=severity)))
+                launch.add_line(core, line, int(site), line)
             if kind == "fail":
                 raise Cut(message, int(site))
         else:
             self._live.handle(kind, fields)
+
+    def _add_long_run(self, state: LiveCore, run: ScalarRun, line: Piece) -> None:
+        """The program has made these accesses in place, so only the checks need a line for them."""
+        live = live_load(run) if self._live.has_seen_all else None
+        self._live.has_seen_all = live is not None
+        self._launch.add_line(state.recorded, line, run.site, live)
+        if run.use == ".store" and run.target.space in (Space.GM, Space.UB):
+            state.long_stores.append(run)
 
     def _give_way(self, state: LiveCore, kind: str) -> None:
         state.is_asking, state.recorded.is_done = kind == "ask", kind == "done"
@@ -203,7 +228,7 @@ class _LiveLaunch:
         elif kind == "wait":
             must_yield = self._note_poll(state) or state.polling.has_had_long_turn()
             if must_yield and len(self._launch.cores) > 1:
-                self._launch.add_line(state.recorded, Piece(".yield"), None, is_live=True)
+                self._launch.add_line(state.recorded, _YIELD, None, _YIELD)
 
     def _note_poll(self, state: LiveCore) -> bool:
         """Returns whether the core has done and seen nothing new."""

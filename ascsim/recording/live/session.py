@@ -31,7 +31,7 @@ from ascsim.recording.lines.tables import Tables
 from ascsim.recording.lines.templates import report_line
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
-from ascsim.recording.live.host.actions import HostAction, HostLine, Remark
+from ascsim.recording.live.host.actions import Download, HostAction, HostLine, Remark, Upload
 from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.host.copies import HostCopies
 from ascsim.recording.live.host.device import device_handlers
@@ -44,6 +44,9 @@ from ascsim.recording.spelling.memory import Allocation, ChipLayout, Slot
 from ascsim.recording.spelling.names import Names
 from ascsim.recording.spelling.speller import Register, Speller
 from assembler.support.limits import Limits
+from interpreter.chip.conditions import Conditions
+
+_MOST_LINES_FOR_A_CALL = 64  # as the limit counts them, with the loops and branches around it
 
 
 class RecordingSession:
@@ -53,7 +56,7 @@ class RecordingSession:
         channel: Channel,
         memory: SharedMemory,
         limits: Limits,
-        cores: int | None,
+        conditions: Conditions,
         only_blocks: BlockChoice | None,
         moves_data: bool,
     ) -> None:
@@ -68,7 +71,7 @@ class RecordingSession:
         self._channel = channel
         self._limits = limits
         self._only_blocks = only_blocks
-        self._live = LiveRun(product, limits, channel, memory, self.globals, self._handle, moves_data)
+        self._live = LiveRun(product, limits, conditions, channel, memory, self.globals, self._handle, moves_data)
         self._lasting_slots: dict[str, Slot] = {}
         self._layout = ChipLayout(product, self.names, self._lasting_slots)
         self._registers: list[Register] = []
@@ -81,7 +84,7 @@ class RecordingSession:
             **self._copies.handlers,
             **self._in_place.handlers,
             **self._streams.handlers,
-            **device_handlers(channel, product, cores),
+            **device_handlers(channel, product, conditions.cores),
             "site": lambda *frames: self.sites.append(list(map(int, frames))),
             "register": lambda type_, name, is_local: self._registers.append(Register(type_, name, is_local == "1")),
             "slot": self._slot,
@@ -107,6 +110,22 @@ class RecordingSession:
         except Cut as cut:
             self.cut = cut
         self.globals.declare_the_rest()
+
+    def is_known_clean(self, has_auto_sync: Callable[[int | None], bool]) -> bool:
+        """Whether the live run has made every check that running the saved trace would make, and has found nothing."""
+        live = self._live
+        is_plain = all(
+            isinstance(event, (RecordedLaunch, Upload, Download))
+            or (isinstance(event, HostLine) and event.text.startswith((".sync", ".record", ".wait")))
+            for event in self.events
+        )
+        return (
+            is_plain
+            and live.has_seen_all
+            and live.line_count * _MOST_LINES_FOR_A_CALL < self._limits.lines
+            and not (self.cut or self._streams.have_overlapped or len(live.machine.report))
+            and all(map(has_auto_sync, live.auto_synced_sites))
+        )
 
     def read_back(self, allocation: Allocation, site: int) -> Array:
         """Returns the bytes of a buffer that the host reads whole, after all its work has ended."""

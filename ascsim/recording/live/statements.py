@@ -16,10 +16,14 @@ from ascsim.recording.spelling.holes import ALL_BITS, Hole
 from ascsim.recording.spelling.variants import Variant, Variants
 from assembler.program import Statement, StatementList
 from assembler.reader import Assembler
+from assembler.support.caches import BoundedCache
 from assembler.syntax.lexer import NAME, Token
 from interpreter.chip.core import Core, Frame
 from interpreter.plans.effects import Action
-from interpreter.run.binding import ENTERED, bind
+from interpreter.run.binding import ENTERED
+from interpreter.run.scheduler import Machine
+
+_MOST_KEPT, _LONGEST_KEPT = 256, 256  # batches of a core, and calls in each
 
 
 class BrokenRule(Exception):
@@ -53,6 +57,7 @@ class UnitStatements:
         self.declarations = StatementList()  # every core runs them before the calls that need them
         self.lines: dict[int, int] = {}  # by variant
         self.takes_numbers: dict[int, bool] = {}
+        self.sites: dict[int, int | None] = {}  # by line
         self._assembler = assembler
         self._heading = heading
         self._declared: set[Local] = set()
@@ -73,7 +78,7 @@ class UnitStatements:
     def declare(self, local: Local, variant: int | None = None) -> None:
         if local not in self._declared:
             self._declared.add(local)
-            self._assemble(str(local._replace(rest=local.live_rest or local.rest)), self.declarations, variant)
+            self._assemble(str(local), self.declarations, variant)
 
     def statement_of(self, number: int) -> Statement:
         if number not in self._statements:
@@ -90,6 +95,7 @@ class UnitStatements:
             is_plain = len(body.statements) == 1 and not inputs
             self._statements[number] = body.statements[0] if is_plain else _Lines(body, inputs)
             self.lines[number] = body.lines[0] if body.lines else 0
+            self.sites.update(dict.fromkeys(body.lines, variant.site))
             self.takes_numbers[number] = bool(inputs)
         return self._statements[number]
 
@@ -121,27 +127,36 @@ class UnitStatements:
 class CoreStatements(dict[int, Statement]):
     """By variant, those that one core has come to."""
 
-    def __init__(self, core: Core, unit: UnitStatements) -> None:
+    def __init__(self, machine: Machine, core: Core, unit: UnitStatements) -> None:
         super().__init__()
         self.numbers = array("q")  # of the calls that it is issuing
+        self._machine = machine
         self._core = core
         self._unit = unit
+        self._bodies = BoundedCache[bytes, StatementList](_MOST_KEPT)
         self._declarations_run = 0
 
-    def issue(self, calls: Sequence[int]) -> Frame:
+    def issue(self, calls: array[int]) -> Frame:
         """Lets the core go on with these calls, whose numbers are in `numbers`. Returns their frame."""
-        core, unit, body = self._core, self._unit, StatementList()
+        core, unit = self._core, self._unit
+        frame = Frame(self._bodies.get(calls.tobytes()) or self._body(calls))
+        core.frames.append(frame)
+        if self._declarations_run < len(unit.declarations.statements):
+            core.slots += [None] * (len(unit.builder.slots) - len(core.slots))
+            core.frames.append(Frame(unit.declarations))
+            core.frames[-1].at, self._declarations_run = self._declarations_run, len(unit.declarations.statements)
+        return frame
+
+    def _body(self, calls: array[int]) -> StatementList:
+        unit, body = self._unit, StatementList()
         body.statements = list(map(self.__getitem__, calls))
         body.lines.extend(map(unit.lines.__getitem__, calls))
         firsts = accumulate(map(unit.variants.widths.__getitem__, calls), initial=0)
         body.extra_offsets.extend(map(mul, firsts, map(unit.takes_numbers.__getitem__, calls)))
-        frame = Frame(body)
-        core.frames.append(frame)
-        core.slots += [None] * (len(unit.builder.slots) - len(core.slots))
-        if self._declarations_run < len(unit.declarations.statements):
-            core.frames.append(Frame(unit.declarations))
-            core.frames[-1].at, self._declarations_run = self._declarations_run, len(unit.declarations.statements)
-        return frame
+        self._core.slots += [None] * (len(unit.builder.slots) - len(self._core.slots))
+        if len(calls) <= _LONGEST_KEPT:  # a core that waits for values mostly repeats a few short batches
+            self._bodies.keep(calls.tobytes(), body)
+        return body
 
     def __missing__(self, variant: int) -> Statement:
         statement = self[variant] = self._unit.statement_of(variant)
@@ -166,12 +181,12 @@ class CoreStatements(dict[int, Statement]):
             core.frames.append(Frame(lines.body))
             return ENTERED
 
-        run = bind(core, lines.body.statements[0]) if len(lines.body.statements) == 1 else enter
+        run = self._machine.bind(core, lines.body.statements[0]) if len(lines.body.statements) == 1 else enter
 
         def action(line: int, first: int) -> Any:
             for slot, at, further, unit, low, mask, float_type in inputs:  # as `Hole.filled`, without a call for each
                 value = ((numbers[first + at] + further) // unit - low & mask) + low
-                slots[slot] = Scalar(float_type, value) if float_type else value
+                slots[slot] = tuple.__new__(Scalar, (float_type, value)) if float_type else value
             return run(line, 0)
 
         return action

@@ -9,7 +9,7 @@ from asc_isa.faults import Fault
 from asc_isa.numerics import Array
 from ascsim.recording.lines.templates import report_line
 from ascsim.recording.live.host.actions import DeviceCopy, Download, Free, HostAction, PinnedRace, Rows, Upload
-from ascsim.recording.live.host.buffers import runs
+from ascsim.recording.live.host.byte_arrays import count_true, runs
 from ascsim.recording.spelling.memory import Allocation
 from assembler.support.source import Origin
 
@@ -60,7 +60,7 @@ class HostWriter:
         defined, size = read.defined, read.allocation.dtype.size
         if read.may_race:
             yield f".read {_place(read.allocation, read.start, len(defined))[0]}{stream_option(read.stream)}"
-        if not (read.start % size or len(defined) % size or defined.all()):
+        if not (read.start % size or len(defined) % size or count_true(defined) == len(defined)):
             defined = defined.reshape(-1, size).all(axis=1).repeat(size)
         spans = list(runs(defined))
         for start, end in spans[:_MOST_RUNS]:

@@ -12,6 +12,7 @@ from asc_isa.numerics import Array
 from ascsim.tensors import data_file_prefix, save_trace
 from assembler.values.data import Contents
 
+_CORE_RANGE = re.compile(r"^(\.core \w+ \d+)\.\.\d+$", re.MULTILINE)
 _BEFORE_FILE_NAME = re.compile(r' = file\("(?=[\w.]+\.npy"\))')
 
 
@@ -24,6 +25,10 @@ class RecordedTrace(NamedTuple):
         stored = self.files[name][0].view()
         stored.flags.writeable = False  # so that the replay changes a copy
         return Contents(stored)
+
+    def for_first_cores(self) -> str:
+        """Returns the text with each range of cores cut down to its first."""
+        return _CORE_RANGE.sub(r"\1", self.text)
 
     def save(self, path: Path) -> None:
         prefix = f"{data_file_prefix(path)}."

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
+import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import groupby
@@ -15,6 +16,7 @@ from ascsim.recording.lines.numbers import decimal
 from ascsim.recording.lines.rolling import Row
 from ascsim.recording.lines.templates import VF, Local, Text, printable, quoted
 from ascsim.recording.live.host.actions import DeviceCopy, Upload
+from ascsim.recording.live.host.byte_arrays import are_equal
 from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.session import RecordingSession
 from ascsim.recording.saving.host_lines import HostWriter, stream_option
@@ -22,6 +24,8 @@ from ascsim.recording.saving.recorded_trace import RecordedTrace
 from ascsim.recording.spelling.scalar_runs import LONGEST_LIST
 from assembler.support.source import Origin
 from assembler.syntax.headers import FORMAT_VERSION
+
+_SAMPLES, _MOST_COMPARED = 4096, 8
 
 
 class Writer:
@@ -33,6 +37,7 @@ class Writer:
         is_in_waiting_loop: Callable[[Origin], bool] = lambda origin: False,
     ) -> None:
         self._is_in_waiting_loop = cache(is_in_waiting_loop)
+        self.has_marked_loads = False  # as `polled` or `uncached`, which only their origins tell
         self._has_other_cores = False
         self._session = session
         self._origins = origins
@@ -42,7 +47,8 @@ class Writer:
         self._location = ""  # what the latest `.loc` says
         self._locations: dict[int, str] = {}  # by site
         self._files: dict[str, tuple[Array, DType]] = {}
-        self._names: dict[str, dict[tuple[DType, bytes], str]] = {}  # of those files, by their buffer and contents
+        self._file_counts = Counter[str]()  # by buffer
+        self._alike: dict[tuple[str, DType, int], list[str]] = {}  # the files with one buffer, type and sample
 
     def write(self, heading: str) -> RecordedTrace:
         session = self._session
@@ -83,14 +89,21 @@ class Writer:
 
     def _data(self, name: str, data: Array, dtype: DType) -> str:
         bits = data.view(f"<u{dtype.size}")
-        if (bits == bits[0]).all():
+        if are_equal(data[dtype.size :], data[: -dtype.size]):
             return decimal(int(bits[0]), dtype)
         if len(bits) <= LONGEST_LIST:
             return f"[{', '.join(decimal(each, dtype) for each in bits.tolist())}]"
-        names = self._names.setdefault(name, {})
-        next_name = f"{name}.{len(names) + 1}.npy" if names else f"{name}.npy"
-        file = names.setdefault((dtype, hashlib.sha256(data.data).digest()), next_name)
-        self._files.setdefault(file, (data.view(dtype.storage), dtype))
+        # Data that comes again shares its file. A sample tells most other data apart.
+        sample = zlib.crc32(bits[:: len(bits) // _SAMPLES + 1].tobytes())
+        alike = self._alike.setdefault((name, dtype, sample), [])
+        file = next(
+            (each for each in alike[-_MOST_COMPARED:] if are_equal(self._files[each][0].view(np.uint8), data)), ""
+        )
+        if not file:
+            self._file_counts[name] += 1
+            file = f"{name}.{self._file_counts[name]}.npy" if self._file_counts[name] > 1 else f"{name}.npy"
+            self._files[file] = data.view(dtype.storage), dtype
+            alike.append(file)
         return f'file("{file}")'
 
     def _launch(self, launch: RecordedLaunch) -> None:
@@ -128,7 +141,9 @@ class Writer:
             indent = "  " * depth
             if text:
                 self._locate(text.site, indent)
-            self._lines.append(indent + line + (self._words_after_load(text) if text else ""))
+            if text and (words := self._words_after_load(text)):
+                self.has_marked_loads, line = True, line + words
+            self._lines.append(indent + line)
             if line == VF:
                 end = next(later for later in range(at + 1, len(rows)) if rows[later].depth == depth)
                 used = (local for row in rows[at:end] if row.text for local in row.text.uses)

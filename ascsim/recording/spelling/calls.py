@@ -43,8 +43,8 @@ class CallLines:
     moves_result: bool = False  # it copies a call's result, which is not used again, into a register
 
     @staticmethod
-    def of(line: Piece, is_live: bool = True) -> CallLines:
-        return CallLines([line], [line] if is_live else [])
+    def of(line: Piece) -> CallLines:
+        return CallLines([line], [line])
 
     def add(self, line: Piece) -> None:
         self.saved.append(line)

@@ -14,8 +14,6 @@ from asc_isa.products import MEMORIES, Product, Space
 from ascsim.recording.lines.templates import Local
 from ascsim.recording.spelling.names import Names
 
-_PAGE = 4096  # bytes; an allocation is taken to end on one
-
 
 def element_type(dtype: DType, size: int) -> DType:
     """Returns the type that a buffer of this many bytes is declared with."""
@@ -48,10 +46,6 @@ class Allocation:
     @property
     def is_used(self) -> bool:
         return bool(self.name) or self.is_copied
-
-    def live_declaration(self, slack: int) -> str:
-        """A chip has more memory behind an allocation. So has the live run, and only the replay stops at an overrun."""
-        return f".gm {self.dtype} {self.name}[{rounded_up(self.size + self.padding + slack, _PAGE) // self.dtype.size}]"
 
     def declaration(self) -> str:
         padding = f" padding={self.padding}" if self.padding else ""
@@ -117,11 +111,7 @@ class ChipLayout:
             local = Local(
                 self._names.new(name), f".{space.name.lower()} {dtype}", f"[{size // dtype.size}] @ {address:#x}"
             )
-            if self.fits(tag):
-                # As on a chip, the live run goes on after an access past the end. The replay reports it.
-                room = self._memories[space].size - address
-                local = local._replace(live_rest=f"[{room // dtype.size}] @ {address:#x}")
-            else:
+            if not self.fits(tag):
                 local = local._replace(site=site)
             self._declared[tag] = Declared(local, dtype)
         return self._declared[tag]

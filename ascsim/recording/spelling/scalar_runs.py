@@ -14,6 +14,7 @@ from asc_isa.values import Pointer
 from ascsim.recording.lines.numbers import PLAIN
 from ascsim.recording.lines.tables import Table, Tables
 from ascsim.recording.lines.templates import Piece, joined
+from ascsim.recording.spelling.calls import CallLines
 from ascsim.recording.spelling.holes import Number, Numbers, element
 from ascsim.recording.spelling.operands import NOWHERE
 from ascsim.recording.spelling.speller import Speller, Target
@@ -57,12 +58,18 @@ def _read_run(speller: Speller, fields: Sequence[str], offset: Number) -> Scalar
     return ScalarRun(int(site), use, tag, target, dtype, int(count) * int(size) // dtype.size, offset, step)
 
 
-def short_run(speller: Speller, fields: Sequence[str], numbers: Numbers) -> Piece:
-    """Returns the line of one that is sent as a call. Its numbers are its offset, and the value of each access."""
+def short_run(speller: Speller, fields: Sequence[str], numbers: Numbers) -> CallLines:
+    """Returns the lines of one that is sent as a call. Its numbers are its offset, and the value of each access."""
     run, size = _read_run(speller, fields, numbers.take()), int(fields[3])
     words = [numbers.take() for _ in range(int(fields[4]))]
     elements = [element(word, run.dtype, at) for word in words for at in range(0, size, run.dtype.size)]
-    return _line(run, _slice(run), _listed(elements))
+    line = _line(run, _slice(run), _listed(elements))
+    return CallLines([line], [live_load(run) or line])
+
+
+def live_load(run: ScalarRun) -> Piece | None:
+    """Returns the live run's line for a load with a stride. It compares no values, so any will do."""
+    return None if run.use == ".store" or run.indices is not None else _line(run, _slice(run), Piece("0"))
 
 
 def long_run(speller: Speller, fields: Sequence[str], tables: Tables) -> tuple[ScalarRun, Piece]:

@@ -99,12 +99,16 @@ class Variants(list[Variant]):
         shape = Shape(partial(self._spell, fields[1:]), int(site), is_inside == "1")
         self._shapes.append((shape, not name.startswith(".") and may_order_cores(name)))
 
+    @property
+    def may_order_cores(self) -> bool:
+        return any(orders_cores for _, orders_cores in self._shapes)
+
     def _spell(self, fields: Sequence[str], numbers: Numbers) -> CallLines:
         name = fields[1]
         if name in (VF, END):
-            return CallLines.of(Piece(name), is_live=name == VF)
+            return CallLines([Piece(name)], [Piece(name)] if name == VF else [])
         if name.startswith("."):
-            return CallLines.of(short_run(self._speller, fields, numbers), is_live=name == ".store")
+            return short_run(self._speller, fields, numbers)
         return self._writer.lines(ShapeReader(self._speller, fields, numbers).call())
 
     def answer_for(self, fields: Sequence[str]) -> list[int]:
@@ -122,14 +126,15 @@ class Variants(list[Variant]):
             shape.variants[tuple(map(and_, values, shape.masks))] = variant
         return variant
 
-    def of_line(self, line: Piece, site: int | None, is_live: bool) -> Variant:
-        """For a line that is no call. Its numbers count as a call's."""
+    def of_line(self, line: Piece, site: int | None, live: Piece | None) -> Variant:
+        """For a line that is no call. Its numbers count as a call's, and the first of them are those of `live`."""
 
         def make() -> Variant:
             holes = tuple(map(Hole, range(len(line.numbers))))
-            return self.add(site, CallLines.of(line._replace(numbers=holes), is_live), [None] * len(holes))
+            lines = [[each._replace(numbers=holes[: len(each.numbers)])] if each else [] for each in (line, live)]
+            return self.add(site, CallLines(*lines), [None] * len(holes))
 
-        return self.once((line.template, site, is_live), make)
+        return self.once((line.template, site, live is None), make)
 
     def merged(self, call: Variant, move: Variant) -> tuple[Variant, Variant]:
         """Returns `v = f()` and nothing for `result = f()` and `v = result`, or else the two as they are."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from asc_isa.dtypes import U8, VOID, DType
 from asc_isa.numerics import Array
 from asc_isa.values import Pointer
+from ascsim.recording.live.host.byte_arrays import all_true, count_true, runs
 from ascsim.recording.live.shared_memory import SharedMemory, mark_defined
 from ascsim.recording.spelling.memory import Allocation, element_type
 from ascsim.recording.spelling.names import Names
@@ -18,15 +17,8 @@ from interpreter.observe.place_view import view_place
 from interpreter.plans import regions
 from interpreter.run.scheduler import Machine
 
+# A chip has more memory behind an allocation. So has the live run, and only the replay stops at an overrun.
 _SLACK = 512 << 10  # bytes; allocations lie further apart than this in the shared file
-_MOST_WITH_SLACK = 256  # since it counts towards the limits of memory
-ALL_SLACK = _SLACK * _MOST_WITH_SLACK
-
-
-def runs(chosen: Array) -> Iterator[tuple[int, int]]:
-    """Yields where each run of true values starts and ends."""
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
-    return zip(edges[::2], edges[1::2])
 
 
 class GlobalBuffers:
@@ -53,7 +45,7 @@ class GlobalBuffers:
         allocation.dtype = element_type(dtype, allocation.size)
         allocation.name = self._names.new(allocation.wanted_name, is_global=True)
         self.declared.append(allocation)
-        self.to_feed.append(allocation.live_declaration(_SLACK if len(self.declared) <= _MOST_WITH_SLACK else 0))
+        self.to_feed.append(allocation.declaration())
         self._to_attach.append(allocation)
 
     def add_to_trace(self, allocation: Allocation) -> None:
@@ -77,7 +69,8 @@ class GlobalBuffers:
             machine.declare_globals()
         for allocation in self._to_attach:
             memory = machine.gm.of(_start_of(machine, allocation))
-            memory.data = self.memory.bytes_at(allocation.start, memory.size)
+            memory.data = self.memory.bytes_at(allocation.start, memory.size + _SLACK)
+            memory.slack = _SLACK
             for start, end in runs(allocation.written):
                 self.define(machine, allocation, start, end - start)
         self._to_attach.clear()
@@ -85,16 +78,25 @@ class GlobalBuffers:
     def define(self, machine: Machine, allocation: Allocation, start: int, size: int) -> None:
         if allocation.name:
             first = _start_of(machine, allocation).plus(start)
-            mark_defined(machine.gm.of(first), regions.dense(first, size))
-        else:
+            memory = machine.gm.of(first)
+            if memory.marks is None:
+                memory.define(start, start + size)
+            else:
+                mark_defined(memory, regions.dense(first, size))
+        elif size == allocation.size:
+            allocation.written = all_true(size)
+        elif allocation.written.flags.writeable:
             allocation.written[start : start + size] = True
 
     def defined(self, machine: Machine, allocation: Allocation, start: int, size: int) -> Array:
         """Returns which of these bytes are defined."""
         if not allocation.name:
-            return allocation.written[start : start + size].copy()
+            written = allocation.written[start : start + size]
+            return written.copy() if written.flags.writeable else written
+        if machine.gm.of(_start_of(machine, allocation)).all_clean:
+            return all_true(size)
         view = view_place(machine, None, "", Selection(_start_of(machine, allocation), U8, range(start, start + size)))
-        return np.ones(size, bool) if view.undefined is None else ~view.undefined
+        return all_true(size) if view.undefined is None else ~view.undefined
 
     def copy(self, machine: Machine, target: Allocation, to: int, source: Allocation, start: int, size: int) -> None:
         """Copies bytes from `start` in the source to `to` in the target, and whether they are defined."""
@@ -104,8 +106,9 @@ class GlobalBuffers:
         if target.name:
             first = _start_of(machine, target).plus(to)
             access = Access(regions.dense(first, size), machine.gm.of(first), writes=True)
-            access.update_taint(access.base, None if defined.all() else ~defined * np.uint8(0xFF), None)
+            access.update_taint(access.base, None if count_true(defined) == size else ~defined * np.uint8(0xFF), None)
         else:
+            target.written = np.require(target.written, requirements="W")
             target.written[to : to + size] = defined
 
 

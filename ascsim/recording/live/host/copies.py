@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import numpy as np
-
 from asc_isa.dtypes import VOID
 from asc_isa.faults import WARNING, Code, Fault
 from asc_isa.numerics import Array
@@ -15,6 +13,7 @@ from ascsim.recording.live.channel import Channel
 from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.host.actions import DeviceCopy, Download, Free, HostAction, HostLine, Remark, Rows, Upload
 from ascsim.recording.live.host.buffers import GlobalBuffers
+from ascsim.recording.live.host.byte_arrays import count_true
 from ascsim.recording.live.host.streams import HostStreams
 from ascsim.recording.spelling.memory import Allocation
 from assembler.support.limits import Limits
@@ -111,7 +110,7 @@ class HostCopies:
         data = self._buffers.memory.bytes_at(allocation.start + start, size).copy()
         if allocation.is_in_trace:
             self._add(Download(site, allocation, start, data, defined, stream, not self._streams.are_idle))
-        if missing := size - int(np.count_nonzero(defined)):
+        if missing := size - count_true(defined):
             name = allocation.name or allocation.wanted_name
             text = f"{missing:,} of the {size:,} bytes that the host reads from `{name}` are undefined"
             self._remark(Remark(site, text))

@@ -9,7 +9,8 @@ import numpy as np
 from asc_isa.numerics import Array
 from ascsim.recording.live.channel import Channel
 from ascsim.recording.live.host.actions import Download, HostAction, Upload
-from ascsim.recording.live.host.buffers import GlobalBuffers, runs
+from ascsim.recording.live.host.buffers import GlobalBuffers
+from ascsim.recording.live.host.byte_arrays import all_true, are_equal, runs
 from ascsim.recording.spelling.memory import Allocation
 from interpreter.run.scheduler import Machine
 
@@ -31,7 +32,7 @@ class InPlaceMemory:
 
     def _adopt(self, tag: str) -> None:
         allocation = self._buffers.allocations[tag]
-        allocation.written[:] = True
+        allocation.written = all_true(allocation.size)
         self._known[allocation] = allocation.data
 
     def _adopt_late(self, site: str, tag: str) -> None:
@@ -52,14 +53,14 @@ class InPlaceMemory:
             for start, end in _spans((now != known) | undefined, allocation.dtype.size):
                 self._buffers.define(self._machine, allocation, start, end - start)
                 self._add(Upload(site, allocation, start, now[start:end].copy(), stream, is_first_data=False))
-            if not np.array_equal(now, known):
+            if not are_equal(now, known):
                 self._known[allocation] = now.copy()
 
     def after_launch(self, site: int) -> None:
         """Records what the kernel has changed as read, since the host may read it at any time."""
         for allocation, known in self._known.items():
             now = self._bytes_of(allocation)
-            if not allocation.name or np.array_equal(now, known):
+            if not allocation.name or are_equal(now, known):
                 continue
             start, end = _bounds(now != known, allocation.dtype.size)
             known = self._known[allocation] = now.copy()

@@ -67,6 +67,7 @@ class HostStreams:
         self._streams, self._events = _Handles("stream", add), _Handles("event", add)
         self._waitable: set[int] = set()  # the handles of the events for which a wait has a meaning here
         self._clocks = Streams()
+        self.have_overlapped = False  # some work began while another stream's was in flight
         self._ticks = count(1)
         self._copies: dict[int, _PinnedCopy] = {}  # by tick
         self._unfinished: dict[int, deque[int]] = {}  # the ticks of those, by stream
@@ -94,10 +95,10 @@ class HostStreams:
 
     def enqueue(self, site: int, handle: str) -> int | None:
         """Notes a launch or a copy. Returns the number of its stream, or None if the host does it at once."""
-        if handle == _NO_STREAM:
-            return None
-        stream = self._streams.number(site, int(handle))
-        self._clocks.enqueue(stream, next(self._ticks))
+        stream = None if handle == _NO_STREAM else self._streams.number(site, int(handle))
+        self.have_overlapped |= any(busy != stream for busy in self._clocks.busy_streams())
+        if stream is not None:
+            self._clocks.enqueue(stream, next(self._ticks))
         return stream
 
     def _destroy_stream(self, site: str, handle: str) -> None:
