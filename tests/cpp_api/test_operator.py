@@ -1,5 +1,6 @@
 """Packaged operators, and the tests that are written for the vendor's CPU twin."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import ascsim
 from asc_isa.faults import Fault
 from asc_isa.products import Product
 from ascsim.recording.building.build import Sources, Translation, build
+from ascsim.recording.building.per_unit import binutils, rename_symbols
 from ascsim.recording.building.toolchain import Compiler
 from ascsim.recording.record import Run, record_built
 
@@ -103,3 +105,12 @@ def test_gcc_gets_a_templates_own_trait_by_its_address(compiler, tmp_path):
 @pytest.mark.parametrize(("name", "wanted"), [("op.cpp", "use(27);"), ("op.asc", "use(DT_BF16);")])
 def test_the_numbers_of_types_are_macros_only_in_an_operators_build(compiler, tmp_path, name, wanted):
     assert wanted in translated(tmp_path, "use(DT_BF16);", name)
+
+
+def test_the_cube_cores_copy_of_a_source_registers_no_test(compiler, tmp_path):
+    copy = tmp_path / "copy.o"
+    source = "void* MakeAndRegisterTestInfo(int); void* registered = MakeAndRegisterTestInfo(1);"
+    subprocess.run(["c++", "-xc++", "-c", "-", "-o", copy], input=source, text=True, check=True)
+    rename_symbols([copy], tmp_path)
+    needed = binutils("nm", "--undefined-only", str(copy))
+    assert "ascsim_skip_test" in needed and "MakeAndRegisterTestInfo" not in needed
