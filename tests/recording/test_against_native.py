@@ -58,8 +58,8 @@ int main(int, char** arguments) {
 """
 RECORDED = """
 #include "acl/acl.h"
-#define COPY_IN(to, from, size) asc_sync(), asc_copy_gm2ub_sync(to, from, size)
-#define COPY_OUT(to, from, size) asc_sync(), asc_copy_ub2gm_sync(to, from, size)
+#define COPY_IN(to, from, size) asc_dcci_entire_out(), asc_sync(), asc_copy_gm2ub_sync(to, from, size)
+#define COPY_OUT(to, from, size) asc_dcci_entire_out(), asc_sync(), asc_copy_ub2gm_sync(to, from, size)
 #define TAKE_TURNS asc_sync_inter_arrive(PIPE_MTE3, 0), asc_sync_inter_wait(PIPE_S, 0)
 %s
 __vector__ __global__ void kernel(__gm__ uint8_t* x, int which) { bodies[which](x + 256 * block_idx); }
