@@ -9,19 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import U8, UNSIGNED_OF_SIZE
 from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
-from asc_isa.values import Pointer
 from ascsim.debugging.chains import GIVEN, NOT_FOLLOWED, UNWRITTEN, ChainEnd, Fold, Link, Producer
-from ascsim.debugging.elements import Elements, HeldBytes, held_by, tile_of
+from ascsim.debugging.elements import Elements, HeldBytes, held_by, missing_bytes, tile_of
 from ascsim.debugging.event_window import Event, EventWindow, ExecuteEvent, HostCopyEvent, HostWriteEvent, IssueEvent
+from ascsim.debugging.fold_shortcut import FoldShortcut
 from ascsim.debugging.influence import Influence
+from ascsim.debugging.sources import bits_at, copied_from, joined, only_names_a_pipe, read_bytes, sources_by_position
 from ascsim.debugging.variables import Variable, name_of, numbers_read, slots_read, slots_set
-from assembler.program import CallStatement, CoreProgram, Statement
+from assembler.program import CoreProgram, Statement
 from assembler.values.places import Place
 from interpreter.chip.core import Core
-from interpreter.engine.execute import Executed
 from interpreter.history.history import History, memories
 from interpreter.memory.access import Access
 from interpreter.memory.cells import LINE
@@ -33,7 +32,8 @@ _DEEPEST = 16
 _MOST_BYTES_ASKED = 1 << 20
 _MOST_STEPS = 200_000  # that are looked at; those in which nothing of interest is written are mostly skipped
 _MOST_EXECUTIONS = 20_000  # that are followed
-_FIRST_WINDOW, _LONGEST_WINDOW = 256, 8192
+_EXECUTIONS_TO_JUDGE_BY = 400  # whether that many could reach the start of the run
+_FIRST_WINDOW, _LONGEST_WINDOW = 32, 8192
 
 
 class _Path(NamedTuple):
@@ -102,7 +102,9 @@ class _Tracer:
         self.bytes: dict[Hashable, list[_WantedBytes]] = defaultdict(list)
         self.variables: list[_WantedVariable] = []
         self._history = history
+        self._asked_at = history.step
         self._influence = Influence()
+        self._shortcut = FoldShortcut(history.log, sources_by_position)
         self._producers = self._executions = 0
         self._fold_ends: dict[tuple[Any, ...], list[HeldBytes]] = defaultdict(list)
         self._made: dict[Hashable, Producer] = {}  # of the event at hand, by what is asked of it
@@ -111,19 +113,51 @@ class _Tracer:
     def trace(self) -> None:
         history = self._history
         last, span, left = history.step, _FIRST_WINDOW, _MOST_STEPS
-        while (last := self._next_of_interest(last)) >= 0 and left > 0 and self._executions < _MOST_EXECUTIONS:
+        while (last := self._next_of_interest(last)) >= 0 and left > 0 and self._is_worth_going_on(last):
             window = EventWindow(history, max(last - span, -1), last)
             while window.events:
                 self._undo(window, window.events.pop())
             left -= last - window.first
-            last, span = window.first, min(2 * span, _LONGEST_WINDOW)
+            last = self._skip_through_folds(window.first)
+            span = _FIRST_WINDOW if window.first - last > span else min(2 * span, _LONGEST_WINDOW)
         kind = UNWRITTEN if last < 0 else NOT_FOLLOWED
         for wanted in [wanted for wants in self.bytes.values() for wanted in wants]:
             self._end(wanted.path, kind, 0, wanted.held)
         for variable in self.variables:
             variable.path.target.ends.append(ChainEnd(kind, 0, Variable("a variable", variable.value)))
         for (fold, kind, line, *_), parts in self._fold_ends.items():
-            fold.ends.append(ChainEnd(kind, line, _joined(parts).elements()))
+            fold.ends.append(ChainEnd(kind, line, joined(parts).elements()))
+
+    def _is_worth_going_on(self, last: int) -> bool:
+        if self._executions < _EXECUTIONS_TO_JUDGE_BY:
+            return True
+        return self._executions * self._asked_at < _MOST_EXECUTIONS * (self._asked_at - last)
+
+    def _skip_through_folds(self, last: int) -> int:
+        """Follows the folds for as long as that needs no replay. Returns the step at which that has ended."""
+        history, wants = self._history, [(key, each) for key, known in self.bytes.items() for each in known]
+        has_folds = any(isinstance(each.path.target, Fold) for _, each in wants)
+        if self.variables or not has_folds or last < 0 or self._shortcut.is_spent:
+            return last
+        asked = [(key, each.path.target, each.held.pointer, each.held.offsets) for key, each in wants]
+        stop, wanted = self._shortcut.follow(asked, last)
+        if stop == last:
+            return last
+        history.go_to(max(stop, 0))  # nothing has written the wanted bytes since, so they hold what was read
+        machine, known = history.machine, memories(history.machine)
+        for key, held_of in self.bytes.items():
+            self.bytes[key] = [each for each in held_of if isinstance(each.path.target, Link)]
+        for key, each in wanted:
+            offsets, memory = each.all_offsets(), known.get(key)
+            if memory is None:  # its core has not used it yet
+                memory = next(memory for memory, other in history.log.keys.items() if other == key)
+                data, missing = np.zeros(len(offsets), np.uint8), np.full(len(offsets), machine.checks)
+            else:
+                data, missing = memory.data[offsets], missing_bytes(memory, offsets, machine.checks)
+            core = next((core for core in machine.cores if memory in core.memories.values()), None)
+            held = HeldBytes(memory, each.pointer, tile_of(core, each.pointer), offsets, data, missing)
+            self.bytes[key].append(_WantedBytes(_Path(each.fold), held))
+        return stop
 
     def _next_of_interest(self, last: int) -> int:
         """The latest step, up to `last`, that may have written something wanted."""
@@ -142,7 +176,7 @@ class _Tracer:
         elif isinstance(event, HostCopyEvent):
             for path, held in self._take_bytes(window, event.target, event.target.base):
                 if below := self._descend(path, held, event.issue, event.step, held.offsets.tobytes()):
-                    read = _copied_from(event, held)
+                    read = copied_from(event, held)
                     self.bytes[window.key_of(read.memory)].append(_WantedBytes(below.path_for(read), read))
         elif isinstance(event, ExecuteEvent):
             self._undo_plan(window, event)
@@ -154,8 +188,8 @@ class _Tracer:
 
     def _undo_plan(self, window: EventWindow, event: ExecuteEvent) -> None:
         bound, stamp, starts = event.executed[:3]
-        if bound.plan.reads is bound.plan.writes and bound.plan.compute is None:
-            return  # it only says which pipe ends the call
+        if only_names_a_pipe(bound):
+            return
         issue = event.issue or IssueEvent(event.step, bound.core, bound.statement, stamp[LINE], 0, {})
         asked: list[tuple[_SourceSink, int, Array]] = []
         for output in reversed(range(len(bound.writes))):
@@ -163,7 +197,7 @@ class _Tracer:
             for path, held in self._take_bytes(window, access, start):
                 sink = self._descend(path, held, issue, event.step, (output, held.offsets.tobytes()))
                 if sink and output < len(bound.plan.writes):
-                    asked.append((sink, output, _bits_at(access, start, held.offsets)))
+                    asked.append((sink, output, bits_at(access, start, held.offsets)))
         if bound.plan.result and "result" in bound.statement.targets:
             slot, all_bits = (
                 bound.statement.targets["result"].slot,
@@ -177,7 +211,7 @@ class _Tracer:
             sources, is_exact = self._influence.sources(bound.plan, event.executed.inputs, output, wanted)
             sink.into.is_exact &= is_exact
             for position, bits in enumerate(sources):
-                if bits is not None and (read := _read_bytes(event.executed, position, bits)):
+                if bits is not None and (read := read_bytes(event.executed, position, bits)):
                     key = window.key_of(read.memory)
                     self.bytes[key].append(_WantedBytes(sink.path_for(read), read))
             self._want_numbers(sink, issue)
@@ -200,7 +234,7 @@ class _Tracer:
                     wanted.held = wanted.held.part(~hit)
         if taken:
             self.bytes[key] = [wanted for wanted in self.bytes[key] if len(wanted.held.offsets)]
-        return [(path, _joined(parts)) for path, parts in taken.values()]
+        return [(path, joined(parts)) for path, parts in taken.values()]
 
     def _take_variable(self, issue: IssueEvent, slot: int) -> Iterator[tuple[_Path, Variable]]:
         core_program = issue.core.program
@@ -268,62 +302,3 @@ class _SourceSink(NamedTuple):
 
 def _shown(what: HeldBytes | Variable) -> Elements | Variable:
     return what.elements() if isinstance(what, HeldBytes) else what
-
-
-def _joined(parts: list[HeldBytes]) -> HeldBytes:
-    offsets, data, missing = (np.concatenate(each) for each in zip(*((p.offsets, p.data, p.missing) for p in parts)))
-    joined = parts[0]._replace(offsets=offsets, data=data, missing=missing)
-    return joined.part(np.unique(offsets, return_index=True)[1])
-
-
-def _copied_from(copy: HostCopyEvent, held: HeldBytes) -> HeldBytes:
-    """Returns the source of some of the bytes that a copy wrote. Both of its sides have a row for each element."""
-    target, source = copy.target.region, copy.source.region
-    assert target.strides is not None and source.strides is not None
-    element, byte = np.divmod(held.offsets - copy.target.base, target.strides[0])
-    element, byte = np.divmod(element * target.shape[1] + byte, source.shape[1])
-    offsets = copy.source.base + element * source.strides[0] + byte
-    return held._replace(memory=copy.source.memory, pointer=source.pointer, offsets=offsets)
-
-
-def _lanes(access: Access) -> Any:
-    """Picks the enabled elements out of the flattened region."""
-    return slice(None) if access.region.enabled is None else np.flatnonzero(access.region.enabled)
-
-
-def _bits_at(access: Access, start: int, offsets: Array) -> Array:
-    """Returns the bits of a written region that ended up in these bytes. Of two writes to a byte, the last counts."""
-    placed = access.byte_offsets(start)
-    hits = np.flatnonzero(np.isin(placed, offsets))[::-1]
-    enabled = np.zeros(placed.shape, np.uint8)
-    enabled.flat[hits[np.unique(placed.flat[hits], return_index=True)[1]]] = 0xFF
-    bits = np.zeros(access.region.shape, access.bits)
-    bits.reshape(-1)[_lanes(access)] = enabled.view(access.bits)[:, 0]
-    return bits
-
-
-def _as_passed(pointer: Pointer, statement: CallStatement) -> Pointer:
-    """Returns the pointer with its operand's type, where a move has taken the elements for plain bits."""
-    if pointer.dtype is not UNSIGNED_OF_SIZE.get(pointer.dtype.size):
-        return pointer
-    types = (param.type for param in statement.overload.params if param.name == pointer.operand)
-    passed = getattr(next(types, None), "dtype", pointer.dtype)
-    is_untyped = passed is None or not passed.size
-    return pointer.cast(U8 if is_untyped else passed)  # bytes are shown in the type of their buffer
-
-
-def _read_bytes(executed: Executed, position: int, bits: Array) -> HeldBytes | None:
-    access = executed.bound.reads[position]
-    if access.region.footprint is None:
-        return None
-
-    def by_byte(array: Array) -> Array:
-        return np.ascontiguousarray(array.reshape(-1)[_lanes(access)]).view(np.uint8)
-
-    chosen, missing = np.flatnonzero(by_byte(bits)), executed.taints[position].missing
-    offsets = access.byte_offsets(executed.starts[position]).reshape(-1)[chosen]
-    data = by_byte(executed.inputs[position])[chosen]
-    undefined = np.zeros(len(chosen), bool) if missing is None else by_byte(missing)[chosen] != 0
-    pointer = _as_passed(access.region.pointer, executed.bound.statement)
-    read = HeldBytes(access.memory, pointer, tile_of(executed.bound.core, pointer), offsets, data, undefined)
-    return _joined([read]) if len(chosen) else None

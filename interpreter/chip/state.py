@@ -79,6 +79,8 @@ class MachineState:
         self.signals: dict[Any, Any] = {}  # the state of flags that several cores of the launch share
         self.printed: list[Printed] = []
         self.watchers: list[Callable[[Any], None]] = []  # told each `Executed`; they switch the fast path off
+        # Told each plan that runs outside a batch, its line, and where its accesses start. The fast path stays on.
+        self.on_execute: Callable[[Any, int, tuple[int, ...]], None] | None = None
         self.host_write_watchers: list[HostWriteWatcher] = []
         self.auto_synced_lines: set[int] = set()  # those that automatic synchronisation has ordered
         self.streams = Streams()

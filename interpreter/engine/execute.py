@@ -204,6 +204,8 @@ class BoundPlan:
             self.allow_fast_path(0 if clean else invocation.line)
         else:
             self.valid_in_epoch = -1
+        if machine.on_execute:
+            machine.on_execute(self, invocation.line, tuple(starts))
         for watcher in tuple(machine.watchers):
             watcher(Executed(self, stamp, starts, seen, taints))
 

@@ -86,6 +86,8 @@ def _on_chip(bound: BoundPlan) -> Action:
         if kernel is None:
             kernel = bound.kernel.run
         kernel(0)
+        if machine.on_execute:
+            machine.on_execute(bound, line, tuple([access.base for access in bound.accesses]))
 
     return run
 
@@ -126,5 +128,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         if kernel is None:
             kernel = bound.kernel.run
         kernel(start)
+        if machine.on_execute:
+            machine.on_execute(bound, line, tuple([start if each is outside else each.base for each in bound.accesses]))
 
     return run

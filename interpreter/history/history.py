@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import sys
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from time import perf_counter
 from typing import NamedTuple, Protocol
@@ -21,6 +22,7 @@ from assembler.support.gc_pause import paused_collector
 from interpreter.chip.core import Core
 from interpreter.engine.data_dependent import BoundDataDependent
 from interpreter.engine.execute import BoundPlan, Executed
+from interpreter.history.execution_log import ExecutionLog
 from interpreter.history.snapshots import Snapshot
 from interpreter.memory.access import Access
 from interpreter.memory.cells import TICK
@@ -86,6 +88,7 @@ class History:
         self.between: Callable[[], None] = lambda: None  # called often, with the machine paused; it may raise
         self.findings: list[tuple[int, Finding]] = []  # with the step that brought each
         self.furthest = 0
+        self.log = ExecutionLog(machine, lambda: memories(machine))  # up to the furthest step
         self._spacing = spacing or Spacing()
         self._frontier: Snapshot | None = None  # of the furthest step, while the machine is in the past
         self._shadows: dict[Hashable, Shadow] = {}  # of the frontier
@@ -146,16 +149,29 @@ class History:
             goes_on = True
             while goes_on:
                 began = perf_counter()
-                if witness:
-                    machine.watchers.append(witness.executed)
-                    machine.host_write_watchers.append(witness.host_wrote)
-                goes_on = next(running, False) is None
-                if witness:
-                    machine.watchers.remove(witness.executed)
-                    machine.host_write_watchers.remove(witness.host_wrote)
+                with self._watched_by(witness):
+                    goes_on = next(running, False) is None
                 self._after_slice(perf_counter() - began)
                 if goes_on:
                     self.between()
+
+    @contextmanager
+    def _watched_by(self, witness: Witness | None) -> Iterator[None]:
+        """The watchers are there only while the machine runs, so that no snapshot takes them in."""
+        machine, is_new = self.machine, self._frontier is None
+        host_watchers = [each.host_wrote for each in (witness, self.log if is_new else None) if each]
+        machine.host_write_watchers += host_watchers
+        machine.on_execute = self.log.executed if is_new else None
+        if witness:
+            machine.watchers.append(witness.executed)
+        try:
+            yield
+        finally:
+            machine.on_execute = None
+            for watcher in host_watchers:
+                machine.host_write_watchers.remove(watcher)
+            if witness:
+                machine.watchers.remove(witness.executed)
 
     def _before_statement(self, halts: Halts | None, witness: Witness | None) -> Halts | None:
         if self._frontier and not (halts or witness):

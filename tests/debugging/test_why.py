@@ -1,4 +1,5 @@
 import json
+import random
 from textwrap import dedent
 
 import numpy as np
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from asc_isa.dtypes import F32
 from asc_isa.products import Space
 from asc_isa.values import Pointer
+from ascsim.debugging.fold_shortcut import FoldShortcut
 from ascsim.debugging.influence import Influence
 from cli.main import main
 from interpreter.plans import regions
@@ -132,6 +134,36 @@ def test_folds_a_long_accumulation(why):
     assert (earlier["values"], fold["executions"], fold["lines"], fold["exact"]) == ([399], 2 * 399, [5, 6], True)
     assert ends(fold) == {("input", "x[3:3188:8]", 1), ("input", "sum[3]", 3)}
     assert ends(latest) == {("input", "x[3195]", 1)}
+
+
+def accumulation(rng):
+    """Chains through copies, lane-wise calls, global memory, a reduction and a variable, on a core or on two."""
+    calls = [
+        "asc_copy_gm2ub_sync a, x + 8 * i, 32",
+        "asc_copy_gm2ub_sync b + 8 * (i % 8), x + 8 * (i * 7 % 40), 32",
+        "asc_add_sync sum, sum, b + 8 * (i * 3 % 8), 8",
+        "asc_mul_scalar_sync a, a, i, 8",
+        "asc_copy_ub2gm_sync y + 8 * block_idx, sum, 32\nasc_copy_gm2ub_sync sum, y + 8 * block_idx, 32",
+        ".if i % 16 == 5\nasc_repeat_reduce_sum a, b, 1, 1, 1, 8\nasc_sync\n.end",
+        ".if i == 9\nv = a[1]\nasc_add_scalar_sync sum, sum, v, 8\n.end",
+        "asc_add_sync b, a, b, 8",
+    ]
+    body = [*rng.sample(calls, 4), "asc_add_sync sum, sum, a, 8"]
+    head = [".product a2", ".gm float x[320] = iota(1), y[16]", f".core vector 0..{rng.randint(1, 2)}", ".var float v"]
+    head += [f".ub float a[8] = 2, sum[8] = 0, b[64]{rng.choice(['', ' = 1'])}", "asc_init"]
+    return "\n".join([*head, ".for i in 0..40", *rng.sample(body, 5), ".end"])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_shortcut_through_a_fold_changes_no_answer(why, seed, monkeypatch):
+    def sorted_ends(node):
+        below = {key: sorted(map(sorted_ends, node[key])) for key in ("from", "reads") if key in node}
+        return repr(node | below)
+
+    text = accumulation(random.Random(seed))
+    quick = why(text, "sum[1]")
+    monkeypatch.setattr(FoldShortcut, "is_spent", True)
+    assert sorted_ends(quick) == sorted_ends(why(text, "sum[1]"))
 
 
 def sources(compute, inputs, shape, element):
