@@ -89,7 +89,7 @@ class MachineState:
         self.has_left_out = False  # an earlier one has
         self.approximations: dict[int, None] = {}  # the lines of `approximated` that have run
 
-    def adapt(self, call: Any, effects: list[Any]) -> list[Any]:
+    def adapt(self, call: Any, context: Any, effects: list[Any]) -> list[Any]:
         """Lets a machine that runs for another purpose change what a call's meaning has answered."""
         return effects
 

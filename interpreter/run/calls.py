@@ -104,7 +104,7 @@ def ask_meaning(core: Core, call: Call, warnings: Sequence[Fault] = ()) -> Answe
     except Fault as fault:
         return Answer(context, [], fault)
     listed = effects if isinstance(effects, list) else [effects] if effects else []
-    return Answer(context, core.machine.adapt(call, listed))
+    return Answer(context, core.machine.adapt(call, context, listed))
 
 
 def _shared_answer(core: Core, call: Call, warnings: list[Fault]) -> Answer:

@@ -155,7 +155,7 @@ class LoggingMachine(Machine):
 
         return act
 
-    def adapt(self, call: Call, effects: list[Effect]) -> list[Effect]:
+    def adapt(self, call: Call, context: Any, effects: list[Effect]) -> list[Effect]:
         adapted: list[Effect] = []
         name = call.overload.name
         self._note_loads_of_results(effects)

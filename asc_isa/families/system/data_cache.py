@@ -1,6 +1,6 @@
 """The scalar unit's data cache, and hints for it and for the instruction cache."""
 
-from asc_isa.dtypes import I64, U64, VOID
+from asc_isa.dtypes import BOOL, I64, U8, U64, VOID
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import Param, gm, ub
 from asc_isa.products import A2_A3, ONLY_950
@@ -53,4 +53,12 @@ PRELOAD_CODE = Instruction(
 )
 PRELOAD_STATUS = Instruction(
     "asc_get_icache_preload_status", "Whether a preload of code is under way: always 0 in ascsim.", [Form(returns=I64)]
+)
+BYPASS_L2 = Instruction(
+    "bypass_l2",
+    "Say whether this core's later loads from a buffer, and its stores to it, go past the L2 cache.",
+    [Form((gm("buffer", U8), Param("loads", BOOL), Param("stores", BOOL)))],
+    notes=[
+        "No chip has it: it stands for `SetL2CacheHint`. Only `ascsim profile` heeds it."
+    ],
 )

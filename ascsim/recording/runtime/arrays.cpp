@@ -86,6 +86,11 @@ uint64_t address_of(const volatile void* pointer) {
     return uintptr_t(pointer) - (buffer && buffer->is_on_chip ? uintptr_t(buffer->reach) : 0);
 }
 
+bool is_in_global_memory(const volatile void* pointer) {
+    Buffer* buffer = buffer_of(pointer);
+    return buffer && !buffer->is_on_chip && buffer->reach_size;
+}
+
 void forget_arrays_of_launch() {
     slots(false).clear();
     drop_slots_of_launch();

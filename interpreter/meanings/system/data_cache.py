@@ -1,4 +1,5 @@
 from asc_isa.families.system.data_cache import (
+    BYPASS_L2,
     DISCARD_ALL,
     FLUSH_ALL,
     FLUSH_LINE,
@@ -33,4 +34,4 @@ def preload(call: Call, context: CallContext) -> Signal:
 
 
 meaning(PRELOAD_STATUS)(lambda call, context: context.result(0))
-no_effect(FLUSH_UB_LINE, FLUSH_OTHERS, PRELOAD_CODE)
+no_effect(FLUSH_UB_LINE, FLUSH_OTHERS, PRELOAD_CODE, BYPASS_L2)

@@ -52,6 +52,7 @@ uint64_t end_of_arrays(const char* space);
 
 void* pointer_at(const char* space, int64_t address);
 uint64_t address_of(const volatile void* pointer);
+bool is_in_global_memory(const volatile void* pointer);
 
 // Stands between a cast to an on-chip pointer and its operand, which may be a device address.
 template <class Space> struct Address {

@@ -54,7 +54,7 @@ template <class T> uint64_t bit_pattern(T value) {
     return bits;
 }
 
-// A cache hint changes no value, so the trace has the default in place of that of `SetL2CacheHint`.
+// `SetL2CacheHint` is a line of its own in the trace, so copies have the default.
 constexpr Operand NO_HINT = member("NORMAL_FIRST_VICTIM");
 
 }  // namespace ascsim::copies

@@ -8,6 +8,11 @@
 
 namespace ascsim {
 
+// The address may be that of an optional tensor that is not there.
+inline void bypass_l2(const void* address, bool loads, bool stores) {
+    if (is_in_global_memory(address)) issue("bypass_l2", {(uint8_t*)address, loads, stores});
+}
+
 // Both take the address of the byte that holds the element.
 template <class T> T load_element(const T* at, uint64_t index) {
     if constexpr (bits_of<T> == 4) {
@@ -150,7 +155,14 @@ public:
     }
 
     // A hint for the L2 cache, which has no effect on values.
-    template <CacheRwMode = CacheRwMode::RW> void SetL2CacheHint(CacheMode mode) { cacheMode_ = mode; }
+    template <CacheRwMode which = CacheRwMode::RW> void SetL2CacheHint(CacheMode mode) {
+        bool is_disabled = mode == CacheMode::CACHE_MODE_DISABLE;
+        if (is_disabled || cacheMode_ == CacheMode::CACHE_MODE_DISABLE) {
+            ascsim::bypass_l2(address_, is_disabled && which != CacheRwMode::WRITE,
+                              is_disabled && which != CacheRwMode::READ);
+        }
+        cacheMode_ = mode;
+    }
 
     PrimType* address_ = nullptr;
     uint64_t bufferSize_ = 0;

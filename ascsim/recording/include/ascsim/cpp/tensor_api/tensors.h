@@ -98,7 +98,9 @@ template <class T, class LayoutType> struct Tensor {
     const LayoutType& Layout() const { return frame; }
     int64_t Size() const { return frame.Size(); }
     int64_t Capacity() const { return frame.Capacity(); }
-    template <class Mode> void SetL2CacheHint(Mode) {}
+    template <class Mode> void SetL2CacheHint(Mode mode) {
+        bypass_l2(data.address, mode == Mode::CACHE_MODE_DISABLE, mode == Mode::CACHE_MODE_DISABLE);
+    }
 
     template <class Place> T& operator[](const Place& place) const { return data[frame(place)]; }
     template <class Place, class Shape> Tensor Slice(const Place& place, const Shape& shape) const {
