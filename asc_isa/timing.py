@@ -1,49 +1,73 @@
-"""The constants of the timing model, each with its source. docs/profiling.md has the model."""
+"""The constants of the timing model, each with its source. docs/profiling-model.md has the model."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from asc_isa.products import MOST_AI_CORES, Product
+from asc_isa.products import Product
 
 _SAMPLES = "asc-devkit, the samples in 05_best_practices"
 _CUBE_PAGE = "asc-devkit, Cube指令理论性能汇总.md"
-_VECTOR_PAGE = "asc-devkit, Vector指令理论性能汇总.md"
 _COST_MODEL = "pto-isa, include/pto/costmodel"
-_MSKPP = "mskpp, arch_info.cpp and resource910b.cpp"
-ASSUMED = "assumed: no figure is published"
+_MSKPP = "mskpp, resource910b.cpp"
+_ASSUMED = "assumed: no figure is published"
+
+
+def _fitted(samples: str) -> str:
+    return f"fitted to the vendor's published times of {samples}"
 
 
 def _constant(on_a2: float, on_950: float, source: str) -> Any:
     return field(metadata={"a2": on_a2, "950": on_950, "source": source})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ChipTiming:
-    """One chip. Bandwidths are in TB/s."""
+    """One chip. Bandwidths are in TB/s. The vector unit's rates by call are in `asc_isa.vector_rates`."""
 
     product: Product
     clock_ghz: float = _constant(1.85, 1.65, _SAMPLES)
-    cube_cores: int = _constant(
-        MOST_AI_CORES[Product.A2], MOST_AI_CORES[Product.A950], _SAMPLES
-    )  # each has two vector cores
-    hbm_bandwidth: float = _constant(1.49, 1.63, _SAMPLES)
+    cube_cores: int = _constant(24, 32, _SAMPLES)  # each has two vector cores
+    launch_us: float = _constant(6, 2, _fitted("data_copy"))
+
+    # The scalar unit.
+    issue_cycles: float = _constant(5, 5, _fitted("gelu_high_performance"))  # for each call
+    scalar_access_cycles: float = _constant(5, 5, _ASSUMED)  # for each element that it loads or stores
+    flag_cycles: float = _constant(0, 0, _ASSUMED)  # from a signal to the wait that it ends
+
+    # Global memory, which all cores share.
+    hbm_bandwidth: float = _constant(1.49, 1.63, _SAMPLES)  # what reading reaches
+    hbm_write_factor: float = _constant(1.45, 1.45, _fitted("gelu_high_performance"))  # against reading as much
     l2_bandwidth: float = _constant(5.2, 5.2, _SAMPLES)
     l2_bytes: int = _constant(192 << 20, 128 << 20, _SAMPLES)
-    launch_us: float = _constant(1, 1, ASSUMED)
-
-    issue_cycles: float = _constant(2, 2, ASSUMED)  # of the scalar unit, for each call
-    flag_cycles: float = _constant(0, 0, ASSUMED)  # from a signal to the wait that it ends
-
+    line_bytes: int = _constant(512, 512, _SAMPLES)  # the most that one request moves
+    alignment_bytes: int = _constant(512, 32, _fitted("data_copy"))  # a row that straddles these pays for both
     gm_latency_us: float = _constant(0.13, 0.13, _MSKPP)
-    gm_ub_bytes_a_cycle: float = _constant(128, 128, _MSKPP)
-    gm_l1_bytes_a_cycle: float = _constant(256, 256, _MSKPP)
+
+    # A core's copies to and from global memory.
+    copy_cycles: float = _constant(12, 31, _fitted("data_copy"))  # for each call
+    request_cycles: float = _constant(7, 8.4, _fitted("data_copy and gemm_performance"))
+    l1_request_cycles: float = _constant(4.25, 4.7, _fitted("data_copy"))  # into L1
+    miss_cycles: float = _constant(4, 0, _fitted("data_copy"))  # more for a load's request that goes to HBM
+
+    # The cube unit, and copies on the chip.
+    fractal_cycles: float = _constant(1, 1, _CUBE_PAGE)  # for a product of two fractals
+    float_fractal_cycles: float = _constant(2, 8, _CUBE_PAGE)  # of floats, without HF32
+    product_cycles: float = _constant(12, 12, _fitted("gemm_performance"))  # for each call
     l0a_bytes_a_cycle: float = _constant(256, 256, _CUBE_PAGE)
     l0b_bytes_a_cycle: float = _constant(128, 256, _CUBE_PAGE)
+    table_bytes_a_cycle: float = _constant(32, 32, _CUBE_PAGE)  # biases, scales and the fixpipe's parameters
     fixpipe_bytes_a_cycle: float = _constant(128, 128, _CUBE_PAGE)
-    vector_bytes_a_cycle: float = _constant(256, 256, _VECTOR_PAGE)
-    start_up_cycles: float = _constant(20, 23, _COST_MODEL)
+    fixpipe_elements_a_cycle: float = _constant(64, 64, _CUBE_PAGE)
+    other_bytes_a_cycle: float = _constant(256, 256, _ASSUMED)
+    latency_cycles: float = _constant(24, 24, _fitted("bank_conflict_ub"))  # until a result on the chip is there
+
+    # The 950's vector functions.
+    function_cycles: float = _constant(0, 35, _COST_MODEL)  # to start and to drain
+    chain_cycles: float = _constant(0, 25, _fitted("softmax_high_performance"))  # from a first load to its store
+    arithmetic_units: int = _constant(0, 2, _COST_MODEL)
+    ub_accesses_a_cycle: int = _constant(0, 2, _COST_MODEL)  # of which one may be a store
 
     @staticmethod
     def of(product: Product) -> ChipTiming:
@@ -55,3 +79,6 @@ class ChipTiming:
 
     def cycles(self, microseconds: float) -> float:
         return microseconds * self.clock_ghz * 1000
+
+    def bytes_a_cycle(self, bandwidth: float) -> float:
+        return bandwidth * 1000 / self.clock_ghz

@@ -10,6 +10,7 @@ import numpy as np
 
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Unit
+from asc_isa.vector_rates import is_assumed
 from assembler.support.source import Source, SourceLine
 from interpreter.timing.critical_path import Step, critical_path
 from interpreter.timing.event_log import Lane
@@ -18,6 +19,7 @@ from interpreter.timing.schedule import Schedule
 
 SHORTEST_VALIDATED_US = 20
 _SATURATED = 0.7  # the share of the time from which a pipe or a memory counts as the bound
+_NOTABLE = 0.05  # of the duration
 _OF_THE_CUBE = (Pipe.M, Pipe.MTE1, Pipe.FIX)
 
 
@@ -58,8 +60,8 @@ class LaunchTimes:
         self.us = self.chip.microseconds
         self.name = self.log.launch.name
         self.duration_us = self.chip.launch_us + self.us(schedule.cycles)
-        self.memory_us = {"HBM": self.us(memory.hbm_busy), "L2": self.us(memory.l2_busy)}
-        self.memory_bytes = {"HBM": memory.hbm_bytes, "L2": memory.l2_bytes}
+        self.memory_us = {"HBM": self.us(memory.hbm.busy), "L2": self.us(memory.l2.busy)}
+        self.memory_bytes = {"HBM": round(memory.hbm.bytes), "L2": round(memory.l2.bytes)}
         self.blocks = len(schedule.block_starts)
 
     def place(self, line: int) -> SourceLine:
@@ -159,6 +161,12 @@ class LaunchTimes:
                 return name
         return "waiting"
 
+    @cached_property
+    def _assumed_us(self) -> float:
+        """The time on the critical path of calls for which no rate is published."""
+        calls = ((self.log.works[step.event].call, step) for step in self.steps if not step.is_issue)
+        return self.us(sum(step.end - step.start for call, step in calls if call and is_assumed(call.overload)))
+
     @property
     def caveats(self) -> list[str]:
         """Why this launch lies outside what the model was validated on."""
@@ -168,6 +176,9 @@ class LaunchTimes:
         scalar_us = max((use.busiest_us for use in self.pipes if use.pipe == str(Pipe.S)), default=0)
         if self.bound == str(Pipe.S) or scalar_us > self.duration_us / 2:
             caveats.append("it may be bound by scalar arithmetic, which a trace does not have and the model leaves out")
+        caveats += self.log.left_out
+        if self._assumed_us > _NOTABLE * self.duration_us:
+            caveats.append("it has library calls that ascsim computes in one step, and whose cost is only assumed")
         if self.log.launch.partial_of:
             caveats.append("the trace has only some of its blocks, and the others would take bandwidth and cores")
         return caveats

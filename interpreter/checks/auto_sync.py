@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from asc_isa.products import Pipe, Unit
-from interpreter.chip.core import PipeState
+from interpreter.chip.core import Core, PipeState
 from interpreter.memory.cells import ISSUED, LINE, TICK, Cell
 from interpreter.memory.clocks import PIPE_INDEX, join
 
@@ -22,13 +22,18 @@ _WAITS_FOR = {
 }
 
 
+def pipes_awaited(core: Core, pipe: Pipe) -> tuple[Pipe, ...]:
+    has_it = core.program.has_auto_sync and core.position.unit is not Unit.CUBE
+    return _WAITS_FOR.get(pipe, ()) if has_it else ()
+
+
 def add_sync(pipe: PipeState, cells: Iterable[Cell], line: int, issued: int) -> bool:
     """Orders a call behind the earlier ones that the compiler would make it wait for. Returns whether there are any."""
     core = pipe.core
     is_raw = core.machine.program.source.is_raw
-    if not core.program.has_auto_sync or core.position.unit is Unit.CUBE or is_raw(line):
+    sources, has_waited = pipes_awaited(core, pipe.pipe), False
+    if not sources or is_raw(line):
         return False
-    sources, has_waited = _WAITS_FOR.get(pipe.pipe, ()), False
     for cell in cells:
         for other, stamp in cell.unordered(pipe.clock):
             source = _PIPES[other.pipe]

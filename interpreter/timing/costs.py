@@ -1,4 +1,4 @@
-"""How long a piece of work keeps its own pipe, whatever the other cores do."""
+"""How long a piece of work keeps its own pipe, apart from what it asks of global memory."""
 
 from __future__ import annotations
 
@@ -6,9 +6,15 @@ from enum import Enum, auto
 from math import prod
 from typing import NamedTuple
 
-from asc_isa.products import Pipe, Space
+from asc_isa.dtypes import F32
+from asc_isa.fractals import boxes
+from asc_isa.products import Pipe, Product, Space
 from asc_isa.timing import ChipTiming
+from asc_isa.vector_rates import cycles_a_repeat
 from interpreter.plans.regions import Region
+from interpreter.timing.register_costs import Demand, function_cycles
+from interpreter.timing.repeats import bank_cycles, repeats_of
+from interpreter.timing.transfers import cycles_a_request, requests_of
 from interpreter.timing.work import Role, Work
 
 
@@ -27,34 +33,74 @@ class Loss(Enum):
     BANK_CONFLICT = auto()
 
 
-def losses_of(work: Work, address: int, chip: ChipTiming) -> dict[Loss, float]:
-    """Returns the cycles that it would save without each."""
-    return {}
-
-
-def bytes_of(region: Region) -> int:
-    return prod(region.shape) * region.dtype.size
-
-
 def cost_of(work: Work, chip: ChipTiming) -> Cost:
     if work.role is not Role.WORK:
         return Cost()
-    if work.passes:
-        return Cost(chip.start_up_cycles + sum(count * len(calls) for count, calls in work.passes))
+    if work.pipe is Pipe.S:
+        return Cost(sum(prod(region.shape) for region in (*work.reads, *work.writes)) * chip.scalar_access_cycles)
+    if work.pipe is Pipe.V:
+        return Cost(_vector_cycles(work, chip), 0 if chip.product is Product.A950 else chip.latency_cycles)
     if work.pipe is Pipe.M and len(work.reads) > 1:
-        left, right = work.reads[:2]
-        return Cost(bytes_of(left) / 512 * right.shape[0], chip.start_up_cycles)
-    size = max(map(bytes_of, (*work.reads, *work.writes)), default=0)
-    spaces = {region.pointer.space for region in (*work.reads, *work.writes)}
-    latency = chip.cycles(chip.gm_latency_us) if Space.GM in spaces else chip.start_up_cycles
-    return Cost(size / _bytes_a_cycle(work.pipe, spaces, chip), latency)
+        return Cost(_product_cycles(work, chip), chip.latency_cycles)
+    latency = chip.cycles(chip.gm_latency_us) if work.in_global_memory else chip.latency_cycles
+    return Cost(_copy_cycles(work, chip), latency)
 
 
-def _bytes_a_cycle(pipe: Pipe, spaces: set[Space], chip: ChipTiming) -> float:
-    if pipe is Pipe.FIX:
-        return chip.fixpipe_bytes_a_cycle
-    if pipe is Pipe.MTE1:
-        return chip.l0b_bytes_a_cycle if Space.L0B in spaces else chip.l0a_bytes_a_cycle
-    if Space.GM in spaces:
-        return chip.gm_l1_bytes_a_cycle if Space.L1 in spaces else chip.gm_ub_bytes_a_cycle
-    return chip.vector_bytes_a_cycle
+def losses_of(work: Work, address: int, chip: ChipTiming) -> dict[Loss, float]:
+    """Returns the cycles that it would save without each."""
+    if work.role is Role.WORK and work.pipe is Pipe.V:
+        return {Loss.BANK_CONFLICT: _vector_cycles(work, chip) - _vector_cycles(work, chip, with_conflicts=False)}
+    if not work.in_global_memory:
+        return {}
+    requests = requests_of(work.in_global_memory.footprint, address % chip.line_bytes, chip)
+    each = cycles_a_request(work, chip)
+    surplus = requests.number_if_aligned - requests.size / chip.line_bytes
+    return {
+        Loss.SHORT_ROWS: surplus * each + chip.copy_cycles if surplus >= requests.number_if_aligned / 4 else 0,
+        Loss.UNALIGNED: (requests.number - requests.number_if_aligned) * each,
+    }
+
+
+def _bytes_of(region: Region) -> int:
+    return prod(region.shape) * region.dtype.size
+
+
+def _vector_cycles(work: Work, chip: ChipTiming, with_conflicts: bool = True) -> float:
+    if work.call is None:
+        return function_cycles(work.passes, chip, with_conflicts)
+    reads, writes = ([each for each in side if _is_in_ub(each)] for side in (work.reads, work.writes))
+    if not (reads or writes):
+        return 0
+    widest = max(reads + writes, key=repeats_of)
+    repeats = repeats_of(widest)
+    cycles = cycles_a_repeat(work.call.overload, chip.product, widest.dtype.size)
+    if chip.product is Product.A950:  # where such a call is a vector function of its own
+        return Demand(repeats * cycles, sum(map(repeats_of, reads)), sum(map(repeats_of, writes))).cycles(chip)
+    return repeats * (max(cycles, bank_cycles(reads, writes, repeats)) if with_conflicts else cycles)
+
+
+def _is_in_ub(region: Region) -> bool:
+    return region.pointer.space is Space.UB and region.footprint is not None
+
+
+def _product_cycles(work: Work, chip: ChipTiming) -> float:
+    """Its regions count fractals on axes 0 and 2. The right operand is transposed."""
+    right, result = work.reads[1], work.writes[0]
+    is_float = right.dtype is F32 and not work.uses_hf32
+    each = chip.float_fractal_cycles if is_float else chip.fractal_cycles
+    return chip.product_cycles + result.shape[0] * right.shape[0] * right.shape[2] * each
+
+
+def _copy_cycles(work: Work, chip: ChipTiming) -> float:
+    spaces = {region.pointer.space for region in work.reads}
+    if Space.L0C in spaces:
+        targets = [each for each in work.writes if each.footprint]
+        # Two vector cores are written side by side.
+        count = boxes(sum(prod(each.shape) for each in targets), len({each.peer for each in targets}) or 1)
+        size = max((each.dtype.size for each in targets), default=1)
+        return count / min(chip.fixpipe_elements_a_cycle, chip.fixpipe_bytes_a_cycle / size)
+    if work.in_global_memory:
+        return 0
+    rates = dict.fromkeys((Space.BT, Space.FB, Space.SCALE_A, Space.SCALE_B), chip.table_bytes_a_cycle)
+    rates |= {Space.L0A: chip.l0a_bytes_a_cycle, Space.L0B: chip.l0b_bytes_a_cycle}
+    return sum(_bytes_of(each) / rates.get(each.pointer.space, chip.other_bytes_a_cycle) for each in work.writes)

@@ -8,19 +8,22 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe
 from assembler.program import Launch, Position
+from interpreter.checks.auto_sync import pipes_awaited
 from interpreter.chip.core import Core, PipeState
 from interpreter.memory import clocks
 from interpreter.memory.clocks import FOREIGN, PIPE_INDEX, SCALAR, Clock
 from interpreter.timing.work import Work
 
 NO_EVENT = -1
+_RECENT = 8  # calls of a pipe. Older ones are taken to be done
+_conflict = lru_cache(maxsize=16384)(Work.conflicts_with)
 
 
 class Lane:
@@ -43,6 +46,7 @@ class EventLog:
         self.addresses = array("q")  # in global memory, where its work has a region there
         self.awaited = array("i")  # an event of another lane, up to which that lane must be done; or NO_EVENT
         self.also_awaited: dict[int, list[int]] = {}
+        self.left_out: dict[str, None] = {}  # says what takes time in this launch and is not in the log
 
     def __len__(self) -> int:
         return len(self.works)
@@ -64,6 +68,12 @@ class EventLog:
         at = bisect_left(events, event)
         return events[at - 1] if at else NO_EVENT
 
+    def add_wait(self, event: int, other: int) -> None:
+        if self.awaited[event] == NO_EVENT:
+            self.awaited[event] = other
+        elif other != NO_EVENT:
+            self.also_awaited.setdefault(event, []).append(other)
+
     def awaited_by(self, event: int) -> list[int]:
         first = self.awaited[event]
         return [] if first == NO_EVENT else [first, *self.also_awaited.get(event, ())]
@@ -79,6 +89,7 @@ class LaneWriter:
         self._ticks = array("q")  # at which its events have run
         self._clock: Clock = clocks.at_tick(0)  # what its events so far have waited for
         self._flagged = 0
+        self._auto_synced = [PIPE_INDEX[pipe] for pipe in pipes_awaited(state.core, state.pipe) if pipe is not Pipe.S]
         log.lanes.append(self._lane)
 
     @staticmethod
@@ -104,14 +115,27 @@ class LaneWriter:
     def _run(self, event: int) -> None:
         state = self._state
         if state.clock is not self._clock or state.flagged != self._flagged:
-            awaited = [each for each in self._newly_awaited() if each != NO_EVENT]
+            for other in self._newly_awaited():
+                self._log.add_wait(event, other)
             self._clock, self._flagged = state.clock, state.flagged
-            if awaited:
-                self._log.awaited[event] = awaited.pop()
-            if awaited:
-                self._log.also_awaited[event] = awaited
+        if self._auto_synced:
+            self._add_auto_sync(event)
         self._machine.tick += 1
         self._ticks.append(self._machine.tick)
+
+    def _add_auto_sync(self, event: int) -> None:
+        """Makes an event wait for the latest calls that it conflicts with, as the vendor's compiler would."""
+        log, is_raw = self._log, self._machine.program.source.is_raw
+        work = log.works[event]
+        if not (work.reads or work.writes) or is_raw(log.lines[event]):
+            return
+        for index in self._auto_synced:
+            writer = self._writers[self._state.core.index][index]
+            have_run = len(writer._ticks)
+            for other in reversed(writer._lane.events[max(have_run - _RECENT, 0) : have_run]):
+                if _conflict(work, log.works[other]) and not is_raw(log.lines[other]):
+                    log.add_wait(event, other)
+                    break
 
     def _newly_awaited(self) -> Iterator[int]:
         state, before = self._state, self._clock

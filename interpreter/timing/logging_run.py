@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from asc_isa.families.system.data_cache import BYPASS_L2
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
@@ -33,13 +35,14 @@ from interpreter.chip.core import Core
 from interpreter.chip.signals import Effect, Signal
 from interpreter.meanings.sync.pipes import barrier
 from interpreter.memory.clocks import PIPE_INDEX
-from interpreter.plans.effects import Action, DataDependent, Plan
+from interpreter.plans.effects import Action, Plan
 from interpreter.run.calls import under_settings
 from interpreter.run.driver import slices
 from interpreter.run.scheduler import Machine
 from interpreter.timing.event_log import EventLog, LaneWriter
 from interpreter.timing.vector_functions import VectorFunctions, is_flat_register_loop
 from interpreter.timing.work import Role, Work
+from interpreter.timing.work_of_calls import what_is_left_out, work_of
 
 _MOST_CACHED_CALLS = 4096
 
@@ -77,11 +80,12 @@ class LoggingMachine(Machine):
         self._loaded: set[object] = set()
         self._writers: dict[int, list[LaneWriter]] = {}
         self._functions: dict[Core, VectorFunctions] = {}
+        self._bypassed: dict[object, bool] = {}  # by core, buffer and whether it is written
 
     def _begin_launch(self, launch: Launch) -> None:
         super()._begin_launch(launch)
         self.logs.append(EventLog(launch))
-        self._writers, self._functions = {}, {}
+        self._writers, self._functions, self._bypassed = {}, {}, {}
 
     def _end_launch(self) -> None:
         super()._end_launch()
@@ -159,9 +163,12 @@ class LoggingMachine(Machine):
         adapted: list[Effect] = []
         name = call.overload.name
         self._note_loads_of_results(effects)
+        if call.overload.instruction is BYPASS_L2:
+            return [Signal(partial(self._bind_bypass, call))]
         for effect in [*effects, barrier(None)] if call.overload.form.sync else effects:
             if not isinstance(effect, Signal):
-                adapted += [self._logging(self._work(call, effect)), *([effect] if self.moves_data else [])]
+                logging = self._logging(work_of(call, context, effect), what_is_left_out(call, effect))
+                adapted += [logging, effect] if self.moves_data else [logging]
             elif effect.sent_by:
                 adapted += [self._logging(Work(name, effect.sent_by, Role.SIGNAL, call)), effect]
             elif effect.holds:
@@ -181,24 +188,29 @@ class LoggingMachine(Machine):
                 self._written.update(region.pointer.buffer for region in effect.writes)
         self.has_assumed_results |= not self._written.isdisjoint(self._loaded)
 
-    def _work(self, call: Call, effect: Plan | DataDependent) -> Work:
-        name, pipe = call.overload.name, effect.pipe or call.overload.pipe
-        if isinstance(effect, Plan):
-            return Work(name, pipe, Role.WORK, call, effect.reads, effect.writes, effect.atomic)
-        return Work(name, pipe, Role.WORK, call, effect.controls)
+    def _bind_bypass(self, call: Call, core: Core) -> Action:
+        def set_hints(line: int, shift: int) -> None:
+            self._bypassed[core, call["buffer"].buffer, False] = call["loads"]
+            self._bypassed[core, call["buffer"].buffer, True] = call["stores"]
 
-    def _logging(self, work: Work) -> Signal:
-        outside = work.in_global_memory()
-        pointer = outside[0].pointer if outside else None
-        moves = pointer is not None and work.call is not None and pointer.operand == work.call.overload.relocatable
-        address = pointer.address if pointer else 0
+        return set_hints
+
+    def _logging(self, work: Work, left_out: str | None = None) -> Signal:
+        outside = work.in_global_memory
+        moves = outside and work.call and outside.pointer.operand == work.call.overload.relocatable
+        address = outside.pointer.address if outside else 0
+        bypassing = replace(work, bypasses_l2=True) if outside else work
 
         def bind(core: Core) -> Action:
-            issue = self._writer(core, work.pipe).issue
+            issue, bypassed = self._writer(core, work.pipe).issue, self._bypassed
+            hint = (core, outside.buffer, outside.is_written) if outside else None
+            if left_out:
+                self.logs[-1].left_out[left_out] = None
 
             def log(line: int, shift: int) -> None:
                 if not self.is_in_vector_function:
-                    issue(work, line, address + shift if moves else address)
+                    hinted = bypassing if bypassed and bypassed.get(hint) else work
+                    issue(hinted, line, address + shift if moves else address)
 
             return log
 

@@ -3,28 +3,65 @@
 from __future__ import annotations
 
 from asc_isa.timing import ChipTiming
-from interpreter.timing.costs import bytes_of
+from interpreter.timing.l2_cache import L2Cache
+from interpreter.timing.transfers import cycles_a_request, requests_of
 from interpreter.timing.work import Work
 
 
+class _Memory:
+    """Serves transfers one after the other, at its full bandwidth. Times are cycles since the launch began."""
+
+    def __init__(self, bytes_a_cycle: float) -> None:
+        self._bytes_a_cycle = bytes_a_cycle
+        self._free = 0.0
+        self.bytes = self.busy = 0.0
+
+    def serve(self, start: float, size: float, factor: float) -> float:
+        """Returns when it is done. `factor` says how much longer these bytes take than others."""
+        if not size:
+            return start
+        cycles = size * factor / self._bytes_a_cycle
+        self._free = max(self._free, start) + cycles
+        self.bytes += size
+        self.busy += cycles
+        return self._free
+
+
 class MemorySystem:
-    """Serves transfers in the order of their starts. Times are cycles since the launch began."""
+    """It must be given the transfers in the order of their starts."""
 
     def __init__(self, chip: ChipTiming) -> None:
-        self._hbm_bytes_a_cycle = chip.hbm_bandwidth * 1000 / chip.clock_ghz
+        self._chip, self._cache = chip, L2Cache(chip)
         self.begin_launch()
 
     def begin_launch(self) -> None:
-        self._hbm_free = 0.0
-        self.hbm_bytes = self.l2_bytes = 0  # that this launch has moved to or from each
-        self.hbm_busy = self.l2_busy = 0.0
+        chip = self._chip
+        self.hbm = _Memory(chip.bytes_a_cycle(chip.hbm_bandwidth))
+        self.l2 = _Memory(chip.bytes_a_cycle(chip.l2_bandwidth))
 
     def transfer(self, work: Work, address: int, start: float, busy: float) -> float:
-        """Returns when the pipe is free again. It would be `busy` that long if it had the memory to itself."""
-        outside = work.in_global_memory()
+        """Returns when the pipe is free again. It is `busy` at least that long, for its work on the chip."""
+        chip, cache, outside = self._chip, self._cache, work.in_global_memory
         assert outside is not None
-        size = bytes_of(outside[0])
-        self._hbm_free = max(self._hbm_free, start) + size / self._hbm_bytes_a_cycle
-        self.hbm_bytes += size
-        self.hbm_busy += size / self._hbm_bytes_a_cycle
-        return max(start + busy, self._hbm_free)
+        first_line, into_line = divmod(address, chip.line_bytes)
+        lines, size, count, _, straddling = requests_of(outside.footprint, into_line, chip)
+        lines = lines + first_line
+        missing = cache.use(outside.buffer, lines, not work.bypasses_l2)
+        own = count * cycles_a_request(work, chip)
+        # A line that comes in brings its other bytes too, which later copies then find there.
+        missed = size * missing / len(lines) if work.bypasses_l2 else missing * chip.line_bytes
+        read = written = 0.0
+        if outside.is_written and work.bypasses_l2:
+            written = size
+        elif outside.is_written:
+            cache.change(outside.buffer, lines)
+        if work.is_atomic or not outside.is_written:
+            read = missed
+            own += count * missing / len(lines) * chip.miss_cycles
+        written += cache.write_back() * chip.line_bytes
+        return max(
+            start + chip.copy_cycles + max(busy, own),
+            self.l2.serve(start, 0 if work.bypasses_l2 else size, straddling),
+            self.hbm.serve(start, read, straddling),
+            self.hbm.serve(start, written, chip.hbm_write_factor),
+        )

@@ -105,7 +105,7 @@ class _Scheduler:
             self._runnable += [self._lane(lane, time) for lane in reversed(self._blocks[block])]
 
     def _cost(self, work: Work) -> tuple[float, float, bool]:
-        self._costs[work] = *cost_of(work, self._schedule.chip), work.in_global_memory() is not None
+        self._costs[work] = *cost_of(work, self._schedule.chip), work.in_global_memory is not None
         return self._costs[work]
 
     def _lane(self, lane: Lane, began: float) -> Iterator[int | float]:

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Space
-from interpreter.plans.regions import Region
+from asc_isa.values import Buffer, Pointer
+from interpreter.plans.footprint import Footprint
+from interpreter.plans.regions import Region, share_bytes
 
 
 class Role(Enum):
@@ -25,6 +28,13 @@ class Passes(NamedTuple):
     calls: tuple[Call, ...]
 
 
+class GlobalAccess(NamedTuple):
+    pointer: Pointer
+    buffer: Buffer | None
+    footprint: Footprint
+    is_written: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Work:
     """One step of a call, or a whole vector function of the 950."""
@@ -37,8 +47,26 @@ class Work:
     writes: Sequence[Region] = ()
     is_atomic: bool = False
     passes: tuple[Passes, ...] = ()
+    uses_hf32: bool = False
+    bypasses_l2: bool = False
 
-    def in_global_memory(self) -> tuple[Region, bool] | None:
-        """Returns its region there, if it has one, and whether it writes that."""
-        sides = [(region, True) for region in self.writes] + [(region, False) for region in self.reads]
-        return next((side for side in sides if side[0].pointer.space is Space.GM and side[0].footprint), None)
+    @cached_property
+    def in_global_memory(self) -> GlobalAccess | None:
+        """None also for the scalar unit, whose few bytes go through a cache of its own."""
+        for regions, is_written in ((self.writes, True), (self.reads, False)):
+            for region in regions:
+                if region.pointer.space is Space.GM and region.footprint and self.pipe is not Pipe.S:
+                    return GlobalAccess(region.pointer, region.pointer.buffer, region.footprint, is_written)
+        return None
+
+    def conflicts_with(self, other: Work) -> bool:
+        """Whether one of them writes bytes of UB that the other reads or writes."""
+        return _share_ub(self.writes, (*other.reads, *other.writes)) or _share_ub(self.reads, other.writes)
+
+
+def _share_ub(some: Sequence[Region], others: Sequence[Region]) -> bool:
+    return any(
+        one.pointer.space is other.pointer.space is Space.UB and share_bytes(one, other)
+        for one in some
+        for other in others
+    )

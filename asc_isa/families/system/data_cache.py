@@ -58,7 +58,5 @@ BYPASS_L2 = Instruction(
     "bypass_l2",
     "Say whether this core's later loads from a buffer, and its stores to it, go past the L2 cache.",
     [Form((gm("buffer", U8), Param("loads", BOOL), Param("stores", BOOL)))],
-    notes=[
-        "No chip has it: it stands for `SetL2CacheHint`. Only `ascsim profile` heeds it."
-    ],
+    notes=["No chip has it: it stands for `SetL2CacheHint`. Only `ascsim profile` heeds it."],
 )

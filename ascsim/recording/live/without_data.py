@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from asc_isa.instruction import Call
 from ascsim.recording.live.cut import Cut
 from assembler.program import Loop, Statement
@@ -15,7 +17,7 @@ from interpreter.timing.vector_functions import is_flat_register_loop
 class MachineWithoutData(Machine):
     """It still synchronises, so that the cores take the turns that they would."""
 
-    def adapt(self, call: Call, effects: list[Effect]) -> list[Effect]:
+    def adapt(self, call: Call, context: Any, effects: list[Effect]) -> list[Effect]:
         if any(isinstance(effect, Plan) and effect.result for effect in effects):
             raise Cut("the program asks for a value that depends on data")
         return [effect for effect in effects if isinstance(effect, Signal)]
