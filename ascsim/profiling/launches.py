@@ -10,7 +10,7 @@ import numpy as np
 
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Unit
-from asc_isa.vector_rates import is_assumed
+from asc_isa.timing.vector_rates import is_assumed
 from assembler.support.source import Source, SourceLine
 from interpreter.timing.critical_path import Step, critical_path
 from interpreter.timing.event_log import Lane

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from asc_isa.timing import ChipTiming
+from asc_isa.timing.chips import ChipTiming
 from ascsim.inputs import contents_by_name
 from ascsim.profiling.advice import Advice, advice_for
 from ascsim.profiling.launches import LaunchTimes

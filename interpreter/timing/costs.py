@@ -9,8 +9,8 @@ from typing import NamedTuple
 from asc_isa.dtypes import F32
 from asc_isa.fractals import boxes
 from asc_isa.products import Pipe, Product, Space
-from asc_isa.timing import ChipTiming
-from asc_isa.vector_rates import cycles_a_repeat
+from asc_isa.timing.chips import ChipTiming
+from asc_isa.timing.vector_rates import cycles_a_repeat
 from interpreter.plans.regions import Region
 from interpreter.timing.register_costs import Demand, function_cycles
 from interpreter.timing.repeats import bank_cycles, repeats_of

@@ -7,7 +7,7 @@ from collections import deque
 import numpy as np
 
 from asc_isa.numerics import Array
-from asc_isa.timing import ChipTiming
+from asc_isa.timing.chips import ChipTiming
 from asc_isa.values import Buffer
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from asc_isa.timing import ChipTiming
+from asc_isa.timing.chips import ChipTiming
 from interpreter.timing.l2_cache import L2Cache
 from interpreter.timing.transfers import cycles_a_request, requests_of
 from interpreter.timing.work import Work

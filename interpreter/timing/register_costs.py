@@ -10,8 +10,8 @@ from asc_isa.families.sync.pipes import MEM_BAR
 from asc_isa.instruction import Call
 from asc_isa.params import PointerType
 from asc_isa.products import Pipe
-from asc_isa.timing import ChipTiming
-from asc_isa.vector_rates import cycles_a_repeat
+from asc_isa.timing.chips import ChipTiming
+from asc_isa.timing.vector_rates import cycles_a_repeat
 from interpreter.timing.work import Passes
 
 _GROUPS = 8  # of two banks each. A group serves one store in a cycle, and each bank one load

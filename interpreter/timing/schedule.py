@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asc_isa.products import Pipe, Unit
-from asc_isa.timing import ChipTiming
+from asc_isa.timing.chips import ChipTiming
 from assembler.support.progress import report_progress
 from interpreter.timing.costs import cost_of
 from interpreter.timing.event_log import NO_EVENT, EventLog, Lane

@@ -9,7 +9,7 @@ import numpy as np
 
 from asc_isa.numerics import Array
 from asc_isa.products import Space
-from asc_isa.timing import ChipTiming
+from asc_isa.timing.chips import ChipTiming
 from interpreter.plans.footprint import Footprint
 from interpreter.timing.work import Work
 

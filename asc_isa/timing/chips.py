@@ -24,7 +24,7 @@ def _constant(on_a2: float, on_950: float, source: str) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class ChipTiming:
-    """One chip. Bandwidths are in TB/s. The vector unit's rates by call are in `asc_isa.vector_rates`."""
+    """One chip. Bandwidths are in TB/s. The vector unit has its rates in `vector_rates`."""
 
     product: Product
     clock_ghz: float = _constant(1.85, 1.65, _SAMPLES)

@@ -1,0 +1,1 @@
+"""The figures from which `ascsim profile` estimates times."""
