@@ -87,6 +87,12 @@ class Tokens:
         """Returns all that is not the user's: our headers, and the system's."""
         return "".join(self._gaps)
 
+    def rename_in_headers(self, name: str, new_name: str) -> None:
+        """Leaves the names of files alone."""
+        word = re.compile(rf"(?<![\w/\"]){name}(?![\w./\"])")
+        self._gaps = [word.sub(new_name, gap) if name in gap else gap for gap in self._gaps]
+        self._tail = word.sub(new_name, self._tail)
+
     def origin(self, at: int) -> tuple[str, int]:
         """Returns the file and line of a word."""
         before = "".join(gap + word for gap, word in zip(self._gaps[: at + 1], self.words))

@@ -96,6 +96,7 @@ class Translation:
         if number not in self._asc_sources and any(tokens[at + 1].isdigit() for at in tokens.where("::")):
             self._asc_sources.add(number)
             return self._tokens(product, number, kind)
+        _yield_tiling_names(tokens)
         return Tokens(tokens.edited(), str(INCLUDE), tokens.unit) if empty_simt_functions(tokens) else tokens
 
     def preprocessed(self, product: Product, number: int, kind: Unit | None) -> str:
@@ -181,6 +182,14 @@ class Translation:
             guessed = guessed_cores(self._kinds or units.get(kernel.name, set()), is_guessed=not self._kinds)
             cores[kernel.name, kernel.body] = cores_of(source, kernel, stated, guessed)
         return KernelPlan(cores, maker)
+
+
+def _yield_tiling_names(source: Tokens) -> None:
+    """The libraries' tiling structs are global. A source that has its own `RmsNormTiling` keeps that name."""
+    defined = [at + 1 for at in source.where("struct", "class") if source.enclosing[at] < 0 and source[at + 2] == "{"]
+    for name in {source[at] for at in defined if "Tiling" in source[at]}:
+        if f"using AscendC::tiling::{name};" in source.header_text():
+            source.rename_in_headers(name, f"{name}OfLibrary")
 
 
 def files_of(sources: Sequence[Tokens]) -> list[str]:
