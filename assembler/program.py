@@ -192,6 +192,12 @@ class Loop(Statement):
         """Returns the slots declared outside this loop that it reads."""
         return sorted({slot for each in self.walk() for expr in each.exprs() for slot in expr.uses if slot < self.slot})
 
+    def changed_slots(self) -> set[int]:
+        """Returns the slots that its statements set."""
+        calls = [each for each in self.walk() if isinstance(each, CallStatement)]
+        assigned = {each.slot for each in self.walk() if isinstance(each, Assign)}
+        return assigned | {target.slot for call in calls for target in call.targets.values()}
+
     def repeated(self, lines_down: int) -> Loop:
         """Returns this loop as if it were written again further down. It may hold loops, but no branches."""
         loop, body = Loop(self.slot, self.passes), self.body

@@ -11,30 +11,26 @@ from asc_isa.dtypes import I32
 from asc_isa.faults import Code, Fault, NotYetKnown
 from asc_isa.products import ONLY_950
 from assembler.lowering.builder import Builder, DryRuns, TooManyLines
+from assembler.lowering.checked_loop import CheckedLoop
 from assembler.lowering.declarations import declared_names
 from assembler.lowering.statements import assemble_statement, is_declaration, parser_for, silence_names
 from assembler.program import (
     FIRST_FREE_SLOT,
-    Assign,
     Branch,
-    CallStatement,
     Loop,
-    Statement,
     StatementList,
     VectorFunctionStart,
 )
-from assembler.support.caches import BoundedCache
 from assembler.support.progress import report_progress
 from assembler.syntax.lexer import NAME, Lexer, Line
 from assembler.values.c_operators import integer, truth
-from assembler.values.expr import Expr, Slots, apply, constant
+from assembler.values.expr import Expr, apply, constant
 from assembler.values.scope import Scope, Silenced, Symbol
 
 FAULTY = constant(I32, 1)  # a condition that was reported; it counts as true, so that its branch is checked
 
 _LINES_TO_JUDGE_BY = 100_000  # after so many, the passes so far are taken as typical of a loop
 _LINES_BETWEEN_REPORTS = 1000
-_MOST_COUNTED = 4096
 _VECTOR_FUNCTION_START = VectorFunctionStart()  # one for all, so that a core binds it once
 
 
@@ -185,34 +181,22 @@ def _loop(builder: Builder, compound: Compound) -> None:
     body = _LazyBody(builder, compound.lines, loop.body, scope, loop_slots=(*builder.loop_slots, slot))
     enclosing = builder.dry_runs
 
-    captured_slots: list[int] = []  # those that the checks of later passes depend on
-    has_others = False  # statements that are the same in every pass, and depend on further captured slots
-    counted = BoundedCache[tuple[Any, ...], tuple[int, int]](_MOST_COUNTED)  # lines and passes, by counters and values
-    looked_at, sets_outer_tile = -1, False  # `builder.emitted` when these were worked out
+    memo = CheckedLoop(loop)
 
     def dry_run() -> None:
-        """Checks every pass, unless this is an inner loop that was checked before with the same captured values."""
-        nonlocal has_others, looked_at, sets_outer_tile
+        """Checks every pass, unless this is an inner loop that was checked before with the same values from outside."""
         lines, passes_before = program.line_count, program.pass_count
         counters = _value_now(builder, passes)
-        if known := counted.get((counters, *[slots[each] for each in captured_slots])):
-            if has_others and counters:
+        if known := memo.counts(counters, slots):
+            if memo.has_unchecked_calls and counters:
                 slots[slot], slots[slot + 1] = counters[0], 0
                 body.dry_run()
             program.line_count, program.pass_count = lines + known[0], passes_before + known[1]
             return
         dry_run_passes(counters)
-        if enclosing is None or not body.checks_passes:
-            return
-        if looked_at != builder.emitted:  # a branch may have been resolved
-            looked_at, sets_outer_tile = builder.emitted, _sets_outer_tile(loop, slots)
-            if captured_slots != (needed := _captured_by_passes(loop)):
-                captured_slots[:] = needed
-                counted.clear()
-            has_others = needed != _captured_by_checks(loop)
-        if not sets_outer_tile:
-            key = counters, *[slots[each] for each in captured_slots]
-            counted.keep(key, (program.line_count - lines, program.pass_count - passes_before))
+        if enclosing is not None and body.checks_passes:
+            memo.look_again(builder.emitted, slots)
+            memo.keep(counters, slots, program.line_count - lines, program.pass_count - passes_before)
 
     def dry_run_passes(counters: range) -> None:
         at_start, judge_at, report_at = program.line_count, -1, _LINES_TO_JUDGE_BY
@@ -247,36 +231,6 @@ def _loop(builder: Builder, compound: Compound) -> None:
 
     builder.line = compound.header.number
     builder.emit(loop, dry_run, checks=not passes.constant)
-
-
-def _slots_checked(statement: Statement) -> set[int]:
-    """Returns the slots that a statement's dry run reads. An offset into global memory is checked by the run."""
-    exprs = statement.varying.values() if isinstance(statement, CallStatement) else statement.exprs()
-    return {slot for expr in exprs for slot in expr.uses}
-
-
-def _captured_by_checks(loop: Loop) -> list[int]:
-    inside = [each for each in loop.walk() if each is not loop]
-    return sorted({slot for each in inside for slot in _slots_checked(each) if slot < loop.slot})
-
-
-def _captured_by_passes(loop: Loop) -> list[int]:
-    """As `_captured_by_checks`, without those of calls that are the same in every pass: one pass checks these."""
-    if any(each.bodies() for each in loop.body.statements):
-        return _captured_by_checks(loop)
-    slots: set[int] = set()
-    for statement in loop.body.statements:
-        checked = _slots_checked(statement)
-        if not isinstance(statement, CallStatement) or statement.targets or max(checked, default=0) >= loop.slot:
-            slots |= checked
-    return sorted(slot for slot in slots if slot < loop.slot)
-
-
-def _sets_outer_tile(loop: Loop, slots: Slots) -> bool:
-    """Returns whether the loop sets a tile, or another tracked slot, that was declared outside it."""
-    changed = [statement.slot for statement in loop.walk() if isinstance(statement, Assign)]
-    changed += [t.slot for each in loop.walk() if isinstance(each, CallStatement) for t in each.targets.values()]
-    return any(slot < loop.slot and slots[slot] is not None for slot in changed)
 
 
 def is_reusable(builder: Builder, compound: Compound, loop: Loop) -> bool:

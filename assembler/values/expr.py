@@ -25,6 +25,7 @@ class Expr:
         "items",
         "member",
         "offset",
+        "operands",
         "placement",
         "read_from",
         "reads_float",
@@ -39,6 +40,7 @@ class Expr:
     def __init__(self, type_: Any, evaluate: Callable[[Slots], Any], *operands: Expr) -> None:
         self.type = type_
         self.evaluate = evaluate
+        self.operands = operands
         self.runtime = False  # it uses a variable, so the assembler cannot know it
         self.uses = _NO_SLOTS  # the slots that it reads
         self.reads_float = False  # from a slot: then equal slots may differ, as 0.0 and -0.0 do

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 from asc_isa.faults import Fault
 from asc_isa.instruction import Call
-from assembler.program import Assign, CallStatement, Loop
-from assembler.values.expr import Slots
+from assembler.program import CallStatement, Loop
+from assembler.values.expr import Expr, Slots
+from assembler.values.invariants import invariants_getter
 from assembler.values.open_address import NONE, Condition, OpenAddress, hold
 from assembler.values.open_operands import OpenCall, OpenOperands
 from interpreter.chip.core import Core
@@ -38,29 +39,30 @@ class LoopOperands:
 
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
-        calls = [each for each in loop.body.statements if isinstance(each, CallStatement)]
-        changed = {loop.slot, loop.slot + 1, *(target.slot for call in calls for target in call.targets.values())}
-        changed |= {each.slot for each in loop.body.statements if isinstance(each, Assign)}
+        calls = [each for each in loop.walk() if isinstance(each, CallStatement)]
+        changed = {loop.slot, loop.slot + 1, *loop.changed_slots()}
         self.of: dict[CallStatement, OpenOperands] = {}
         for call in calls:
             operands = OpenOperands(Call(call.overload, call.product, call.fixed), call.varying)
             differs = any(expr.uses & changed for name, expr in call.varying.items() if name not in operands.pointers)
             self.of[call] = operands.closing(operands.scalars) if differs and operands.scalars else operands
         self.closings = 0
-        self.captured_slots = self._captured()  # from outside the loop, that its plans depend on
+        self.invariants = self._invariants()  # gives the values from outside the loop that its plans depend on
 
     def close(self, statement: CallStatement, names: Iterable[str]) -> OperandsClosed:
         self.of[statement] = self.of[statement].closing(names)
         self.closings += 1
-        self.captured_slots = self._captured()
+        self.invariants = self._invariants()
         return OperandsClosed()
 
-    def _captured(self) -> list[int]:
-        loop, slots = self._loop, set[int]()
-        for each in loop.body.statements:
-            scalars = self.of[each].scalars.values() if isinstance(each, CallStatement) else ()
-            slots.update(*(expr.uses for expr in each.exprs() if not any(expr is scalar for scalar in scalars)))
-        return sorted(slot for slot in slots if slot < loop.slot)
+    def _invariants(self) -> Callable[[Slots], tuple[Any, ...]]:
+        exprs: list[Expr] = []
+        for each in list(self._loop.walk())[1:]:
+            if isinstance(each, CallStatement):
+                exprs += [expr for name, expr in each.varying.items() if name not in self.of[each].scalars]
+            else:
+                exprs += each.exprs()
+        return invariants_getter(exprs, self._loop.slot, self._loop.changed_slots())
 
 
 class Answered(NamedTuple):

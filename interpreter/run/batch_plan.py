@@ -15,7 +15,7 @@ from asc_isa.faults import Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
 from asc_isa.values import Buffer
-from assembler.program import Assign, CallStatement, Loop, Position
+from assembler.program import Assign, Branch, CallStatement, Loop, Position, StatementList
 from interpreter.checks.undefined import listed
 from interpreter.chip.core import Core
 from interpreter.plans import regions
@@ -28,11 +28,18 @@ from interpreter.run.batch_calls import LoopOperands, PassCalls, Unbatchable
 _MOST_PASSES = 4096
 
 
+class Place(NamedTuple):
+    """Where a call stands in a loop."""
+
+    position: int  # in its list of statements
+    in_branch: int  # its line, if that list is a branch's; else 0, since loops on other lines may share the passes
+    statement: CallStatement
+
+
 class Stack(NamedTuple):
     """One statement over all passes. Its regions of UB have a leading axis of passes."""
 
-    position: int  # in the loop's body
-    statement: CallStatement
+    place: Place
     plan: Plan
     first_pass: Plan
     constants: list[Array] | None  # what it writes in each pass, if it reads nothing
@@ -52,6 +59,7 @@ class Passes:
     """The first `number` passes of a loop, which are alike and carry no register from one to the next."""
 
     number: int
+    steps: int  # that they stand for
     stacks: list[Stack]
     slots: dict[int, Any]  # the slots that the passes set, with their last values
     asked: dict[Setting[Any], Any]
@@ -77,21 +85,30 @@ class _Planner:
         self.asked: dict[Setting[Any], Any] = {}
         self.controls: dict[Buffer, tuple[Region, bytes]] = {}
         self.asked_position = False
+        self.steps = 0
         self._operands = operands
         self._calls = PassCalls(core, operands, self._control)
         self._made: dict[Any, tuple[CallStatement, Plan]] = {}  # what has written each register in this pass
 
-    def one_pass(self, loop: Loop, counter: int, number: int) -> dict[int, _InPass]:
+    def one_pass(self, loop: Loop, counter: int, number: int) -> dict[Place, _InPass]:
         self.slots[loop.slot : loop.slot + 2] = counter, number
-        calls, self._made = {}, {}
-        for position, statement in enumerate(loop.body.statements):
+        calls: dict[Place, _InPass] = {}
+        self._made = {}
+        self._go_through(loop.body, False, calls)
+        return calls
+
+    def _go_through(self, body: StatementList, is_branch: bool, calls: dict[Place, _InPass]) -> None:
+        self.steps += len(body.statements)
+        for position, statement in enumerate(body.statements):
             if isinstance(statement, Assign):
                 self._set(statement.slot, statement.value.evaluate(self.slots))
+            elif isinstance(statement, Branch):
+                is_taken = statement.condition.evaluate(self.slots)
+                self._go_through(statement.then if is_taken else statement.otherwise, True, calls)
             elif isinstance(statement, CallStatement) and (call := self._issue(statement)):
-                calls[position] = call
+                calls[Place(position, body.lines[position] if is_branch else 0, statement)] = call
                 for region in call.plan.writes:
                     self._made[region.pointer.buffer] = statement, call.plan
-        return calls
 
     def _set(self, slot: int, value: Any) -> None:
         self.slots[slot] = self.changed[slot] = value
@@ -200,31 +217,30 @@ def _alike(one: Plan, other: Plan) -> bool:
 
 def plan_passes(core: Core, loop: Loop, operands: LoopOperands, counters: range) -> Passes:
     """Returns the longest run of first passes that can be stacked. Raises `Unbatchable` or `OperandsClosed`."""
-    planner, count, slots = _Planner(core, operands), 0, dict[int, Any]()
-    calls: dict[int, list[_InPass]] = {}
+    planner, count, steps, slots = _Planner(core, operands), 0, 0, dict[int, Any]()
+    calls: dict[Place, list[_InPass]] = {}
     for number, counter in enumerate(counters[:_MOST_PASSES]):
         try:
             this = planner.one_pass(loop, counter, number)
         except (Fault, Unbatchable):
             break  # that pass runs on its own, and reports what it must
         if not number:
-            calls = {position: [] for position in this}
+            calls = {place: [] for place in this}
             if _carries_register([call.plan for call in this.values()], set(planner.controls)):
                 break
         elif this.keys() != calls.keys() or not all(_alike(calls[at][0].plan, call.plan) for at, call in this.items()):
             break
-        for position, call in this.items():
-            calls[position].append(call)
-        count, slots = number + 1, dict(planner.changed)
+        for place, call in this.items():
+            calls[place].append(call)
+        count, steps, slots = number + 1, planner.steps, dict(planner.changed)
     if count < 2:
         raise Unbatchable
-    statements: Any = loop.body.statements
-    stacks = [_stack(position, statements[position], each) for position, each in calls.items()]
+    stacks = [_stack(place, each) for place, each in calls.items()]
     only_for = core.position if planner.asked_position else None
-    return Passes(count, stacks, slots, planner.asked, list(planner.controls.values()), only_for)
+    return Passes(count, steps, stacks, slots, planner.asked, list(planner.controls.values()), only_for)
 
 
-def _stack(position: int, statement: CallStatement, calls: Sequence[_InPass]) -> Stack:
+def _stack(place: Place, calls: Sequence[_InPass]) -> Stack:
     (plan, _, fillers), constants = calls[0], None
     stacked = [*plan.reads, *plan.writes]
     for at, first in enumerate(stacked):
@@ -238,7 +254,7 @@ def _stack(position: int, statement: CallStatement, calls: Sequence[_InPass]) ->
             for i, region in enumerate(plan.writes)
         ]
     whole = plan._replace(reads=stacked[: len(plan.reads)], writes=stacked[len(plan.reads) :])
-    return Stack(position, statement, whole, plan, constants, fillers)
+    return Stack(place, whole, plan, constants, fillers)
 
 
 def in_register(region: Region) -> Buffer | None:

@@ -18,7 +18,7 @@ from asc_isa.numerics import Array
 from asc_isa.params import MASK_REGISTER
 from asc_isa.products import Pipe, Product, Unit
 from asc_isa.values import Buffer
-from assembler.program import Assign, CallStatement, Loop, Statement
+from assembler.program import Assign, Branch, CallStatement, Loop, Statement
 from assembler.support.caches import BoundedCache
 from interpreter.checks.undefined import listed
 from interpreter.chip.core import Core
@@ -40,7 +40,7 @@ class _Line:
     """A stack on one core. A register that the loop writes has a leading axis of passes."""
 
     def __init__(self, core: Core, stack: Stack, count: int) -> None:
-        self.position, statement, self.plan, first_pass, self.constants, _ = stack
+        (self.position, self.in_branch, statement), self.plan, first_pass, self.constants, _ = stack
         self.count = count
         self.bound = BoundPlan(core, statement, self.plan)
         self.bound.author = Author.of(first_pass, core.position)  # a mismatch is explained by the size of one store
@@ -202,7 +202,7 @@ class Batch:
             store(values)
         for line, cells in self._cells:
             machine.tick = tick = machine.tick + 1
-            enter(cells, (tick, line_numbers[line.position], line.bound, tick, ()))
+            enter(cells, (tick, line.in_branch or line_numbers[line.position], line.bound, tick, ()))
         if not is_current:
             if machine.checks:
                 for access in self._stored:
@@ -230,15 +230,16 @@ class _Batches:
         self._known = BoundedCache[tuple[Any, ...], list[Batch]](_MOST_BATCHES)
         shared, key = core.machine.planned_passes, (*loop.body.statements, loop.slot)
         is_possible = core.machine.product is Product.A950 and core.position.unit is not Unit.CUBE
-        is_possible &= all(_may_be_stacked(statement) for statement in loop.body.statements)
+        is_possible &= all(_may_be_stacked(statement) for statement in list(loop.walk())[1:])
         self._shared: Any = is_possible and (shared.get(key) or shared.keep(key, _SharedLoop(loop)))
         self.tries_left = _MOST_FAILURES if is_possible else 0
 
     def find(self, counters: range) -> Batch | None:
         core, operands = self._core, self._shared.operands
-        captured, slots = operands.captured_slots, core.slots
-        held = [value.hex() if type(value := slots[slot]) is float else value for slot in captured]  # -0.0 is not 0.0
-        key = counters, operands.closings, *held
+        try:
+            key = counters, operands.closings, operands.invariants(core.slots)
+        except Fault:
+            return None
         for batch in self._known.get(key, ()):
             if batch.applies():
                 return batch
@@ -263,7 +264,7 @@ class _Batches:
 
 def _may_be_stacked(statement: Statement) -> bool:
     if not isinstance(statement, CallStatement):
-        return isinstance(statement, Assign)
+        return isinstance(statement, (Assign, Branch))
     overload = statement.overload
     return overload.pipe is Pipe.V and not (overload.form.sync or overload.instruction.rebinds)
 
@@ -279,5 +280,5 @@ def run_first_passes(core: Core, loop: Loop, counters: range) -> int:
     for slot, value in batch.passes.slots.items():
         core.slots[slot] = value
     core.machine.has_batched = True
-    core.machine.steps += batch.passes.number * len(loop.body.statements)
+    core.machine.steps += batch.passes.steps
     return batch.passes.number

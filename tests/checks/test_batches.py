@@ -37,6 +37,7 @@ def body(rng):
 
     def place(buffers):
         offsets = ["64 * i"] * 12 + ["0", "64 * i + 64", "32 * i", "64 * (i * 5 % 12)", "704 - 64 * i", "128 * i"]
+        offsets += ["64 * ((int)k % 2) + 64 * i"] * 3
         return f"{rng.choice(buffers)} + {rng.choice(offsets)}"
 
     for step in range(rng.randint(2, 5)):
@@ -52,6 +53,9 @@ def body(rng):
             f"asc_gt_scalar live, {source()}, 0, every\nasc_select {to}, {source()}, {source()}, live",
         ]
         lines.append(rng.choice(loads if step < 1 or rng.random() < 0.3 else computes))
+        if rng.random() < 0.15:
+            condition = rng.choice(["(int)k % 2", "(int)k % 2", "i < 7"])
+            lines[-1] = f".if {condition}\n{lines[-1]}\n.else\nasc_loadalign {to}, {place('y')}\n.end"
         ready.append(to)
     for _ in range(rng.choice([1, 1, 1, 2])):
         lines.append(f"asc_storealign {place('zzzx')}, {source()}, {rng.choice(['every', 'every', 'some', 'live'])}")
