@@ -60,6 +60,7 @@ template <class Element> struct Library {
     }
     template <> __aicore__ void operator()<AscendC::AIV>(__gm__ Element* out) {
         using namespace numbers;
+        icache_preload(8);
         AscendC::TPipe pipe;
         AscendC::TBuf<AscendC::TPosition::VECCALC> ub;
         pipe.InitBuffer(ub, 32);

@@ -42,6 +42,9 @@ inline int64_t get_subblockdim() { return ascsim::sub_block_num; }
 constexpr int64_t asc_get_vf_len() { return 256; }
 constexpr uint64_t get_imm(uint64_t address) { return address; }
 
+// A hint for the instruction cache.
+template <class Length> void icache_preload(Length) {}
+
 template <auto Function, class... Arguments> void asc_vf_call(Arguments&&... arguments) {
     if (ascsim::runs_on_vector()) Function(static_cast<Arguments&&>(arguments)...);
 }
