@@ -64,8 +64,8 @@ class ChipTiming:
     latency_cycles: float = _constant(24, 24, _fitted("bank_conflict_ub"))  # until a result on the chip is there
 
     # The 950's vector functions.
-    function_cycles: float = _constant(0, 35, _COST_MODEL)  # to start and to drain
-    chain_cycles: float = _constant(0, 25, _fitted("softmax_high_performance"))  # from a first load to its store
+    function_cycles: float = _constant(0, 47, _fitted("softmax_high_performance"))  # to start and to drain
+    barrier_cycles: float = _constant(0, 35, _COST_MODEL)  # taken to be a drain and a start
     arithmetic_units: int = _constant(0, 2, _COST_MODEL)
     ub_accesses_a_cycle: int = _constant(0, 2, _COST_MODEL)  # of which one may be a store
 

@@ -28,7 +28,7 @@ class Demand(NamedTuple):
     def cycles(self, chip: ChipTiming) -> float:
         accesses = (self.loads + self.stores) / chip.ub_accesses_a_cycle
         busiest = max(self.arithmetic / chip.arithmetic_units, accesses, self.stores)
-        return chip.function_cycles + busiest + (1 + self.barriers) * chip.chain_cycles
+        return chip.function_cycles + busiest + self.barriers * chip.barrier_cycles
 
 
 def function_cycles(function: tuple[Passes, ...], chip: ChipTiming, with_conflicts: bool = True) -> float:
@@ -63,4 +63,4 @@ def _of_call(call: Call, with_conflicts: bool) -> Demand:
 
 def _strided_cycles(stride: int, is_store: bool) -> float:
     """Blocks at a stride go at half the rate, and those that meet in a group take turns."""
-    return max(2, gcd(stride, _GROUPS) if is_store else gcd(stride, 2 * _GROUPS))
+    return 2 * gcd(stride, _GROUPS) if is_store else max(2, gcd(stride, 2 * _GROUPS))
