@@ -17,8 +17,14 @@ _LEAST_GAIN = 0.05  # of the duration; less is within the model's error
 # The way that data takes. A pipe that waits for a later one waits for a buffer to come free.
 _DOWNSTREAM = (Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.V, Pipe.MTE3)
 _OF_LOSSES = {
-    Loss.SHORT_ROWS: ("short-copies", "this copy moves short rows, and each has a fixed cost: move 512 bytes or more"),
-    Loss.UNALIGNED: ("unaligned-copies", "this copy's rows are not aligned in global memory: start them at 512 bytes"),
+    Loss.SHORT_ROWS: (
+        "short-copies",
+        "this copy moves short rows, and each has a fixed cost: move {0.line_bytes} bytes or more in a row",
+    ),
+    Loss.UNALIGNED: (
+        "unaligned-copies",
+        "this copy's rows are not aligned in global memory: start them at multiples of {0.alignment_bytes} bytes",
+    ),
     Loss.BANK_CONFLICT: ("bank-conflict", "this call's accesses collide in the banks of UB: move or pad a buffer"),
 }
 
@@ -69,7 +75,8 @@ def _lost_cycles(launch: LaunchTimes) -> Iterator[Advice]:
     for step in launch.steps:
         work = log.works[step.event]
         if not step.is_issue:
-            for loss, cycles in losses_of(work, log.addresses[step.event], launch.chip).items():
+            took = launch.schedule.end[step.event] - launch.schedule.start[step.event]
+            for loss, cycles in losses_of(work, log.addresses[step.event], took, launch.chip).items():
                 lost[launch.place(log.lines[step.event]), loss, work.pipe] += cycles
     for (place, loss, pipe), cycles in lost.items():
         others = [use.busiest_us for use in launch.pipes if use.pipe != str(pipe)]
@@ -77,7 +84,7 @@ def _lost_cycles(launch: LaunchTimes) -> Iterator[Advice]:
         others += [] if loss is Loss.UNALIGNED else launch.memory_us.values()
         room = launch.duration_us - launch.chip.launch_us - max(others, default=0)
         kind, message = _OF_LOSSES[loss]
-        yield Advice(kind, *place, message, min(launch.us(cycles), room))
+        yield Advice(kind, *place, message.format(launch.chip), min(launch.us(cycles), room))
 
 
 def _idle_cores(launch: LaunchTimes) -> Iterator[Advice]:

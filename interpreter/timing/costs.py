@@ -46,18 +46,17 @@ def cost_of(work: Work, chip: ChipTiming) -> Cost:
     return Cost(_copy_cycles(work, chip), latency)
 
 
-def losses_of(work: Work, address: int, chip: ChipTiming) -> dict[Loss, float]:
-    """Returns the cycles that it would save without each."""
+def losses_of(work: Work, address: int, took: float, chip: ChipTiming) -> dict[Loss, float]:
+    """Returns the cycles that it would save without each, of those that it `took`."""
     if work.role is Role.WORK and work.pipe is Pipe.V:
         return {Loss.BANK_CONFLICT: _vector_cycles(work, chip) - _vector_cycles(work, chip, with_conflicts=False)}
     if not work.in_global_memory:
         return {}
     requests = requests_of(work.in_global_memory.footprint, address % chip.line_bytes, chip)
-    each = cycles_a_request(work, chip)
     surplus = requests.number_if_aligned - requests.size / chip.line_bytes
     return {
-        Loss.SHORT_ROWS: surplus * each + chip.copy_cycles if surplus >= requests.number_if_aligned / 4 else 0,
-        Loss.UNALIGNED: (requests.number - requests.number_if_aligned) * each,
+        Loss.SHORT_ROWS: surplus * cycles_a_request(work, chip) if surplus >= requests.number_if_aligned / 4 else 0,
+        Loss.UNALIGNED: (took - chip.copy_cycles) * (1 - 1 / requests.straddling),
     }
 
 

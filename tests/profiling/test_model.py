@@ -1,0 +1,164 @@
+"""Small cases, with times worked out by hand from the constants in docs/profiling-model.md."""
+
+import pytest
+
+import ascsim
+
+A2, A950 = ".product a2\n", ".product 950\n"
+LAUNCH_US = {"a2": 6, "950": 2}
+ISSUE = 5
+
+
+def estimate(text, **chip):
+    """At 1 GHz, so that a cycle is a nanosecond, and a TB/s is 1,000 bytes in a cycle."""
+    return ascsim.profile(text=text, clock_ghz=1, **chip).to_json()
+
+
+def cycles(text, **chip):
+    profile = estimate(text, **chip)
+    return pytest.approx((profile["duration_us"] - LAUNCH_US[profile["product"]]) * 1000)
+
+
+def busy(text, pipe):
+    (use,) = [use for use in estimate(text)["launches"][0]["pipes"] if use["pipe"] == pipe]
+    return pytest.approx(use["busy_us"] * 1000)
+
+
+def hbm_bytes(text):
+    return [launch["memory"]["HBM"]["bytes"] for launch in estimate(text)["launches"]]
+
+
+def test_a_load_an_event_and_a_sum():
+    text = f"""{A2}
+        .gm float x[1024] = 1
+        .ub float t[1024]
+        asc_copy_gm2ub t, x, 4096
+        asc_sync_notify PIPE_MTE2, PIPE_V, EVENT_ID0
+        asc_sync_wait PIPE_MTE2, PIPE_V, EVENT_ID0
+        asc_add_scalar t, t, 1, 1024
+    """
+    load = 12 + 8 * (7 + 4) + 130  # the call, 8 requests that miss L2, the latency
+    assert cycles(text) == ISSUE + load + 16 + 24
+
+
+@pytest.mark.parametrize(
+    ("offset", "row", "requests"),
+    [(0, 512, 16), (0, 128, 16), (32, 512, 32), (0, 1024, 32), (2, 1024, 48)],
+)
+def test_a_row_costs_a_request_for_each_line_that_it_touches(offset, row, requests):
+    text = f"""{A2}
+        .gm uint8_t y[65536]
+        .ub uint8_t t[16384] = 0
+        asc_copy_ub2gm_align y + {offset}, t, 16, {row}, 0, 0, 0, {2048 - row}
+    """
+    assert busy(text, "PIPE_MTE3") == 12 + requests * 7
+
+
+def test_cores_share_hbm():
+    text = f"""{A2}
+        .gm uint8_t x[48 * 65536] = 0
+        .launch blocks=48
+        .core vector 0..48
+        .ub uint8_t t[65536]
+        asc_copy_gm2ub t, x + 65536 * block_idx, 65536
+    """
+    assert cycles(text, bandwidth=0.5) == ISSUE + 48 * 65536 / 500 + 130
+    assert estimate(text, bandwidth=0.5)["launches"][0]["bound"] == "HBM"
+
+
+def sweeps(mib, times, hint="", copy="asc_copy_gm2ub t, x + 32768 * i, 32768"):
+    loop = f".for i in 0..{mib * 32}\n{copy}\n.end\n"
+    return f"{A950}.gm uint8_t x[{mib << 20}]\n.ub uint8_t t[32768]\n{hint}\n{loop * times}"
+
+
+def test_l2_keeps_what_fits():
+    assert hbm_bytes(sweeps(100, 2)) == [100 << 20]
+    assert hbm_bytes(sweeps(130, 2)) == [260 << 20]
+
+
+def test_a_hint_takes_loads_past_l2():
+    assert hbm_bytes(sweeps(1, 3, "bypass_l2 x, true, false")) == [3 << 20]
+    assert hbm_bytes(sweeps(1, 3, "bypass_l2 x, false, true")) == [1 << 20]
+    copy = "asc_copy_gm2ub_align t, x + 32768 * i, 1, 32768, 0, 0, false, NOTALLOC_KEEP, 32768, 32768"
+    assert hbm_bytes(sweeps(1, 3, copy=copy)) == [3 << 20]
+
+
+def test_stores_reach_hbm_when_they_leave_l2():
+    store = "asc_copy_ub2gm x + 32768 * i, t, 32768"
+    assert hbm_bytes(sweeps(100, 2, copy=store)) == [0]
+    assert hbm_bytes(sweeps(130, 1, copy=store)) == [2 << 20]
+    assert hbm_bytes(sweeps(1, 1, "bypass_l2 x, false, true", store)) == [1 << 20]
+
+
+def test_a_launch_finds_in_l2_what_the_one_before_left():
+    launch = ".launch\n.core vector 0\n.ub uint8_t t[4096]\nasc_copy_gm2ub t, x, 4096\n"
+    assert hbm_bytes(f"{A2}.gm uint8_t x[4096] = 0\n{launch}{launch}") == [4096, 0]
+
+
+@pytest.mark.parametrize(
+    ("dst", "src1", "each"),
+    [(0x20000, 0x10100, 1), (0x10000, 0x4000, 2), (0x4000, 0x10100, 1), (0x10100, 0x10100, 1), (0x14100, 0x10000, 2)],
+)
+def test_bank_conflicts_as_in_the_vendors_sample(dst, src1, each):
+    text = f"{A2}asc_add (__ubuf__ float*){dst}, (__ubuf__ float*)0, (__ubuf__ float*){src1}, 4096"
+    assert busy(text, "PIPE_V") == 64 * each
+
+
+def test_blocks_at_a_stride_of_16_meet_in_one_group():
+    text = A2 + "asc_abs (__ubuf__ float*)0x10000, (__ubuf__ float*)0, 4, {}, 1, 1, 8"
+    assert busy(text.format(16), "PIPE_V") == 4 * 8
+    assert busy(text.format(17), "PIPE_V") == 4
+
+
+@pytest.mark.parametrize(("call", "dtype", "each"), [("exp", "float", 2), ("exp", "half", 4), ("relu", "half", 1)])
+def test_vector_rates(call, dtype, each):
+    count = 2560 // (2 if dtype == "half" else 4)
+    assert busy(f"{A2}.ub {dtype} t[{count}] = 1\nasc_{call} t, t, {count}", "PIPE_V") == 10 * each
+
+
+def test_only_dependent_vector_calls_wait_under_automatic_synchronisation():
+    text = (
+        A2 + ".launch auto_sync=true\n.core vector 0\n.ub float t[8192] = 1\nasc_abs t, t, 4096\nasc_abs {0}, {0}, 4096"
+    )
+    assert cycles(text.format("t + 4096")) == ISSUE + 64 + 64 + 24
+    assert cycles(text.format("t")) == ISSUE + 64 + 24 + 64 + 24
+
+
+@pytest.mark.parametrize(
+    ("product", "dtype", "result", "k_a_cycle"),
+    [(A2, "half", "float", 16), (A2, "int8_t", "int32_t", 32), (A2, "float", "float", 4), (A950, "float", "float", 1)],
+)
+def test_the_cube_units_rates(product, dtype, result, k_a_cycle):
+    operands = f"(__cc__ {result}*)0, (__ca__ {dtype}*)0, (__cb__ {dtype}*)0"
+    text = f"{product}asc_mmad {operands}, 64, 128, 32, 0, false, false, true"
+    assert busy(text, "PIPE_M") == 12 + 4 * 2 * 128 / k_a_cycle
+
+
+def register_loop(body):
+    return f"""{A950}
+        .ub float t[16384] = 1
+        .vf
+        .reg vector_float a
+        .reg vector_bool all
+        all = asc_create_mask_b32 PAT_ALL
+        .for i in 0..8
+        asc_loadalign a, t + 64 * i
+        {body}
+        .end
+        .end
+    """
+
+
+def test_a_vector_functions_busiest_unit_decides():
+    store = "asc_storealign t + 8192 + 64 * i, a, all"
+    assert busy(register_loop(f"asc_abs a, a, all\n{store}"), "PIPE_V") == 47 + 8
+    assert busy(register_loop(f"asc_exp a, a, all\nasc_ln a, a, all\n{store}"), "PIPE_V") == 47 + 8 * (4 + 4) / 2
+    strided = "asc_storealign t + 8192 + 8 * i, a, {}, 0, all"
+    assert busy(register_loop(strided.format(8)), "PIPE_V") == 47 + 8 * 16
+    assert busy(register_loop(strided.format(9)), "PIPE_V") == 47 + 8 * 2
+
+
+@pytest.mark.parametrize(("blocks", "rounds"), [(4, 1), (5, 2), (9, 3)])
+def test_blocks_that_outnumber_the_cores_take_turns(blocks, rounds):
+    text = f"{A2}.launch blocks={blocks}\n.core vector 0..{blocks}\n.ub float t[4096]\nasc_duplicate t, 0, 4096"
+    assert cycles(text, cores=2) == rounds * (ISSUE + 64 + 24)
