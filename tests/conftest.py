@@ -8,10 +8,10 @@ from ascsim.recording.replaying import Replay
 _FINDINGS = Replay.findings
 
 
-def _findings_held_to_a_run(replay, is_known_clean):
+def _findings_held_to_a_run(replay, expected):
     """Every recording of the tests that leaves its replay out must get the findings that the replay has."""
-    found = _FINDINGS(replay, is_known_clean)
-    assert list(map(str, found.findings)) == list(map(str, _FINDINGS(replay, False).findings))
+    found = _FINDINGS(replay, expected)
+    assert list(map(str, found.findings)) == list(map(str, _FINDINGS(replay, None).findings))
     return found
 
 

@@ -87,7 +87,10 @@ Extension = Callable[[RecordingSession, Channel], None]
 
 
 def record_built(built: Built, trace: Path | None, run: Run, extend: Extension | None = None) -> Recording:
-    """Saves the trace if it has a path. The findings are those of a replay, so a later run finds the same."""
+    """Saves the trace if it has a path. The findings are those of a replay, so a later run finds the same.
+
+    The replay is left out, until a buffer is asked for, where the live run shows that it would add no finding.
+    """
     with _INTERPRETER_LOCK, paused_collector():
         return record_running(built, _started(built, run), trace, run, extend)
 
@@ -113,6 +116,7 @@ def record_running(
             session = RecordingSession(
                 built.product, channel, memory, run.limits, run.conditions, run.only_blocks, run.moves_data
             )
+            session.assume_auto_sync(run.auto_sync and built.may_use_tensors)
             session.print_dumps(partial(_print, run.stdout or 1))
             if extend:
                 extend(session, channel)
@@ -133,7 +137,8 @@ def record_running(
         origin = None if site is None else places[site]
         return run.auto_sync and origin is not None and not origin.is_raw
 
-    is_clean = status == 0 and not (writer.has_marked_loads or run.against) and session.is_known_clean(has_auto_sync)
+    needs_run = status != 0 or writer.has_marked_loads or run.against
+    expected = None if needs_run else session.assemblers_findings(has_auto_sync)
     cut, launches = session.cut, sum(isinstance(event, RecordedLaunch) for event in session.events)
     remarks = list(dict.fromkeys(located(*remark) for remark in session.remarks))
     is_partial = any(isinstance(event, RecordedLaunch) and event.is_partial for event in session.events)
@@ -143,7 +148,7 @@ def record_running(
         options = {name: getattr(run, name) for name in ("limits", "allow", "conditions", "against", "tolerances")}
         replay = Replay(trace, path or Path(f"{Path(built.sources[0]).stem}.asm"), **options)
         with within(channel.time_left()):
-            findings, accepted = replay.findings(is_clean)
+            findings, accepted = replay.findings(expected)
     if cut and cut.code:
         origin = (None if cut.site is None else places[cut.site]) or Origin(built.sources[0], 0)
         findings.append(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -35,14 +36,14 @@ class Replay:
         """None if the trace has errors that keep it from running."""
         return self._outcome[0]
 
-    def findings(self, is_known_clean: bool) -> Sorted:
-        """`is_known_clean` says that the live run has made every check of a run, and found nothing.
+    def findings(self, expected: Set[tuple[str, str]] | None) -> Sorted:
+        """With `expected`, the live run has shown that assembling gives all findings, with these codes and messages.
 
-        What is left then is the assembler's own checks of each line, for which one core of each range will do.
+        If it has none, only the text is left to be checked, for which one core of each range will do.
         """
-        if is_known_clean:
-            report = self._open(self._trace.for_first_cores()).report
-            if not len(report):
+        if expected is not None:
+            report = (self.assemble() if expected else self._open(self._trace.for_first_cores())).report
+            if not report.errors and {(each.code, each.message) for each in report.findings} == expected:
                 return Acceptance(report, self.options["allow"]).sort_out(report, False, is_complete=True)
         result, findings = self._outcome
         return Sorted(findings, result.accepted if result else [])

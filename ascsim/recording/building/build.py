@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product
 from ascsim.recording.building import exposing, per_unit
+from ascsim.recording.building.dialects.cpp_api import CppApi
 from ascsim.recording.building.missing_names import missing_names
 from ascsim.recording.building.symbols import Module, SourceLines
 from ascsim.recording.building.toolchain import CompileError, Compiler
@@ -27,6 +28,7 @@ class Built(NamedTuple):
     sources: Sequence[str]
     lines: SourceLines
     waiting_loops: WaitingLoops
+    may_use_tensors: bool = True  # those of the C++ API, which automatic synchronisation is for
 
 
 def build(sources: Sources, product: Product | None, scratch: Path) -> Built:
@@ -71,7 +73,10 @@ class Builder:
         program = scratch / "program"
         self._compiler.link([*map(str, [runtime.result(), *objects]), *others, *flags], program)
         loops = WaitingLoops(lambda: find_waiting_loops([*translation.sources, *translation.cubes.values()]))
-        return Built(program, self.product, self._sources.paths, SourceLines([Module(program, self.files)]), loops)
+        lines = SourceLines([Module(program, self.files)])
+        return Built(
+            program, self.product, self._sources.paths, lines, loops, CppApi in translation.dialects or bool(others)
+        )
 
 
 @contextmanager

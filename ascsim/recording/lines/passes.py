@@ -89,13 +89,14 @@ class Passes:
     def in_loop(self, name: str, count: int) -> Passes:
         return Passes(self._columns, (*self.shape, count), self._counters, (*self._names, name), self._row)
 
-    def in_uneven_loop(self, name: str, counts: Array) -> Passes:
+    def in_uneven_loop(self, name: str, counts: Array, first: Callable[[], Sum]) -> Passes:
+        """`first` says how many passes the loop has had before."""
         firsts = np.cumsum(counts) - counts
         counters = [(each, values.repeat(counts)) for each, values in self._flat_counters]
         counters.append((name, np.arange(counts.sum()) - firsts.repeat(counts)))
 
         def row() -> Sum:
-            constant, terms = self.sum_of(firsts, name="firsts")
+            constant, terms = first()
             return constant, (*terms, (1, name))
 
         return Passes(self._columns, (int(counts.sum()),), counters, (), row)

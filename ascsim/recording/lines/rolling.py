@@ -7,8 +7,8 @@ and becomes a constant, a sum of counters, or an element of a table. So the resu
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class Roller:
         self._texts = texts
         self._ids = ids
         self._numbers = numbers
+        self._tables = tables
         self._columns = Columns(tables)
         self._counters = counters  # names for nested loops, outermost first
         self._string = ids.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
@@ -64,7 +65,7 @@ class Roller:
             counters = [(name, values[cores.start : cores.stop]) for name, values in positions]
             self._rows = []
             self._add_parts(parts, Passes.of_cores(self._columns, len(cores), counters))
-            return cores, self._rows
+            return cores, [row for row in self._rows if row.line]
 
         if not self._are_regular([strings[group[0]] for group in alike]):
             try:
@@ -128,11 +129,27 @@ class Roller:
 
     def _add_loop(self, loop: Loop, passes: Passes) -> None:
         count, terms = passes.sum_of(loop.counts, name="counts")
+        first = self._named("first", lambda: passes.sum_of(np.cumsum(loop.counts) - loop.counts, name="firsts"))
         counter = self._open_loop((count, terms))
-        self._add_parts(
-            loop.body, passes.in_uneven_loop(counter, loop.counts) if terms else passes.in_loop(counter, count)
-        )
+        inside = passes.in_uneven_loop(counter, loop.counts, first) if terms else passes.in_loop(counter, count)
+        self._add_parts(loop.body, inside)
         self._close_loop()
+
+    def _named(self, stem: str, make: Callable[[], Sum]) -> Callable[[], Sum]:
+        """Returns what makes the sum once a later line needs it. One with a table then becomes a `.const` here."""
+        at, depth = len(self._rows), self._depth
+        self._rows.append(Row(depth, ""))
+
+        @cache
+        def named() -> Sum:
+            value = make()
+            if self._tables is None or not any("[" in name for _, name in value[1]):
+                return value
+            name = self._tables.new_name(stem)
+            self._rows[at] = Row(depth, f".const {name} = {spelt_number(PLAIN, value)}")
+            return 0, ((1, name),)
+
+        return named
 
     def _open_loop(self, count: Sum) -> str:
         counter = self._counters[self._loops]
@@ -147,13 +164,11 @@ class Roller:
     def _add_switch(self, switch: Switch, passes: Passes) -> None:
         """Each `.if` halves the cases that are left."""
         cases = switch.cases
-        case = spelt_number(PLAIN, passes.sum_of(cases, name="cases"))
-
-        @cache
-        def ranks() -> Sum:
-            order, ranks = np.argsort(cases, kind="stable"), np.empty_like(cases)
-            ranks[order] = np.arange(len(cases)) - np.searchsorted(cases[order], cases[order])
-            return passes.sum_of(ranks, name="ranks")
+        choice = partial(passes.sum_of, cases, name="cases")
+        case = spelt_number(
+            PLAIN, (self._named("choice", choice) if len(switch.bodies) - cases.min() > 1 else choice)()
+        )
+        ranks = self._named("rank", lambda: passes.sum_of(_ranks(cases), name="ranks"))
 
         def add_cases(low: int, high: int) -> None:
             if low == high:
@@ -189,6 +204,13 @@ class Roller:
                 if (values != sums[at][0]).any():
                     sums[at] = passes.sum_of(values, hole, _table_name(text, at))
         return sums
+
+
+def _ranks(cases: Array) -> Array:
+    """Returns, for each case, how many earlier ones are the same."""
+    order, ranks = np.argsort(cases, kind="stable"), np.empty_like(cases)
+    ranks[order] = np.arange(len(cases)) - np.searchsorted(cases[order], cases[order])
+    return ranks
 
 
 def _table_name(text: Text, at: int) -> str:

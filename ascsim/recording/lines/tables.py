@@ -31,8 +31,8 @@ class Tables(dict[tuple[str, DType], Table]):
 
     def __init__(self, new_name: Callable[[str], str]) -> None:
         super().__init__()
-        self._new_name = new_name
+        self.new_name = new_name
 
     def __missing__(self, key: tuple[str, DType]) -> Table:
-        table = self[key] = Table(self._new_name(key[0]), key[1])
+        table = self[key] = Table(self.new_name(key[0]), key[1])
         return table

@@ -56,7 +56,8 @@ class LiveRun:
         self.buffers = buffers
         self.line_count = 0
         self.has_seen_all = moves_data  # every line of the saved trace's kernels has had its like here
-        self.auto_synced_sites: set[int | None] = set()  # it takes every line to get automatic synchronisation
+        self.has_auto_sync = False
+        self.auto_synced_sites: set[int | None] = set()  # of the calls that have relied on that
         self.handle = handle  # takes the messages that may also come from the host
         self.assembler = Assembler("<recording>", product, Options(_no_files, limits, is_live=True))
         self.machine = (Machine if moves_data else MachineWithoutData)(self.assembler.program)
@@ -97,7 +98,7 @@ class _LiveLaunch:
         self._cores: dict[Core, LiveCore] = {}
 
         headings = [f".core {core.unit} {core.number}" for core in launch.cores]
-        live.assembler.feed("\n".join([f"{launch.heading} auto_sync=true", *headings]))
+        live.assembler.feed("\n".join([launch.heading + (" auto_sync=true" if live.has_auto_sync else ""), *headings]))
         live.declare_globals()
         self._units: dict[Unit, UnitStatements] = {}
         for core, heading in zip(launch.cores, headings):

@@ -96,6 +96,10 @@ class RecordingSession:
             "signal": self._signal,
         }
 
+    def assume_auto_sync(self, has_it: bool) -> None:
+        """For every line of the live run. Which lines really get it is known only once their sources are looked up."""
+        self._live.has_auto_sync = has_it
+
     def print_dumps(self, write: Callable[[str], None]) -> None:
         self._live.machine.on_dump = DumpPrinter(write)
 
@@ -111,21 +115,29 @@ class RecordingSession:
             self.cut = cut
         self.globals.declare_the_rest()
 
-    def is_known_clean(self, has_auto_sync: Callable[[int | None], bool]) -> bool:
-        """Whether the live run has made every check that running the saved trace would make, and has found nothing."""
+    def assemblers_findings(self, has_auto_sync: Callable[[int | None], bool]) -> set[tuple[str, str]] | None:
+        """Returns the codes and messages of the live run's findings, if running the saved trace would add none.
+
+        That takes a live run which has made every check of such a run, and found only what its assembler has too.
+        """
         live = self._live
         is_plain = all(
             isinstance(event, (RecordedLaunch, Upload, Download))
             or (isinstance(event, HostLine) and event.text.startswith((".sync", ".record", ".wait")))
             for event in self.events
         )
-        return (
+        found, assembled = live.machine.report.findings, live.machine.program.report
+        is_enough = (
             is_plain
             and live.has_seen_all
             and live.line_count * _MOST_LINES_FOR_A_CALL < self._limits.lines
-            and not (self.cut or self._streams.have_overlapped or len(live.machine.report))
+            and not (self.cut or self._streams.have_overlapped)
             and all(map(has_auto_sync, live.auto_synced_sites))
+            and all(
+                assembled.has(f.line, Code(f.code), f.severity) or assembled.has_note(f.message, f.code) for f in found
+            )
         )
+        return {(each.code, each.message) for each in [*found, *assembled.findings]} if is_enough else None
 
     def read_back(self, allocation: Allocation, site: int) -> Array:
         """Returns the bytes of a buffer that the host reads whole, after all its work has ended."""
