@@ -15,7 +15,7 @@ from ascsim.traces import AssemblyError, Trace
 from assembler.support.findings import Finding, are_passing, findings_json
 
 if TYPE_CHECKING:
-    from ascsim.dump_points import DumpPoint
+    from ascsim.against.dump_points import DumpPoint
     from ascsim.profiling.profile import Profile
 
 
@@ -92,7 +92,7 @@ class Recording:
     def to_json(self) -> dict[str, Any]:
         findings = findings_json(self.findings, self.accepted)
         program = {"status": self.status, "stopped": self.stopped}
-        points = self._replay._points_json() if self._replay else {}
+        points = {"dump_points": [dict(vars(point)) for point in self._points]} if self._points else {}
         return {"ok": self.ok, "product": self.product, **findings, "program": program, **points}
 
     def __repr__(self) -> str:
