@@ -14,7 +14,7 @@ def test_sequences(product, dtype):
     check(product, *tiles, TMP, *calls, expect("a", up), expect("b", down), expect("c", up))
 
 
-@pytest.mark.parametrize(("product", "first", "notes"), [("a2", -5, ["disputed"]), ("950", 5, [])])
+@pytest.mark.parametrize(("product", "first", "notes"), [("a2", -5, ["disputed", "stale-state"]), ("950", 5, [])])
 def test_descending_with_tmp(product, first, notes):
     lines = ".tile Vec int32_t t[1, 8]", TMP, "TCI t, 5, tmp, descending=1", f".expect t = iota({first}, -1)"
     assert codes(product, *lines) == notes
