@@ -164,6 +164,15 @@ def test_base_blocks_come_in_the_tilings_order_beside_the_users_own_buffer(chip,
     np.testing.assert_array_equal(square, own @ own)
 
 
+def test_a_bias_needs_room_only_if_it_is_set(random):
+    a, b, c = small(random, 16, 16), small(random, 16, 16), np.zeros((16, 16), np.float32)
+    given = case(128, 128, 1024, (128, 128, 64), tail=(16, 16, 16), isBias=1, depthA1=16, depthB1=16)  # all of L1
+    given["tiling"] |= dict.fromkeys(("M", "N", "Ka", "Kb"), 16)
+    np.testing.assert_array_equal(launch("950", "half_nd", stored(a, "half"), stored(b, "half"), c, given), a @ b)
+    result = program("950").half_nd[1](stored(a, "half"), stored(b, "half"), c.copy(), None, None, c, given)
+    assert ["of L1 for the bias" in finding.message for finding in result.findings] == [True]
+
+
 @pytest.mark.parametrize(
     ("given", "code", "mark", "words"),
     [

@@ -72,6 +72,7 @@ inline void check_input(const Kind& kind, const TCubeTiling& tiling, int role, c
         fail("constraint", "`SetBias` with a tiling whose `isBias` is 0",
              "call the tiling's `EnableBias(true)` on the host");
     }
+    if (role == BIAS) require_room("`baseN` biases", 4 * tiling.baseN, Hardware::BIAS, size_of(Hardware::BIAS));
     if (input.is_transposed && !matrix.may_transpose && role < LEFT_EXTRA) {
         report("warning", "constraint", Message("%s is transposed, and its `MatmulType` does not allow for that", name),
                "pass `true` as the type's fourth argument, so that L1 has room for either shape");

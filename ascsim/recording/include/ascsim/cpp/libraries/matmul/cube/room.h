@@ -108,7 +108,6 @@ inline void check_tiling(const Kind& kind, const TCubeTiling& tiling) {
     if (kind.is_mx && tiling.baseK % SCALED_RUN) {
         fail("alignment", Message("with MX scales, `baseK` must be a multiple of 64, found %d", tiling.baseK));
     }
-    if (tiling.isBias) require_room("`baseN` biases", 4 * tiling.baseN, Hardware::BIAS, size_of(Hardware::BIAS));
     if (kind.is_batched()) return;
     require_room("`depthA1` and `depthB1` base blocks", in_l1, Hardware::L1, size_of(Hardware::L1));
     if (kind.config.doMultiDataLoad || kind.config.doSpecialMDL) check_steps(kind, tiling);
@@ -130,7 +129,7 @@ public:
         }
         int64_t reserved = max(total, min(int64_t(tiling.shareL1Size), int64_t(size_of(Hardware::L1))));
         int64_t start = pipe.reserve_for_matmul(AscendC::TPosition::A1, reserved);
-        require_room("its operands", total, Hardware::L1, size_of(Hardware::L1) - start);
+        require_room("its matrices", addresses_[BIAS], Hardware::L1, size_of(Hardware::L1) - start);
         for (int64_t& address : addresses_) address += start;
 
         if (kind.result.memory == Hardware::L0C) return;
@@ -143,7 +142,11 @@ public:
 
     int64_t address(int role) const { return addresses_[role]; }
     int64_t bytes(int role) const { return bytes_[role]; }
+
+    // A constant tiling states a bias that the kernel may never set, so what follows the matrices needs room only here.
     char* in_l1(int role) const {
+        require_room(ROLE_NAMES[role], bytes_[role], Hardware::L1,
+                     max(int64_t(0), size_of(Hardware::L1) - addresses_[role]));
         constexpr const char* names[] = {"matmul_a",       "matmul_b",    "matmul_a_extra",
                                          "matmul_b_extra", "matmul_bias", "matmul_quant"};
         return static_cast<char*>(buffer_at("L1", names[role], addresses_[role], bytes_[role]));
