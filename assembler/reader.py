@@ -125,10 +125,9 @@ class Assembler:
             return
         self.gave_up = True
 
-    def _assemble_loop(self, builder: Builder, compound: Compound, last: int) -> None:
-        """Assembles a loop that ends on line `last`, and caches it if the same text would assemble the same again."""
+    def _assemble_loop(self, builder: Builder, compound: Compound, texts: tuple[str, ...]) -> None:
+        """Assembles a loop with these lines, and caches it if the same text would assemble the same again."""
         start = BlockStart(builder, compound.header.number)
-        texts = self._texts_of_block(start.line, last)
         if texts and reuse_loop_template(builder, "\n".join(texts), start.line):
             return builder.line_cache.add_block_length(texts[0], len(texts))
         loops.assemble_loop(builder, compound)
@@ -251,9 +250,10 @@ class Assembler:
             compound = self._collecting.pop()
             if self._collecting:
                 return  # it is assembled with the outermost loop
+            texts = self._texts_of_block(compound.header.number, number)
             try:
                 for builder in self._active:
-                    self._assemble_loop(builder, compound, number)
+                    self._assemble_loop(builder, compound, texts)
             except TooManyLines as too_many:
                 self.program.report.add(too_many.fault, too_many.line)
         elif self._open:

@@ -48,7 +48,7 @@ class LineCache:
         self.by_literal: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
         self.by_corner: BoundedCache[tuple[str, str], CachedCall] = BoundedCache(_MOST_LINES)
         self.shapes: BoundedCache[tuple[str, ...], Any] = BoundedCache(_MOST_LINES)  # see `templates`
-        self.frequent_shapes: set[Any] = set()  # the shapes that have had enough texts
+        self.frequent_shapes: dict[tuple[str, ...], Any] = {}  # those that have had enough texts for a template
         self.with_literals: BoundedCache[str, tuple[list[Statement], int]] = BoundedCache(_MOST_LINES)
         self._settled: set[str] = set()  # rechecked lines that count as plain until a tile changes
         self._blocks: BoundedCache[tuple[str, ...], CachedBlock] = BoundedCache(_MOST_BLOCKS)

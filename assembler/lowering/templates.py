@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 FEWEST_TEXTS = 4  # a kernel's own few lines of one shape are quicker with their numbers fixed
 _MOST_TYPINGS = 16
+_LONGEST_TEXT = 8192
 _IN_EXACT_DATA = re.compile(rf"iota|random|{PLACEHOLDER}", re.IGNORECASE)  # where a float must stay a fraction
 
 # Assembles a text of one statement or one loop, as if it began on the builder's line. Returns whether it is reusable.
@@ -68,7 +70,7 @@ class Shape:
     def check(self, builder: Builder, parts: list[str], number: int) -> tuple[Template, int] | None:
         """Takes a text as `split_at_literals` gives it. If it has nothing to report, returns its index of literals."""
         numbers, slots, program = parts[1::2], builder.slots, builder.program
-        if self._fixed(numbers) != self._fixed_numbers or not self.is_frequent:
+        if self._fixed(numbers) != self._fixed_numbers:
             return None
         try:
             types, values = zip(*[literal_value(numbers[at]) for at in self._varying])
@@ -139,22 +141,32 @@ def _can_be_shared(statement: Statement) -> bool:
     return isinstance(statement, (CallStatement, Assign, Loop))
 
 
+@lru_cache(maxsize=4)  # each core of a section asks for the same text in turn
+def _split(text: str) -> tuple[tuple[str, ...], list[str]]:
+    """Returns what stands between a text's numbers, and the whole of it as `split_at_literals` gives it."""
+    parts = split_at_literals(text)
+    return tuple(parts[::2]), parts
+
+
 def note_text(builder: Builder, text: str, assemble: TextAssembler, origins: list[tuple[int, Origin]]) -> None:
     """Takes a line or a loop that has been assembled as usual, without a finding."""
-    parts, shapes = split_at_literals(text), builder.line_cache.shapes
-    if len(parts) > 1 and not _IN_EXACT_DATA.search(text):
-        key, numbers = tuple(parts[::2]), parts[1::2]
-        if shape := shapes.get(key):
-            shape.add(numbers)
-            if shape.is_frequent:
-                builder.line_cache.frequent_shapes.add(shape)
-        else:
-            shapes.keep(key, Shape(numbers, assemble, origins))
+    if len(text) > _LONGEST_TEXT:
+        return
+    (key, parts), cache = _split(text), builder.line_cache
+    if shape := cache.shapes.get(key):
+        shape.add(parts[1::2])
+        if shape.is_frequent and not _IN_EXACT_DATA.search(text):
+            cache.frequent_shapes[key] = shape
+    elif len(parts) > 1:
+        cache.shapes.keep(key, Shape(parts[1::2], assemble, origins))
 
 
 def find_template(builder: Builder, text: str, number: int) -> tuple[Shape, Template, int] | None:
     """Returns the template that stands for this text, which it has checked, and the index of the text's literals."""
-    parts = split_at_literals(text)
-    shape = builder.line_cache.shapes.get(tuple(parts[::2]))
+    shapes = builder.line_cache.frequent_shapes
+    if not shapes or len(text) > _LONGEST_TEXT:
+        return None
+    key, parts = _split(text)
+    shape = shapes.get(key)
     found = shape.check(builder, parts, number) if shape else None
     return (shape, *found) if shape and found else None

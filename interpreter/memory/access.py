@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 
+from asc_isa.dtypes import DType
 from asc_isa.faults import ERROR, WARNING, Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
@@ -16,6 +17,12 @@ from interpreter.memory.memory import Memory
 from interpreter.memory.shadow import Dependent
 from interpreter.plans import footprint
 from interpreter.plans.regions import Region
+
+
+@cache
+def _numpy_types(dtype: DType) -> tuple[np.dtype[Any], np.dtype[Any]]:
+    """Returns the type that elements are stored as, and the unsigned one of that size."""
+    return np.dtype(dtype.storage), np.dtype(f"<u{dtype.size}")
 
 
 class Access:
@@ -33,8 +40,7 @@ class Access:
         self.writes = writes
         self.moves = moves
         self.base = region.pointer.address - memory.base
-        self.storage = np.dtype(region.dtype.storage)
-        self.bits = np.dtype(f"<u{region.dtype.size}")
+        self.storage, self.bits = _numpy_types(region.dtype)
         self.offsets = region.offsets
         low, high, buffer = 0, memory.size, region.pointer.buffer
         if buffer:
@@ -179,6 +185,10 @@ class Access:
         return [np.ndarray(region.shape, marks.dtype, marks, at, strides) for at in starts]
 
     def is_clean(self, start: int) -> bool:
+        memory, touched = self.memory, self.region.footprint
+        if touched and touched.dense and not memory.all_clean:
+            end = start + touched.length
+            return memory.is_defined(start, end) and not memory.has_marks(start, end)
         return self.missing(start) is None and self.marks(start) is None
 
     def byte_offsets(self, start: int) -> Array:
@@ -224,7 +234,10 @@ class Access:
         if touched is None or self.memory.space is Space.GM:
             self.set_taint(start, missing, marks)
             return False
-        if same_or_both_none(missing, self.missing(start)) and same_or_both_none(marks, self.marks(start)):
+        if missing is None and marks is None:
+            if self.is_clean(start):
+                return False
+        elif same_or_both_none(missing, self.missing(start)) and same_or_both_none(marks, self.marks(start)):
             return False
         self.set_taint(start, missing, marks)
         self.memory.shadow.invalidate(start + touched.low, start + touched.high)

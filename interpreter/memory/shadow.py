@@ -11,7 +11,7 @@ that a later access reaches.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Protocol
 
 import numpy as np
@@ -41,7 +41,7 @@ from interpreter.plans.footprint import Footprint, dense
 
 _LONGEST_LOG = _MOST_CELLS = 1 << 16
 _SHORT_LOG = 256  # is not worth archiving
-_FEW_STEPS_BACK = 64
+_FEW_STEPS_BACK = 16
 _CROWDED = 16  # neighbours that a new cell has on average
 _MOST_LINKS = 512  # of one cell on chip
 
@@ -112,11 +112,6 @@ class Shadow:
             if len(log) > _LONGEST_LOG:
                 self._empty_log()
             return True
-        if self._blocks and not self._blocks.is_complete:
-            self._blocks = None
-        self._steps_back += 1
-        if self._steps_back == _FEW_STEPS_BACK + (self._size >> 16):  # the flags cost time by the memory's size
-            self._flag_blocks()
         self.make_room()
         cells = [self.cell(pattern, start)]
         if not are_ordered(cells, clock):
@@ -124,12 +119,19 @@ class Shadow:
         enter(cells, stamp)
         return True
 
-    def _flag_blocks(self) -> None:
-        self._blocks = TouchedBlocks(self._size)
-        for pattern, start, _ in self.entries():
-            self._blocks.add(start + pattern.footprint.low, start + pattern.footprint.high, pattern.kind is not READ)
-            if not self._blocks.is_complete:
-                break
+    def _meets_nothing(self, pattern: AccessPattern, start: int) -> bool:
+        """Whether a new access surely has no earlier one to race with. Enough that step back bring the flags about."""
+        low, high, writes = start + pattern.footprint.low, start + pattern.footprint.high, pattern.kind is not READ
+        if low >= (self._touched_below if writes else self._written_below):
+            return True
+        self._steps_back += self._is_global
+        if self._steps_back == _FEW_STEPS_BACK + (self._size >> 20):  # the flags cost time by the memory's size
+            self._blocks = TouchedBlocks(self._size)
+            for other, at, _ in takewhile(lambda _: self._blocks and self._blocks.is_complete, self.entries()):
+                self._blocks.add(at + other.footprint.low, at + other.footprint.high, other.kind is not READ)
+        if self._blocks and not self._blocks.is_complete:
+            self._blocks = None
+        return self._blocks is not None and self._blocks.add(low, high, writes)
 
     def make_room(self) -> None:
         """Moves all cells to the archive if there are too many. The caller must hold no cell of this shadow."""
@@ -166,7 +168,13 @@ class Shadow:
 
     def cell(self, pattern: AccessPattern, start: int) -> Cell:
         """Returns the cell of an access, linked to all that it could race with."""
-        if self._log and start + pattern.footprint.low < self._reach_of_rivals(pattern):
+        cell = self._cells.get((pattern, start))
+        if cell is None and self._meets_nothing(pattern, start):
+            cell = self._new_cell(pattern, start, is_alone=True)
+            cell.has_all_links = True
+        if cell and cell.has_all_links:  # what has been logged since meets nothing
+            return cell
+        if self._log:
             self._empty_log()
         cell = self._cells.get((pattern, start)) or self._new_cell(pattern, start)
         if not cell.has_all_links:
@@ -180,11 +188,7 @@ class Shadow:
                 self._room = max(self._room, 2 * len(near))  # or they would go back and forth with every access
         return cell
 
-    def _reach_of_rivals(self, pattern: AccessPattern) -> int:
-        """Returns the address past all that such an access could race with."""
-        return self._written_below if pattern.kind is READ else self._touched_below
-
-    def _new_cell(self, pattern: AccessPattern, start: int) -> Cell:
+    def _new_cell(self, pattern: AccessPattern, start: int, is_alone: bool = False) -> Cell:
         cell = Cell(pattern, start, self._is_shared)
         self._cells[pattern, start] = cell
         if self._blocks:
@@ -193,7 +197,7 @@ class Shadow:
         if pattern.kind is not READ:
             self._written_below = max(self._written_below, cell.high)
         if self._checks:
-            self._link(cell)
+            self._link(cell, is_alone)
         return cell
 
     def add_dependent(self, dependent: Dependent, low: int, high: int) -> None:
@@ -216,8 +220,8 @@ class Shadow:
             near += self._readers.near(footprint, cell.start)
         return near
 
-    def _link(self, cell: Cell) -> None:
-        pattern, near = cell.pattern, [] if self._crowd else self._near(cell)
+    def _link(self, cell: Cell, is_alone: bool) -> None:
+        pattern, near = cell.pattern, [] if self._crowd or is_alone else self._near(cell)
         (self._readers if pattern.kind is READ else self._writers).add(cell, pattern.footprint, cell.start)
         if self._crowd:
             return self._crowd.take([cell])
