@@ -93,7 +93,8 @@ def test_a_path_that_depends_on_data_takes_no_more_lines_for_being_long(tmp_path
             yield 7, 2 * bag
 
     text = written(tmp_path, [list(core(random.Random(block))) for block in range(3)])
-    assert len(text.splitlines()) < 60 and text.count(".core") == 1 and ".print 2 * i\n" in text
+    assert len(text.splitlines()) < 90 and text.count(".core") == 1 and ".print 2 * i\n" in text
+    assert not any(".if" in function.partition(".end")[0] for function in text.split(VF)[1:])
 
 
 @pytest.mark.parametrize(

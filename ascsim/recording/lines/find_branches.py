@@ -18,6 +18,7 @@ from assembler.support.progress import report_progress
 # Work is counted in lines that are looked at. It is bounded, since a trace with every line written out will do too.
 _WORK_FOR_EACH_LINE, _WORK_OF_A_STEP = 64, 256
 _DEEPEST = 12
+_MOST_FORMS = 8
 
 
 class Straight(NamedTuple):
@@ -53,11 +54,12 @@ def ranges(starts: Array, lengths: Array) -> Array:
 class BranchFinder:
     """`brackets` counts, before each line and at the end, the lines that open or close a vector function."""
 
-    def __init__(self, ids: Array, brackets: Array, is_regular: Callable[[int, int], bool]) -> None:
+    def __init__(self, ids: Array, string: str, brackets: Array, is_regular: Callable[[str], bool]) -> None:
+        self._string = string  # the ids as characters
         self._ids = np.append(ids, 0).astype(np.int32)
         self._kinds = int(self._ids.max()) + 1
         self._brackets = brackets
-        self._is_regular = is_regular  # of the lines from a start to an end
+        self._is_regular = is_regular  # whether plain loops make these lines few enough
         self._work_left = _WORK_FOR_EACH_LINE * len(ids)
         order = np.argsort(ids.astype(np.uint16) if self._kinds <= 1 << 16 else ids, kind="stable")
         self._next_alike = np.full(len(ids) + 1, len(ids))  # for each line, the next one with its text
@@ -79,12 +81,23 @@ class BranchFinder:
                 part, starts = self._loop(starts, ends, depth)
             elif self._brackets[starts[0] + 1] > self._brackets[starts[0]]:
                 closings = self._at_same_depth(starts + 1, starts) - 1
-                parts += [Straight(starts, 1), *self.parts(starts + 1, closings, depth + 1)]
-                part, starts = Straight(closings, 1), closings + 1
+                parts += self._function(starts, closings, depth)
+                starts = closings + 1
+                continue
             else:
                 part, starts = Straight(starts, 1), starts + 1
             parts.append(part)
         return parts
+
+    def _function(self, starts: Array, closings: Array, depth: int) -> list[Part]:
+        """A loop with a branch cannot be batched, so where a vector function has only a few forms, each stays whole."""
+        strings = [self._string[start : end + 1] for start, end in zip(starts.tolist(), closings.tolist())]
+        forms = {string: case for case, string in enumerate(dict.fromkeys(strings), 1)}
+        if len(forms) > _MOST_FORMS or not all(map(self._is_regular, forms)):
+            return [Straight(starts, 1), *self.parts(starts + 1, closings, depth + 1), Straight(closings, 1)]
+        cases = np.array([forms[string] for string in strings])
+        bodies: list[list[Part]] = [[Straight(starts[cases == case], len(string))] for string, case in forms.items()]
+        return [Switch(cases, bodies)] if len(bodies) > 1 else bodies[0]
 
     def _spend(self, work: int) -> None:
         report_progress("finding loops")
@@ -101,7 +114,7 @@ class BranchFinder:
             return None
         self._spend(len(starts) * length // 4)
         ids = self._ids[starts[:, None] + np.arange(length)]
-        is_straight = (ids == ids[0]).all() and self._is_regular(int(starts[0]), int(ends[0]))
+        is_straight = (ids == ids[0]).all() and self._is_regular(self._string[starts[0] : ends[0]])
         return Straight(starts, length) if is_straight else None
 
     def _recurs(self, starts: Array, ends: Array) -> bool:

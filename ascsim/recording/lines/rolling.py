@@ -85,7 +85,7 @@ class Roller:
         return left >= 0
 
     def _branch_finder(self) -> BranchFinder:
-        return BranchFinder(self._ids, self._brackets, lambda start, end: self._are_regular([self._string[start:end]]))
+        return BranchFinder(self._ids, self._string, self._brackets, lambda string: self._are_regular([string]))
 
     @cached_property
     def _brackets(self) -> Array:

@@ -32,7 +32,7 @@ from interpreter.run.driver import slices
 from interpreter.run.scheduler import Machine
 
 _YIELD = Piece(".yield")
-_ENDS_OF_A_RUN = ("pause", "wait", "ask", "done")
+_ENDS_OF_A_RUN = ("pause", "wait", "wait_for_ub", "ask", "done")
 
 
 class LiveRun:
@@ -226,20 +226,18 @@ class _LiveLaunch:
         state.is_asking, state.recorded.is_done = kind == "ask", kind == "done"
         if kind == "pause":
             state.polling.note(state.recorded.batch)
-        elif kind == "wait":
-            must_yield = self._note_poll(state) or state.polling.has_had_long_turn()
-            if must_yield and len(self._launch.cores) > 1:
+        elif kind.startswith("wait"):
+            self._note_poll(state)
+            if state.polling.must_yield(reads_ub=kind == "wait_for_ub") and len(self._launch.cores) > 1:
                 self._launch.add_line(state.recorded, _YIELD, None, _YIELD)
 
-    def _note_poll(self, state: LiveCore) -> bool:
-        """Returns whether the core has done and seen nothing new."""
+    def _note_poll(self, state: LiveCore) -> None:
         batch = state.recorded.batch
         state.polling.note(batch)
         self._idle_polls = self._idle_polls + 1 if state.polling.was_idle() else 0
         if self._idle_polls > polling.MOST_IDLE_POLLS and not self._channel.has_deadline:
             reason = f"the cores have read the same values {polling.MOST_IDLE_POLLS:,} times; --timeout lets them go on"
             raise Cut(reason, self._launch.variants[batch.variants[-1]].site if len(batch) else None)
-        return self._idle_polls > 0
 
 
 def _no_files(name: str, dtype: DType, count: int) -> Contents:

@@ -10,7 +10,7 @@ The program sends lines of tab-separated fields, and gets counted 64-bit words b
 | parameter, launch | a kernel's pointers; its name and blocks | which core goes on, again and again |
 | shape, variant | a call is unlike all earlier ones: see `spelling/variants.py` | a number for such calls |
 | calls, scalars, function, reached | what a core does: see `live_run.py`. The calls follow in binary | |
-| pause, wait, ask, done | the core gives way | what it asked for, when it next goes on |
+| pause, wait, wait_for_ub, ask, done | the core gives way | what it asked for, when it next goes on |
 | report, fail, signal | a finding; why the program ends | |
 """
 

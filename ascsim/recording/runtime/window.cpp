@@ -155,7 +155,7 @@ void open_buffer(Buffer& buffer) {
         fail("constraint", "the scalar unit of a cube core cannot reach UB", "move this to a vector core");
     }
     if (may_touch_anything || (buffer.is_on_chip ? has_called : buffer.named_in_round == round_number))
-        give_way("wait");
+        give_way(buffer.is_on_chip ? "wait_for_ub" : "wait");
     bool is_mapped = buffer.is_on_chip && buffer.mapped_for != core->index
                          ? map_shared(buffer.reach, buffer.reach_size, PROT_READ, core->index * CORE_MEMORY_SIZE)
                          : !mprotect(buffer.reach, buffer.reach_size, PROT_READ);
