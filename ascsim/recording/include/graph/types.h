@@ -12,7 +12,7 @@ namespace ge {
 
 using char_t = char;
 using graphStatus = uint32_t;
-constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF;
+constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
 
 // clang-format off
 enum DataType {

@@ -7,10 +7,15 @@
 
 namespace Ops::Base {
 
+struct CompileInfoCommon {
+    int32_t socVersion;
+};
+
 class TilingBaseClass {
 public:
     explicit TilingBaseClass(gert::TilingContext* context) : context_(context) {}
     virtual ~TilingBaseClass() = default;
+    ge::graphStatus DoTiling();
     virtual void Reset(gert::TilingContext* context) { context_ = context; }
 
 protected:

@@ -4,11 +4,17 @@
 
 #include "exe_graph/runtime/shape.h"
 #include "graph/types.h"
+#include "tiling/platform/platform_ascendc.h"
 
 namespace gert {
 
+// Its members are those that the inline functions of such headers call.
 struct TilingContext {
-    const char* GetNodeName() const { return ""; }  // which constructors keep for their log
+    TilingContext() = delete;
+    const char* GetNodeName() const;
+    const char* GetNodeType() const;
+    const void* GetCompileInfo() const;
+    fe::PlatFormInfos* GetPlatformInfo() const;
 };
 class TilingParseContext {};
 

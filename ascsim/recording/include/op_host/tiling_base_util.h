@@ -1,0 +1,1 @@
+#include "op_host/tiling_base_class.h"
