@@ -39,6 +39,7 @@ class _FlaggedPipe:
         self.handed: dict[int, _Flip] = {}
         self.on_their_way = 0
         self.last_line = 0
+        self.passed: frozenset[int] | None = None  # those of its last wait, unless a flag has changed since
 
     def describe(self) -> str:
         return self.awaits
@@ -70,12 +71,15 @@ class UnitFlags:
         state, full = side.pipe, self.fixpipe.handed.keys()
 
         def attempt() -> bool:
+            if fractals == side.passed:  # as for each product that adds to the same result
+                return False
             if not (full.isdisjoint(fractals) if pipe is Pipe.M else fractals <= full):
                 return True
             for flip in {flip.tick: flip for at in fractals if (flip := side.handed.get(at))}.values():
                 has_ended = pipe is Pipe.FIX and flip.last in fractals
                 state.learn(join(state.clock, flip.clock, other.pipe.index, flip.tick if has_ended else 0))
                 state.flagged = max(state.flagged, flip.tick)
+            side.passed = fractals
             return False
 
         state.submit(attempt, line, self.core.machine.tick, side)
@@ -87,6 +91,7 @@ class UnitFlags:
 
         def hand_over() -> None:
             other.on_their_way -= 1
+            side.passed = other.passed = None
             flip = _Flip(side.pipe.clock, self.core.machine.tick, line, max(fractals))
             for fractal in fractals:
                 side.handed.pop(fractal, None)
@@ -96,7 +101,11 @@ class UnitFlags:
         self.core.drain()
 
     def clear(self, line: int, shift: int) -> None:
-        self.fixpipe.pipe.submit(self.fixpipe.handed.clear, line, self.core.machine.tick)
+        def forget() -> None:
+            self.fixpipe.handed.clear()
+            self.cube.passed = self.fixpipe.passed = None
+
+        self.fixpipe.pipe.submit(forget, line, self.core.machine.tick)
         self.core.drain()
 
 
