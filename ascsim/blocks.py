@@ -19,10 +19,10 @@ class BlockChoice(NamedTuple):
     has_last: bool
 
     @staticmethod
-    def of(given: Blocks | None) -> BlockChoice | None:
+    def of(given: Blocks | BlockChoice | None) -> BlockChoice | None:
         """None is all blocks. Raises `ValueError` for anything but the numbers of blocks, and `last`."""
-        if given is None:
-            return None
+        if given is None or isinstance(given, BlockChoice):
+            return given
         items = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
         words = {each.strip().lower() if isinstance(each, str) else str(operator.index(each)) for each in items}
         if not words or not all(re.fullmatch(f"[0-9]{{1,9}}|{_LAST}", word) for word in words):

@@ -1,4 +1,4 @@
-"""Prints the figures of docs/performance.md: `python benchmarks/run.py [table] [scaling] [long] [startup] [record]`."""
+"""Prints the manual's figures: `python benchmarks/run.py [table] [scaling] [long] [startup] [record] [profile]`."""
 
 from __future__ import annotations
 
@@ -106,6 +106,12 @@ def record(folder: str) -> None:
     print("ascsim run of its trace:", command_usage("ascsim", "run", trace))
 
 
+def profile(folder: str) -> None:
+    trace, page = str(Path(__file__).with_name("kernels") / "matmul.asm"), Path(folder, "page.html")
+    print("ascsim profile matmul.asm:", command_usage("ascsim", "profile", trace, "--html", str(page)))
+    print(f"its page has {page.stat().st_size / 1e6:.1f} MB")
+
+
 def startup(folder: str) -> None:
     def wall_time(*command: str) -> float:
         start = time.perf_counter()
@@ -119,7 +125,7 @@ def startup(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (table, scaling, long, startup, record)}
+    parts = {part.__name__: part for part in (table, scaling, long, startup, record, profile)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or ["table"]:
             parts[name](scratch)

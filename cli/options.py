@@ -60,6 +60,9 @@ def _blocks(context: click.Context, param: click.Parameter, value: str | None) -
 only_blocks = click.option(
     "--only-blocks", metavar="LIST", callback=_blocks, help="Run just these blocks of each launch, as in 0,3,last."
 )
+show_blocks = click.option(
+    "--show-blocks", metavar="LIST", callback=_blocks, help="Put just these blocks on a timeline, as in 0,3,last."
+)
 
 
 def conditions(command: Callable[..., Any]) -> Callable[..., Any]:

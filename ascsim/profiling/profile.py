@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from asc_isa.faults import Fault
 from asc_isa.timing.chips import ChipTiming
+from ascsim.blocks import BlockChoice, Blocks
 from ascsim.inputs import contents_by_name
 from ascsim.profiling.advice import Advice, advice_for
+from ascsim.profiling.lanes import check_choice
 from ascsim.profiling.launches import LaunchTimes
-from ascsim.traces import AssemblyError, Trace, open_program, refuse_errors
+from ascsim.profiling.outputs import new_file
+from ascsim.traces import AssemblyError, Trace, finding_of, open_program, refuse_errors
 from assembler.program import Program
 from assembler.support.gc_pause import paused_collector
 from assembler.support.limits import Limits
@@ -67,13 +73,14 @@ class LaunchProfile:
 class Profile:
     """Estimated times, in microseconds. `to_json()` has all the figures."""
 
-    def __init__(self, machine: LoggingMachine, chip: Chip) -> None:
-        """Raises `AssemblyError` if the machine has not run to its end."""
+    def __init__(self, machine: LoggingMachine, chip: Chip, name: str | None = None) -> None:
+        """`name` is a title, if not the trace's. Raises `AssemblyError` if the machine has not run to its end."""
         program = machine.program
         self.product = str(program.product)
         if machine.stopped:
             raise AssemblyError(machine.report.findings, self.product)
-        self._chip, self._trace = chip.timing(program), program.source.name
+        self._chip, self._name = chip.timing(program), name or program.source.name
+        self._remarks: list[str] = []  # on how the program has run
         memory = MemorySystem(self._chip)
         with paused_collector():
             self._times = [
@@ -84,7 +91,11 @@ class Profile:
 
     @property
     def _notice(self) -> str:
-        caveats = dict.fromkeys(caveat for launch in self.launches for caveat in launch.caveats)
+        return self._notice_with(self.launches)
+
+    def _notice_with(self, launches: Iterable[LaunchProfile]) -> str:
+        """Says that these are estimates, and gives the caveats of these launches."""
+        caveats = dict.fromkeys([*(caveat for launch in launches for caveat in launch.caveats), *self._remarks])
         return " ".join([NOTICE, *(f"{caveat[0].upper()}{caveat[1:]}." for caveat in caveats)])
 
     def to_json(self) -> dict[str, Any]:
@@ -99,17 +110,35 @@ class Profile:
             "launches": [launch.to_json() for launch in self.launches],
         }
 
-    def save_timeline(self, path: Trace) -> None:
-        """Writes Chrome trace events, for Perfetto."""
+    def save_timeline(self, path: Trace, *, show_blocks: Blocks | BlockChoice | None = None) -> None:
+        """Writes Chrome trace events, for Perfetto. Raises `AssemblyError` if they would be too many."""
         from ascsim.profiling.timeline import save_timeline
 
-        save_timeline(Path(path), self._times, self._notice)
+        with self._choosing(show_blocks, path) as choice:
+            save_timeline(Path(path), self._times, self._notice, choice)
+
+    def save_html(self, path: Trace, *, show_blocks: Blocks | BlockChoice | None = None) -> None:
+        """Writes one self-contained page, with a timeline, and the source beside its costs."""
+        from ascsim.profiling.page.document import page
+
+        with self._choosing(show_blocks, path) as choice, new_file(Path(path)) as stream:
+            stream.write(page(self, choice).encode())
 
     def save_csv(self, folder: Trace) -> None:
         """Writes the vendor's `PipeUtilization.csv`."""
         from ascsim.profiling.utilisation import save_utilisation
 
         save_utilisation(Path(folder), self._times)
+
+    @contextmanager
+    def _choosing(self, blocks: Blocks | BlockChoice | None, path: Trace) -> Iterator[BlockChoice | None]:
+        """Turns a fault in the choice of blocks, or in what is made of it, into an `AssemblyError`."""
+        choice = BlockChoice.of(blocks)
+        try:
+            check_choice(self._times, choice)
+            yield choice
+        except Fault as fault:
+            raise AssemblyError([finding_of(fault, os.fspath(path))], self.product) from None
 
     def __repr__(self) -> str:
         return f"<ascsim.Profile on {self.product}: an estimated {self.duration_us:,.2f} µs>"

@@ -11,6 +11,7 @@ from pathlib import Path
 from asc_isa.products import Pipe, Unit
 from ascsim.files import Drafts
 from ascsim.profiling.launches import LaunchTimes
+from ascsim.profiling.outputs import CSV_NAME
 
 _PREFIXES = {Unit.CUBE: "aic", Unit.VECTOR: "aiv"}
 _PIPES = {
@@ -37,14 +38,14 @@ def _columns() -> Iterator[str]:
 def save_utilisation(folder: Path, launches: Sequence[LaunchTimes]) -> None:
     """Of several launches, each gets a numbered folder, as from the vendor's profiler."""
     with Drafts() as drafts:
-        for number, launch in enumerate(launches):
+        for number, rows in enumerate([_rows(launch) for launch in launches] or [iter(())]):
             own = folder / str(number) if len(launches) > 1 else folder
             own.mkdir(parents=True, exist_ok=True)
             text = io.StringIO()
             writer = csv.DictWriter(text, list(_columns()), restval="NA")
             writer.writeheader()
-            writer.writerows(_rows(launch))
-            with drafts.of(own / "PipeUtilization.csv") as stream:
+            writer.writerows(rows)
+            with drafts.of(own / CSV_NAME) as stream:
                 stream.write(text.getvalue().encode())
 
 
@@ -64,5 +65,5 @@ def _rows(launch: LaunchTimes) -> Iterator[dict[str, object]]:
                 if name := _PIPES[unit].get(lane.pipe):
                     busy_us = launch.lane_busy_us[lane] if launch.unit_of(lane) is unit else 0
                     row[f"{prefix}_{name}_time(us)"] = f"{busy_us:.6f}"
-                    row[f"{prefix}_{name}_ratio"] = f"{busy_us / time_us:.6f}"
+                    row[f"{prefix}_{name}_ratio"] = f"{busy_us / time_us if time_us else 0:.6f}"
             yield row

@@ -9,8 +9,8 @@ from pathlib import Path
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product
 from ascsim.profiling.profile import Chip, Profile
-from ascsim.recording.building.build import Built, Sources, build
-from ascsim.recording.record import Run, record_built
+from ascsim.recording.building.build import Built, Sources
+from ascsim.recording.record import Run, building, record_built
 from ascsim.recording.recording import Recording
 from ascsim.traces import AssemblyError, finding_of, open_program, refuse_errors
 from assembler.program import Program
@@ -18,28 +18,44 @@ from interpreter.chip.conditions import Conditions
 from interpreter.timing.logging_run import LoggingMachine, logged_run
 
 _MOST_QUOTED = 2000  # characters of a program's output
+# No trace shows that a host has left out a launch because of a result. So kernels that are this short do compute.
+_COMPUTED_US, _COMPUTED_AFTER_FAILURE_US = 20, 200
 
 
 def profile_sources(sources: Sources, product: Product | None, run: Run, chip: Chip) -> Profile:
     """Raises a `CompileError`, a `Fault` for a source that cannot be used, or an `AssemblyError`."""
     run = run._replace(is_replayed=False, conditions=Conditions(cores=chip.cores))
-    with tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
-        built = build(sources, product, Path(scratch))
-        machine = _without_data(built, run)
-        if machine is None:
-            recording, output = _recorded(built, run)
-            machine = logged_run(_assembled(built, recording, run), {}, run.conditions)
-            _refuse_unless_whole(built, recording, output, machine)
-    return Profile(machine, chip)
+    with building(sources, product, run) as built:
+        return _without_data(built, run, chip) or _with_data(built, run, chip)
 
 
-def _without_data(built: Built, run: Run) -> LoggingMachine | None:
-    """Returns None if the program may have gone another way for lack of its results."""
+def _without_data(built: Built, run: Run, chip: Chip) -> Profile | None:
+    """Returns None if the program has gone another way for lack of its results, or if they cost little."""
     recording, _ = _recorded(built, run._replace(moves_data=False))
     if recording.stopped or not recording.launches or (recording.status or 0) < 0:
         return None
     machine = logged_run(_assembled(built, recording, run), {}, run.conditions)
-    return None if machine.has_assumed_results or machine.moves_data else machine
+    if machine.has_assumed_results or machine.moves_data or machine.stopped:
+        return None
+    profile = Profile(machine, chip, os.fspath(built.sources[0]))
+    if profile.duration_us < (_COMPUTED_AFTER_FAILURE_US if recording.status else _COMPUTED_US):
+        return None
+    profile._remarks.append("the kernels computed nothing, so any file that the program wrote has no results")
+    if recording.status:
+        profile._remarks.append(
+            f"the program's exit status is {recording.status}; if it gave up at a wrong result, later launches are "
+            "missing: record it, and profile the trace"
+        )
+    return profile
+
+
+def _with_data(built: Built, run: Run, chip: Chip) -> Profile:
+    recording, output = _recorded(built, run)
+    machine = logged_run(_assembled(built, recording, run), {}, run.conditions)
+    _refuse_unless_whole(built, recording, output, machine)
+    profile = Profile(machine, chip, os.fspath(built.sources[0]))
+    profile._remarks += recording.how_it_ended()
+    return profile
 
 
 def _recorded(built: Built, run: Run) -> tuple[Recording, str]:

@@ -74,9 +74,16 @@ def record(sources: Sources, product: Product | None, trace: Path | None, run: R
     if trace:
         _check_writable(trace, sources)
     check_comparison(run.against, run.tolerances or {})
+    with building(sources, product, run) as built:
+        return record_built(built, trace, run)
+
+
+@contextmanager
+def building(sources: Sources, product: Product | None, run: Run) -> Iterator[Built]:
+    """Builds the program in a folder that lasts for the block. An `OSError` there becomes a `Fault`."""
     try:
         with on_interrupt(give_up, run.handles_signals), tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
-            return record_built(build(sources, product, Path(scratch)), trace, run)
+            yield build(sources, product, Path(scratch))
     except OSError as error:
         way_out = "the program is built and run below TMPDIR" if error.errno else "any earlier trace is unchanged"
         raise Fault(Code.FILE, str(error), help=way_out) from None

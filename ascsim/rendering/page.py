@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_FINDINGS, _MOST_POINTS = 200, 2000
 _COLOURS = {".": "#8884", "+": "#f0a030", "#": "#d93030", "?": "#58a6d8"}
-_STYLE = """
+STYLE = """
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
 body { max-width: 62em; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
 h1 { font-size: 1.4em } h2 { font-size: 1.1em; margin: 0 } h3 { font-size: 1em; margin: 1.2em 0 .3em }
@@ -36,17 +36,18 @@ i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 1em }
 """
 
 
-def _text(value: object) -> str:
+def as_html(value: object) -> str:
     return escape(harmless(str(value)))
 
 
-def _prose(text: str) -> str:
-    return re.sub("`([^`]*)`", r"<code>\1</code>", _text(text))
+def prose(text: str) -> str:
+    """As `as_html`, and what stands in backticks becomes code."""
+    return re.sub("`([^`]*)`", r"<code>\1</code>", as_html(text))
 
 
 def _table(rows: Sequence[Sequence[object]], kind: str = "") -> str:
     def row(cells: Sequence[object], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{_prose(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{prose(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     return f'<table class="{kind}">{row(rows[0], "th")}{"".join(row(cells, "td") for cells in rows[1:])}</table>'
 
@@ -57,7 +58,7 @@ def _map(comparison: Comparison) -> str:
     shapes = []
     for y, (label, row) in enumerate(zip(drawn.labels, drawn.rows)):
         if y % (1 if step >= 12 else 4) == 0:
-            shapes.append(f'<text x="{margin - 6}" y="{y * step + 10}">{_text(label)}</text>')
+            shapes.append(f'<text x="{margin - 6}" y="{y * step + 10}">{as_html(label)}</text>')
         x = margin
         for cell, run in groupby(row):
             length = len(list(run)) * step
@@ -72,7 +73,7 @@ def _map(comparison: Comparison) -> str:
 
 def _line(number: int, text: str, origin: Origin | None, message: str, trace: str) -> str:
     source = [f"{origin.file}:{origin.line}", *source_and_callers(origin, trace)] if origin else []
-    cells = [str(number or ""), _text(text.strip()[:300]), "<br>".join(map(_text, source)), _prose(message)]
+    cells = [str(number or ""), as_html(text.strip()[:300]), "<br>".join(map(as_html, source)), prose(message)]
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
 
 
@@ -81,12 +82,12 @@ def _finding(group: Sequence[Finding]) -> str:
     kind = f'<span class="{finding.severity}">{finding.severity}[{finding.code}]</span>'
     place = f"{finding.file}:{finding.line}" if finding.line else finding.file
     parts = [
-        f"<h2>{kind} {_prose(finding.message)}</h2>",
-        f"<p>{_text(': '.join(filter(None, [place, finding.found])))}</p>",
+        f"<h2>{kind} {prose(finding.message)}</h2>",
+        f"<p>{as_html(': '.join(filter(None, [place, finding.found])))}</p>",
     ]
     comparison = finding.comparison
     if comparison:
-        parts += [f'<p class="pattern">{_prose(pattern.text)}</p>' for pattern in comparison.patterns]
+        parts += [f'<p class="pattern">{prose(pattern.text)}</p>' for pattern in comparison.patterns]
         parts.append(_map(comparison))
     lines = [(related.line, related.text, related.source, related.message) for related in finding.related]
     if finding.excerpt or finding.source:
@@ -96,12 +97,12 @@ def _finding(group: Sequence[Finding]) -> str:
         heading = "<tr><th>line</th><th>trace</th><th>source</th><th></th></tr>"
         parts += ["<h3>Lines</h3>", f'<table class="lines">{heading}{rows}</table>']
     if len(group) > 1:
-        parts.append(f"<p>{_prose(repeats(group))}</p>")
+        parts.append(f"<p>{prose(repeats(group))}</p>")
     if comparison:
         parts += ["<h3>First differences</h3>", _table(first_rows(comparison), "numbers")]
         parts += ["<h3>Figures</h3>", _table([(), *facts(comparison)])]
     if finding.help:
-        parts.append(f"<p>help: {_prose(finding.help)}</p>")
+        parts.append(f"<p>help: {prose(finding.help)}</p>")
     return f"<section>{''.join(parts)}</section>"
 
 
@@ -123,8 +124,8 @@ def page(
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
         '<meta name="viewport" content="width=device-width">',
-        f"<title>ascsim: {_text(title)}</title><style>{_STYLE}</style>",
-        f'<h1><span class="{verdict}">{verdict}</span>: {_text(title)}</h1><p>{summary}</p>',
+        f"<title>ascsim: {as_html(title)}</title><style>{STYLE}</style>",
+        f'<h1><span class="{verdict}">{verdict}</span>: {as_html(title)}</h1><p>{summary}</p>',
         *map(_finding, mismatches_first[:_MOST_FINDINGS]),
         _more(len(mismatches_first) - _MOST_FINDINGS),
     ]

@@ -1,17 +1,20 @@
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cli import building, options
+from cli import building, comparing, options
 from cli.findings import refuse
 from cli.memory import capped
 from cli.screen import Screen, print_json
 
 if TYPE_CHECKING:
+    from ascsim.blocks import BlockChoice
     from ascsim.profiling.profile import Chip, Profile
+    from assembler.support.findings import Finding
     from assembler.support.limits import Limits
 
 _SOURCE_SUFFIXES = (".asc", ".cc", ".cce", ".cpp", ".cxx")
@@ -26,6 +29,8 @@ _SOURCE_SUFFIXES = (".asc", ".cc", ".cce", ".cpp", ".cxx")
 @click.option("--bandwidth", type=click.FloatRange(0.001, 1000), metavar="TB/S", help="The bandwidth of its HBM.")
 @click.option("--timeline", type=click.Path(path_type=Path), metavar="FILE", help="Also write a timeline for Perfetto.")
 @click.option("--csv", type=click.Path(path_type=Path), metavar="FOLDER", help="Also write PipeUtilization.csv.")
+@comparing.html
+@options.show_blocks
 @building.build_options
 @click.option("--auto-sync/--no-auto-sync", default=True, show_default=True, help="As the vendor's --cce-auto-sync.")
 @options.as_json
@@ -39,24 +44,36 @@ def command(
     bandwidth: float | None,
     timeline: Path | None,
     csv: Path | None,
+    html: Path | None,
+    show_blocks: BlockChoice | None,
     build: tuple[Any, ...],
     auto_sync: bool,
     as_json: bool,
     limits: Limits,
 ) -> None:
     """Estimate how long a kernel takes on a chip, and where its time goes."""
-    from asc_isa.faults import Code, Fault
+    from asc_isa.faults import Fault
+    from ascsim.profiling.outputs import CSV_NAME, check_outputs
     from ascsim.profiling.profile import Chip, profile
-    from ascsim.rendering.profile import show_profile
+    from ascsim.profiling.terminal import show_profile
     from ascsim.traces import AssemblyError, finding_of
 
+    are_sources = files[0].lower().endswith(_SOURCE_SUFFIXES)
+    if are_sources and load:
+        raise click.UsageError("--load is for a trace; a program reads its own inputs")
+    if not are_sources and (len(files) > 1 or any(build[:-1]) or building.program_arguments()):
+        raise click.UsageError(f"give one trace alone, or sources that end in {', '.join(_SOURCE_SUFFIXES)}")
+    if show_blocks and not (timeline or html):
+        raise click.UsageError("--show-blocks is for --timeline and --html")
+    outputs = {"--csv": csv and csv / CSV_NAME, "--html": html, "--timeline": timeline}
     try:
-        if files[0].lower().endswith(_SOURCE_SUFFIXES):
-            if load:
-                raise click.UsageError("--load is for a trace; a program reads its own inputs")
+        check_outputs({flag: path for flag, path in outputs.items() if path}, [*files, *load.values()])
+    except Fault as fault:
+        raise refuse([finding_of(fault, files[0])], None, as_json) from None
+
+    try:
+        if are_sources:
             estimate = _of_sources(files, build, product, auto_sync, Chip(clock, cores, bandwidth), limits, as_json)
-        elif len(files) > 1 or any(build[:-1]) or building.program_arguments():
-            raise click.UsageError(f"give one trace alone, or sources that end in {', '.join(_SOURCE_SUFFIXES)}")
         else:
             with capped(limits.memory):
                 estimate = profile(
@@ -64,17 +81,35 @@ def command(
                 )
     except AssemblyError as error:
         raise refuse(error.findings, error.product, as_json) from None
-    for path, save in ((timeline, estimate.save_timeline), (csv, estimate.save_csv)):
+    unsaved = _save(estimate, csv, html, timeline, show_blocks)
+    if not as_json:
+        show_profile(Screen(), estimate)  # even if a file is refused, since it may have taken a minute
+    if unsaved:
+        raise refuse(unsaved, estimate.product, as_json)
+    if as_json:
+        print_json(estimate.to_json())
+
+
+def _save(
+    estimate: Profile, csv: Path | None, html: Path | None, timeline: Path | None, blocks: BlockChoice | None
+) -> list[Finding]:
+    """Returns why it has stopped, if it has."""
+    from asc_isa.faults import Code, Fault
+    from ascsim.traces import AssemblyError, finding_of
+
+    for path, save in (
+        (csv, estimate.save_csv),
+        (html, partial(estimate.save_html, show_blocks=blocks)),
+        (timeline, partial(estimate.save_timeline, show_blocks=blocks)),
+    ):
         try:
             if path:
                 save(path)
         except OSError as error:
-            fault = Fault(Code.FILE, str(error), help="any file of that name is unchanged")
-            raise refuse([finding_of(fault, str(path))], estimate.product, as_json) from None
-    if as_json:
-        print_json(estimate.to_json())
-    else:
-        show_profile(Screen(), estimate)
+            return [finding_of(Fault(Code.FILE, str(error), help="any file of that name is unchanged"), str(path))]
+        except AssemblyError as error:
+            return error.findings
+    return []
 
 
 def _of_sources(

@@ -18,6 +18,7 @@ class Signal(NamedTuple):
     # For the timeline. A barrier on all pipes holds the scalar unit.
     sent_by: Pipe | None = None
     holds: Pipe | None = None
+    is_barrier: bool = False
 
 
 Effect = Plan | DataDependent | Signal

@@ -172,7 +172,8 @@ class LoggingMachine(Machine):
             elif effect.sent_by:
                 adapted += [self._logging(Work(name, effect.sent_by, Role.SIGNAL, call)), effect]
             elif effect.holds:
-                adapted += [effect, self._logging(Work(name, effect.holds, Role.WAIT, call))]
+                wait = Work(name, effect.holds, Role.WAIT, call, is_barrier=effect.is_barrier)
+                adapted += [effect, self._logging(wait)]
             else:
                 adapted.append(effect)
         return adapted

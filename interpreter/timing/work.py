@@ -47,6 +47,7 @@ class Work:
     writes: Sequence[Region] = ()
     is_atomic: bool = False
     passes: tuple[Passes, ...] = ()
+    is_barrier: bool = False  # it waits for pipes of its core, and not for a signal
     uses_hf32: bool = False
     bypasses_l2: bool = False
 

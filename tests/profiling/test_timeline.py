@@ -15,7 +15,7 @@ import ascsim
 from cli.main import main
 
 TRACES = sorted((Path(__file__).parents[2] / "traces").glob("*.asm"))
-SLACK = 3e-6  # times are rounded to six decimals
+SLACK = 1e-9  # for the rounding of sums
 LANES = {"PIPE_MTE2": "MTE2", "PIPE_V": "VECTOR", "PIPE_MTE3": "MTE3"}
 
 
@@ -49,7 +49,12 @@ def test_lanes_run_in_order_and_the_critical_path_is_the_duration(trace, tmp_pat
     for call in calls:
         lanes[call["pid"], call["tid"]].append(call)
     assert all(one["end"] <= other["ts"] + SLACK for lane in lanes.values() for one, other in pairwise(lane))
-    assert all(sent["ts"] <= received["ts"] + SLACK for sent, received in arrows)
+    assert all(call["dur"] >= 0.001 for call in calls)
+    for sent, received in arrows:  # Perfetto ties each end to the slice that is open then
+        assert (sent["ph"], received["ph"], received["bp"]) == ("s", "f", "e") and sent["ts"] <= received["ts"]
+        for end, category in ((sent, "signal"), (received, "wait")):
+            around = [call for call in lanes[end["pid"], end["tid"]] if call["ts"] <= end["ts"] < call["end"] - SLACK]
+            assert [call["cat"] for call in around] == [category]
     assert max(call["end"] for call in calls) <= profile.duration_us + SLACK
 
 
@@ -110,6 +115,16 @@ def test_a_wait_that_is_written_before_its_notify_gets_its_arrow(tmp_path):
     calls, arrows = timeline(ascsim.profile(text=f"{text}asc_sync_notify {event}"), tmp_path)
     by_name = {call["name"]: call for call in calls}
     assert len(arrows) == 1 and by_name["asc_exp"]["ts"] >= by_name["asc_copy_gm2ub"]["end"]
+
+
+def test_only_the_notify_that_a_wait_names_gets_an_arrow_to_it(tmp_path):
+    """The last wait also knows of the first notify, by way of PIPE_V; and the barrier comes after both."""
+    first, second = "PIPE_MTE2, PIPE_V, EVENT_ID0", "PIPE_V, PIPE_MTE3, EVENT_ID0"
+    lines = [".ub float t[8192]", "asc_copy_gm2ub t, x, 32768", f"asc_sync_notify {first}", f"asc_sync_wait {first}"]
+    lines += [f"asc_sync_notify {second}", f"asc_sync_wait {second}"]
+    calls, arrows = timeline(ascsim.profile(text=HEAD + "\n".join(lines)), tmp_path)
+    lanes = {call["tid"]: call["lane"] for call in calls}
+    assert {(lanes[a["tid"]], lanes[b["tid"]]) for a, b in arrows} == {("MTE2", "VECTOR"), ("VECTOR", "MTE3")}
 
 
 def test_blocks_that_outnumber_the_cores_run_in_waves():
