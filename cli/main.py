@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import errno
+import gc
 import importlib
 import os
 import sys
@@ -14,6 +16,8 @@ import ascsim
 from asc_isa.faults import Code
 from cli import commands
 from cli.progress import ProgressBar
+
+atexit.register(gc.freeze)  # or the interpreter would go through all that a run has made, only to end
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141

@@ -101,6 +101,8 @@ class BoundPlan:
         hazard = plan.hazard or _usual_hazard(self.pipe.pipe, statement.product, statement.in_vector_function)
         self.patterns = [self._pattern(access, hazard) for access in self.accesses]
         self.on_chip = [access for access in self.accesses if access.memory.space is not Space.GM]
+        # The last access to global memory. The fast path takes one, and with it the read of an atomic update.
+        self.outside = next((access for access in reversed(self.accesses) if access.memory.space is Space.GM), None)
         self.in_place = self.on_chip  # those of them that are at the same address in every call
         self.cells: list[Cell] = []  # of those on chip, in its last execution
         # The fast path may run it while this is the machine's epoch: it would report nothing, and change no taint.
@@ -197,7 +199,7 @@ class BoundPlan:
         changed = False
         if machine.checks:
             changed = self._store_taints(outcomes, stamp, starts, taints)
-            self._follow_data_cache(stamp, starts)
+            self.follow_data_cache(stamp, starts)
         # Would running it again leave every taint as it is now?
         is_steady = not (changed and plan.scratch) if clean else not changed and self._spreads_alike(taints)
         if in_bounds and is_steady and not (invocation.stale and machine.causes.marks_stale):
@@ -366,7 +368,7 @@ class BoundPlan:
             elements = self.reads[0].describe_lanes(starts[0], changed != 0)
             self._check(diverged(f"the kernel went on after loading other values from {elements}"), stamp)
 
-    def _follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
+    def follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
         for access, start in zip(self.accesses, starts):
             if access.memory.space is Space.GM and access.region.footprint:
                 if access.writes and self.pipe.pipe is Pipe.S and len(self.machine.cores) > 1:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from asc_isa.products import Pipe
+from asc_isa.products import Pipe, Space
 from interpreter.checks.auto_sync import add_sync
 from interpreter.checks.data_cache import cache
 from interpreter.memory.access import Access
@@ -23,25 +23,28 @@ if TYPE_CHECKING:
 
 def is_possible(bound: BoundPlan) -> bool:
     """Whether the plan can ever take the fast path."""
-    plan, outside = bound.plan, [access for access in bound.accesses if access not in bound.on_chip]
-    if None in bound.patterns or len(outside) > 1 or (plan.assumed and plan.assumed.is_polled):
+    plan, outside = bound.plan, bound.outside
+    if plan.assumed and plan.assumed.is_polled:
         return False
-    for access in outside:
-        if plan.inspect or any(access.region is region for region in plan.scratch):
+    for access, pattern in zip(bound.accesses, bound.patterns):
+        if access in bound.on_chip:
+            is_fit = pattern is not None and bound.core.owns(access.memory)
+        elif access is outside:
+            is_fit = pattern is not None and not plan.inspect and access.region not in plan.scratch
+        else:
+            is_fit = plan.atomic and outside is not None and access.region is outside.region
+        if not is_fit:
             return False
-        if access.writes and (plan.cached or bound.pipe.pipe is Pipe.S):  # the data cache must see it
-            return False
-    return all(bound.core.owns(access.memory) for access in bound.on_chip)
+    return True
 
 
 def action_for(bound: BoundPlan) -> Action:
     """Returns the quickest action that issues the plan."""
     if bound.fast_action is None:
-        outside = next((access for access in bound.accesses if access not in bound.on_chip), None)
         if not is_possible(bound):
             bound.fast_action = bound.issue
         else:
-            bound.fast_action = _through_global_memory(bound, outside) if outside else _on_chip(bound)
+            bound.fast_action = _through_global_memory(bound, bound.outside) if bound.outside else _on_chip(bound)
     return bound.fast_action
 
 
@@ -87,7 +90,7 @@ def _on_chip(bound: BoundPlan) -> Action:
             kernel = bound.kernel.run
         kernel(0)
         if machine.on_execute:
-            machine.on_execute(bound, line, tuple([access.base for access in bound.accesses]))
+            machine.on_execute(bound, line, tuple(_starts(bound, 0)))
 
     return run
 
@@ -103,8 +106,10 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
     pattern, try_enter = bound.patterns[bound.accesses.index(outside)], memory.shadow.try_enter
     assert pattern is not None
     base, moves, lowest, highest = outside.base, outside.moves, outside.lowest, outside.highest
-    must_be_clean, has_finding = machine.checks and not outside.writes, _data_check(bound, outside)
-    loads = cache.quick_loader(core, outside) if bound.plan.cached and machine.checks else None
+    must_be_clean = machine.checks and (bound.plan.atomic or not outside.writes)
+    has_finding = _data_check(bound, outside)
+    is_scalar_store = machine.checks and outside.writes and (bound.plan.cached or pipe.pipe is Pipe.S)
+    loads = cache.quick_loader(core, outside) if bound.plan.cached and machine.checks and not outside.writes else None
     kernel: Any = None
 
     def run(line: int, shift: int) -> None:
@@ -115,9 +120,9 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         cells, clock = bound.cells, pipe.clock
         if cells and not are_ordered(cells, clock):
             return bound.issue(line, shift)
-        if memory.cached_stores or (must_be_clean and not (memory.all_clean or outside.is_clean(start))):
+        if must_be_clean and not (memory.all_clean or outside.is_clean(start)):
             return bound.issue(line, shift)
-        if (has_finding and has_finding(start)) or (loads and not loads(start, line)):
+        if has_finding and has_finding(start):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         stamp = (tick, line, bound, bound.issued or tick, bound.stale)
@@ -128,7 +133,13 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         if kernel is None:
             kernel = bound.kernel.run
         kernel(start)
+        if is_scalar_store or memory.cached_stores or (loads and not loads(start, line)):
+            bound.follow_data_cache(stamp, _starts(bound, start))
         if machine.on_execute:
-            machine.on_execute(bound, line, tuple([start if each is outside else each.base for each in bound.accesses]))
+            machine.on_execute(bound, line, tuple(_starts(bound, start)))
 
     return run
+
+
+def _starts(bound: BoundPlan, in_global_memory: int) -> list[int]:
+    return [in_global_memory if access.memory.space is Space.GM else access.base for access in bound.accesses]

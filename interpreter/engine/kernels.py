@@ -25,8 +25,7 @@ class Kernel(NamedTuple):
 
 
 def kernel_for(bound: BoundPlan) -> Kernel:
-    plan, on_chip = bound.plan, bound.on_chip
-    outside = next((access for access in bound.accesses if access not in on_chip), None)
+    plan, on_chip, outside = bound.plan, bound.on_chip, bound.outside
     if len(plan.writes) == 1 and not plan.result and all(access.has_strides for access in bound.accesses):
         if outside is None:
             return _on_chip(bound)
@@ -128,13 +127,14 @@ def _general(bound: BoundPlan, outside: Access | None) -> Callable[[int], None]:
     plan, reads, writes = bound.plan, bound.reads, bound.writes[: len(bound.plan.writes)]
     if not (writes or plan.result):
         return lambda start: None
+    on_chip = bound.on_chip
     defines_outside = outside is not None and outside.writes and bound.machine.checks
 
     def run(start: int) -> None:
-        inputs = [access.read(start if access is outside else access.base) for access in reads]
+        inputs = [access.read(access.base if access in on_chip else start) for access in reads]
         outputs = listed(plan.compute(*inputs)) if plan.compute else inputs[: len(writes)]
         if plan.result:
-            bound.assign_result(outputs[-1])
+            bound.assign_result(outputs[-1])  # before the writes: it may be a view of what they change
         if len(writes) > 1:
             outputs = [output.copy() for output in outputs]  # one may be a view of what is written first
         for access, values in zip(writes, outputs):

@@ -58,6 +58,8 @@ class Region:
         if self.strides is None:
             assert self.offsets is not None
             return self.offsets
+        if len(self.shape) == 1:
+            return np.arange(self.shape[0], dtype=np.int64) * self.strides[0]
         return footprints.strided_offsets(tuple(zip(self.shape, self.strides))).ravel()
 
 

@@ -182,20 +182,23 @@ class Machine(MachineState):
                 # Whole passes that can follow this one at once.
                 further = 0 if first or halts else min(len(frame.counters) - frame.number, allowed // end) - 1
                 try:
-                    while True:
-                        for at in places:
-                            statement = statements[at]
-                            try:
-                                action = actions[statement]
-                            except KeyError:
-                                action = actions[statement] = self.bind(core, statement)
-                            if outcome := action(lines[at], shifts[at]):
-                                break
-                        if outcome or further <= 0:
+                    for at in places:
+                        statement = statements[at]
+                        try:
+                            action = actions[statement]
+                        except KeyError:
+                            action = actions[statement] = bind(core, statement)
+                        if outcome := action(lines[at], shifts[at]):
                             break
-                        further -= 1
-                        self.steps += end
-                        frame.start_pass(frame.number + 1, slots)
+                    if further > 1 and not outcome:
+                        bound = list(zip(places, map(actions.__getitem__, statements), lines, shifts))
+                        while further and not outcome:
+                            further -= 1
+                            self.steps += end
+                            frame.start_pass(frame.number + 1, slots)
+                            for at, action, line, shift in bound:  # noqa: B007
+                                if outcome := action(line, shift):
+                                    break
                 except BaseException as error:
                     frame.at, self.line = at, lines[at]
                     self.steps += at + 1 - first

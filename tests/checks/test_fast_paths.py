@@ -151,10 +151,11 @@ def blocked_pipes(rng):
 def scalar_stores(rng):
     """Stores through the data cache and past it, which another core then reads."""
     stores = ["g[8 * i] = 1", "g[8] = 2", "asc_store_dev g + 8 * i, 3", "asc_store_dev g, 4", "asc_dcci_single g"]
+    stores += ["v = asc_atomic_add(g + 8 * i, 5)\ng[1] = v"]
     reads = ["asc_copy_gm2ub a, g + 8 * i, 32", "asc_copy_gm2ub a, g + 24 - 8 * i, 32"]
     writer = [".core vector 0", *recurring(rng, stores, 2), "asc_sync_inter_arrive PIPE_S, 0"]
     reader = [".core vector 1", ".ub int32_t a[8]", "asc_sync_inter_arrive PIPE_S, 0", "asc_sync_inter_wait PIPE_S, 0"]
-    head = [".product 950", ".gm int32_t g[32] = 0"]
+    head = [".product 950", ".gm int32_t g[32] = 0", ".var int32_t v"]
     return [*head, *writer, "asc_sync_inter_wait PIPE_S, 0", *reader, *recurring(rng, reads, 1)]
 
 
@@ -215,6 +216,8 @@ def numbers_from_tables(rng):
                 f"asc_duplicate {to}, k[i], {count}",
                 f"asc_copy_gm2ub {to}, g + at[i], 32",
                 f"asc_copy_ub2gm h + 8 * i, {one}, 32",
+                f"asc_set_atomic_add_int\nasc_copy_ub2gm {rng.choice('gh')} + at[i], {one}, 32\nasc_set_atomic_none",
+                "g[at[i]] = k[i]",
                 f"{rng.choice('ab')}[at[i] + 1] = k[i]",
                 "v = a[at[i]]\nasc_sync\nb[i] = v",
                 ".load fixed[i] = k[i]",
@@ -284,8 +287,7 @@ def test_the_fast_path_changes_nothing(make, monkeypatch):
         print("seed", seed)  # pytest shows it on a failure
         assert_same(outcome(fast), outcome(full))
         took_fast_path += fast.tick < full.tick  # it spends one tick on a call, and the full path two
-    least = 3 if make is scalar_stores else 18  # a store in a data cache keeps most calls on the full path
-    assert took_fast_path >= least, "too few of these programs reach the fast path to test anything"
+    assert took_fast_path >= 15, "too few of these programs reach the fast path to test anything"
 
 
 @pytest.mark.parametrize("make", [numbers_from_tables, vector_tails, mixed_cores, blocked_pipes])

@@ -37,7 +37,7 @@ def follow(core: Core, access: Access, start: int, stamp: Stamp) -> None:
 
 
 def quick_loader(core: Core, access: Access) -> Callable[[int, int], bool]:
-    """Returns what the fast path calls with a load's start and line. That is false if the load needs the full path."""
+    """Returns what the fast path calls with a load's start and line. That is false if the load needs `follow`."""
     footprint, shadow, base, cached = (
         access.region.footprint,
         access.memory.shadow,

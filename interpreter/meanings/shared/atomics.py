@@ -27,7 +27,8 @@ def atomically(plan: Plan, mode: AtomicMode | None, saturate: bool = False) -> P
         raise WHOLE_ELEMENTS.broken(target.pointer.operand, found, "switch atomics off with `asc_set_atomic_none`")
 
     def stored(array: Array) -> Array:
-        return np.ascontiguousarray(np.broadcast_to(array, target.shape)).view(dtype.storage)
+        whole = array if array.shape == target.shape else np.broadcast_to(array, target.shape)
+        return np.ascontiguousarray(whole).view(dtype.storage)
 
     def combine(*arrays: Array) -> Array:
         *sources, held = arrays
