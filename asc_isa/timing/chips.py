@@ -37,7 +37,7 @@ class ChipTiming:
     flag_cycles: float = _constant(0, 0, _ASSUMED)  # from a signal to the wait that it ends
 
     # Global memory, which all cores share.
-    hbm_bandwidth: float = _constant(1.49, 1.63, _SAMPLES)  # what reading reaches
+    hbm_bandwidth: float = _constant(1.42, 1.62, _fitted("data_copy"))  # what reading reaches
     hbm_write_factor: float = _constant(1.45, 1.45, _fitted("gelu_high_performance"))  # against reading as much
     l2_bandwidth: float = _constant(5.2, 5.2, _SAMPLES)
     l2_bytes: int = _constant(192 << 20, 128 << 20, _SAMPLES)
@@ -49,6 +49,7 @@ class ChipTiming:
     copy_cycles: float = _constant(12, 31, _fitted("data_copy"))  # for each call
     request_cycles: float = _constant(7, 8.4, _fitted("data_copy and gemm_performance"))
     l1_request_cycles: float = _constant(4.25, 4.7, _fitted("data_copy"))  # into L1
+    l1_sharing_cycles: float = _constant(1.6, 1.6, _fitted("gemm_performance"))  # more on a core that also reads L1
     miss_cycles: float = _constant(4, 0, _fitted("data_copy"))  # more for a load's request that goes to HBM
 
     # The cube unit, and copies on the chip.

@@ -39,7 +39,7 @@ class MemorySystem:
         self.hbm = _Memory(chip.bytes_a_cycle(chip.hbm_bandwidth))
         self.l2 = _Memory(chip.bytes_a_cycle(chip.l2_bandwidth))
 
-    def transfer(self, work: Work, address: int, start: float, busy: float) -> float:
+    def transfer(self, work: Work, address: int, start: float, busy: float, shares_l1: bool) -> float:
         """Returns when the pipe is free again. It is `busy` at least that long, for its work on the chip."""
         chip, cache, outside = self._chip, self._cache, work.in_global_memory
         assert outside is not None
@@ -47,7 +47,7 @@ class MemorySystem:
         lines, size, count, _, straddling = requests_of(outside.footprint, into_line, chip)
         lines = lines + first_line
         missing = cache.use(outside.buffer, lines, not work.bypasses_l2)
-        own = count * cycles_a_request(work, chip)
+        own = count * (cycles_a_request(work, chip) + shares_l1 * chip.l1_sharing_cycles)
         # A line that comes in brings its other bytes too, which later copies then find there.
         missed = size * missing / len(lines) if work.bypasses_l2 else missing * chip.line_bytes
         read = written = 0.0

@@ -79,6 +79,7 @@ class _Scheduler:
         for lane in schedule.log.lanes:
             if lane.events:
                 self._blocks[lane.position.block_idx].append(lane)
+        self._reading_l1 = {lane.position for lane in schedule.log.lanes if lane.pipe is Pipe.MTE1 and lane.events}
         self._unstarted = deque(sorted(self._blocks))
         self._lanes_left = {block: len(lanes) for block, lanes in self._blocks.items()}
 
@@ -113,6 +114,7 @@ class _Scheduler:
         issued_after, calls_since, awaited = schedule.issued_after, schedule.calls_since, log.awaited
         readies, starts, ends, dones = schedule.ready, schedule.start, schedule.end, schedule.done
         issue_cycles, flag_cycles = schedule.chip.issue_cycles, schedule.chip.flag_cycles
+        shares_l1 = lane.pipe is Pipe.MTE2 and lane.position in self._reading_l1
         free = done = began
         for event in lane.events:
             scalar = issued_after[event]
@@ -129,7 +131,7 @@ class _Scheduler:
             busy, latency, is_transfer = costs.get(work) or self._cost(work)
             if is_transfer:
                 yield float(start)
-                free = self._memory.transfer(work, log.addresses[event], start, busy)
+                free = self._memory.transfer(work, log.addresses[event], start, busy, shares_l1)
             else:
                 free = start + busy
             if free + latency > done:

@@ -5,7 +5,7 @@ import pytest
 import ascsim
 
 PIPELINE = """.product a2
-    .gm float x[48 * 64 * 8192]
+    .gm float x[256 * 8192]
     .launch blocks={blocks}
     .core vector 0..{blocks}
     .ub float t[16384]
@@ -13,7 +13,7 @@ PIPELINE = """.product a2
     asc_sync_notify PIPE_V, PIPE_MTE2, EVENT_ID1
     .for i in 0..{tiles}
     asc_sync_wait PIPE_V, PIPE_MTE2, i % {buffers}  # wait
-    asc_copy_gm2ub t + i % {buffers} * 8192, x + 8192 * i, 32768
+    asc_copy_gm2ub t + i % {buffers} * 8192, x + 8192 * (i % 8), 32768
     asc_sync_notify PIPE_MTE2, PIPE_V, EVENT_ID0
     asc_sync_wait PIPE_MTE2, PIPE_V, EVENT_ID0
     .for j in 0..4
@@ -25,23 +25,23 @@ PIPELINE = """.product a2
 """
 COPIES = """.product a2
     .gm uint8_t x[1 << 20]
-    .launch blocks=48
-    .core vector 0..48
+    .launch blocks=4
+    .core vector 0..4
     .ub uint8_t t[65536]
     .for i in 0..200
     asc_copy_gm2ub_align t, x + {offset}, {rows}, {size}, 0, 0, 1024 - {size}, 0  # copy
     .end
 """
 SUMS = """.product a2
-    .launch blocks=48
-    .core vector 0..48
+    .launch blocks=4
+    .core vector 0..4
     .for i in 0..1000
     asc_add (__ubuf__ float*)0x20000, (__ubuf__ float*)0, (__ubuf__ float*){}, 4096  # sum
     .end
 """
 
 
-def pipeline(buffers=2, last="", blocks=48, tiles=64):
+def pipeline(buffers=2, last="", blocks=4, tiles=64):
     return PIPELINE.format(buffers=buffers, last=last, blocks=blocks, tiles=tiles)
 
 
@@ -50,7 +50,7 @@ def pipeline(buffers=2, last="", blocks=48, tiles=64):
     [
         ("single-buffer", "# wait", pipeline(buffers=1), pipeline()),
         ("barrier", "# all", pipeline(last="pipe_barrier PIPE_ALL  # all"), pipeline()),
-        ("idle-cores", ".launch", pipeline(blocks=12, tiles=256), pipeline()),
+        ("idle-cores", ".launch", pipeline(blocks=1, tiles=256), pipeline()),
         (
             "short-copies",
             "# copy",
@@ -68,7 +68,7 @@ def pipeline(buffers=2, last="", blocks=48, tiles=64):
     ids=lambda value: value[:16].strip(".#").split()[0],
 )
 def test_following_the_advice_gains_what_it_says(kind, mark, slow, fast):
-    (before,), (after,) = (ascsim.profile(text=text).launches for text in (slow, fast))
+    (before,), (after,) = (ascsim.profile(text=text, cores=2).launches for text in (slow, fast))
     advice = before.advice[0]
     assert (advice.kind, mark in slow.splitlines()[advice.line - 1]) == (kind, True)
     assert advice.gain_us == pytest.approx(before.duration_us - after.duration_us, rel=0.15)
