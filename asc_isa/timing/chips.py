@@ -49,7 +49,7 @@ class ChipTiming:
     copy_cycles: float = _constant(12, 31, _fitted("data_copy"))  # for each call
     request_cycles: float = _constant(7, 8.4, _fitted("data_copy and gemm_performance"))
     l1_request_cycles: float = _constant(4.25, 4.7, _fitted("data_copy"))  # into L1
-    l1_sharing_cycles: float = _constant(1.6, 1.6, _fitted("gemm_performance"))  # more on a core that also reads L1
+    l1_sharing_cycles: float = _constant(1.6, 1.6, _fitted("gemm_performance"))  # for a line, while L1 is also read
     miss_cycles: float = _constant(4, 0, _fitted("data_copy"))  # more for a load's request that goes to HBM
 
     # The cube unit, and copies on the chip.

@@ -55,6 +55,7 @@ _SLOWER_ON_INTEGERS_950 = frozenset(
 )
 # These stand for many of the vendor's steps, whose number is assumed.
 _ASSUMED_STEPS = {"vector.functions": 20, "vector.rescale": 4, "vector.composite": 2, "tile.composed": 8, "reg.wide": 8}
+_WIDE_DIVISION = 220  # the vendor's routine has some 125 calls, most of them on integers
 
 
 def is_assumed(overload: Overload) -> bool:
@@ -65,7 +66,7 @@ def cycles_a_repeat(overload: Overload, product: Product, element_size: int) -> 
     """Returns the cycles for 256 bytes of its widest operand: on the 950, those of one of its two units."""
     name = overload.instruction.name
     if is_assumed(overload):
-        return _ASSUMED_STEPS[overload.instruction.module]
+        return _WIDE_DIVISION if name == "vdiv_b64" else _ASSUMED_STEPS[overload.instruction.module]
     if product is not Product.A950:
         is_half_by_blocks = name.startswith("asc_datablock_reduce") and element_size == 2
         return 7 if is_half_by_blocks else _ON_A2.get(name, Rate()).cycles_for(element_size)

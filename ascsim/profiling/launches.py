@@ -10,7 +10,6 @@ import numpy as np
 
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Unit
-from asc_isa.timing.vector_rates import is_assumed
 from assembler.support.source import Source, SourceLine
 from interpreter.timing.critical_path import Step, critical_path
 from interpreter.timing.event_log import Lane
@@ -164,8 +163,8 @@ class LaunchTimes:
     @cached_property
     def _assumed_us(self) -> float:
         """The time on the critical path of calls for which no rate is published."""
-        calls = ((self.log.works[step.event].call, step) for step in self.steps if not step.is_issue)
-        return self.us(sum(step.end - step.start for call, step in calls if call and is_assumed(call.overload)))
+        steps = (step for step in self.steps if not step.is_issue and self.log.works[step.event].has_assumed_cost)
+        return self.us(sum(step.end - step.start for step in steps))
 
     @property
     def caveats(self) -> list[str]:
@@ -178,7 +177,7 @@ class LaunchTimes:
             caveats.append("it may be bound by scalar arithmetic, which a trace does not have and the model leaves out")
         caveats += self.log.left_out
         if self._assumed_us > _NOTABLE * self.duration_us:
-            caveats.append("it has library calls that ascsim computes in one step, and whose cost is only assumed")
+            caveats.append("it has calls that stand for many of the vendor's steps, and whose cost is only assumed")
         if self.log.launch.partial_of:
             caveats.append("the trace has only some of its blocks, and the others would take bandwidth and cores")
         return caveats

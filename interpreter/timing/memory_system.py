@@ -47,7 +47,7 @@ class MemorySystem:
         lines, size, count, _, straddling = requests_of(outside.footprint, into_line, chip)
         lines = lines + first_line
         missing = cache.use(outside.buffer, lines, not work.bypasses_l2)
-        own = count * (cycles_a_request(work, chip) + shares_l1 * chip.l1_sharing_cycles)
+        own = count * cycles_a_request(work, chip) + shares_l1 * size / chip.line_bytes * chip.l1_sharing_cycles
         # A line that comes in brings its other bytes too, which later copies then find there.
         missed = size * missing / len(lines) if work.bypasses_l2 else missing * chip.line_bytes
         read = written = 0.0

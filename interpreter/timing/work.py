@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Space
+from asc_isa.timing.vector_rates import is_assumed
 from asc_isa.values import Buffer, Pointer
 from interpreter.plans.footprint import Footprint
 from interpreter.plans.regions import Region, share_bytes
@@ -59,6 +60,11 @@ class Work:
                 if region.pointer.space is Space.GM and region.footprint and self.pipe is not Pipe.S:
                     return GlobalAccess(region.pointer, region.pointer.buffer, region.footprint, is_written)
         return None
+
+    @cached_property
+    def has_assumed_cost(self) -> bool:
+        calls = [self.call] if self.call else [call for each in self.passes for call in each.calls]
+        return any(is_assumed(call.overload) for call in calls)
 
     def conflicts_with(self, other: Work) -> bool:
         """Whether one of them writes bytes of UB that the other reads or writes."""

@@ -51,12 +51,13 @@ __global__ AICORE void overrun(__gm__ float* in, __gm__ float* out) {
 __global__ AICORE void operands(__gm__ float* in, __gm__ float* out, int rows) {
     using Window = GlobalTensor<float, Shape<1, 1, 1, DYNAMIC, DYNAMIC>, Stride<1, 1, 1, DYNAMIC, 1>>;
     using Floats = Tile<TileType::Vec, float, 4, 8, BLayout::RowMajor, DYNAMIC, 5, SLayout::NoneBox, 512, PadValueCustom(-1.5f)>;
-    Floats values(rows);
+    Floats values(1);
     Tile<TileType::Vec, int32_t, 4, 8, BLayout::RowMajor, DYNAMIC, DYNAMIC> whole[2] = {{3, 5}, {3, 5}};
     Tile<TileType::Vec, float, 1, 8> row;
     Window source(in, {rows, 5}, {16}), target(nullptr, {rows, 5}, {16});
     Matrix<1, 8> line(out + 48);
     TASSIGN(values, 0x100);
+    values = Floats(rows);  // which keeps the address
     for (int i = 0; i < 2; ++i) TASSIGN(whole[i], 0x200 + i * 0x100);
     TASSIGN(target, out);
 

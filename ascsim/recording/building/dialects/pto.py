@@ -140,6 +140,8 @@ class Pto(Dialect):
         moved = (at for at, param in positions if param.updated and isinstance(param.type, (TileType, ViewType)))
         moves = min(moved, default=-1)
         unused = {at for at, param in positions if param.name == "tmp" and self._product is Product.A950}
+        if word.startswith(("SETFMATRIX", "SET_IMG2COL")):  # they read only a tile's fields
+            unused.add(0)
         instruction = f'{{"{word.removesuffix("_IMPL")}", {moves}, {sum(1 << at for at in unused)}}}'
         operands = [f"a{at}" for at in range(_MOST_OPERANDS)]
         parameters = ", ".join(f"const ::ascsim::TileOperand& {name} = ::ascsim::no_operand" for name in operands)

@@ -34,16 +34,27 @@ struct Convolution {
     uint32_t pad_value = 0;
 };
 
-struct TileState : Object {
+// PTO's constructors leave a tile's address unset, so its compiler does not copy it. Kernels count on that: they change
+// a placed tile's valid region by `tile = Tile(rows, columns)`.
+struct TilePlace {
+    TilePlace() = default;
+    TilePlace(const TilePlace&) = default;
+    void operator=(const TilePlace& other) {
+        if (other.pointer) pointer = other.pointer, address = other.address, site = other.site;
+    }
+
+    void* pointer = nullptr;  // null until it has an address
+    uint64_t address = 0;
+    int site = 0;  // of its TASSIGN
+};
+
+struct TileState : Object, TilePlace {
     TileState(const TileKind& kind, int rank, const int64_t* extents);
     void move_to(uint64_t address);
     Operand as_operand() const;
 
     const TileKind* kind;
-    void* pointer = nullptr;  // null until it has an address
-    uint64_t address = 0;
-    int site = 0;  // of its TASSIGN
-    int rank;      // 2, except in a convolution tile
+    int rank;  // 2, except in a convolution tile
     int64_t extents[6];
     // The valid region, under PTO's names since kernels set them. A side that the type fixes ignores them.
     unsigned RowMaskInternal, ColMaskInternal;
