@@ -11,6 +11,7 @@ import time
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Protocol
 
 from ascsim.recording.building.processes import started
@@ -19,6 +20,12 @@ _GRACE = 0.5  # seconds that a program gets to send its last calls
 _EXIT_TIME = 3.0  # and to leave, where nothing has cut it short
 _LEAST_CHECKING_TIME = 1.0
 _PATIENCE = 50_000  # microseconds between two looks at the clock and at the program
+_LONGEST_KEPT = 8  # words of an answer
+
+
+@lru_cache(maxsize=1024)
+def _packed(*words: int) -> bytes:
+    return array("Q", [len(words), *[word % 2**64 for word in words]]).tobytes()
 
 
 class Closed(Exception):
@@ -106,7 +113,7 @@ class Channel:
 
     def answer(self, *words: int) -> None:
         try:
-            self._connection.sendall(array("Q", [len(words), *[word % 2**64 for word in words]]))
+            self._connection.sendall(_packed(*words) if len(words) <= _LONGEST_KEPT else _packed.__wrapped__(*words))
         except ConnectionError:
             return  # its last message will tell why
 

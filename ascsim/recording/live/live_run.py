@@ -31,6 +31,7 @@ from interpreter.chip.core import Core
 from interpreter.run.driver import slices
 from interpreter.run.scheduler import Machine
 
+_CALLS_BETWEEN_REPORTS = 256
 _YIELD = Piece(".yield")
 _ENDS_OF_A_RUN = ("pause", "wait", "wait_for_ub", "ask", "done")
 
@@ -143,11 +144,12 @@ class _LiveLaunch:
                 own.data = memory.unified_buffer(core.index, own.size)
 
     def _supply(self, core: Core) -> bool:
-        if core.position.unit is None:
-            return False
-        if not self._cores:
+        state = self._cores.get(core)
+        if state is None:
+            if core.position.unit is None:
+                return False
             self._start_cores()
-        state = self._cores[core]
+            state = self._cores[core]
         recorded = state.recorded
         if state.is_asking and state.read_answer():
             self._note_poll(state)
@@ -171,20 +173,22 @@ class _LiveLaunch:
         live.line_count += count
         if live.line_count > live.limits.lines:
             raise Cut(f"it is past the limit of {live.limits.lines:,} lines: see --max-lines", code=Code.LIMIT)
-        report_progress("recording", live.line_count)
+        if live.line_count % _CALLS_BETWEEN_REPORTS < count:
+            report_progress("recording", live.line_count)
 
     def _listen(self, state: LiveCore) -> None:
         """Takes a core's messages until it gives way."""
         channel, batch = self._channel, state.recorded.batch
         while True:
-            kind, *fields = channel.message().split("\t")
+            message = channel.message()
+            if message in _ENDS_OF_A_RUN:
+                return self._give_way(state, message)
+            kind, *fields = message.split("\t")
             if kind == "calls":
                 size = int(fields[0])
                 data = channel.payload(size + int(fields[1]))
                 batch.variants.frombytes(data[:size])
                 batch.numbers.frombytes(data[size:])
-            elif kind in _ENDS_OF_A_RUN:
-                return self._give_way(state, kind)
             else:
                 self._take(state, kind, fields)
 
