@@ -39,11 +39,12 @@ class Replay:
     def findings(self, expected: Set[tuple[str, str]] | None) -> Sorted:
         """With `expected`, the live run has shown that assembling gives all findings, with these codes and messages.
 
-        If it has none, only the text is left to be checked, for which one core of each range will do.
+        If it has none, only the text is left to be checked, for which one core of each range mostly does.
         """
         if expected is not None:
-            report = (self.assemble() if expected else self._open(self._trace.for_first_cores())).report
-            if not report.errors and {(each.code, each.message) for each in report.findings} == expected:
-                return Acceptance(report, self.options["allow"]).sort_out(report, False, is_complete=True)
+            for text in [self._trace.text] if expected else [self._trace.for_first_cores(), self._trace.text]:
+                report = self._open(text).report
+                if not report.errors and {(each.code, each.message) for each in report.findings} == expected:
+                    return Acceptance(report, self.options["allow"]).sort_out(report, False, is_complete=True)
         result, findings = self._outcome
         return Sorted(findings, result.accepted if result else [])
