@@ -16,9 +16,9 @@ from ascsim.recording.lines.find_loops import FEWEST_PASSES
 from assembler.support.progress import report_progress
 
 # Work is counted in lines that are looked at. It is bounded, since a trace with every line written out will do too.
-_WORK_FOR_EACH_LINE, _WORK_OF_A_STEP = 64, 256
+_WORK_FOR_EACH_LINE, _WORK_OF_A_STEP, _MOST_WORK = 64, 256, 1 << 25
 _DEEPEST = 12
-_MOST_FORMS = 8
+_MOST_FORMS, _MOST_CASES, _FEWEST_LINES_OF_A_CASE = 8, 512, 32
 
 
 class Straight(NamedTuple):
@@ -60,13 +60,28 @@ class BranchFinder:
         self._kinds = int(self._ids.max()) + 1
         self._brackets = brackets
         self._is_regular = is_regular  # whether plain loops make these lines few enough
-        self._work_left = _WORK_FOR_EACH_LINE * len(ids)
+        self._work_left = min(_WORK_FOR_EACH_LINE * len(ids), _MOST_WORK)
         order = np.argsort(ids.astype(np.uint16) if self._kinds <= 1 << 16 else ids, kind="stable")
         self._next_alike = np.full(len(ids) + 1, len(ids))  # for each line, the next one with its text
         self._next_alike[order[:-1]] = np.where(ids[order[:-1]] == ids[order[1:]], order[1:], len(ids))
 
-    def parts(self, starts: Array, ends: Array, depth: int = 0) -> list[Part]:
-        """Returns what the stretches from `starts` to `ends` consist of, or raises `TooIrregular`."""
+    def parts(self, starts: Array, ends: Array) -> list[Part]:
+        """Returns what the stretches from `starts` to `ends` consist of, or raises `TooIrregular`.
+
+        Lines in no order at all become one loop, in which each pass chooses one of them.
+        """
+        try:
+            return self._parts(starts, ends, 0)
+        except TooIrregular:
+            positions = ranges(starts, ends - starts)
+            ids = self._ids[positions]
+            texts = np.flatnonzero(np.bincount(ids))
+            if self._brackets[-1] or len(texts) > min(_MOST_CASES, len(ids) // _FEWEST_LINES_OF_A_CASE):
+                raise
+            bodies: list[list[Part]] = [[Straight(positions[ids == text], 1)] for text in texts]
+            return [Loop(ends - starts, [Switch(np.searchsorted(texts, ids) + 1, bodies)])]
+
+    def _parts(self, starts: Array, ends: Array, depth: int) -> list[Part]:
         if depth > _DEEPEST:
             raise TooIrregular
         if whole := self._straight(starts, ends):
@@ -94,7 +109,7 @@ class BranchFinder:
         strings = [self._string[start : end + 1] for start, end in zip(starts.tolist(), closings.tolist())]
         forms = {string: case for case, string in enumerate(dict.fromkeys(strings), 1)}
         if len(forms) > _MOST_FORMS or not all(map(self._is_regular, forms)):
-            return [Straight(starts, 1), *self.parts(starts + 1, closings, depth + 1), Straight(closings, 1)]
+            return [Straight(starts, 1), *self._parts(starts + 1, closings, depth + 1), Straight(closings, 1)]
         cases = np.array([forms[string] for string in strings])
         bodies: list[list[Part]] = [[Straight(starts[cases == case], len(string))] for string, case in forms.items()]
         return [Switch(cases, bodies)] if len(bodies) > 1 else bodies[0]
@@ -141,7 +156,7 @@ class BranchFinder:
             return whole, stops
         pass_ends = np.append(firsts[1:], 0)
         pass_ends[bounds - 1] = stops
-        return Loop(np.diff(bounds, prepend=0), self.parts(firsts, pass_ends, depth + 1)), stops
+        return Loop(np.diff(bounds, prepend=0), self._parts(firsts, pass_ends, depth + 1)), stops
 
     def _switch(self, starts: Array, ends: Array, heads: Array, depth: int) -> tuple[Part, Array]:
         """Stretches with the same first line take the same branch. Returns where the branches end, too."""
@@ -159,7 +174,7 @@ class BranchFinder:
         cases = np.where(stops > starts, np.searchsorted(chosen, heads) + 1, 0)
         order = np.argsort(cases, kind="stable")
         takers = np.split(order, np.searchsorted(cases[order], np.arange(1, len(chosen) + 1)))[1:]
-        return Switch(cases, [self.parts(starts[each], stops[each], depth + 1) for each in takers]), stops
+        return Switch(cases, [self._parts(starts[each], stops[each], depth + 1) for each in takers]), stops
 
     def _at_same_depth(self, stops: Array, starts: Array) -> Array:
         """Moves each stop that lies in a later vector function to the end of that function."""

@@ -131,8 +131,10 @@ class Variants(list[Variant]):
 
         def make() -> Variant:
             holes = tuple(map(Hole, range(len(line.numbers))))
-            lines = [[each._replace(numbers=holes[: len(each.numbers)])] if each else [] for each in (line, live)]
-            return self.add(site, CallLines(*lines), [None] * len(holes))
+            lines = CallLines([line._replace(numbers=holes)])
+            if live:
+                lines.live.append(live._replace(numbers=holes[: len(live.numbers)]))
+            return self.add(site, lines, [None] * len(holes))
 
         return self.once((line.template, site, live is None), make)
 
