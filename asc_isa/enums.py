@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 
 class EnumType:
     """Members are given as `"A B=4 C"`: as in C, each counts on from the one before."""
@@ -26,6 +28,21 @@ class EnumType:
 
     def __repr__(self) -> str:
         return self.name
+
+
+Naming = Callable[[str], str]
+
+
+class TagType(EnumType):
+    """In C++, a member such as `ROUND_R` is a `std::integral_constant` of a scoped enumerator, here `ROUND::R`.
+
+    `enumerator` makes that name from the member's, and `type_name` the name of the constant's type, if kernels use it.
+    """
+
+    def __init__(self, name: str, members: str, enumerator: Naming, type_name: Naming | None = None) -> None:
+        super().__init__(name, members)
+        self.enumerator = enumerator
+        self.type_name = type_name
 
 
 class ConfigType:
@@ -77,12 +94,34 @@ QUANT_MODE = EnumType(
     "NoQuant F322F16 VQF322HIF8_PRE QF322HIF8_PRE VQF322HIF8_PRE_HYBRID QF322HIF8_PRE_HYBRID VREQ8=8 REQ8 VDEQF16 "
     "DEQF16 VQF322FP8_PRE QF322FP8_PRE VQF322F32_PRE QF322F32_PRE F322BF16 VREQ4=21 REQ4 VQF322B8_PRE QF322B8_PRE "
     "VQF322S4_PRE QF322S4_PRE VDEQS16 DEQS16 VQF322F16_PRE=31 QF322F16_PRE VQF322BF16_PRE QF322BF16_PRE "
-    "VQS322BF16_PRE QS322BF16_PRE",
+    "VQS322BF16_PRE QS322BF16_PRE "
+    "VSHIFTS322S16=12 SHIFTS322S16",  # A2 and A3 have these two where the 950 has its fp8 modes
 )
 QUANT_POST_MODE = EnumType(
     "QuantMode_post",
     "NoConv " + " ".join(f"{v}Q{s}162{d}_POST" for d in ("B8", "S4", "S16") for s in "SF" for v in ("V", "")),
 )
+UNIT_FLAG_MODE = EnumType("asc_unit_flag_mode", "DISABLE ENABLE_KEEP=2 ENABLE_UPDATE", scoped=True)
+RELU_MODE = EnumType("asc_relu_pre_mode", "NONE NORMAL SCALAR VECTOR", scoped=True)
+DUAL_TARGET_MODE = EnumType("asc_dual_dst_mode", "DUAL_DST_DISABLE DUAL_DST_SPLIT_M DUAL_DST_SPLIT_N", scoped=True)
+REPEAT_DIRECTION = EnumType("asc_l13d_repeat_direction", "M_DIRECTION K_DIRECTION", scoped=True)
+CHANNEL_PAD_MODE = EnumType(
+    "asc_channel_pad_mode",
+    "NONE EXPAND_1B EXPAND_2B EXPAND_4B EXPAND_8B EXPAND_16B COMPACT_4B COMPACT_8B COMPACT_16B",
+    scoped=True,
+)
+HF32_ROUNDING = EnumType("asc_hf32_round_mode", "NEAREST_AWAY NEAREST_EVEN NEAREST_ZERO=0", scoped=True)
+SATURATION_MODE = EnumType("asc_saturation_mode", "FLOAT=48 FLOAT8=50 INT=53 CAST=59", scoped=True)  # bits of CTRL
+SATURATION_STRATEGY = EnumType("asc_override_strategy", "USE_API USE_GLOBAL", scoped=True)
+HALF_POSITION = TagType(
+    "asc_position_mode", "ASC_POSITION_EVEN ASC_POSITION_ODD", lambda member: member.removeprefix("ASC_POSITION_")
+)
+QUARTER_POSITION = TagType(
+    "asc_position_quarter_mode",
+    " ".join(f"ASC_DISPERSE_{which}_QUARTER" for which in ("FIRST", "SECOND", "THIRD", "FOURTH")),
+    lambda member: member.removeprefix("ASC_"),
+)
+OTHER_NAMES = {"asc_quant_mode": QUANT_MODE, "asc_mutex_execute_mode": MUTEX_MODE}
 
 # Width is lowest, as the hardware has it: early versions of the vendor's union had it and height swapped.
 FMATRIX_CONFIG = ConfigType(

@@ -15,6 +15,21 @@ from asc_isa.rules import Rule
 Types = Sequence[DType | tuple[DType, ...]]  # one entry per overload: what T, or (T, U, ...), stands for
 
 
+class Computed:
+    """An operand that is a function of an alias's operands with these names. It gets an enumerator as its number."""
+
+    def __init__(self, function: Callable[..., Any], *names: str) -> None:
+        self.function = function
+        self.names = names
+
+
+class SameAs(NamedTuple):
+    """The form that an alias stands for, and those of its operands that the alias does not have: see `aliases.py`."""
+
+    form: Form
+    operands: Mapping[str, Any]
+
+
 class Form(NamedTuple):
     """One list of parameters. What it leaves as None is the instruction's."""
 
@@ -29,6 +44,10 @@ class Form(NamedTuple):
     rules: tuple[Rule, ...] = ()  # checked before the instruction's own
     deprecated: str | None = None  # what to use instead; a call gets a note
     refused: str | None = None  # what is not modelled about it; a call gets `not-simulated`
+    # Only for aliases:
+    stem: str | None = None  # starts the name, in place of the instruction's
+    variants: Mapping[str, Any] | None = None
+    same_as: SameAs | None = None
 
     def synced(self) -> Form:
         return self._replace(suffix=self.suffix + "_sync", sync=True)
@@ -48,6 +67,7 @@ class Instruction:
         summary: str,
         forms: Iterable[Form] = (Form(),),
         *,
+        aliases: Iterable[Form] = (),
         pipe: Pipe = Pipe.S,
         products: tuple[Product, ...] = EVERY_PRODUCT,
         types: Types = ((),),
@@ -63,6 +83,7 @@ class Instruction:
         self.name = name
         self.summary = summary
         self.forms = tuple(forms)
+        self.aliases = tuple(aliases)  # more forms, from which no builtin is derived
         self.pipe = pipe
         self.products = products
         self.types = types
@@ -77,19 +98,25 @@ class Instruction:
         self.rebinds = rebinds
         self.module = ""  # below `asc_isa.families`; its meaning is at the same place below `interpreter.meanings`
 
+    def _spellings(self) -> Iterator[tuple[str, Form, Any]]:
+        """Yields each form under each of its names, with the variant that this name means."""
+        for infix, variant in self.variants.items():
+            for form in self.forms:
+                yield self.name + infix + form.suffix, form, variant
+        for form in self.aliases:
+            for infix, variant in (form.variants or self.variants).items():
+                yield (form.stem or self.name) + infix + form.suffix, form, variant
+
     @cached_property
     def names(self) -> tuple[str, ...]:
-        suffixes = dict.fromkeys(form.suffix for form in self.forms)
-        return tuple(self.name + variant + suffix for variant in self.variants for suffix in suffixes)
+        return tuple(dict.fromkeys(name for name, _, _ in self._spellings()))
 
     def overloads(self, name: str | None = None) -> Iterator[Overload]:
         """Yields its overloads, or only those with this name."""
-        for infix, variant in self.variants.items():
-            for form in self.forms:
-                full_name = self.name + infix + form.suffix
-                if name in (None, full_name):
-                    for types in self.types if form.types is None else form.types:
-                        yield Overload(full_name, self, form, variant, types if isinstance(types, tuple) else (types,))
+        for full_name, form, variant in self._spellings():
+            if name in (None, full_name):
+                for types in self.types if form.types is None else form.types:
+                    yield Overload(full_name, self, form, variant, types if isinstance(types, tuple) else (types,))
 
     def __repr__(self) -> str:
         return self.names[0]
@@ -114,6 +141,12 @@ class Overload:
     @cached_property
     def params(self) -> tuple[Param, ...]:
         return tuple(param.bound(self.types) for param in self.form.params)
+
+    @cached_property
+    def meant(self) -> Overload:
+        """What rules and the meaning see: for an alias, the form that it stands for, under the alias's name."""
+        same_as = self.form.same_as
+        return Overload(self.name, self.instruction, same_as.form, self.variant, self.types) if same_as else self
 
     @cached_property
     def types_by_name(self) -> dict[str, Any]:

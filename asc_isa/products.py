@@ -44,6 +44,7 @@ class Space(Named):
     SCALE_A = "L0A's scale buffer"
     SCALE_B = "L0B's scale buffer"
     SPARSE_INDICES = "L0B's index buffer"
+    SLOPES = "FB's table of ReLU slopes"
     REGISTER = "a register"
 
     @property
@@ -98,7 +99,11 @@ _MX_SCALES = MemorySpec(4 * KIB, 32, 32)
 _ON_A2 = {**_memories(ub=192, l0c=128, bt=1, fb=2), Space.SPARSE_INDICES: MemorySpec(16 * KIB, 128, 128)}
 MEMORIES = {
     **dict.fromkeys(A2_A3, _ON_A2),
-    Product.A950: {**_memories(ub=256, l0c=256, bt=4, fb=4), Space.SCALE_A: _MX_SCALES, Space.SCALE_B: _MX_SCALES},
+    Product.A950: {
+        **_memories(ub=256, l0c=256, bt=4, fb=4),
+        **dict.fromkeys((Space.SCALE_A, Space.SCALE_B), _MX_SCALES),
+        Space.SLOPES: MemorySpec(2 * KIB, 64, 64),
+    },
 }
 MOST_AI_CORES = {Product.A2: 25, Product.A3: 25, Product.A950: 36}  # of each product's largest chip
 GM_PLACEMENT = 512

@@ -18,21 +18,24 @@ ENUMS = {
     for module in (enums, tile_enums, library_enums)
     for value in vars(module).values()
     if isinstance(value, enums.EnumType)
-}
+} | enums.OTHER_NAMES
 
 
 @cache
 def _members() -> dict[str, list[tuple[enums.EnumType, str]]]:
     members: dict[str, list[tuple[enums.EnumType, str]]] = {}
-    for enum in ENUMS.values():
+    for enum in dict.fromkeys(ENUMS.values()):
         for member in enum.values:
             members.setdefault(member.lower(), []).append((enum, member))
     return members
 
 
 def members_named(name: str) -> list[tuple[enums.EnumType, str]]:
-    """Returns each enumeration that has this member, in any letter case, with its own spelling of it."""
-    return _members().get(name.lower(), [])
+    """Returns each enumeration that has this member, in any letter case, with its own spelling of it.
+
+    Those that spell it in the same way come first.
+    """
+    return sorted(_members().get(name.lower(), []), key=lambda found: found[1] != name)
 
 
 @cache

@@ -13,6 +13,7 @@ from asc_isa.faults import NOTE, Code, Fault, NotYetKnown, Span
 from asc_isa.params import ArrayType, Default, Param, PointerType, RegisterType, TileType, ViewType
 from asc_isa.products import Space
 from asc_isa.values import Buffer, Pointer, View
+from assembler.lowering.aliases import meant_operands
 from assembler.lowering.builder import Builder, DryRun, slot_reader
 from assembler.lowering.line_cache import CachedCall
 from assembler.program import CallStatement, Target
@@ -41,6 +42,9 @@ def parse_call(parser: Parser) -> Node:
 def call_statement(builder: Builder, node: Node, target: Expr | None = None) -> tuple[CachedCall, Span | None]:
     """Emits a call. Returns its entry for the line cache, and the literal in which later lines may differ."""
     match = _resolve(builder, node)
+    if target is None and match.overload.form.same_as and match.overload.returns:
+        message = f"this form of `{match.overload.name}` returns its result, and nothing takes it"
+        raise Fault(Code.NO_OVERLOAD, message, span=node.span, help="assign it to a register: `dst = ...`")
     statement, recheck, _ = emit_call(builder, match, node.span, target)
     if target is None:
         statement.targets.pop("result", None)  # nothing takes it, so it may be undefined
@@ -131,10 +135,13 @@ def emit_call(
                     targets[f"{param.name}[{position}]"] = _target(builder, item, param.type.element, argument.span)
     result = _result(builder, overload.returns, target, span)
     if result is not None and isinstance(overload.returns, RegisterType):
-        values["result"] = operands.convert(result, Param("result", overload.returns), builder.product, span)
+        into = overload.meant.params[0] if overload.form.same_as else Param("result", overload.returns)
+        values[into.name] = operands.convert(result, into, builder.product, span)
     elif result is not None:
         targets["result"] = _target(builder, result, overload.returns, span)
-    statement = CallStatement(overload, builder.product, values, gm_offset, targets, builder.in_vector_function)
+    if overload.form.same_as:
+        values = meant_operands(overload, values)
+    statement = CallStatement(overload.meant, builder.product, values, gm_offset, targets, builder.in_vector_function)
     statement.span, statement.spans = span, {name: argument.span for name, argument in match.arguments.items()}
     if overload.deprecated:
         message = f"this form of `{overload.name}` is deprecated"

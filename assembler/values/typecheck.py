@@ -103,7 +103,9 @@ class Expressions:
         if name.lower() in _WORDS:
             return _WORDS[name.lower()]
         scope, _, member = name.rpartition("::")
-        found = [(enum, spelt) for enum, spelt in members_named(member) if scope.lower() in ("", enum.name.lower())]
+        found = [
+            (enum, spelt) for enum, spelt in members_named(member) if not scope or ENUMS.get(scope.lower()) is enum
+        ]
         if found:
             enum, spelt = found[0]
             # PTO has members such as Row and Add. A forgotten `.const row` must not quietly take the number of one.

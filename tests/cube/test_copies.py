@@ -263,7 +263,7 @@ NZ = "asc_set_gm2l1_nz_para 1 | 2 << 16 | 16 << 32\n"
         ("950", "asc_copy_l12l0b_trans (float*)l0b, (float*)l1, 0, 1, 0, 0, 0, 0", "not-simulated"),
         ("950", "asc_copy_l12bt 0, (float*)l1, 0, 1, 1, 0, 0", "alignment"),
         ("950", "asc_copy_l12bt 0, (float*)l1, 1, 1, 2, 0, 0", "constraint"),
-        ("950", "asc_copy_l12fb (__fbuf__ void*)0x10000, l1, 1, 1, 0, 0", "not-simulated"),
+        ("950", "asc_copy_l12fb (__fbuf__ void*)0x10000, l1, 2, 1, 0, 1", "not-simulated"),
         ("950", "asc_copy_l12ub ub, l1, true, 1, 1, 0, 0", "constraint"),
         ("950", "asc_set_l12l0_padding_val 1 << 32", "not-simulated"),
     ],

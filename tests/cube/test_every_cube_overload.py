@@ -6,7 +6,7 @@ from harness import findings
 
 from asc_isa import registry
 from asc_isa.dtypes import VOID
-from asc_isa.enums import QUANT_MODE, ConfigType
+from asc_isa.enums import QUANT_MODE, ConfigType, EnumType
 from asc_isa.families.cube import stores
 from asc_isa.params import PointerType
 
@@ -14,7 +14,7 @@ SETUP = set_fmatrix(4, 4) + "asc_set_l13d_padding (half)0\nasc_set_l0c_copy_preq
 SETUP_950 = set_repeat(4) + "asc_set_gm2l1_nz_para 1 | 1 << 16 | 16 << 32\n"
 VALUES = {
     "size": 64, "len_burst": 4, "burst_dst_stride": 32, "n_size": 16, "n_dim": 64, "m_step": 4, "k_step": 2,
-    "dst_stride": 8, "loop_dst_stride": 32, "channel_size": 64, "k_extension": 64, "m_extension": 16,
+    "dst_stride": 8, "loop_dst_stride": 64, "channel_size": 64, "k_extension": 64, "m_extension": 16,
     **dict.fromkeys(["n_burst", "repeat", "n_value", "d_value", "nd_num", "m_size", "m", "k", "n"], 1),
     **dict.fromkeys(["left_height", "right_width", "x_step", "y_step", "filter_w", "filter_h"], 1),
 }  # fmt: skip
@@ -33,6 +33,10 @@ def operand(overload, param):
         return f"({param.type.dtype}*){str(param.type.space).lower()}"
     if isinstance(param.type, ConfigType):
         return "{config=0x10001}"
+    if isinstance(param.type, EnumType) and param.name != "quant_pre":
+        return f"{param.type}::{next(iter(param.type.values))}"
+    if param.name == "quant_pre" and isinstance(param.type, EnumType):
+        return mode_for(overload) or "NoQuant"
     if param.name == "quant_pre" and overload.types:
         return QUANT_MODE.values[mode_for(overload) or "NoQuant"]
     is_one = (param.name, overload.name[:18]) in (

@@ -194,7 +194,7 @@ UNDESCRIBED = "clip_relu_pre quant_post relu_post clip_relu_post eltwise_op eltw
         ("950", "", {"layout": "DN"}, "constraint"),
         ("950", "", {"nz2dn_en": True}, "constraint"),
         ("950", "asc_set_l0c2gm_channel_para 2 << 48", {"layout": "DN", "unit_flag_ctl": 3}, "constraint"),
-        ("950", "", {"dst": "(void*)c", "quant_pre": "QF322S4_PRE"}, "not-simulated"),
+        ("950", "", {"dst": "(void*)c", "quant_pre": "QF322S4_PRE"}, "constraint"),
         ("950", "", {"dst": "(int32_t*)c", "src": "(int32_t*)c0", "relu_pre": 2}, "not-simulated"),
         ("950", "", UB | {"stride": 20}, "alignment"),
         ("950", "", UB | {"sub_blockid": 1}, "constraint"),

@@ -55,7 +55,7 @@ def _overloads(names, keep):
         for instruction in registry.family("reg")
         if f"asc_{name}" in instruction.names
         for overload in instruction.overloads(f"asc_{name}")
-        if overload.types and keep(overload)
+        if overload.types and not overload.returns and keep(overload)
     ]
 
 
@@ -87,6 +87,8 @@ def test_arithmetic(overload):
     rng, dtype = np.random.default_rng(1), overload.types[0]
     function = next(f for names, f in FUNCTIONS.items() if overload.name[4:] in names.split())
     (given, values, scalar), (enabled, m) = _operands(overload, rng), some_lanes(rng, 256 // dtype.size)
+    if overload.name == "asc_madd" and dtype is F16:  # the product is rounded first
+        values = [(Fraction(float(np.float16(float(d * a)))), 1, b) for d, a, b in values]
     store = code_of if dtype.is_float else integer_of
     results = [store(function(*lane), dtype) % 2**dtype.bits if on else 0 for lane, on in zip(values, enabled)]
     check(_line(overload, scalar), {"dst": Coded(dtype, np.array(results, f"u{dtype.size}"))}, mask=m, **given)
@@ -220,9 +222,7 @@ def test_every_bit_of_a_mask_is_a_lane():
 
 
 def _shifted_left(value, distance, dtype):
-    if distance > dtype.bits:
-        return 0
-    return (value << distance) % (dtype.high + 1) + (dtype.low if value < 0 else 0)
+    return ((value << distance) - dtype.low) % 2**dtype.bits + dtype.low
 
 
 @pytest.mark.parametrize("dtype", [I8, U8, I16, U16, I32, U32], ids=str)
@@ -245,9 +245,9 @@ def test_a_negative_distance_shifts_the_other_way_with_a_note():
     assert check("asc_shiftright d, a, by, m", {"d": _filled(I8, -64, 64, 0, 0)}, **given) == ["disputed"]
 
 
-def test_a_signed_shift_keeps_its_sign_as_in_the_vendors_example():
-    a, by, shifted = (_filled(U16, *bits).view(np.int16) for bits in ([0xAAAA], [1, 3], [0xD554, 0xD550]))
-    assert check("asc_shiftleft d, a, by, m", {"d": shifted}, a=a, by=by, m=ALL) == ["disputed"]
+def test_a_signed_shift_wraps():
+    a, by, shifted = (_filled(U16, *bits).view(np.int16) for bits in ([0xAAAA], [1, 3], [0x5554, 0x5550]))
+    assert check("asc_shiftleft d, a, by, m", {"d": shifted}, a=a, by=by, m=ALL) == []
     assert check("asc_shiftleft_scalar d, by, 2, m", {"d": 4 * by}, by=by, m=ALL) == []
 
 

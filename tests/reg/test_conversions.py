@@ -188,4 +188,4 @@ def test_fused_conversions(suffix, part):
     products[:, part] = np.resize([2050, -2050], 64) * enabled[::2] + 0.0  # 2049 is a tie
     calls = f"asc_exp_sub{suffix} d, a, b, m\nasc_exp_sub{suffix} e, x, y, m\nasc_muls{suffix} p, v, 3, m"
     expect = {"d": powers * enabled[part::2], "e": powers * enabled[::2], "p": products.ravel()}
-    assert check(calls, expect, a=a, b=b, x=x, y=y, v=_floats(683, -683), m=m) == ["disputed"]
+    assert check(calls, expect, a=a, b=b, x=x, y=y, v=_floats(683, -683), m=m) == []

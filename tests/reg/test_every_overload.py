@@ -38,7 +38,7 @@ class Writer:
             name = f"{param.name}_{type_}"
             return self.declare(name, f".reg {type_} {name} = {data}")
         if isinstance(type_, EnumType):
-            return "PAT_M3"
+            return "PAT_M3" if param.name == "pat_mode" else list(type_.values)[-1]
         assert isinstance(type_, DType)
         return f"({type_})({32 if param.name == 'offset' else 2})"
 
@@ -51,14 +51,17 @@ class Writer:
             self.declare("few", ".reg vector_bool few = 0x11")
             self.declare("kept", ".reg vector_float kept = 1")
             self.calls += ["asc_clear_ar_spr", "asc_sync"]
-        if "storeunalign" in overload.name:
+        if "storeunalign" in overload.name and "squeeze" not in overload.name:
             self.calls.append("asc_squeeze_with_status kept, kept, few")
         options = [
             f"index={[1] * param.type.length}" for param in overload.params if param.option and param.name == "index"
         ]
         if "merging" in overload.types_by_name and self.rng.random() < 0.5:
             options.append("merging=true")
-        self.calls.append(f"{overload.name} {', '.join([*given.values(), *options])}")
+        call = f"{overload.name} {', '.join([*given.values(), *options])}"
+        if overload.returns and overload.form.same_as:
+            call = f"{self.operand(overload, overload.meant.params[0])} = {call}"
+        self.calls.append(call)
 
     def text(self):
         return "\n".join([".product 950", *self.declared.values(), "asc_init", *self.calls])
@@ -136,7 +139,7 @@ def _into_loop(writer, overload, loads):
     def register(param):
         return "(vector_uint32_t)" * (param.type is not MASK_REGISTER) + f"{param.name}_{param.type}"
 
-    data = [p for p in overload.params if isinstance(p.type, RegisterType) and p.type is not UNALIGNED_REGISTER]
+    data = [p for p in overload.meant.params if isinstance(p.type, RegisterType) and p.type is not UNALIGNED_REGISTER]
     writer.declare("sources", ".ub uint32_t sources[512] = random(2, 0, 0x100000000)")
     writer.declare("results", ".ub uint32_t results[2048] = 0")
     writer.declare("every", ".reg vector_bool every = 0xff")

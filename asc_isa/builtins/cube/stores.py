@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, issued
+from asc_isa.builtins.mapping import Builtin, BuiltinCall, Issued, Passed, issued
 from asc_isa.builtins.move.deriving import (
     as_fields,
     builtin_for,
@@ -13,13 +13,12 @@ from asc_isa.builtins.move.deriving import (
     operands_of,
     packed,
     unpacked,
-    untyped,
     with_sid,
     word_setter,
 )
-from asc_isa.dtypes import I8, U8, U64, VOID, DType
+from asc_isa.dtypes import F32, I8, I32, U8, U64, VOID, DType
 from asc_isa.enums import ConfigType
-from asc_isa.families.cube.stores import (
+from asc_isa.families.cube.store_registers import (
     GET_TABLES_WORD,
     SET_BATCH,
     SET_QUANT,
@@ -29,11 +28,8 @@ from asc_isa.families.cube.stores import (
     SET_SLOPE_WORD,
     SET_TABLES,
     TABLES_WORD,
-    TO_GM,
-    TO_L1,
-    TO_UB,
-    spelt_among,
 )
+from asc_isa.families.cube.stores import TO_GM, TO_L1, TO_UB, spelt_among
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import flag
 from asc_isa.products import Product
@@ -63,6 +59,13 @@ def _long_form(form: Form, product: Product) -> Form:
     return with_sid(form)
 
 
+def _operands(call: BuiltinCall) -> list[Passed]:
+    for switch in _ALWAYS_OFF:
+        if switch in call:
+            call.require(switch, 0)
+    return operands_of(call, *_ALWAYS_OFF)
+
+
 def _store(name: str, instruction: Instruction, product: Product) -> Builtin:
     own = form_of(instruction, product)
     own_types = [pair for pair in own.types or () if isinstance(pair, tuple)]
@@ -74,10 +77,7 @@ def _store(name: str, instruction: Instruction, product: Product) -> Builtin:
         stand_ins = {(U8, source): I8 for target, source in own_types if target is I8 and (U8, source) not in own_types}
 
     def lower(call: BuiltinCall) -> Issued:
-        for switch in _ALWAYS_OFF:
-            if switch in call:
-                call.require(switch, 0)
-        dst, src, *rest = operands_of(call, *_ALWAYS_OFF)
+        dst, src, *rest = _operands(call)
         if stand_in := stand_ins.get(call.overload.types):
             dst = dst.cast(stand_in)
         if call.tag == "packed":
@@ -91,8 +91,12 @@ def _store(name: str, instruction: Instruction, product: Product) -> Builtin:
 
 
 def _to_four_bits(name: str, instruction: Instruction, product: Product) -> Builtin:
-    form = untyped(_long_form(form_of(instruction, product), product))
-    return builtin_for(instruction, name, [form], refused="4-bit results, whose arithmetic no source gives")
+    def lower(call: BuiltinCall) -> Issued:
+        dst, *rest = _operands(call)
+        return issued(instruction.name, dst.cast(VOID), *rest)
+
+    form = _long_form(form_of(instruction, product), product)._replace(types=[(VOID, F32), (VOID, I32)])
+    return builtin_for(instruction, name, [form], lower)
 
 
 STORES = (

@@ -1,10 +1,9 @@
 """Arithmetic lane by lane, and across the lanes of a register."""
 
 from asc_isa.builtins.reg import tags
-from asc_isa.builtins.reg.twins import MODE, Choice, choice, twin
+from asc_isa.builtins.reg.twins import MODE, choice, twin
 from asc_isa.families.reg import arithmetic, reductions
 from asc_isa.families.reg.forms import EVERY_WIDTH
-from asc_isa.params import Param
 
 LANEWISE = tuple(
     twin(name, instruction, MODE)
@@ -48,8 +47,9 @@ FILL = (
     twin("vdup", arithmetic.DUPLICATE_SCALAR, MODE, types=EVERY_WIDTH),
     twin("vbr", arithmetic.DUPLICATE_SCALAR, form=arithmetic.DUPLICATE_SCALAR.forms[1], types=EVERY_WIDTH),
 )
-_FROM_LANE_0 = Choice(Param("position", tags.POSITION), {"POS_LOWEST": ""})  # the vendor's page allows no other
-DUPLICATE_LANE = twin("vdup", arithmetic.DUPLICATE, _FROM_LANE_0, MODE, types=EVERY_WIDTH)
+DUPLICATE_LANE = twin(
+    "vdup", arithmetic.DUPLICATE, choice("position", tags.POSITION, "", "_highest"), MODE, types=EVERY_WIDTH
+)
 
 REDUCTIONS = (
     *(

@@ -1,22 +1,6 @@
 """The constants that choose a builtin's mode, with the compiler's names and numbers."""
 
-from collections.abc import Callable
-
-from asc_isa.enums import EnumType
-
-Naming = Callable[[str], str]
-
-
-class TagType(EnumType):
-    """In C++, a member such as `ROUND_R` is a `std::integral_constant` of a scoped enumerator, here `ROUND::R`.
-
-    `enumerator` makes that name from the member's, and `type_name` the name of the constant's type, if kernels use it.
-    """
-
-    def __init__(self, name: str, members: str, enumerator: Naming, type_name: Naming | None = None) -> None:
-        super().__init__(name, members)
-        self.enumerator = enumerator
-        self.type_name = type_name
+from asc_isa.enums import TagType
 
 
 def _last_word(member: str) -> str:

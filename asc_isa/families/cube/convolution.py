@@ -1,11 +1,13 @@
 """The 3D (img2col) loads from L1 to L0A and L0B, and their configuration registers."""
 
-from asc_isa.dtypes import BF16, BOOL, F16, F32, FLOAT8, I4, I16, I32, U8, U16, U32, U64
-from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG
-from asc_isa.families.cube.forms import EVERYWHERE, INT16, numbers, setter
-from asc_isa.families.move.bursts import BUILTIN_NOTE
+from typing import Any
+
+from asc_isa.aliases import standing_for, with_fields
+from asc_isa.dtypes import BF16, BOOL, F16, F32, FLOAT8, I4, I8, I16, I32, U8, U16, U32, U64, DType
+from asc_isa.enums import FMATRIX_CONFIG, LOAD3D_CONFIG, REPEAT_DIRECTION
+from asc_isa.families.cube.forms import EVERYWHERE, INT16, WORD, numbers, setter
 from asc_isa.faults import Code
-from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
+from asc_isa.instruction import Call, Computed, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, pointer
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
@@ -86,10 +88,36 @@ def _load(target: Space, on_a2: Types, a2_rules: tuple[Rule, ...]) -> Instructio
 IMG2COL_TO_L0A = _load(Space.L0A, (I4, *EVERYWHERE), (_transposable,))
 IMG2COL_TO_L0B = _load(Space.L0B, (F16, BF16, I32, U32, F32), ())
 
+
+def _padding_values(name: str) -> list[Form]:
+    """Returns the aliases of a setter of padding bits that take a value of the map's type."""
+
+    def form(dtype: DType) -> Form:
+        def bits(value: Any) -> int:
+            pattern: int = value.bits if dtype.is_float else value % (1 << dtype.bits)
+            return pattern << 8 | pattern if dtype.size == 1 else pattern
+
+        return standing_for(WORD, (Param("padding_value", dtype),), config=Computed(bits, "padding_value"))
+
+    return [each._replace(stem=name) for each in (WORD, *map(form, (I8, U8, I16, U16, F16, BF16, I32, U32, F32)))]
+
+
+_FMATRIX = Form((Param("config", FMATRIX_CONFIG),))
+_FMATRIX_FIELDS = (*numbers(U16, "fmatrix_w fmatrix_h"), *numbers(U8, "pad_left pad_right pad_top pad_bottom"))
+_REPEAT = Form((Param("config", LOAD3D_CONFIG),))
+_REPEAT_FIELDS = (
+    (Param("repeat_stride", U16), 0),
+    (Param("repeat_times", U8), 16),
+    (Param("repeat_direction", REPEAT_DIRECTION), 24),
+    (Param("dst_stride_k", U16), 32),
+    (Param("dst_start_pos_m", U16), 48),
+)
+
 SET_FMATRIX = setter(
     "asc_set_l13d_fmatrix",
     "Give the 3D loads the height, the width and the four paddings of their feature map.",
-    Param("config", FMATRIX_CONFIG),
+    *_FMATRIX.params,
+    aliases=[with_fields(_FMATRIX, *zip(_FMATRIX_FIELDS, (0, 16, 32, 40, 48, 56)))._replace(products=ONLY_950)],
     variants={"": 0, "_b": 1},
     notes=[
         "`_b` sets a second register, which a load picks with `f_matrix_ctrl=true`.",
@@ -106,13 +134,22 @@ SET_PADDING = setter(
 SET_PADDING_WORD = setter(
     "set_padding",
     "Set the bits with which the 3D loads pad their feature map, unshifted.",
-    Param("config", U64),
-    notes=[BUILTIN_NOTE, "A 32-bit map takes bits 0-31, and any other repeats bits 0-15."],
+    *WORD.params,
+    aliases=[
+        form._replace(products=ONLY_950)
+        for name in ("asc_set_l12l0a_3d_padding", "asc_set_gm2l1_padding")
+        for form in _padding_values(name)
+    ],
+    notes=[
+        "A 32-bit map takes bits 0-31, and any other repeats bits 0-15. An 8-bit `padding_value` fills both bytes.",
+        "The channel padding of `asc_copy_gm2l1` uses the same register.",
+    ],
 )
 SET_REPEAT = setter(
     "asc_set_l13d_rpt",
     "Make each 3D load take `rpt_time` parts, `rpt_stride` fractals apart: downwards in mode 0, across in mode 1.",
-    Param("config", LOAD3D_CONFIG),
+    *_REPEAT.params,
+    aliases=[with_fields(_REPEAT, *_REPEAT_FIELDS)._replace(products=ONLY_950)],
     notes=[
         "The parts form one matrix. With `rpt_time` 0 a load copies nothing.",
         "On the 950, bits 32-47 are the distance between the result's columns of fractals, and bits 48-63 its first "
@@ -122,14 +159,16 @@ SET_REPEAT = setter(
 SET_PADDING_B = setter(
     "asc_set_l12l0_padding_val",
     "Set the bits with which the 3D loads pad under `f_matrix_ctrl=true`.",
-    Param("config", U64),
+    *WORD.params,
+    aliases=_padding_values("asc_set_l12l0b_3d_padding"),
     products=ONLY_950,
     notes=["A 16-bit map takes bits 0-15, and so does an 8-bit one: make the two bytes the same."],
 )
 SET_REPEAT_B = setter(
     "asc_set_l3d_rpt_b",
     "Set the repeat word, as `asc_set_l13d_rpt` does, for the 3D loads under `f_matrix_ctrl=true`.",
-    Param("config", U64),
+    *WORD.params,
+    aliases=[with_fields(WORD, *_REPEAT_FIELDS)._replace(stem="asc_set_l13d_rpt_b")],
     products=ONLY_950,
 )
 

@@ -2,7 +2,16 @@
 
 from asc_isa.dtypes import BF16, BOOL, E8M0, F16, F32, FLOAT8, I4, I8, I16, I32, U8, U16, U32, U64, VOID
 from asc_isa.enums import FILL_CONFIG
-from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, FLOAT4, FOUR_BITS, INT16, numbers, setter
+from asc_isa.families.cube.forms import (
+    EVERYWHERE,
+    FLOAT4,
+    FOUR_BITS,
+    INT16,
+    LOAD_CACHE_RULE,
+    numbers,
+    setter,
+    with_cache_enum,
+)
 from asc_isa.families.move.bursts import BUILTIN_NOTE, TARGETS_OVERLAP
 from asc_isa.faults import Code
 from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
@@ -95,14 +104,16 @@ _FROM_GM = (
     *numbers(U16, "dst_stride m_step k_step", high=4095),
     *numbers(U8, "decomp_mode l2_cache_ctl"),
 )
+_GRID_FROM_GM = Form((*_ends(Space.GM, Space.L1), *_FROM_GM))
 GRID_FROM_GM = Instruction(
     "asc_copy_gm2l1",
     "Copy `m_step` by `k_step` fractals of an NZ matrix from global memory to L1.",
-    with_sync(Form((*_ends(Space.GM, Space.L1), *_FROM_GM))),
+    with_sync(_GRID_FROM_GM),
+    aliases=[with_cache_enum(_GRID_FROM_GM)],
     pipe=Pipe.MTE2,
     products=ONLY_950,
     types=(*EVERYWHERE, *FLOAT8, *INT16, *FLOAT4, VOID),
-    rules=[CACHE_MODE, TARGETS_OVERLAP],
+    rules=[LOAD_CACHE_RULE, TARGETS_OVERLAP],
     notes=[
         _GRID_UNITS,
         "Until `set_mte2_src_para` sets the source's stride, any column but the first is `not-simulated`. So is "

@@ -1,7 +1,9 @@
 """The copies from global memory to L1 that work on bursts or on plain matrices, and their registers."""
 
+from asc_isa.aliases import with_enums, with_fields
 from asc_isa.dtypes import BOOL, F16, FLOAT8, HIF8, I8, I16, U8, U16, U32, U64, VOID
-from asc_isa.families.cube.forms import CACHE_MODE, EVERYWHERE, INT16, numbers, setter
+from asc_isa.enums import CHANNEL_PAD_MODE
+from asc_isa.families.cube.forms import EVERYWHERE, INT16, LOAD_CACHE_RULE, WORD, numbers, setter, with_cache_enum
 from asc_isa.families.move.bursts import (
     GAPS,
     MOST_BURSTS,
@@ -55,6 +57,7 @@ BURSTS = Instruction(
     "asc_copy_gm2l1",
     "Copy `size` bytes, or `n_burst` bursts, from global memory to L1.",
     [*with_sync(_WHOLE, _STRIDES), _GAPS],
+    aliases=[with_enums(_STRIDES, pad_func_mode=CHANNEL_PAD_MODE)],
     pipe=Pipe.MTE2,
     notes=["Lengths, gaps (end to start) and strides (start to start) count blocks of 32 bytes.", _PAD_MODES],
 )
@@ -69,27 +72,27 @@ CHANNEL_PADS = Instruction(
 
 PADS = ("left_padding_count", "right_padding_count")
 PADS_IN_LOOPS = Rule(Code.CONSTRAINT, "padding on the left or the right excludes the loop mode")
+_PADDED = Form(
+    (
+        *_TYPED,
+        *numbers(U32, "n_burst len_burst", high=MOST_IN_UB),
+        *numbers(U8, " ".join(PADS)),
+        flag("data_select_bit"),
+        Param("l2_cache_ctl", U8),
+        Param("burst_src_stride", U64, high=MOST_IN_GM),
+        Param("burst_dst_stride", U32, high=MOST_IN_UB),
+    )
+)
 PADDED = Instruction(
     "asc_copy_gm2l1_align",
     "Copy bursts of any length from global memory to L1, and fill each up to whole blocks.",
-    with_sync(
-        Form(
-            (
-                *_TYPED,
-                *numbers(U32, "n_burst len_burst", high=MOST_IN_UB),
-                *numbers(U8, " ".join(PADS)),
-                flag("data_select_bit"),
-                Param("l2_cache_ctl", U8),
-                Param("burst_src_stride", U64, high=MOST_IN_GM),
-                Param("burst_dst_stride", U32, high=MOST_IN_UB),
-            )
-        )
-    ),
+    with_sync(_PADDED),
+    aliases=[with_cache_enum(_PADDED)],
     pipe=Pipe.MTE2,
     products=ONLY_950,
     types=(*EVERYWHERE, *INT16, HIF8),
     rules=[
-        CACHE_MODE,
+        LOAD_CACHE_RULE,
         short_pads(*PADS),
         whole_elements,
         aligned_stride("burst_dst_stride"),
@@ -128,7 +131,7 @@ _TO_NZ_950 = Form(
     ),
     products=ONLY_950,
     types=(*EVERYWHERE, *INT16, *FLOAT8),
-    rules=(CACHE_MODE, _few_channels, NZ_CONFIGURED),
+    rules=(LOAD_CACHE_RULE, _few_channels, NZ_CONFIGURED),
 )
 _TO_NZ_A2 = Form(
     (
@@ -153,6 +156,7 @@ ND_TO_NZ = Instruction(
     "asc_copy_gm2l1_nd2nz",
     "Copy row-major matrices of `n_value` by `d_value` from global memory to L1, as NZ.",
     with_sync(_TO_NZ_A2, _TO_NZ_950),
+    aliases=[with_cache_enum(_TO_NZ_950)],
     pipe=Pipe.MTE2,
     rules=[TARGETS_OVERLAP],
     notes=[
@@ -165,14 +169,17 @@ DN_TO_NZ = Instruction(
     "asc_copy_gm2l1_dn2nz",
     "Copy column-major matrices of `n_value` by `d_value` from global memory to L1, as NZ.",
     with_sync(_TO_NZ_950),
+    aliases=[with_cache_enum(_TO_NZ_950)],
     pipe=Pipe.MTE2,
     rules=[TARGETS_OVERLAP],
     notes=_NZ_NOTES,
 )
+_NZ_FIELDS = numbers(U16, "matrix_num dst_nz_n_stride dst_nz_c0_stride dst_nz_matrix_stride")
 SET_NZ = setter(
     "asc_set_gm2l1_nz_para",
     "Describe the target of the copies to NZ, in four fields of 16 bits.",
-    Param("config", U64),
+    *WORD.params,
+    aliases=[with_fields(WORD, *zip(_NZ_FIELDS, (0, 16, 32, 48)))],
     products=ONLY_950,
     notes=[
         "Lowest first: the number of matrices, and then in blocks of 32 bytes the strides between rows, between a "

@@ -1,11 +1,13 @@
 """The matrix products, and the modes of the control register that they run under."""
 
+from asc_isa.aliases import standing_for, with_enums
 from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I32, U8, U16, U32, U64
+from asc_isa.enums import HF32_ROUNDING, UNIT_FLAG_MODE
 from asc_isa.families.cube.forms import FLOAT4, UNIT_FLAG_NOTE, numbers, setter, unit_flag
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import Code
 from asc_isa.fractals import rounded_up
-from asc_isa.instruction import Call, Form, Instruction, Types, with_sync
+from asc_isa.instruction import Call, Computed, Form, Instruction, Types, with_sync
 from asc_isa.params import Param, T, U, V, flag, option, pointer
 from asc_isa.products import A2_A3, ONLY_950, Pipe, Space
 from asc_isa.rules import Breach, Rule, rule
@@ -54,11 +56,24 @@ def _whole_scale_fractals(call: Call) -> Breach | None:
     return None
 
 
+def _aliases(form: Form) -> list[Form]:
+    """The form with an enumeration for its unit flag, and on the 950 one that starts from a bias."""
+    typed = with_enums(form, unit_flag=UNIT_FLAG_MODE)
+    if form.params is not _ON_950:
+        return [typed]
+    matrices, sizes_and_flags = typed.params[:3], typed.params[3:-3]
+    params = (*matrices, Param("bias", U64, multiple=64), *sizes_and_flags)
+    return [typed, standing_for(form, params, c_matrix_source=True, c_matrix_init_val=False)]
+
+
 def _product(name: str, summary: str, forms: list[Form], types: Types, *notes: str) -> Instruction:
     return Instruction(
         name,
         summary,
         with_sync(*forms),
+        aliases=[
+            alias for form in forms if form.params is not _WITH_OFFSETS and not form.refused for alias in _aliases(form)
+        ],
         pipe=Pipe.M,
         types=types,
         rules=[unit_flag("unit_flag")],
@@ -66,7 +81,7 @@ def _product(name: str, summary: str, forms: list[Form], types: Types, *notes: s
             "The sizes are M, K and N, in that order; a size of 0 does nothing.",
             "The left matrix is ZZ on A2 and A3 and NZ on the 950, the right one ZN, and the result NZ.",
             "The sum starts from 0 (`c_matrix_init_val`), else from byte `bias` of the bias table (`c_matrix_source`), "
-            "else from the result. Only the compiler's builtins can set `bias`.",
+            "else from the result. A form with `bias` among its operands always starts from there.",
             "Dependent products with (M / 16) * (N / 16) < 10 need `asc_sync_pipe PIPE_M` between them.",
             UNIT_FLAG_NOTE,
             *notes,
@@ -126,7 +141,10 @@ SET_MODE = (
         variants={"": (ControlBit.HF32, True)},
     ),
     setter(
-        "asc_set_fp32_mode", "Multiply float operands unrounded, as at launch.", variants={"": (ControlBit.HF32, False)}
+        "asc_set_fp32_mode",
+        "Multiply float operands unrounded, as at launch.",
+        also="asc_disable_hf32",
+        variants={"": (ControlBit.HF32, False)},
     ),
     setter(
         "asc_enable_hif8",
@@ -137,6 +155,7 @@ SET_MODE = (
     setter(
         "asc_enable_fp8",
         "Read the fp8 operands of `asc_mmad` as their own type, as at launch.",
+        also="asc_disable_hif8",
         products=ONLY_950,
         variants={"": (ControlBit.FP8_IS_HIF8, False)},
     ),
@@ -146,8 +165,13 @@ SET_MODE = (
         variants={"_m": (ControlBit.MMAD_N_FIRST, False), "_n": (ControlBit.MMAD_N_FIRST, True)},
     ),
 )
+_TIES = Form((Param("mode", U32, high=1),))
+_TIES_AWAY = Computed(lambda mode: int(mode == HF32_ROUNDING.values["NEAREST_AWAY"]), "mode")
 SET_HF32_ROUNDING = setter(
     "asc_enable_hf32_trans",
-    "Choose how HF32 rounds ties: to even with 0, and away from zero with 1.",
-    Param("mode", U32, high=1),
+    "Choose how HF32 rounds ties: to even with 0, and away from zero with 1, `NEAREST_AWAY` or `NEAREST_ZERO`.",
+    *_TIES.params,
+    aliases=[
+        standing_for(_TIES, (Param("mode", HF32_ROUNDING),), mode=_TIES_AWAY)._replace(stem="asc_set_hf32_round_mode")
+    ],
 )

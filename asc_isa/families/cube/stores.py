@@ -1,26 +1,26 @@
-"""The fixpipe's copies out of L0C, and their configuration registers."""
+"""The fixpipe's copies out of L0C."""
 
 from __future__ import annotations
 
 from collections.abc import Container
 from typing import NamedTuple
 
+from asc_isa.aliases import standing_for
 from asc_isa.dtypes import BF16, BOOL, E4M3, E5M2, F16, F32, HIF8, I4, I8, I16, I32, U8, U16, U32, U64, VOID, DType
-from asc_isa.enums import QUANT_MODE, ConfigType
+from asc_isa.enums import DUAL_TARGET_MODE, QUANT_MODE, RELU_MODE, STORE_CACHE_MODE, UNIT_FLAG_MODE
 from asc_isa.families.cube.forms import (
     CACHE_MODE,
     PAIRED_CORES,
     UNIT_FLAG_NOTE,
     numbers,
-    setter,
     unit_flag,
 )
-from asc_isa.families.move.bursts import BUILTIN_NOTE, TARGETS_OVERLAP
+from asc_isa.families.move.bursts import TARGETS_OVERLAP
 from asc_isa.faults import Code
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, U, flag, pointer
-from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product, Space, Unit
+from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Product, Space
 from asc_isa.rules import Breach, Rule, rule
 
 
@@ -38,6 +38,7 @@ CONVERSIONS = {
     "F322BF16": Conversion(F32, BF16, scaled=False),
     "DEQF16": Conversion(I32, F16),
     "DEQS16": Conversion(I32, I16),
+    "SHIFTS322S16": Conversion(I32, I16),
     "REQ8": Conversion(I32, I8),
     "REQ4": Conversion(I32, I4),
     "QF322B8_PRE": Conversion(F32, I8),
@@ -49,6 +50,8 @@ CONVERSIONS = {
         for name, target in (("FP8", E4M3), ("HIF8", HIF8), ("F16", F16), ("BF16", BF16), ("F32", F32))
     },
 }
+
+_SHIFTS = {QUANT_MODE.values[mode]: mode for mode in ("SHIFTS322S16", "VSHIFTS322S16")}
 
 # The forms spell the same operands in several ways.
 _SPELLINGS = {
@@ -73,7 +76,10 @@ def spelt(call: Call, operand: str) -> str:
 
 
 def mode_of(call: Call) -> str:
-    return QUANT_MODE.member_of_value(call["quant_pre"]) or ""
+    mode = QUANT_MODE.member_of_value(call["quant_pre"]) or ""
+    if call.product is not Product.A950 and call.overload.types[1] is I32:
+        return _SHIFTS.get(call["quant_pre"], mode)
+    return mode
 
 
 def conversion_of(call: Call) -> Conversion:
@@ -102,7 +108,11 @@ def _mode_fits(call: Call) -> Breach | None:
     wanted, conversion = (source, I8 if target is U8 else target), conversion_of(call)
     if conversion[:2] == wanted or (target is VOID and conversion.source is source):
         return None
-    fitting = ["NoQuant"] if source is target else [mode for mode, each in CONVERSIONS.items() if each[:2] == wanted]
+    fitting = (
+        ["NoQuant"]
+        if source is target
+        else [mode for mode, each in CONVERSIONS.items() if each[:2] == wanted and mode != "DEQS16"]
+    )
     way_out = f"use {' or '.join(fitting)}" if fitting else f"no mode converts {source} to {target}"
     return Breach("quant_pre", f"{mode_of(call)} converts {conversion.source} to {conversion.target}", way_out)
 
@@ -137,10 +147,19 @@ def _few_rows(call: Call) -> Breach | None:
 
 @rule(Code.ALIGNMENT, "in UB, the target's stride and its ND rows or DN columns must be multiples of 32 bytes")
 def _whole_blocks(call: Call) -> Breach | None:
-    size = conversion_of(call).target.size
+    bits = conversion_of(call).target.bits
     for name in ("loop_dst_stride", *{"ND": ["n_size"], "DN": ["m_size"], "NZ": []}[layout_of(call)]):
-        if call[name] * size % BLOCK:
-            return Breach(name, f"found {call[name] * size} bytes", f"use a multiple of {BLOCK // size}")
+        if call[name] * bits % (8 * BLOCK):
+            return Breach(name, f"found {call[name] * bits / 8:g} bytes", f"use a multiple of {8 * BLOCK // bits}")
+    return None
+
+
+@rule(Code.ALIGNMENT, "for 4-bit results, the target's stride and its ND rows or DN columns must be whole bytes")
+def _whole_bytes(call: Call) -> Breach | None:
+    if conversion_of(call).target is I4:
+        for name in (spelt(call, "dst_stride"), "m_size" if layout_of(call) == "DN" else "n_size"):
+            if call[name] % 2:
+                return Breach(name, f"found {call[name]}", "use an even number")
     return None
 
 
@@ -180,7 +199,7 @@ def _form(
 ) -> Form:
     dst, src, *rest = names.split()
     params = (pointer(dst, target, T), pointer(src, Space.L0C, U), *(_PARAMS.get(name) or flag(name) for name in rest))
-    by_product = (_one_layout,) if product is Product.A950 else (_mode_exists, _few_rows)
+    by_product = (_one_layout, _whole_bytes) if product is Product.A950 else (_mode_exists, _few_rows)
     flagged = unit_flag(next(name for name in _SPELLINGS["unit_flag"] if name in rest))
     cached = [CACHE_MODE] if "l2_cache_ctl" in rest else []
     return Form(
@@ -191,24 +210,47 @@ def _form(
     )
 
 
-def _store(target: Space, forms: list[Form], *notes: str) -> Instruction:
+_ENUMS = {
+    "l2_cache_ctl": STORE_CACHE_MODE,
+    "dual_dst_ctl": DUAL_TARGET_MODE,
+    "unit_flag": UNIT_FLAG_MODE,
+    "quant_pre": QUANT_MODE,
+    "relu_pre": RELU_MODE,
+}
+
+
+def _short_form(form: Form, *own: str) -> Form:
+    """Returns the alias of a form of the 950 that has enumerations, and none of the reserved operands."""
+    names = [param.name for param in form.params]
+    operands = (*own, "unit_flag", "quant_pre", "relu_pre", "split", "nz2nd", "nz2dn_en", "clip_relu_pre")
+    params = (*form.params[:6], *(Param(spelt_among(names, each), _ENUMS.get(each, BOOL)) for each in operands))
+    reserved = set(names) - {param.name for param in params}
+    types = [(target, source) for source in (F32, I32) for target in (*_NARROW, I4, source) if target is not VOID]
+    return standing_for(form, params, **dict.fromkeys(reserved, 0))._replace(types=types)
+
+
+def _store(target: Space, forms: list[Form], own: tuple[str, ...], *notes: str) -> Instruction:
+    """`own` are the operands that only this target's short form has."""
+    on_950 = next(form for form in forms if form.products == ONLY_950)
     return Instruction(
         f"asc_copy_l0c2{target}".lower(),
         f"Copy an `m_size` by `n_size` result from L0C to {target}, converting it on the way.",
         forms,
+        aliases=[_short_form(on_950, *own)],
         pipe=Pipe.FIX,
         rules=[CONFIGURED, FINITE_SCALES, DN_UNIT_FLAG, TARGETS_OVERLAP],
         notes=[
             "The source's stride counts rows, from one column of fractals to the next.",
             "The target's stride counts elements, from row to row (ND), from column to column (DN), or between columns "
             "of fractals (NZ). On A2 and A3 that of NZ counts blocks of 32 bytes.",
-            "An NZ target's fractals are 16 wide, 8 with split channels, and 32 for 8-bit types (a last one, 16).",
+            "An NZ target's fractals are 16 wide, 8 with split channels, 32 for 8-bit types (a last one, 16), and 64 "
+            "for 4-bit ones (a last one is filled up with zeros).",
             "`quant_pre` is a `QuantMode_t`. Its word comes from `asc_set_l0c_copy_prequant`, or for a `V` mode from "
             "FB, one for each column: see `asc_set_l0c2gm_config`.",
-            "`relu_pre` is 0 for none, 1 for ReLU, and 2 for a leaky one.",
+            "`relu_pre` is 0 for none, 1 for ReLU, 2 for a leaky one, and on the 950 3 for a slope for each column.",
             UNIT_FLAG_NOTE,
-            "A ReLU slope for each column, clipping, 4-bit and int16 results, the second stage (`_post`), element-wise "
-            "operations, `c0_pad_en` and `broadcast_en` are `not-simulated`.",
+            "Clipping, DEQS16, the second stage (`_post`), element-wise operations, `c0_pad_en`, `broadcast_en`, and "
+            "on A2 and A3 4-bit results, are `not-simulated`.",
             *notes,
         ],
     )
@@ -236,6 +278,7 @@ TO_GM = _store(
         ),
         _form(Product.A950, Space.GM, f"{_HEAD_950} l2_cache_ctl {_TAIL_950}", (*_NARROW, F32), (*_NARROW, I32)),
     ),
+    ("l2_cache_ctl",),
     "It obeys the atomic mode.",
 )
 TO_L1 = _store(
@@ -261,6 +304,7 @@ TO_L1 = _store(
             params=tuple(p._replace(type=U8) if p.name == "eltwise_antq_en" else p for p in _TYPED_TO_L1.params)
         ),
     ],
+    (),
 )
 TO_UB = _store(
     Space.UB,
@@ -276,87 +320,6 @@ TO_UB = _store(
             PAIRED_CORES,
         )
     ),
+    ("sub_blockid", "dual_dst_ctl"),
     "`dual_dst_ctl` is 0 for the vector core `sub_blockid`; 1 gives each core half the rows, and 2 half the columns.",
-)
-
-
-def _batch_stride(name: str, high: int) -> Rule:
-    @rule(Code.RANGE, f"with several matrices, `{name}` must be 1 to {high}")
-    def check(call: Call) -> Breach | None:
-        return Breach(name, f"found {call[name]}") if call["nd_num"] > 1 and not 1 <= call[name] <= high else None
-
-    return check
-
-
-_BATCH = "Make NZ to ND{} copy `nd_num` matrices: {} apart in L0C, and `dst_nd_stride` elements apart in the target."
-SET_BATCH = (
-    setter(
-        "asc_set_l0c_copy_params",
-        _BATCH.format("", "`src_nd_stride` fractals"),
-        *numbers(U16, "nd_num src_nd_stride dst_nd_stride"),
-        products=A2_A3,
-        rules=[_batch_stride("src_nd_stride", 512), _batch_stride("dst_nd_stride", U16.high)],
-    ),
-    setter(
-        "asc_set_l0c2gm_nz2nd",
-        _BATCH.format(" or DN", "`src_nd_stride` rows of 64 bytes"),
-        *numbers(U64, "nd_num src_nd_stride", high=U16.high),
-        Param("dst_nd_stride", U64, high=U32.high),
-        products=ONLY_950,
-        rules=[_batch_stride("dst_nd_stride", U32.high)],
-    ),
-)
-SET_ROW_STRIDE = setter(
-    "asc_set_l0c2gm_channel_para",
-    "Give NZ to DN, in bits 48-63, the distance in rows between the rows of L0C that it takes: usually 1.",
-    Param("config", U64),
-    products=ONLY_950,
-)
-SET_QUANT = setter(
-    "asc_set_l0c_copy_prequant",
-    "Set the word for scalar quantisation, as `quant(scale, offset=, signed=)` builds it.",
-    Param("config", U64),
-    notes=["Bits 13-31 are the top of a float scale, 37-45 an offset, and bit 46 asks for int8, not uint8."],
-)
-SET_QUANT_POST = setter(
-    "asc_set_l0c2gm_quant_post",
-    "Set the word of the fixpipe's second stage. A copy that uses that stage is `not-simulated`.",
-    Param("config", U64),
-    products=ONLY_950,
-)
-SET_SLOPE = setter(
-    "asc_set_l0c2gm_lrelu_alpha",
-    "Set the slope of the fixpipe's leaky ReLU. With quantisation it replaces the scale of negative values.",
-    Param("config", T),
-    types=(F16, F32),
-)
-SET_SLOPE_WORD = setter(
-    "asc_set_l0c2gm_relu_alpha",
-    "Set the slope of the fixpipe's leaky ReLU, as the top of a float in bits 13-31.",
-    Param("config", U64),
-    products=ONLY_950,
-)
-SET_TABLES = setter(
-    "asc_set_l0c2gm_config",
-    "Say where the words for each column start: `quant_pre` counts 128 bytes of FB.",
-    *numbers(U64, "relu_pre quant_pre", high=255),
-    Param("enable_unit_flag", BOOL),
-    notes=["Despite its name, `enable_unit_flag` clears all unit flags of L0C."],
-)
-GET_TABLES = Instruction(
-    "asc_get_l0c2gm",
-    "Read back one operand of `asc_set_l0c2gm_config`.",
-    [Form(returns=U64)],
-    products=A2_A3,
-    variants={"_relu": 0, "_prequant": 1, "_unitflag": 2},
-    unit=Unit.CUBE,
-)
-TABLES_WORD = ConfigType("fpc", "relu_pre:8 quant_pre:8 reserved:47 enable_unit_flag:1")
-GET_TABLES_WORD = Instruction(
-    "get_fpc",
-    "Read back the operands of `asc_set_l0c2gm_config` as one word: in bits 0-7, 8-15 and 63.",
-    [Form(returns=U64)],
-    products=A2_A3,
-    unit=Unit.CUBE,
-    notes=[BUILTIN_NOTE],
 )

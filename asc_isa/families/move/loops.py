@@ -15,8 +15,9 @@ def _stride(name: str, on_chip: bool) -> Param:
 
 def _sizes(unit: Unit, *ways: str) -> Instruction:
     def form(way: str) -> Form:
-        sizes = tuple(Param(f"loop{n}_size", U32 if way == OUTWARD else U64, high=MOST_IN_UB) for n in (1, 2))
-        return Form(sizes, way, f"{way}_loop_size")
+        dtype = U32 if way == OUTWARD else U64
+        outer = Param("loop2_size", dtype, high=(1 << 23) - 1 if way == INTO_L1 else MOST_IN_UB)
+        return Form((Param("loop1_size", dtype, high=MOST_IN_UB), outer), way, f"{way}_loop_size")
 
     return Instruction(
         "asc_set_",

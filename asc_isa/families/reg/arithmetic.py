@@ -7,11 +7,14 @@ from asc_isa.families.reg.forms import (
     ONE_SOURCE,
     TWO_SOURCES,
     WITH_SCALAR,
+    always_merging,
+    and_returning,
     distinct,
     dst,
     dst_mask,
     lanewise,
     register_instruction,
+    returning,
     with_merging,
     without,
     zeroing,
@@ -22,12 +25,15 @@ from asc_isa.params import Param, T, mask, option, vector
 _SIGNED = (I8, I16, I32, F16, F32)
 _FROM_16_BITS = without(NUMBERS, I8, U8)
 _FUSED = "The result is rounded once."
+FUSED_BUT_HALF = "The result is rounded once, but a product of halves is rounded before the sum."
 
 
-def _flushing(name: str, summary: str, form: Form, types: Types = FLOATS) -> Instruction:
+def _flushing(name: str, summary: str, form: Form, types: Types = FLOATS, also: str = "") -> Instruction:
     """`subnormals` stands for the several instructions by which the C++ API's precise modes keep those values."""
     note = "Subnormal operands and results count as 0, unless `subnormals` is set. The chip may be 1 ulp off."
-    return lanewise(name, summary, form._replace(params=(*form.params, option("subnormals", BOOL, False))), types, note)
+    form = form._replace(params=(*form.params, option("subnormals", BOOL, False)))
+    aliases = and_returning(with_merging(form)._replace(stem=also)) if also else []
+    return lanewise(name, summary, form, types, note, aliases=aliases)
 
 
 ADD = lanewise("asc_add", "Add.", TWO_SOURCES, NUMBERS)
@@ -49,15 +55,31 @@ RELU = lanewise("asc_relu", "Replace negative values by 0.", ONE_SOURCE, (F16, I
 LEAKY_RELU = lanewise("asc_leakyrelu", "Multiply negative values by `value`.", WITH_SCALAR, FLOATS)
 PRELU = lanewise("asc_prelu", "Multiply the negative values of `src0` by `src1`.", TWO_SOURCES, FLOATS)
 EXP = _flushing("asc_exp", "Raise e to each lane.", ONE_SOURCE)
-LN = _flushing("asc_ln", "Take the natural logarithm.", ONE_SOURCE)
+LN = _flushing("asc_ln", "Take the natural logarithm.", ONE_SOURCE, also="asc_log")
 SQRT = _flushing("asc_sqrt", "Take the square root.", ONE_SOURCE)
-AXPY = lanewise("asc_axpy", "Compute `src * value + dst`.", WITH_SCALAR, FLOATS, _FUSED)
-MADD = lanewise("asc_madd", "Compute `dst * src0 + src1`.", TWO_SOURCES, FLOATS, _FUSED)
+AXPY = lanewise("asc_axpy", "Compute `src * value + dst`.", WITH_SCALAR, FLOATS, _FUSED, also_returns=False)
+_THREE_SOURCES = Form((dst(), vector("src0"), vector("src1"), vector("src2"), mask()))
+MADD = lanewise(
+    "asc_madd",
+    "Compute `dst * src0 + src1`, or for `asc_fma` `src0 * src1 + src2`.",
+    TWO_SOURCES,
+    FLOATS,
+    FUSED_BUT_HALF,
+    also_returns=False,
+    aliases=[returning(_THREE_SOURCES, stem="asc_fma", types=(F16, BF16, F32))],
+)
+ACCUMULATE = lanewise(
+    "vmula",
+    "Compute `src0 * src1 + dst`; integers wrap.",
+    TWO_SOURCES,
+    _FROM_16_BITS,
+    FUSED_BUT_HALF,
+    aliases=[with_merging(TWO_SOURCES)._replace(stem="asc_mula")],
+)
 
 # The C API has no call for these, so they go by the names of the compiler's builtins.
 MIN_SCALAR_BFLOAT16 = lanewise("vmins", "Take the lesser of each lane and `value`.", WITH_SCALAR, (BF16,))
 MADD_BFLOAT16 = lanewise("vmadd", "Compute `dst * src0 + src1`.", TWO_SOURCES, (BF16,), _FUSED)
-ACCUMULATE = lanewise("vmula", "Compute `src0 * src1 + dst`; integers wrap.", TWO_SOURCES, _FROM_16_BITS, _FUSED)
 REMAINDER = lanewise("vmod", "Take the remainder, which has the sign of `src1`.", TWO_SOURCES, (I16, U16, I32, U32))
 
 TO_INTEGRAL = tuple(
@@ -95,20 +117,32 @@ WITH_CARRY = tuple(
     )
 )
 
-_BROADCAST = (*NUMBERS, E5M2, E4M3)
-DUPLICATE = lanewise("asc_duplicate", "Fill the lanes with lane 0 of `src`.", ONE_SOURCE, _BROADCAST)
+_FROM_LAST = {"_highest": True}
+_FILL = Form((dst(), Param("value", T), mask()))
+_BROADCAST = (*NUMBERS, E5M2, E4M3, E8M0)
+DUPLICATE = lanewise(
+    "asc_duplicate",
+    "Fill the lanes with lane 0 of `src`, or for `_highest` with its last. `_merge` is `merging`.",
+    ONE_SOURCE,
+    _BROADCAST,
+    aliases=[
+        *and_returning(with_merging(ONE_SOURCE)._replace(variants=_FROM_LAST)),
+        always_merging(ONE_SOURCE)._replace(variants={"": False, **_FROM_LAST}),
+    ],
+)
 DUPLICATE_SCALAR = register_instruction(
     "asc_duplicate_scalar",
-    "Fill the lanes with `value`; those that a `mask` disables become 0, or with `merging` stay as they are.",
-    [
-        with_merging(Form((dst(), Param("value", T), mask()), types=_BROADCAST)),
-        Form((dst(), Param("value", T)), types=(*_BROADCAST, E8M0)),
-    ],
+    "Fill the lanes with `value`; those that a `mask` disables become 0, or with `merging` or `_merge` stay.",
+    [with_merging(_FILL), Form((dst(), Param("value", T)))],
+    types=_BROADCAST,
+    also_returns=True,
+    aliases=[always_merging(_FILL)],
 )
 ARANGE = register_instruction(
     "asc_arange",
     "Count up from `value`, starting at lane 0 or, for `_descend`, at the last lane. Integers wrap.",
     [Form((dst(), Param("value", T)))],
     types=_SIGNED,
+    also_returns=True,
     variants={"": 1, "_descend": -1},
 )

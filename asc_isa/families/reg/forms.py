@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from asc_isa.aliases import standing_for
 from asc_isa.dtypes import (
     BF16,
     BOOL,
@@ -44,7 +45,23 @@ ZEROING = "Lanes that `mask` disables become 0."
 MERGING = "Lanes that `mask` disables become 0, or with `merging` keep what `dst` held."
 
 
-def register_instruction(name: str, summary: str, forms: Iterable[Form], **details: Any) -> Instruction:
+def returning(form: Form, **changes: Any) -> Form:
+    """Returns the alias that gives back the register which `form` takes first and only writes."""
+    params = tuple(param for param in form.params[1:] if param.name != "merging")
+    return standing_for(form, params)._replace(returns=form.params[0].type, **changes)
+
+
+def and_returning(*forms: Form) -> list[Form]:
+    return [*forms, *map(returning, forms)]
+
+
+def register_instruction(
+    name: str, summary: str, forms: Iterable[Form], *, also_returns: bool = False, **details: Any
+) -> Instruction:
+    """With `also_returns`, each form has an alias that returns its result."""
+    forms = tuple(forms)
+    if also_returns:
+        details["aliases"] = [*map(returning, forms), *details.get("aliases", ())]
     return Instruction(name, summary, forms, pipe=Pipe.V, products=ONLY_950, **details)
 
 
@@ -77,7 +94,13 @@ def with_merging(form: Form) -> Form:
 
 def lanewise(name: str, summary: str, form: Form, types: Any, *notes: str, **details: Any) -> Instruction:
     """An instruction whose mask chooses lanes of `dst`, so that the others can be left as they are."""
+    details.setdefault("also_returns", name.startswith("asc_"))
     return register_instruction(name, summary, [with_merging(form)], types=types, notes=[MERGING, *notes], **details)
+
+
+def always_merging(form: Form) -> Form:
+    """Returns the `_merge` alias of a form, which has no `merging` yet."""
+    return standing_for(with_merging(form), form.params, merging=True)._replace(suffix="_merge")
 
 
 def distinct(one: str, other: str) -> Rule:

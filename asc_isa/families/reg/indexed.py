@@ -17,6 +17,7 @@ GATHER = register_instruction(
         (I8, U16, I16),
         (U8, U16, U16),
     ],
+    also_returns=True,
     notes=[
         "Lanes and mask have the width of `index`. A narrower element gets zeros above it, even if it is signed.",
         f"{ZEROING} Their indices may point anywhere.",
@@ -27,6 +28,7 @@ GATHER_LANES = register_instruction(
     "Give each lane the lane of `src` that `index` names, modulo the number of lanes.",
     [Form((dst(), vector("src"), vector("index", U)))],
     types=[*((dtype, U8) for dtype in (I8, U8, *FP8)), *((dtype, U16) for dtype in B16), (I32, U32), (U32, U32)],
+    also_returns=True,
 )
 
 BLOCK_INDEX = Rule(Code.ALIGNMENT, "the byte offsets in `index` must be multiples of 32")
@@ -36,6 +38,7 @@ GATHER_BLOCKS = register_instruction(
     "Load eight blocks, from the byte offsets in the first eight lanes of `index`.",
     [Form((*_BLOCKS, mask())), Form(_BLOCKS)],
     types=(*EVERY_WIDTH, I64, U64),
+    also_returns=True,
     rules=[BLOCK_INDEX],
     notes=["Block i goes by 32-bit lane i of `mask`. A disabled one is not read, and becomes 0."],
 )

@@ -9,10 +9,21 @@ from asc_isa.families.reg.addressing import (
     BY_ELEMENT,
     MASK_OFFSETS,
     OFFSETS,
+    PLAIN,
     Addressing,
     Alignment,
 )
-from asc_isa.families.reg.forms import B8, B16, B32, EVERY_WIDTH, distinct, dst, dst_mask, register_instruction
+from asc_isa.families.reg.forms import (
+    B8,
+    B16,
+    B32,
+    EVERY_WIDTH,
+    distinct,
+    dst,
+    dst_mask,
+    register_instruction,
+    returning,
+)
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import ub
 
@@ -28,10 +39,13 @@ def _load(
 ) -> tuple[Instruction, ...]:
     """The instruction, and its older spelling: a stem, and what follows any `_postupdate`."""
     addressing, types = _INTO_VECTOR._replace(alignment=alignment), tuple(types)
-    spellings = [(name, addressing.forms())]
+    spellings = [(name, addressing.forms(), [returning(*addressing.forms([PLAIN]))])]
     if older:
-        spellings.append((older[0], addressing.older_forms(older[1], name)))
-    return tuple(register_instruction(stem, summary, forms, types=types, notes=[OFFSETS]) for stem, forms in spellings)
+        spellings.append((older[0], addressing.older_forms(older[1], name), []))
+    return tuple(
+        register_instruction(stem, summary, forms, aliases=aliases, types=types, notes=[OFFSETS])
+        for stem, forms, aliases in spellings
+    )
 
 
 LOAD = _load("asc_loadalign", "Load 256 bytes.", (*EVERY_WIDTH, I64, U64))
@@ -73,6 +87,7 @@ BLOCKS = register_instruction(
     "asc_loadalign",
     "Load eight blocks, `block_stride` blocks apart. One without an enabled lane is not read, and becomes 0.",
     _INTO_VECTOR.block_forms(),
+    aliases=[returning(_INTO_VECTOR.block_forms()[0], suffix="_datablock_strided")],
     types=(*EVERY_WIDTH, I64),
     notes=[BLOCK_OFFSETS],
 )
@@ -80,7 +95,8 @@ BLOCKS = register_instruction(
 
 def _mask_load(name: str, summary: str, alignment: Alignment = BY_BLOCK, *more: Form) -> Instruction:
     forms = Addressing((dst_mask(),), "src", alignment=alignment, element=U32).forms()
-    return register_instruction(name, summary, [*forms, *more], notes=[MASK_OFFSETS])
+    alias = returning(forms[0], stem=name.replace("loadalign", "loadalign_mask"))
+    return register_instruction(name, summary, [*forms, *more], aliases=[alias], notes=[MASK_OFFSETS])
 
 
 MASK = _mask_load(

@@ -26,7 +26,9 @@ _TWO_MASKS = Form((dst_mask(), mask("src0"), mask("src1"), mask()), ON_MASKS)
 
 def _bitwise(name: str, summary: str, types: Types, form: Form = TWO_SOURCES) -> Instruction:
     forms = [with_merging(form)._replace(types=types), _TWO_MASKS if form is TWO_SOURCES else _ONE_MASK]
-    return register_instruction(name, summary, forms, notes=[f"{MERGING} Of mask registers, every bit is a lane."])
+    return register_instruction(
+        name, summary, forms, also_returns=True, notes=[f"{MERGING} Of mask registers, every bit is a lane."]
+    )
 
 
 AND = _bitwise("asc_and", "Keep the bits that both have.", (*NUMBERS, E5M2, E4M3))
@@ -38,6 +40,7 @@ SELECT = register_instruction(
     "asc_select",
     "Take `src0` in the enabled lanes, and `src1` in the others.",
     [TWO_SOURCES._replace(types=(*NUMBERS, E5M2, E4M3, HIF8)), _TWO_MASKS],
+    also_returns=True,
 )
 COPY = register_instruction(
     "asc_copy", "Copy the enabled lanes; the others keep what `dst` held.", [ONE_SOURCE], types=NUMBERS
@@ -58,14 +61,16 @@ _BY_SCALAR = Form((dst(), vector("src"), Param("value", I16, low=0), mask()), su
 _SHIFTS = (with_merging(_BY_LANES), with_merging(_BY_SCALAR))
 SHIFT_LEFT = register_instruction(
     "asc_shiftleft",
-    "Shift left by a distance for each lane, or by `value`. A signed type keeps its sign bit.",
+    "Shift left by a distance for each lane, or by `value`. High bits fall off, a sign bit too.",
     _SHIFTS,
-    notes=[MERGING, "A distance above the width gives 0.", _NEGATIVE],
+    also_returns=True,
+    notes=[MERGING, _NEGATIVE],
 )
 SHIFT_RIGHT = register_instruction(
     "asc_shiftright",
     "Shift right by a distance for each lane, or by `value`. A signed type shifts in its sign bit.",
     _SHIFTS,
+    also_returns=True,
     notes=[MERGING, _NEGATIVE],
 )
 
@@ -86,6 +91,7 @@ COMPARE = tuple(
         without(NUMBERS, BF16) if relation is operator.ne and not suffix else NUMBERS,
         _UNORDERED,
         variants={"": relation},
+        also_returns=True,
     )
     for relation, symbol in RELATIONS
     for suffix, first, second in (("", vector("src0"), vector("src1")), ("_scalar", vector("src"), Param("value", T)))

@@ -1,7 +1,17 @@
 """Moving lanes within and between registers."""
 
 from asc_isa.dtypes import I8, I16, I32, U8, U16, U32
-from asc_isa.families.reg.forms import FP8, INTEGERS, NUMBERS, WIDTHS, distinct, dst, dst_mask, register_instruction
+from asc_isa.families.reg.forms import (
+    FP8,
+    INTEGERS,
+    NUMBERS,
+    WIDTHS,
+    distinct,
+    dst,
+    dst_mask,
+    register_instruction,
+    returning,
+)
 from asc_isa.instruction import Form
 from asc_isa.params import U, mask, vector
 
@@ -30,7 +40,11 @@ _PACKS = "Put the low half of each lane, or the even bits of a mask, into one ha
 
 PACK = (
     register_instruction(
-        "asc_pack_to", _PACKS, [Form(_RESIZED, types=_UNSIGNED), _MASK], variants={"_low": 0, "_high": 1}
+        "asc_pack_to",
+        _PACKS,
+        [Form(_RESIZED, types=_UNSIGNED), _MASK],
+        variants={"_low": 0, "_high": 1},
+        also_returns=True,
     ),
     *(
         register_instruction(
@@ -48,7 +62,13 @@ UNPACK = register_instruction(
     "Widen the lanes of one half of `src`, keeping their values; each bit of a mask gets a 0 above it.",
     [Form(_RESIZED, types=((U8, U16), (I8, I16), (U16, U32), (I16, I32))), _MASK],
     variants={"_lower": 0, "_upper": 1},
+    also_returns=True,
 )
+_FROM_MASK = Form((dst(), mask()))
 UNSQUEEZE = register_instruction(
-    "asc_unsqueeze", "Give each lane the number of enabled lanes below it.", [Form((dst(), mask()))], types=INTEGERS
+    "asc_unsqueeze",
+    "Give each lane the number of enabled lanes below it.",
+    [_FROM_MASK],
+    types=INTEGERS,
+    aliases=[returning(_FROM_MASK, suffix=f"_{'s' if t.signed else 'u'}{t.bits}", types=(t,)) for t in INTEGERS],
 )

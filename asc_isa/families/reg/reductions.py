@@ -15,6 +15,7 @@ SUM = register_instruction(
     [Form((dst(U), vector("src"), mask()))],
     types=[(F16, F16), (F32, F32), (I32, I32), (U32, U32), (I16, I32), (U16, U32)],
     variants=_GROUPS,
+    also_returns=True,
     notes=[_RESULTS],
 )
 PAIR_SUM = register_instruction(
@@ -22,6 +23,7 @@ PAIR_SUM = register_instruction(
     "Sum each pair of neighbours; a disabled lane counts as 0.",
     [ONE_SOURCE],
     types=FLOATS,
+    also_returns=True,
     notes=[_RESULTS],
 )
 MAX, MIN = (
@@ -31,6 +33,7 @@ MAX, MIN = (
         [ONE_SOURCE],
         types=(I16, U16, F16, I32, U32, F32),
         variants=_GROUPS,
+        also_returns=True,
         notes=[
             f"A disabled lane counts as the type's {loser} value, which is infinite for a float.",
             f"{_RESULTS} For the whole register, the bits of lane 1 are the index of the first winner.",

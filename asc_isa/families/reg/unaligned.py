@@ -53,7 +53,7 @@ def unaligned_instruction(
 
 
 LOAD = unaligned_instruction(
-    "asc_load", "Load 256 bytes from any element's address.", "src", [Form((dst(), anywhere("src")))]
+    "asc_load", "Load 256 bytes from any element's address.", "src", [Form((dst(), anywhere("src")))], also_returns=True
 )
 STORE = unaligned_instruction(
     "asc_store",

@@ -38,4 +38,10 @@ CONVERT_TO_INT = Instruction(
     variants={letter: CONVERSION_LETTERS[letter] for letter in "rafc"},
     notes=FLOAT_TO_INT.notes,
 )
-CONVERT_TO_HALF = Instruction("conv_f322f16o", "Round to half, to odd.", [Form((Param("value", F32),), returns=F16)])
+_TO_HALF = Form((Param("value", F32),), returns=F16)
+CONVERT_TO_HALF = Instruction(
+    "conv_f322f16o",
+    "Round to half, to odd.",
+    [_TO_HALF],
+    aliases=[_TO_HALF._replace(stem="asc_float2half_ro", products=ONLY_950)],
+)

@@ -46,3 +46,10 @@ STORE_UNCACHED_ON_A2 = Instruction(
     products=A2_A3,
     types=STORE_UNCACHED.types,
 )
+LOAD_UNCACHED = Instruction(
+    "asc_load_dev",
+    "Load from global memory, past the data cache: it sees other cores' stores without `asc_dcci`.",
+    [Form((gm("addr"),), returns=T)],
+    products=ONLY_950,
+    types=STORE_UNCACHED.types,
+)

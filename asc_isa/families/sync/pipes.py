@@ -62,13 +62,14 @@ BARRIER_ALL = Instruction(
     "asc_sync",
     "Finish the earlier calls of every pipe before any later one starts.",
     variants=dict.fromkeys(["", "_vec"]),
-    notes=["Despite its name, `asc_sync_vec` stops all pipes."],
+    notes=["Despite its name, `asc_sync_vec` without an id stops all pipes."],
 )
 AFTER_COPIES = Instruction(
     "asc_sync",
-    "Make PIPE_V and both copy pipes wait for the earlier copies of this one, through event `id`.",
+    "Make PIPE_V and both copy pipes wait for the earlier calls of this one, through event `id`.",
     [Form((Param("id", I32, low=0, high=7),))],
-    variants={"_mte2": Pipe.MTE2, "_mte3": Pipe.MTE3},
+    variants={"_mte2": Pipe.MTE2, "_mte3": Pipe.MTE3, "_vec": Pipe.V},
+    notes=["`asc_sync_vec` makes both copy pipes and PIPE_S wait."],
 )
 SCALAR_BARRIER = Instruction(
     "asc_sync_data_barrier",

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from asc_isa.dtypes import BF16, F16, F32, I8, I16, I32, DType
 from asc_isa.faults import Code
-from asc_isa.instruction import Instruction
+from asc_isa.instruction import Form, Instruction
 from asc_isa.rules import Rule
 
 
@@ -30,11 +30,15 @@ SET_ATOMIC = Instruction(
     variants={
         f"{operation}_{name}": AtomicMode(operation, dtype)
         for operation in ATOMIC_OPERATIONS
-        for name, dtype in _TYPES.items()
+        for name, dtype in {**_TYPES, "int32": I32}.items()
     },
     rules=[WHOLE_ELEMENTS],
 )
-SET_ATOMIC_NONE = Instruction("asc_set_atomic_none", "Make later copies to global memory overwrite it again.")
+SET_ATOMIC_NONE = Instruction(
+    "asc_set_atomic_none",
+    "Make later copies to global memory overwrite it again.",
+    aliases=[Form(stem="asc_disable_dma_atomic")],
+)
 
 SET_ATOMIC_OPERATION = Instruction(
     "set_atomic_",

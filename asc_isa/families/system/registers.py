@@ -22,9 +22,19 @@ CHIP_CONSTANTS = Instruction(
 )
 CYCLES = Instruction(
     "asc_get_system_cycle",
-    "The cycle counter. ascsim has no clock: a core's first read in a launch gives 1, the next 2, and so on.",
+    "Cycles, or the time. ascsim has no clock: a core's first read in a launch gives 1, the next 2, and so on.",
     _NUMBER,
+    aliases=[Form(returns=I64, stem="asc_get_system_clock")],
 )
+IDLE_SLOTS = Instruction(
+    "asc_get_pipe_",
+    "The free places in a pipe's queue of calls.",
+    [Form(suffix="_idle_slot_count", returns=U64)],
+    variants=dict.fromkeys(["mte1", "mte2", "mte3", "v", "m", "fix"]),
+    products=ONLY_950,
+    refused="how full a pipe's queue is, which depends on the chip's timing",
+)
+NO_OPERATION = Instruction("asc_nop", "Do nothing for a cycle.", products=ONLY_950)
 STATUS = Instruction(
     "asc_get_status",
     "The flags for overflow, underflow and NaN. ascsim keeps none: always 0, with a note that says so.",

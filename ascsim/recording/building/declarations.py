@@ -13,12 +13,12 @@ from typing import Any
 from asc_isa import enums, registry
 from asc_isa.builtins import registry as builtins
 from asc_isa.builtins.mapping import Builtin
-from asc_isa.builtins.reg.tags import TagType
 from asc_isa.dtypes import U32, VOID, DType
-from asc_isa.enums import ConfigType, EnumType
+from asc_isa.enums import ConfigType, EnumType, TagType
 from asc_isa.instruction import Overload
 from asc_isa.params import (
     ADDRESS_REGISTER,
+    MASK_REGISTER,
     REGISTER_NAMES,
     ArrayType,
     Default,
@@ -29,13 +29,14 @@ from asc_isa.params import (
 )
 from asc_isa.products import QUALIFIERS, Product, Unit
 
-# `include/ascsim/prelude.h` has these, since the program knows their values without asking.
+# `include/ascsim/prelude.h` has these, since the program finds their values without asking.
 _IN_PRELUDE = {
     "asc_get_block_idx",
     "asc_get_block_num",
     "asc_get_sub_block_id",
     "asc_get_sub_block_num",
     "asc_get_vf_len",
+    "asc_load_dev",
 }
 
 
@@ -47,14 +48,17 @@ def _c_enums() -> list[EnumType]:
 
 @cache
 def _member_counts() -> Counter[str]:
-    return Counter(member for enum in _c_enums() for member in enum.values)
+    return Counter(member for enum in _c_enums() if not enum.scoped for member in enum.values)
 
 
 def _telling_words(enum: EnumType) -> list[str]:
     """Returns the words that show that a source needs the enumeration. `dec` and `inc` may be the program's own."""
-    if isinstance(enum, TagType):
+    if isinstance(enum, TagType) and not enum.name.startswith("asc_"):
         return []  # programs have their own `Mode` or `BLK`
-    return [enum.name, *(member for member in enum.values if not member.islower())]
+    names = [enum.name, *(name for name, named in enums.OTHER_NAMES.items() if named is enum)]
+    if enum.scoped and enum.name.startswith("asc_"):
+        return names
+    return [*names, *(member for member in enum.values if not member.islower())]
 
 
 def is_register(type_: Any) -> bool:
@@ -108,13 +112,14 @@ class Declarations:
             body = f'::ascsim::ask_bits("{name}", {{}}); return {{}};'
             return self._functions.append(f"template <class... A> ::ascsim::Refused {name}(A&&...) {{ {body} }}")
         overloads = [overload for overload in (here if is_builtin else overloads) if not overload.instruction.refused]
-        if len(results := {overload.returns for overload in overloads}) == 1 and is_register(overloads[0].returns):
-            self.register_results[name] = str(overloads[0].returns)
+        results = {overload.returns for overload in overloads if overload.returns}
+        if results and all(map(is_register, results)):  # of several, C++ deduces which
+            self.register_results[name] = str(*results) if len(results) == 1 else "::ascsim::Register"
         prototypes: dict[tuple[str, ...], tuple[Overload, tuple[Param, ...]]] = {}
         for overload in sorted(overloads, key=lambda overload: product not in overload.products):
             for params in c_params(overload):
                 # A builtin converts its scalars, and so must a function whose result's type they choose.
-                converts = is_builtin or (len(results) > 1 and all(isinstance(param.type, DType) for param in params))
+                converts = is_builtin or (len(results) > 1 and bool(overload.returns) and _only_scalars_differ(params))
                 prototypes.setdefault(tuple(self._c_type(param, converts) for param in params), (overload, params))
         for c_types, (overload, params) in prototypes.items():
             self._define(overload, params, c_types)
@@ -169,13 +174,17 @@ class Declarations:
         lines = [f"namespace ascsim::spaces {{ {spaces} }}"]
         lines += [f"constexpr int {name} = {value};" for name, value in enums.CONSTANTS.items() if name in words]
         lines += [_definition(type_) for type_ in types]
-        other_names = {**REGISTER_NAMES, "Pat": enums.MASK_PATTERN}
+        other_names = {**REGISTER_NAMES, **enums.OTHER_NAMES, "Pat": enums.MASK_PATTERN}
         lines += [
             f"using {name} = {type_};"
             for name, type_ in other_names.items()
             if name in words and type_ in types and name != str(type_)
         ]
         return "\n".join(lines + self._functions) + "\n"
+
+
+def _only_scalars_differ(params: Sequence[Param]) -> bool:
+    return all(isinstance(param.type, DType) or param.type is MASK_REGISTER for param in params)
 
 
 def _operand(param: Param, name: str) -> str:

@@ -17,6 +17,8 @@ from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
 from interpreter.plans.regions import Region
 
+_SLOPES_AT = 1 << 16  # in the addresses of FB
+
 
 def _rows(pointer: Pointer, count: int, length: int, gap: int, dtype: DType = U8) -> Region:
     """Returns `count` rows of `length` bytes, with `gap` bytes between them."""
@@ -57,9 +59,13 @@ def load_biases(call: Call, context: CallContext) -> Effects:
 
 @meaning(TO_FIXPIPE)
 def load_words(call: Call, context: CallContext) -> Effects:
-    if call["dst"].address >> 16:
-        raise not_simulated("the table of ReLU slopes, which no source describes", operand="dst")
-    return _copy(call, call["dst"], call["src"], 64 if call.product is Product.A950 else 128)
+    dst = call["dst"]
+    if dst.address >= _SLOPES_AT:
+        if call.product is not Product.A950 or call.get("dst_gap_size"):
+            what = "a copy to the table of ReLU slopes on A2 and A3, or with gaps, whose units the sources leave open"
+            raise not_simulated(what, operand="dst")
+        dst = Pointer(Space.SLOPES, dst.dtype, dst.address - _SLOPES_AT, operand="dst")
+    return _copy(call, dst, call["src"], 64 if call.product is Product.A950 else 128)
 
 
 @meaning(TO_GM)

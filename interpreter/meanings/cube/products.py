@@ -1,4 +1,4 @@
-from asc_isa.dtypes import F32, I8, Rounding
+from asc_isa.dtypes import I8
 from asc_isa.families.cube.products import MMAD, MMAD_INT4, MMAD_MX, MMAD_SPARSE, SET_HF32_ROUNDING, SET_MODE
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import disputed, not_simulated
@@ -26,10 +26,6 @@ def multiply(call: Call, context: CallContext) -> Effects:
     if not (m and k and n):
         return None
     instruction, mode = call.overload.instruction, current_mode(context)
-    if mode.hf32 is Rounding.NEAREST_AWAY and a.dtype is F32:
-        context.report(
-            disputed("HF32 rounds ties away from zero, as PTO's device test expects; the page says towards it")
-        )
     if mode.hif8 and a.dtype is I8:
         context.report(disputed("int8 operands stay integers, though the example of `asc_enable_hif8` converts them"))
     if a.dtype is I8 and 0 < k % BLOCK <= BLOCK // 2:

@@ -1,24 +1,15 @@
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from asc_isa.dtypes import F32, I4, I16, I32, VOID, DType
+from asc_isa.dtypes import I4, I16, I32, U8, VOID, DType
 from asc_isa.families.cube.stores import (
     CONFIGURED,
     DN_UNIT_FLAG,
     FINITE_SCALES,
-    GET_TABLES,
-    GET_TABLES_WORD,
-    SET_BATCH,
-    SET_QUANT,
-    SET_QUANT_POST,
-    SET_ROW_STRIDE,
-    SET_SLOPE,
-    SET_SLOPE_WORD,
-    SET_TABLES,
-    TABLES_WORD,
     TO_GM,
     TO_L1,
     TO_UB,
@@ -29,15 +20,23 @@ from asc_isa.families.cube.stores import (
 )
 from asc_isa.faults import Fault, disputed, not_simulated
 from asc_isa.instruction import Call
-from asc_isa.numerics import Array, encode_scalar
+from asc_isa.numerics import Array, pack_nibbles
 from asc_isa.products import BLOCK, Pipe, Product, Space
 from asc_isa.values import Pointer
-from interpreter.checks.unit_flags import CLEAR_UNIT_FLAGS, under_unit_flag
+from interpreter.checks.unit_flags import under_unit_flag
 from interpreter.chip.signals import Effects
-from interpreter.meanings import meaning, no_effect
+from interpreter.meanings import meaning
+from interpreter.meanings.cube.store_registers import BATCH, ROW, ROW_STRIDE, SLOPE, WIDTH
 from interpreter.meanings.cube.targets import check_peer, check_size, distinct
 from interpreter.meanings.shared.atomics import atomically
-from interpreter.meanings.shared.fixpipe import QUANT_WORD, TABLES, Fixpipe, current_words, saturates, scale_of
+from interpreter.meanings.shared.fixpipe import (
+    QUANT_WORD,
+    Fixpipe,
+    current_slopes,
+    current_words,
+    saturates,
+    scale_of,
+)
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext, Setting
 from interpreter.plans.effects import Plan, all_bits
@@ -45,8 +44,7 @@ from interpreter.plans.regions import Region
 from interpreter.plans.settings import ATOMIC_MODE, EXPECTS_UNDEFINED, saturates_floats
 
 _V = TypeVar("_V")
-_WIDTH = 16  # columns of a fractal of L0C
-_ROW = _WIDTH * 4  # bytes
+_FOUR_BIT_WIDTH = 4 * WIDTH  # columns of an NZ fractal
 _UNDESCRIBED = {
     "clip_relu_pre": "clipping, whose limit no call of the C API sets",
     **dict.fromkeys(("quant_post", "relu_post", "clip_relu_post"), "the fixpipe's second stage"),
@@ -54,47 +52,6 @@ _UNDESCRIBED = {
     "c0_pad_en": "the fixpipe's padding of channels",
     "broadcast_en": "the fixpipe's broadcast",
 }
-
-
-class MatrixBatch(NamedTuple):
-    matrices: int = 1
-    src_bytes: int = 0
-    dst_elements: int = 0
-
-
-BATCH: Setting[MatrixBatch | None] = Setting("fixpipe batch", None)
-ROW_STRIDE: Setting[int | None] = Setting("fixpipe row stride", None)
-SLOPE: Setting[int | None] = Setting("leaky ReLU slope", None)
-
-meaning(SET_ROW_STRIDE)(lambda call, context: context.set(ROW_STRIDE, call["config"] >> 48 or None))
-meaning(SET_QUANT)(lambda call, context: context.set(QUANT_WORD, call["config"]))
-meaning(SET_SLOPE)(lambda call, context: context.set(SLOPE, encode_scalar(float(call["config"]), F32)))
-meaning(SET_SLOPE_WORD)(lambda call, context: context.set(SLOPE, call["config"]))
-meaning(GET_TABLES)(lambda call, context: context.result(context.get(TABLES)[call.variant]))
-no_effect(SET_QUANT_POST)
-
-
-@meaning(*SET_BATCH)
-def set_batch(call: Call, context: CallContext) -> None:
-    unit = _ROW if call.product is Product.A950 else _WIDTH * _ROW
-    if call.product is Product.A950 and call["nd_num"] > 1:
-        message = "`src_nd_stride` counts 64 bytes, as for the same register in the C++ API; this call's page says 32"
-        context.report(disputed(message, operand="src_nd_stride"))
-    context.set(BATCH, MatrixBatch(call["nd_num"], call["src_nd_stride"] * unit, call["dst_nd_stride"]))
-
-
-@meaning(SET_TABLES)
-def set_tables(call: Call, context: CallContext) -> Effects:
-    context.set(TABLES, (call["relu_pre"], call["quant_pre"], int(call["enable_unit_flag"])))
-    return CLEAR_UNIT_FLAGS if call["enable_unit_flag"] else None
-
-
-@meaning(GET_TABLES_WORD)
-def get_tables_word(call: Call, context: CallContext) -> None:
-    word = 0
-    for param, value in zip(SET_TABLES.forms[0].params, context.get(TABLES)):
-        word = TABLES_WORD.put(word, param.name, value)
-    context.result(word)
 
 
 def _needed(context: CallContext, setting: Setting[_V | None], operand: str, setter: str) -> _V:
@@ -111,10 +68,6 @@ def _bad_scale(words: Array | int, operand: str) -> Fault | None:
     return FINITE_SCALES.broken(operand, f"found {bad[0]}", "build the word with `quant(scale)`") if len(bad) else None
 
 
-def _inspect_table(values: Array, words: Array) -> Fault | None:
-    return _bad_scale(words, "quant_pre")
-
-
 def _word(context: CallContext, setting: Setting[int | None], operand: str, setter: str) -> int:
     word = _needed(context, setting, operand, setter)
     if fault := _bad_scale(word, operand):
@@ -129,7 +82,7 @@ class Placement(NamedTuple):
     row: int
     group: int
     column: int
-    width: int = _WIDTH
+    width: int = WIDTH
 
     def region(self, pointer: Pointer, dtype: DType, shape: tuple[int, int, int]) -> Region:
         count, m, n = shape
@@ -139,7 +92,7 @@ class Placement(NamedTuple):
             return regions.strided(pointer, (count, m, n // self.width, self.width), self[:4], dtype)
         group, column = np.divmod(np.arange(n), self.width)
         # Where 8-bit fractals merge in pairs, an odd last one keeps its own width.
-        row = np.where((group == n // self.width) & (self.width > _WIDTH), _WIDTH, self.row)
+        row = np.where((group == n // self.width) & (self.width > WIDTH), WIDTH, self.row)
         offsets = np.arange(m)[:, None] * row + (group * self.group + column * self.column)
         return regions.indexed(pointer, np.arange(count)[:, None, None] * self.matrix + offsets, dtype)
 
@@ -147,9 +100,9 @@ class Placement(NamedTuple):
 def _placements(call: Call, context: CallContext, size: int) -> tuple[int, Placement, Placement]:
     """Returns how many matrices there are, and where they lie in L0C and in the target."""
     layout, stride, on_950 = layout_of(call), call[spelt(call, "dst_stride")], call.product is Product.A950
-    source = Placement(0, _ROW, call[spelt(call, "src_stride")] * _ROW, 4)
+    source = Placement(0, ROW, call[spelt(call, "src_stride")] * ROW, 4)
     if layout == "NZ":
-        width = 8 if call[spelt(call, "split")] else 32 if size == 1 else _WIDTH
+        width = 8 if call[spelt(call, "split")] else 32 if size == 1 else WIDTH
         if not on_950 and call["n_size"] > width:
             message = "on A2 and A3 this counts blocks of 32 bytes, as PTO's device tests do; the page says elements"
             context.report(disputed(message, operand=spelt(call, "dst_stride")))
@@ -162,8 +115,8 @@ def _placements(call: Call, context: CallContext, size: int) -> tuple[int, Place
         step = _needed(context, ROW_STRIDE, "nz2dn_en", "asc_set_l0c2gm_channel_para 1 << 48")
         if step != 1 and call[spelt(call, "unit_flag")]:
             raise DN_UNIT_FLAG.broken(spelt(call, "unit_flag"), f"the row stride is {step}", "use 0, and an event")
-        source, row, column = source._replace(row=step * _ROW), column, row
-    return batch.matrices, source, Placement(batch.dst_elements * size, row, _WIDTH * column, column)
+        source, row, column = source._replace(row=step * ROW), column, row
+    return batch.matrices, source, Placement(batch.dst_elements * size, row, WIDTH * column, column)
 
 
 def _refuse_undescribed(call: Call) -> None:
@@ -171,34 +124,80 @@ def _refuse_undescribed(call: Call) -> None:
         if call.get(name):
             raise not_simulated(what, operand=name, help="no source says what it computes: use 0")
     target = conversion_of(call).target
-    if target in (I4, I16):
-        raise not_simulated(f"{mode_of(call)}, whose arithmetic no source gives", operand="quant_pre")
-    if call["relu_pre"] == 3:
-        raise not_simulated("a ReLU slope for each column, whose table no source describes", operand="relu_pre")
-    if call["relu_pre"] == 2 and target is I32:
-        raise not_simulated("a leaky ReLU on unconverted integers, which no source describes", operand="relu_pre")
+    mode, on_950 = mode_of(call), call.product is Product.A950
+    if mode.endswith("DEQS16"):
+        way_out = "on A2 and A3, SHIFTS322S16 gives int16"
+        raise not_simulated(f"{mode}, whose arithmetic no source gives", operand="quant_pre", help=way_out)
+    if target is I4 and not on_950:
+        raise not_simulated(f"{mode} on A2 and A3, where no source gives its offset's field", operand="quant_pre")
+    if call["relu_pre"] == 3 and not on_950:
+        raise not_simulated("a ReLU slope for each column on A2 and A3", operand="relu_pre")
+    if call["relu_pre"] > 1 and target in (I16, I32):
+        raise not_simulated("a leaky ReLU on unscaled integers, which no source describes", operand="relu_pre")
 
 
-def _converting(call: Call, context: CallContext, source: Region, target: Region, n: int) -> Plan:
+class Target(NamedTuple):
+    """Where the results go. `arrange` turns them, as rows of N, into the region's elements."""
+
+    region: Region
+    arrange: Callable[[Array], Array]
+
+
+def _target(dst: Pointer, dtype: DType, placement: Placement, shape: tuple[int, int, int]) -> Target:
+    region = placement.region(dst, dtype, shape)
+    return Target(region, lambda results: results.reshape(region.shape))
+
+
+def _four_bit_target(dst: Pointer, layout: str, placement: Placement, shape: tuple[int, int, int]) -> Target:
+    """`placement` counts 4-bit values here, and so its strides are twice the bytes."""
+    count, m, n = shape
+    if layout == "NZ":
+        groups = -(-n // _FOUR_BIT_WIDTH)
+        strides = (_FOUR_BIT_WIDTH // 2, placement.group // 2, 1)
+        region = regions.strided(dst, (m, groups, _FOUR_BIT_WIDTH // 2), strides, U8)
+        padding = ((0, 0), (0, groups * _FOUR_BIT_WIDTH - n))
+        return Target(region, lambda results: pack_nibbles(np.pad(results, padding)).reshape(region.shape))
+    if placement.matrix % 2 and count > 1:
+        raise not_simulated("4-bit matrices that start in the middle of a byte", help="use an even `dst_nd_stride`")
+    if layout == "ND":
+        region = regions.strided(dst, (count, m, n // 2), (placement.matrix // 2, placement.row // 2, 1), U8)
+        return Target(region, lambda results: pack_nibbles(results).reshape(region.shape))
+    region = regions.strided(dst, (count, n, m // 2), (placement.matrix // 2, placement.column // 2, 1), U8)
+    return Target(region, lambda results: pack_nibbles(results.reshape(shape).swapaxes(1, 2)))
+
+
+def _converting(call: Call, context: CallContext, source: Region, target: Target, dtype: DType, n: int) -> Plan:
     mode, relu = mode_of(call), call["relu_pre"]
-    if mode == "NoQuant" and not relu and source.shape == target.shape:
-        return Plan([source], [target])
-    convert = Fixpipe(call.product, target.dtype, relu == 1, mode.endswith("HYBRID"), saturates(context, target.dtype))
-    slope = _word(context, SLOPE, "relu_pre", "asc_set_l0c2gm_lrelu_alpha") if relu == 2 else None
-    reads, word, inspect = [source], None, None
+    if mode == "NoQuant" and not relu and source.shape == target.region.shape:
+        return Plan([source], [target.region])
+    convert = Fixpipe(call.product, dtype, relu == 1, mode.endswith("HYBRID"), saturates(context, dtype))
+    # Each of the two factors is one word for the matrix, or a table with a word for each column.
+    words: dict[str, int] = {}
+    tables: dict[str, Pointer] = {}
+    if relu == 2:
+        words["relu_pre"] = _word(context, SLOPE, "relu_pre", "asc_set_l0c2gm_lrelu_alpha")
+    elif relu == 3:
+        tables["relu_pre"] = current_slopes(context, "relu_pre")
     if mode.startswith("V"):
-        reads.append(regions.dense(current_words(context, "quant_pre"), n))
-        inspect = _inspect_table
+        tables["quant_pre"] = current_words(context, "quant_pre")
     elif conversion_of(call).scaled:
-        word = _word(context, QUANT_WORD, "quant_pre", "asc_set_l0c_copy_prequant")
+        words["quant_pre"] = _word(context, QUANT_WORD, "quant_pre", "asc_set_l0c_copy_prequant")
 
-    def compute(values: Array, words: Array | int | None = word) -> Array:
-        return convert(values.reshape(-1, n), words, slope).reshape(target.shape)
+    def compute(values: Array, *rows: Array) -> Array:
+        factors: dict[str, Array | int] = {**words, **dict(zip(tables, rows))}
+        return target.arrange(convert(values.reshape(-1, n), factors.get("quant_pre"), factors.get("relu_pre")))
 
-    def flow(values: Array, words: Array | int = 0) -> Array:
-        return all_bits((values.reshape(-1, n) != 0) | (words != 0), f"<u{target.dtype.size}").reshape(target.shape)
+    def flow(values: Array, *rows: Array) -> Array:
+        undefined = values.reshape(-1, n) != 0
+        for row in rows:
+            undefined = undefined | (row != 0)
+        return target.arrange(all_bits(undefined, f"<u{dtype.size}"))
 
-    return Plan(reads, [target], compute, flow, inspect)
+    def inspect(values: Array, *rows: Array) -> Fault | None:
+        return next(filter(None, map(_bad_scale, rows, tables)), None)
+
+    reads = [source, *(regions.dense(table, n) for table in tables.values())]
+    return Plan(reads, [target.region], compute, flow, inspect if tables else None)
 
 
 @meaning(TO_GM, TO_L1, TO_UB)
@@ -219,12 +218,16 @@ def store(call: Call, context: CallContext) -> Effects:
         starts = {0: 0, 1: m * in_l0c.row}
     elif call.get("dual_dst_ctl") == 2:
         n //= 2
-        starts = {0: 0, 1: n // _WIDTH * in_l0c.group}
+        starts = {0: 0, 1: n // WIDTH * in_l0c.group}
     plans = []
     for peer, start in starts.items():
         source = in_l0c.region(src.plus_bytes(start), src.dtype, (count, m, n))
-        target = distinct(context, in_target.region(dst, dtype, (count, m, n)).of_peer(peer))
-        plans.append(_converting(call, context, source, target, n))
+        if dtype is I4:
+            target = _four_bit_target(dst, layout_of(call), in_target, (count, m, n))
+        else:
+            target = _target(dst, dtype, in_target, (count, m, n))
+        target = target._replace(region=distinct(context, target.region.of_peer(peer)))
+        plans.append(_converting(call, context, source, target, dtype, n))
     if dst.space is Space.GM:
         mode = context.get(ATOMIC_MODE)
         plan = plans[0]._replace(expects_undefined=context.get(EXPECTS_UNDEFINED))

@@ -1,6 +1,6 @@
 import numpy as np
 
-from asc_isa.dtypes import U32
+from asc_isa.dtypes import F16, U32
 from asc_isa.families.reg import arithmetic as declared
 from asc_isa.faults import disputed, not_simulated
 from asc_isa.instruction import Call, Instruction
@@ -15,6 +15,7 @@ from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, filled
 from interpreter.plans.operands import scalar_operand
+from interpreter.plans.regions import Region
 from interpreter.plans.settings import saturates_integers
 
 
@@ -90,24 +91,36 @@ def to_integral(call: Call, context: CallContext) -> Plan:
     return _lanewise(call, context, lambda values: round_to_integral(values, rounding))
 
 
-@meaning(declared.AXPY, declared.MADD, declared.MADD_BFLOAT16)
-def multiply_add(call: Call, context: CallContext) -> Plan:
-    dtype = call.dtype
+@meaning(declared.AXPY)
+def add_multiple(call: Call, context: CallContext) -> Plan:
+    dtype, value = call.dtype, scalar_operand(call, "value")
     fused = arithmetic.fused(dtype, dtype, saturates_half(dtype, context))
-    reads = [regions.register(call["dst"]), *sources(call)]
-    if "value" not in call:
-        return under_mask(call, reads, fused)
-    value = scalar_operand(call, "value")
-    return under_mask(call, reads, lambda dst, src: fused(src, value, dst))
+    return under_mask(call, [regions.register(call["dst"]), *sources(call)], lambda dst, src: fused(src, value, dst))
+
+
+def _multiply_add(call: Call, context: CallContext, reads: list[Region]) -> Plan:
+    saturate = saturates_half(call.dtype, context)
+    doubt = Watch(arithmetic.roundings_differ(saturate), lambda *lane: arithmetic.rounded_twice())
+    watches = [doubt] if call.dtype is F16 else []
+    return under_mask(call, reads, arithmetic.multiply_add_950(call.dtype, saturate), watches=watches)
+
+
+@meaning(declared.MADD, declared.MADD_BFLOAT16)
+def multiply_add(call: Call, context: CallContext) -> Plan:
+    return _multiply_add(
+        call, context, sources(call) if "src2" in call else [regions.register(call["dst"]), *sources(call)]
+    )
 
 
 @meaning(declared.ACCUMULATE)
 def accumulate(call: Call, context: CallContext) -> Plan:
-    dtype, reads = call.dtype, [*sources(call), regions.register(call["dst"])]
-    if dtype.is_float:
-        return under_mask(call, reads, arithmetic.fused(dtype, dtype, saturates_half(dtype, context)))
+    reads = [*sources(call), regions.register(call["dst"])]
+    if call.dtype.is_float:
+        return _multiply_add(call, context, reads)
     if saturates_integers(context):
-        raise not_simulated("`vmula` of integers in the saturation mode", help="clear bit 53 of the control register")
+        raise not_simulated(
+            f"`{call.overload.name}` of integers that saturate", help="clear bit 53 of the control register"
+        )
     return under_mask(call, reads, lambda a, b, c: a * b + c)
 
 
@@ -142,8 +155,13 @@ def add_with_carry(call: Call, context: CallContext) -> Plan:
 
 @meaning(declared.DUPLICATE)
 def duplicate(call: Call, context: CallContext) -> Plan:
-    first = regions.dense(call["src"], 1)
-    return under_mask(call, [first], lambda lane: lane, spread=lambda values, missing: missing[0])
+    position = VL // call.dtype.size - 1 if call.variant else 0
+    return under_mask(
+        call,
+        [regions.dense(call["src"].plus(position), 1)],
+        lambda lane: lane,
+        spread=lambda values, missing: missing[0],
+    )
 
 
 @meaning(declared.DUPLICATE_SCALAR)

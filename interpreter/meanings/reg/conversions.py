@@ -5,7 +5,13 @@ from typing import Any
 import numpy as np
 
 from asc_isa.dtypes import BF16, E4M3, E5M2, F16, F32, I16, U32, UNSIGNED_OF_SIZE, DType, Rounding
-from asc_isa.families.reg.conversions import BFLOAT16_TO_NEAREST_HALF, CONVERSIONS, EXP_SUB, MULTIPLY_TO_HALF
+from asc_isa.families.reg.conversions import (
+    BFLOAT16_TO_NEAREST_HALF,
+    CONVERSIONS,
+    EXP_SUB,
+    MULTIPLY_TO_HALF,
+    chosen_part,
+)
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import disputed
 from asc_isa.instruction import Call
@@ -32,7 +38,7 @@ def _part_of(call: Call, name: str, slot: int, part: int) -> Region:
 
 def _converting(call: Call, function: Function, watches: list[Watch]) -> Plan:
     """Returns the plan of a conversion. `function` turns stored source elements into stored target elements."""
-    (source, target), part = call.overload.types, call.variant.part
+    (source, target), part = call.overload.types, chosen_part(call, call.variant.part)
     slot, element = _slot_size(source, target), UNSIGNED_OF_SIZE[target.size]
     in_slots = UNSIGNED_OF_SIZE[slot].storage
     if source.bits <= target.bits:
@@ -124,18 +130,13 @@ def bfloat16_to_nearest_half(call: Call, context: CallContext) -> Plan:
 @meaning(MULTIPLY_TO_HALF)
 def multiply_to_half(call: Call, context: CallContext) -> Plan:
     value, (to_half, _) = stored_scalar(call["value"], F32), _saturating(call, context)
-
-    def is_tie(lanes: Array) -> Array:
-        return np.abs(to_half(lanes * value)) > np.abs((lanes * value).astype(np.float16))
-
-    message = "a tie is rounded away from zero, as the pages say, but this call's successor is named for ties to even"
-    return _converting(call, lambda lanes: to_half(lanes * value), [Watch(is_tie, lambda lane: disputed(message))])
+    return _converting(call, lambda lanes: to_half(lanes * value), [])
 
 
 @meaning(EXP_SUB)
 def exp_of_difference(call: Call, context: CallContext) -> Plan:
     dtype = call.dtype
-    part = call.variant if dtype is F16 else 0
+    part = chosen_part(call, call.variant) if dtype is F16 else 0
     return under_mask(
         call,
         [_part_of(call, name, F32.size, part) for name in ("src0", "src1")],

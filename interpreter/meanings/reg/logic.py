@@ -84,11 +84,6 @@ def select(call: Call, context: CallContext) -> Plan:
     return Plan(reads + merged, [dst], choose, ValueDependentFlow(flow))
 
 
-def _shift_left_keeping_sign(values: Array, distance: Array | int) -> Array:
-    shifted, limits = arithmetic.shift_left(values, distance), np.iinfo(values.dtype)
-    return shifted & limits.max | (values & limits.min) * (distance <= limits.bits)
-
-
 _NEGATIVE_DISTANCE = Watch(
     lambda values, distance: distance < 0,
     lambda value, distance: disputed(
@@ -97,13 +92,9 @@ _NEGATIVE_DISTANCE = Watch(
         found=f"found {distance[0]}",
     ),
 )
-_SIGN_CHANGES = (
-    "a signed shift would change the sign bit: ascsim keeps the sign, as the older pages say, "
-    "but the newer page and PTO's device tests let the bits wrap"
-)
 
 
-def _shift(call: Call, forwards: Function, backwards: Function, *, keeps_sign: bool = False) -> Plan:
+def _shift(call: Call, forwards: Function, backwards: Function) -> Plan:
     scalar = (call["value"],) if "value" in call else ()
 
     def per_lane(values: Array, distance: Array) -> Array:
@@ -113,23 +104,13 @@ def _shift(call: Call, forwards: Function, backwards: Function, *, keeps_sign: b
         other_way: Array = backwards(values, -distance)
         return np.where(distance < 0, other_way, shifted)
 
-    def differs(values: Array, *distances: Array) -> Array:
-        (distance,) = distances or scalar
-        return (forwards(values, distance) != arithmetic.shift_left(values, distance)) & (distance >= 0)
-
     watches = [] if scalar else [_NEGATIVE_DISTANCE]
-    if keeps_sign:
-        watches.insert(
-            0, Watch(differs, lambda value, by=scalar: disputed(_SIGN_CHANGES, found=f"{value[0]} << {by[0]}"))
-        )
     function: Function = (lambda values: forwards(values, *scalar)) if scalar else per_lane
     return under_mask(call, sources(call), function, watches=watches)
 
 
 @meaning(logic.SHIFT_LEFT)
 def shift_left(call: Call, context: CallContext) -> Plan:
-    if call.dtype.signed:
-        return _shift(call, _shift_left_keeping_sign, arithmetic.shift_right, keeps_sign=True)
     return _shift(call, arithmetic.shift_left, arithmetic.shift_right)
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from asc_isa.dtypes import I64, U8, U32
 from asc_isa.families.reg import squeeze as declared
+from asc_isa.families.reg.addressing import POST_UPDATE
 from asc_isa.families.reg.squeeze import ALTERNATES
 from asc_isa.families.reg.unaligned import CONTINUES
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import VL
 from asc_isa.values import Pointer
-from interpreter.chip.signals import Effects
+from interpreter.chip.signals import Effect
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.lanes import lanes_of, zeroed
 from interpreter.meanings.reg.unaligned_state import (
@@ -50,7 +51,11 @@ def get_count(call: Call, context: CallContext) -> Plan:
 
 @meaning(declared.STORE_COUNT)
 def store_count(call: Call, context: CallContext) -> Plan:
-    return Plan([regions.dense(_TOTAL, 1, U32)], [regions.dense(call["dst"], 1)])
+    dst = call["dst"].plus_bytes(call.get("offset", 0))
+    if call.tag == POST_UPDATE:
+        context.update("dst", dst)
+        dst = call["dst"]
+    return Plan([regions.dense(_TOTAL, 1, U32)], [regions.dense(dst, 1)])
 
 
 def _to_front(enabled: Array, lanes: Array) -> Array:
@@ -59,7 +64,7 @@ def _to_front(enabled: Array, lanes: Array) -> Array:
 
 
 @meaning(declared.SQUEEZE)
-def squeeze(call: Call, context: CallContext) -> Plan:
+def squeeze(call: Call, context: CallContext, into: str = "dst") -> Plan:
     width = call.dtype.size
 
     def flow(values: Sequence[Array], missing: Sequence[Array]) -> Array:
@@ -70,14 +75,14 @@ def squeeze(call: Call, context: CallContext) -> Plan:
 
     return Plan(
         [regions.register(call["mask"]), regions.register(call["src"])],
-        [regions.register(call["dst"])],
+        [regions.register(call[into])],
         lambda mask, lanes: _to_front(lanes_of(mask, width), lanes),
         ValueDependentFlow(flow),
     )
 
 
 @meaning(declared.SQUEEZE_AND_COUNT)
-def squeeze_and_count(call: Call, context: CallContext) -> Effects:
+def squeeze_and_count(call: Call, context: CallContext, into: str = "dst") -> list[Effect]:
     if context.get(_AWAITS_STORE):
         way_out = "put `asc_storeunalign_postupdate` between the two, or use `asc_squeeze`"
         raise ALTERNATES.broken(None, "the lanes of the last one were not stored", way_out)
@@ -94,7 +99,7 @@ def squeeze_and_count(call: Call, context: CallContext) -> Effects:
 
     total = regions.dense(_TOTAL, 1)
     counted = Plan([regions.register(call["mask"]), total], [total, regions.dense(_LAST, 1)], count, flow)
-    return [counted, squeeze(call, context)]
+    return [counted, squeeze(call, context, into)]
 
 
 def _check_squeezed_stream(call: Call, context: CallContext, register: Pointer) -> None:
@@ -109,7 +114,7 @@ def _stored_up_to(offset: int) -> Plan:
 
 
 @meaning(declared.STORE_SQUEEZED)
-def store_squeezed(call: Call, context: CallContext) -> DataDependent:
+def store_squeezed(call: Call, context: CallContext, squeezed: str = "src1") -> DataDependent:
     if not context.get(_AWAITS_STORE):
         raise ALTERNATES.broken(None, "no squeeze is waiting for a store", "call `asc_squeeze_with_status` first")
     register, base = call["src0"], call["dst"]
@@ -121,11 +126,16 @@ def store_squeezed(call: Call, context: CallContext) -> DataDependent:
         total, size, stored = map(int, counters.require())
         if not size:
             return []
-        source, dst = regions.dense(call["src1"], size, U8), base.plus_bytes(total - size)
+        source, dst = regions.dense(call[squeezed], size, U8), base.plus_bytes(total - size)
         stores = appended(register, dst, base.address + stored, source, size, as_they_are)
         return [stores, _stored_up_to(tail_from(base.address + stored, base.address + total) - base.address)]
 
     return DataDependent([regions.register(COUNTERS._replace(operand="AR"))], under)
+
+
+@meaning(declared.SQUEEZE_AND_STORE)
+def squeeze_and_store(call: Call, context: CallContext) -> list[Effect]:
+    return [*squeeze_and_count(call, context, "squeezed"), store_squeezed(call, context, "squeezed")]
 
 
 @meaning(declared.FLUSH_SQUEEZED)

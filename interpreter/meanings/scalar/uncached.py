@@ -6,7 +6,7 @@ from interpreter.meanings import meaning
 from interpreter.meanings.shared.arithmetic import Function, maximum, minimum
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Flow, Plan, filled
+from interpreter.plans.effects import Flow, Plan, filled, to_variable
 from interpreter.plans.operands import scalar_operand
 
 # From what memory holds, and the operands in their order.
@@ -37,3 +37,8 @@ def atomic(call: Call, context: CallContext) -> Plan:
 def store(call: Call, context: CallContext) -> Plan:
     value = scalar_operand(call, "value")
     return filled(regions.dense(call["addr"], 1), value)
+
+
+@meaning(uncached.LOAD_UNCACHED)
+def load(call: Call, context: CallContext) -> Plan:
+    return to_variable(regions.dense(call["addr"], 1))

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from asc_isa.dtypes import F16, DType, Rounding
+from asc_isa.faults import Fault, disputed
 from asc_isa.numerics import Array, as_signed, convert, decode, encode, fused_multiply_add, largest
 
 Function = Callable[..., Array]
@@ -104,6 +105,29 @@ def multiply_add(source: DType, target: DType, saturate: bool, is_axpy: bool = F
         return np.where(stays_finite, fused, add(encode(product, target, saturate=saturate), c))
 
     return compute
+
+
+def multiply_add_950(dtype: DType, saturate: bool) -> Function:
+    """Returns a * b + c as the 950's `vmula` and `vmadd` compute it, for registers and for tiles."""
+    return multiply_add(dtype, dtype, saturate, False) if dtype is F16 else fused(dtype, dtype, saturate)
+
+
+def roundings_differ(saturate: bool) -> Function:
+    """Returns a function that tells the lanes in which a * b + c of halves would be different if it were fused."""
+    twice, once = multiply_add_950(F16, saturate), fused(F16, F16, saturate)
+
+    def differs(a: Array, b: Array, c: Array) -> Array:
+        ours, theirs = twice(a, b, c), once(a, b, c)
+        return np.asarray((ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs)))
+
+    return differs
+
+
+def rounded_twice() -> Fault:
+    return disputed(
+        "the product of halves is rounded before the sum, as PTO's device tests need; the pages promise one rounding",
+        found="the two differ here",
+    )
 
 
 def conversion(source: DType, target: DType, rounding: Rounding, saturate: bool, keeps_nan: bool = False) -> Function:

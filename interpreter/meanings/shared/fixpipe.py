@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.dtypes import E4M3, F16, HIF8, I16, U64, DType, Rounding
+from asc_isa.dtypes import E4M3, F16, HIF8, I4, I16, U32, U64, DType, Rounding
+from asc_isa.families.cube.store_registers import OFFSET_AT, SCALE_BITS, SIGNED_AT
 from asc_isa.families.system.control import ControlBit
 from asc_isa.faults import not_simulated
 from asc_isa.numerics import Array, encode
@@ -15,9 +16,8 @@ from asc_isa.values import Pointer
 from interpreter.plans.call_context import CallContext, Setting
 from interpreter.plans.settings import control_bit, saturates_floats
 
-SCALE_BITS = 0xFFFFE000  # the hardware keeps a float's sign, its exponent and 10 bits of its fraction
-_SHIFT_AT, _SHIFTS_AT, _OFFSET_AT, _SIGNED_AT = 32, 36, 37, 46
-_TABLE_UNIT = 128  # bytes
+_SHIFT_AT, _SHIFTS_AT = 32, 36
+_TABLE_UNIT, _SLOPES_UNIT = 128, 64  # bytes
 
 QUANT_WORD: Setting[int | None] = Setting("quantisation word", None)
 TABLES = Setting("fixpipe tables", (0, 0, 0))  # where the slopes and the words lie, and the unit flag
@@ -32,14 +32,15 @@ def current_words(context: CallContext, operand: str | None = None) -> Pointer:
     return Pointer(Space.FB, U64, context.get(TABLES)[1] * _TABLE_UNIT, operand=operand)
 
 
+def current_slopes(context: CallContext, operand: str) -> Pointer:
+    """Returns the table with a ReLU slope for each column."""
+    return Pointer(Space.SLOPES, U32, context.get(TABLES)[0] * _SLOPES_UNIT, operand=operand)
+
+
 def saturates(context: CallContext, target: DType) -> bool:
     if target is E4M3 and saturates_floats(context) and control_bit(context, ControlBit.KEEP_FP8_NAN):
         raise not_simulated("saturation to fp8 that keeps NaN", help="clear bit 50 of the control register")
     return saturates_floats(context)
-
-
-def quantisation_word(scale_bits: int, offset: int, signed: int) -> int:
-    return scale_bits | (offset & 0x1FF) << _OFFSET_AT | signed << _SIGNED_AT
 
 
 def scale_of(words: Array | int) -> Array:
@@ -82,6 +83,8 @@ class Fixpipe(NamedTuple):
             scaled = values * scales
             if self.target.is_float:
                 return self._floats(scaled, saturate)
+            if self.target is I4:  # one to a byte
+                return np.asarray(np.clip(_with_offset(scaled, words), -8, 7)).astype(np.int8)
             return _bytes(scaled, words).view(self.target.storage)
 
     def _shifted(self, values: Array, words: Array) -> Array:
@@ -101,9 +104,13 @@ def _shifted_right(values: Array, words: Array) -> Array:
     return encode(values >> (_field(words, _SHIFT_AT, 4) + 1), I16, saturate=True)
 
 
+def _with_offset(scaled: Array, words: Array) -> Array:
+    """Rounds to 9 bits, and adds the offset."""
+    offset = (_field(words, OFFSET_AT, 9) ^ 256) - 256
+    return np.asarray(np.nan_to_num(np.clip(np.rint(scaled), -256, 255)).astype(np.int32) + offset)
+
+
 def _bytes(scaled: Array, words: Array) -> Array:
-    """Rounds to 9 bits, adds the offset, and saturates: the word, and not the pointer, says to int8 or to uint8."""
-    offset = (_field(words, _OFFSET_AT, 9) ^ 256) - 256
-    low = -128 * _field(words, _SIGNED_AT, 1)
-    whole = np.nan_to_num(np.clip(np.rint(scaled), -256, 255)).astype(np.int32)
-    return np.asarray(np.clip(whole + offset, low, low + 255)).astype(np.uint8)
+    """The word, and not the pointer, says whether to saturate to int8 or to uint8."""
+    low = -128 * _field(words, SIGNED_AT, 1)
+    return np.asarray(np.clip(_with_offset(scaled, words), low, low + 255)).astype(np.uint8)

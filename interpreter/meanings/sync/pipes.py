@@ -151,6 +151,8 @@ no_effect(SCALAR_BARRIER)
 @meaning(AFTER_COPIES)
 def after_copies(call: Call, context: CallContext) -> Effects:
     source, name = call.variant, f"EVENT_ID{call['id']}"
+    if source is Pipe.V:
+        return [signal for pipe in (Pipe.MTE2, Pipe.MTE3, Pipe.S) for signal in handshake(source, pipe, name)]
     other = Pipe.MTE3 if source is Pipe.MTE2 else Pipe.MTE2
     return [*handshake(source, other, name), *handshake(source, Pipe.V, name), barrier(source)]
 

@@ -3,13 +3,14 @@ from asc_isa.families.system import registers
 from asc_isa.faults import NOTE, Code, Fault
 from asc_isa.instruction import Call
 from asc_isa.products import VL
-from interpreter.meanings import meaning
+from interpreter.meanings import meaning, no_effect
 from interpreter.plans.call_context import CallContext, Setting
 
 _CYCLE_READS = Setting("reads of the cycle counter", 0)
 _FLAG_ADDRESS = Setting("address of the cross-core flags", 0)
 _STORE_ATOMIC = Setting("atomic store", 0)
 
+no_effect(registers.NO_OPERATION)
 meaning(registers.CHIP_CONSTANTS)(lambda call, context: context.result(0))
 meaning(registers.CORE_ID)(lambda call, context: context.result(context.position.number))
 meaning(registers.VECTOR_LENGTH)(lambda call, context: context.result(VL))

@@ -1,12 +1,13 @@
 from __future__ import annotations
 
+from asc_isa.families.cube.store_registers import quantisation_word
 from asc_isa.families.tile.configuration import SET_3D_REGISTER, SET_QUANT_SCALAR, SET_QUANT_VECTOR, TIMG2COL
 from asc_isa.families.tile.paths import block_width
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call
 from asc_isa.products import Product
 from interpreter.meanings import meaning
-from interpreter.meanings.shared.fixpipe import QUANT_WORD, quantisation_word, use_words
+from interpreter.meanings.shared.fixpipe import QUANT_WORD, use_words
 from interpreter.meanings.shared.img2col import FMATRIX, PADDING, REPEAT, Img2col, current_registers
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan

@@ -3,6 +3,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from asc_isa.dtypes import F16, I16, U16, U64
+from asc_isa.families.cube.store_registers import quantisation_word
 from asc_isa.families.vector import dequantise as isa
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, encode
@@ -10,7 +11,7 @@ from asc_isa.products import BLOCK, BLOCKS, Pipe, Space
 from asc_isa.values import Pointer, Scalar
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
-from interpreter.meanings.shared.fixpipe import Fixpipe, quantisation_word
+from interpreter.meanings.shared.fixpipe import Fixpipe
 from interpreter.meanings.vector.lanes import Lanes, run_lanewise, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.plans import regions

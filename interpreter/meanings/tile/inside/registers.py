@@ -8,7 +8,7 @@ from asc_isa.products import Product
 from asc_isa.tiles import Tile
 from asc_isa.values import View
 from interpreter.meanings.cube.into_l1 import NZ_WORD
-from interpreter.meanings.cube.stores import BATCH, MatrixBatch
+from interpreter.meanings.cube.store_registers import BATCH, MatrixBatch
 from interpreter.meanings.move import loops
 from interpreter.meanings.move.loops import LoopAxis
 from interpreter.meanings.move.padded import PAD_VALUE
