@@ -15,6 +15,7 @@ from interpreter.checks.stamped_plan import StampedPlan, plan_of
 from interpreter.chip.core import PipeState
 from interpreter.memory.access import Access
 from interpreter.memory.cells import ISSUED, LINE, READ, STALE, TICK, WRITE, Cell, Stamp
+from interpreter.memory.clocks import SCALAR
 from interpreter.plans.effects import Hazard
 
 
@@ -51,6 +52,11 @@ class RacingAccess(NamedTuple):
         return f"{self.pipe} of {position}" if position.unit else str(self.pipe)
 
 
+def is_done_at_issue(cell: Cell) -> bool:
+    """Whether it is a scalar load: the scalar unit has its value before it issues its core's next call."""
+    return cell.pipe == SCALAR and cell.pattern.kind == READ
+
+
 class Race:
     """`later` is the call that gets the finding: the one issued later, or between cores the higher line."""
 
@@ -70,8 +76,8 @@ class Race:
             return not is_poll_and_signal(earlier.bound, later.bound)
         if earlier.stamp[ISSUED] == later.stamp[ISSUED]:
             return False  # two parts of one call
-        if earlier.pipe is Pipe.S and earlier.kind == READ:
-            return False  # the scalar unit has its value before it issues the next call
+        if is_done_at_issue(earlier.cell):
+            return False
         if {earlier.pipe, later.pipe} == {Pipe.M, Pipe.FIX}:
             first, second = sorted((earlier, later), key=lambda side: side.stamp[TICK])
             return first.stamp[TICK] > second.pipe_state.flagged

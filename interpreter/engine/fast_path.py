@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from asc_isa.products import Pipe, Space
 from interpreter.checks.auto_sync import add_sync
 from interpreter.checks.data_cache import cache
+from interpreter.checks.races import is_done_at_issue
 from interpreter.memory.access import Access
 from interpreter.memory.cells import Cell, are_ordered, enter
 from interpreter.plans.effects import Action
@@ -80,7 +81,7 @@ def _on_chip(bound: BoundPlan) -> Action:
         ):
             return bound.issue(line, shift)
         cells = bound.cells
-        if not (are_ordered(cells, pipe.clock) or _is_auto_synced(bound, cells, line)):
+        if not (are_ordered(cells, pipe.clock) or _cannot_race(bound, cells, line)):
             return bound.issue(line, shift)
         if has_finding and has_finding(0):
             return bound.issue(line, shift)
@@ -95,9 +96,16 @@ def _on_chip(bound: BoundPlan) -> Action:
     return run
 
 
-def _is_auto_synced(bound: BoundPlan, cells: list[Cell], line: int) -> bool:
-    pipe = bound.pipe
-    return add_sync(pipe, cells, line, bound.issued or bound.machine.tick + 1) and are_ordered(cells, pipe.clock)
+def _cannot_race(bound: BoundPlan, cells: list[Cell], line: int) -> bool:
+    """For cells that the clocks leave unordered: whether automatic synchronisation or the chip orders them."""
+    pipe, core = bound.pipe, bound.core.index
+    if add_sync(pipe, cells, line, bound.issued or bound.machine.tick + 1) and are_ordered(cells, pipe.clock):
+        return True
+    for cell in cells:
+        for other, _ in cell.unordered(pipe.clock):
+            if other.pattern.pipe.core != core or not is_done_at_issue(other):
+                return False
+    return True
 
 
 def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
@@ -117,8 +125,8 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         start = base + shift if moves else base
         if bound.valid_in_epoch != machine.epoch or core.blocked or machine.watchers or not lowest <= start <= highest:
             return bound.issue(line, shift)
-        cells, clock = bound.cells, pipe.clock
-        if cells and not are_ordered(cells, clock):
+        cells = bound.cells
+        if cells and not (are_ordered(cells, pipe.clock) or _cannot_race(bound, cells, line)):
             return bound.issue(line, shift)
         if must_be_clean and not (memory.all_clean or outside.is_clean(start)):
             return bound.issue(line, shift)
@@ -126,7 +134,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         stamp = (tick, line, bound, bound.issued or tick, bound.stale)
-        if not try_enter(pattern, start, stamp, clock):
+        if not try_enter(pattern, start, stamp, pipe.clock):
             return bound.issue(line, shift)
         if cells:
             enter(cells, stamp)
