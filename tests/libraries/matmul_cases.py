@@ -47,7 +47,7 @@ def case(m, n, k, base=(16, 16, 32), *, transposes=(0, 0), tail=(-1, -1, -1), at
 def random_steps(random):
     """Returns fields of a tiling that change only the order of the work."""
     step, copies = int(random.integers(1, 4)), int(random.integers(1, 3))
-    depths = {"depthA1": step * copies, "depthB1": step * copies}
+    depths = {"depthA1": step * copies, "depthB1": step * copies, "dbL0A": copies, "dbL0B": copies}
     return dict(stepKa=step, stepKb=step, dbL0C=copies, iterateOrder=int(random.integers(2)), **depths)
 
 

@@ -105,8 +105,12 @@ public:
         return start;
     }
 
+    // The Matmul library has events outside any queue, which this waits for.
+    void (*drain_matmul)(void* state) = nullptr;
+    void* matmul_state = nullptr;
+
     void Reset() {
-        arena_.drain();
+        drain();
         if (ascsim::IS_950 && !ascsim::on_cube_core) {
             ascsim::signal_mutex(PIPE_V, 0), ascsim::await_mutex(PIPE_MTE3, 0);
             PipeBarrier<PIPE_MTE2>(), PipeBarrier<PIPE_MTE3>();
@@ -117,7 +121,7 @@ public:
 
     void DestroyWithoutPipeAll() {
         is_destroyed_ = true;
-        arena_.drain();
+        drain();
         for (int id = 0; id < cube_events(); ++id) WaitFlag<HardEvent::M_MTE1>(id);
         ascsim::per_core<ascsim::TakenIds>() = {};
     }
@@ -127,6 +131,11 @@ public:
 private:
     // A cube core starts with three M_MTE1 events set, for the Matmul library's buffers in L0.
     static int cube_events() { return ascsim::on_cube_core ? 3 : 0; }
+
+    void drain() {
+        if (drain_matmul) drain_matmul(matmul_state);
+        arena_.drain();
+    }
 
     uint64_t& end_of(TPosition position) { return ends_[int(GetPhyType(position))]; }
 

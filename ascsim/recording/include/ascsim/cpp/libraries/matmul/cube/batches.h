@@ -70,7 +70,7 @@ public:
             Output output = call_.output;
             output.place = output.place.after(kind_.result.element.bytes(product / summed * result_stride()));
             if (summed > 1) output.atomic = 1;
-            while (engine_.iterate(call_.adds_to_last)) engine_.store(output);
+            while (engine_.iterate(call_.adds_to_last, nullptr, true)) engine_.store(output);
         }
         engine_.end();
     }

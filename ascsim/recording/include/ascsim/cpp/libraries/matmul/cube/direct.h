@@ -52,7 +52,7 @@ public:
         }
         require_new_product(!engine.has_begun() || !engine.is_finished());
         bool stays_in_l0c = engine.kind.result.memory == Hardware::L0C;
-        while (engine.iterate(false, stays_in_l0c ? output.place.start : nullptr)) {
+        while (engine.iterate(false, stays_in_l0c ? output.place.start : nullptr, true)) {
             engine.store(output);
             if (!stays_in_l0c) continue;
             auto [rows, columns] = engine.tile().outer;

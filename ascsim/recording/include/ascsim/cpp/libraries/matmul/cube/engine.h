@@ -1,9 +1,7 @@
 // A Matmul object on its cube core: it computes one base block of the result after the other.
 #pragma once
 
-#include "ascsim/cpp/libraries/matmul/cube/into_l0.h"
-#include "ascsim/cpp/libraries/matmul/cube/operands.h"
-#include "ascsim/cpp/libraries/matmul/cube/results.h"
+#include "ascsim/cpp/libraries/matmul/cube/steps.h"
 #include "ascsim/cpp/libraries/matmul/support.h"
 
 namespace ascsim::matmul {
@@ -26,6 +24,9 @@ public:
         if (!cube_) cube_ = &per_core<CubeState>();
         if (GetTPipePtr()) pipe_ = GetTPipePtr();
         if (!pipe_) fail("constraint", "a Matmul object needs a `TPipe`", "construct one first");
+        pipe_->matmul_state = cube_,
+        pipe_->drain_matmul = [](void* state) { static_cast<CubeState*>(state)->take_all(); };
+        if (cube_->user_of_l1 == this) cube_->user_of_l1 = nullptr;
         tiling = given, job = Job(given);
         restart();
         if (!tiling.baseM && !tiling.baseN && !tiling.baseK) return;
@@ -57,7 +58,8 @@ public:
     }
 
     // Computes the next base block, into `own_sums` if the kernel manages L0C. Returns false if there is none.
-    bool iterate(bool adds_to_last = false, char* own_sums = nullptr) {
+    // Only a caller that `stores_each` block once may have unit flags take the place of events.
+    bool iterate(bool adds_to_last = false, char* own_sums = nullptr, bool stores_each = false) {
         if (!has_begun()) begin();
         if (adds_to_last) job.inputs[BIAS].is_set = false;
         if (is_finished()) return false;
@@ -66,11 +68,17 @@ public:
         if (kind.result.memory == Hardware::L0C) {
             if (own_sums) sums_ = own_sums;
         } else if (!adds_to_last || !sums_) {
+            buffer_ = kind.config.isCO1Shared ? 0 : room.next_sums_buffer();
             sums_ = static_cast<char*>(buffer_at("L0C", "matmul_sums", next_sums_address(), room.sums_bytes()));
         }
         if (!sums_)
             fail("constraint", "C lies at CO1, so `Iterate` needs a tensor for it", "pass one as the second operand");
-        if (is_wanted()) multiply(adds_to_last);
+        if (!is_wanted()) return true;
+        has_unit_flags_ = kind.config.enUnitFlag &&
+                          (kind.result.memory == Hardware::L0C || (stores_each && !adds_to_last && is_plain()));
+        if (!(std::exchange(cube_->has_unit_flags[buffer_], has_unit_flags_) && has_unit_flags_))
+            cube_->sums[buffer_].take();
+        Steps{kind, tiling, operands, *cube_, tile_, sums_, has_unit_flags_}.run(adds_to_last, job.inputs[BIAS].is_set);
         return true;
     }
 
@@ -95,8 +103,9 @@ public:
         }
         const uint64_t* words = choose_conversion(copy);
         char* target = output.place.start + kind.result.element.bytes(skipped);
-        set_and_wait(AscendC::HardEvent::M_FIX);
-        cube_->is_l0c_read = true;
+        if (has_unit_flags_) copy.unitFlag = 3;
+        if (!has_unit_flags_) set_and_wait(HardEvent::M_FIX);
+        cube_->sums[buffer_].note_read();
         if (kind.store_callback && copy.target == Hardware::GM) {
             AscendC::DataCopyOutParams params = params_for_callback(kind, tile_, copy, words);
             uint32_t address = address_of(sums_);
@@ -110,13 +119,13 @@ public:
         bool has_padding = copy.nSize > tile_.outer[RIGHT].count || copy.mSize > tile_.outer[LEFT].count;
         kfc::ExpectingUndefined padding(copy.target == Hardware::GM && has_padding);
         kind.store(target, sums_, words, copy, copy.target == Hardware::GM ? output.atomic : 0);
+        if (!has_unit_flags_) cube_->sums[buffer_].hand_back();
     }
 
     // After this, the kernel or another object may overwrite the object's part of L1 and L0C.
     void end() {
         if (!cube_) return;
-        if (std::exchange(cube_->is_l1_read, false)) set_and_wait(AscendC::HardEvent::MTE1_MTE2);
-        if (std::exchange(cube_->is_l0c_read, false)) set_and_wait(AscendC::HardEvent::FIX_M);
+        cube_->take_all();
         if (cube_->unended == object) cube_->unended = nullptr;
         operands.forget_panels();
     }
@@ -129,18 +138,26 @@ private:
         return kind.policy != Policy::LOWER_TRIANGLE || tile_.row >= tile_.column;
     }
 
+    // Whether one copy reads just the fractals that the product writes.
+    bool is_plain() const {
+        bool is_whole = tile_.outer[LEFT].count % ROWS == 0 && tile_.outer[RIGHT].count % ROWS == 0;
+        bool is_split = kind.policy == Policy::SPLIT_M || kind.policy == Policy::SPLIT_N ||
+                        (kind.is_for_both_cores() && holds_ub_operands);
+        return is_whole && !is_split && !kind.store_callback && !kind.config.isCO1Shared && !job.inputs[QUANT].is_set;
+    }
+
     void take_the_core() {
         if (const void* other = std::exchange(cube_->unended, object); other && other != object) {
             report("warning", "constraint",
                    "another Matmul object has run since its last `End`, and both use the same L1 and L0C",
                    "call its `End` before this one's product");
         }
-        if (std::exchange(cube_->user_of_l1, this) != this) operands.forget_panels();
+        if (std::exchange(cube_->user_of_l1, this) != this) cube_->take_all(), operands.forget_panels();
     }
 
     // With `isCO1Shared`, the results of all objects follow each other in a ring.
     int64_t next_sums_address() {
-        if (!kind.config.isCO1Shared) return room.next_sums_address();
+        if (!kind.config.isCO1Shared) return room.sums_address(buffer_);
         if (cube_->shared_sums_end + room.sums_bytes() > size_of(Hardware::L0C)) cube_->shared_sums_end = 0;
         return std::exchange(cube_->shared_sums_end, cube_->shared_sums_end + room.sums_bytes());
     }
@@ -166,67 +183,6 @@ private:
         return operands.fetch_words(columns);
     }
 
-    void load_biases(char* in_l1) const {
-        const Element& element = kind.inputs[BIAS].element;
-        int64_t bytes = element.bytes(aligned(tile_.outer[RIGHT].count, ROWS));
-        bool widens_half = !__builtin_strcmp(element.name, type_name<half>());
-        issue("asc_copy_l12bt",
-              {uint64_t(0), element.at(in_l1), int(widens_half), 1, parts(bytes, IS_950 ? BLOCK : 2 * BLOCK), 0, 0});
-    }
-
-    // Each step takes as much of K as L0A and L0B hold, which may be more than `baseK`.
-    void multiply(bool adds_to_last) {
-        using AscendC::HardEvent;
-        TileLoader loaders[] = {{kind, LEFT, operands.sources[LEFT].k_in_rows},
-                                {kind, RIGHT, operands.sources[RIGHT].k_in_rows}};
-        const Element& element = kind.inputs[LEFT].element;
-        int unit = kind.is_mx || kind.is_sparse ? SCALED_RUN : square_of(element);
-        int most_k = min(
-            2048, min(loaders[LEFT].most_k(tile_.outer[LEFT].count), loaders[RIGHT].most_k(tile_.outer[RIGHT].count)));
-        most_k = most_k < unit ? tiling.baseK : most_k / unit * unit;
-        for (Span k = {tile_.k.first, 0}; (k = {k.end(), min(most_k, tile_.k.end() - k.end())}).count;) {
-            bool starts_sums = k.first == tile_.k.first && !adds_to_last;
-            for (int role = 0; role < BIAS; ++role) {
-                if (!kind.has(role)) continue;
-                operands.fetch(role, tile_.outer[side_of(role)], k.first);
-                k.count = min(k.count, operands.panels[role].k.end() - k.first);
-            }
-            char* biases = starts_sums && job.inputs[BIAS].is_set ? operands.fetch_biases(tile_.outer[RIGHT]) : nullptr;
-            operands.finish_loads();
-            wait_event(HardEvent::M_MTE1, 0);  // a `TPipe` begins with this event set
-            if (biases) load_biases(biases);
-            for (int side : {LEFT, RIGHT})
-                loaders[side].load(operands.panels[side], operands.panels[LEFT_EXTRA + side], tile_.outer[side], k);
-            set_and_wait(HardEvent::MTE1_M);
-            if (std::exchange(cube_->is_l0c_read, false)) set_and_wait(HardEvent::FIX_M);
-            issue_product(loaders[LEFT].tile(), loaders[RIGHT].tile(), k, biases != nullptr, starts_sums);
-            set_event(HardEvent::M_MTE1, 0);
-        }
-    }
-
-    void issue_product(Operand left, Operand right, Span k, bool has_biases, bool starts_sums) const {
-        int bits = kind.inputs[LEFT].element.bits, rows = tile_.outer[LEFT].count;
-        AscendC::MmadParams how(rows == 1 && !IS_950 ? ROWS : rows,  // one row would be read as a plain vector
-                                tile_.outer[RIGHT].count,
-                                aligned(k.count, kind.is_mx  ? SCALED_RUN
-                                                 : bits == 4 ? 2
-                                                             : 1),
-                                0, has_biases, starts_sums && !has_biases);
-        how.disableGemv = true, how.kDirectionAlign = bits == 32 && operands.sources[LEFT].k_in_rows;
-        // A kernel that copies the sums out itself may rely on these in place of an event.
-        if (kind.result.memory == Hardware::L0C && kind.config.enUnitFlag)
-            how.unitFlag = k.end() == tile_.k.end() ? 3 : 2;
-        Operand sums = kind.sum.at(sums_);
-        if (kind.is_sparse) {
-            return issue("asc_mmad_sparse",
-                         {sums, left, right, how.m, how.k, how.n, how.unitFlag, how.cmatrixSource, how.cmatrixInitVal});
-        }
-        cube_unit::multiply(kind.is_mx  ? "asc_mmad_mx"
-                            : bits == 4 ? "asc_mmad_s4"
-                                        : "asc_mmad",
-                            sums, left, right, how);
-    }
-
     // These are kept, since a request's code may be a copy that was compiled for vector cores, with variables of its
     // own.
     CubeState* cube_ = nullptr;
@@ -234,6 +190,8 @@ private:
     int next_ = NOT_BEGUN;
     Tile tile_;
     char* sums_ = nullptr;
+    int buffer_ = 0;  // in L0C
+    bool has_unit_flags_ = false;
 };
 
 }  // namespace ascsim::matmul

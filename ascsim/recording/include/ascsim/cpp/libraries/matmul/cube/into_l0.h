@@ -1,4 +1,4 @@
-// The loads of a part of a panel to the start of L0A or L0B, which differ by chip, side, width and transposition.
+// The loads of a part of a panel to L0A or L0B, which differ by chip, side, width and transposition.
 #pragma once
 
 #include "ascsim/cpp/libraries/matmul/cube/into_l1.h"
@@ -10,10 +10,11 @@ public:
     TileLoader(const Kind& kind, int side, bool k_in_rows)
         : kind_(kind), element_(kind.inputs[side].element), side_(side), k_in_rows_(k_in_rows) {
         Hardware memory = side == LEFT ? Hardware::L0A : Hardware::L0B;
-        in_l0_ = static_cast<char*>(
+        in_l0_ = start_ = static_cast<char*>(
             buffer_at(space_name(memory), side == LEFT ? "matmul_left" : "matmul_right", 0, size_of(memory)));
     }
 
+    void use_half(int half) { in_l0_ = start_ + half * size_of(Hardware::L0A) / 2; }
     Operand tile() const { return element_.at(in_l0_); }
 
     // The most elements along K that L0 holds beside `outer` rows.
@@ -62,7 +63,7 @@ private:
     void load_scales(const Panel& scales, Span outer, Span k) {
         int pairs = k.count / SCALED_RUN;
         issue(side_ == LEFT ? "asc_copy_l12l0a_mx" : "asc_copy_l12l0b_mx",
-              {0, (fp8_e8m0_t*)scales.start, (outer.first - scales.outer.first) / ROWS,
+              {int((in_l0_ - start_) / 16), (fp8_e8m0_t*)scales.start, (outer.first - scales.outer.first) / ROWS,
                (k.first - scales.k.first) / SCALED_RUN, parts(outer.count, ROWS), pairs,
                parts(scales.k.count, SCALED_RUN), pairs});
     }
@@ -121,7 +122,7 @@ private:
     const Element& element_;
     int side_;
     bool k_in_rows_;
-    char* in_l0_;
+    char *start_, *in_l0_;
     int image_width_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // Brings each operand's next part to L1, unless it is there.
 #pragma once
 
+#include "ascsim/cpp/libraries/matmul/cube/handing_back.h"
 #include "ascsim/cpp/libraries/matmul/cube/into_l1.h"
 
 namespace ascsim::matmul {
@@ -26,15 +27,6 @@ inline Source source_of(const Kind& kind, const Job& job, int role) {
 // The same address without its buffer's bounds, for loads that round up as the vendor's do.
 inline char* unbounded(char* in_l1) { return static_cast<char*>(pointer_at("L1", address_of(in_l1))); }
 
-// What the objects of a cube core share.
-struct CubeState {
-    const void* user_of_l1;  // the engine whose panels are there
-    const void* unended;     // the object that has run since its last `End`
-    bool is_l1_read;         // by calls that MTE2 has yet to wait for
-    bool is_l0c_read;        // the same for M
-    int64_t shared_sums_end;
-};
-
 class Operands {
 public:
     Source sources[ROLES];
@@ -48,28 +40,40 @@ public:
         for (Panel& panel : panels) panel = {};
     }
 
-    // Makes the panel of `role` hold these rows, and the element `k`.
-    void fetch(int role, Span outer, int k) {
-        Panel& panel = panels[role];
-        if (panel.outer.holds(outer.first) && panel.outer.end() >= outer.end() && panel.k.holds(k)) return;
-        const Source& source = sources[role];
-        int side = side_of(role);
-        if (source.memory == Hardware::L1) return take_as_it_lies(role);
-        int base = tiling_of(*tiling_, side).base, k_run = room_->k_steps[side] * tiling_->baseK;
-        int outer_run = job_->k <= k_run || kind_->load_callbacks[side] ? room_->outer_steps[side] * base : base;
-        panel = {room_->in_l1(role), run_around(outer.first, outer_run, job_->outer[side]),
-                 run_around(k, k_run, job_->k)};
-        panel.pitch = pitch_of(role);
-        begin_load();
-        if (role >= LEFT_EXTRA) {
-            kind_->is_sparse ? load_indices(source, panel) : load_scales(*kind_, role, source, panel);
-        } else if (kind_->load_callbacks[side]) {
-            call_back(side, base);
-        } else if (kind_->inputs[side].format == CubeFormat::SCALAR) {
-            fill_l1(panel.start, room_->bytes(side), job_->scalar_word);
-        } else {
-            load_matrix(*kind_, side, source, panel);
+    // Returns where along K the panel ends that holds the element `k`.
+    int end_of_run(int side, int k) const {
+        int extra = LEFT_EXTRA + side;
+        bool is_loaded =
+            sources[side].memory != Hardware::L1 || (kind_->has(extra) && sources[extra].memory != Hardware::L1);
+        return is_loaded ? run_around(k, room_->k_steps[side] * tiling_->baseK, job_->k).end() : job_->k;
+    }
+
+    // Makes a side's panels hold these rows and the element `k`, ready for MTE1.
+    void fetch(int side, Span outer, int k) {
+        bool has_loads = false;
+        for (int role : {side, LEFT_EXTRA + side}) {
+            const Panel& panel = panels[role];
+            if (!kind_->has(role) ||
+                (panel.outer.holds(outer.first) && panel.outer.end() >= outer.end() && panel.k.holds(k)))
+                continue;
+            if (sources[role].memory == Hardware::L1) {
+                take_as_it_lies(role);
+                continue;
+            }
+            if (!std::exchange(has_loads, true)) {
+                buffer_[side] = (buffer_[side] + 1) % room_->buffers[side];
+                cube_->panels[side][buffer_[side]].take();
+            }
+            load(role, outer, k);
         }
+        if (has_loads) set_and_wait(HardEvent::MTE2_MTE1);
+    }
+
+    // MTE1 has read a side up to the element `k`.
+    void note_read(int side, int k) {
+        auto& buffer = cube_->panels[side][buffer_[side]];
+        buffer.note_read();
+        if (k == end_of_run(side, k - 1)) buffer.hand_back();
     }
 
     // Returns these biases in L1.
@@ -78,9 +82,10 @@ public:
         char* from = sources[BIAS].start + element.bytes(columns.first);
         if (sources[BIAS].memory == Hardware::L1)
             return require_length(BIAS, element.bytes(columns.end())), unbounded(from);
-        begin_load();
+        cube_->biases.take();
         char* to = room_->in_l1(BIAS);
         copy_rows_to_l1(*kind_, element, to, 1, from, columns.count, 1, columns.count);
+        set_and_wait(HardEvent::MTE2_MTE1);
         return to;
     }
 
@@ -96,12 +101,6 @@ public:
         return (const uint64_t*)to;
     }
 
-    // Comes before MTE1 reads what has been fetched.
-    void finish_loads() {
-        if (std::exchange(has_loads_, false)) set_and_wait(AscendC::HardEvent::MTE2_MTE1);
-        cube_->is_l1_read = true;
-    }
-
 private:
     static Span run_around(int index, int length, int limit) {
         int first = index / length * length;
@@ -114,9 +113,23 @@ private:
                            panel.k.count);
     }
 
-    void begin_load() {
-        if (std::exchange(cube_->is_l1_read, false)) set_and_wait(AscendC::HardEvent::MTE1_MTE2);
-        has_loads_ = true;
+    void load(int role, Span outer, int k) {
+        const Source& source = sources[role];
+        int side = side_of(role), base = tiling_of(*tiling_, side).base, k_run = room_->k_steps[side] * tiling_->baseK;
+        int outer_run = job_->k <= k_run || kind_->load_callbacks[side] ? room_->outer_steps[side] * base : base;
+        Panel& panel =
+            panels[role] = {room_->in_l1(role, buffer_[side]), run_around(outer.first, outer_run, job_->outer[side]),
+                            run_around(k, k_run, job_->k)};
+        panel.pitch = pitch_of(role);
+        if (role >= LEFT_EXTRA) {
+            kind_->is_sparse ? load_indices(source, panel) : load_scales(*kind_, role, source, panel);
+        } else if (kind_->load_callbacks[side]) {
+            call_back(side, base);
+        } else if (kind_->inputs[side].format == CubeFormat::SCALAR) {
+            fill_l1(panel.start, room_->bytes(side), job_->scalar_word);
+        } else {
+            load_matrix(*kind_, side, source, panel);
+        }
     }
 
     void require_length(int role, int64_t bytes) const {
@@ -143,7 +156,7 @@ private:
     // The callback is told the base block's row and column in the matrix as it is multiplied, not as it lies.
     void call_back(int side, int base) {
         const Panel& panel = panels[side];
-        AscendC::LocalTensor<int8_t> in_l1({uint32_t(room_->bytes(side)), uint32_t(room_->address(side)), nullptr,
+        AscendC::LocalTensor<int8_t> in_l1({uint32_t(room_->bytes(side)), uint32_t(address_of(panel.start)), nullptr,
                                             uint8_t(side == LEFT ? AscendC::TPosition::A1 : AscendC::TPosition::B1),
                                             panel.start});
         Span outer = {panel.outer.first / base, panel.outer.count}, k = {panel.k.first / tiling_->baseK, panel.k.count};
@@ -157,7 +170,7 @@ private:
     const Job* job_ = nullptr;
     const Room* room_ = nullptr;
     CubeState* cube_ = nullptr;
-    bool has_loads_ = false;
+    int buffer_[2] = {};  // that has each side's latest panel
 };
 
 }  // namespace ascsim::matmul

@@ -116,8 +116,8 @@ inline void check_tiling(const Kind& kind, const TCubeTiling& tiling) {
 // An object's buffers. They lie within what the vendor's code takes for the same tiling.
 class Room {
 public:
-    // A matrix in global memory passes through L1 in panels of so many base blocks.
-    int outer_steps[2] = {}, k_steps[2] = {};
+    // A matrix in global memory passes through L1 in panels of so many base blocks, in one buffer or two.
+    int outer_steps[2] = {}, k_steps[2] = {}, buffers[2] = {1, 1};
 
     Room() = default;
     Room(AscendC::TPipe& pipe, const Kind& kind, const TCubeTiling& tiling, bool holds_ub_operands) {
@@ -125,7 +125,10 @@ public:
         int64_t total = 0;
         for (int role = 0; role < ROLES; ++role) {
             bytes_[role] = aligned(bytes_for(kind, tiling, role, holds_ub_operands), BLOCK);
-            addresses_[role] = std::exchange(total, total + bytes_[role]);
+            copies_[role] = role < BIAS && (kind.inputs[role].memory == Hardware::GM || !holds_ub_operands)
+                                ? buffers[side_of(role)]
+                                : 1;
+            addresses_[role] = std::exchange(total, total + copies_[role] * bytes_[role]);
         }
         int64_t reserved = max(total, min(int64_t(tiling.shareL1Size), int64_t(size_of(Hardware::L1))));
         int64_t start = pipe.reserve_for_matmul(AscendC::TPosition::A1, reserved);
@@ -140,16 +143,16 @@ public:
                      size_of(Hardware::L0C) - sums_address_);
     }
 
-    int64_t address(int role) const { return addresses_[role]; }
     int64_t bytes(int role) const { return bytes_[role]; }
 
     // A constant tiling states a bias that the kernel may never set, so what follows the matrices needs room only here.
-    char* in_l1(int role) const {
+    char* in_l1(int role, int buffer = 0) const {
         require_room(ROLE_NAMES[role], bytes_[role], Hardware::L1,
                      max(int64_t(0), size_of(Hardware::L1) - addresses_[role]));
         constexpr const char* names[] = {"matmul_a",       "matmul_b",    "matmul_a_extra",
                                          "matmul_b_extra", "matmul_bias", "matmul_quant"};
-        return static_cast<char*>(buffer_at("L1", names[role], addresses_[role], bytes_[role]));
+        return static_cast<char*>(buffer_at("L1", names[role], addresses_[role], copies_[role] * bytes_[role])) +
+               buffer * bytes_[role];
     }
 
     bool overlaps_in_l1(int64_t start, int64_t end) const {
@@ -158,10 +161,11 @@ public:
 
     // With `dbL0C`, results take turns in two places.
     int64_t sums_bytes() const { return sums_bytes_; }
-    int64_t next_sums_address() { return sums_address_ + results_++ % sums_copies_ * sums_bytes_; }
+    int next_sums_buffer() { return results_++ % sums_copies_; }
+    int64_t sums_address(int buffer) const { return sums_address_ + buffer * sums_bytes_; }
 
 private:
-    // A callback must see the vendor's panels. Otherwise they are as long as the tiling's depth allows.
+    // The MDL templates and callbacks have the vendor's panels. Others have all of K if it fits, or half the depth.
     void choose_steps(const Kind& kind, const TCubeTiling& tiling, int side) {
         SideTiling of = tiling_of(tiling, side);
         const Element& element = kind.inputs[side].element;
@@ -171,12 +175,15 @@ private:
         bool has_steps = kind.config.doMultiDataLoad || kind.config.doSpecialMDL;
         if (kind.load_callbacks[side]) {
             k_steps[side] = has_steps ? max(1, of.k_step) : 1, outer_steps[side] = has_steps ? max(1, of.step) : 1;
-            return;
+        } else {
+            int unit = kind.is_sparse ? SCALED_RUN : square_of(element),
+                all_k = parts(tiling.singleCoreK, tiling.baseK);
+            int wanted = has_steps ? of.k_step : all_k <= depth ? all_k : depth / 2;
+            k_steps[side] = tiling.baseK % unit ? 1 : max(1, min(wanted, min(depth, all_k)));
+            int most = min(depth / k_steps[side], parts(of.single, of.base));
+            outer_steps[side] = of.base % square_of(element) ? 1 : max(1, min(of.step, most));
         }
-        int unit = kind.is_sparse ? SCALED_RUN : square_of(element);
-        k_steps[side] = tiling.baseK % unit ? 1 : max(1, min(depth, parts(tiling.singleCoreK, tiling.baseK)));
-        int most = min(depth / k_steps[side], parts(of.single, of.base));
-        outer_steps[side] = of.base % square_of(element) ? 1 : max(1, min(of.step, most));
+        buffers[side] = depth >= 2 * k_steps[side] * outer_steps[side] ? 2 : 1;
     }
 
     int64_t bytes_for(const Kind& kind, const TCubeTiling& tiling, int role, bool holds_ub_operands) const {
@@ -197,7 +204,7 @@ private:
 
     int64_t addresses_[ROLES] = {}, bytes_[ROLES] = {};
     int64_t sums_address_ = 0, sums_bytes_ = 0;
-    int sums_copies_ = 1, results_ = 0;
+    int copies_[ROLES] = {}, sums_copies_ = 1, results_ = 0;
 };
 
 }  // namespace ascsim::matmul

@@ -53,7 +53,7 @@ public:
     void compute_all(Output output, bool adds_to_last, bool announces_each) {
         if (output.place.memory == Hardware::UB) await_clients(PIPE_FIX, kfc::UB_FREE + number_);
         int count = 0;
-        while (iterate(adds_to_last)) {
+        while (iterate(adds_to_last, nullptr, true)) {
             store(output);
             if (output.is_sequential)
                 output.place = output.place.after(kind.result.element.bytes(tiling.baseM * tiling.baseN));

@@ -7,8 +7,6 @@
 
 namespace ascsim::matmul {
 
-using AscendC::HardEvent;
-
 constexpr int MOST_BURSTS = 4095;
 
 // `count` runs of `length` blocks, `gap` blocks apart in the source, are packed into the target.

@@ -1,0 +1,81 @@
+// Multiplies one base block, in steps along K. With `dbL0A` and `dbL0B`, the halves of L0A and L0B take turns.
+#pragma once
+
+#include "ascsim/cpp/libraries/matmul/cube/into_l0.h"
+#include "ascsim/cpp/libraries/matmul/cube/operands.h"
+#include "ascsim/cpp/libraries/matmul/cube/results.h"
+
+namespace ascsim::matmul {
+
+struct Steps {
+    // A `TPipe` begins with three M_MTE1 events set: one for each half of L0A and L0B, and this one.
+    static constexpr int BIAS_TABLE_FREE = 2;
+
+    const Kind& kind;
+    const TCubeTiling& tiling;
+    Operands& operands;
+    CubeState& cube;
+    const Tile& tile;
+    char* sums;
+    bool has_unit_flags;
+
+    void run(bool adds_to_last, bool has_biases) {
+        TileLoader loaders[] = {{kind, LEFT, operands.sources[LEFT].k_in_rows},
+                                {kind, RIGHT, operands.sources[RIGHT].k_in_rows}};
+        int unit = kind.is_mx || kind.is_sparse ? SCALED_RUN : square_of(kind.inputs[LEFT].element);
+        int room = min(loaders[LEFT].most_k(tile.outer[LEFT].count), loaders[RIGHT].most_k(tile.outer[RIGHT].count));
+        bool has_halves = tiling.dbL0A == 2 && tiling.dbL0B == 2 && room / 2 >= unit;
+        int most_k = min(2048, has_halves ? room / 2 : room) / unit * unit;
+        if (!most_k || (tiling.baseK < most_k && tiling.baseK % unit == 0)) most_k = tiling.baseK;
+
+        for (Span k = {tile.k.first, 0}; (k = {k.end(), min(most_k, tile.k.end() - k.end())}).count;) {
+            bool starts_sums = k.first == tile.k.first && !adds_to_last, adds_biases = starts_sums && has_biases;
+            k.count =
+                min(k.count, min(operands.end_of_run(LEFT, k.first), operands.end_of_run(RIGHT, k.first)) - k.first);
+            int first = has_halves ? cube.l0_turn++ % 2 : 0, last = has_halves ? first : 1;
+            for (int half = first; half <= last; ++half) wait_event(HardEvent::M_MTE1, half);
+            for (int side : {LEFT, RIGHT}) {
+                operands.fetch(side, tile.outer[side], k.first);
+                loaders[side].use_half(first);
+                loaders[side].load(operands.panels[side], operands.panels[LEFT_EXTRA + side], tile.outer[side], k);
+                operands.note_read(side, k.end());
+            }
+            if (adds_biases) load_biases();
+            set_and_wait(HardEvent::MTE1_M);
+            issue_product(loaders[LEFT].tile(), loaders[RIGHT].tile(), k, adds_biases, starts_sums);
+            for (int half = first; half <= last; ++half) set_event(HardEvent::M_MTE1, half);
+            if (adds_biases) set_event(HardEvent::M_MTE1, BIAS_TABLE_FREE);
+        }
+    }
+
+    void load_biases() {
+        const Element& element = kind.inputs[BIAS].element;
+        char* in_l1 = operands.fetch_biases(tile.outer[RIGHT]);
+        int64_t bytes = element.bytes(aligned(tile.outer[RIGHT].count, ROWS));
+        bool widens_half = !__builtin_strcmp(element.name, type_name<half>());
+        wait_event(HardEvent::M_MTE1, BIAS_TABLE_FREE);
+        issue("asc_copy_l12bt",
+              {uint64_t(0), element.at(in_l1), int(widens_half), 1, parts(bytes, IS_950 ? BLOCK : 2 * BLOCK), 0, 0});
+        cube.biases.note_read(), cube.biases.hand_back();
+    }
+
+    void issue_product(Operand left, Operand right, Span k, bool has_biases, bool starts_sums) const {
+        int bits = kind.inputs[LEFT].element.bits, rows = tile.outer[LEFT].count, columns = tile.outer[RIGHT].count;
+        if (rows == 1 && !IS_950) rows = ROWS;  // one row would be read as a plain vector
+        int unit = kind.is_mx ? SCALED_RUN : bits == 4 ? 2 : 1;
+        AscendC::MmadParams how(rows, columns, aligned(k.count, unit), 0, has_biases, starts_sums && !has_biases);
+        how.disableGemv = true, how.kDirectionAlign = bits == 32 && operands.sources[LEFT].k_in_rows;
+        if (has_unit_flags) how.unitFlag = k.end() == tile.k.end() ? 3 : 2;
+        Operand target = kind.sum.at(sums);
+        if (kind.is_sparse) {
+            issue("asc_mmad_sparse",
+                  {target, left, right, how.m, how.k, how.n, how.unitFlag, how.cmatrixSource, how.cmatrixInitVal});
+        } else {
+            const char* name = kind.is_mx ? "asc_mmad_mx" : bits == 4 ? "asc_mmad_s4" : "asc_mmad";
+            cube_unit::multiply(name, target, left, right, how);
+        }
+        if ((rows / ROWS) * (columns / ROWS) < 10) barrier(PIPE_M);  // so small a product can overtake the one before
+    }
+};
+
+}  // namespace ascsim::matmul
