@@ -3,6 +3,7 @@
 
 #include "ascsim/cpp/tensor_api/loads.h"
 #include "ascsim/cpp/tensor_api/results.h"
+#include "ascsim/cpp/tensor_api/scales.h"
 
 namespace ascsim::te {
 
@@ -11,11 +12,17 @@ template <class Trait> struct DefaultOf {
     static constexpr TraitType value{};
 };
 
-// Whether an operation on elements of this type runs on this core.
-template <class T> bool runs_here() {
+inline bool runs_here() {
     if (!IS_950) not_on_this_product("the Tensor API");
-    if (bits_of<T> == 4) not_simulated("4-bit elements in the Tensor API", "use `DataCopy`, `LoadData` and `MmadMx`");
     return runs_on_cube();
+}
+
+template <class Dst, class Src> void copy_to_l1(const Dst& dst, const Src& src) {
+    if constexpr (Dst::layoutType::Pattern::holds_scales || Src::layoutType::Pattern::holds_scales) {
+        load_scales_to_l1(dst, src);
+    } else {
+        load_to_l1(dst, src);
+    }
 }
 
 }  // namespace ascsim::te
@@ -31,9 +38,11 @@ namespace AscendC::Te {
             ascsim::te::statement;                                                                                    \
         }                                                                                                             \
     };
-ASCSIM_LOAD(CopyGM2L1, load_to_l1(dst, src))
+ASCSIM_LOAD(CopyGM2L1, copy_to_l1(dst, src))
 ASCSIM_LOAD(CopyL12L0A, load_to_l0(Hardware::L0A, dst, src))
 ASCSIM_LOAD(CopyL12L0B, load_to_l0(Hardware::L0B, dst, src))
+ASCSIM_LOAD(CopyL12L0ScaleA, load_scales_to_l0(Hardware::L0A, dst, src))
+ASCSIM_LOAD(CopyL12L0ScaleB, load_scales_to_l0(Hardware::L0B, dst, src))
 ASCSIM_LOAD(CopyL12BT, load_biases(dst, src))
 #undef ASCSIM_LOAD
 
@@ -52,7 +61,7 @@ template <class Operation, class Trait> struct CopyAtom<CopyTraits<Operation, Tr
 
     CopyAtom with(const FixpipeParams& given) const { return {given}; }
     template <class Dst, class... Rest> void Call(const Dst& dst, const Rest&... rest) const {
-        if (ascsim::te::runs_here<typename Dst::elementType>()) Operation::run(Trait::value, params, dst, rest...);
+        if (ascsim::te::runs_here()) Operation::run(Trait::value, params, dst, rest...);
     }
 };
 
@@ -116,11 +125,11 @@ template <class Trait> struct MmadAtom<MmadTraits<MmadOperation, Trait>> {
 private:
     template <class C, class A, class B>
     void multiply(const C& c, const A& a, const B& b, bool from_biases, bool from_zero, uint32_t biases) const {
-        if (!ascsim::te::runs_here<typename A::elementType>()) return;
-        if (Trait::value.mmadType == MmadType::MX) ascsim::not_simulated("MX in the Tensor API", "use `MmadMx`");
+        if (!ascsim::te::runs_here()) return;
+        const char* name = Trait::value.mmadType == MmadType::MX ? "asc_mmad_mx" : "asc_mmad";
         AscendC::MmadParams how(params.m, params.n, params.k, params.unitFlag, from_biases, from_zero);
         how.disableGemv = Trait::value.disableGemv;
-        ascsim::cube_unit::multiply("asc_mmad", c.matrix(0), a.matrix(0), b.matrix(0), how, biases);
+        ascsim::cube_unit::multiply(name, c.matrix(0), a.matrix(0), b.matrix(0), how, biases);
     }
 };
 

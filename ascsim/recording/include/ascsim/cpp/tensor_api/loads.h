@@ -9,13 +9,13 @@ namespace ascsim::te {
 
 using AscendC::Hardware;
 
-template <class T> constexpr int64_t per_block = 32 / sizeof(T);
+template <class T> constexpr int64_t per_block = 256 / bits_of<T>;
+template <class T> int64_t bytes_in(int64_t count) { return count * bits_of<T> / 8; }
 
 template <class T>
 void load_bursts(T* dst, T* src, int64_t count, int64_t length, int64_t src_stride, int64_t dst_stride) {
-    constexpr int64_t size = sizeof(T);
-    issue("asc_copy_gm2l1_align", {copies::carried(dst), copies::carried(src), count, length * size, 0, 0, true, 0,
-                                   src_stride * size, dst_stride * size});
+    issue("asc_copy_gm2l1_align", {copies::carried(dst), copies::carried(src), count, bytes_in<T>(length), 0, 0, true,
+                                   0, bytes_in<T>(src_stride), bytes_in<T>(dst_stride)});
 }
 
 template <class T> void load_rows(T* dst, const Frame& to, T* src, const Frame& from, bool is_batch) {
@@ -32,15 +32,19 @@ template <class T> void load_rows(T* dst, const Frame& to, T* src, const Frame& 
 
 template <class T> void load_into_fractals(T* dst, const Frame& to, T* src, const Frame& from) {
     bool turns = to.lines_are_columns != from.lines_are_columns;
+    constexpr int64_t packed = bits_of<T> == 4 ? 2 : 1;
+    if (turns && packed > 1) {
+        fail("no-overload", "CopyGM2L1 cannot transpose 4-bit elements", "copy ND to NZ, or DN to ZN");
+    }
     AscendC::Nd2NzParams shape;
     shape.ndNum = from.batch.outer;
     shape.nValue = (turns ? from.along : from.lines).outer;
-    shape.dValue = (turns ? from.lines : from.along).outer;
-    shape.srcDValue = from.lines.outer_stride;
-    shape.srcNdMatrixStride = from.batch.outer_stride;
+    shape.dValue = (turns ? from.lines : from.along).outer / packed;
+    shape.srcDValue = from.lines.outer_stride / packed;
+    shape.srcNdMatrixStride = from.batch.outer_stride / packed;
     shape.dstNzNStride = 1;
     shape.dstNzC0Stride = to.along.outer_stride / per_block<T>;
-    shape.dstNzMatrixStride = to.batch.outer_stride;
+    shape.dstNzMatrixStride = to.batch.outer_stride / packed;
     copies::load_nz_to_l1(turns ? "asc_copy_gm2l1_dn2nz" : "asc_copy_gm2l1_nd2nz", dst, src, shape, false);
 }
 
@@ -61,10 +65,14 @@ template <class T, class To, class From> void load_to_l1(const Tensor<T, To>& ds
     }
 }
 
+template <class Layout>
+constexpr bool is_matrix_in_fractals = Layout::Pattern::is_fractal && !Layout::Pattern::holds_scales;
+
 template <class T, class To, class From>
 void load_to_l0(Hardware target, const Tensor<T, To>& dst, const Tensor<T, From>& src) {
     const Frame &to = dst.frame, &from = src.frame;
-    if (!To::Pattern::is_fractal || !From::Pattern::is_fractal || to.lines_are_columns != (target == Hardware::L0B)) {
+    if (!is_matrix_in_fractals<To> || !is_matrix_in_fractals<From> ||
+        to.lines_are_columns != (target == Hardware::L0B)) {
         fail("no-overload", "this copy takes NZ or ZN in L1, and makes NZ in L0A or ZN in L0B");
     }
     AscendC::LoadData2DParamsV2 grid;
@@ -76,11 +84,12 @@ void load_to_l0(Hardware target, const Tensor<T, To>& dst, const Tensor<T, From>
         grid.kStep = to.batch.outer * to.along.outer;
         return cube_unit::load_grid({Hardware::L1, target}, dst.matrix(0), src.matrix(0), grid);
     }
-    if (sizeof(T) == 1) {
-        not_simulated("the Tensor API's transposing copy of 8-bit elements to L0", "give L1 the layout that L0 has");
+    if (sizeof(T) == 1 && from.along.length() - to.lines.length() >= 16) {
+        not_simulated("the Tensor API's transposing copy of 8-bit or 4-bit elements to L0, where L1 has more fractals",
+                      "give L1 the layout that L0 has, or round M or N up to 32 bytes in L0");
     }
-    grid.mStep = from.lines.outer;
-    grid.kStep = to.lines.length() / per_block<T>;
+    grid.mStep = sizeof(T) == 1 ? to.along.length() / 16 : from.lines.outer;
+    grid.kStep = sizeof(T) == 1 ? from.along.outer : to.lines.length() / per_block<T>;
     for (int64_t matrix = 0; matrix < to.batch.outer; ++matrix) {
         cube_unit::load_grid({Hardware::L1, target}, dst.matrix(matrix), src.matrix(matrix), grid);
     }

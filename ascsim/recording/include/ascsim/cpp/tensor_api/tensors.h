@@ -33,7 +33,15 @@ struct Frame {
 };
 
 template <bool IsFractal, bool ByColumns> struct Pattern {
-    static constexpr bool is_fractal = IsFractal, by_columns = ByColumns;
+    static constexpr bool is_fractal = IsFractal, by_columns = ByColumns, holds_scales = false, is_paired = false;
+    using DefaultTrait = uint16_t;  // so a fractal is 16 elements wide whatever their type
+};
+
+// MX scales have a line for each row of the left matrix, or each column of the right one. They move in pairs along K.
+// A paired layout has the first pair of every line, then the second.
+template <bool IsFractal, bool ByColumns, bool IsPaired = false> struct ScalePattern : Pattern<IsFractal, ByColumns> {
+    static constexpr bool holds_scales = true, is_paired = IsPaired;
+    using DefaultTrait = std::conditional_t<IsFractal && !ByColumns, uint16_t, AscendC::Std::Int<2>>;
 };
 
 template <class PatternType, bool IsBatch> struct FrameLayout : Frame {
@@ -117,6 +125,7 @@ namespace AscendC::Te {
 using AscendC::Coord, AscendC::MakeCoord, AscendC::MakeShape, AscendC::Shape, Std::Int;
 using _0 = Int<0>;
 using _1 = Int<1>;
+using _2 = Int<2>;
 
 struct NDLayoutPtn : ascsim::te::Pattern<false, false> {};
 struct NDExtLayoutPtn : ascsim::te::Pattern<false, false> {};
@@ -124,22 +133,37 @@ struct DNLayoutPtn : ascsim::te::Pattern<false, true> {};
 struct DNExtLayoutPtn : ascsim::te::Pattern<false, true> {};
 struct NZLayoutPtn : ascsim::te::Pattern<true, false> {};
 struct ZNLayoutPtn : ascsim::te::Pattern<true, true> {};
+struct ZZLayoutPtn : ascsim::te::ScalePattern<true, false> {};
+struct NNLayoutPtn : ascsim::te::ScalePattern<true, true> {};
+struct ScaleANDLayoutPtn : ascsim::te::ScalePattern<false, false> {};
+struct ScaleADNLayoutPtn : ascsim::te::ScalePattern<false, false, true> {};
+struct ScaleBNDLayoutPtn : ascsim::te::ScalePattern<false, true, true> {};
+struct ScaleBDNLayoutPtn : ascsim::te::ScalePattern<false, true> {};
 
 constexpr size_t FRACTAL_FIXED = 16;
 template <class T> constexpr size_t C0_ELEMENT = ascsim::te::fractal_width<T>;
 template <class T = uint16_t, class Width = Int<C0_ELEMENT<T>>> struct LayoutTraitDefault {
     static constexpr auto C0_ELEMENT = Width{};
 };
+using LayoutTraitScale = LayoutTraitDefault<fp8_e8m0_t, _2>;
+using LayoutTraitFP4 = LayoutTraitDefault<fp4x2_e2m1_t>;
 
 enum class CacheMode : uint8_t { CACHE_MODE_NORMAL, CACHE_MODE_DISABLE = 4, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT };
 
-// Without a trait, a fractal is 16 elements wide whatever their type.
-template <class Pattern, class Trait = uint16_t> auto MakeFrameLayout(int64_t rows, int64_t columns) {
+template <class Pattern, class Trait = typename Pattern::DefaultTrait>
+auto MakeFrameLayout(int64_t rows, int64_t columns) {
     int64_t lines = Pattern::by_columns ? columns : rows, length = Pattern::by_columns ? rows : columns;
     ascsim::te::FrameLayout<Pattern, false> layout;
     layout.lines_are_columns = Pattern::by_columns;
-    if constexpr (Pattern::is_fractal) {
-        constexpr int64_t width = ascsim::te::fractal_width<Trait>;
+    constexpr int64_t width = ascsim::te::fractal_width<Trait>;
+    if constexpr (Pattern::is_paired) {
+        layout.lines = {1, lines, 0, width};
+        layout.along = {width, length / width, 1, lines * width};
+    } else if constexpr (Pattern::is_fractal && Pattern::holds_scales) {  // the fractals of 16 lines lie together
+        if (!Pattern::by_columns) length = Std::ceil_division(length, width) * width;
+        layout.lines = {16, Std::ceil_division(lines, 16), width, 16 * length};
+        layout.along = {width, length / width, 1, 16 * width};
+    } else if constexpr (Pattern::is_fractal) {
         layout.lines = {16, Std::ceil_division(lines, 16), width, 16 * width};
         layout.along = {width, Std::ceil_division(length, width), 1, layout.lines.length() * width};
     } else {
@@ -149,7 +173,8 @@ template <class Pattern, class Trait = uint16_t> auto MakeFrameLayout(int64_t ro
     return layout;
 }
 
-template <class Pattern, class Trait = uint16_t> auto MakeFrameLayout(int64_t matrices, int64_t rows, int64_t columns) {
+template <class Pattern, class Trait = typename Pattern::DefaultTrait>
+auto MakeFrameLayout(int64_t matrices, int64_t rows, int64_t columns) {
     ascsim::te::FrameLayout<Pattern, true> layout{MakeFrameLayout<Pattern, Trait>(rows, columns)};
     layout.batch = {1, matrices, 0, layout.matrix_capacity()};
     return layout;
@@ -173,13 +198,20 @@ using L0A = std::integral_constant<Hardware, Hardware::L0A>;
 using L0B = std::integral_constant<Hardware, Hardware::L0B>;
 using L0C = std::integral_constant<Hardware, Hardware::L0C>;
 using BIAS = std::integral_constant<Hardware, Hardware::BIAS>;
+struct L0ScaleA {};
+struct L0ScaleB {};
 }  // namespace Location
 
 // A pointer knows its memory when the program runs, and each instruction checks it.
-template <class Place = void, class T> ascsim::te::Pointer<T> MakeMemPtr(T* pointer) { return {pointer}; }
+// `T` is always deduced here, or an address of 0 would pass for a null pointer.
+template <class... Ignored, class T> ascsim::te::Pointer<T> MakeMemPtr(T* pointer) { return {pointer}; }
 template <class Place, class T> ascsim::te::Pointer<T> MakeMemPtr(uint64_t address) {
-    if (Place::value == Hardware::GM) return {reinterpret_cast<T*>(address)};
-    return {static_cast<T*>(ascsim::pointer_at(ascsim::space_name(Place::value), address))};
+    // Instructions take an address in a scale buffer as a number.
+    if constexpr (SupportType<Place, Location::GM, Location::L0ScaleA, Location::L0ScaleB>()) {
+        return {reinterpret_cast<T*>(address)};
+    } else {
+        return {static_cast<T*>(ascsim::pointer_at(ascsim::space_name(Place::value), address))};
+    }
 }
 
 template <class T, class LayoutType>
