@@ -154,8 +154,11 @@ def test_images_and_filters(product, view, tile, expected):
         ("[32, 2, 2] layout=MX_B_DN", "[4, 32] layout=NN", iota(32, 4).T),
         ("[2, 2, 16, 2] layout=MX_B_NN", "[4, 32] layout=NN", iota(2, 2, 16, 2).transpose(1, 3, 0, 2)),
         ("[1, 6]", "[1, 6] layout=ZZ", iota(6)),
+        ("[1, 16, 4] stride=[8, 2, 1] layout=MX_A_ND", "[16, 4] layout=ZZ", iota(16, 8)[:, :4]),
+        ("[1, 4, 16] stride=[8, 2, 1] layout=MX_B_DN", "[4, 16] layout=NN", iota(16, 8)[:, :4].T),
+        ("[1, 16, 4] stride=[64, 2, 1] layout=MX_A_DN", "[16, 4] layout=ZZ", iota(2, 32, 2).swapaxes(0, 1)[:16]),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_scales(view, tile, expected):
     trace = f"""
@@ -234,6 +237,13 @@ def test_a_prefetch_leaves_its_tile_undefined():
         ("a2", "half", "[2, 16] stride=[70000, 1]", "Mat half t[16, 16] layout=NZ", "range"),
         ("950", "int64_t", "[1, 4]", "Vec int64_t t[1, 4] pad=Max", "constraint"),
         ("950", "half", "[16, 1, 2] layout=MX_A_ND", "Mat half t[16, 16] layout=ZZ", "constraint"),
+        (
+            "950",
+            "fp8_e8m0_t",
+            "[16, 2, 1] layout=MX_A_ND",
+            "Mat fp8_e8m0_t t[16, 2] layout=ZZ fractal=32",
+            "constraint",
+        ),
         ("950", "half", "[1, 2, 2, 16] layout=NHWC", "Mat half t[1, 1, 3, 2, 16] layout=NC1HWC0", "constraint"),
     ],
 )

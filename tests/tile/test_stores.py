@@ -117,6 +117,43 @@ def test_an_accumulator_in_every_layout(product, view, shape, out, arranged, com
     np.testing.assert_array_equal(found, arranged(matrix).ravel())
 
 
+@pytest.mark.parametrize(
+    ("product", "view", "arranged"),
+    [
+        ("a2", "[1, 2, 4, 8, 16] layout=NC1HWC0", lambda m: m.reshape(32, 2, 16).swapaxes(0, 1)),
+        ("a2", "[1, 1, 2, 4, 8] layout=NDC1HWC0", lambda m: m.reshape(32, 2, 16).swapaxes(0, 1)),
+        ("a2", "[32, 32]", lambda m: m),
+        ("950", "[2, 2, 16, 16] layout=NZ", lambda m: m.reshape(32, 2, 16).swapaxes(0, 1)),
+        ("950", "[1, 4, 8, 32] layout=NHWC", lambda m: m),
+        ("950", "[1, 32, 4, 8] layout=NCHW", lambda m: m.T),
+    ],
+)
+def test_an_accumulator_fills_the_start_of_a_larger_view(product, view, arranged):
+    whole = np.full((32, 32), -1)
+    whole[:20] = np.arange(20 * 32).reshape(20, 32)
+    trace = f"""
+        .gm half out[1024] = -1
+        .view v = out shape={view}
+        .tile Acc float acc[32, 32] valid=[20, 32] = iota(0)
+        TSTORE v, acc  #~ constraint
+        .expect out = {arranged(whole).ravel().tolist()}
+    """
+    passes(trace, product)
+    assert only_finding(trace, product).severity == "warning"
+
+
+def test_the_950_asks_nothing_of_an_nd_view_s_spare_rows():
+    found, matrix = stored_acc("950", "shape=[8, 16]", 128, (5, 16))
+    np.testing.assert_array_equal(found, [*matrix.ravel(), *[-1] * 48])
+
+
+@pytest.mark.parametrize("product", ["a2", "950"])
+@pytest.mark.parametrize("columns", [8, 17])
+def test_an_nd_view_whose_columns_do_not_make_one_matrix_is_refused(product, columns):
+    trace = f".gm float out[16, {columns}]\n.tile Acc float acc[16, 16] = 1\nTSTORE out, acc"
+    assert [f.code for f in findings(trace, product) if f.severity == "error"] == ["constraint"]
+
+
 def test_ncdhw_fills_one_depth():
     found, matrix = stored_acc("950", "shape=[1, 4, 2, 3, 2] layout=NCDHW", 48, (6, 4))
     np.testing.assert_array_equal(found.reshape(4, 2, 6), np.stack([matrix.T, -np.ones((4, 6))], axis=1))
@@ -248,7 +285,7 @@ def test_each_source_has_its_pipe(location, pipe):
         ("a2", "float", "[1, 4, 4, 16] layout=NHWC", "Acc float t[16, 16]", "", "constraint"),
         ("a2", "float", "[2, 8, 16]", "Acc float t[16, 16]", "", "constraint"),
         ("a2", "half", "[2, 1, 16, 8] layout=NZ", "Acc float t[16, 16]", "", "constraint"),
-        ("950", "float", "[1, 16, 4, 3] layout=NCHW", "Acc float t[16, 16]", "", "constraint"),
+        ("950", "float", "[16, 32]", "Acc float t[16, 16]", "", "constraint"),
         ("a2", "float", "[1, 1, 16, 8] layout=NZ", "Acc float t[16, 16] valid=[16, 8]", "", "alignment"),
         ("a2", "half", "[16, 16] stride=[600, 1]", "Vec half t[16, 16]", "", "out-of-bounds"),
     ],

@@ -21,6 +21,7 @@ _SCALES = (
     *(f"{layout} to ZZ" for layout in ("MX_A_ND", "MX_A_DN", "MX_A_ZZ", "ND")),
     *(f"{layout} to NN" for layout in ("MX_B_ND", "MX_B_DN", "MX_B_NN")),
 )
+_SCALES_BY_STRIDE = ("MX_A_ND", "MX_A_DN", "MX_B_ND", "MX_B_DN")
 _IMAGES_A2 = tuple(f"{layout} to {layout}" for layout in ("NC1HWC0", "NDC1HWC0", "FRACTAL_Z", "FRACTAL_Z_3D"))
 _IMAGES_950 = (
     *(f"{layout} to NC1HWC0" for layout in ("NC1HWC0", "NHWC", "NCHW")),
@@ -67,7 +68,7 @@ def wide_pads_zero(call: Call) -> Breach | None:
     return Breach("dst", f"found pad {pad}") if call.dtype.size == 8 and pad not in ("Null", "Zero") else None
 
 
-@rule(Code.CONSTRAINT, "scales are fp8_e8m0_t, in a tile with fractal=32, and a view that ends in their pairs")
+@rule(Code.CONSTRAINT, "scales are fp8_e8m0_t, in a tile with fractal=32; a view of their fractals ends in [16, 2]")
 def holds_scales(call: Call) -> Breach | None:
     target, source = call["dst"], call["src"]
     if target.layout not in ("ZZ", "NN"):
@@ -76,11 +77,20 @@ def holds_scales(call: Call) -> Breach | None:
         return Breach("dst", f"found {source.dtype} to {target.dtype}, with fractal={target.fractal}")
     if target.rows == 1 or source.layout == "ND":
         fits = target.rows == prod(source.shape[:4]) == 1
-    elif source.layout in ("MX_A_ZZ", "MX_B_NN"):
-        fits = source.shape[3:] == (16, 2)
     else:
-        fits = source.shape[:2] == (1, 1) and source.shape[4] == 2
+        fits = source.layout in _SCALES_BY_STRIDE or source.shape[3:] == (16, 2)
     return None if fits else Breach("src", f"found {source.layout} of {list(source.shape)}")
+
+
+@rule(Code.CONSTRAINT, "a view of scales must have three dimensions and end in their pairs, or step by pairs", WARNING)
+def steps_by_pairs(call: Call) -> Breach | None:
+    """PTO asserts the shape only where it is static, and loads the valid region by the view's strides alone."""
+    source = call["src"]
+    if source.layout not in _SCALES_BY_STRIDE or call["dst"].rows == 1:
+        return None
+    if source.shape[:2] == (1, 1) and 2 in (source.shape[4], source.strides[3]):
+        return None
+    return Breach("src", f"found {source.layout} of {list(source.shape)}, with strides {list(source.strides)}")
 
 
 def _holds_image(types: tuple[DType, ...]) -> Rule:
@@ -146,6 +156,7 @@ _950_MAT_RULES = (
     _holds_image((*checks.UP_TO_32_BITS, E4M3, E5M2)),
     same_image,
     holds_scales,
+    steps_by_pairs,
     wide_pads_zero,
     *_FRACTALS,
     *only_if(_cuts_up, "into fractals", one_matrix),

@@ -84,12 +84,8 @@ def whole_channel_blocks(call: Call) -> Breach | None:
     return None
 
 
-@rule(
-    Code.CONSTRAINT,
-    "the valid rows must be the view's rows or pixels (N*H*W), and the valid columns its columns or channels",
-)
-def acc_fills_view(call: Call) -> Breach | None:
-    target = call["dst"]
+def _as_matrix(target: View) -> tuple[int, int]:
+    """Returns the rows or pixels, and the columns or channels, that a view holds."""
     s0, s1, s2, s3, s4 = target.shape
     images = {
         "NC1HWC0": (s0 * s2 * s3, s1 * s4),
@@ -98,9 +94,32 @@ def acc_fills_view(call: Call) -> Breach | None:
         "NCHW": (s1 * s3 * s4, s2),
         "NCDHW": (s0 * s3 * s4, s1),
     }
-    return checks.valid_breach(
-        "dst", call["src"], images.get(target.layout) or checks.matrix_shape(target, target.layout)
-    )
+    return images.get(target.layout) or checks.matrix_shape(target, target.layout)
+
+
+@rule(
+    Code.CONSTRAINT,
+    "in ND, the valid columns must be the view's columns: their quotient is the number of matrices that are stored",
+)
+def stores_one_matrix(call: Call) -> Breach | None:
+    target, source = call["dst"], call["src"]
+    if target.layout != "ND" or target.shape[4] <= source.valid[1] < 2 * target.shape[4]:
+        return None
+    return checks.valid_breach("dst", source, _as_matrix(target))
+
+
+@rule(
+    Code.CONSTRAINT,
+    "the valid rows must be the view's rows or pixels (N*H*W), and the valid columns its columns or channels",
+    WARNING,
+)
+def acc_fills_view(call: Call) -> Breach | None:
+    """The valid region is stored whatever the view holds. Only debug builds assert this, and not for the 950's ND."""
+    target, source = call["dst"], call["src"]
+    rows, cols = _as_matrix(target)
+    if call.product is Product.A950 and target.layout == "ND" and source.valid[0] <= rows and source.valid[1] == cols:
+        return None
+    return checks.valid_breach("dst", source, (rows, cols))
 
 
 @rule(Code.CONSTRAINT, "an ND view must have two dimensions")
@@ -121,6 +140,7 @@ _ACC_RULES_OF: dict[tuple[Product, ...], tuple[Rule, ...]] = {
         has_layout("dst", "ND", "NZ", "NC1HWC0", "NDC1HWC0"),
         *_ACC_RULES,
         checks.not_empty("dst", "src"),
+        stores_one_matrix,
         is_one_matrix,
         acc_fills_view,
         *only_if(
@@ -129,7 +149,7 @@ _ACC_RULES_OF: dict[tuple[Product, ...], tuple[Rule, ...]] = {
             checks.multiple_of("src", "the valid columns", lambda call: call["src"].valid[1], 16),
         ),
     ),
-    ONLY_950: (has_layout("dst", "ND", "NZ", "NHWC", "NCHW", "NCDHW"), *_ACC_RULES, acc_fills_view),
+    ONLY_950: (has_layout("dst", "ND", "NZ", "NHWC", "NCHW", "NCDHW"), *_ACC_RULES, stores_one_matrix, acc_fills_view),
 }
 _QUANTISED: dict[tuple[Product, ...], Types] = {
     A2_A3: (*pairs(F32, I8, U8), *pairs(I32, I8, U8, F16)),
