@@ -52,7 +52,7 @@ def _lacks_own(source: Tokens, name: str) -> bool:
 class CApi(Dialect):
     VENDOR_NAMES = re.compile(
         r"(asc|acl|ACL|RT|vector)_\w+|acl[a-zA-Z]\w*|rt[A-Z]\w*|(c_api|acl|aclnn|runtime|simt_api|utils)/.*"
-        r"|threadIdx|blockDim|blockIdx|gridDim|dim3|__simt_\w+"
+        r"|threadIdx|blockDim|blockIdx|gridDim|dim3|__simt_\w+|__ssbuf__"
     )
 
     def __init__(self, sources: Sequence[Tokens], product: Product) -> None:

@@ -44,6 +44,7 @@ template <size_t Value> using Int = integral_constant<size_t, Value>;
 template <class A, class B> constexpr auto min(const A& a, const B& b) { return a < b ? a : b; }
 template <class A, class B> constexpr auto max(const A& a, const B& b) { return a > b ? a : b; }
 template <class A, class B> constexpr auto ceil_division(const A& a, const B& b) { return (a + b - 1) / b; }
+template <class A, class B> constexpr auto ceil_div(const A& a, const B& b) { return ceil_division(a, b); }
 template <class A, class B> constexpr auto ceil_align(const A& a, const B& b) { return ceil_division(a, b) * b; }
 template <class T> T abs(T value) { return value <= T(0) ? T(T(0) - value) : value; }
 template <class T> T sqrt(T value) { return T(__builtin_sqrt(double(value))); }
