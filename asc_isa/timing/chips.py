@@ -42,15 +42,16 @@ class ChipTiming:
     l2_bandwidth: float = _constant(5.2, 5.2, _SAMPLES)
     l2_bytes: int = _constant(192 << 20, 128 << 20, _SAMPLES)
     line_bytes: int = _constant(512, 512, _SAMPLES)  # the most that one request moves
+    sector_bytes: int = _constant(128, 128, _ASSUMED)  # the least that L2 keeps, or hands out
     alignment_bytes: int = _constant(512, 32, _fitted("data_copy"))  # a row that straddles these pays for both
     gm_latency_us: float = _constant(0.13, 0.13, _MSKPP)
 
     # A core's copies to and from global memory.
     copy_cycles: float = _constant(12, 31, _fitted("data_copy"))  # for each call
-    request_cycles: float = _constant(7, 8.4, _fitted("data_copy and gemm_performance"))
-    l1_request_cycles: float = _constant(4.25, 4.7, _fitted("data_copy"))  # into L1
-    l1_sharing_cycles: float = _constant(1.6, 1.6, _fitted("gemm_performance"))  # for a line, while L1 is also read
-    miss_cycles: float = _constant(4, 0, _fitted("data_copy"))  # more for a load's request that goes to HBM
+    request_cycles: float = _constant(8.1, 8.4, _fitted("data_copy"))
+    l1_request_cycles: float = _constant(5.15, 4.7, _fitted("data_copy"))  # into L1
+    l1_sharing_cycles: float = _constant(0.7, 0.7, _fitted("gemm_performance"))  # for a line, while L1 is also read
+    bypass_cycles: float = _constant(3, 0, _fitted("data_copy"))  # more for a request that goes past L2
 
     # The cube unit, and copies on the chip.
     fractal_cycles: float = _constant(1, 1, _CUBE_PAGE)  # for a product of two fractals

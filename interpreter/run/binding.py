@@ -33,26 +33,26 @@ def bind(core: Core, statement: Statement) -> Action:
 
     An action returns `ENTERED` if it has pushed a frame, and any other true value to end the core's turn.
     """
-    action = _bind(core, statement)
-    if not statement.takes_literals:
-        return action
-    slots, literals = core.slots, core.machine.program.literals
-
-    def with_literals(line: int, index: int) -> Any:
-        values = literals[index]
-        slots[FIRST_LITERAL_SLOT : FIRST_LITERAL_SLOT + len(values)] = values
-        return action(line, 0)
-
-    return with_literals
-
-
-def _bind(core: Core, statement: Statement) -> Action:
     if isinstance(statement, CallStatement):
         return _call_action(core, statement)
     if isinstance(statement, HostStatement):
         return host.bind(core, statement)
     binder = _BINDERS.get(type(statement))
     return binder(core, statement) if binder else directives.bind(core, statement)
+
+
+def with_literals(core: Core, statement: Statement, action: Action) -> Action:
+    """A statement that lines with other numbers share gets, in place of a shift, the index of its line's numbers."""
+    if not statement.takes_literals:
+        return action
+    slots, literals = core.slots, core.machine.program.literals
+
+    def act(line: int, index: int) -> Any:
+        values = literals[index]
+        slots[FIRST_LITERAL_SLOT : FIRST_LITERAL_SLOT + len(values)] = values
+        return action(line, 0)
+
+    return act
 
 
 def _call_action(core: Core, statement: CallStatement) -> Action:

@@ -26,7 +26,7 @@ from interpreter.chip.core import Core
 from interpreter.chip.state import MachineState, Stop
 from interpreter.observe import directives
 from interpreter.plans.effects import Action
-from interpreter.run.binding import ENTERED, bind
+from interpreter.run.binding import ENTERED, bind, with_literals
 from interpreter.run.lookahead import count_unissued
 
 _MOST_CORES_DROPPED = 128
@@ -187,7 +187,7 @@ class Machine(MachineState):
                         try:
                             action = actions[statement]
                         except KeyError:
-                            action = actions[statement] = bind(core, statement)
+                            action = actions[statement] = with_literals(core, statement, self.bind(core, statement))
                         if outcome := action(lines[at], shifts[at]):
                             break
                     if further > 1 and not outcome:

@@ -17,6 +17,8 @@ from interpreter.timing.repeats import bank_cycles, repeats_of
 from interpreter.timing.transfers import cycles_a_request, requests_of
 from interpreter.timing.work import Role, Work
 
+_SHORT = 0.5  # of a line
+
 
 class Cost(NamedTuple):
     """In cycles."""
@@ -53,10 +55,11 @@ def losses_of(work: Work, address: int, took: float, chip: ChipTiming) -> dict[L
     if not work.in_global_memory:
         return {}
     requests = requests_of(work.in_global_memory.footprint, address % chip.line_bytes, chip)
-    surplus = requests.number_if_aligned - requests.size / chip.line_bytes
+    moving, filled = took - chip.copy_cycles, requests.size / chip.line_bytes / requests.number_if_aligned
+    with_long_rows = requests.size / chip.line_bytes * cycles_a_request(work, chip)
     return {
-        Loss.SHORT_ROWS: surplus * cycles_a_request(work, chip) if surplus >= requests.number_if_aligned / 4 else 0,
-        Loss.UNALIGNED: (took - chip.copy_cycles) * (1 - 1 / requests.straddling),
+        Loss.SHORT_ROWS: max(moving - with_long_rows, 0) if filled <= _SHORT else 0,
+        Loss.UNALIGNED: moving * (1 - 1 / requests.straddling),
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from asc_isa.timing.chips import ChipTiming
 from interpreter.timing.l2_cache import L2Cache
-from interpreter.timing.transfers import cycles_a_request, requests_of
+from interpreter.timing.transfers import pipe_cycles, requests_of
 from interpreter.timing.work import Work
 
 
@@ -43,25 +43,20 @@ class MemorySystem:
         """Returns when the pipe is free again. It is `busy` at least that long, for its work on the chip."""
         chip, cache, outside = self._chip, self._cache, work.in_global_memory
         assert outside is not None
-        first_line, into_line = divmod(address, chip.line_bytes)
-        lines, size, count, _, straddling = requests_of(outside.footprint, into_line, chip)
-        lines = lines + first_line
-        missing = cache.use(outside.buffer, lines, not work.bypasses_l2)
-        own = count * cycles_a_request(work, chip) + shares_l1 * size / chip.line_bytes * chip.l1_sharing_cycles
-        # A line that comes in brings its other bytes too, which later copies then find there.
-        missed = size * missing / len(lines) if work.bypasses_l2 else missing * chip.line_bytes
-        read = written = 0.0
-        if outside.is_written and work.bypasses_l2:
-            written = size
-        elif outside.is_written:
-            cache.change(outside.buffer, lines)
-        if work.is_atomic or not outside.is_written:
-            read = missed
-            own += count * missing / len(lines) * chip.miss_cycles
-        written += cache.write_back() * chip.line_bytes
+        into_line = address % chip.line_bytes
+        requests = requests_of(outside.footprint, into_line, chip)
+        sectors = requests.sectors + (address - into_line) // chip.sector_bytes
+        missing = cache.use(outside.buffer, sectors, not work.bypasses_l2)
+        read = missing * chip.sector_bytes if work.is_atomic or not outside.is_written else 0
+        written = requests.size if outside.is_written and work.bypasses_l2 else 0
+        if outside.is_written and not work.bypasses_l2:
+            cache.change(outside.buffer, sectors)
+        written += cache.write_back() * chip.sector_bytes
+        own = pipe_cycles(work, requests, 0 if outside.is_written else 1 - missing / len(sectors), chip)
+        own += shares_l1 * requests.size / chip.line_bytes * chip.l1_sharing_cycles
         return max(
             start + chip.copy_cycles + max(busy, own),
-            self.l2.serve(start, 0 if work.bypasses_l2 else size, straddling),
-            self.hbm.serve(start, read, straddling),
+            self.l2.serve(start, 0 if work.bypasses_l2 else requests.size, requests.straddling),
+            self.hbm.serve(start, read, requests.straddling),
             self.hbm.serve(start, written, chip.hbm_write_factor),
         )

@@ -15,7 +15,7 @@ from interpreter.timing.work import Work
 
 
 class Requests(NamedTuple):
-    lines: Array  # each once, counted from the line that the copy's address lies in
+    sectors: Array  # each once, counted from the start of the line that the copy's address lies in
     size: int  # the bytes that it moves
     number: int
     number_if_aligned: int
@@ -33,13 +33,22 @@ def requests_of(footprint: Footprint, into_line: int, chip: ChipTiming) -> Reque
     def needed(unit: int) -> int:
         return int((-((starts - ends) // unit)).sum())
 
-    counts = touched(chip.line_bytes)
-    lines = np.repeat(starts // chip.line_bytes - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    counts = touched(chip.sector_bytes)
+    sectors = np.repeat(starts // chip.sector_bytes - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
     straddling = int(touched(chip.alignment_bytes).sum()) / needed(chip.alignment_bytes)
     aligned = needed(chip.line_bytes)
-    return Requests(np.unique(lines), int((ends - starts).sum()), round(aligned * straddling), aligned, straddling)
+    return Requests(np.unique(sectors), int((ends - starts).sum()), round(aligned * straddling), aligned, straddling)
 
 
 def cycles_a_request(work: Work, chip: ChipTiming) -> float:
     is_into_cube = any(region.pointer.space not in (Space.GM, Space.UB) for region in work.writes)
     return chip.l1_request_cycles if is_into_cube else chip.request_cycles
+
+
+def pipe_cycles(work: Work, requests: Requests, hit_rate: float, chip: ChipTiming) -> float:
+    """A request takes as long however few its bytes are, unless they are loaded from L2."""
+    each = cycles_a_request(work, chip)
+    full_lines = len(requests.sectors) * chip.sector_bytes / chip.line_bytes
+    hits = min(full_lines * requests.straddling, requests.number) * each
+    misses = requests.number * (each + work.bypasses_l2 * chip.bypass_cycles)
+    return hit_rate * hits + (1 - hit_rate) * misses

@@ -14,7 +14,9 @@ from interpreter.timing.work import Passes, Work
 
 def is_flat_register_loop(loop: Loop) -> bool:
     body = loop.body.statements
-    return bool(body) and all(isinstance(each, CallStatement) and each.in_vector_function for each in body)
+    return bool(body) and all(
+        isinstance(each, CallStatement) and each.in_vector_function and not each.takes_literals for each in body
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -29,7 +31,7 @@ class VectorFunctions:
         self._log, self._writer, self._slots = log, writer, slots
         self._event = NO_EVENT
         self._passes: list[Passes] = []
-        self._calls: dict[CallStatement, Call] = {}
+        self._calls: dict[tuple[CallStatement, int | None], Call] = {}
 
     def open(self, line: int, shift: int) -> None:
         self.close()
@@ -56,13 +58,13 @@ class VectorFunctions:
             self._slots[target.slot] = None
 
     def _call(self, statement: CallStatement) -> Call:
-        """Operands that only a run would tell are left out."""
-        if statement not in self._calls:
-            operands = dict(statement.fixed)
-            for name, expr in statement.varying.items():
-                try:
-                    operands[name] = expr.evaluate(self._slots)
-                except Unset:
-                    continue
-            self._calls[statement] = Call(statement.overload, statement.product, operands)
-        return self._calls[statement]
+        """Of the operands that vary, only the stride between blocks has a bearing on the time."""
+        expr = statement.varying.get("block_stride")
+        try:
+            stride = expr.evaluate(self._slots) if expr else None
+        except Unset:
+            stride = None
+        if (statement, stride) not in self._calls:
+            operands = {"block_stride": stride, **statement.fixed}
+            self._calls[statement, stride] = Call(statement.overload, statement.product, operands)
+        return self._calls[statement, stride]

@@ -23,7 +23,7 @@ class Role(Enum):
 
 
 class Passes(NamedTuple):
-    """Calls of a vector function that follow each other, and how often. A call has the operands of its first pass."""
+    """Calls of a vector function that follow each other, and how often. A call has only its constant operands."""
 
     times: int
     calls: tuple[Call, ...]

@@ -37,7 +37,7 @@ def test_a_load_an_event_and_a_sum():
         asc_sync_wait PIPE_MTE2, PIPE_V, EVENT_ID0
         asc_add_scalar t, t, 1, 1024
     """
-    load = 12 + 8 * (7 + 4) + 130  # the call, 8 requests that miss L2, the latency
+    load = 12 + 8 * 8.1 + 130  # the call, 8 requests, the latency
     assert cycles(text) == ISSUE + load + 16 + 24
 
 
@@ -51,7 +51,7 @@ def test_a_row_costs_a_request_for_each_line_that_it_touches(offset, row, reques
         .ub uint8_t t[16384] = 0
         asc_copy_ub2gm_align y + {offset}, t, 16, {row}, 0, 0, 0, {2048 - row}
     """
-    assert busy(text, "PIPE_MTE3") == 12 + requests * 7
+    assert busy(text, "PIPE_MTE3") == 12 + requests * 8.1
 
 
 def test_cores_share_hbm():
@@ -162,3 +162,14 @@ def test_a_vector_functions_busiest_unit_decides():
 def test_blocks_that_outnumber_the_cores_take_turns(blocks, rounds):
     text = f"{A2}.launch blocks={blocks}\n.core vector 0..{blocks}\n.ub float t[4096]\nasc_duplicate t, 0, 4096"
     assert cycles(text, cores=2) == rounds * (ISSUE + 64 + 24)
+
+
+def test_short_rows_that_are_in_l2_cost_by_their_sectors():
+    copy = "asc_copy_gm2ub_align t, x, 16, 128, 0, 0, 896, 0\n"
+    text = f"{A2}.gm uint8_t x[16384] = 0\n.ub uint8_t t[2048]\n{copy}{copy}"
+    assert busy(text, "PIPE_MTE2") == 12 + 16 * 8.1 + 12 + 4 * 8.1
+
+
+def test_lines_that_differ_only_in_their_numbers_keep_their_own_costs():
+    lines = "".join(f"asc_duplicate t + {64 * i}, {i}, {64 * (1 + i % 3)}\n" for i in range(300))
+    assert busy(f"{A2}.ub float t[32768]\n{lines}", "PIPE_V") == 600
