@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from asc_isa.faults import Fault
 from asc_isa.timing.chips import ChipTiming
@@ -31,18 +32,23 @@ from interpreter.timing.schedule import scheduled
 NOTICE = "These times are estimates from a model, not measurements."
 
 
-class Chip(NamedTuple):
+@dataclass(frozen=True)
+class Chip:
     """How a user's chip differs from the product's largest. None is no difference."""
 
     clock_ghz: float | None = None
     cores: int | None = None  # cube cores; each has two vector cores
     bandwidth: float | None = None  # of HBM, in TB/s
 
-    def timing(self, program: Program) -> ChipTiming:
-        for name, value in self._asdict().items():
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
             if value is not None and not 0 < value < math.inf:
-                raise ValueError(f"`{name}` must be above 0")
-        given: dict[str, Any] = dict(zip(("clock_ghz", "cube_cores", "hbm_bandwidth"), self))
+                raise ValueError(f"`{name}` must be a number above 0, not {value}")
+        if self.cores is not None:
+            operator.index(self.cores)
+
+    def timing(self, program: Program) -> ChipTiming:
+        given: dict[str, Any] = dict(zip(("clock_ghz", "cube_cores", "hbm_bandwidth"), astuple(self)))
         return replace(ChipTiming.of(program.product), **{key: value for key, value in given.items() if value})
 
 
@@ -106,7 +112,7 @@ class Profile:
             "findings": [],
             "estimate": self._notice,
             "duration_us": self.duration_us,
-            "chip": Chip(chip.clock_ghz, chip.cube_cores, chip.hbm_bandwidth)._asdict(),
+            "chip": asdict(Chip(chip.clock_ghz, chip.cube_cores, chip.hbm_bandwidth)),
             "launches": [launch.to_json() for launch in self.launches],
         }
 
@@ -165,6 +171,7 @@ def profile(
 
     `cores` counts cube cores, and `bandwidth` is that of HBM in TB/s. The rest is as for `run`.
     """
+    chip = Chip(clock_ghz, cores, bandwidth)
     program = open_program(trace, text, product, inputs or (), limits)
     with (limits or Limits()).in_force():
-        return profile_program(program, inputs or {}, Chip(clock_ghz, cores, bandwidth))
+        return profile_program(program, inputs or {}, chip)

@@ -65,6 +65,10 @@ def command(
         raise click.UsageError(f"give one trace alone, or sources that end in {', '.join(_SOURCE_SUFFIXES)}")
     if show_blocks and not (timeline or html):
         raise click.UsageError("--show-blocks is for --timeline and --html")
+    try:
+        chip = Chip(clock, cores, bandwidth)
+    except ValueError as error:  # click's ranges let NaN through
+        raise click.UsageError(str(error)) from None
     outputs = {"--csv": csv and csv / CSV_NAME, "--html": html, "--timeline": timeline}
     try:
         check_outputs({flag: path for flag, path in outputs.items() if path}, [*files, *load.values()])
@@ -73,7 +77,7 @@ def command(
 
     try:
         if are_sources:
-            estimate = _of_sources(files, build, product, auto_sync, Chip(clock, cores, bandwidth), limits, as_json)
+            estimate = _of_sources(files, build, product, auto_sync, chip, limits, as_json)
         else:
             with capped(limits.memory):
                 estimate = profile(

@@ -115,6 +115,11 @@ def test_a_timeline_past_its_limit_is_refused_and_fewer_blocks_fit(monkeypatch):
     assert refusal("k.asm", *OUTPUTS, "--show-blocks", "3")["code"] == "range"
 
 
+@pytest.mark.parametrize("words", [["--clock", "nan"], ["--cores", "0"], ["--show-blocks", "0"], ["k.asm"]])
+def test_flags_that_make_no_sense_are_refused(words):
+    assert profile("k.asm", *words).exit_code == 2
+
+
 def test_ctrl_c_keeps_the_earlier_file(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
