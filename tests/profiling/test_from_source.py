@@ -16,7 +16,7 @@ from ascsim.recording.record import Run, record_built
 from cli.main import main
 
 SOURCE = str(Path(__file__).parent / "kernels" / "exponentials.asc")
-PASSES = "100"  # two launches of these take more than 20 µs, and one less than 200
+PASSES = "100"  # the launches then take between 20 and 200 µs
 
 
 @pytest.fixture(scope="module")

@@ -135,6 +135,7 @@ def test_a_line_and_its_calls_find_each_other(tab, tmp_path):
     assert tab.get_attribute("tr.chosen", "data-place") == "k.cpp:3" and tab.evaluate(PIXELS, "--chosen")
     tab.keyboard.press("Escape")
     assert not tab.evaluate(PIXELS, "--chosen")
+    assert tab.evaluate("[...timelines.values()][0].lanes.map((lane) => lane.arrows.length)") == [0, 0, 3]
 
 
 def test_launches_take_turns_on_a_narrow_dark_page(tab, tmp_path, monkeypatch):

@@ -121,7 +121,7 @@ def test_only_the_notify_that_a_wait_names_gets_an_arrow_to_it(tmp_path):
     """The last wait also knows of the first notify, by way of PIPE_V; and the barrier comes after both."""
     first, second = "PIPE_MTE2, PIPE_V, EVENT_ID0", "PIPE_V, PIPE_MTE3, EVENT_ID0"
     lines = [".ub float t[8192]", "asc_copy_gm2ub t, x, 32768", f"asc_sync_notify {first}", f"asc_sync_wait {first}"]
-    lines += [f"asc_sync_notify {second}", f"asc_sync_wait {second}"]
+    lines += [f"asc_sync_notify {second}", f"asc_sync_wait {second}", "asc_sync"]
     calls, arrows = timeline(ascsim.profile(text=HEAD + "\n".join(lines)), tmp_path)
     lanes = {call["tid"]: call["lane"] for call in calls}
     assert {(lanes[a["tid"]], lanes[b["tid"]]) for a, b in arrows} == {("MTE2", "VECTOR"), ("VECTOR", "MTE3")}

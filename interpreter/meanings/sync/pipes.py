@@ -138,7 +138,7 @@ def barrier(pipe: Pipe | None) -> Signal:
             return core.barrier_all
         return core.pipes[pipe].issue_barrier
 
-    return Signal(bind, holds=pipe or Pipe.S)
+    return Signal(bind, holds=pipe or Pipe.S, is_barrier=True)
 
 
 meaning(NOTIFY)(lambda call, context: notify(Pipe(call["pipe"]), Pipe(call["tpipe"]), call["id"]))
