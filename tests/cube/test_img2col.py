@@ -181,7 +181,7 @@ def test_nothing_is_copied(calls):
         ("a2", load_3d("l0b", dst="(__cb__ int8_t*)0", src="(int8_t*)fmap"), "unsupported-product"),
         ("a2", "asc_set_l13d_size 512", "range"),
         ("950", "asc_set_l13d_size 1024", "unsupported-product"),
-        ("a2", set_fmatrix(2, 2, ((1, 1), (1, 1))) + load_3d() + ".expect cols[0:1] = 0", "undefined"),
+        ("a2", set_fmatrix(2, 2, ((1, 1), (1, 1))) + load_3d() + ".expect cols[0:1] = 0", "disputed"),
         ("a2", set_fmatrix(3, 3) + load_3d(m_extension=9) + ".expect cols[144:145] = 0", "undefined"),
         ("a2", "asc_set_l13d_padding (uint64_t)0x3c00", "disputed"),
     ],

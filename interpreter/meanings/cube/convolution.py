@@ -71,4 +71,4 @@ def load(call: Call, context: CallContext) -> Effects:
         (call["m_start_pt"], call["k_start_pt"]),
         extent,
         bool(call["transpose"]),
-    ).plan()
+    ).plan(context)

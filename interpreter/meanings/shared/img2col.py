@@ -19,7 +19,7 @@ from asc_isa.families.cube.convolution import (
     RESULT_STRIDE,
     WHOLE_FRACTALS,
 )
-from asc_isa.faults import Code, Fault
+from asc_isa.faults import Code, Fault, disputed
 from asc_isa.fractals import FRACTAL, FRACTAL_ROWS, Fractals, boxes, laid_out, rounded_up
 from asc_isa.numerics import Array
 from asc_isa.products import BLOCK, MEMORIES, Product, Space
@@ -37,6 +37,9 @@ BOUNDARY = Setting("3D boundary", 0)
 
 _WORD = 4  # bytes that always move together: the fewest channels that a block may have
 _LARGEST_SIDE = 32767
+_UNSET_PADDING = (
+    "nothing has set the padding value, as the pages ask; PTO's convolution kernel counts on 0, and so do we"
+)
 
 
 class Registers(NamedTuple):
@@ -90,7 +93,7 @@ class Img2col(NamedTuple):
     extent: tuple[int, int]
     transpose: bool = False  # a load to L0B always transposes
 
-    def plan(self) -> Plan | None:
+    def plan(self, context: CallContext) -> Plan | None:
         if not LOAD3D_CONFIG.get(self.registers.repeat, "rpt_time"):
             return None
         down, across = self._axes()
@@ -104,14 +107,15 @@ class Img2col(NamedTuple):
         offsets, is_inside = self._offsets(down, across, rows[:, None], cols * bits // 8)
         source = self._gathered(offsets, exists & is_inside)
         is_padding = exists & ~is_inside
-        is_known = exists & is_inside if self.registers.padding is None else exists
+        if self.registers.padding is None and is_padding.any():
+            context.report(disputed(_UNSET_PADDING))
         target, arrange = self._target(len(rows), len(cols) * _WORD // dtype.size)
         fill = is_padding * np.uint32(self._padding_word())
 
         def move(words: Array) -> Array:
             return arrange(np.ascontiguousarray(words).view(dtype.storage))
 
-        unknown = move(all_bits(is_known, np.uint32)) == 0
+        unknown = move(all_bits(exists, np.uint32)) == 0
         assert target.strides is not None
         scratch = (
             [regions.strided(target.pointer, target.shape, target.strides, dtype, unknown)] if unknown.any() else []

@@ -59,7 +59,7 @@ def img2col(call: Call, context: CallContext) -> Plan | None:
         (call["posM"], call["posK"]),
         (target.valid[0], rounded_up(target.valid[1], block_width(target))),
         bool(conv.transpose),
-    ).plan()
+    ).plan(context)
 
 
 @meaning(SET_QUANT_SCALAR)
