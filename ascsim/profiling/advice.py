@@ -14,6 +14,7 @@ from interpreter.timing.event_log import NO_EVENT
 from interpreter.timing.schedule import blocks_at_once
 
 _LEAST_GAIN = 0.05  # of the duration; less is within the model's error
+_LONGEST_PASS = 32  # of a loop, in calls on one pipe
 # The way that data takes. A pipe that waits for a later one waits for a buffer to come free.
 _DOWNSTREAM = (Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.V, Pipe.MTE3)
 _OF_LOSSES = {
@@ -55,7 +56,9 @@ def _serialised(launch: LaunchTimes) -> Iterator[Advice]:
         if step.is_issue or work.pipe is Pipe.S or launch.schedule.end[step.event] == launch.schedule.start[step.event]:
             continue
         if wait is not None and last_pipe and _DOWNSTREAM.index(work.pipe) < _DOWNSTREAM.index(last_pipe):
-            returns[launch.place(log.lines[wait]), log.works[wait].pipe is Pipe.S, work.pipe, last_pipe] += 1
+            holds_all = log.works[wait].pipe is Pipe.S
+            if holds_all or not _takes_turns_at_buffers(launch, step.event):
+                returns[launch.place(log.lines[wait]), holds_all, work.pipe, last_pipe] += 1
         last_pipe, wait = work.pipe, None
     for (place, holds_all, waiting, awaited), count in returns.most_common(1):
         if count < 2:
@@ -67,6 +70,18 @@ def _serialised(launch: LaunchTimes) -> Iterator[Advice]:
             kind, message = "single-buffer", f"{waiting} waits here until {awaited} is done with a buffer"
             message += ": with another buffer, the two would overlap"
         yield Advice(kind, *place, message, launch.duration_us - launch.floor_us)
+
+
+def _takes_turns_at_buffers(launch: LaunchTimes, event: int) -> bool:
+    """Whether a call writes other bytes than its source line did the last time."""
+    log, earlier = launch.log, event
+    for _ in range(_LONGEST_PASS):
+        if (earlier := log.before(earlier)) == NO_EVENT:
+            break
+        work, other = log.works[event], log.works[earlier]
+        if other.name == work.name and launch.place(log.lines[earlier]) == launch.place(log.lines[event]):
+            return [each.pointer.address for each in work.writes] != [each.pointer.address for each in other.writes]
+    return False
 
 
 def _lost_cycles(launch: LaunchTimes) -> Iterator[Advice]:

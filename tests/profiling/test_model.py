@@ -1,4 +1,4 @@
-"""Small cases, with times worked out by hand from the constants in docs/profiling-model.md."""
+"""Small cases, with times worked out by hand from the constants in asc_isa/timing/."""
 
 import pytest
 
