@@ -49,7 +49,7 @@ OF_TYPE(fp8_e4m3fn_t, float)
 ON_CUBE(column_major, InGm<half, Format::COLUMN_MAJOR>, InGm<half, Format::COLUMN_MAJOR>,
         InGm<float, Format::COLUMN_MAJOR>)
 ON_CUBE(fp8_e4m3fn_t_mx, Scaled<fp8_e4m3fn_t>, Scaled<fp8_e4m3fn_t>, InGm<float>)
-ON_CUBE(fp4x2_e2m1_t_mx, Scaled<fp4x2_e2m1_t>, Scaled<fp4x2_e2m1_t>, InGm<float>)
+ON_CUBE(fp4x2_e2m1_t_mx, Scaled<fp4x2_e2m1_t>, Scaled<fp4x2_e2m1_t>, InGm<float>, InGm<float>, CFG_MDL)
 #endif
 
 // Each base block goes behind the one before, with room for a whole one. The user's own part of L1 outlives the

@@ -136,7 +136,7 @@ def test_column_major(random):
 def test_mx_scales_each_32_elements(element, random):
     for option, transposes in ((1, (0, 0)), (2, (1, 1))):
         m, n, k = random_shape(random, 2)
-        k, runs = 2 * k, -(-2 * k // 64)
+        k, runs = 8 * k, -(-8 * k // 64)
         a, b = small(random, m, k), small(random, k, n)
         powers = [random.integers(-2, 3, (outer, runs, 2)) for outer in (m, n)]
         scale_a, scale_b = (2.0 ** each.reshape(len(each), -1).repeat(32, 1)[:, :k] for each in powers)
@@ -146,7 +146,9 @@ def test_mx_scales_each_32_elements(element, random):
             for each, turn in zip(powers, has_k_in_rows)
         ]
         operands = (stored(each, element) for each in map(lying, (a, b), transposes))
-        given = case(m, n, k, (64, 64, 64), transposes=transposes, option=option, **random_steps(random))
+        given = case(
+            m, n, k, (64, 64, 64), transposes=transposes, option=option, mxTypePara=0x0302, **random_steps(random)
+        )
         c = launch("950", f"{element}_mx", *operands, np.zeros((m, n), np.float32), given, None, *extras)
         np.testing.assert_array_equal(c, (a * scale_a) @ (b * scale_b.T), str(given))
 

@@ -13,19 +13,20 @@ public:
 
     // After the last read, so that the writer need not wait for later ones of other buffers.
     void hand_back() {
-        if (!std::exchange(is_read_, false)) return;
+        if (!is_read_) return;
         await();
         uint8_t& taken = per_core<TakenIds>().events[int(Event)];
-        id_ = free_event_id(Event);
-        for (int id = id_; id < AscendC::QUE_MAX_EVENT; ++id) {  // kernels write the low ids out
-            if (!(taken >> id & 1)) id_ = id;
-        }
-        taken |= 1 << id_, is_set_ = true;
+        if (__builtin_popcount(taken) >= AscendC::QUE_MAX_EVENT - 1) return;  // `take` needs the last id
+        id_ = 31 - __builtin_clz(uint8_t(~taken));                            // kernels write the low ids out
+        taken |= 1 << id_, is_set_ = true, is_read_ = false;
         set_event(Event, id_);
     }
 
     // Before the next write.
-    void take() { hand_back(), await(); }
+    void take() {
+        await();
+        if (std::exchange(is_read_, false)) set_and_wait(Event);
+    }
 
 private:
     void await() {
@@ -38,17 +39,17 @@ private:
 
 // What the objects of a cube core share.
 struct CubeState {
-    const void* user_of_l1;                               // the engine whose panels are there
-    const void* unended;                                  // the object that has run since its last `End`
-    Handback<HardEvent::MTE1_MTE2> panels[2][2], biases;  // by side and buffer
+    const void* user_of_l1;                                  // the engine whose panels are there
+    const void* unended;                                     // the object that has run since its last `End`
+    Handback<HardEvent::MTE1_MTE2> panels[BIAS][2], biases;  // by role and buffer
     Handback<HardEvent::FIX_M> sums[2];
     bool has_unit_flags[2];  // the last result in each buffer
     int l0_turn;
     int64_t shared_sums_end;
 
     void take_all() {
-        for (auto* each : {&panels[0][0], &panels[0][1], &panels[1][0], &panels[1][1], &biases}) each->take();
-        sums[0].take(), sums[1].take();
+        for (auto& buffers : panels) buffers[0].take(), buffers[1].take();
+        biases.take(), sums[0].take(), sums[1].take();
     }
 };
 

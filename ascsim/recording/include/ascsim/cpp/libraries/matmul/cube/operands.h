@@ -41,39 +41,29 @@ public:
     }
 
     // Returns where along K the panel ends that holds the element `k`.
-    int end_of_run(int side, int k) const {
-        int extra = LEFT_EXTRA + side;
-        bool is_loaded =
-            sources[side].memory != Hardware::L1 || (kind_->has(extra) && sources[extra].memory != Hardware::L1);
-        return is_loaded ? run_around(k, room_->k_steps[side] * tiling_->baseK, job_->k).end() : job_->k;
+    int end_of_run(int role, int k) const {
+        if (!kind_->has(role) || sources[role].memory == Hardware::L1) return job_->k;
+        return run_around(k, room_->k_steps[role] * tiling_->baseK, job_->k).end();
     }
 
-    // Makes a side's panels hold these rows and the element `k`, ready for MTE1.
-    void fetch(int side, Span outer, int k) {
-        bool has_loads = false;
-        for (int role : {side, LEFT_EXTRA + side}) {
-            const Panel& panel = panels[role];
-            if (!kind_->has(role) ||
-                (panel.outer.holds(outer.first) && panel.outer.end() >= outer.end() && panel.k.holds(k)))
-                continue;
-            if (sources[role].memory == Hardware::L1) {
-                take_as_it_lies(role);
-                continue;
-            }
-            if (!std::exchange(has_loads, true)) {
-                buffer_[side] = (buffer_[side] + 1) % room_->buffers[side];
-                cube_->panels[side][buffer_[side]].take();
-            }
-            load(role, outer, k);
-        }
-        if (has_loads) set_and_wait(HardEvent::MTE2_MTE1);
+    // Makes the panel of `role` hold these rows and the element `k`, ready for MTE1.
+    void fetch(int role, Span outer, int k) {
+        const Panel& panel = panels[role];
+        if (!kind_->has(role)) return;
+        if (panel.outer.holds(outer.first) && panel.outer.end() >= outer.end() && panel.k.holds(k)) return;
+        if (sources[role].memory == Hardware::L1) return take_as_it_lies(role);
+        buffer_[role] = (buffer_[role] + 1) % room_->buffers[side_of(role)];
+        cube_->panels[role][buffer_[role]].take();
+        load(role, outer, k);
+        set_and_wait(HardEvent::MTE2_MTE1);
     }
 
-    // MTE1 has read a side up to the element `k`.
-    void note_read(int side, int k) {
-        auto& buffer = cube_->panels[side][buffer_[side]];
+    // MTE1 has read a panel up to the element `k`.
+    void note_read(int role, int k) {
+        if (!kind_->has(role)) return;
+        auto& buffer = cube_->panels[role][buffer_[role]];
         buffer.note_read();
-        if (k == end_of_run(side, k - 1)) buffer.hand_back();
+        if (k == end_of_run(role, k - 1)) buffer.hand_back();
     }
 
     // Returns these biases in L1.
@@ -115,10 +105,10 @@ private:
 
     void load(int role, Span outer, int k) {
         const Source& source = sources[role];
-        int side = side_of(role), base = tiling_of(*tiling_, side).base, k_run = room_->k_steps[side] * tiling_->baseK;
+        int side = side_of(role), base = tiling_of(*tiling_, side).base, k_run = room_->k_steps[role] * tiling_->baseK;
         int outer_run = job_->k <= k_run || kind_->load_callbacks[side] ? room_->outer_steps[side] * base : base;
         Panel& panel =
-            panels[role] = {room_->in_l1(role, buffer_[side]), run_around(outer.first, outer_run, job_->outer[side]),
+            panels[role] = {room_->in_l1(role, buffer_[role]), run_around(outer.first, outer_run, job_->outer[side]),
                             run_around(k, k_run, job_->k)};
         panel.pitch = pitch_of(role);
         if (role >= LEFT_EXTRA) {
@@ -170,7 +160,7 @@ private:
     const Job* job_ = nullptr;
     const Room* room_ = nullptr;
     CubeState* cube_ = nullptr;
-    int buffer_[2] = {};  // that has each side's latest panel
+    int buffer_[BIAS] = {};  // that has each role's latest panel
 };
 
 }  // namespace ascsim::matmul

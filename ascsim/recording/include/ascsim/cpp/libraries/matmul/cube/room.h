@@ -117,7 +117,7 @@ inline void check_tiling(const Kind& kind, const TCubeTiling& tiling) {
 class Room {
 public:
     // A matrix in global memory passes through L1 in panels of so many base blocks, in one buffer or two.
-    int outer_steps[2] = {}, k_steps[2] = {}, buffers[2] = {1, 1};
+    int outer_steps[2] = {}, k_steps[BIAS] = {}, buffers[2] = {1, 1};
 
     Room() = default;
     Room(AscendC::TPipe& pipe, const Kind& kind, const TCubeTiling& tiling, bool holds_ub_operands) {
@@ -184,6 +184,10 @@ private:
             outer_steps[side] = of.base % square_of(element) ? 1 : max(1, min(of.step, most));
         }
         buffers[side] = depth >= 2 * k_steps[side] * outer_steps[side] ? 2 : 1;
+        // A panel of MX scales serves as many of the matrix's as `mxTypePara` says.
+        int factor = kind.is_mx && has_steps ? max(1, tiling.mxTypePara >> 8 * side & 0x7F) : 1;
+        int runs = parts(tiling.singleCoreK, int64_t(k_steps[side]) * tiling.baseK);
+        k_steps[LEFT_EXTRA + side] = k_steps[side] * max(1, min(factor, runs));
     }
 
     int64_t bytes_for(const Kind& kind, const TCubeTiling& tiling, int role, bool holds_ub_operands) const {
@@ -198,8 +202,7 @@ private:
         if (!kind.has(role)) return 0;
         SideTiling of = tiling_of(tiling, side_of(role));
         if (is_whole) return most_bytes_in_l1(kind, role, of.single, tiling.singleCoreK);
-        return most_bytes_in_l1(kind, role, outer_steps[side_of(role)] * of.base,
-                                k_steps[side_of(role)] * tiling.baseK);
+        return most_bytes_in_l1(kind, role, outer_steps[side_of(role)] * of.base, k_steps[role] * tiling.baseK);
     }
 
     int64_t addresses_[ROLES] = {}, bytes_[ROLES] = {};

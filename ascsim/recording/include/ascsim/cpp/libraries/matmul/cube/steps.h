@@ -30,15 +30,15 @@ struct Steps {
 
         for (Span k = {tile.k.first, 0}; (k = {k.end(), min(most_k, tile.k.end() - k.end())}).count;) {
             bool starts_sums = k.first == tile.k.first && !adds_to_last, adds_biases = starts_sums && has_biases;
-            k.count =
-                min(k.count, min(operands.end_of_run(LEFT, k.first), operands.end_of_run(RIGHT, k.first)) - k.first);
+            for (int role = 0; role < BIAS; ++role)
+                k.count = min(k.count, operands.end_of_run(role, k.first) - k.first);
             int first = has_halves ? cube.l0_turn++ % 2 : 0, last = has_halves ? first : 1;
             for (int half = first; half <= last; ++half) wait_event(HardEvent::M_MTE1, half);
             for (int side : {LEFT, RIGHT}) {
-                operands.fetch(side, tile.outer[side], k.first);
+                for (int role : {side, LEFT_EXTRA + side}) operands.fetch(role, tile.outer[side], k.first);
                 loaders[side].use_half(first);
                 loaders[side].load(operands.panels[side], operands.panels[LEFT_EXTRA + side], tile.outer[side], k);
-                operands.note_read(side, k.end());
+                for (int role : {side, LEFT_EXTRA + side}) operands.note_read(role, k.end());
             }
             if (adds_biases) load_biases();
             set_and_wait(HardEvent::MTE1_M);
