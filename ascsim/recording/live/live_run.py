@@ -9,7 +9,7 @@ from dataclasses import replace
 from asc_isa.dtypes import DType
 from asc_isa.faults import Code, Fault
 from asc_isa.products import Product, Space, Unit
-from ascsim.recording.lines.templates import Piece, report_line
+from ascsim.recording.lines.templates import VF, Piece, report_line
 from ascsim.recording.live import polling
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
@@ -126,11 +126,11 @@ class _LiveLaunch:
         sites = {line: site for unit in self._units.values() for line, site in unit.sites.items()}
         live.auto_synced_sites.update(map(sites.get, machine.auto_synced_lines))
         machine.auto_synced_lines.clear()
-        # Functions share a register here, where each has its own in the saved trace.
-        has_local_registers = any(local.in_vector_function for text in launch.texts for local in text.uses)
+        # Vector functions share their registers here, where each has its own in the saved trace.
+        has_functions = any(text.template == VF for text in launch.texts)
         counts = Counter(core.unit for core in launch.cores)
         runs_in_waves = any(count > live.conditions.cores_of(machine.product, unit) for unit, count in counts.items())
-        if has_local_registers or (runs_in_waves and launch.variants.may_order_cores):
+        if has_functions or (runs_in_waves and launch.variants.may_order_cores):
             live.has_seen_all = False
 
     def _start_cores(self) -> None:
