@@ -14,6 +14,16 @@ def test_sequences(product, dtype):
     check(product, *tiles, TMP, *calls, expect("a", up), expect("b", down), expect("c", up))
 
 
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_only_the_scalar_unit_of_a2_counts_in_floats(dtype):
+    offsets = np.arange(2080).astype(dtype)[None]
+    tiles = [blank(name, offsets) for name in "ab"]
+    calls = "TCI a, 0.5", "TCI b, 0.5, descending=1"
+    check("a2", *tiles, *calls, expect("a", dtype(0.5) + offsets), expect("b", dtype(0.5) - offsets))
+    assert codes("950", *tiles, calls[0]) == ["unsupported-product"]
+    assert codes("a2", *tiles, TMP, "TCI a, 0.5, tmp") == ["no-overload"]
+
+
 @pytest.mark.parametrize(("product", "first", "notes"), [("a2", -5, ["disputed", "stale-state"]), ("950", 5, [])])
 def test_descending_with_tmp(product, first, notes):
     lines = ".tile Vec int32_t t[1, 8]", TMP, "TCI t, 5, tmp, descending=1", f".expect t = iota({first}, -1)"

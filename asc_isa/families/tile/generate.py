@@ -1,6 +1,6 @@
 """Tiles made from nothing but a few numbers."""
 
-from asc_isa.dtypes import F16, F32, I32, U16, U32
+from asc_isa.dtypes import BF16, F16, F32, I32, U16, U32
 from asc_isa.families.tile.checks import CLASSIC_TYPES
 from asc_isa.families.tile.in_ub import INDEX_16, INDEX_32, by_product, one_row, row_major
 from asc_isa.families.tile.lanes import TMP
@@ -10,13 +10,16 @@ from asc_isa.products import ONLY_950, Pipe
 from asc_isa.rules import one_of
 
 _SEQUENCE = (tile("dst"), Param("start", T))
+_INTEGERS = (*INDEX_16, *INDEX_32)
 _DESCENDING = option("descending", I32, 0, low=0, high=1)
 
 TCI = Instruction(
     "TCI",
     "Fill a row with `start`, `start + 1` and so on, or downwards.",
-    [Form((*_SEQUENCE, _DESCENDING)), Form((*_SEQUENCE, TMP, _DESCENDING), pipe=Pipe.V)],
-    types=(*INDEX_16, *INDEX_32),
+    [
+        *by_product((*_SEQUENCE, _DESCENDING), (*_INTEGERS, F16, BF16, F32), _INTEGERS),
+        Form((*_SEQUENCE, TMP, _DESCENDING), pipe=Pipe.V, types=_INTEGERS),  # a float tile would get integers' bits
+    ],
     rules=one_row("dst"),
     notes=[
         "Without `tmp` the scalar unit writes it. With `tmp`, A2 and A3 use 768 bytes of it for 32-bit types and 1792 "

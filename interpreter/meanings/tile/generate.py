@@ -2,13 +2,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from asc_isa.dtypes import F32, U32
+from asc_isa.dtypes import F32, U32, DType
 from asc_isa.families.tile.generate import TCI, TRANDOM, TTRI
 from asc_isa.faults import disputed
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
-from asc_isa.numerics import encode
+from asc_isa.numerics import Array, decode, encode
 from asc_isa.products import VL
+from asc_isa.values import Scalar
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.philox import philox
@@ -29,6 +30,12 @@ def _leave_mask(call: Call, context: CallContext) -> None:
     context.set(MASK, Mask(count if counts else (1 << rest) - 1 if rest else ALL_LANES))
 
 
+def _counted(start: int | Scalar, offsets: Array, dtype: DType) -> Array:
+    if isinstance(start, Scalar):  # as in C++, an offset is converted to the float type before it is added
+        return encode(float(start) + decode(encode(offsets, dtype), dtype).astype(np.float64), dtype)
+    return (start + offsets).astype(dtype.storage)
+
+
 @meaning(TCI)
 def sequence(call: Call, context: CallContext) -> Effects:
     dst, start, step = call["dst"], call["start"], -1 if call["descending"] else 1
@@ -37,7 +44,7 @@ def sequence(call: Call, context: CallContext) -> Effects:
         message = "the page descends from `start`, but with `tmp` the device negates the rising sequence; so do we"
         context.report(disputed(message, operand="start"))
         start = -start
-    plan = filled(target, (start + step * np.arange(dst.valid[1])).astype(call.dtype.storage))
+    plan = filled(target, _counted(start, step * np.arange(dst.valid[1]), call.dtype))
     if not uses_tmp:
         return plan
     used = regions.dense(call["tmp"].pointer, 192 if call.dtype.size == 4 else 448, F32)

@@ -23,6 +23,13 @@ struct dim3 {
 
 template <auto Function, class... Arguments> void asc_vf_call(dim3, Arguments&&...) { ascsim::refuse_simt(); }
 
+namespace cce {
+
+using ::dim3;
+template <auto Function, class... Arguments> void async_invoke(dim3, Arguments&&...) { ascsim::refuse_simt(); }
+
+}  // namespace cce
+
 namespace AscendC::Simt {
 
 using Dim3 = ::dim3;

@@ -7,6 +7,7 @@
 #include "ascsim/pto/manual_fifos.h"
 #include "ascsim/pto/registers.h"
 #include "ascsim/pto/tiles.h"
+#include "ascsim/simt.h"
 
 namespace cce {
 using ascsim::printf;
