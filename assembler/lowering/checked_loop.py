@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from asc_isa.faults import Fault, NotYetKnown
-from assembler.program import CallStatement, Loop, Statement
+from assembler.program import Assume, CallStatement, Loop, Statement
 from assembler.support.caches import BoundedCache
-from assembler.values.expr import Expr, Slots
+from assembler.values.expr import Expr, Slots, is_sum_of_slots
 from assembler.values.invariants import invariants_getter
 
 _MOST_REMEMBERED = 4096
@@ -54,6 +54,28 @@ class CheckedLoop:
             return self._invariants and (counters, self._invariants(slots))
         except (Fault, NotYetKnown):
             return None
+
+
+def passes_like_the_first(loop: Loop, counters: range, slots: Slots) -> bool:
+    """Takes a loop whose first pass has been dry-run. Returns whether the others are sure to find nothing new.
+
+    They are if only scalars differ that no rule looks at, taken from tables by indices that move in equal steps.
+    """
+    at_end = list(slots)
+    at_end[loop.slot : loop.slot + 2] = counters[-1], len(counters) - 1
+    for statement in loop.body.statements:
+        if isinstance(statement, Assume):
+            continue
+        if not isinstance(statement, CallStatement) or any(each.tracked for each in statement.targets.values()):
+            return False
+        for name, expr in statement.varying.items():
+            if expr.runtime or max(expr.uses, default=0) < loop.slot:
+                continue
+            if not (expr.lookup and is_sum_of_slots(expr.lookup.index) and statement.passed.is_open(name)):
+                return False
+        if statement.varying and not (statement.passed.has(slots) and statement.passed.has(at_end)):
+            return False
+    return True
 
 
 def _checked_exprs(statement: Statement) -> list[Expr]:

@@ -11,7 +11,7 @@ from asc_isa.dtypes import I32
 from asc_isa.faults import Code, Fault, NotYetKnown
 from asc_isa.products import ONLY_950
 from assembler.lowering.builder import Builder, DryRuns, TooManyLines
-from assembler.lowering.checked_loop import CheckedLoop
+from assembler.lowering.checked_loop import CheckedLoop, passes_like_the_first
 from assembler.lowering.declarations import declared_names
 from assembler.lowering.statements import assemble_statement, is_declaration, parser_for, silence_names
 from assembler.program import (
@@ -31,6 +31,7 @@ FAULTY = constant(I32, 1)  # a condition that was reported; it counts as true, s
 
 _LINES_TO_JUDGE_BY = 100_000  # after so many, the passes so far are taken as typical of a loop
 _LINES_BETWEEN_REPORTS = 1000
+_FEW_PASSES = 8
 _VECTOR_FUNCTION_START = VectorFunctionStart()  # one for all, so that a core binds it once
 
 
@@ -221,7 +222,8 @@ def _loop(builder: Builder, compound: Compound) -> None:
             if so_far > report_at:
                 report_at = so_far + _LINES_BETWEEN_REPORTS
                 report_progress("checking a loop", number, len(counters))
-            if not body.checks_passes:
+            may_skip = not number and len(counters) > _FEW_PASSES
+            if not body.checks_passes or (may_skip and passes_like_the_first(loop, counters, slots)):
                 program.line_count += to_come
                 program.pass_count += (len(counters) - number - 1) * (program.pass_count - passes_before)
                 break

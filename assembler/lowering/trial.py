@@ -12,7 +12,7 @@ from asc_isa.faults import NOTE, Fault, NotYetKnown
 from assembler.lowering.builder import Builder, DryRun, DryRuns, TooManyLines, slot_reader
 from assembler.program import FIRST_FREE_SLOT, CallStatement, Statement, StatementList
 from assembler.support.findings import Report
-from assembler.values.expr import Expr, Slots
+from assembler.values.expr import Expr, Slots, is_sum_of_slots
 from assembler.values.scope import Scope, Silenced, Symbol
 
 
@@ -59,7 +59,7 @@ def constants_check(statements: list[Statement], slots: Slots) -> list[Callable[
     exprs: list[Expr] = []
     for statement in (inner for each in statements for inner in each.walk()):
         exprs += [statement.gm_offset] if isinstance(statement, CallStatement) else statement.exprs()
-    chosen = [expr for expr in exprs if expr.uses and max(expr.uses) < FIRST_FREE_SLOT and not _is_plain_sum(expr)]
+    chosen = [expr for expr in exprs if expr.uses and max(expr.uses) < FIRST_FREE_SLOT and not is_sum_of_slots(expr)]
 
     def check() -> None:
         for expr in chosen:
@@ -69,7 +69,3 @@ def constants_check(statements: list[Statement], slots: Slots) -> list[Callable[
                 continue
 
     return [check] if chosen else []
-
-
-def _is_plain_sum(expr: Expr) -> bool:
-    return expr.terms is not None and all(term.read_from is not None for _, term in expr.terms[1])

@@ -125,7 +125,7 @@ def unchanged_as(expr: Expr, dtype: DType, low: int | None = None, high: int | N
     if not fits:
         return None
     same = Expr(dtype, expr.evaluate, expr)
-    same.fits = True
+    same.fits, same.lookup = True, expr.lookup
     return same
 
 

@@ -23,6 +23,7 @@ class Expr:
         "evaluate",
         "fits",
         "items",
+        "lookup",
         "member",
         "offset",
         "operands",
@@ -59,6 +60,14 @@ class Expr:
         self.read_from: int | None = None  # a slot, if it is just what that holds
         self.terms: tuple[int, list[tuple[int, Expr]]] | None = None  # of a sum: a constant, and factors times terms
         self.placement: Placement | None = None
+        self.lookup: Lookup | None = None
+
+
+class Lookup(NamedTuple):
+    """An element of a table, unconverted."""
+
+    index: Expr
+    bits: Callable[[Slots], int]  # quicker than its value; of an integer, they may be negative
 
 
 class Placement(NamedTuple):
@@ -67,6 +76,11 @@ class Placement(NamedTuple):
     pointer: Pointer
     address: Expr
     multiple: int  # that the address must be
+
+
+def is_sum_of_slots(expr: Expr) -> bool:
+    terms = [term for _, term in expr.terms[1]] if expr.terms else [expr]
+    return all(term.read_from is not None for term in terms)
 
 
 def constant(type_: Any, value: Any) -> Expr:

@@ -119,8 +119,12 @@ class PassedCalls:
     def _start(self, operands: OpenOperands) -> None:
         self._operands = operands
         self._addresses = operands.new_addresses()
-        self._scalars = [expr.evaluate for expr in operands.scalars.values()]
+        self._scalars = [each.lookup.bits if each.lookup else each.evaluate for each in operands.scalars.values()]
         self._known = BoundedCache[Hashable, list[list[Condition]]](MOST_CACHED_CALLS)
+
+    def is_open(self, name: str) -> bool:
+        """Whether this is a scalar that no rule has looked at."""
+        return name in self._operands.scalars
 
     def has(self, slots: Slots) -> bool:
         operands, addresses = self._operands, self._addresses

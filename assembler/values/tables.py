@@ -6,7 +6,7 @@ from asc_isa.dtypes import BOOL
 from asc_isa.faults import Code, Fault, Span
 from asc_isa.numerics import as_unsigned
 from asc_isa.values import Elements, Scalar
-from assembler.values.expr import Expr, Slots, apply
+from assembler.values.expr import Expr, Lookup, Slots, apply
 
 
 def _inside(table: Elements, start: int, stop: int, span: Span) -> Elements:
@@ -33,12 +33,13 @@ def element_of(table: Expr, index: Expr, span: Span) -> Expr:
     count, is_float = len(stored), dtype.is_float
     item = (as_unsigned(stored) if is_float else stored).item
 
-    def in_known_table(slots: Slots) -> int | Scalar:
+    def bits(slots: Slots) -> int:
         at = index_in(slots)
         if not 0 <= at < count:
-            return element(table.value, at)
-        return Scalar(dtype, item(at)) if is_float else item(at)
+            _inside(table.value, at, at + 1, span)  # which raises
+        return item(at)
 
-    expr = Expr(dtype, in_known_table, index)
+    expr = Expr(dtype, (lambda slots: Scalar(dtype, bits(slots))) if is_float else bits, index)
+    expr.lookup = Lookup(index, bits)
     expr.fits = dtype is not BOOL
     return expr

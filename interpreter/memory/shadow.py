@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, takewhile
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -56,6 +56,14 @@ def _writes_in(entries: list[Entry]) -> Iterator[tuple[Footprint, int, Stamp]]:
     return ((pattern.footprint, start, stamp) for pattern, start, stamp in entries if pattern.kind is not READ)
 
 
+class _Band(NamedTuple):
+    """Tiles that have followed each other across a matrix, past all earlier accesses."""
+
+    footprint: Footprint
+    starts: range  # at which a further one meets none of them
+    count: int  # of the shadow's logged accesses and cells with the latest: any other access ends the band
+
+
 class Shadow:
     def __init__(self, size: int, is_global: bool, is_shared: bool, checks: bool) -> None:
         self._size = size
@@ -83,6 +91,7 @@ class Shadow:
         for cell in self._cells.values():
             cell.local = cell.foreign = []  # or only the paused garbage collector could free them
         self._cells = {}
+        self._band: _Band | None = None
         self._writers: RangeIndex[Cell] = RangeIndex()
         self._readers: RangeIndex[Cell] = RangeIndex()
         self._links = 0
@@ -102,7 +111,8 @@ class Shadow:
         footprint, writes = pattern.footprint, pattern.kind is not READ
         low, high = start + footprint.low, start + footprint.high
         is_alone = self._blocks is not None and self._blocks.add(low, high, writes)
-        if is_alone or low >= (self._touched_below if writes else self._written_below):
+        is_past = low >= (self._touched_below if writes else self._written_below)
+        if (footprint.axes and self._joins_band(footprint, start)) or is_past or is_alone:
             log = self._log
             log.append((pattern, start, stamp))
             if high > self._touched_below:
@@ -119,9 +129,23 @@ class Shadow:
         enter(cells, stamp)
         return True
 
+    def _joins_band(self, footprint: Footprint, start: int) -> bool:
+        """Takes a strided access that is about to be logged, or to get a cell, if this returns True."""
+        band, count, (pitch, width) = self._band, len(self._log) + len(self._cells), footprint.columns
+        if start + footprint.low >= self._touched_below:
+            stop = start + pitch - width + 1
+        elif band and band.footprint is footprint and band.count == count and start in band.starts:
+            stop = band.starts.stop
+        else:
+            return False
+        self._band = _Band(footprint, range(start + width, stop), count + 1)
+        return True
+
     def _meets_nothing(self, pattern: AccessPattern, start: int) -> bool:
         """Whether a new access surely has no earlier one to race with. Enough that step back bring the flags about."""
         low, high, writes = start + pattern.footprint.low, start + pattern.footprint.high, pattern.kind is not READ
+        if pattern.footprint.axes and self._joins_band(pattern.footprint, start):
+            return True
         if low >= (self._touched_below if writes else self._written_below):
             return True
         self._steps_back += self._is_global
@@ -156,7 +180,7 @@ class Shadow:
             self._archived_reads.add([entry for entry in entries if entry[0].kind is READ] if writes else entries)
 
     def _empty_log(self) -> None:
-        log, self._log = self._log, []
+        log, self._log, self._band = self._log, [], None
         if len(log) > _SHORT_LOG:
             self._archive(log)
         else:

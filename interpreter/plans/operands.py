@@ -50,6 +50,8 @@ def _filler(stored: Array, operand: Expr) -> Filler:
     evaluate = operand.evaluate
     if isinstance(operand.type, TableType):
         return stored[None], lambda slots: evaluate(slots).stored
+    if operand.lookup and (operand.type.is_float or stored.dtype == operand.type.storage):
+        return (as_unsigned(stored) if operand.type.is_float else stored)[None].data, operand.lookup.bits
     if operand.type.is_float:
         return as_unsigned(stored)[None].data, lambda slots: evaluate(slots).bits
     all_bits = (1 << 8 * stored.itemsize) - 1

@@ -55,7 +55,7 @@ def tiles(rng):
 
     def call():
         to, one, other = (rng.choice(["a", "b", "c", "a", "b", "c", "tmp"]) for _ in range(3))
-        corner = rng.choice(["8 * i, 0", "i, 32 * i", "0, 0"])
+        corner = rng.choice(["8 * i, 0", "i, 32 * i", "0, 0", "0, 128 * (i % 2)", "16, 40 * i"])
         return rng.choice(
             [
                 f"TLOAD {to}, g[{corner}]",

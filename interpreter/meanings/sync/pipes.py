@@ -99,9 +99,12 @@ class Event:
         def wait(line: int, shift: int) -> bool:
             self.balance -= 1
             self.unanswered = 0
-            if signals and not target.queue and not is_scalar:
+            if signals and not target.queue:
                 clock, tick, _ = signals.popleft()
-                target.clock = join(target.clock, clock, index, tick)
+                if is_scalar:
+                    target.learn(join(target.clock, clock, index, tick))
+                else:
+                    target.clock = join(target.clock, clock, index, tick)
                 return False
             target.submit(attempt, line, core.machine.tick, self)
             return bool(core.scalar.queue)
