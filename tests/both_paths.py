@@ -50,14 +50,20 @@ def assert_same(fast, full):
     assert not different, f"the fast path and the full path leave different {different}"
 
 
+def _machine_like(other):
+    machine = Machine(other.program, other.inputs, other.checks)
+    machine.conditions = other.conditions
+    return machine
+
+
 def run_fast(like):
-    machine = Machine(like.program, like.inputs, like.checks)
+    machine = _machine_like(like)
     run_through(machine)
     return machine
 
 
 def run_in_full(like):
-    machine = Machine(like.program, like.inputs, like.checks)
+    machine = _machine_like(like)
     machine.watchers.append(lambda executed: None)  # a watcher switches the fast path off
     machine.run()
     return machine
