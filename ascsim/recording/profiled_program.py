@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from asc_isa.faults import Code, Fault
@@ -18,6 +20,7 @@ from interpreter.chip.conditions import Conditions
 from interpreter.timing.logging_run import LoggingMachine, logged_run
 
 _MOST_QUOTED = 2000  # characters of a program's output
+_FILE_COMPLAINT = re.compile(r"no such file|(fail|error|cannot|can't|unable).*(file|open)|(file|open).*fail", re.I)
 # No trace shows that a host has left out a launch because of a result. So kernels that are this short do compute.
 _COMPUTED_US, _COMPUTED_AFTER_FAILURE_US = 20, 200
 
@@ -31,7 +34,7 @@ def profile_sources(sources: Sources, product: Product | None, run: Run, chip: C
 
 def _without_data(built: Built, run: Run, chip: Chip) -> Profile | None:
     """Returns None if the program has gone another way for lack of its results, or if they cost little."""
-    recording, _ = _recorded(built, run._replace(moves_data=False))
+    recording, output = _recorded(built, run._replace(moves_data=False))
     if recording.stopped or not recording.launches or (recording.status or 0) < 0:
         return None
     machine = logged_run(_assembled(built, recording, run), {}, run.conditions)
@@ -40,6 +43,7 @@ def _without_data(built: Built, run: Run, chip: Chip) -> Profile | None:
     profile = Profile(machine, chip, os.fspath(built.sources[0]))
     if profile.duration_us < (_COMPUTED_AFTER_FAILURE_US if recording.status else _COMPUTED_US):
         return None
+    profile._remarks += _signs_of_missing_inputs(machine, output)
     profile._remarks.append("the kernels computed nothing, so any file that the program wrote has no results")
     if recording.status:
         profile._remarks.append(
@@ -54,8 +58,19 @@ def _with_data(built: Built, run: Run, chip: Chip) -> Profile:
     machine = logged_run(_assembled(built, recording, run), {}, run.conditions)
     _refuse_unless_whole(built, recording, output, machine)
     profile = Profile(machine, chip, os.fspath(built.sources[0]))
-    profile._remarks += recording.how_it_ended()
+    profile._remarks += [*_signs_of_missing_inputs(machine, output), *recording.how_it_ended()]
     return profile
+
+
+def _signs_of_missing_inputs(machine: LoggingMachine, output: str) -> Iterator[str]:
+    """Most programs go on without an input file. That matters if the kernels take counts or addresses from memory."""
+    if zeros := [f"`{name}`" for name, only_zeros in machine.loads_only_zeros.items() if only_zeros]:
+        yield (
+            f"every scalar that the kernels read from {', '.join(zeros)} is 0: if an input file is missing, they may "
+            "have done less than with real data"
+        )
+    if machine.loads_only_zeros and (complaint := next(filter(_FILE_COMPLAINT.search, output.splitlines()), None)):
+        yield f'the kernels read scalars from their inputs, and the program printed "{complaint.strip()[:200]}"'
 
 
 def _recorded(built: Built, run: Run) -> tuple[Recording, str]:

@@ -76,6 +76,7 @@ class LoggingMachine(Machine):
         self.logs: list[EventLog] = []  # of the launches that are not the host's
         # A recording has loaded what an earlier call wrote, and gone on from there.
         self.has_assumed_results = False
+        self.loads_only_zeros: dict[str, bool] = {}  # for each global buffer from which a recording loads scalars
         self._written: set[object] = set()
         self._loaded: set[object] = set()
         self._writers: dict[int, list[LaneWriter]] = {}
@@ -185,6 +186,9 @@ class LoggingMachine(Machine):
                 pointer = effect.reads[0].pointer
                 self._loaded.add(pointer.buffer)
                 self.has_assumed_results |= pointer.space is not Space.GM
+                if pointer.space is Space.GM and pointer.buffer:
+                    so_far = self.loads_only_zeros.get(pointer.buffer.name, True)
+                    self.loads_only_zeros[pointer.buffer.name] = so_far and not effect.assumed.values.any()
             elif isinstance(effect, Plan) and not effect.cached:
                 self._written.update(region.pointer.buffer for region in effect.writes)
         self.has_assumed_results |= not self._written.isdisjoint(self._loaded)

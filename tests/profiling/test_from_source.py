@@ -39,6 +39,7 @@ def by_command(*words):
 def test_it_computes_only_where_results_decide_what_runs(built, tmp_path, mode, computes):
     from_source = by_command(SOURCE, "--", PASSES, mode)
     assert ("computed nothing" not in from_source["estimate"]) == computes
+    assert "input" not in from_source["estimate"]
     assert [launch["name"] for launch in from_source["launches"]] == ["exponentials", "fill", "exponentials"]
     recording = record_built(built, tmp_path / "k.asm", Run([PASSES, mode]))
     from_trace = by_command(tmp_path / "k.asm")
@@ -49,6 +50,11 @@ def test_it_computes_only_where_results_decide_what_runs(built, tmp_path, mode, 
 def test_a_long_program_that_fails_without_results_is_said_to(monkeypatch):
     monkeypatch.setattr(profiled_program, "_COMPUTED_AFTER_FAILURE_US", 1)
     assert "later launches are missing" in by_command(SOURCE, "--", PASSES, "checked")["estimate"]
+
+
+def test_a_count_from_a_missing_input_gets_a_note():
+    notes = by_command(SOURCE, "--", PASSES, "unread")["estimate"]
+    assert "from `count` is 0" in notes and "failed to open count.bin" in notes
 
 
 def test_a_program_that_crashes_gets_no_estimate():
