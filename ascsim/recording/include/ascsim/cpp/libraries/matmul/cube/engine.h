@@ -140,6 +140,7 @@ private:
 
     // Whether one copy reads just the fractals that the product writes.
     bool is_plain() const {
+        if (kind.config.isEnableChannelSplit || kind.result.memory == Hardware::L1) return false;
         bool is_whole = tile_.outer[LEFT].count % ROWS == 0 && tile_.outer[RIGHT].count % ROWS == 0;
         bool is_split = kind.policy == Policy::SPLIT_M || kind.policy == Policy::SPLIT_N ||
                         (kind.is_for_both_cores() && holds_ub_operands);
