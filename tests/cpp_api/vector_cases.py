@@ -66,6 +66,16 @@ ELEMENTWISE = {
     **{name: (f"{name}(OUT(float), p, 100);", f(p)[:100]) for name, f in UNARY.items()},
     **{name: (f"{name}(OUT(float), a, 1.5f, 100);", f(a, 1.5)[:100]) for name, f in WITH_SCALAR.items()},
     "mask": (f"Sub(OUT(float), a, b, 50, {TWO});", first(50, x - y)),
+    "pointer to a mask form": (
+        "void (*call)(FLOATS, FLOATS, FLOATS, uint64_t, uint8_t, const BinaryRepeatParams&) = Sub;"
+        f"call(OUT(float), a, b, 50, {TWO});",
+        first(50, x - y),
+    ),
+    "pointer to a bit-mask form": (
+        "void (*call)(FLOATS, FLOATS, uint64_t[], uint8_t, const UnaryRepeatParams&) = Abs<float>;"
+        f"call(OUT(float), a, odd_lanes, {ONE});",
+        np.abs(z).ravel() * odd,
+    ),
     "mask past 64": ("Add(OUT(half), g, h, 70, 2, {});", first(70, (g + h).reshape(2, -1))),
     "bit mask": (f"Abs(OUT(float), a, odd_lanes, {ONE});", np.abs(z).ravel() * odd),
     "own mask": (

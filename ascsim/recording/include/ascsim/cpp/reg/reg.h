@@ -8,6 +8,7 @@
 #include "ascsim/cpp/reg/indexed.h"
 #include "ascsim/cpp/reg/logic.h"
 #include "ascsim/cpp/reg/masks.h"
+#include "ascsim/cpp/reg/named_casts.h"
 #include "ascsim/cpp/reg/older_names.h"
 #include "ascsim/cpp/reg/powers.h"
 #include "ascsim/cpp/reg/rearrange.h"

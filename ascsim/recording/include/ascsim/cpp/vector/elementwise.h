@@ -1,7 +1,7 @@
 // The calls that work lane by lane.
 //
-// One overload stands for both the mask and the bit-mask form. The count forms have exactly the API's parameter types,
-// since operators pass them around as function pointers.
+// Operators pass these around as function pointers, so they must match the API's parameter types exactly. One overload
+// stands for both the mask and the bit-mask form, and deduces which.
 #pragma once
 
 #include "ascsim/cpp/vector/algorithms.h"
@@ -29,55 +29,59 @@ void run(Tensor<T> dst, Tensor<U> src, AscendC::PrimT<U> value, const Lanes& lan
 
 namespace AscendC {
 
+#define ASCSIM_EITHER_MASK \
+    class Mask = uint64_t, std::enable_if_t<std::is_convertible_v<Mask, vector_unit::Mask>, int> = 0
+
 // `...` is a further template parameter, with which `ALGORITHM` is computed.
-#define ASCSIM_UNARY(NAME, ALGORITHM, ...)                                                                      \
-    template <class T, bool isSetMask = true, ##__VA_ARGS__>                                                    \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, vector_unit::Mask mask, uint8_t repeatTime, \
-              const UnaryRepeatParams& strides) {                                                               \
-        vector_unit::run<vector_unit::Unary::NAME, ALGORITHM>(dst, src,                                         \
-                                                              repeated(mask, isSetMask, repeatTime, strides));  \
-    }                                                                                                           \
-    template <class T, ##__VA_ARGS__>                                                                           \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {                     \
-        vector_unit::run<vector_unit::Unary::NAME, ALGORITHM>(dst, src, vector_unit::counted(count));           \
+#define ASCSIM_UNARY(NAME, ALGORITHM, ...)                                                            \
+    template <class T, bool isSetMask = true, ##__VA_ARGS__, ASCSIM_EITHER_MASK>                      \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t repeatTime,    \
+              const UnaryRepeatParams& strides) {                                                     \
+        vector_unit::run<vector_unit::Unary::NAME, ALGORITHM>(                                        \
+            dst, src, vector_unit::repeated(mask, isSetMask, repeatTime, strides));                   \
+    }                                                                                                 \
+    template <class T, ##__VA_ARGS__>                                                                 \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {           \
+        vector_unit::run<vector_unit::Unary::NAME, ALGORITHM>(dst, src, vector_unit::counted(count)); \
     }
 
-#define ASCSIM_BINARY(NAME, OP, ALGORITHM, ...)                                                               \
-    template <class T, bool isSetMask = true, ##__VA_ARGS__>                                                  \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,              \
-              vector_unit::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& strides) {                \
-        vector_unit::run<vector_unit::Binary::OP, ALGORITHM>(dst, src0, src1,                                 \
-                                                             repeated(mask, isSetMask, repeatTime, strides)); \
-    }                                                                                                         \
-    template <class T, ##__VA_ARGS__>                                                                         \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,              \
-              const int32_t& count) {                                                                         \
-        vector_unit::run<vector_unit::Binary::OP, ALGORITHM>(dst, src0, src1, vector_unit::counted(count));   \
+#define ASCSIM_BINARY(NAME, OP, ALGORITHM, ...)                                                             \
+    template <class T, bool isSetMask = true, ##__VA_ARGS__, ASCSIM_EITHER_MASK>                            \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, Mask mask, \
+              uint8_t repeatTime, const BinaryRepeatParams& strides) {                                      \
+        vector_unit::run<vector_unit::Binary::OP, ALGORITHM>(                                               \
+            dst, src0, src1, vector_unit::repeated(mask, isSetMask, repeatTime, strides));                  \
+    }                                                                                                       \
+    template <class T, ##__VA_ARGS__>                                                                       \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,            \
+              const int32_t& count) {                                                                       \
+        vector_unit::run<vector_unit::Binary::OP, ALGORITHM>(dst, src0, src1, vector_unit::counted(count)); \
     }
 
 // The sources have another type than `dst`.
-#define ASCSIM_MIXED_BINARY(NAME, OP, COUNT)                                                                           \
-    template <class T, class U, bool isSetMask = true>                                                                 \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,                       \
-              vector_unit::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& strides) {                         \
-        vector_unit::run<vector_unit::Binary::OP, 0>(dst, src0, src1, repeated(mask, isSetMask, repeatTime, strides)); \
-    }                                                                                                                  \
-    template <class T, class U>                                                                                        \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, COUNT count) {        \
-        vector_unit::run<vector_unit::Binary::OP, 0>(dst, src0, src1, vector_unit::counted(count));                    \
+#define ASCSIM_MIXED_BINARY(NAME, OP, COUNT)                                                                       \
+    template <class T, class U, bool isSetMask = true, ASCSIM_EITHER_MASK>                                         \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, Mask mask,        \
+              uint8_t repeatTime, const BinaryRepeatParams& strides) {                                             \
+        vector_unit::run<vector_unit::Binary::OP, 0>(dst, src0, src1,                                              \
+                                                     vector_unit::repeated(mask, isSetMask, repeatTime, strides)); \
+    }                                                                                                              \
+    template <class T, class U>                                                                                    \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, COUNT count) {    \
+        vector_unit::run<vector_unit::Binary::OP, 0>(dst, src0, src1, vector_unit::counted(count));                \
     }
 
 // `...` is a further template parameter, before `isSetMask`.
-#define ASCSIM_SCALAR_FORMS(NAME, ...)                                                                             \
-    template <class T, ##__VA_ARGS__, bool isSetMask = true>                                                       \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& value, vector_unit::Mask mask, \
-              uint8_t repeatTime, const UnaryRepeatParams& strides) {                                              \
-        vector_unit::run<vector_unit::WithScalar::NAME>(dst, src, value,                                           \
-                                                        repeated(mask, isSetMask, repeatTime, strides));           \
-    }                                                                                                              \
-    template <class T, ##__VA_ARGS__, bool isSetMask = true>                                                       \
-    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& value, const int32_t& count) { \
-        vector_unit::run<vector_unit::WithScalar::NAME>(dst, src, value, vector_unit::counted(count, isSetMask));  \
+#define ASCSIM_SCALAR_FORMS(NAME, ...)                                                                                \
+    template <class T, ##__VA_ARGS__, bool isSetMask = true, ASCSIM_EITHER_MASK>                                      \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& value, Mask mask,                 \
+              uint8_t repeatTime, const UnaryRepeatParams& strides) {                                                 \
+        vector_unit::run<vector_unit::WithScalar::NAME>(dst, src, value,                                              \
+                                                        vector_unit::repeated(mask, isSetMask, repeatTime, strides)); \
+    }                                                                                                                 \
+    template <class T, ##__VA_ARGS__, bool isSetMask = true>                                                          \
+    void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& value, const int32_t& count) {    \
+        vector_unit::run<vector_unit::WithScalar::NAME>(dst, src, value, vector_unit::counted(count, isSetMask));     \
     }
 
 // A caller may also name the scalar's type, as in `Adds<half, half, false>`.
@@ -129,6 +133,7 @@ ASCSIM_WITH_SCALAR(LeakyRelu)
 ASCSIM_WITH_SCALAR(ShiftLeft)
 ASCSIM_WITH_SCALAR(ShiftRight)
 
+#undef ASCSIM_EITHER_MASK
 #undef ASCSIM_UNARY
 #undef ASCSIM_BINARY
 #undef ASCSIM_MIXED_BINARY
