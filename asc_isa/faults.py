@@ -88,6 +88,10 @@ def not_simulated(what: str, *, operand: str | None = None, help: str | None = N
     return Fault(Code.NOT_SIMULATED, f"ascsim does not model {what}", operand=operand, help=help)
 
 
+# A `disputed` note that names this page is left out for calls of the C++ API, whose own page agrees with ascsim.
+C_PAGE = "the C API's page"
+
+
 def disputed(message: str, *, operand: str | None = None, found: str = "") -> Fault:
     """A note that the result rests on a point where the vendor's sources disagree; it says which reading we took."""
     return Fault(Code.DISPUTED, message, operand=operand, found=found, severity=NOTE)

@@ -95,6 +95,11 @@ def api_of(source: Source) -> Api:
     return Api.BUILTINS if any(map(source.mentions, (".tile ", "set_flag", "pipe_barrier"))) else Api.C
 
 
+def is_from_cpp_api(source: Source, line: int) -> bool:
+    """Returns whether a call of the C++ API was recorded as this line."""
+    return source.origin(line) is not None and not source.is_raw(line) and api_of(source) is Api.CPP
+
+
 def in_users_language(help: str, source: Source, origin: Origin | None) -> str:
     """`origin` is that of the finding's line. Without one, the user has written the trace itself."""
 

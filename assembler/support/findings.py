@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from asc_isa.faults import ERROR, NOTE, WARNING, Code, Fault, Span
-from assembler.support.advice import in_users_language
+from asc_isa.faults import C_PAGE, ERROR, NOTE, WARNING, Code, Fault, Span
+from assembler.support.advice import in_users_language, is_from_cpp_api
 from assembler.support.source import Origin, Source
 
 _RANK = {NOTE: 0, WARNING: 1, ERROR: 2}
@@ -157,6 +157,8 @@ class Report:
         if held is not None and _RANK[held.severity] >= _RANK[fault.severity]:
             return
         source = self.source
+        if fault.code is Code.DISPUTED and C_PAGE in fault.message and is_from_cpp_api(source, line):
+            return
         excerpt = self._excerpt(line, span or fault.span) if line else None
         if fault.severity == ERROR:
             self.errors += 1

@@ -37,5 +37,5 @@ SHIFTS = tuple(
 )
 COMPARISONS = tuple(
     twin(f"vcmp{'s' if 'scalar' in instruction.name else ''}_{instruction.variants[''].__name__}", instruction)
-    for instruction in (*logic.COMPARE, logic.UNEQUAL_BFLOAT16)
+    for instruction in logic.COMPARE
 )

@@ -3,7 +3,7 @@
 from asc_isa.dtypes import BF16, F16, F32, I32, U16, U32, U64, VOID
 from asc_isa.families.cube.forms import PAIRED_CORES, numbers
 from asc_isa.families.move.bursts import GAPS, MOST_BURSTS, WHOLE
-from asc_isa.faults import NOTE, Code
+from asc_isa.faults import C_PAGE, NOTE, Code
 from asc_isa.instruction import Call, Form, Instruction, with_sync
 from asc_isa.params import Param, T, U, flag, gm, pointer, ub
 from asc_isa.products import A2_A3, BLOCK, ONLY_950, Pipe, Space
@@ -22,7 +22,7 @@ def _always(text: str, operand: str | None = None) -> Rule:
 
 def _unit_on_a2(size: int) -> Rule:
     return _always(
-        f"on A2 and A3 `len_burst` counts {size} bytes, as PTO's device tests do; the page says 32", "len_burst"
+        f"on A2 and A3 `len_burst` counts {size} bytes, as PTO's device tests do; {C_PAGE} says 32", "len_burst"
     )
 
 
@@ -70,7 +70,7 @@ TO_BIAS = Instruction(
 
 _TO_FB = (pointer("dst", Space.FB, VOID), pointer("src", Space.L1, VOID))
 _FB_BURSTS = (*_TO_FB, *_bursts("src_gap_size dst_gap_size"))
-_ON_FIX = _always("this runs on PIPE_FIX, as PTO's device tests have it; the page for A2 and A3 says PIPE_MTE1")
+_ON_FIX = _always(f"this runs on PIPE_FIX, as PTO's device tests have it; {C_PAGE} for A2 and A3 says PIPE_MTE1")
 
 TO_FIXPIPE = Instruction(
     "asc_copy_l12fb",
@@ -98,7 +98,7 @@ TO_GM = Instruction(
     with_sync(Form((gm("dst", VOID), pointer("src", Space.L1, VOID), *_bursts()), GAPS)),
     pipe=Pipe.MTE3,
     products=A2_A3,
-    rules=[_always("this runs on PIPE_MTE3, as PTO's device tests have it; the page says PIPE_MTE1")],
+    rules=[_always(f"this runs on PIPE_MTE3, as PTO's device tests have it; {C_PAGE} says PIPE_MTE1")],
     notes=[_IN_BLOCKS],
 )
 TO_UB = Instruction(

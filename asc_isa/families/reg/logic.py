@@ -83,24 +83,19 @@ RELATIONS = (
     (operator.ge, ">="),
 )
 _UNORDERED = "NaN is unequal to everything, and the two zeros are equal."
+# Saved traces have it under the builtin's name, since the older C API lacks this type.
+_UNEQUAL_BFLOAT16 = Form((dst_mask(), vector("src0"), vector("src1"), mask()), types=(BF16,), stem="vcmp_ne")
 COMPARE = tuple(
     zeroing(
         f"asc_{relation.__name__}{suffix}",
         f"Set the mask bit of each lane where `{first.name} {symbol} {second.name}`.",
         Form((dst_mask(), first, second, mask())),
-        without(NUMBERS, BF16) if relation is operator.ne and not suffix else NUMBERS,
+        NUMBERS,
         _UNORDERED,
         variants={"": relation},
         also_returns=True,
+        aliases=[_UNEQUAL_BFLOAT16] if relation is operator.ne and not suffix else [],
     )
     for relation, symbol in RELATIONS
     for suffix, first, second in (("", vector("src0"), vector("src1")), ("_scalar", vector("src"), Param("value", T)))
-)
-UNEQUAL_BFLOAT16 = zeroing(
-    "vcmp_ne",
-    "Set the mask bit of each lane where `src0 != src1`.",
-    Form((dst_mask(), vector("src0"), vector("src1"), mask())),
-    (BF16,),
-    _UNORDERED,
-    variants={"": operator.ne},
 )

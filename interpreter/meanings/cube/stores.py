@@ -18,7 +18,7 @@ from asc_isa.families.cube.stores import (
     mode_of,
     spelt,
 )
-from asc_isa.faults import Fault, disputed, not_simulated
+from asc_isa.faults import C_PAGE, Fault, disputed, not_simulated
 from asc_isa.instruction import Call
 from asc_isa.numerics import Array, pack_nibbles
 from asc_isa.products import BLOCK, Pipe, Product, Space
@@ -104,7 +104,7 @@ def _placements(call: Call, context: CallContext, size: int) -> tuple[int, Place
     if layout == "NZ":
         width = 8 if call[spelt(call, "split")] else 32 if size == 1 else WIDTH
         if not on_950 and call["n_size"] > width:
-            message = "on A2 and A3 this counts blocks of 32 bytes, as PTO's device tests do; the page says elements"
+            message = f"on A2 and A3 this counts 32 bytes, as PTO's device tests do; {C_PAGE} says elements"
             context.report(disputed(message, operand=spelt(call, "dst_stride")))
         return 1, source, Placement(0, width * size, stride * (size if on_950 else BLOCK), size, width)
     setter = "asc_set_l0c2gm_nz2nd" if on_950 else "asc_set_l0c_copy_params"

@@ -119,7 +119,7 @@ def shift_right(call: Call, context: CallContext) -> Plan:
     return _shift(call, arithmetic.shift_right, arithmetic.shift_left)
 
 
-@meaning(*logic.COMPARE, logic.UNEQUAL_BFLOAT16)
+@meaning(*logic.COMPARE)
 def compare(call: Call, context: CallContext) -> Plan:
     dtype, relation = call.dtype, call.variant
     scalar = (scalar_operand(call, "value"),) if "value" in call else ()
