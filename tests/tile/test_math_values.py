@@ -288,7 +288,7 @@ def test_a2_rounds_a_product_of_halves_before_it_adds():
 
 
 def test_the_950_rounds_a_product_of_half_tiles_as_its_device_tests_do():
-    gives("950", "TMULADDDST dst, a, a", f16(0), dst=f16(-1 - 2**-9), a=f16(1 + 2**-10))
+    gives("950", "TMULADDDST dst, a, a", f16(0), dst=f16(-1 - 2**-9), a=f16(1 + 2**-10), notes=["disputed"])
 
 
 def test_the_950_divides_by_a_subnormal_half():
