@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import groupby
 from pathlib import Path
 
@@ -67,8 +68,21 @@ def _entry(instruction: Instruction) -> Iterator[str]:
     yield from filter(None, ["\n".join(items), " ".join(entry.notes)])
 
 
+def _by_name(instruction: Instruction) -> Iterator[Instruction]:
+    """Yields the instruction, and a copy for each group of its aliases whose names are made in another way."""
+    groups: dict[tuple[str, tuple[str, ...]], Instruction] = {}
+    for form in (*instruction.forms, *instruction.aliases):
+        name, variants = form.stem or instruction.name, form.variants or instruction.variants
+        if (key := (name, tuple(variants))) not in groups:
+            group = groups[key] = copy(instruction)
+            group.name, group.variants, group.forms, group.aliases = name, variants, (), ()
+        groups[key].forms += (form,)
+    yield from groups.values()
+
+
 def _callable(family: str) -> list[Instruction]:
-    return [instruction for instruction in registry.family(family) if instruction.callable_by_name]
+    callable_ones = (instruction for instruction in registry.family(family) if instruction.callable_by_name)
+    return [entry for instruction in callable_ones for entry in _by_name(instruction)]
 
 
 def _family_page(family: str) -> Iterator[str]:
