@@ -298,3 +298,15 @@ def test_the_950_divides_by_a_subnormal_half():
 @BOTH
 def test_an_and_of_halves_takes_their_bits(product):
     gives(product, "TAND dst, a, b", f16(1, 2), a=f16(-1.5, 3), b=f16(1, -2))
+
+
+@pytest.mark.parametrize("product", ["a2", "950"])
+def test_the_spare_rows_of_a_spread_column_are_not_used(product):
+    expected = np.arange(16).reshape(2, 8) * np.arange(3, 11)[:2, None]
+    trace = f"""
+        .tile Vec float a[2, 8] = iota(0)
+        .tile Vec float column[8, 1] layout=DN = iota(3)
+        TROWEXPANDMUL a, a, column  #~ constraint
+        .expect a = {expected.ravel().tolist()}
+    """
+    passes(trace, product)

@@ -21,7 +21,7 @@ from asc_isa.families.tile.lanes import (
     row_major,
     same_extent,
 )
-from asc_isa.faults import Code
+from asc_isa.faults import WARNING, Code
 from asc_isa.instruction import Call, Instruction, Types
 from asc_isa.params import Param
 from asc_isa.products import BLOCK, KIB, Product
@@ -93,19 +93,27 @@ def _whole_breach(call: Call, name: str) -> Breach | None:
 
 @rule(
     Code.CONSTRAINT,
-    "one source must have layout ND and the valid region of `dst`; the other its valid rows, and either one valid "
-    "column in DN, or (without `tmp` on A2 and A3) 32 valid bytes in ND",
+    "one source must have layout ND and the valid region of `dst`; the other at least its valid rows, and either "
+    "one valid column in DN, or (without `tmp` on A2 and A3) 32 valid bytes in ND",
 )
 def spreads_over_rows(call: Call) -> Breach | None:
     whole, name = whole_and_spread(call, True)
     spread, rows = call[name], call["dst"].valid[0]
-    allowed = [("DN", (rows, 1))]
+    allowed = [("DN", 1)]
     if "tmp" not in call or call.product is Product.A950:
-        allowed.append(("ND", (rows, BLOCK // call.dtype.size)))
-    if (spread.layout, spread.valid) in allowed:
+        allowed.append(("ND", BLOCK // call.dtype.size))
+    if (spread.layout, spread.valid[1]) in allowed and spread.valid[0] >= rows:
         return _whole_breach(call, whole)
     found = f"found valid={list(spread.valid)} in {spread.layout}"
     return _whole_breach(call, whole) or Breach(name, found, f"declare it with valid=[{rows}, 1] layout=DN")
+
+
+@rule(Code.CONSTRAINT, "the source that is spread over the rows must have no more valid rows than `dst`", WARNING)
+def has_no_spare_rows(call: Call) -> Breach | None:
+    """Only PTO's debug builds assert it. Its own kernels break it, and the spare rows are not used."""
+    name = whole_and_spread(call, True)[1]
+    given, wanted = call[name].valid[0], call["dst"].valid[0]
+    return Breach(name, f"found {given} for {wanted}") if given > wanted else None
 
 
 @rule(
@@ -128,6 +136,7 @@ def _expansions(operation: str, what: str, a2: Types, a950: Types, *options: Par
         [*plain, *on_each((DST, SRC0, SRC1, TMP, *options), a2, a950)],
         has_layout("dst", "ND"),
         spreads_over_rows,
+        has_no_spare_rows,
         notes=["A2 and A3 spread a column into 32 bytes for each row: in `tmp`, or without it from 184 KiB on in UB."],
     )
     summary = f"Take {what}, where one source has a single element for each column."
