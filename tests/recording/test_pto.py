@@ -115,3 +115,10 @@ def test_a_tile_that_overhangs_ub_is_a_warning_and_the_access_an_error(built, tm
         ("warning", "out-of-bounds", line_with("// places it")),
         ("error", "out-of-bounds", line_with("TLOAD(tile, source)")),
     ]
+
+
+def test_simt_is_refused_only_when_it_is_called(built, tmp_path):
+    recording = record_built(built, tmp_path / "threads.asm", Run(["threads"]))
+    assert [(each.code, each.source.line) for each in recording.findings] == [
+        ("not-simulated", line_with("cce::async_invoke"))
+    ]

@@ -144,6 +144,10 @@ __global__ AICORE void scalar(__gm__ float* out) {
 #endif
 }
 
+__simt_vf__ AICORE LAUNCH_BOUND(32) inline void by_thread(__gm__ float* out) { out[__cce_simt_get_TID_X()] = 1; }
+
+__global__ AICORE void threads(__gm__ float* out) { cce::async_invoke<by_thread>(cce::dim3{32}, out); }
+
 int main(int, char** arguments) {
     float host[2][256], *device[3];
     for (int i = 0; i < 256; ++i) host[0][i] = i, host[1][i] = 1;
@@ -156,6 +160,7 @@ int main(int, char** arguments) {
     else if (!strcmp(arguments[1], "merge")) merge<<<1, nullptr, nullptr>>>(device[1]);
     else if (!strcmp(arguments[1], "storage")) storage<<<1, nullptr, nullptr>>>(device[1]);
     else if (!strcmp(arguments[1], "scalar")) scalar<<<1, nullptr, nullptr>>>(device[1]);
+    else if (!strcmp(arguments[1], "threads")) threads<<<1, nullptr, nullptr>>>(device[1]);
     else faulty<<<1, nullptr, nullptr>>>(device[0], device[1], Mistake(arguments[1][0] - '0'));
     aclrtSynchronizeDevice();
     return aclrtMemcpy(host[1], 1024, device[1], 1024, ACL_MEMCPY_DEVICE_TO_HOST);
