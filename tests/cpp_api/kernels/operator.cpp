@@ -46,6 +46,9 @@ struct Label {
     int number;
 };
 
+constexpr uint8_t LABEL_BYTES[] = {2, 1, 0, 0};
+static_assert(convert_from_bytes<Label>(LABEL_BYTES).number == 258);
+
 template <int N> __global__ __aicore__ void roll_call(Label label, const int* more) {  // roll call
     KERNEL_TASK_TYPE(1, KERNEL_TYPE_MIX_AIC_1_2);
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);

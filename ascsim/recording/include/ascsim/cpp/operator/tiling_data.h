@@ -52,6 +52,15 @@
     const Type(*pointer)[count] = &copy_of_##pointer;
 #endif
 
+// A builtin of the vendor's compiler: the struct that these bytes spell, also as a constant.
+template <class T> constexpr T convert_from_bytes(const unsigned char* bytes) {
+    struct {
+        unsigned char bytes[sizeof(T)];
+    } copy{};
+    for (size_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
+
 namespace ascsim {
 
 template <class T> void load_tiling(T& data, const void* from) {
