@@ -71,7 +71,7 @@ def passes_like_the_first(loop: Loop, counters: range, slots: Slots) -> bool:
         for name, expr in statement.varying.items():
             if expr.runtime or max(expr.uses, default=0) < loop.slot:
                 continue
-            if not (expr.lookup and is_sum_of_slots(expr.lookup.index) and statement.passed.is_open(name)):
+            if not (expr.lookup and is_sum_of_slots(expr.lookup.position) and statement.passed.is_open(name)):
                 return False
         if statement.varying and not (statement.passed.has(slots) and statement.passed.has(at_end)):
             return False

@@ -66,7 +66,7 @@ class Expr:
 class Lookup(NamedTuple):
     """An element of a table, unconverted."""
 
-    index: Expr
+    position: Expr
     bits: Callable[[Slots], int]  # quicker than its value; of an integer, they may be negative
 
 

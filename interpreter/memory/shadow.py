@@ -14,12 +14,9 @@ from collections.abc import Iterator
 from itertools import chain, takewhile
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from asc_isa.numerics import Array
+from interpreter.memory.authorship import Write, latest_writers
 from interpreter.memory.cells import (
-    LINE,
-    NEVER,
     READ,
     TICK,
     AccessPattern,
@@ -52,7 +49,7 @@ class Dependent(Protocol):
     valid_in_epoch: int
 
 
-def _writes_in(entries: list[Entry]) -> Iterator[tuple[Footprint, int, Stamp]]:
+def _writes_in(entries: list[Entry]) -> Iterator[Write]:
     return ((pattern.footprint, start, stamp) for pattern, start, stamp in entries if pattern.kind is not READ)
 
 
@@ -61,7 +58,7 @@ class _Band(NamedTuple):
 
     footprint: Footprint
     starts: range  # at which a further one meets none of them
-    count: int  # of the shadow's logged accesses and cells with the latest: any other access ends the band
+    entered: int  # the shadow's logged accesses and cells with the latest: any other access ends the band
 
 
 class Shadow:
@@ -71,7 +68,7 @@ class Shadow:
         self._is_shared = is_shared  # several cores can reach the memory
         self._checks = checks
         self._room = _MOST_CELLS
-        self._settled: list[tuple[Footprint, int, Stamp]] = []  # writes that everything to come is ordered behind
+        self._settled: list[Write] = []  # writes that everything to come is ordered behind
         self._latest: list[Entry] = []  # as those, but of the latest launch, and with its reads
         self._settled_archives: list[ShadowArchive] = []
         self._dependents: RangeIndex[Dependent] = RangeIndex()
@@ -134,7 +131,7 @@ class Shadow:
         band, count, (pitch, width) = self._band, len(self._log) + len(self._cells), footprint.columns
         if start + footprint.low >= self._touched_below:
             stop = start + pitch - width + 1
-        elif band and band.footprint is footprint and band.count == count and start in band.starts:
+        elif band and band.footprint is footprint and band.entered == count and start in band.starts:
             stop = band.starts.stop
         else:
             return False
@@ -288,7 +285,7 @@ class Shadow:
             if pattern.kind is not READ:
                 yield pattern, start
 
-    def _writes_near(self, low: int, high: int) -> Iterator[tuple[Footprint, int, Stamp]]:
+    def _writes_near(self, low: int, high: int) -> Iterator[Write]:
         for footprint, start, stamp in chain(self._settled, _writes_in(self._latest + self._recent_entries())):
             if start + footprint.low < high and low < start + footprint.high:
                 yield footprint, start, stamp
@@ -297,23 +294,4 @@ class Shadow:
 
     def authors(self, offsets: Array) -> tuple[Array, list[Stamp]]:
         """Returns what last wrote these bytes: an index for each, and the stamps that they index. Index 0 is NEVER."""
-        order = np.argsort(offsets, kind="stable")
-        wanted, found, stamps = offsets[order], np.zeros(len(offsets), np.intp), [NEVER]
-        if not len(wanted):
-            return found, stamps
-        low, high, left = int(wanted[0]), int(wanted[-1]), len(wanted)
-        near = [write for write in self._writes_near(low, high + 1) if write[2][LINE]]
-        for footprint, start, stamp in sorted(near, key=lambda write: -write[2][TICK]):
-            first, last = wanted.searchsorted((start + footprint.low, start + footprint.high))
-            hit = found[first:last] == 0
-            if not footprint.dense:
-                hit &= footprint.covers(wanted[first:last] - start)
-            if count := int(np.count_nonzero(hit)):
-                found[first:last][hit] = len(stamps)
-                stamps.append(for_blame(stamp))
-                left -= count
-                if not left:
-                    break
-        unsorted = np.empty_like(found)
-        unsorted[order] = found
-        return unsorted, stamps
+        return latest_writers(offsets, self._writes_near)
