@@ -118,3 +118,18 @@ def test_ctrl_c_says_where_the_run_was(trace, monkeypatch, command):
     monkeypatch.setattr(driver, "report_progress", lambda *_: os.kill(os.getpid(), signal.SIGINT))
     result = CliRunner().invoke(main, [command, trace], "continue")
     assert result.exit_code == 130 and f"interrupted at {trace}:" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "code"),
+    [
+        (".gm int32_t g[16] = 0\n.core vector 0\ng[0] = 1", ["--pedantic"], "[stale-cache]"),
+        (".core vector 0..4\nSYNCALL", ["--cores", "1"], "[deadlock]"),
+    ],
+)
+def test_the_debugger_takes_the_conditions_of_a_run(tmp_path, text, flags, code):
+    (tmp_path / "k.asm").write_text(f".product a2\n{text}\n")
+    plain, strict = (
+        CliRunner().invoke(main, ["debug", str(tmp_path / "k.asm"), *given], "continue") for given in ([], flags)
+    )
+    assert code in strict.output and code not in plain.output

@@ -150,3 +150,75 @@ def test_syncall_takes_flag_14():
           asc_copy_gm2ub u, g, 32  #~ race
         .end
     """)
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [("TGATHER d, t, maskPattern=P0101", ["undefined"]), ("TROWARGMAX i, t, d", ["undefined"]), ("TMOV d, t", [])],
+)
+def test_some_routines_overwrite_the_count_of_kept_elements(call, expected):
+    text = f"""
+        .tile Vec float t[2, 96] = 1
+        .tile Vec float d[2, 96]
+        .tile Vec uint32_t i[8, 1] layout=DN valid=[2, 1]
+        .ub uint32_t u[64] = 0
+        .var int64_t n
+        asc_reduce u, u, u, 1, 1, 1, 8, 8
+        pipe_barrier PIPE_ALL
+        {call}
+        pipe_barrier PIPE_ALL
+        n = asc_get_rsvd_count
+        .expect n = 32
+    """
+    assert codes(text) == expected
+
+
+@pytest.mark.parametrize(("call", "expected"), [("TTRANS d, t, tmp", ["undefined"]), ("", [])])
+def test_a_transposition_overwrites_the_address_registers(call, expected):
+    lists = "\n".join(
+        f"asc_set_va_reg VA{n}, [{', '.join(f'u + {128 * n + 16 * i}' for i in range(8))}]" for n in range(4)
+    )
+    tiles = "".join(f".tile Vec half {name}[16, 16] = 1\n" for name in ("t", "d", "tmp"))
+    text = f"{tiles}.ub half u[512] = 1\n{lists}\n{call}\npipe_barrier PIPE_V\nasc_transto5hd_b16 VA0, VA2, 1, 0, 0"
+    assert codes(text) == expected
+
+
+def test_a_merge_leaves_its_own_counts():
+    passes("""
+        .product a2
+        .tile Vec float a[1, 8] = [8, 0, 7, 0, 6, 0, 5, 0]
+        .tile Vec float b[1, 8] = [4, 0, 3, 0, 2, 0, 1, 0]
+        .tile Vec float d[1, 16]
+        .tile Vec float tmp[1, 16]
+        .var uint16_t taken[4]
+        .var uint16_t again[4]
+        TMRGSORT d, taken, tmp, a, b, exhausted=true
+        asc_get_vms4_sr again
+        .assume again[0] == 4
+    """)
+
+
+def concatenation(first, second, before=""):
+    return f"""
+        .tile Vec float a[2, 128] = 1
+        .tile Vec float d[2, 128] = 0
+        .tile Vec int32_t i[2, 8] valid=[2, 1] = {4 * first}
+        .tile Vec int32_t j[2, 8] valid=[2, 1] = {4 * second}
+        {before}
+        TCONCAT d, a, a, i, j
+    """
+
+
+def test_the_first_row_of_a_counted_concatenation_takes_the_mask():
+    expected = ".expect d[0:64] = [1, 0...]\n.expect d[64:256] = 1"
+    passes(concatenation(72, 56, "asc_set_vector_mask 0, 1") + expected, "a2")
+
+
+def test_a_counted_concatenation_does_not_end_counter_mode():
+    text = concatenation(72, 56, "asc_set_mask_count") + ".expect d = 1"
+    assert sorted(codes(text)) == ["stale-state", "undefined"]
+
+
+@pytest.mark.parametrize(("first", "second", "overruns"), [(0, 8, True), (8, 0, True), (128, 8, True), (7, 0, False)])
+def test_an_empty_part_of_a_counted_concatenation(first, second, overruns):
+    assert codes(concatenation(first, second)) == ["out-of-bounds"] * overruns

@@ -187,11 +187,18 @@ def test_six_conversions_wrap_unless_told_otherwise(product):
 
 
 @BOTH
-def test_wrapping_as_in_the_device_tests(product):
-    src, expected = f16(-INF, INF, NAN, -200, 200), np.array([0, -1, 0, 56, -56], np.int8)
-    gives(product, "TCVT dst, src, tmp, CAST_TRUNC, OFF", expected, src=src, before=TMP)
-    src, expected = f32(-INF, INF, NAN, -40000, 40000), i16(0, -1, 0, 25536, -25536)
-    gives(product, "TCVT dst, src, tmp, CAST_TRUNC, OFF", expected, src=src, before=TMP)
+@pytest.mark.parametrize(
+    ("source", "target", "large", "wrapped"), [("half", "int8_t", 200, 56), ("float", "int16_t", 40000, 25536)]
+)
+def test_wrapping_as_in_the_device_tests(product, source, target, large, wrapped):
+    run_silently(f"""
+        .product {product}
+        .tile Vec {source} src[1, 32] = [-inf, inf, nan, -{large}, {large}, 0...]
+        .tile Vec {target} dst[1, 32]
+        {TMP}
+        TCVT dst, src, tmp, CAST_TRUNC, OFF
+        .expect dst = [0, -1, 0, {wrapped}, -{wrapped}, 0...]
+    """)
 
 
 @BOTH

@@ -86,7 +86,7 @@ def test_mx(dtype, bits, rule, shape):
         f".tile Vec {'int8_t' if bits == 8 else 'float4_e2m1x2_t'} d[64, 64]",
         given("s", source),
         blank("e", exponents, (len(exponents), max(32, exponents.shape[1]))),
-        *(blank(name, source[:2]) for name in ("peaks", "scales")),
+        *(blank(name, source[:4]) for name in ("peaks", "scales")),
         f"TQUANT d, s, e, peaks, scales, {options}",
         expect("d", values if bits == 8 else values[:, ::2] | values[:, 1::2] << 4),
         expect("e", exponents),

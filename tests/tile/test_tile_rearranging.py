@@ -87,7 +87,7 @@ def test_concatenation(product, left):
 @pytest.mark.parametrize("lengths", ["", "n, "])
 def test_counted_concatenation(product, lengths):
     a, b, want = numbers((3, 16), "f4"), numbers((3, 16), "f4", seed=1), np.zeros((3, 16), "f4")
-    counts = np.array([[3, 4], [8, 12], [16, 1]], "i2")
+    counts = np.array([[3, 4], [8, 12], [15, 2]], "i2")
     tiles = [given("a", a), given("b", b), given("d", want), blank("n", counts[:, :1], (3, 16))]
     tiles += [given(name, 2 * counts[:, i : i + 1], (3, 16)) for i, name in enumerate("ij")]
     for row, (first, second) in enumerate(counts):

@@ -20,7 +20,8 @@ from interpreter.meanings.shared.arithmetic import Function, conversion
 from interpreter.meanings.shared.shuffles import padded
 from interpreter.meanings.tile.inside import paths
 from interpreter.meanings.tile.inside.masks import MaskUse
-from interpreter.meanings.tile.lanes import issued, require_apart, require_in_order
+from interpreter.meanings.tile.inside.register_loops import surplus_store, warn_of_loads_past_ub
+from interpreter.meanings.tile.lanes import issued, outside, require_apart, require_in_order
 from interpreter.meanings.vector.dequantise import DEQ_SCALE, Scale
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -37,7 +38,7 @@ _ROUNDINGS = {
 }
 _FIXED_ROUNDINGS = {E4M3: Rounding.NEAREST_EVEN, E5M2: Rounding.NEAREST_EVEN, HIF8: Rounding.NEAREST_AWAY}
 UNIT_SCALE = Scale(HALF_SCALE, Scalar(F16, encode_scalar(1, F16)))  # what converting int32_t to half leaves
-_THROUGH_INT32 = ((F32, I16), (F16, I16), (F16, I8))  # when they wrap, on the 950 or with `tmp`
+_THROUGH_INT32 = ((F32, I16), (F16, I16), (F16, I8))  # when they wrap: with `tmp`, or in the 950's joined rows
 
 
 def _rounding(call: Call) -> Rounding:
@@ -84,7 +85,9 @@ def _converter(call: Call, context: CallContext, saturate: bool) -> Function:
 
 
 def _goes_through_int32(call: Call, saturate: bool) -> bool:
-    is_off = not _asks_to_saturate(call) if is_950(call) else "tmp" in call
+    is_off = "tmp" in call
+    if is_950(call):  # its loop over rows converts directly
+        is_off = not _asks_to_saturate(call) and paths.are_always_joined(call["dst"], call["src"])
     return is_off and not saturate and call.overload.types in _THROUGH_INT32
 
 
@@ -116,6 +119,15 @@ def _int32_scratch(call: Call) -> list[Region]:
         return [regions.dense(pointer, rounded_up(size, BLOCK), U8)]
     rests = regions.strided(pointer, (min(rows, 255), cols % lanes), (call["src"].cols * I32.size, I32.size), I32)
     return [regions.dense(pointer, min(cols // lanes, 255) * lanes, I32), rests]
+
+
+def _surplus_of_fp4(call: Call, context: CallContext) -> Region:
+    """The 950 widens 256 values in a pass, but counts 128 as done. So its last pass can store too many."""
+    dst = call["dst"]
+    rows, cols = (1, dst.valid[0] * dst.valid[1]) if paths.are_always_joined(dst, call["src"]) else dst.valid
+    done = max(cols - 1, 0) // VL * VL
+    end = done + min(VL, cols - done // 2)
+    return surplus_store(call, context, "dst", cols, (rows, end - cols))
 
 
 def _first(count: int, function: Function) -> Function:
@@ -151,6 +163,10 @@ def convert_tile(call: Call, context: CallContext) -> Effects:
     use = paths.row_by_row(call["dst"], lanes)._replace(is_lanewise=flow is Flow.LANES)
     if scratch and source is F16:  # it sets the lanes of every step
         use = MaskUse(min(cols, lanes // 2), lanes)
+    if source.packed and is_950(call) and (surplus := _surplus_of_fp4(call, context)).footprint:
+        scratch = [outside(surplus, [written])]
+    if source.size >= target.size:  # a narrower source is loaded in smaller parts
+        warn_of_loads_past_ub(call, context, ["src"], (rows, cols))
     plan = Plan([read], [written], compute, flow, inspect, scratch=scratch)
     return issued(
         call, context, use, plan, waits=(source, target) == (I32, F16), drains=bool(scratch) and source is F16

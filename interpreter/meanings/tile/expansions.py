@@ -10,7 +10,8 @@ from asc_isa.families.tile.expansions import PTO_SCRATCH, spreads_by_blocks, spr
 from asc_isa.faults import disputed
 from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, Instruction, is_950
-from asc_isa.products import BLOCK, Space
+from asc_isa.products import BLOCK, VL, Space
+from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
@@ -20,6 +21,7 @@ from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.inside import paths
 from interpreter.meanings.tile.inside.masks import OWN_MASK
 from interpreter.meanings.tile.inside.pipes import started_by_scalar_unit
+from interpreter.meanings.tile.inside.register_loops import warn_of_loads_past_ub
 from interpreter.meanings.tile.lanes import (
     WHOLE_ROW,
     approximation,
@@ -75,15 +77,24 @@ def fill_columns(call: Call, context: CallContext) -> Effects:
     return moving([source], [target], np.asarray)
 
 
-def _blocks(call: Call, context: CallContext, whole: str, name: str) -> list[Region]:
+def _as_stepped(call: Call, context: CallContext, name: str) -> Tile:
+    """Returns the whole source of a row expansion. The 950 steps through it as through `dst`, if that is narrow."""
+    dst, held = call["dst"], call[name]
+    if is_950(call) and dst.cols * call.dtype.size < VL and dst.has_constant_whole_rows:
+        _note_stride(call, context, name, dst.cols * call.dtype.size)
+        return held._replace(cols=dst.cols)
+    return held
+
+
+def _blocks(call: Call, context: CallContext, whole: Tile, name: str) -> list[Region]:
     """Returns the regions of `dst`, of the whole source, and of the block that repeats along each row."""
     (rows, cols), size, pointer = call["dst"].valid, call.dtype.size, call[name].pointer
     width, stride = BLOCK // size, _note_stride(call, context, name, BLOCK)
     if cols % width:
         offsets = np.arange(rows)[:, None] * stride + np.arange(cols) % width * size
-        return [regions.of_tile(call["dst"]), regions.of_tile(call[whole]), regions.indexed(pointer, offsets)]
+        return [regions.of_tile(call["dst"]), regions.of_tile(whole), regions.indexed(pointer, offsets)]
     shape = (rows, cols // width, width)
-    cut = [regions.strided(call[n].pointer, shape, (call[n].cols * size, BLOCK, size)) for n in ("dst", whole)]
+    cut = [regions.strided(tile.pointer, shape, (tile.cols * size, BLOCK, size)) for tile in (call["dst"], whole)]
     return [*cut, regions.strided(pointer, (rows, 1, width), (stride, BLOCK, size))]
 
 
@@ -96,11 +107,13 @@ def _spread_column(call: Call) -> Region:
 
 def _combined(call: Call, context: CallContext, compute: Function, by_rows: bool) -> Effects:
     whole, name = whole_and_spread(call, by_rows)
-    target, source, scratch = regions.of_tile(call["dst"]), regions.of_tile(call[whole]), []
+    held = _as_stepped(call, context, whole) if by_rows else call[whole]
+    target, source, scratch = regions.of_tile(call["dst"]), regions.of_tile(held), []
+    warn_of_loads_past_ub(call, context, [whole], call["dst"].valid)
     if not by_rows:
         spread = regions.dense(call[name].pointer, (1, target.shape[1]))
     elif call[name].layout == "ND":
-        target, source, spread = _blocks(call, context, whole, name)
+        target, source, spread = _blocks(call, context, held, name)
     else:
         spread = _column(call, context, name)
         scratch = [] if is_950(call) else [_spread_column(call)]

@@ -13,6 +13,7 @@ from asc_isa.tiles import Tile
 from interpreter.chip.signals import Effect
 from interpreter.meanings.cube.targets import no_peer
 from interpreter.meanings.tile.accumulators import AccumulatorConversion, accumulator, conversion_of, in_phase
+from interpreter.meanings.tile.inside.registers import after_fixpipe
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, of_tile
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan
@@ -78,6 +79,7 @@ def put(
 ) -> list[Plan]:
     """The valid region of `source`: at the start of `target`, or as TINSERT puts it at a corner."""
     rows, cols = source.valid
+    after_fixpipe(target.layout, context)
     is_packed = source.dynamic or corner is not None
     if target.layout == "NZ":
         width = 32 if mode == "DualModeSplitN" else FRACTAL_ROWS if mode == "DualModeSplitM" else _width(target)
@@ -103,6 +105,7 @@ def extracted(call: Call, context: CallContext) -> list[Effect]:
         width, read = _width(target, can_split=False), column_blocks(source.pointer, FRACTAL_ROWS, source.rows)
     else:
         width, read = block_width(target), accumulator(source)
+        after_fixpipe("ND", context)
         if mode is None and conversion == AccumulatorConversion(Product.A950, relu=True):
             message = "without a `mode`, the device code drops this ReLU, which PTO's page promises; so do we"
             context.report(disputed(message, operand="reluMode"))

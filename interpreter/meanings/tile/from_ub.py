@@ -15,6 +15,7 @@ from asc_isa.tiles import Tile
 from asc_isa.values import Pointer
 from interpreter.chip.signals import Effect
 from interpreter.meanings.tile.inside.pipes import by_scalar_unit
+from interpreter.meanings.tile.inside.register_loops import require_a_last_pass
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, copied, of_tile, plain
 from interpreter.meanings.tile.steps import as_bits
 from interpreter.plans import regions
@@ -47,6 +48,7 @@ def moved(call: Call, context: CallContext) -> Plan:
             return _runs(target.pointer, source.pointer, 1, boxes(rows * cols * size, BLOCK))
         cols = rounded_up(cols, block_width(source)) if layouts == ("ND", "ND") else cols
     elif layouts == ("ND", "NZ"):
+        require_a_last_pass(call, "src", target.valid[1], source.valid[0])
         return copied((source.valid[0], target.valid[1]), of_tile(source), _packed_nz(target))
     elif layouts == ("ND", "ZN"):
         rows, cols = (extent - extent % unit for extent, unit in zip(target.valid, target.box))
@@ -83,6 +85,9 @@ def window(call: Call, context: CallContext, inserts: bool) -> list[Effect]:
     small = source if inserts else target
     (rows, cols), is_950 = small.valid, call.product is Product.A950
     is_scalar = is_one_element(small) and not (is_950 and inserts and small.layout == "NZ")
+    is_by_registers = small.layout == "ND" and small.dynamic_cols and not small.dtype.packed
+    if is_by_registers and not (inserts and corner[1] % block_width(small)):
+        require_a_last_pass(call, "src" if inserts else "dst", rows, cols)
     if is_950 and small.layout == "NZ" and not is_scalar:
         (rows, cols), corner = small.stored(rows, rounded_up(cols, block_width(small))), small.stored(*corner)
     elif not is_950 and not is_scalar and cols % block_width(small):
@@ -97,6 +102,7 @@ def two_windows(call: Call, context: CallContext) -> list[Effect]:
     effects: list[Effect] = []
     for which in "01":
         target, corner = call[f"dst{which}"], corner_of(call, which)
+        require_a_last_pass(call, f"dst{which}", target.valid[1], target.valid[0])
         written = _packed_nz(as_bits(target)) if is_950 else of_tile(as_bits(target))
         plan = copied(target.stored_valid, of_tile(as_bits(source), source.stored(*corner)), written)
         if target.valid == (1, 1) or (not is_950 and corner[1] % block_width(source)):

@@ -13,7 +13,10 @@ from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.reg.squeeze import COUNTERS, clear_count
 from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, handshakes
+from interpreter.meanings.tile.inside.register_loops import require_a_last_pass
+from interpreter.meanings.tile.inside.registers import clobbering_kept_count
 from interpreter.meanings.tile.steps import as_bits, pitch, require_apart, rows_of, scratch
+from interpreter.meanings.vector.gather import KEPT
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Control, DataDependent, Plan, filled
@@ -53,7 +56,7 @@ def _by_pattern(call: Call) -> Effects:
             raise not_simulated("more than 64 results of 64 bits in a row, which the device loses", operand="src")
         source = regions.strided(src.pointer.plus(first), (rows, count), (src.cols * size, step * size))
         target = regions.strided(dst.pointer, (rows, count), ((dst.cols // step if size == 8 else count) * size, size))
-        surplus = [regions.register(COUNTERS)] if is_950(call) and size < 8 else []  # it squeezes, and leaves AR so
+        surplus = [regions.register(COUNTERS if is_950(call) else KEPT)] if size < 8 else []  # it leaves its own count
     require_apart([target], [rows_of(src)], in_order=True)
     return Plan([source], [target], scratch=[region for region in surplus if region.footprint])
 
@@ -94,8 +97,8 @@ def _by_comparison(call: Call, context: CallContext) -> Effects:
         target = regions.indexed(dst.pointer, 4 * places[chosen])
         require_apart([target], [scores, *used])
         totals = encode(chosen.sum(-1) * (4 if is_950(call) else 1), counts.dtype)
-        found = filled(target, positions[chosen].astype(dst.dtype.storage))
-        return [found._replace(scratch=used), filled(counts, totals)]
+        found = filled(target, positions[chosen].astype(dst.dtype.storage))._replace(scratch=used)
+        return [found if is_950(call) else clobbering_kept_count(found), filled(counts, totals)]
 
     data_dependent = DataDependent([scores, regions.dense(call["k_value"].pointer, rows)], then)
     if is_950(call):
@@ -133,6 +136,7 @@ def _block_sources(call: Call) -> tuple[Array, Array]:
 @meaning(TGATHERB)
 def gather_blocks(call: Call, context: CallContext) -> Effects:
     dst, size = call["dst"], call.dtype.size
+    require_a_last_pass(call, "dst", *dst.valid)
     (blocks, entries), within = _block_sources(call), np.arange(0, BLOCK, size)
     places = blocks[:, None] * BLOCK + within
     rows, cols = np.divmod(places // size, dst.cols)

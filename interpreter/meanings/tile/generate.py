@@ -14,6 +14,7 @@ from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.philox import philox
 from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER
+from interpreter.meanings.tile.inside.register_loops import require_a_last_pass
 from interpreter.meanings.tile.steps import require_apart, rows_of
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -40,6 +41,8 @@ def _counted(start: int | Scalar, offsets: Array, dtype: DType) -> Array:
 def sequence(call: Call, context: CallContext) -> Effects:
     dst, start, step = call["dst"], call["start"], -1 if call["descending"] else 1
     target, uses_tmp = regions.dense(dst.pointer, dst.valid[1]), "tmp" in call and not is_950(call)
+    if "tmp" in call:
+        require_a_last_pass(call, "dst", 1, dst.valid[1])
     if uses_tmp and step < 0 and start:
         message = "the page descends from `start`, but with `tmp` the device negates the rising sequence; so do we"
         context.report(disputed(message, operand="start"))

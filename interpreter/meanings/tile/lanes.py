@@ -22,6 +22,7 @@ from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.inside import paths
 from interpreter.meanings.tile.inside.masks import OWN_MASK, MaskUse, under_mask
 from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, by_scalar_unit
+from interpreter.meanings.tile.inside.register_loops import warn_of_loads_past_ub
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Flow, Plan
@@ -162,6 +163,7 @@ def _usual_use(call: Call) -> MaskUse:
 def lanewise(
     call: Call, context: CallContext, compute: Function, use: MaskUse | None = None, **details: Any
 ) -> Effects:
+    warn_of_loads_past_ub(call, context, call.overload.data_tiles[1:], call["dst"].valid)
     return issued(call, context, use or _usual_use(call), lanewise_plan(call, compute, **details))
 
 
@@ -193,6 +195,7 @@ def bitwise(call: Call, context: CallContext, function: np.ufunc) -> Effects:
 
     scratch = [row_starts(call["tmp"], shape, call.dtype)] if "tmp" in call and not is_950(call) else []
     plan = lanewise_plan(call, on_bits if call.dtype in (F16, BF16, F32) else function, scratch=scratch, shape=shape)
+    warn_of_loads_past_ub(call, context, call.overload.data_tiles[1:], shape)
     if "scalar" in call:  # TEXPANDS spreads it first
         note_joined_fill(call, context, call["dst"], "dst")
     use = OWN_MASK if "scalar" in call else _usual_use(call)

@@ -18,7 +18,7 @@ from asc_isa.tiles import Tile, byte_count
 from asc_isa.values import View
 from interpreter.meanings import meaning, no_effect
 from interpreter.meanings.tile.bursts import TileBursts, bursts, by_gaps, check_contiguous
-from interpreter.meanings.tile.inside.registers import around_load
+from interpreter.meanings.tile.inside.registers import around_load, pad_in_l1
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan
@@ -70,6 +70,8 @@ def _alike(product: Product, tile: Tile, view: View, context: CallContext) -> Pl
         fill = None
     elif tile.location is Location.MAT and product is not Product.A950:
         fill = 0
+    elif tile.location is Location.MAT and tile.layout in ("ND", "DN"):
+        fill = pad_in_l1(tile, context)
     runs = bursts(tile, view, context)
     if product is not Product.A950:
         runs = by_gaps(runs, tile, view, storing=False)

@@ -19,7 +19,7 @@ from interpreter.meanings.shared.arithmetic import at_lane
 from interpreter.meanings.tile.inside import paths
 from interpreter.meanings.tile.inside.masks import OWN_MASK, MaskUse
 from interpreter.meanings.tile.inside.pipes import finished_by_scalar_unit
-from interpreter.meanings.tile.inside.registers import clobbering_comparison
+from interpreter.meanings.tile.inside.registers import clobbering_comparison, clobbering_kept_count
 from interpreter.meanings.tile.lanes import WHOLE_ROW, issued, outside, require_apart, require_in_order
 from interpreter.meanings.tile.reductions import partial_results
 from interpreter.plans import regions
@@ -114,6 +114,8 @@ def in_rows(call: Call, context: CallContext) -> Effects:
     is_long = src.valid[1] * call.dtype.size > VL
     results = zip((call[name] for name in _RESULTS if name in call), plan.writes)
     by_scalars = [written for tile, written in results if is_long or ("dstVal" in call and tile.cols > 1)]
+    if is_long or ("dstVal" in call and len(by_scalars) < 2):  # it parts values from indices
+        plan = clobbering_kept_count(plan)
     return issued(call, context, use, plan, *(finished_by_scalar_unit(by_scalars) if by_scalars else ()), drains=True)
 
 

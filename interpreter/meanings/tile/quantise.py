@@ -9,9 +9,10 @@ from asc_isa.families.system.control import ControlBit
 from asc_isa.families.tile import quantise as isa
 from asc_isa.families.tile.quantise import GROUP
 from asc_isa.faults import disputed, not_simulated
+from asc_isa.fractals import rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array, convert, decode, encode, largest, stored_scalar
-from asc_isa.products import VL
+from asc_isa.products import BLOCK, VL
 from asc_isa.tiles import Tile
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
@@ -20,6 +21,7 @@ from interpreter.meanings.shared.operations import saturates_half
 from interpreter.meanings.tile.conversion import UNIT_SCALE
 from interpreter.meanings.tile.inside import paths
 from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, started_by_scalar_unit
+from interpreter.meanings.tile.inside.register_loops import surplus_store
 from interpreter.meanings.tile.lanes import issued
 from interpreter.meanings.tile.steps import require_apart, rows_of, scratch
 from interpreter.meanings.vector.dequantise import DEQ_SCALE
@@ -77,8 +79,12 @@ def dequantise(call: Call, context: CallContext) -> Effects:
     reads = [rows_of(call["src"]), *(rows_of(call[name], (target.shape[0], 1)) for name in ("scale", "offset"))]
     require_apart([target], reads)
     plan = Plan(reads, [target], lambda src, scale, offset: (src.astype(np.float32) - offset) * scale, Flow.LANES)
-    if is_950(call):
-        return plan
+    if is_950(call):  # every register of a row is stored under the mask of the first
+        (rows, cols), lanes = call["dst"].valid, VL // F32.size
+        if not rows or cols < lanes or not cols % lanes:
+            return plan
+        surplus = surplus_store(call, context, "dst", cols, (rows, rounded_up(cols, lanes) - cols))
+        return plan._replace(scratch=scratch([surplus], [target]))
     reset_mask(context)
     return [Plan(reads[:1], []), *started_by_scalar_unit(plan), VECTOR_BARRIER]
 
@@ -164,6 +170,24 @@ def _groups_along_columns(call: Call, packing: int) -> list[Region]:
     ]
 
 
+def _scratch_by_columns(call: Call, target: DType, peaks: Region) -> list[Region]:
+    src, dst = call["src"], call["dst"]
+    used = [Region(call["scaling"].pointer, call.dtype, peaks.shape, peaks.strides)]
+    if call.dtype is F16 and target.packed and src.cols // 2 % BLOCK:  # each row is packed behind the results first
+        used.append(regions.dense(dst.pointer.plus_bytes(dst.rows * src.cols // 2), min(src.valid[1], 128) // 2, U8))
+    return used
+
+
+def _scratch_by_rows(call: Call, context: CallContext, values: Region) -> list[Region]:
+    src, groups = call["src"], values.shape[0] * values.shape[1]
+    is_large = src.rows * src.cols > 1024 and src.rows * src.cols % VL == 0
+    is_unrolled = call.dtype is F32 and call["exp"].rows == 1 and is_large and groups * GROUP % VL == 0
+    used = [regions.dense(call[name].pointer, groups, call.dtype) for name in ("max", "scaling")]
+    if is_unrolled:  # that loop has each factor twice
+        used.append(surplus_store(call, context, "scaling", groups, (1, groups)))
+    return used
+
+
 def _to_mx(call: Call, context: CallContext) -> Effects:
     if call.get("mx_alg") == "Hif4":
         raise not_simulated("Hif4, for which the device has no code", operand="mx_alg")
@@ -171,10 +195,7 @@ def _to_mx(call: Call, context: CallContext) -> Effects:
     rounds_up = call.get("scale_alg") == "NV" or call.get("mx_alg", "").startswith("Nv")
     axis, packing = 1 if call.get("grp_axis") == 0 else 2, 2 if target.packed else 1
     values, *results = (_groups_along_columns if axis == 1 else _groups_along_rows)(call, packing)
-    if axis == 1:
-        used = [Region(call["scaling"].pointer, source, results[2].shape, results[2].strides)]
-    else:
-        used = [regions.dense(call[name].pointer, values.shape[:2], source) for name in ("max", "scaling")]
+    used = _scratch_by_columns(call, target, results[2]) if axis == 1 else _scratch_by_rows(call, context, values)
     require_apart(results[:1], [values], in_order=True)
     require_apart([*results[1:], *used], [values])
 

@@ -4,24 +4,25 @@ import numpy as np
 
 from asc_isa.dtypes import U8
 from asc_isa.families.tile import rearrange as isa
-from asc_isa.faults import Code, Fault
 from asc_isa.fractals import FRACTAL_ROWS, rounded_up
 from asc_isa.instruction import Call, is_950
 from asc_isa.numerics import Array
-from asc_isa.products import BLOCK, MEMORIES, VL, Pipe, Space
+from asc_isa.products import BLOCK, VL, Pipe
 from asc_isa.tiles import Tile, byte_count
 from interpreter.chip.signals import Effect, Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared.shuffles import deinterleave
+from interpreter.meanings.tile.concatenation import join
 from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, handshakes
-from interpreter.meanings.tile.steps import as_bits, in_blocks, require_apart, rows_of
+from interpreter.meanings.tile.steps import as_bits, in_blocks, require_apart, require_empty_step_inside, rows_of
 from interpreter.meanings.tile.transposing import transpose
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
-from interpreter.plans.effects import Control, DataDependent, Plan, filled, moving
+from interpreter.plans.effects import Plan, filled, moving
 from interpreter.plans.settings import reset_mask
 
 meaning(isa.TTRANS)(transpose)
+meaning(isa.TCONCAT)(join)
 
 
 def _cleared_in_l1(dst: Tile) -> Effects:
@@ -32,19 +33,6 @@ def _cleared_in_l1(dst: Tile) -> Effects:
     if not only_to_fractal:
         parts.append(regions.dense(dst.pointer.plus_bytes(columns * column), dst.size - columns * column, U8))
     return [filled(part) for part in parts if part.footprint]
-
-
-def _require_empty_step_inside(call: Call, dst: Tile, corner: tuple[int, int]) -> None:
-    """A step of a routine that starts at the end of UB faults, though it has no element."""
-    size, address = MEMORIES[call.product][Space.UB].size, rows_of(dst, (0, 0), corner).pointer.address
-    if address == size:
-        raise Fault(
-            Code.OUT_OF_BOUNDS,
-            "this call has a step with nothing to do, whose address lies outside UB: the chip faults on it",
-            operand="dst",
-            found=f"row {corner[0]} of the tile ends at {address:#x}, as UB does",
-            help="move the tile down, or leave the call out where it has nothing to add to a row",
-        )
 
 
 @meaning(isa.TFILLPAD, isa.TFILLPAD_INPLACE, isa.TFILLPAD_EXPAND)
@@ -72,65 +60,8 @@ def fill_padding(call: Call, context: CallContext) -> Effects:
         effects += [*(handshakes((Pipe.V, Pipe.S)) if by_scalar_unit else ()), VECTOR_BARRIER]
         # It fills the first row's last blocks, and copies them to the next row and on, even if there are none.
         for row in range(2 if rows > 1 else 1):
-            _require_empty_step_inside(call, dst, (row, in_blocks(dst, cols)))
+            require_empty_step_inside(call, dst, (row, in_blocks(dst, cols)))
     return [*effects, *(filled(part, bits) for part in (right, below) if part.footprint)]
-
-
-def _join_valid(call: Call) -> Effects:
-    dst, first, second = call["dst"], call["src0"], call["src1"]
-    (rows, left), right = first.valid, second.valid[1]
-    by_scalar_unit = not is_950(call) and in_blocks(dst, left) != left
-    head = (rows, left if is_950(call) else in_blocks(dst, left))
-    tail = (rows, right if is_950(call) or by_scalar_unit else in_blocks(dst, right))
-    heads = Plan([rows_of(first, head)], [rows_of(dst, head)])
-    tails = Plan([rows_of(second, tail)], [rows_of(dst, tail, (0, left))])
-    require_apart(heads.writes, heads.reads, in_order=True)
-    require_apart(heads.writes, tails.reads)
-    require_apart(tails.writes, [*tails.reads, rows_of(first)], in_order=True)
-    if not by_scalar_unit:
-        if rows and not is_950(call):  # it copies each row of `src1`, even if that is empty
-            _require_empty_step_inside(call, dst, (rows - 1, left))
-        return [heads, tails]
-    return [heads, *handshakes((Pipe.V, Pipe.S), (Pipe.MTE2, Pipe.S)), tails._replace(pipe=Pipe.S)]
-
-
-def _join_counted(call: Call, context: CallContext) -> Effects:
-    dst, size, unit = call["dst"], call.dtype.size, call["src0Idx"].dtype.size
-    (rows, cols), columns = dst.valid, np.arange(dst.valid[1])
-
-    def copy(source: Tile, counts: Array, starts: Array | int) -> Plan:
-        lines, enabled = np.arange(rows)[:, None], columns < counts
-        read = regions.indexed(source.pointer, (lines * source.cols + columns) * size, enabled=enabled)
-        written = regions.indexed(dst.pointer, (lines * dst.cols + starts + columns) * size, enabled=enabled)
-        return Plan([read], [written], pipe=Pipe.V)
-
-    def then(*controls: Control) -> list[Plan]:
-        first, second = (control.require().astype(np.uint32).astype(np.int64) // unit for control in controls)
-        left, total = np.minimum(first, cols), np.minimum(first + second, cols)
-        plans = [copy(call["src0"], left, 0), copy(call["src1"], total - left, left)]
-        require_apart([*plans[0].writes, *plans[1].writes], plans[1].reads)
-        if "dstIdx" in call:
-            lengths = rows_of(call["dstIdx"], (rows, 1))
-            counted = filled(lengths, (total * unit).astype(lengths.dtype.storage))
-            plans.append(counted if is_950(call) else counted._replace(pipe=Pipe.S))
-        return plans
-
-    require_apart([rows_of(dst)], [rows_of(call["src0"])], in_order=True)
-    lengths = [rows_of(call[name], (rows, 1)) for name in ("src0Idx", "src1Idx")]
-    if is_950(call):
-        return DataDependent(lengths, then)
-    reset_mask(context)
-    data_dependent = DataDependent(lengths, then, Pipe.S)
-    return [
-        *handshakes((Pipe.MTE2, Pipe.S), (Pipe.S, Pipe.V)),
-        data_dependent,
-        *handshakes((Pipe.S, Pipe.V), (Pipe.V, Pipe.S)),
-    ]
-
-
-@meaning(isa.TCONCAT)
-def join(call: Call, context: CallContext) -> Effects:
-    return _join_counted(call, context) if call.tag == "counted" else _join_valid(call)
 
 
 @meaning(isa.TINTERLEAVE)

@@ -18,8 +18,9 @@ from interpreter.meanings.shared import sorting
 from interpreter.meanings.shared.sorting import records_at
 from interpreter.meanings.tile.inside.pipes import VECTOR_BARRIER, handshakes
 from interpreter.meanings.tile.steps import in_blocks, require_apart, rows_of, scratch
+from interpreter.meanings.vector.sort import SUSPENDED, TAKEN
 from interpreter.plans import regions
-from interpreter.plans.call_context import CallContext, special_register
+from interpreter.plans.call_context import CallContext
 from interpreter.plans.effects import Plan, ValueDependentFlow, all_bits, to_variable
 from interpreter.plans.regions import Region
 from interpreter.plans.settings import reset_mask
@@ -27,7 +28,6 @@ from interpreter.plans.settings import reset_mask
 _RUN = 32
 _BINS = 256
 _MOST_STAGED = 32 * 255  # a longer row has only its last run copied to `tmp`: in bytes on the 950, else in elements
-_TAKEN = special_register("the counts of records that TMRGSORT took", U16, LISTS)
 
 
 @meaning(TSORT32)
@@ -76,6 +76,7 @@ def _merge_neighbours(call: Call) -> Plan:
 
 @meaning(TMRGSORT)
 def merge(call: Call, context: CallContext) -> Effects:
+    context.set(SUSPENDED, call.tag == "lists" and bool(call["exhausted"]))
     if call.tag != "lists":
         return _merge_neighbours(call)
     dst, tmp = call["dst"], call["tmp"].pointer
@@ -87,8 +88,8 @@ def merge(call: Call, context: CallContext) -> Effects:
 
     effects: list[Effect] = [taking(lengths)]
     if call["exhausted"]:
-        merged = sorting.until_exhausted([held.pointer for held in lists], lengths, taking, _TAKEN)
-        results = [to_variable(regions.dense(_TAKEN.plus(i), 1), f"executedNumList[{i}]") for i in range(LISTS)]
+        merged = sorting.until_exhausted([held.pointer for held in lists], lengths, taking, TAKEN)
+        results = [to_variable(regions.dense(TAKEN.plus(i), 1), f"executedNumList[{i}]") for i in range(LISTS)]
         effects = [merged, *handshakes((Pipe.V, Pipe.S))]
         effects += [result._replace(pipe=Pipe.S) for result in results]
     source, target = (regions.dense(start, in_blocks(dst, dst.valid[1])) for start in (tmp, dst.pointer))

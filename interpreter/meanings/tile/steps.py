@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from asc_isa.dtypes import UNSIGNED_OF_SIZE
+from asc_isa.faults import Code, Fault
 from asc_isa.fractals import rounded_up
-from asc_isa.products import BLOCK
+from asc_isa.instruction import Call
+from asc_isa.products import BLOCK, MEMORIES, Space
 from asc_isa.tiles import Tile
 from interpreter.meanings.tile import lanes
 from interpreter.plans import regions
@@ -53,3 +55,16 @@ def _follows(result: Region, source: Region) -> bool:
 
 def scratch(used: Iterable[Region], results: Sequence[Region]) -> list[Region]:
     return [lanes.outside(region, results) for region in used]
+
+
+def require_empty_step_inside(call: Call, dst: Tile, corner: tuple[int, int]) -> None:
+    """A step of a routine that starts at the end of UB faults, though it has no element."""
+    size, address = MEMORIES[call.product][Space.UB].size, rows_of(dst, (0, 0), corner).pointer.address
+    if address == size:
+        raise Fault(
+            Code.OUT_OF_BOUNDS,
+            "this call has a step with nothing to do, whose address lies outside UB: the chip faults on it",
+            operand="dst",
+            found=f"row {corner[0]} of the tile ends at {address:#x}, as UB does",
+            help="move the tile down, or leave the call out where it has nothing to add to a row",
+        )

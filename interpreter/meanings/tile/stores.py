@@ -16,7 +16,7 @@ from interpreter.meanings.move.bursts import check_target
 from interpreter.meanings.shared.atomics import atomically
 from interpreter.meanings.tile.accumulators import AccumulatorConversion, accumulator, conversion_of, in_phase
 from interpreter.meanings.tile.bursts import bursts, by_gaps, check_contiguous
-from interpreter.meanings.tile.inside.registers import after_store
+from interpreter.meanings.tile.inside.registers import after_fixpipe, around_store_from_ub
 from interpreter.meanings.tile.matrices import Matrix, column_blocks, plain
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -63,9 +63,10 @@ def stored(
     saturate = bool(mode) and saturates_floats(context)
     if adds:
         context.set(ATOMIC_MODE, None)
-    after_store(product, tile, view, context)
     if tile.location is not Location.ACC:
-        return [atomically(_copied(product, view, tile, context), mode, saturate=saturate)]
+        plan = atomically(_copied(product, view, tile, context), mode, saturate=saturate)
+        return [around_store_from_ub(view, context, plan) if product is Product.A950 else plan]
+    after_fixpipe(view.layout, context)
     if mode and mode.dtype.size != view.dtype.size:
         raise not_simulated(f"an accumulator stored as {view.dtype} under {mode}", help="call `asc_set_atomic_none`")
     source, target = accumulator(tile), _target(view, context)
@@ -82,6 +83,6 @@ def store(call: Call, context: CallContext) -> list[Effect]:
     adds = call["atomicType"] == "AtomicAdd"
     plans = stored(call.product, call["dst"], call["src"], conversion_of(call, context), adds, context)
     for plan in plans:
-        if plan.writes[0].footprint and check_target(context, plan.writes[0], TARGETS_OVERLAP) and plan.atomic:
+        if any(part.footprint and check_target(context, part, TARGETS_OVERLAP) for part in plan.writes) and plan.atomic:
             raise not_simulated("an atomic store whose rows overlap", operand="dst", help="store each row by itself")
     return in_phase(call["Phase"], plans) if "Phase" in call and call["src"].location is Location.ACC else [*plans]

@@ -5,6 +5,7 @@ from math import prod
 
 import numpy as np
 
+from asc_isa.families.move.loops import INTO_L1
 from asc_isa.families.tile.gather import DISTINCT_TARGETS
 from asc_isa.families.tile.tables import MGATHER, MSCATTER
 from asc_isa.faults import not_simulated
@@ -20,6 +21,7 @@ from interpreter.meanings.shared.atomics import OPERATIONS
 from interpreter.meanings.shared.shuffles import padded
 from interpreter.meanings.sync.cores import arrival, flag_wait, within_block
 from interpreter.meanings.tile.inside.pipes import handshakes
+from interpreter.meanings.tile.inside.registers import set_nz_strides, under_loop_mode
 from interpreter.meanings.tile.steps import in_blocks, require_apart
 from interpreter.plans import regions
 from interpreter.plans.call_context import CallContext
@@ -39,6 +41,7 @@ class _Table:
     def __init__(self, call: Call, view: View, held: Tile, by_row: bool, past_end: str) -> None:
         self.view, self.by_row, self.past_end = view, by_row, past_end
         self.by_threads = is_950(call) and call.tag in ("ub", "")  # which know no strides and no fractals
+        self.is_constant = held.is_constant
         self.is_nz = view.layout == "NZ" and not self.by_threads
         shape = view.shape
         self.width = shape[0] * shape[1] * shape[4] if self.is_nz else shape[4]
@@ -85,7 +88,7 @@ class _Table:
 
 def _one_by_one(table: _Table) -> bool:
     """Whether the 950 leaves it to the scalar unit."""
-    return not table.by_row and table.shape == (1, 1)
+    return not table.by_row and table.shape == (1, 1) and table.is_constant
 
 
 def _gather_to_ub(call: Call) -> Effects:
@@ -112,7 +115,7 @@ def _gather_to_ub(call: Call) -> Effects:
     return [*effects, data_dependent, *handshakes(*_FROM_SCALAR_UNIT, (MTE2, V), (MTE2, MTE3))]
 
 
-def _gather_rows_to_l1(call: Call) -> Effects:
+def _gather_rows_to_l1(call: Call, context: CallContext) -> Effects:
     dst = call["dst"]
     table, (rows, cols) = _Table(call, call["src"], dst, True, call["Mode"]), dst.valid
     width = in_blocks(dst, cols)
@@ -122,6 +125,8 @@ def _gather_rows_to_l1(call: Call) -> Effects:
     def then(index: Control) -> Plan:
         return Plan([table.gathered(index)], [regions.of_tile(dst, (rows, width))], pad, pad, pipe=MTE2)
 
+    if is_950(call):
+        set_nz_strides(context, dst.rows)
     cleared = [filled(regions.dense(dst.pointer, dst.rows * dst.cols))] if call["Mode"] == "Zero" else []
     return [*cleared, DataDependent([table.indices(call["indexes"])], then, S), *handshakes((S, MTE2))]
 
@@ -141,6 +146,8 @@ def _gather_elements_to_l1(call: Call, context: CallContext) -> Effects:
 
     data_dependent = DataDependent([table.indices(call["indexes"])], then, V if by_threads else S)
     copy = Plan([staging], [target])
+    if is_950(call) and unit is not Unit.VECTOR:
+        copy = under_loop_mode(context, INTO_L1, copy)
     if unit is Unit.VECTOR:
         takes_part = by_threads and context.position.sub_block_idx == 0
         return [data_dependent, *handshakes((V, S)), arrival(S, within_block(_SIMT_SYNC_ID))] if takes_part else None
@@ -153,7 +160,7 @@ def _gather_elements_to_l1(call: Call, context: CallContext) -> Effects:
 def gather(call: Call, context: CallContext) -> Effects:
     if call.tag == "elements":
         return _gather_elements_to_l1(call, context)
-    return _gather_to_ub(call) if call.tag == "ub" else _gather_rows_to_l1(call)
+    return _gather_to_ub(call) if call.tag == "ub" else _gather_rows_to_l1(call, context)
 
 
 def _accumulated(source: Region, table: View, offsets: Array, enabled: Array, operation: Function) -> Plan:
@@ -198,12 +205,13 @@ def scatter(call: Call, context: CallContext) -> Effects:
     source, indices = table.of_tile(call["src"]), table.indices(call["indexes"])
     copies = MTE3 if table.by_row and not is_950(call) else None
     by_scalars = not (in_parallel or copies)
+    is_atomic = is_950(call) or not by_scalars  # the scalar unit of A2 and A3 loads, combines and stores
 
     def then(index: Control) -> Plan:
         offsets, enabled = table.look_up(index)
         if name != "none":
             plan = _accumulated(source, table.view, offsets, enabled, on_values(OPERATIONS[name], call.dtype))
-            return plan._replace(atomic=not by_scalars, pipe=copies, cached=by_scalars)
+            return plan._replace(atomic=is_atomic, pipe=copies, cached=not is_atomic)
         plan = Plan(
             [source], [regions.indexed(table.view.pointer, offsets, enabled=enabled)], pipe=copies, cached=by_scalars
         )

@@ -18,7 +18,7 @@ from interpreter.plans.call_context import CallContext, special_register
 from interpreter.plans.effects import Control, DataDependent, Plan, filled, to_variable
 from interpreter.plans.regions import Region, share_bytes
 
-_KEPT = special_register("the count of kept elements", I64, 1)
+KEPT = special_register("the count of kept elements", I64, 1)
 # For each fixed pattern: the first lane that it takes, and the step.
 _PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}
 
@@ -79,7 +79,7 @@ def _pack(call: Call, per_repeat: int, pattern: int) -> Effects:
             written_by = (chosen + src.pointer.address - dst.pointer.address) // size
             if ((written_by >= 0) & (written_by < np.arange(len(chosen)))).any():
                 raise isa.READ_BEFORE_WRITTEN.broken("src0", "`dst` overtakes it", "write to a buffer of its own")
-        return [Plan([src], [dst]), filled(regions.register(_KEPT), len(chosen))]
+        return [Plan([src], [dst]), filled(regions.register(KEPT), len(chosen))]
 
     if pattern:
         first, step = _PATTERNS[pattern]
@@ -113,4 +113,4 @@ def squeeze(call: Call, context: CallContext) -> Effects:
 
 @meaning(isa.GET_RSVD_COUNT)
 def get_kept_count(call: Call, context: CallContext) -> Plan:
-    return to_variable(regions.register(_KEPT))
+    return to_variable(regions.register(KEPT))

@@ -70,6 +70,13 @@ def set_addresses(call: Call, context: CallContext) -> None:
     context.set(_ADDRESSES[VA_REGISTER.values[call["addr"]]], call["src_array"][: isa.ADDRESSES])
 
 
+def overwrite_addresses(context: CallContext, count: int) -> list[Region]:
+    """For a routine that uses the first `count` address registers itself. Returns them, as its scratch."""
+    for setting, register in zip(_ADDRESSES[:count], _LOADED):
+        context.set(setting, register)
+    return [regions.register(register) for register in _LOADED[:count]]
+
+
 def _byte_addresses(numbers: Array) -> Fault | None:
     if not numbers.any() or numbers.reshape(-1, 4)[:, 2:].any():
         return None

@@ -15,8 +15,8 @@ from interpreter.plans.call_context import CallContext, Setting, special_registe
 from interpreter.plans.effects import Plan, to_variable
 
 _RUN = 32  # scores that one repeat sorts
-_TAKEN = special_register("the counts of merged records", U16, LISTS)
-_SUSPENDED = Setting("whether the last merge could be suspended", False)
+TAKEN = special_register("the counts of merged records", U16, LISTS)
+SUSPENDED = Setting("whether the last merge could be suspended", False)
 
 
 @meaning(isa.BITSORT)
@@ -49,16 +49,16 @@ def _merge(call: Call, lengths: Sequence[int]) -> Plan:
 def merge(call: Call, context: CallContext) -> Effects:
     lengths, suspends = isa.list_lengths(call), bool(call["if_exhausted_suspension"] and call["repeat"])
     if call["repeat"]:
-        context.set(_SUSPENDED, suspends)
+        context.set(SUSPENDED, suspends)
     if not suspends:
         return _merge(call, lengths)
-    return sorting.until_exhausted(call["src"], lengths, lambda taken: _merge(call, taken), _TAKEN)
+    return sorting.until_exhausted(call["src"], lengths, lambda taken: _merge(call, taken), TAKEN)
 
 
 @meaning(isa.GET_VMS4_SR, isa.GET_VMS4_WORD)
 def get_taken_counts(call: Call, context: CallContext) -> Effects:
-    if not context.get(_SUSPENDED):
+    if not context.get(SUSPENDED):
         raise isa.FOLLOWS_SUSPENSION.broken(None, "", "pass true for it; without it, a merge takes every record")
     if "sorted_num" not in call:
-        return to_variable(regions.register(_TAKEN, I64))
-    return [to_variable(regions.dense(_TAKEN.plus(i), 1), f"sorted_num[{i}]") for i in range(LISTS)]
+        return to_variable(regions.register(TAKEN, I64))
+    return [to_variable(regions.dense(TAKEN.plus(i), 1), f"sorted_num[{i}]") for i in range(LISTS)]

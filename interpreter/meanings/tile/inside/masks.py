@@ -23,6 +23,7 @@ from interpreter.plans.effects import Plan
 from interpreter.plans.settings import ALL_LANES, COUNTER_MODE, MASK, Mask, reset_mask
 
 _COUNT_BITS = 64
+_SET_ALL = "call `asc_set_vector_mask -1, -1` first"
 
 
 class MaskUse(NamedTuple):
@@ -53,7 +54,7 @@ def under_mask(call: Call, context: CallContext, use: MaskUse, effects: Sequence
     mask = context.get(MASK) if use.has_whole_repeats else None
     if use.run and context.get(COUNTER_MODE):
         _require_counts_fit(call, use, mask)
-        effects = _all_spoilt(context, effects, "counter mode", "call `asc_set_mask_norm` first")
+        effects = [in_counter_mode(context, each) if isinstance(each, Plan) else each for each in effects]
     elif mask and ~mask.bits % (1 << use.width):
         effects = _under_partial_mask(context, use, effects)
     if use.resets:
@@ -72,12 +73,12 @@ def _require_counts_fit(call: Call, use: MaskUse, mask: Mask | None) -> None:
 
 
 def _under_partial_mask(context: CallContext, use: MaskUse, effects: list[Effect]) -> list[Effect]:
-    way_out = "call `asc_set_vector_mask -1, -1` first"
     plan = effects[0]
     if not (use.is_lanewise and len(effects) == 1 and isinstance(plan, Plan) and plan.writes[0].strides):
-        return _all_spoilt(context, effects, "a partial mask", way_out)
-    message = "PTO's code does not set the mask for whole repeats, so this call skips the lanes that are off"
-    context.report(Fault(Code.STALE_STATE, message, help=way_out, severity=NOTE))
+        return [
+            spoilt(context, each, "a partial mask", _SET_ALL) if isinstance(each, Plan) else each for each in effects
+        ]
+    context.report(skipped_lanes_note())
     (target,), strides = plan.writes, plan.writes[0].strides
     places = np.arange(prod(target.shape)).reshape(target.shape) % use.run
     enabled = mask_lanes(context, use.width)[places % use.width] | (places >= use.run - use.rest)
@@ -85,8 +86,13 @@ def _under_partial_mask(context: CallContext, use: MaskUse, effects: list[Effect
     return [plan._replace(writes=[written], passed_over=[target])]
 
 
-def _all_spoilt(context: CallContext, effects: Sequence[Effect], state: str, way_out: str) -> list[Effect]:
-    return [spoilt(context, each, state, way_out) if isinstance(each, Plan) else each for each in effects]
+def skipped_lanes_note() -> Fault:
+    message = "PTO's code does not set the mask for whole repeats, so this call skips the lanes that are off"
+    return Fault(Code.STALE_STATE, message, help=_SET_ALL, severity=NOTE)
+
+
+def in_counter_mode(context: CallContext, plan: Plan) -> Plan:
+    return spoilt(context, plan, "counter mode", "call `asc_set_mask_norm` first")
 
 
 def spoilt(context: CallContext, plan: Plan, state: str, way_out: str) -> Plan:

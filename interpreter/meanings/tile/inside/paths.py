@@ -39,7 +39,7 @@ def _apart(dst: Tile, rows: int) -> MaskUse:
     return OWN_MASK if is_small or (rows <= repeats and dst.valid[1] % _width(dst)) else row_by_row(dst)
 
 
-def _are_always_joined(*tiles: Tile) -> bool:
+def are_always_joined(*tiles: Tile) -> bool:
     return all(tile.has_constant_whole_rows for tile in tiles) or all(tile.rows == 1 for tile in tiles)
 
 
@@ -51,19 +51,19 @@ def of_two_tiles(dst: Tile, first: Tile, second: Tile) -> MaskUse:
     is_narrow = dst.rows <= MOST_REPEATS and dst.cols < _width(dst)
     if is_narrow or dst.dtype.size == 1 or not dst.cols == first.cols == second.cols:
         return row_by_row(dst)
-    if _are_always_joined(dst):
+    if are_always_joined(dst):
         return _joined(dst, (dst.rows, dst.cols), True)
     return _joined(dst, dst.valid, True) if _are_joined_now(dst) else _apart(dst, dst.rows)
 
 
 def of_tile_and_scalar(dst: Tile, src: Tile) -> MaskUse:
-    if _are_always_joined(dst, src):
+    if are_always_joined(dst, src):
         return _joined(dst, (dst.rows, dst.cols), True)
     return _apart(dst, max(dst.rows, src.rows))
 
 
 def of_one_tile(dst: Tile, src: Tile) -> MaskUse:
-    if _are_always_joined(dst, src):
+    if are_always_joined(dst, src):
         return _joined(dst, (dst.rows, dst.cols), False)
     if (dst.rows, dst.cols) == (src.rows, src.cols) and _are_joined_now(dst):
         return _joined(dst, dst.valid, False)
