@@ -97,6 +97,13 @@ def test_a_path_that_depends_on_data_takes_no_more_lines_for_being_long(tmp_path
     assert not any(".if" in function.partition(".end")[0] for function in text.split(VF)[1:])
 
 
+def test_a_long_period_needs_no_branch(tmp_path):
+    chance = random.Random(0)
+    start, end = ([chance.randrange(3) for _ in range(length)] for length in (100, 60))
+    text = written(tmp_path, [[(site, tile) for tile in range(40) for site in [*start, *[0, 1, 3] * 20, *end]]])
+    assert ".if" not in text and len(text.splitlines()) < 500
+
+
 def test_lines_in_no_order_become_one_loop_that_chooses(tmp_path):
     chance = random.Random(0)
     text = written(tmp_path, [[(chance.randrange(12), at) for at in range(length)] for length in (700, 0, 500)])

@@ -38,9 +38,10 @@ def repeats(string: str, openings: Container[str], tries: int = MOST_TRIES) -> I
 
 def _longest_repeat(string: str, start: int, end: int, tries: int) -> Repeat:
     best, covered, glance = Repeat(start, 1, 1), 1, string[start : start + _GLANCE]
+    beginning = glance[0]  # of any longer body's second pass
     last = start + (end - start) // FEWEST_PASSES
     for _ in range(tries):
-        again = string.find(glance[0], start + covered, last + 1)
+        again = string.find(beginning, start + covered, last + len(beginning))
         if again < 0:
             break
         length = again - start
@@ -49,6 +50,8 @@ def _longest_repeat(string: str, start: int, end: int, tries: int) -> Repeat:
             passes = _passes(string, start, length, end)
             if passes >= FEWEST_PASSES:
                 best, covered = Repeat(start, length, passes), length * passes
+                if covered >= 2 * _GLANCE:  # an outer loop has this one again, up to its end
+                    beginning = string[start : start + covered + _GLANCE]
     return best
 
 

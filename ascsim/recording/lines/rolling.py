@@ -25,6 +25,7 @@ from assembler.support.progress import report_progress
 
 _MOST_WRITTEN_OUT = 16  # lines of a short loop, to spare it its tables
 _MOST_COPIES, _SPARE_LINES = 8, 200  # beyond so many copies of each line, a trace is better off with branches
+_FEWEST_RUNS, _MOST_FURTHER = 32, 4096  # unless the lines run so often that the branches would cost the replay more
 
 
 class Row(NamedTuple):
@@ -77,9 +78,10 @@ class Roller:
             yield rows(range(group[0], group[-1] + 1), [Straight(starts[group], len(strings[group[0]]))])
 
     def _are_regular(self, strings: Sequence[str]) -> bool:
-        if sum(map(len, strings)) <= _SPARE_LINES:
+        length = sum(map(len, strings))
+        if length <= _SPARE_LINES:
             return True
-        left = _SPARE_LINES + _MOST_COPIES * len(set().union(*strings))
+        left = _SPARE_LINES + _MOST_COPIES * len(set().union(*strings)) + min(length // _FEWEST_RUNS, _MOST_FURTHER)
         for string in strings:
             left -= size_when_rolled(string, self._openings, left)
         return left >= 0
