@@ -72,8 +72,6 @@ def _padded_out(call: BuiltinCall) -> Issued:
 
 def _strided(name: str, instruction: Instruction, lower: Lowering, *, typed: bool) -> Builtin:
     form = with_sid(with_numbers(form_of(instruction, Product.A950, STRIDES)))
-    # A count of 32 bits, so that one that is too large is reported and not cut.
-    form = form._replace(params=tuple(p._replace(type=U32) if p.name == "n_burst" else p for p in form.params))
     return builtin_for(instruction, name, [form if typed else untyped(form)], lower)
 
 

@@ -7,6 +7,7 @@ from asc_isa.params import Param
 from asc_isa.products import BLOCK, ONLY_950, Unit
 
 INWARD, OUTWARD, INTO_L1 = WAYS = "gm2ub", "ub2gm", "gm2l1"
+_OUTER_BITS = {INWARD: 22, OUTWARD: 21, INTO_L1: 23}  # of the outer loop's size
 
 
 def _stride(name: str, on_chip: bool) -> Param:
@@ -16,7 +17,7 @@ def _stride(name: str, on_chip: bool) -> Param:
 def _sizes(unit: Unit, *ways: str) -> Instruction:
     def form(way: str) -> Form:
         dtype = U32 if way == OUTWARD else U64
-        outer = Param("loop2_size", dtype, high=(1 << 23) - 1 if way == INTO_L1 else MOST_IN_UB)
+        outer = Param("loop2_size", dtype, high=(1 << _OUTER_BITS[way]) - 1)
         return Form((Param("loop1_size", dtype, high=MOST_IN_UB), outer), way, f"{way}_loop_size")
 
     return Instruction(

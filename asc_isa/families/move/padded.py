@@ -80,7 +80,8 @@ def _forms(ends: tuple[Param, Param], a2_types: tuple[DType, ...], strided: Form
     sized = [whole(A2_A3, a2_types), whole(ONLY_950, _TYPES_950, _partial_block)]
     gaps = (Param("src_gap", U32), Param("dst_gap", U32))
     rules = (*strided.rules, TARGETS_OVERLAP, PASSES_OVERLAP)
-    strided = Form((*ends, *_BURSTS, *strided.params), STRIDES, products=ONLY_950, types=_TYPES_950, rules=rules)
+    bursts = (Param("n_burst", U32, high=MOST_IN_UB), _BURSTS[1])
+    strided = Form((*ends, *bursts, *strided.params), STRIDES, products=ONLY_950, types=_TYPES_950, rules=rules)
     return [
         *sized,
         Form((*ends, *_BURSTS, *_PADS, *gaps), GAPS, products=A2_A3, types=a2_types),

@@ -31,7 +31,7 @@ def _forms(dst: Param, src: Param, strides: tuple[str, str], ub_stride: str) -> 
         *whole,
         Form((dst, src, *_BURSTS, *_GAPS), GAPS, products=A2_A3),
         Form(
-            (dst, src, *_BURSTS, *(Param(name, U16) for name in strides)),
+            (dst, src, Param("n_burst", U16, low=1), _BURSTS[1], *(Param(name, U16) for name in strides)),
             STRIDES,
             products=ONLY_950,
             rules=(aligned_stride(ub_stride), TARGETS_OVERLAP, PASSES_OVERLAP),
