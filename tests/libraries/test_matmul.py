@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import ascsim
 from asc_isa.dtypes import SPELLINGS
 from ascsim.testing import assert_clean
 from tests.libraries.matmul_cases import case, generator, in_fractals, line_of, program, random_steps, small, stored
@@ -164,6 +165,13 @@ def test_base_blocks_come_in_the_tilings_order_beside_the_users_own_buffer(chip,
         block = (a @ b)[row : row + 32, column : column + 16]
         np.testing.assert_array_equal(written[: block.size], block.flat)
     np.testing.assert_array_equal(square, own @ own)
+
+
+def test_a_cube_only_source_registers_its_object_and_takes_the_hosts_tiling(random):
+    a, b, bias, c = small(random, 64, 96), small(random, 96, 80), small(random, 80), np.zeros((64, 80), np.float32)
+    built = ascsim.compile(Path(__file__).parent / "kernels" / "cube_only.asc", product="a2", auto_sync=False)
+    assert_clean(built.run_linear(a.astype(np.float16), b.astype(np.float16), bias.astype(np.float32), c))
+    np.testing.assert_array_equal(c, a @ b + bias)
 
 
 def test_a_bias_needs_room_only_if_it_is_set(random):
