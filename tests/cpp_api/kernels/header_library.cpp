@@ -19,6 +19,12 @@ namespace numbers {
 template <class A, class B> constexpr auto min(const A& a, const B& b) { return a < b ? a : b; }
 }  // namespace numbers
 
+__host_aicore__ inline constexpr int one() { return 1; }
+template <class Value> ASCENDC_HOST_AICORE inline constexpr Value twice(Value value) { return 2 * value; }
+ASCENDC_AICORE constexpr int three() { return 3; }
+ASCENDC_HOST constexpr int five() { return 5; }
+static_assert(twice(one()) + three() == five());
+
 struct Base {};
 
 template <int Rank> class Point : Base {
@@ -84,7 +90,8 @@ int main() {
     printf("%d %d %d %d\n", Floats::describe(5), Floats::describe(5.f), Floats::describe<int, 3>(5),
            Floats::describe<float, 4>(5));
 
-    for (op::fp16_t each : {op::fp16_t(2049.f), op::fp16_t(-1e9), op::fp16_t(uint16_t(1)), op::fp16_t(3) / op::fp16_t(7)}) {
+    for (op::fp16_t each :
+         {op::fp16_t(2049.f), op::fp16_t(-1e9), op::fp16_t(uint16_t(1)), op::fp16_t(3) / op::fp16_t(7)}) {
         printf("%.9g ", float(each));
     }
     printf("%.9g\n", float(op::bfloat16(1.f) + op::bfloat16(0.01)));

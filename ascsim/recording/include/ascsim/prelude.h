@@ -22,6 +22,10 @@
 #define __forceinline__ inline
 #define __inline__ inline
 #define __host__
+#define __host_aicore__ [ host, aicore ]
+#define ASCENDC_HOST __host__
+#define ASCENDC_AICORE __aicore__
+#define ASCENDC_HOST_AICORE __host_aicore__
 #define __VEC_SCOPE__ __vec_scope__
 #define __BLOCK_LOCAL__ __attribute__((section("ascsim_block_local")))
 #define ASC_IS_AIC (::ascsim::on_cube_core)
