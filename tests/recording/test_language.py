@@ -40,6 +40,17 @@ def test_each_array_that_is_alive_has_bytes_of_its_own(built, trace):
     assert ascsim.run(trace)["输出"][:12].tolist() == [0, 1, 2, 3, 4, 5, 6, 123, 123, 256, 3, 3]
 
 
+def test_extern_arrays_share_the_rest_of_ub(built, trace):
+    recording = record_built(built, trace, Run(["dynamic"]))
+    assert recording.ok and not recording.findings
+    assert ascsim.run(trace)["x"][:3].tolist() == [1, 2, 256]
+
+
+def test_an_array_after_an_extern_one_is_refused(built, trace):
+    (finding,) = record_built(built, trace, Run(["dynamic", "late"])).findings
+    assert finding.code == "not-simulated" and "after an `extern` one" in finding.message
+
+
 @pytest.mark.parametrize(("arguments", "codes"), [([], {"stale-cache"}), (["through copies"], {"race", "stale-cache"})])
 def test_a_core_that_polls_lets_the_others_run_and_has_its_own_variables(built, trace, arguments, codes):
     recording = record_built(built, trace, Run(["polling", *arguments]))

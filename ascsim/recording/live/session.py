@@ -5,7 +5,7 @@ The program sends lines of tab-separated fields, and gets counted 64-bit words b
 | message | says | answer |
 | --- | --- | --- |
 | site, register | what later messages mean by a number | |
-| slot, end_of_arrays | an on-chip buffer is declared | an address |
+| slot, end_of_arrays, size_of_memory | an on-chip buffer is declared | an address or a size |
 | allocate, copy, sync_stream, … | what the host does: see `host/` | the go-ahead, or the call's result |
 | parameter, launch | a kernel's pointers; its name and blocks | which core goes on, again and again |
 | shape, variant | a call is unlike all earlier ones: see `spelling/variants.py` | a number for such calls |
@@ -24,7 +24,7 @@ from itertools import islice
 from asc_isa.dtypes import SPELLINGS
 from asc_isa.faults import Code, Fault
 from asc_isa.numerics import Array
-from asc_isa.products import Product, Space, Unit
+from asc_isa.products import MEMORIES, Product, Space, Unit
 from ascsim.against.printing import DumpPrinter
 from ascsim.blocks import BlockChoice
 from ascsim.recording.lines.tables import Tables
@@ -89,6 +89,7 @@ class RecordingSession:
             "register": lambda type_, name, is_local: self._registers.append(Register(type_, name, is_local == "1")),
             "slot": self._slot,
             "end_of_arrays": lambda space: channel.answer(self._layout.end_of_arrays(Space[space])),
+            "size_of_memory": lambda space: channel.answer(MEMORIES[product][Space[space]].size),
             "parameter": self._parameter,
             "launch": self._launch,
             "report": self._report,

@@ -10,6 +10,8 @@ namespace {
 using Slots = std::map<std::string, std::vector<Buffer*>>;
 Slots& slots(bool is_lasting) { return is_lasting ? lasting<Slots, bool>() : lasting<Slots, int>(); }
 
+struct DynamicSlots : std::map<std::string, Buffer*> {};  // of the running launch
+
 std::string key_of(std::initializer_list<const char*> words, uint64_t address, size_t size) {
     std::string key = std::to_string(address) + ' ' + std::to_string(size);
     for (const char* word : words) (key += '\t') += word;
@@ -55,8 +57,24 @@ void* place(const Declaration& declaration, const char* type, size_t size) {
     std::vector<Buffer*>& made = slots(!core)[key_of({space, position, function, type}, 0, size)];
     auto is_free = [&](Buffer* slot) { return declaration.is_static || (core && !core->alive_arrays.count(slot)); };
     auto found = std::find_if(made.begin(), made.end(), is_free);
+    if (found == made.end() && std::string(space) == "UB" && !lasting<DynamicSlots, int>().empty()) {
+        fail("not-simulated", "an array in UB is reached after an `extern` one, which has all the rest",
+             "declare it before that one");
+    }
     Buffer* slot = found != made.end() ? *found : made.emplace_back(declare(space, name, type, size, -1, !core));
     if (core && !is_static) core->alive_arrays[slot] = core->latest_scope;
+    return reached(slot);
+}
+
+void* place_dynamic(const char* name, const char* type) {
+    if (!core) fail("constraint", "the host's code has no on-chip memory");
+    Buffer*& slot = lasting<DynamicSlots, int>()[key_of({name, type}, 0, 0)];
+    if (!slot) {
+        uint64_t address = end_of_arrays("UB");
+        begin_message("size_of_memory"), put("UB"), end_message();
+        uint64_t size = receive().at(0);
+        slot = declare("UB", name, type, size - std::min(size, address), address, false);
+    }
     return reached(slot);
 }
 
@@ -93,6 +111,7 @@ bool is_in_global_memory(const volatile void* pointer) {
 
 void forget_arrays_of_launch() {
     slots(false).clear();
+    lasting<DynamicSlots, int>().clear();
     drop_slots_of_launch();
 }
 

@@ -47,6 +47,9 @@ class ArrayPlacer:
             return
         self._rewritten.add(first)
         heads = list(tokens.heads_around(at))
+        has_no_length = all(tokens.words[name + 1 : name + 3] == ["[", "]"] for name, _ in names)
+        if space is Space.UB and "extern" in before and has_no_length and any(")" in head for head in heads):
+            return self._place_dynamic(first + before.index("extern"), names)
         is_local = any(not ("namespace" in head or "extern" in head) for head in heads)
         if "template" in before:
             raise _refuse(tokens, names[0][0], "cannot be a variable template", "declare it in a function template")
@@ -61,6 +64,14 @@ class ArrayPlacer:
             tokens.out[start] = f"::ascsim::ArrayScope ascsim_scope_{at}; {tokens.out[start]}"
         for name, end in names:
             self._place(name, end, space, is_local and not is_member, is_static, "extern" in before)
+
+    def _place_dynamic(self, keyword: int, names: list[tuple[int, int]]) -> None:
+        """Takes `extern __ubuf__ T a[];` in a function."""
+        tokens = self._tokens
+        tokens.erase(keyword, keyword)
+        for name, end in names:
+            tokens.out[name] = f"(&{tokens[name]})"
+            tokens.out[end - 1] += f' = ::ascsim::DynamicArray{{"{tokens[name]}"}}'
 
     def _declaration_start(self, first: int, at: int) -> int:
         """A label may stand before it."""

@@ -44,6 +44,17 @@ struct Placed {
     }
 };
 
+void* place_dynamic(const char* name, const char* type);
+
+// Likewise for `extern __ubuf__ T a[];`, which is all of UB behind the other arrays.
+struct DynamicArray {
+    const char* name;
+
+    template <class Array> operator Array&() const {
+        return *static_cast<Array*>(place_dynamic(name, type_name<std::remove_all_extents_t<Array>>()));
+    }
+};
+
 // A named buffer of the running launch, at an address that the program has chosen. Its first use gives it a type.
 void* buffer_at(const char* space, const char* name, uint64_t address, size_t size);
 
