@@ -154,7 +154,7 @@ def through_double(function: Function) -> Function:
     """For what the chip only approximates. NumPy's float32 routines differ between processors; this rounds well."""
 
     def rounded(values: Array) -> Array:
-        wide = values.astype(np.float64)
+        wide = np.array(values, np.float64)
         return (function(wide, wide) if isinstance(function, np.ufunc) else function(wide)).astype(values.dtype)
 
     return rounded
