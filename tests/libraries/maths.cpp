@@ -50,6 +50,7 @@ __global__ __vector__ void each_case(GM_ADDR from, GM_ADDR to, __gm__ uint32_t* 
     }
 #include "cases.h"
 #undef CASE
+    SetMaskNorm();  // one form of CumSum stays in counter mode
 }
 
 // Each case gets the least scratch space that its host function allows.
