@@ -202,7 +202,9 @@ def add_calls_of_the_950(cases):
     wide, small = cases.between(-8, 8, *SPECIAL), [cases.whole(-2, 3) for _ in range(3)]
     cases.add("Rint(y, a, n)", FLOATS, np.rint, cases.between(-8, 8, 0.5, 1.5))
     cases.add("Sign(y, a, n)", ["int64_t"], np.sign, small[0] << 40)
-    cases.add("Fma(y, a, b, c, n)", FLOATS, lambda a, b, c: a * b + c, wide, wide[::-1], -wide * wide[::-1])
+    cancelling = wide, wide[::-1], -wide * wide[::-1]
+    cases.add("Fma(y, a, b, c, n)", ["float"], lambda a, b, c: a * b + c, *cancelling)
+    cases.add("Fma(y, a, b, c, n)", ["half"], lambda a, b, c: np.float16(a * b) + c, *cancelling)  # as `vmadd` rounds
     cases.add("Clamp(y, a, b, T(1), n)", ["int8_t", "float", "int64_t"], lambda a, b: np.clip(a, b, 1), *small[:2])
     cases.add("Clamp(y, a, T(-1), b, n)", ["bfloat16_t"], lambda a, b: np.clip(a, -1, b), *small[:2])
     bits = cases.whole(-(1 << 62), 1 << 62), cases.whole(-(1 << 62), 1 << 62)
