@@ -7,6 +7,7 @@ from itertools import product as combinations
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import VOID, DType
+from asc_isa.enums import EnumType
 from asc_isa.faults import Fault
 from asc_isa.instruction import Overload
 from asc_isa.params import Generic, Param, PointerType
@@ -48,15 +49,23 @@ class Matched(NamedTuple):
             wanted = param.type if param else None
             if isinstance(wanted, PointerType):
                 with_type = wanted.dtype is VOID and self._has_typed_pointer(at)
+            elif isinstance(wanted, EnumType):
+                with_type = any(_share_members(type_, wanted) for type_ in self._types_at(at))
             else:
                 with_type = any(types[at] != wanted for types in rivals)
             piece = operand.spelt(wanted, with_type)
             pieces.append(joined(f"{operand.option}=", piece) if operand.option else piece)
         return pieces
 
+    def _types_at(self, at: int) -> list[Any]:
+        return [each.positional[at].type for each in self.candidates if at < len(each.positional)]
+
     def _has_typed_pointer(self, at: int) -> bool:
-        types = (each.positional[at].type for each in self.candidates if at < len(each.positional))
-        return any(isinstance(type_, PointerType) and type_.dtype is not VOID for type_ in types)
+        return any(isinstance(type_, PointerType) and type_.dtype is not VOID for type_ in self._types_at(at))
+
+
+def _share_members(type_: Any, enum: EnumType) -> bool:
+    return isinstance(type_, EnumType) and type_ is not enum and not enum.values.keys().isdisjoint(type_.values)
 
 
 def _arguments(operands: Sequence[Operand]) -> list[Argument]:

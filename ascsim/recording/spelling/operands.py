@@ -111,7 +111,8 @@ class Enumerator(Operand):
         return self.type.member_of_value(self.number.needed()) or self.number.needed()
 
     def spelt(self, wanted: Any, with_type: bool) -> Piece:
-        return Piece(member_text(self.type, self.number.needed()))
+        member = self.type.member_of_value(self.number.needed())
+        return Piece(f"{self.type}::{member}" if member and with_type else member_text(self.type, self.number.needed()))
 
 
 @dataclass
