@@ -208,7 +208,7 @@ class LoggingMachine(Machine):
 
         def bind(core: Core) -> Action:
             issue, bypassed = self._writer(core, work.pipe).issue, self._bypassed
-            hint = (core, outside.buffer, outside.is_written) if outside else None
+            hint = (core, outside.pointer.buffer, outside.is_written) if outside else None
             if left_out:
                 self.logs[-1].left_out[left_out] = None
 

@@ -46,11 +46,11 @@ class MemorySystem:
         into_line = address % chip.line_bytes
         requests = requests_of(outside.footprint, into_line, chip)
         sectors = requests.sectors + (address - into_line) // chip.sector_bytes
-        missing = cache.use(outside.buffer, sectors, not work.bypasses_l2)
+        missing = cache.use(outside.pointer.buffer, sectors, not work.bypasses_l2)
         read = missing * chip.sector_bytes if work.is_atomic or not outside.is_written else 0
         written = requests.size if outside.is_written and work.bypasses_l2 else 0
         if outside.is_written and not work.bypasses_l2:
-            cache.change(outside.buffer, sectors)
+            cache.change(outside.pointer.buffer, sectors)
         written += cache.write_back() * chip.sector_bytes
         own = pipe_cycles(work, requests, 0 if outside.is_written else 1 - missing / len(sectors), chip)
         own += shares_l1 * requests.size / chip.line_bytes * chip.l1_sharing_cycles

@@ -17,7 +17,6 @@ from interpreter.timing.work import Work
 class Requests(NamedTuple):
     sectors: Array  # each once, counted from the start of the line that the copy's address lies in
     size: int  # the bytes that it moves
-    number: int
     number_if_aligned: int
     straddling: float  # how many times the bytes that it would take from the memory if each row were aligned
 
@@ -36,8 +35,7 @@ def requests_of(footprint: Footprint, into_line: int, chip: ChipTiming) -> Reque
     counts = touched(chip.sector_bytes)
     sectors = np.repeat(starts // chip.sector_bytes - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
     straddling = int(touched(chip.alignment_bytes).sum()) / needed(chip.alignment_bytes)
-    aligned = needed(chip.line_bytes)
-    return Requests(np.unique(sectors), int((ends - starts).sum()), round(aligned * straddling), aligned, straddling)
+    return Requests(np.unique(sectors), int((ends - starts).sum()), needed(chip.line_bytes), straddling)
 
 
 def cycles_a_request(work: Work, chip: ChipTiming) -> float:
@@ -48,7 +46,8 @@ def cycles_a_request(work: Work, chip: ChipTiming) -> float:
 def pipe_cycles(work: Work, requests: Requests, hit_rate: float, chip: ChipTiming) -> float:
     """A request takes as long however few its bytes are, unless they are loaded from L2."""
     each = cycles_a_request(work, chip)
+    number = round(requests.number_if_aligned * requests.straddling)
     full_lines = len(requests.sectors) * chip.sector_bytes / chip.line_bytes
-    hits = min(full_lines * requests.straddling, requests.number) * each
-    misses = requests.number * (each + work.bypasses_l2 * chip.bypass_cycles)
+    hits = min(full_lines * requests.straddling, number) * each
+    misses = number * (each + work.bypasses_l2 * chip.bypass_cycles)
     return hit_rate * hits + (1 - hit_rate) * misses

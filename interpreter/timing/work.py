@@ -11,7 +11,7 @@ from typing import NamedTuple
 from asc_isa.instruction import Call
 from asc_isa.products import Pipe, Space
 from asc_isa.timing.vector_rates import is_assumed
-from asc_isa.values import Buffer, Pointer
+from asc_isa.values import Pointer
 from interpreter.plans.footprint import Footprint
 from interpreter.plans.regions import Region, share_bytes
 
@@ -31,7 +31,6 @@ class Passes(NamedTuple):
 
 class GlobalAccess(NamedTuple):
     pointer: Pointer
-    buffer: Buffer | None
     footprint: Footprint
     is_written: bool
 
@@ -58,7 +57,7 @@ class Work:
         for regions, is_written in ((self.writes, True), (self.reads, False)):
             for region in regions:
                 if region.pointer.space is Space.GM and region.footprint and self.pipe is not Pipe.S:
-                    return GlobalAccess(region.pointer, region.pointer.buffer, region.footprint, is_written)
+                    return GlobalAccess(region.pointer, region.footprint, is_written)
         return None
 
     @cached_property
