@@ -41,6 +41,7 @@ class Space(Named):
     L0C = "L0C"
     BT = "BT"
     FB = "FB"
+    SSBUF = "SSBuffer"
     SCALE_A = "L0A's scale buffer"
     SCALE_B = "L0B's scale buffer"
     SPARSE_INDICES = "L0B's index buffer"
@@ -49,8 +50,8 @@ class Space(Named):
 
     @property
     def unit(self) -> Unit | None:
-        """The kind of core that has this memory."""
-        if self is Space.GM:
+        """The kind of core that has this memory; None if both kinds reach it."""
+        if self in (Space.GM, Space.SSBUF):
             return None
         return Unit.VECTOR if self in (Space.UB, Space.REGISTER) else Unit.CUBE
 
@@ -64,6 +65,7 @@ QUALIFIERS = {
     Space.L0C: "__cc__",
     Space.BT: "__biasbuf__",
     Space.FB: "__fbuf__",
+    Space.SSBUF: "__ssbuf__",
 }
 
 
@@ -103,8 +105,10 @@ MEMORIES = {
         **_memories(ub=256, l0c=256, bt=4, fb=4),
         **dict.fromkeys((Space.SCALE_A, Space.SCALE_B), _MX_SCALES),
         Space.SLOPES: MemorySpec(2 * KIB, 64, 64),
+        Space.SSBUF: MemorySpec(3 * KIB, 1, 32),
     },
 }
+UNSHARED_SSBUFFER = KIB  # what each core has of it in a launch with one kind of core
 MOST_AI_CORES = {Product.A2: 25, Product.A3: 25, Product.A950: 36}  # of each product's largest chip
 GM_PLACEMENT = 512
 
@@ -135,6 +139,14 @@ def product_named(name: str) -> Product:
             raise Fault(Code.UNSUPPORTED_PRODUCT, message, help=choices)
     nearest = did_you_mean(name, ["910b", "ascend950", "dav-2201", "dav-3510"])
     raise Fault(Code.UNKNOWN_NAME, f"no product is called `{name}`", help=nearest or choices)
+
+
+def memory_spec(product: Product, space: Space) -> MemorySpec:
+    """Takes an on-chip memory, and refuses one that the product lacks."""
+    if space not in MEMORIES[product]:
+        products = tuple(each for each, memories in MEMORIES.items() if space in memories)
+        raise Fault(Code.UNSUPPORTED_PRODUCT, f"{space} exists only on {listed(products)}")
+    return MEMORIES[product][space]
 
 
 def listed(products: tuple[Product, ...]) -> str:

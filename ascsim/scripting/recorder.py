@@ -82,6 +82,7 @@ class Recorder:
         self._restart()
 
     gm, ub, l1, l0a, l0b, l0c, bt, fb = map(_buffer_method, ("gm", "ub", "l1", "l0a", "l0b", "l0c", "bt", "fb"))
+    ssbuf = _buffer_method("ssbuf")
 
     def reg(self, name: str, dtype: Any, data: Any = None) -> Handle:
         """Declares a register: of an element type, or "vector_bool", "addr_reg" and the like."""

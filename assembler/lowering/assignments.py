@@ -52,10 +52,12 @@ def match_unnamed(builder: Builder, instruction: Instruction, arguments: list[Ar
             operands.rank(a.expr, p.type) is not None for a, p in zip(arguments, overload.params)
         ):
             if builder.product not in overload.products:
-                raise Fault(Code.UNSUPPORTED_PRODUCT, f"only the 950 has registers, not {builder.product}", span=span)
+                lacking = first.space if isinstance(first, PointerType) else "registers"
+                raise Fault(Code.UNSUPPORTED_PRODUCT, f"only the 950 has {lacking}, not {builder.product}", span=span)
             return Match(overload, {param.name: a for param, a in zip(overload.params, arguments)}, [])
     found = "found " + " and ".join(str(argument.expr.type) for argument in arguments)
-    way_out = "the scalar unit reaches whole elements of GM and UB" if isinstance(first, PointerType) else "use a cast"
+    is_pointer = isinstance(first, PointerType)
+    way_out = "the scalar unit reaches whole elements of GM, UB and SSBuffer" if is_pointer else "use a cast"
     raise Fault(Code.NO_OVERLOAD, f"{instruction.name} does not take this", span=span, found=found, help=way_out)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from asc_isa.dtypes import DType
 from asc_isa.faults import Code, Fault, Span
 from asc_isa.fractals import rounded_up
-from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space, listed
+from asc_isa.products import GM_PLACEMENT, MEMORIES, Product, Space, listed, memory_spec
 from asc_isa.values import Buffer
 
 _BySpace = dict[Space, list[Buffer]]
@@ -45,10 +45,10 @@ class Allocator:
     def place(
         self, name: str, space: Space, dtype: DType, shape: tuple[int, ...], address: int | None, line: int, span: Span
     ) -> Buffer:
-        spec = MEMORIES[self._product].get(space)
-        if spec is None and space is not Space.GM:
-            products = listed(tuple(product for product, memories in MEMORIES.items() if space in memories))
-            raise Fault(Code.UNSUPPORTED_PRODUCT, f"{space} exists only on {products}", span=span)
+        try:
+            spec = None if space is Space.GM else memory_spec(self._product, space)
+        except Fault as fault:
+            raise fault.at(span) from None
         buffer = Buffer(name, space, dtype, shape, address or 0, line)
         automatic = self._automatic[space]
         if address is None:

@@ -1,4 +1,4 @@
-"""A flag in global memory that one core's scalar unit writes, and another's polls, orders the two cores.
+"""A flag in global memory or SSBuffer that one core's scalar unit writes, and another's polls, orders the two cores.
 
 A load that merely happens to see a store is a race. So only a `.load` that is marked `polled` takes part: the kernel
 would have gone on loading until it saw this value.
@@ -38,7 +38,7 @@ def is_poll_and_signal(one: StampedPlan, other: StampedPlan) -> bool:
 
 
 def note_write(core: Core, access: Access, start: int, stamp: Stamp, is_atomic: bool) -> None:
-    """Takes each write of the scalar unit to global memory."""
+    """Takes each write of the scalar unit to global memory or SSBuffer."""
     signals = access.memory.scalar_writes
     before = signals.get(start) if is_atomic else None
     signal = _Signal(core, core.scalar.clock, stamp[TICK], before.carried(before.tick) if before else NOTHING)

@@ -116,6 +116,8 @@ def _fix_between_cores(race: Race) -> str:
     earlier, later = race.earlier, race.later
     scope = "inter" if earlier.pipe_state.core.position.unit is later.pipe_state.core.position.unit else "block"
     atomics = ", update it atomically" if race.both_write else ""
+    if later.access.memory.space is Space.SSBUF:  # only one block's cores reach it, and it has no atomics
+        scope, atomics = "subblock" if scope == "inter" else scope, ""
     return (
         f"give each core its own range{atomics}, or order the cores: `asc_sync_{scope}_arrive {earlier.pipe}, 0` "
         f"after the access that must come first, and `asc_sync_{scope}_wait {later.pipe}, 0` before the other"

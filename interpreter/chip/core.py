@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from asc_isa.faults import Code, Fault
-from asc_isa.products import MEMORIES, Pipe, Space, Unit
+from asc_isa.products import UNSHARED_SSBUFFER, Pipe, Space, Unit, memory_spec
 from asc_isa.values import Buffer, Pointer
 from assembler.program import CoreProgram, Loop, Position, StatementList, Target
 from assembler.values.expr import Slots
@@ -127,6 +127,7 @@ class Core:
         self.machine = machine
         self.index = index
         self.program = program
+        self._launch_cores = machine.cores if program.position.unit else []  # the machine drops them after the launch
         self.slots = slots
         program.position.put_into(slots)
         self.frames = [Frame(program.body)]
@@ -160,13 +161,13 @@ class Core:
         if self.position.unit is None:
             return [self]
         block = self.position.block_idx
-        return [c for c in self.machine.cores if c.position.unit is unit and c.position.block_idx == block]
+        return [c for c in self._launch_cores if c.position.unit is unit and c.position.block_idx == block]
 
     def memory_of(self, pointer: Pointer, sub_block: int = 0) -> Memory:
         space = pointer.space
         if space is Space.GM:
             return self.machine.gm.of(pointer)
-        if self.position.unit in (None, space.unit):
+        if space is Space.SSBUF or self.position.unit in (None, space.unit):
             return self.own_memory(pointer)
         assert space.unit is not None
         for partner in self.partners(space.unit):
@@ -178,16 +179,22 @@ class Core:
 
     def own_memory(self, pointer: Pointer) -> Memory:
         space, register = pointer.space, pointer.buffer if pointer.space is Space.REGISTER else None
+        if space is Space.SSBUF and self.position.unit is Unit.VECTOR and (cubes := self.partners(Unit.CUBE)):
+            return cubes[0].own_memory(pointer)  # a block's cube core holds it for all three
         memory = self.memories.get(register or space)
         if memory is None:
-            size = register.size if register else MEMORIES[self.machine.product][space].size
+            size = register.size if register else memory_spec(self.machine.product, space).size
             is_paired = any(core.position.unit is not self.position.unit for core in self.machine.cores)
+            if space is Space.SSBUF and not (self.partners(Unit.CUBE) and self.partners(Unit.VECTOR)):
+                size = UNSHARED_SSBUFFER
             memory = Memory(space, size, self.machine.checks, is_shared=is_paired and not register)
             self.memories[register or space] = memory
             memory.buffers = self.program.buffers if self.machine.guards_neighbours else []
         return memory
 
     def owns(self, memory: Memory) -> bool:
+        if memory.space is Space.SSBUF:
+            return False  # another core may poll for any store to it
         return memory.space is Space.REGISTER or self.memories.get(memory.space) is memory
 
     def setting(self, setting: Setting[Any]) -> Any:

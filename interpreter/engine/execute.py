@@ -370,7 +370,9 @@ class BoundPlan:
 
     def follow_data_cache(self, stamp: Stamp, starts: list[int]) -> None:
         for access, start in zip(self.accesses, starts):
-            if access.memory.space is Space.GM and access.region.footprint:
+            space = access.memory.space
+            if (space is Space.GM or space is Space.SSBUF) and access.region.footprint:
                 if access.writes and self.pipe.pipe is Pipe.S and len(self.machine.cores) > 1:
                     polled_flags.note_write(self.core, access, start, stamp, self.plan.atomic)
-                cache.follow(self.core, access, start, stamp)
+                if space is Space.GM:
+                    cache.follow(self.core, access, start, stamp)

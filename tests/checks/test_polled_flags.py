@@ -76,3 +76,9 @@ def test_which_loops_wait(loop, waits):
     source = Tokens(f'# 1 "k.cpp"\n__aicore__ void f() {{\n{loop}\nsum = *flag; }}', "ours", 0)
     loops = WaitingLoops(lambda: find_waiting_loops([source]))
     assert [loops.hold(Origin("k.cpp", line)) for line in (2, 3)] == [waits, False]
+
+
+@pytest.mark.parametrize(("before", "waits"), [("int seen = *flag;", True), ("int seen = *other;", False)])
+def test_the_same_load_right_before_the_loop_is_its_first_poll(before, waits):
+    source = Tokens(f'# 1 "k.cpp"\n__aicore__ void f() {{\n{before}\nwhile (!seen) {{ seen = *flag; }} }}', "ours", 0)
+    assert WaitingLoops(lambda: find_waiting_loops([source])).hold(Origin("k.cpp", 2)) == waits

@@ -1,24 +1,35 @@
 """What the language writes as an assignment: the scalar unit's loads and stores, and the copy of a register."""
 
+from typing import Any
+
 from asc_isa.dtypes import DTYPES
 from asc_isa.instruction import Form, Instruction
 from asc_isa.params import MASK_REGISTER, UNALIGNED_REGISTER, Param, RegisterType, T, pointer
 from asc_isa.products import ONLY_950, Pipe, Space
 
 _ELEMENTS = tuple(dtype for dtype in DTYPES if not dtype.packed)
-_SPACES = (Space.GM, Space.UB)
+
+
+def scalar_forms(operand: str, *others: Param, returns: Any = None) -> list[Form]:
+    """Returns a form for each memory that the scalar unit reaches. `operand` names the pointer into it."""
+    return [
+        Form((pointer(operand, Space.GM), *others), returns=returns),
+        Form((pointer(operand, Space.UB, multiple=1), *others), returns=returns),
+        Form((pointer(operand, Space.SSBUF, multiple=1), *others), returns=returns, products=ONLY_950),
+    ]
+
 
 SCALAR_LOAD = Instruction(
     "a scalar load",
     "`NAME = buf[i]`",
-    [Form((pointer("src", space, multiple=1 if space is Space.UB else None),), returns=T) for space in _SPACES],
+    scalar_forms("src", returns=T),
     types=_ELEMENTS,
     callable_by_name=False,
 )
 SCALAR_STORE = Instruction(
     "a scalar store",
     "`buf[i] = EXPR`",
-    [Form((pointer("dst", space, multiple=1 if space is Space.UB else None), Param("value", T))) for space in _SPACES],
+    scalar_forms("dst", Param("value", T)),
     types=_ELEMENTS,
     callable_by_name=False,
 )

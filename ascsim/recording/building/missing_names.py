@@ -49,5 +49,5 @@ def missing_names(headers: Sequence[str], complaints: str, vendor_names: Sequenc
     names = dict.fromkeys([*headers, *unknown])
     if not names:
         return None
-    way_out = "check the spelling; docs/recording.md says what can be recorded, and SIMT, HCCL and `__ssbuf__` cannot"
+    way_out = "check the spelling; docs/recording.md says what can be recorded, and SIMT and HCCL cannot"
     return Fault(Code.NOT_SIMULATED, f"ascsim does not have {', '.join(f'`{name}`' for name in names)}", help=way_out)

@@ -45,7 +45,20 @@ def _waiting_loops(source: Tokens) -> Iterator[tuple[int, int]]:
             continue
         first, last = (bodies_of_do[at], end) if at in bodies_of_do else (at, _statement_end(source, end + 1))
         if not _counts(source, first, last, condition):
-            yield first, last
+            yield _with_first_load(source, first, last, condition), last
+
+
+def _with_first_load(source: Tokens, first: int, last: int, condition: list[str]) -> int:
+    """Returns where a loop starts if the statement before it is its first poll: `v = *p; while (!v) v = *p;`."""
+    if source[first] != "while" or source[first - 1] != ";":
+        return first
+    start = source.statement_start(first - 1)
+    equals = next((at for at in range(start, first) if source[at] == "="), None)
+    if equals is None or source[equals - 1] not in condition:
+        return first
+    assignment = source.words[equals - 1 : first]
+    is_repeated = any(source.words[at : at + len(assignment)] == assignment for at in range(first, last))
+    return start if is_repeated else first
 
 
 def _statement_end(source: Tokens, at: int) -> int:

@@ -20,7 +20,7 @@ from assembler.program import StatementList
 from interpreter.chip.core import Core, Frame
 from interpreter.run.scheduler import Machine
 
-UB = Pointer(Space.UB, U8, 0)
+UB, SSBUFFER = Pointer(Space.UB, U8, 0), Pointer(Space.SSBUF, U8, 0)
 _END_OF_TURN = StatementList()
 _END_OF_TURN.append(YIELD, 0)
 
@@ -100,7 +100,7 @@ class LiveCore:
                 name = self._launch.speller.allocations[run.tag].name
                 start = self._core.machine.program.globals[name].buffer.pointer
             else:
-                start = UB.plus_bytes(run.target.address)
+                start = (UB if run.target.space is Space.UB else SSBUFFER).plus_bytes(run.target.address)
             mark_defined(self._core.memory_of(start), run.region(start))
         self.long_stores.clear()
 

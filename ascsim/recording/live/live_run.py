@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Code, Fault
-from asc_isa.products import Product, Space, Unit
+from asc_isa.products import MEMORIES, Product, Space, Unit
 from ascsim.recording.lines.templates import VF, Piece, report_line
 from ascsim.recording.live import polling
 from ascsim.recording.live.channel import Channel, Closed
@@ -16,7 +16,7 @@ from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.functions import VectorFunctions
 from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.launch import RecordedLaunch
-from ascsim.recording.live.live_core import UB, LiveCore
+from ascsim.recording.live.live_core import SSBUFFER, UB, LiveCore
 from ascsim.recording.live.shared_memory import SharedMemory
 from ascsim.recording.live.statements import BrokenRule, UnitStatements
 from ascsim.recording.live.without_data import MachineWithoutData
@@ -142,6 +142,9 @@ class _LiveLaunch:
             if recorded.unit is Unit.VECTOR:
                 own = core.own_memory(UB)
                 own.data = memory.unified_buffer(core.index, own.size)
+            if Space.SSBUF in MEMORIES[self._machine.product] and not recorded.sub_block_idx:
+                shared = core.own_memory(SSBUFFER)
+                shared.data = memory.ssbuffer(recorded.block_idx, shared.size)
 
     def _supply(self, core: Core) -> bool:
         state = self._cores.get(core)
@@ -223,7 +226,7 @@ class _LiveLaunch:
         live = live_load(run) if self._live.has_seen_all else None
         self._live.has_seen_all = live is not None
         self._launch.add_line(state.recorded, line, run.site, live)
-        if run.use == ".store" and run.target.space in (Space.GM, Space.UB):
+        if run.use == ".store" and run.target.space in (Space.GM, Space.UB, Space.SSBUF):
             state.long_stores.append(run)
 
     def _give_way(self, state: LiveCore, kind: str) -> None:

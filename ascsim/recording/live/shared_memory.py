@@ -18,11 +18,12 @@ from interpreter.plans.regions import Region
 
 _SIZE = 1 << 40  # only the pages that are used take memory
 _CORE_MEMORY_SIZE = 1 << 20
+_SSBUFFER_REACH = 1 << 16
 _SPARES: dict[int, list[SharedMemory]] = {}  # by process
 
 
 class SharedMemory:
-    """It starts with each core's UB. An allocation lies at its offset in the program's window."""
+    """It starts with each core's UB and each block's SSBuffer. An allocation lies at its offset in the program's window."""
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
@@ -39,6 +40,9 @@ class SharedMemory:
 
     def unified_buffer(self, core: int, size: int) -> Array:
         return self.bytes_at(core * _CORE_MEMORY_SIZE, size)
+
+    def ssbuffer(self, block: int, size: int) -> Array:
+        return self.bytes_at((block + 1) * _CORE_MEMORY_SIZE - _SSBUFFER_REACH, size)
 
     def clear(self, start: int, size: int) -> None:
         """Gives these bytes' pages back to the system. They read as zeros afterwards."""

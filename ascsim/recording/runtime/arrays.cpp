@@ -22,7 +22,7 @@ std::string key_of(std::initializer_list<const char*> words, uint64_t address, s
 Buffer* declare(const char* space, const char* name, const char* type, size_t size, int64_t address, bool is_lasting) {
     if (core) end_run();
     int here = site();
-    Buffer& slot = new_slot(is_lasting, std::string(space) == "UB");
+    Buffer& slot = new_slot(is_lasting, space);
     begin_message("slot");
     put(slot.tag.c_str()), put(here), put(space), put(name), put(type), put(size), put(address), put(is_lasting);
     end_message();

@@ -13,7 +13,7 @@
 namespace ascsim {
 namespace {
 
-// A core that loads the same global addresses again and again may be waiting for another, which must get a turn.
+// A core that loads the same shared addresses again and again may be waiting for another, which must get a turn.
 struct Polling {
     static constexpr int PATIENCE = 1024, CALL = 16;  // in loads
     const char* seen[256] = {};
@@ -44,11 +44,16 @@ Buffer& opened(const void* start, size_t size, Use use) {
     return *buffer;
 }
 
+// Whether other cores reach it too.
+bool is_shared(const void* address) {
+    if (offset_of(address) >= SLOTS * SLOT_SIZE) return true;
+    const Buffer* slot = buffer_of(address);
+    return slot && slot->is_ssbuffer;
+}
+
 __attribute__((noinline)) void hook(const void* start, size_t size, Use use) {
     if (!core) return void(reached_by_host(start, size));
-    if (use == Use::LOAD && offset_of(start) >= SLOTS * SLOT_SIZE && polling.has_lasted((char*)start)) {
-        give_way("wait");
-    }
+    if (use == Use::LOAD && is_shared(start) && polling.has_lasted((char*)start)) give_way("wait");
     Buffer& buffer = opened(start, size, use);
     ScalarAccess access = {(char*)start, size, site_of_access(start)};
     const void* frame = __builtin_frame_address(0);

@@ -44,6 +44,7 @@ template <class T, class Tag = void> T& lasting() {
 // that has left its array or its allocation still tells where it came from. The middle of a slot is address 0.
 constexpr uint64_t SLOT_SIZE = 1 << 24, SLOTS = 4096;
 constexpr uint64_t CORE_MEMORY_SIZE = 1 << 20;  // of the shared file, for each core's UB
+constexpr uint64_t SSBUFFER_REACH = 1 << 16;    // a block's SSBuffer lies at the end of the part with its number
 extern char* window;
 extern uint64_t window_size;
 inline uint64_t offset_of(const volatile void* pointer) { return uintptr_t(pointer) - uintptr_t(window); }
@@ -53,9 +54,10 @@ inline bool is_device(const volatile void* pointer) { return offset_of(pointer) 
 struct Buffer {
     std::string tag;  // what messages call it: "s3" or "g7"
     char* start;
-    char* reach;        // the scalar unit can get at the bytes from here on: all of UB, or the allocation
+    char* reach;        // the scalar unit can get at the bytes from here on: all of UB or SSBuffer, or the allocation
     size_t reach_size;  // 0 in the other memories, and once it is freed
     bool is_on_chip;
+    bool is_ssbuffer = false;
     bool is_open = false;                      // it can be read, since no call that is still on its way can touch it
     int64_t mapped_for = -1;                   // the core whose UB lies behind it
     uint64_t named_in_round = 0;               // when it was last an operand
@@ -64,7 +66,7 @@ struct Buffer {
 
 void open_window(int shared_file);
 Buffer* buffer_of(const volatile void* pointer);
-Buffer& new_slot(bool is_lasting, bool is_unified_buffer);
+Buffer& new_slot(bool is_lasting, const std::string& space);
 void drop_slots_of_launch();
 Buffer* new_allocation(size_t size);  // null if the window is full
 void copy_to_shared_file(const void* device, const void* host, size_t size);

@@ -3,6 +3,8 @@
 // Nothing else acts during a run, so it comes to the values that it found, and then the values that it left. Those
 // are sent for each source line, as a range or as a set of indices.
 //
+// Cores order themselves by flags in SSBuffer, so accesses to it keep their order: see `add` and `log_access`.
+//
 // Hooks alone do not tell all stores. g++ has none for `*p += 1`, and has that of `z[i] = f()` before the call. So an
 // open buffer is read-only, and the first store to a page faults, which keeps a copy to compare the page with.
 #include <sys/mman.h>
@@ -53,6 +55,7 @@ struct Run {
     std::unordered_map<uint64_t, Word> words;
     std::map<char*, WrittenPage> pages;
     size_t length = 0, hooks = 0;
+    bool has_stored_to_ssbuffer = false;
 };
 Run& run() { return lasting<Run>(); }
 
@@ -73,8 +76,9 @@ uint64_t value_at(const char* address, size_t size) {
 
 // Arrays that overlap have different slots, but share their words.
 Word& word_at(const Buffer& buffer, const char* address) {
+    bool is_unified_buffer = buffer.is_on_chip && !buffer.is_ssbuffer;
     auto [entry, is_new] =
-        run().words.try_emplace((buffer.is_on_chip ? address - buffer.reach : offset_of(address)) / 8);
+        run().words.try_emplace((is_unified_buffer ? address - buffer.reach : offset_of(address)) / 8);
     if (is_new) entry->second.original = value_at(address - uintptr_t(address) % 8, 8);
     return entry->second;
 }
@@ -88,11 +92,15 @@ size_t piece_size(const char* address, size_t left) {
 
 void add(Buffer& buffer, ScalarAccess piece, Use use) {
     std::vector<Group>& groups = run().groups;
-    auto found = std::find_if(groups.rbegin(), groups.rend(), [&](const Group& group) {
+    auto is_alike = [&](const Group& group) {
         return group.site == piece.site && group.buffer == &buffer && group.size == piece.size && group.use == use;
+    };
+    // Joining an earlier group moves the element ahead of those in between.
+    auto found = std::find_if(groups.rbegin(), groups.rend(), [&](const Group& group) {
+        return is_alike(group) || group.buffer->is_ssbuffer || buffer.is_ssbuffer;
     });
-    Group& group =
-        found != groups.rend() ? *found : groups.emplace_back(Group{piece.site, &buffer, piece.size, use, {}});
+    bool joins = found != groups.rend() && is_alike(*found);
+    Group& group = joins ? *found : groups.emplace_back(Group{piece.site, &buffer, piece.size, use, {}});
     group.elements.push_back({piece.start, value_at(piece.start, piece.size)});
     ++run().length;
 }
@@ -237,7 +245,8 @@ void send_group(Group& group) {
 }  // namespace
 
 void log_access(Buffer& buffer, ScalarAccess access, Use use, const void* frame) {
-    if (run().length > LONGEST_RUN) end_run();
+    if (run().length > LONGEST_RUN || (buffer.is_ssbuffer && run().has_stored_to_ssbuffer)) end_run();
+    run().has_stored_to_ssbuffer |= buffer.is_ssbuffer && use == Use::STORE;
     ++run().hooks;
     for (size_t done = 0, size; done < access.size; done += size) {
         size = piece_size(access.start + done, access.size - done);

@@ -88,14 +88,15 @@ Buffer* buffer_of(const volatile void* pointer) {
     return all.allocations[after - all.borders.begin() - 1].get();
 }
 
-Buffer& new_slot(bool is_lasting, bool is_unified_buffer) {
+Buffer& new_slot(bool is_lasting, const std::string& space) {
     attach();
     Buffers& all = buffers();
     if (all.lasting_slots + all.launch_slots == SLOTS) fail("limit", "a launch has more than 4096 on-chip buffers");
     size_t number = is_lasting ? all.lasting_slots++ : SLOTS - ++all.launch_slots;
     char* middle = window + number * SLOT_SIZE + SLOT_SIZE / 2;
-    size_t reach = is_unified_buffer ? CORE_MEMORY_SIZE : 0;
-    all.slots[number].reset(new Buffer{"s" + std::to_string(number), middle, middle, reach, true});
+    bool is_ssbuffer = space == "SSBUF";
+    size_t reach = space == "UB" ? CORE_MEMORY_SIZE - SSBUFFER_REACH : is_ssbuffer ? SSBUFFER_REACH : 0;
+    all.slots[number].reset(new Buffer{"s" + std::to_string(number), middle, middle, reach, true, is_ssbuffer});
     return *all.slots[number];
 }
 
@@ -151,13 +152,16 @@ void note_call(bool may_order_cores) {
 
 void open_buffer(Buffer& buffer) {
     if (buffer.is_open) return;
-    if (buffer.is_on_chip && on_cube_core) {
+    bool is_unified_buffer = buffer.is_on_chip && !buffer.is_ssbuffer;
+    if (is_unified_buffer && on_cube_core) {
         fail("constraint", "the scalar unit of a cube core cannot reach UB", "move this to a vector core");
     }
     if (may_touch_anything || (buffer.is_on_chip ? has_called : buffer.named_in_round == round_number))
-        give_way(buffer.is_on_chip ? "wait_for_ub" : "wait");
+        give_way(is_unified_buffer ? "wait_for_ub" : "wait");
+    uint64_t offset =
+        buffer.is_ssbuffer ? (block_idx + 1) * CORE_MEMORY_SIZE - SSBUFFER_REACH : core->index * CORE_MEMORY_SIZE;
     bool is_mapped = buffer.is_on_chip && buffer.mapped_for != core->index
-                         ? map_shared(buffer.reach, buffer.reach_size, PROT_READ, core->index * CORE_MEMORY_SIZE)
+                         ? map_shared(buffer.reach, buffer.reach_size, PROT_READ, offset)
                          : !mprotect(buffer.reach, buffer.reach_size, PROT_READ);
     if (!is_mapped) fail("limit", "the program cannot map more device memory: see vm.max_map_count");
     buffer.mapped_for = core->index;

@@ -127,7 +127,7 @@ class Writer:
             self._lines.append(indent + ", ".join([str(first), *(other.name for other in others)]))
 
     def _words_after_load(self, text: Text) -> str:
-        """Only a load from global memory gets any: it uses none of the core's own buffers."""
+        """Only a load from global memory or SSBuffer needs any: it uses none of the core's own buffers."""
         if not text.template.startswith(".load ") or text.uses or "#" in text.template:
             return ""
         origin = None if text.site is None else self._origins[text.site]

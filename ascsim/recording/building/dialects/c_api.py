@@ -11,6 +11,7 @@ from ascsim.recording.building.dialects.dialect import DECIDES_THE_PRODUCT, Dial
 from ascsim.recording.building.tokens import Tokens
 
 _GETTERS = {"PC": "asc_get_program_counter", "SYS_CNT": "asc_get_system_cycle"}
+_WORDS_OF_950 = ("__simd_vf__", "__ssbuf__", "GetSsbufBaseAddr")
 _BEFORE_EXPRESSIONS = ("return", "else", "case", "do")
 
 
@@ -52,7 +53,7 @@ def _lacks_own(source: Tokens, name: str) -> bool:
 class CApi(Dialect):
     VENDOR_NAMES = re.compile(
         r"(asc|acl|ACL|RT|vector)_\w+|acl[a-zA-Z]\w*|rt[A-Z]\w*|(c_api|acl|aclnn|runtime|simt_api|utils)/.*"
-        r"|threadIdx|blockDim|blockIdx|gridDim|dim3|__simt_\w+|__ssbuf__"
+        r"|threadIdx|blockDim|blockIdx|gridDim|dim3|__simt_\w+"
     )
 
     def __init__(self, sources: Sequence[Tokens], product: Product) -> None:
@@ -71,7 +72,7 @@ class CApi(Dialect):
             return any(count in (None, len(params)) for overload in overloads for params in c_params(overload))
 
         words = {word for source in sources for word in source.words}
-        if product is Product.A950 and any(word == "__simd_vf__" or register_type(word) for word in words):
+        if product is Product.A950 and any(word in _WORDS_OF_950 or register_type(word) for word in words):
             return DECIDES_THE_PRODUCT
         return sum(has(*call) for call in {call for source in sources for call in _calls(source)})
 

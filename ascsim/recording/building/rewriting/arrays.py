@@ -45,6 +45,9 @@ class ArrayPlacer:
         names = [found for start, end in tokens.items(after) if (found := self._declared_name(start, end))]
         if not names:
             return
+        if space is Space.SSBUF:
+            way_out = "cast an address to a pointer, as in `(__ssbuf__ T*)0`"
+            raise _refuse(tokens, names[0][0], "the vendor's compiler places nothing in SSBuffer", way_out, Code.SYNTAX)
         self._rewritten.add(first)
         heads = list(tokens.heads_around(at))
         has_no_length = all(tokens.words[name + 1 : name + 3] == ["[", "]"] for name, _ in names)

@@ -20,6 +20,8 @@ inline int64_t GetSubBlockNum() { return ascsim::sub_block_num; }
 inline int64_t GetTaskRatio() { return ascsim::sub_block_num; }
 inline int64_t GetTaskRation() { return ascsim::sub_block_num; }
 
+inline void* GetSsbufBaseAddr() { return ascsim::pointer_at("SSBUF", 0); }
+
 inline void GetArchVersion(uint32_t& version) { version = __NPU_ARCH__; }
 inline int64_t GetSystemCycle() { return ascsim::ask<int64_t>("asc_get_system_cycle"); }
 inline int64_t GetProgramCounter() { return ascsim::ask<int64_t>("asc_get_program_counter"); }
