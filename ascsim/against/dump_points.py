@@ -185,7 +185,7 @@ class DumpPointMatcher:
                 remarks.append("the ratio allows them")
         if comparison.skipped.count:
             remarks.append(f"{comparison.skipped.count:,} with no value on one side are left out")
-        if record.size != size:
+        if record.size not in (size, prod(dumped.shape or [size])):
             remarks.append(f"the device dumped {record.size} elements, and the trace {size}")
         point.remark = "; ".join(remarks)
         return comparison

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from math import prod
 
 from asc_isa.dtypes import DType
 from asc_isa.numerics import decode
@@ -55,8 +56,24 @@ def _dump_tensor(dumped: Dumped, core: str, dtype: DType, cells: list[str]) -> I
         f"[{core}] DumpTensor: desc={dumped.desc}, addr={pointer.address:#x}, data_type={dtype.printed_name}, "
         f"position={memory_name(dumped)}, dump_size={len(cells)}"
     )
-    rows = (", ".join(cells[start : start + _ON_A_LINE]) for start in range(0, len(cells), _ON_A_LINE))
-    yield "[" + ", \n".join(rows) + "]"
+    if dumped.shape is None:
+        rows = (", ".join(cells[start : start + _ON_A_LINE]) for start in range(0, len(cells), _ON_A_LINE))
+        yield "[" + ", \n".join(rows) + "]"
+        return
+    size = prod(dumped.shape)
+    if size != len(cells):
+        remark = "data is not enough" if size > len(cells) else "dumpSize is greater than shapeSize"
+        yield f"shape is {list(dumped.shape)}, dumpSize is {len(cells)}, {remark}."
+    yield _nested(cells[:size] + ["-"] * (size - len(cells)), dumped.shape)
+
+
+def _nested(cells: list[str], shape: tuple[int, ...]) -> str:
+    """Returns the cells in nested brackets, with a line for each innermost list."""
+    separator = ","
+    for length in reversed(shape):
+        cells = [f"[{separator.join(cells[start : start + length])}]" for start in range(0, len(cells), length)]
+        separator = ",\n"
+    return cells[0]
 
 
 def _tile(tile: Tile, cells: list[str], width: int) -> Iterator[str]:

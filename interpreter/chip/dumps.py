@@ -12,6 +12,7 @@ class Dumped(NamedTuple):
     shown: Pointer | Tile | View  # a pointer is of `asc_dump`
     desc: int | None = None
     decimals: int = 6  # that a device prints
+    shape: tuple[int, ...] | None = None  # in which a device lays out the elements of `asc_dump`
 
     @property
     def pointer(self) -> Pointer:

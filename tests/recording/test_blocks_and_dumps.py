@@ -45,6 +45,21 @@ def test_a_recordings_output_is_the_reference_for_the_next(built, tmp_path, capf
     assert record_built(built, None, Run(["2.5"], against=log, tolerances={"atol": 1})).ok
 
 
+def test_a_shape_lays_out_what_is_printed_and_is_read_back(built, tmp_path, capfd):
+    assert record_built(built, None, Run(["-2"])).ok
+    (log := tmp_path / "old.log").write_text(capfd.readouterr().out)
+    printed = [line.replace("-1.000000", "x") for line in log.read_text().splitlines()[3:14] if "desc" not in line]
+    assert printed == [
+        *("[[[x,x,x]],", "[[x,x,x]]]"),
+        *("shape is [2, 1, 3], dumpSize is 8, dumpSize is greater than shapeSize.", "[[[x,x,x]],", "[[x,x,x]]]"),
+        *("shape is [2, 1, 3], dumpSize is 4, data is not enough.", "[[[x,x,x]],", "[[x,-,-]]]"),
+    ]
+    again = record_built(built, tmp_path / "t.asm", Run(["-2"], against=log))
+    assert [(each["status"], each["remark"]) for each in again.to_json()["dump_points"]] == [("agree", "")] * 9
+    other = record_built(built, None, Run(["-3"], against=log)).to_json()["dump_points"]
+    assert [point["mismatched"] for point in other if point["desc"] != 5] == [6, 6, 4]
+
+
 def test_a_recording_has_the_profile_of_its_trace(built, tmp_path):
     recording = record_built(built, tmp_path / "t.asm", Run(["2"]))
     assert recording.profile(clock_ghz=1).to_json() == ascsim.profile(tmp_path / "t.asm", clock_ghz=1).to_json()

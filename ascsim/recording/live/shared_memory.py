@@ -23,7 +23,7 @@ _SPARES: dict[int, list[SharedMemory]] = {}  # by process
 
 
 class SharedMemory:
-    """It starts with each core's UB and each block's SSBuffer. An allocation lies at its offset in the program's window."""
+    """It starts with each core's UB and SSBuffer. An allocation lies at its offset in the program's window."""
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor

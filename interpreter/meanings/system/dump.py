@@ -22,13 +22,14 @@ def dump(call: Call, context: CallContext) -> Signal | None:
 def _bind(call: Call, core: Core) -> Action:
     machine, source = core.machine, call["input"]
     selection = Selection(source, call.dtype, range(call["dump_size"]))
+    dumped = Dumped(source, call["desc"], shape=call["shape"])
 
     def act(line: int, shift: int) -> None:
         access = access_to(machine, core, selection)
         if access and (overrun := access.bounds_fault(access.base)):
             machine.report_fault(overrun, line)
         if machine.on_dump:
-            directives.observe(core, *named(selection), machine.on_dump(core, line, Dumped(source, call["desc"])))
+            directives.observe(core, *named(selection), machine.on_dump(core, line, dumped))
 
     return act
 

@@ -11,6 +11,13 @@ template <class... Values> [[noreturn]] void assertion_failed(const char* condit
     fail("constraint", Message("the assertion `%s` failed", condition));
 }
 
+inline void dump(Operand start, uint32_t tag, uint32_t count, const AscendC::ShapeInfo& info) {
+    if (info.shapeDim > AscendC::K_MAX_DIM) fail("range", "a shape has at most 8 dimensions");
+    auto lengths = list_of<AscendC::K_MAX_DIM>(info.shape);
+    Operand shape(Operand::LIST, nullptr, info.shapeDim, lengths.items);
+    issue("asc_dump", {start, tag, count, info.shapeDim && count ? option("shape", shape) : nullptr});
+}
+
 }  // namespace ascsim
 
 // The vendor's `assert` also takes a message, as `printf` does.
@@ -48,14 +55,15 @@ template <class... Values> void PRINTF(const char* format, Values... values) { a
 
 inline void Trap() { ascsim::issue("trap"); }
 
-// A shape only lays out the device's print.
-template <class T> void DumpTensor(const GlobalTensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& = {}) {
-    ascsim::issue("asc_dump", {ascsim::pointer_of(tensor), tag, count});
+template <class T>
+void DumpTensor(const GlobalTensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& shape = {}) {
+    ascsim::dump(ascsim::pointer_of(tensor), tag, count, shape);
 }
 
-template <class T> void DumpTensor(const LocalTensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& = {}) {
+template <class T>
+void DumpTensor(const LocalTensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& shape = {}) {
     bool is_reached = ascsim::memory_of(tensor) == Hardware::UB ? ascsim::runs_on_vector() : ascsim::runs_on_cube();
-    if (is_reached) ascsim::issue("asc_dump", {ascsim::pointer_of(tensor), tag, count});
+    if (is_reached) ascsim::dump(ascsim::pointer_of(tensor), tag, count, shape);
 }
 
 template <class Tensor> void DumpAccChkPoint(const Tensor& tensor, uint32_t tag, uint32_t offset, uint32_t count) {
