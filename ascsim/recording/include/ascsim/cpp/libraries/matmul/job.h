@@ -115,6 +115,10 @@ struct Kind {
 
     bool is_for_both_cores() const { return inputs[LEFT].is_shared && inputs[RIGHT].is_shared; }
     bool is_batched() const { return inputs[LEFT].layout != LayoutMode::NONE; }
+    bool has_steps() const { return config.doMultiDataLoad || config.doSpecialMDL; }  // of several base blocks
+    bool loads_base_blocks() const {
+        return !has_steps() && (!is_batched() || config.batchMode == BatchMode::SINGLE_LARGE_THAN_L1);
+    }
     bool has(int role) const { return role < LEFT_EXTRA || is_mx || (is_sparse && role == RIGHT_EXTRA); }
 };
 

@@ -37,18 +37,23 @@ private:
     uint8_t id_;
 };
 
+// An operand has up to two buffers in L1 that take turns, and its cache there is handed back as one.
+constexpr int CACHE = 2;
+
 // What the objects of a cube core share.
 struct CubeState {
-    const void* user_of_l1;                                  // the engine whose panels are there
-    const void* unended;                                     // the object that has run since its last `End`
-    Handback<HardEvent::MTE1_MTE2> panels[BIAS][2], biases;  // by role and buffer
+    const void* user_of_l1;                                          // the engine whose panels are there
+    const void* unended;                                             // the object that has run since its last `End`
+    Handback<HardEvent::MTE1_MTE2> panels[BIAS][CACHE + 1], biases;  // by role and buffer
     Handback<HardEvent::FIX_M> sums[2];
     bool has_unit_flags[2];  // the last result in each buffer
     int l0_turn;
     int64_t shared_sums_end;
 
     void take_all() {
-        for (auto& buffers : panels) buffers[0].take(), buffers[1].take();
+        for (auto& buffers : panels) {
+            for (auto& buffer : buffers) buffer.take();
+        }
         biases.take(), sums[0].take(), sums[1].take();
     }
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/cpp/libraries/matmul/cube/handing_back.h"
-#include "ascsim/cpp/libraries/matmul/cube/into_l1.h"
+#include "ascsim/cpp/libraries/matmul/cube/results.h"
 
 namespace ascsim::matmul {
 
@@ -38,6 +38,7 @@ public:
 
     void forget_panels() {
         for (Panel& panel : panels) panel = {};
+        for (Cache& cache : caches_) cache = {};
     }
 
     // Returns where along K the panel ends that holds the element `k`.
@@ -46,24 +47,18 @@ public:
         return run_around(k, room_->k_steps[role] * tiling_->baseK, job_->k).end();
     }
 
-    // Makes the panel of `role` hold these rows and the element `k`, ready for MTE1.
-    void fetch(int role, Span outer, int k) {
-        const Panel& panel = panels[role];
-        if (!kind_->has(role)) return;
-        if (panel.outer.holds(outer.first) && panel.outer.end() >= outer.end() && panel.k.holds(k)) return;
-        if (sources[role].memory == Hardware::L1) return take_as_it_lies(role);
-        buffer_[role] = (buffer_[role] + 1) % room_->buffers[side_of(role)];
-        cube_->panels[role][buffer_[role]].take();
-        load(role, outer, k);
-        set_and_wait(HardEvent::MTE2_MTE1);
-    }
-
-    // MTE1 has read a panel up to the element `k`.
-    void note_read(int role, int k) {
-        if (!kind_->has(role)) return;
-        auto& buffer = cube_->panels[role][buffer_[role]];
-        buffer.note_read();
-        if (k == end_of_run(role, k - 1)) buffer.hand_back();
+    // Makes each panel hold its part of the tile at the element `k`, ready for MTE1, which then reads them.
+    // No buffer's handing back may queue behind the wait for another's load, so those come first.
+    void fetch(const Tile& tile, int k) {
+        constexpr int roles[] = {LEFT, LEFT_EXTRA, RIGHT, RIGHT_EXTRA};
+        for (int role : roles) {
+            if (kind_->has(role) && sources[role].memory != Hardware::L1) hand_back_spent(role, tile, k);
+        }
+        for (int role : roles) {
+            if (!kind_->has(role)) continue;
+            if (!holds(role, tile, k)) bring(role, tile, k);
+            cube_->panels[role][buffer_[role]].note_read();
+        }
     }
 
     // Returns these biases in L1.
@@ -92,6 +87,54 @@ public:
     }
 
 private:
+    // The base blocks that an operand's cache has, counted along K through the rows or columns of its run of tiles.
+    struct Cache {
+        int run = -1;
+        Span blocks;
+    };
+
+    bool holds(int role, const Tile& tile, int k) const {
+        const Panel& panel = panels[role];
+        Span outer = tile.outer[side_of(role)];
+        return panel.outer.holds(outer.first) && panel.outer.end() >= outer.end() && panel.k.holds(k);
+    }
+
+    // Under the Norm templates, only the cache serves more than one tile.
+    void hand_back_spent(int role, const Tile& tile, int k) {
+        if (kind_->loads_base_blocks() && k == tile.k.first) panels[role] = {};
+        if (!holds(role, tile, k)) cube_->panels[role][turn_[role]].hand_back();
+        if (caches_[role].run != tile.cache_run[side_of(role)]) cube_->panels[role][CACHE].hand_back();
+    }
+
+    void bring(int role, const Tile& tile, int k) {
+        if (sources[role].memory == Hardware::L1) return take_as_it_lies(role);
+        int side = side_of(role), buffers = room_->buffers[side], cached = room_->cached[side];
+        int block = tile.place_in_run[side] * parts(job_->k, tiling_->baseK) + k / tiling_->baseK;
+        if (block < cached || !buffers) {  // without buffers, a longer K than the tiling's goes round the cache
+            buffer_[role] = CACHE;
+            place_panel(role, buffers + block % cached, tile, k);
+            if (!enters_cache(role, tile.cache_run[side], block)) return;
+        } else {
+            buffer_[role] = turn_[role] = (turn_[role] + 1) % buffers;
+            place_panel(role, turn_[role], tile, k);
+            cube_->panels[role][turn_[role]].take();
+        }
+        load(role);
+        set_and_wait(HardEvent::MTE2_MTE1);
+    }
+
+    // Returns false if the block is there already.
+    bool enters_cache(int role, int run, int block) {
+        Cache& cache = caches_[role];
+        if (cache.run == run && cache.blocks.holds(block)) return false;
+        if (cache.run != run || block != cache.blocks.end() || cache.blocks.count == room_->cached[side_of(role)]) {
+            cube_->panels[role][CACHE].take();
+            cache = {run, {block, 0}};
+        }
+        ++cache.blocks.count;
+        return true;
+    }
+
     static Span run_around(int index, int length, int limit) {
         int first = index / length * length;
         return {first, min(length, limit - first)};
@@ -103,18 +146,22 @@ private:
                            panel.k.count);
     }
 
-    void load(int role, Span outer, int k) {
-        const Source& source = sources[role];
+    void place_panel(int role, int slot, const Tile& tile, int k) {
         int side = side_of(role), base = tiling_of(*tiling_, side).base, k_run = room_->k_steps[role] * tiling_->baseK;
         int outer_run = job_->k <= k_run || kind_->load_callbacks[side] ? room_->outer_steps[side] * base : base;
-        Panel& panel =
-            panels[role] = {room_->in_l1(role, buffer_[role]), run_around(outer.first, outer_run, job_->outer[side]),
-                            run_around(k, k_run, job_->k)};
-        panel.pitch = pitch_of(role);
+        panels[role] = {room_->in_l1(role, slot), run_around(tile.outer[side].first, outer_run, job_->outer[side]),
+                        run_around(k, k_run, job_->k)};
+        panels[role].pitch = pitch_of(role);
+    }
+
+    void load(int role) {
+        const Source& source = sources[role];
+        const Panel& panel = panels[role];
+        int side = side_of(role);
         if (role >= LEFT_EXTRA) {
             kind_->is_sparse ? load_indices(source, panel) : load_scales(*kind_, role, source, panel);
         } else if (kind_->load_callbacks[side]) {
-            call_back(side, base);
+            call_back(side, tiling_of(*tiling_, side).base);
         } else if (kind_->inputs[side].format == CubeFormat::SCALAR) {
             fill_l1(panel.start, room_->bytes(side), job_->scalar_word);
         } else {
@@ -160,7 +207,9 @@ private:
     const Job* job_ = nullptr;
     const Room* room_ = nullptr;
     CubeState* cube_ = nullptr;
-    int buffer_[BIAS] = {};  // that has each role's latest panel
+    int buffer_[BIAS] = {};  // that has each role's latest panel, or `CACHE`
+    int turn_[BIAS] = {};    // the latest of those that take turns
+    Cache caches_[BIAS];
 };
 
 }  // namespace ascsim::matmul

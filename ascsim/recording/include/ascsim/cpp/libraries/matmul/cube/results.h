@@ -12,6 +12,9 @@ struct Tile {
     int row = 0, column = 0;  // among the base blocks
     Span outer[2];
     Span k;
+    // For each side: the run of tiles during which its cache in L1 is kept, and which of that run's rows or columns
+    // of base blocks this tile is in.
+    int cache_run[2] = {}, place_in_run[2] = {};
 };
 
 // The base blocks of a product, and their order.
@@ -34,6 +37,8 @@ struct Grid {
         int width = min(step, count_along(across) - strip * step), indices[2];
         indices[along] = rest / width, indices[across] = strip * step + rest % width;
         Tile tile = {indices[LEFT], indices[RIGHT], {}, {0, job.k}};
+        tile.cache_run[along] = strip * count_along(along) + indices[along];
+        tile.cache_run[across] = strip, tile.place_in_run[across] = rest % width;
         for (int side : {LEFT, RIGHT}) {
             int base = tiling_of(tiling, side).base, first = indices[side] * base;
             tile.outer[side] = {first, min(base, job.outer[side] - first)};

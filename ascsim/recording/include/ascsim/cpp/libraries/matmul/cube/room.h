@@ -110,14 +110,15 @@ inline void check_tiling(const Kind& kind, const TCubeTiling& tiling) {
     }
     if (kind.is_batched()) return;
     require_room("`depthA1` and `depthB1` base blocks", in_l1, Hardware::L1, size_of(Hardware::L1));
-    if (kind.config.doMultiDataLoad || kind.config.doSpecialMDL) check_steps(kind, tiling);
+    if (kind.has_steps()) check_steps(kind, tiling);
 }
 
 // An object's buffers. They lie within what the vendor's code takes for the same tiling.
 class Room {
 public:
-    // A matrix in global memory passes through L1 in panels of so many base blocks, in one buffer or two.
-    int outer_steps[2] = {}, k_steps[BIAS] = {}, buffers[2] = {1, 1};
+    // A matrix in global memory passes through L1 in panels of so many base blocks, in up to two buffers that take
+    // turns. The Norm templates also have a cache of base blocks.
+    int outer_steps[2] = {1, 1}, k_steps[BIAS] = {1, 1, 1, 1}, buffers[2] = {1, 1}, cached[2] = {};
 
     Room() = default;
     Room(AscendC::TPipe& pipe, const Kind& kind, const TCubeTiling& tiling, bool holds_ub_operands) {
@@ -126,7 +127,7 @@ public:
         for (int role = 0; role < ROLES; ++role) {
             bytes_[role] = aligned(bytes_for(kind, tiling, role, holds_ub_operands), BLOCK);
             copies_[role] = role < BIAS && (kind.inputs[role].memory == Hardware::GM || !holds_ub_operands)
-                                ? buffers[side_of(role)]
+                                ? buffers[side_of(role)] + cached[side_of(role)]
                                 : 1;
             addresses_[role] = std::exchange(total, total + copies_[role] * bytes_[role]);
         }
@@ -137,7 +138,7 @@ public:
 
         if (kind.result.memory == Hardware::L0C) return;
         sums_bytes_ = aligned(int64_t(tiling.baseM), ROWS) * aligned(tiling.baseN, ROWS) * 4;
-        sums_copies_ = tiling.dbL0C == 2 ? 2 : 1;
+        sums_copies_ = tiling.dbL0C == 2 && !kind.config.enUnitFlag ? 2 : 1;
         sums_address_ = pipe.reserve_for_matmul(AscendC::TPosition::CO1, sums_copies_ * sums_bytes_);
         require_room(Message("%d of `baseM` by `baseN`", sums_copies_), sums_copies_ * sums_bytes_, Hardware::L0C,
                      size_of(Hardware::L0C) - sums_address_);
@@ -159,25 +160,26 @@ public:
         return max(start, addresses_[LEFT]) < min(end, addresses_[ROLES - 1] + bytes_[ROLES - 1]);
     }
 
-    // With `dbL0C`, results take turns in two places.
+    // With `dbL0C` and without unit flags, results take turns in two places.
     int64_t sums_bytes() const { return sums_bytes_; }
     int next_sums_buffer() { return results_++ % sums_copies_; }
     int64_t sums_address(int buffer) const { return sums_address_ + buffer * sums_bytes_; }
 
 private:
-    // The MDL templates and callbacks have the vendor's panels. Others have all of K if it fits, or half the depth.
     void choose_steps(const Kind& kind, const TCubeTiling& tiling, int side) {
         SideTiling of = tiling_of(tiling, side);
         const Element& element = kind.inputs[side].element;
         int64_t stated = element.bytes(int64_t(of.depth) * of.base * tiling.baseK);
         int depth =
             max(int64_t(1), min(int64_t(of.depth), stated / most_bytes_in_l1(kind, side, of.base, tiling.baseK)));
-        bool has_steps = kind.config.doMultiDataLoad || kind.config.doSpecialMDL;
+        int all_k = parts(tiling.singleCoreK, tiling.baseK);
+        if (kind.loads_base_blocks()) return split_depth(side, depth, max(1, all_k), max(1, of.step));
+        bool has_steps = kind.has_steps();
         if (kind.load_callbacks[side]) {
-            k_steps[side] = has_steps ? max(1, of.k_step) : 1, outer_steps[side] = has_steps ? max(1, of.step) : 1;
+            k_steps[side] = max(1, of.k_step), outer_steps[side] = max(1, of.step);
         } else {
-            int unit = kind.is_sparse ? SCALED_RUN : square_of(element),
-                all_k = parts(tiling.singleCoreK, tiling.baseK);
+            int unit = kind.is_sparse ? SCALED_RUN : square_of(element);
+            // The vendor's code loads a batch whole, and all of K is the nearest to that.
             int wanted = has_steps ? of.k_step : all_k <= depth ? all_k : depth / 2;
             k_steps[side] = tiling.baseK % unit ? 1 : max(1, min(wanted, min(depth, all_k)));
             int most = min(depth / k_steps[side], parts(of.single, of.base));
@@ -188,6 +190,13 @@ private:
         int factor = kind.is_mx && has_steps ? max(1, tiling.mxTypePara >> 8 * side & 0x7F) : 1;
         int runs = parts(tiling.singleCoreK, int64_t(k_steps[side]) * tiling.baseK);
         k_steps[LEFT_EXTRA + side] = k_steps[side] * max(1, min(factor, runs));
+    }
+
+    // A depth that holds all of K for a whole step is all cache. Of a smaller one, two base blocks take turns.
+    void split_depth(int side, int depth, int all_k, int step) {
+        bool takes_turns = depth < all_k * step || (depth == 2 && all_k == 1);
+        buffers[side] = takes_turns ? min(depth, 2) : 0;
+        cached[side] = min(depth - buffers[side], all_k * step);
     }
 
     int64_t bytes_for(const Kind& kind, const TCubeTiling& tiling, int role, bool holds_ub_operands) const {

@@ -3,7 +3,6 @@
 
 #include "ascsim/cpp/libraries/matmul/cube/into_l0.h"
 #include "ascsim/cpp/libraries/matmul/cube/operands.h"
-#include "ascsim/cpp/libraries/matmul/cube/results.h"
 
 namespace ascsim::matmul {
 
@@ -32,15 +31,14 @@ struct Steps {
             bool starts_sums = k.first == tile.k.first && !adds_to_last, adds_biases = starts_sums && has_biases;
             for (int role = 0; role < BIAS; ++role)
                 k.count = min(k.count, operands.end_of_run(role, k.first) - k.first);
+            operands.fetch(tile, k.first);
+            if (adds_biases) load_biases();
             int first = has_halves ? cube.l0_turn++ % 2 : 0, last = has_halves ? first : 1;
             for (int half = first; half <= last; ++half) wait_event(HardEvent::M_MTE1, half);
             for (int side : {LEFT, RIGHT}) {
-                for (int role : {side, LEFT_EXTRA + side}) operands.fetch(role, tile.outer[side], k.first);
                 loaders[side].use_half(first);
                 loaders[side].load(operands.panels[side], operands.panels[LEFT_EXTRA + side], tile.outer[side], k);
-                for (int role : {side, LEFT_EXTRA + side}) operands.note_read(role, k.end());
             }
-            if (adds_biases) load_biases();
             set_and_wait(HardEvent::MTE1_M);
             issue_product(loaders[LEFT].tile(), loaders[RIGHT].tile(), k, adds_biases, starts_sums);
             for (int half = first; half <= last; ++half) set_event(HardEvent::M_MTE1, half);
