@@ -99,14 +99,16 @@ def test_random_products_get_tilings_within_the_constraints(tile):
         assert t.isBias == case.has_bias and t.baseN * 4 <= 1024, case
 
         assert t.depthA1 / (t.stepM * t.stepKa) in (1, 2) and t.depthB1 / (t.stepN * t.stepKb) in (1, 2), case
-        assert t.stepM == t.stepN == 1 and t.stepKa == t.stepKb, case  # which satisfies MDL's further constraints
+        loads_of_a, loads_of_b = (ceil_div(t.singleCoreK, t.baseK * steps) for steps in (t.stepKa, t.stepKb))
+        assert 1 in (loads_of_a, t.stepM) and 1 in (loads_of_b, t.stepN), case  # MDL's further constraints
+        assert loads_of_a % loads_of_b == 0 or loads_of_b % loads_of_a == 0, case
         scales = (t.depthA1 * t.baseM + t.depthB1 * t.baseN) * t.baseK // 32 if case.is_mx else 0
         assert t.depthA1 * of_a + t.depthB1 * of_b + scales + case.has_bias * t.baseN * 4 <= case.l1, case
 
 
 def test_what_the_caller_fixes_is_kept(tile):
     base, single, aligned, ranged, small, order, apart, open_shape, sparse, gemv = tile(
-        product(500, 600, 700, "SetFixSplit 80 64 48"),
+        product(500, 600, 700, "SetFixSplit 80 64 -1"),
         product(500, 600, 700, "SetDim 9 SetSingleShape 200 -1 300"),
         product(1000, 1000, 64, "SetDim 24 SetAlignSplit 48 80 -1"),
         product(1000, 1000, 64, "SetDim 24 SetSingleRange -1 128 -1 300 -1 -1"),
@@ -117,11 +119,11 @@ def test_what_the_caller_fixes_is_kept(tile):
         product(64, 64, 96, "SetSparse 1", element=INT8),
         product(1, 512, 2048, f"SetAType {GM} {VECTOR} {FP8} 0 SetMadType 2", chip="950", element=FP8),
     )
-    assert (base.baseM, base.baseN, base.baseK) == (80, 64, 48)
+    assert (base.baseM, base.baseN) == (80, 64)
     assert (single.usedCoreNum, single.singleCoreM, single.singleCoreN, single.singleCoreK) == (9, 200, 600, 300)
     assert aligned.usedCoreNum > 12 and aligned.singleCoreM % 48 == aligned.singleCoreN % 80 == 0
     assert ranged.singleCoreM >= 300 and ranged.singleCoreN <= 128
-    assert (small.baseM, small.baseN, small.baseK, small.iterateOrder, order.iterateOrder) == (32, 64, 16, 0, 1)
+    assert (small.baseM, small.baseN, small.baseK, order.iterateOrder) == (32, 64, 16, 1)
     assert (apart.M, apart.N, apart.Ka, apart.Kb) == (10, 20, 40, 50)
     assert (apart.singleCoreM, apart.singleCoreN, apart.singleCoreK) == (10, 20, 30)
     assert open_shape.baseM == open_shape.baseN == 128 <= min(open_shape.singleCoreM, open_shape.singleCoreN)
@@ -141,6 +143,23 @@ def test_the_splits_that_the_vendors_samples_rely_on_are_the_vendors(tile):
     assert [(t.usedCoreNum, t.singleCoreM, t.singleCoreN) for t in tilings] == list(wanted.values())
 
 
+def test_base_blocks_steps_and_order_are_the_vendors(tile):
+    """The first is in the README of the vendor's `matmul_high_performance`. Its tiling library gives the others."""
+    turned_b = f"SetBType {GM} {ND} {HALF} 1"
+    wanted = {
+        product(2048, 1536, 8192, f"{turned_b} SetFixSplit 128 256 64"): (128, 256, 64, 1, 1, 2, 4, 4, 8, 0),
+        product(512, 512, 128): (128, 256, 64, 4, 2, 2, 2, 8, 4, 0),
+        product(128, 4096, 1024): (128, 256, 64, 1, 1, 16, 2, 16, 4, 1),
+        product(4096, 64, 1024): (512, 64, 32, 1, 1, 1, 32, 2, 32, 0),
+        product(1403, 1539, 2100, chip="950"): (256, 256, 64, 1, 1, 3, 1, 6, 2, 0),
+        product(2048, 2048, 1024, element=INT8): (128, 256, 128, 1, 1, 1, 1, 2, 2, 0),
+        product(8192, 8192, 8192, "SetFixSplit 64 64 64"): (64, 64, 256, 1, 1, 4, 1, 8, 2, 0),
+        product(-1, -1, 4096, "SetOrgShape 4096 4096 4096 4096 SetDim 24"): (128, 256, 64, 1, 1, 4, 4, 8, 8, 0),
+    }
+    names = "baseM baseN baseK stepM stepN stepKa stepKb depthA1 depthB1 iterateOrder".split()
+    assert [tuple(getattr(t, name) for name in names) for t in tile(*wanted)] == list(wanted.values())
+
+
 def test_each_schedule_gets_the_blocks_that_it_needs(tile):
     m_first, n_first, *threes = tile(
         product(512, 512, 32, "SetMatmulConfigParams 1 0 1 1 0"),
@@ -149,7 +168,7 @@ def test_each_schedule_gets_the_blocks_that_it_needs(tile):
         product(1000, 512, 192, "SetDim 24 SetMatmulConfigParams 1 0 2 0 0"),
         product(1000, 512, 500, "SetDim 24 EnableMultiCoreSplitK 1 SetMatmulConfigParams 1 0 2 0 0"),
     )
-    assert (m_first.stepN, n_first.stepM) == (2, 2)
+    assert m_first.stepN >= 2 and n_first.stepM >= 2
     assert all(t.baseK == 32 and 2 * t.baseM * t.baseN * 4 <= L0C["a2"] for t in (m_first, n_first))
     for t in threes:
         assert t.stepM == ceil_div(t.singleCoreM, t.baseM) <= 3 and t.depthA1 == t.stepM * t.stepKa
@@ -202,5 +221,5 @@ def test_setters_refuse_what_the_vendors_refuse(tile):
 def test_the_getters_describe_the_last_tiling(built, tmp_path, capfd):
     record_built(built, tmp_path / "t.asm", Run([]))
     single, cores, batch_cores, base = [128, 64, 32], [6, 2, 3], [1, 1, 1, 1, 1], [64, 64, 32]
-    space = [2 * 64 * 32 * 2, 64 * 64 * 4, 0]
+    space = [(256 + 192) * 32 * 2, 64 * 64 * 4, 0]  # L1 holds both matrices, in whole base blocks
     assert list(map(int, capfd.readouterr().out.split())) == [*single, *cores, *batch_cores, *base, *space, 1, 0, 200]

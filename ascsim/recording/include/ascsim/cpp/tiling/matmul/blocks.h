@@ -1,40 +1,14 @@
 // How one core's share of a product is cut into base blocks for L0, and how many of them L1 holds.
 #pragma once
 
-#include "ascsim/cpp/tiling/matmul/request.h"
+#include "ascsim/cpp/tiling/matmul/caches.h"
 
 namespace ascsim::matmul_host {
 
-// The base blocks of one matrix in L1.
-struct Cache {
-    int64_t across = 1;   // in M or N: `stepM`, `stepN`
-    int64_t along_k = 1;  // `stepKa`, `stepKb`
-    int64_t buffers = 1;
-
-    int64_t depth() const { return across * along_k * buffers; }
-};
-
 struct Blocks {
     Sizes base;
-    Cache a, b;
+    Caches caches;
 };
-
-// The bytes of one base block of A in L1, with its padding and its scales.
-inline int64_t l1_bytes_of_a(const Request& r, Sizes base) {
-    int64_t scales = r.is_mx ? round_up(base.m, 32) * base.k / 32 : 0;
-    return (r.a.is_in_l1() ? 0 : r.a.bytes(round_up(base.m, r.units().m) * base.k)) + scales;
-}
-
-inline int64_t l1_bytes_of_b(const Request& r, Sizes base) {
-    int64_t scales = r.is_mx ? round_up(base.n, 32) * base.k / 32 : 0;
-    return (r.b.is_in_l1() ? 0 : r.b.bytes(round_up(base.n, r.units().n) * base.k)) + scales;
-}
-
-inline int64_t l1_bytes_of_bias(const Request& r, Sizes base) {
-    return r.has_bias && !r.bias.is_in_l1() ? r.bias.bytes(base.n) : 0;
-}
-
-inline int64_t l1_bytes_of_scale_vector(const Request& r, Sizes base) { return r.has_scale_vector ? 8 * base.n : 0; }
 
 class BlockCutter {
 public:
@@ -42,7 +16,7 @@ public:
 
     Blocks cut() const {
         check_fixed_bases();
-        Sizes base = largest_base();
+        Sizes base = preferred_base();
         while (!fits(base)) {
             if (!shrink(base)) throw NoTiling{"no base block fits the buffers"};
         }
@@ -51,7 +25,7 @@ public:
             bool fits_twice = fits(base) && l0a_buffers(base) == 2 && l0b_buffers(base) == 2;
             if (!fits_twice) throw NoTiling{"the outer product needs all of K in one base block"};
         }
-        return cached(base);
+        return {base, cached(base)};
     }
 
     // Two if L0A holds a base block twice.
@@ -93,7 +67,6 @@ private:
         const Request& r = request_;
         Sizes base{r.m.base, r.n.base, UNSET}, least = least_base();
         int64_t results = r.space.l0c / 4;
-        if (r.k.base != UNSET) base.k = round_up(std::min(r.k.base, single_.k), units_.k);
         if (base.n == UNSET) {
             int64_t limit = std::min(WIDEST_BASE, results / std::max(base.m, least.m));
             base.n = largest_part(r.n, single_.n, units_.n, limit);
@@ -102,13 +75,24 @@ private:
             int64_t limit = std::min(WIDEST_BASE, results / base.n);
             base.m = std::max(least.m, largest_part(r.m, single_.m, units_.m, limit));
         }
-        if (base.k == UNSET) {
-            Sizes slice{base.m, base.n, units_.k};
-            int64_t slices = std::min(r.space.l0a / l0a_bytes(slice), r.space.l0b / l0b_bytes(slice)) / 2;
-            base.k = largest_part(r.k, single_.k, units_.k, slices * units_.k);
-        }
-        base.k = std::max(base.k, least.k);
+        Sizes slice{base.m, base.n, units_.k};
+        int64_t slices = std::min(r.space.l0a / l0a_bytes(slice), r.space.l0b / l0b_bytes(slice)) / 2;
+        base.k = std::max(largest_part(r.k, single_.k, units_.k, slices * units_.k), least.k);
         return base;
+    }
+
+    // The vendor's choice, in whole units. The special schedules, and ranges for the sides, have a search of our own.
+    Sizes preferred_base() const {
+        const Request& r = request_;
+        bool has_range = r.m.most_base > 0 || r.n.most_base > 0 || r.k.most_base > 0;
+        if (r.is_n_buffer_33() || r.is_outer_product() || has_range) return largest_base();
+        std::optional<Sizes> base = has_standard_base(r) ? standard_base(r, single_) : BaseSearch(r, single_).best();
+        if (!base) return largest_base();
+        auto side = [](const Axis& axis, int64_t length, int64_t unit) {
+            return axis.base != UNSET ? axis.base : round_up(length, unit);
+        };
+        int64_t k = base->k < single_.k ? std::max(base->k / units_.k, int64_t(1)) * units_.k : base->k;
+        return {side(r.m, base->m, units_.m), side(r.n, base->n, units_.n), round_up(k, units_.k)};
     }
 
     bool fits_l0(Sizes base) const {
@@ -119,7 +103,7 @@ private:
                results * 4 * base.m * base.n <= r.space.l0c && fits_bias_table;
     }
 
-    bool fits(Sizes base) const { return fits_l0(base) && l1_bytes(least_cached(base)) <= request_.space.l1; }
+    bool fits(Sizes base) const { return fits_l0(base) && fits_l1(base, least_cached(base)); }
 
     // Makes one free side smaller. Returns false if there is none.
     bool shrink(Sizes& base) const {
@@ -139,40 +123,41 @@ private:
         if (!fits_l0({base.m, base.n, least.k})) {
             return l0a_bytes({base.m, base.n, least.k}) > r.space.l0a ? halve_m() : halve_n() || halve_m();
         }
-        if (r.k.base == UNSET && !r.is_outer_product() && halve_k()) return true;
+        if (!r.is_outer_product() && halve_k()) return true;
         if (l0a_bytes(base) > l0b_bytes(base)) return halve_m() || halve_n() || halve_k();
         return halve_n() || halve_m() || halve_k();
     }
 
-    int64_t l1_bytes(const Blocks& blocks) const {
-        return blocks.a.depth() * l1_bytes_of_a(request_, blocks.base) +
-               blocks.b.depth() * l1_bytes_of_b(request_, blocks.base) + l1_bytes_of_bias(request_, blocks.base) +
-               l1_bytes_of_scale_vector(request_, blocks.base);
+    bool fits_l1(Sizes base, const Caches& caches) const {
+        return l1_bytes(request_, base, caches) <= request_.space.l1;
     }
 
     // The fewest base blocks in L1 that the schedule works with.
-    Blocks least_cached(Sizes base) const {
+    Caches least_cached(Sizes base) const {
         Sizes count{ceil_div(single_.m, base.m), ceil_div(single_.n, base.n), ceil_div(single_.k, base.k)};
-        if (request_.is_n_buffer_33()) return {base, {count.m, count.k, 1}, {1, count.k, 1}};
-        Blocks blocks{base, {}, {}};
-        if (request_.is_outer_product() && is_m_first()) blocks.b.across = std::min<int64_t>(count.n, 2);
-        if (request_.is_outer_product() && !is_m_first()) blocks.a.across = std::min<int64_t>(count.m, 2);
-        return blocks;
+        if (request_.is_n_buffer_33()) return {Cache{count.m, count.k, 1}, Cache{1, count.k, 1}};
+        Caches caches;
+        if (request_.is_outer_product() && is_m_first()) caches[B].across = std::min<int64_t>(count.n, 2);
+        if (request_.is_outer_product() && !is_m_first()) caches[A].across = std::min<int64_t>(count.m, 2);
+        return caches;
     }
 
-    // Takes as much of K at once as half of L1 holds. Kernels count on the rest for buffers of their own, and for
-    // other Matmul objects.
-    Blocks cached(Sizes base) const {
-        Blocks least = least_cached(base);
+    Caches cached(Sizes base) const {
+        Caches least = least_cached(base);
         if (request_.is_n_buffer_33()) return least;
-        auto with = [&](int64_t along_k, int64_t buffers) {
-            return Blocks{base, {least.a.across, along_k, buffers}, {least.b.across, along_k, buffers}};
-        };
-        int64_t whole_k = ceil_div(single_.k, base.k), half = request_.space.l1 / 2;
-        if (l1_bytes(with(whole_k, 1)) <= half) return with(whole_k, 1);
-        int64_t steps = 1;
-        while (2 * steps < whole_k && l1_bytes(with(2 * steps, 2)) <= half) steps *= 2;
-        return whole_k > 1 && l1_bytes(with(steps, 2)) <= request_.space.l1 ? with(steps, 2) : least;
+        CacheSearch search(request_, single_, base);
+        Caches caches = has_standard_base(request_) ? search.in_halves(single_.k) : search.best();
+        for (Side side : {A, B}) caches[side].across = std::max(caches[side].across, least[side].across);
+        return fits_l1(base, caches) ? with_runs_in_step(base, caches) : least;
+    }
+
+    // The MDL template needs that one matrix's number of loads along K divides the other's.
+    Caches with_runs_in_step(Sizes base, Caches caches) const {
+        int64_t of_a = ceil_div(single_.k, caches[A].along_k * base.k),
+                of_b = ceil_div(single_.k, caches[B].along_k * base.k);
+        if (of_a % of_b && of_b % of_a)
+            caches[A].along_k = caches[B].along_k = std::min(caches[A].along_k, caches[B].along_k);
+        return caches;
     }
 
     const Request& request_;

@@ -52,7 +52,8 @@ inline TCubeTiling plan(const Request& r) {
     auto [single, cores] = CoreSplitter(r).split();
     check_batch(r, single);
     BlockCutter cutter(r, single);
-    auto [base, a, b] = cutter.cut();
+    auto [base, caches] = cutter.cut();
+    auto [a, b] = caches;
 
     TCubeTiling t;
     t.usedCoreNum = cores;
@@ -63,7 +64,7 @@ inline TCubeTiling plan(const Request& r) {
     std::tie(t.stepN, t.stepKb, t.depthB1) = std::tuple(b.across, b.along_k, b.depth());
     std::tie(t.dbL0A, t.dbL0B, t.dbL0C) = std::tuple(cutter.l0a_buffers(base), cutter.l0b_buffers(base), 1);
     t.isBias = r.has_bias;
-    t.iterateOrder = r.config.traverse == api::MatrixTraverse::FIRSTN;
+    t.iterateOrder = keeps_a(r, single, base, caches);
     t.mxTypePara = r.is_mx ? 0x01010101 : 0;  // scales are loaded in step with their matrices
     write_batch(r, t);
     write_used_space(r, base, t);

@@ -10,7 +10,8 @@ namespace ascsim::matmul_host {
 namespace api = ::matmul_tiling;
 
 constexpr int64_t UNSET = -1;
-constexpr int64_t FRACTAL = 16;       // rows of a fractal
+constexpr int64_t FRACTAL = 16;  // rows of a fractal
+constexpr int64_t FRACTAL_BYTES = 512;
 constexpr int64_t WIDEST_BASE = 256;  // the columns of biases that the bias table of A2 holds
 
 constexpr int64_t ceil_div(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
