@@ -9,6 +9,8 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +21,35 @@ from interpreter.checks.auto_sync import pipes_awaited
 from interpreter.chip.core import Core, PipeState
 from interpreter.memory import clocks
 from interpreter.memory.clocks import FOREIGN, PIPE_INDEX, SCALAR, Clock
-from interpreter.timing.work import Work
+from interpreter.timing.work import Role, Work
 
 NO_EVENT = -1
 _RECENT = 8  # calls of a pipe. Older ones are taken to be done
+_MOST_SENT = 32  # signals of a pipe whose clocks are kept
+_SIGNAL = Role.SIGNAL  # an enum is slow to look into
 _conflict = lru_cache(maxsize=16384)(Work.conflicts_with)
+
+
+class Repeat(NamedTuple):
+    """The events at the end of a log, and how many copies of them are to follow."""
+
+    start: int
+    end: int
+    copies: int
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
+    def added(self) -> int:
+        return self.length * self.copies
+
+
+def _extend(column: array[int], last: Array, stride: Array | int, copies: int) -> None:
+    """Adds copies of its `last` entries, each a `stride` further than the one before."""
+    numbers = np.arange(1, copies + 1, dtype=last.dtype)[:, None]
+    column.frombytes((last + numbers * stride).astype(last.dtype, copy=False).tobytes())
 
 
 class Lane:
@@ -78,17 +104,50 @@ class EventLog:
         first = self.awaited[event]
         return [] if first == NO_EVENT else [first, *self.also_awaited.get(event, ())]
 
+    def is_like_the_events_before(self, repeat: Repeat) -> bool:
+        """Whether they do the same, and each waits for events that lie equally far back."""
+        start, length = repeat.start, repeat.length
+        earlier, later = slice(start - length, start), slice(start, None)
+        if self.works[earlier] != self.works[later] or self.lines[earlier] != self.lines[later]:
+            return False
+        awaited = np.array(self.awaited[earlier])
+        further = self._further_waits_since(start - length)
+        moved = {event + length: [each + length for each in others] for event, others in further if event < start}
+        return np.array_equal(awaited + length * (awaited != NO_EVENT), self.awaited[later]) and moved == dict(
+            self._further_waits_since(start)
+        )
+
+    def add_copies(self, repeat: Repeat) -> None:
+        """Each address goes on by as much as it differs from that before. The lanes are left to their writers."""
+        start, _, copies = repeat
+        addresses = np.array(self.addresses[start - repeat.length :]).reshape(2, -1)
+        awaited, further = np.array(self.awaited[start:]), self._further_waits_since(start)
+        self.works += self.works[start:] * copies
+        self.lines += self.lines[start:] * copies
+        _extend(self.addresses, addresses[1], addresses[1] - addresses[0], copies)
+        _extend(self.awaited, awaited, np.intc(repeat.length) * (awaited != NO_EVENT), copies)
+        if further:
+            for shift in range(repeat.length, repeat.added + 1, repeat.length):
+                self.also_awaited.update(
+                    {event + shift: [each + shift for each in others] for event, others in further}
+                )
+
+    def _further_waits_since(self, start: int) -> list[tuple[int, list[int]]]:
+        """For a `start` at which no call was in a queue."""
+        return list(takewhile(lambda each: each[0] >= start, reversed(self.also_awaited.items())))
+
 
 class LaneWriter:
     """Adds the events of one pipe."""
 
     def __init__(self, log: EventLog, writers: dict[int, list[LaneWriter]], state: PipeState) -> None:
-        self._log, self._writers, self._state = log, writers, state
+        self.log, self._writers, self._state = log, writers, state
         self._machine = state.core.machine
         self._lane = Lane(state.core.position, state.pipe)
         self._ticks = array("q")  # at which its events have run
         self._clock: Clock = clocks.at_tick(0)  # what its events so far have waited for
         self._flagged = 0
+        self._sent: dict[int, Clock] = {}  # by the tick of a recent signal, what that had waited for
         self._auto_synced = [PIPE_INDEX[pipe] for pipe in pipes_awaited(state.core, state.pipe) if pipe is not Pipe.S]
         log.lanes.append(self._lane)
 
@@ -100,32 +159,47 @@ class LaneWriter:
         return writers[core.index]
 
     def issue(self, work: Work, line: int, address: int = 0) -> int:
-        log, event = self._log, len(self._log.works)
+        log = self.log
+        event = len(log.works)
         log.works.append(work)
         log.lines.append(line)
         log.addresses.append(address)
         log.awaited.append(NO_EVENT)
         self._lane.events.append(event)
         if self._state.queue:
-            self._state.submit(partial(self._run, event), line, self._machine.tick)
+            self._state.submit(partial(self._run, event, work), line, self._machine.tick)
         else:
-            self._run(event)
+            self._run(event, work)
         return event
 
-    def _run(self, event: int) -> None:
+    def count_since(self, event: int) -> int:
+        return len(self._lane.events) - bisect_left(self._lane.events, event)
+
+    def add_copies(self, repeat: Repeat) -> None:
+        """Clocks name the last two passes by their ticks, so those go to the last two copies."""
+        if count := self.count_since(repeat.start):
+            _extend(self._lane.events, np.array(self._lane.events[-count:]), repeat.length, repeat.copies)
+            at = len(self._ticks) - 2 * count
+            self._ticks[at:at] = self._ticks[at : at + 1] * (count * repeat.copies)
+
+    def _run(self, event: int, work: Work) -> None:
         state = self._state
         if state.clock is not self._clock or state.flagged != self._flagged:
             for other in self._newly_awaited():
-                self._log.add_wait(event, other)
+                self.log.add_wait(event, other)
             self._clock, self._flagged = state.clock, state.flagged
         if self._auto_synced:
             self._add_auto_sync(event)
-        self._machine.tick += 1
-        self._ticks.append(self._machine.tick)
+        self._machine.tick = tick = self._machine.tick + 1
+        self._ticks.append(tick)
+        if work.role is _SIGNAL:
+            if len(self._sent) > _MOST_SENT:
+                self._sent.clear()
+            self._sent[tick] = state.clock
 
     def _add_auto_sync(self, event: int) -> None:
         """Makes an event wait for the latest calls that it conflicts with, as the vendor's compiler would."""
-        log, is_raw = self._log, self._machine.program.source.is_raw
+        log, is_raw = self.log, self._machine.program.source.is_raw
         work = log.works[event]
         if not (work.reads or work.writes) or is_raw(log.lines[event]):
             return
@@ -142,9 +216,13 @@ class LaneWriter:
         now, own = state.clock, self._writers[state.core.index]
         if state.index != SCALAR and now is own[SCALAR]._clock:
             return  # a barrier on all pipes, which the scalar unit has waited at before it issued this call
-        for index in range(FOREIGN):
-            if now[index] > before[index]:
-                yield own[index]._last_up_to(now[index], before[index])
+        if later := [index for index in range(FOREIGN) if now[index] > before[index]]:
+            # What the latest signal had itself waited for needs no wait of its own.
+            latest = max(later, key=now.__getitem__) if later[1:] else later[0]
+            implied = own[latest]._sent.pop(now[latest], before)
+            for index in later:
+                if now[index] > implied[index]:
+                    yield own[index]._last_up_to(now[index], before[index])
         if state.flagged != self._flagged:
             yield own[PIPE_INDEX[Pipe.M if state.pipe is Pipe.FIX else Pipe.FIX]]._last_up_to(state.flagged, 0)
         if now[FOREIGN] is not before[FOREIGN]:

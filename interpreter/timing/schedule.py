@@ -11,6 +11,8 @@ from array import array
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from interpreter.timing.memory_system import MemorySystem
 from interpreter.timing.work import Work
 
 _NOT_YET = -1.0
+_CHUNK = 1024  # events of a lane whose columns are gathered at once
 
 
 @dataclass
@@ -71,7 +74,7 @@ class _Scheduler:
 
     def __init__(self, schedule: Schedule, memory: MemorySystem) -> None:
         self._schedule, self._memory = schedule, memory
-        self._costs: dict[Work, tuple[float, float, bool]] = {}
+        self._cost = cache(self._cost_of)
         self._runnable: list[Iterator[int | float]] = []
         self._waiting: dict[int, list[Iterator[int | float]]] = {}  # by the event
         self._in_order: list[tuple[float, int, Iterator[int | float]]] = []  # a heap
@@ -86,17 +89,15 @@ class _Scheduler:
     def run(self) -> None:
         for _ in range(blocks_at_once(self._schedule.log, self._schedule.chip)):
             self._start_block(0.0)
-        turns = 0
-        while self._runnable or self._in_order:
-            lane = self._runnable.pop() if self._runnable else heapq.heappop(self._in_order)[2]
-            turns += 1
-            if turns % 65536 == 0:
-                report_progress("timing")
+        runnable, waiting, in_order, turns = self._runnable, self._waiting, self._in_order, 0
+        while runnable or in_order:
+            lane = runnable.pop() if runnable else heapq.heappop(in_order)[2]
             wanted = next(lane, None)
             if type(wanted) is int:
-                self._waiting.setdefault(wanted, []).append(lane)
+                waiting.setdefault(wanted, []).append(lane)
             elif wanted is not None:
-                heapq.heappush(self._in_order, (wanted, turns, lane))
+                turns += 1
+                heapq.heappush(in_order, (wanted, turns, lane))
         assert not self._waiting, "blocks that wait for each other all have a core"
 
     def _start_block(self, time: float) -> None:
@@ -105,40 +106,54 @@ class _Scheduler:
             self._schedule.block_starts[block] = time
             self._runnable += [self._lane(lane, time) for lane in reversed(self._blocks[block])]
 
-    def _cost(self, work: Work) -> tuple[float, float, bool]:
-        self._costs[work] = *cost_of(work, self._schedule.chip), work.in_global_memory is not None
-        return self._costs[work]
+    def _cost_of(self, work: Work) -> tuple[float, float, Work | None]:
+        """The last is the work again, if it is a transfer."""
+        return *cost_of(work, self._schedule.chip), work if work.in_global_memory else None
+
+    def _columns(self, events: array[int]) -> Iterator[tuple[int, int, float, int, tuple[float, float, Work | None]]]:
+        """Yields each event, the scalar event before it, the cycles to issue it after that, its wait, and its cost."""
+        schedule, log = self._schedule, self._schedule.log
+        report_progress("timing")
+        at = np.frombuffer(events, np.intc)
+        scalars, calls, awaited = (
+            np.frombuffer(column, np.intc)[at] for column in (schedule.issued_after, schedule.calls_since, log.awaited)
+        )
+        costs = list(map(self._cost, map(log.works.__getitem__, events)))
+        return zip(events, scalars.tolist(), (calls * schedule.chip.issue_cycles).tolist(), awaited.tolist(), costs)
 
     def _lane(self, lane: Lane, began: float) -> Iterator[int | float]:
-        schedule, log, costs, waiting = self._schedule, self._schedule.log, self._costs, self._waiting
-        issued_after, calls_since, awaited = schedule.issued_after, schedule.calls_since, log.awaited
+        schedule, log, waiting, runnable = self._schedule, self._schedule.log, self._waiting, self._runnable
         readies, starts, ends, dones = schedule.ready, schedule.start, schedule.end, schedule.done
-        issue_cycles, flag_cycles = schedule.chip.issue_cycles, schedule.chip.flag_cycles
+        also_awaited, flag_cycles, transfer = log.also_awaited, schedule.chip.flag_cycles, self._memory.transfer
         shares_l1 = lane.pipe is Pipe.MTE2 and lane.position in self._reading_l1
-        free = done = began
-        for event in lane.events:
-            scalar = issued_after[event]
-            if scalar != NO_EVENT and dones[scalar] < 0:
-                yield scalar
-            issued = (began if scalar == NO_EVENT else ends[scalar]) + calls_since[event] * issue_cycles
-            readies[event] = start = issued if issued > free else free
-            if awaited[event] != NO_EVENT:
-                for other in log.awaited_by(event):
-                    if dones[other] < 0:
-                        yield other
-                    start = max(start, dones[other] + flag_cycles)
-            work = log.works[event]
-            busy, latency, is_transfer = costs.get(work) or self._cost(work)
-            if is_transfer:
+        free = done = scalar_end = began
+        last_scalar = NO_EVENT
+        chunks = (self._columns(lane.events[at : at + _CHUNK]) for at in range(0, len(lane.events), _CHUNK))
+        for event, scalar, issuing, other, (busy, latency, transferred) in chain.from_iterable(chunks):
+            if scalar != last_scalar:
+                if dones[scalar] < 0:
+                    yield scalar
+                last_scalar, scalar_end = scalar, ends[scalar]
+            start = scalar_end + issuing
+            if start < free:
+                start = free
+            readies[event] = start
+            if other != NO_EVENT:
+                for each in (other, *also_awaited[event]) if event in also_awaited else (other,):
+                    if dones[each] < 0:
+                        yield each
+                    if dones[each] + flag_cycles > start:
+                        start = dones[each] + flag_cycles
+            if transferred:
                 yield float(start)
-                free = self._memory.transfer(work, log.addresses[event], start, busy, shares_l1)
+                free = transfer(transferred, log.addresses[event], start, busy, shares_l1)
             else:
                 free = start + busy
             if free + latency > done:
                 done = free + latency
             starts[event], ends[event], dones[event] = start, free, done
             if event in waiting:
-                self._runnable += waiting.pop(event)
+                runnable += waiting.pop(event)
         yield from self._end_lane(lane.position.block_idx)
 
     def _end_lane(self, block: int) -> Iterator[float]:
