@@ -20,6 +20,7 @@ FLOAT, HALF, INT8, INT4, FP8, FP4, STRING = 0, 1, 2, 29, 35, 37, 13
 BITS = {FLOAT: 32, HALF: 16, INT8: 8, INT4: 4, FP8: 8, FP4: 4}
 L1 = {"a2": 512 * 1024 - 256, "950": 512 * 1024}
 L0C = {"a2": 128 * 1024, "950": 256 * 1024}
+BIAS_TABLE = {"a2": 1024, "950": 4096}
 L0AB = 64 * 1024
 
 
@@ -96,7 +97,7 @@ def test_random_products_get_tilings_within_the_constraints(tile):
         assert not case.is_mx or (t.baseK % 64 == 0 and t.rest[-1] == 0x01010101), case
         of_a, of_b = t.baseM * t.baseK * bits // 8, t.baseN * t.baseK * bits // 8
         assert of_a * t.dbL0A <= L0AB and of_b * t.dbL0B <= L0AB and t.baseM * t.baseN * 4 * t.dbL0C <= case.l0c, case
-        assert t.isBias == case.has_bias and t.baseN * 4 <= 1024, case
+        assert t.isBias == case.has_bias and case.has_bias * t.baseN * 4 <= BIAS_TABLE[case.chip], case
 
         assert t.depthA1 / (t.stepM * t.stepKa) in (1, 2) and t.depthB1 / (t.stepN * t.stepKb) in (1, 2), case
         loads_of_a, loads_of_b = (ceil_div(t.singleCoreK, t.baseK * steps) for steps in (t.stepKa, t.stepKb))
