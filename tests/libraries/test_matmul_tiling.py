@@ -157,7 +157,7 @@ def test_base_blocks_steps_and_order_are_the_vendors(tile):
         product(8192, 8192, 8192, "SetFixSplit 64 64 64"): (64, 64, 256, 1, 1, 4, 1, 8, 2, 0),
         product(-1, -1, 4096, "SetOrgShape 4096 4096 4096 4096 SetDim 24"): (128, 256, 64, 1, 1, 4, 4, 8, 8, 0),
     }
-    names = "baseM baseN baseK stepM stepN stepKa stepKb depthA1 depthB1 iterateOrder".split()
+    names = ["baseM", "baseN", "baseK", "stepM", "stepN", "stepKa", "stepKb", "depthA1", "depthB1", "iterateOrder"]
     assert [tuple(getattr(t, name) for name in names) for t in tile(*wanted)] == list(wanted.values())
 
 
