@@ -76,6 +76,22 @@ __global__ __cube__ void block_by_block(OPERANDS) {
     square.End();
 }
 
+constexpr MatmulConfig FLAGGED = [] {
+    MatmulConfig config = CFG_MDL;
+    config.enUnitFlag = true;
+    return config;
+}();
+
+__global__ __cube__ void under_unit_flags(OPERANDS) {
+    TPipe pipe;
+    MatmulImpl<InGm<half>, InGm<half>, InGm<float>, InGm<float>, FLAGGED> product;
+    product.Init(&given.tiling, &pipe);
+    set_operands(product, PASSED);
+    if (given.option) product.Iterate();
+    while (product.Iterate(given.option)) product.GetTensorC(in_gm<float>(c));
+    product.End();
+}
+
 __global__ __cube__ void misused(OPERANDS) {
     TPipe pipe;
     MatmulImpl<InGm<half>, InGm<half>, InGm<float>> product;

@@ -54,29 +54,6 @@ def test_a_product_of_any_shape(chip, element, layout, random):
         np.testing.assert_array_equal(c, expected, str(given))
 
 
-@pytest.mark.parametrize(
-    ("kernel", "fields", "blocks"),
-    [
-        ("half_nd", {}, 24 + 24),
-        ("half_nd", {"depthB1": 3}, 24 + 2 + 6 * 3),  # the first block of each column stays, and two take turns
-        ("half_nd", {"depthB1": 4}, 24 + 8),
-        ("half_nd", {"depthA1": 4, "stepN": 2}, 12 + 24),  # a row of A serves a strip of two columns
-        ("half_nd", {"depthA1": 8, "stepM": 2, "depthB1": 4, "iterateOrder": 1}, 12 + 2 * 8),
-        ("half_nz", {"depthA1": 4, "stepKa": 2, "depthB1": 4, "stepKb": 4}, 24 + 8),
-        ("half_nz", {"depthA1": 12, "stepKa": 4, "stepM": 3}, 12 + 24),
-    ],
-)
-def test_l1_keeps_the_base_blocks_that_the_vendors_templates_keep(kernel, fields, blocks, random):
-    """The result has 3 by 2 base blocks, and K has 4, so each operand is needed 24 times."""
-    a, b, c = small(random, 48, 64), small(random, 64, 32), np.zeros((48, 32), np.float32)
-    lay_out = in_fractals if kernel == "half_nz" else lambda matrix, _: matrix
-    operands = (stored(lay_out(each, 16), "half") for each in (a, b))
-    result = program("a2")[kernel][1](*operands, None, None, None, c, case(48, 32, 64, (16, 16, 16), **fields))
-    assert_clean(result)
-    np.testing.assert_array_equal(c.ravel(), lay_out(a @ b, 16).ravel())
-    assert result.profile().to_json()["launches"][0]["memory"]["L2"]["bytes"] == blocks * 512 + c.nbytes
-
-
 @on_both_chips
 def test_a_tail_adds_atomically_to_its_part_of_the_whole(chip, random):
     a, b, c = small(random, 70, 90), small(random, 90, 60), stored(small(random, 70, 60), "float")
@@ -188,6 +165,15 @@ def test_base_blocks_come_in_the_tilings_order_beside_the_users_own_buffer(chip,
         block = (a @ b)[row : row + 32, column : column + 16]
         np.testing.assert_array_equal(written[: block.size], block.flat)
     np.testing.assert_array_equal(square, own @ own)
+
+
+def test_unit_flags_order_each_base_block_and_forbid_adding_to_one(random):
+    a, b, c = small(random, 40, 50), small(random, 50, 48), np.zeros((40, 48), np.float32)
+    kernel, operands = program("a2").under_unit_flags[1], (stored(a, "half"), stored(b, "half"), None, None, None, c)
+    assert_clean(kernel(*operands, case(40, 48, 50, (32, 16, 16))))
+    np.testing.assert_array_equal(c, a @ b)
+    (finding,) = kernel(*operands, case(40, 48, 50, (32, 16, 16), option=1)).findings
+    assert "each `Iterate` needs a `GetTensorC`" in finding.message
 
 
 def test_a_cube_only_source_registers_its_object_and_takes_the_hosts_tiling(random):

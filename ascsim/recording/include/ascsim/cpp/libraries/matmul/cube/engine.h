@@ -58,7 +58,8 @@ public:
     }
 
     // Computes the next base block, into `own_sums` if the kernel manages L0C. Returns false if there is none.
-    // Only a caller that `stores_each` block once may have unit flags take the place of events.
+    // Unit flags take the place of events only if each block is stored once: the caller says so, or the kernel has
+    // promised it by turning them on for the MDL template, which has them off by default.
     bool iterate(bool adds_to_last = false, char* own_sums = nullptr, bool stores_each = false) {
         if (!has_begun()) begin();
         if (adds_to_last) job.inputs[BIAS].is_set = false;
@@ -74,8 +75,13 @@ public:
         if (!sums_)
             fail("constraint", "C lies at CO1, so `Iterate` needs a tensor for it", "pass one as the second operand");
         if (!is_wanted()) return true;
-        has_unit_flags_ = kind.config.enUnitFlag &&
-                          (kind.result.memory == Hardware::L0C || (stores_each && !adds_to_last && is_plain()));
+        if (adds_to_last && awaits_flagged_store_) {
+            fail("constraint", "with `enUnitFlag`, each `Iterate` needs a `GetTensorC` before the next adds to it",
+                 "turn `enUnitFlag` off");
+        }
+        awaits_flagged_store_ = kind.config.enUnitFlag && kind.result.memory != Hardware::L0C &&
+                                (stores_each || kind.config.doMultiDataLoad) && !adds_to_last && is_plain();
+        has_unit_flags_ = awaits_flagged_store_ || (kind.config.enUnitFlag && kind.result.memory == Hardware::L0C);
         if (!(std::exchange(cube_->has_unit_flags[buffer_], has_unit_flags_) && has_unit_flags_))
             cube_->sums[buffer_].take();
         Steps{kind, tiling, operands, *cube_, tile_, sums_, has_unit_flags_}.run(adds_to_last, job.inputs[BIAS].is_set);
@@ -103,6 +109,7 @@ public:
         }
         const uint64_t* words = choose_conversion(copy);
         char* target = output.place.start + kind.result.element.bytes(skipped);
+        awaits_flagged_store_ = false;
         if (has_unit_flags_) copy.unitFlag = 3;
         if (!has_unit_flags_) set_and_wait(HardEvent::M_FIX);
         cube_->sums[buffer_].note_read();
@@ -193,6 +200,7 @@ private:
     char* sums_ = nullptr;
     int buffer_ = 0;  // in L0C
     bool has_unit_flags_ = false;
+    bool awaits_flagged_store_ = false;
 };
 
 }  // namespace ascsim::matmul
