@@ -42,7 +42,8 @@ class ChipTiming:
     l2_bandwidth: float = _constant(5.2, 5.2, _SAMPLES)
     l2_bytes: int = _constant(192 << 20, 128 << 20, _SAMPLES)
     line_bytes: int = _constant(512, 512, _SAMPLES)  # the most that one request moves
-    sector_bytes: int = _constant(128, 128, _ASSUMED)  # the least that L2 keeps, or hands out
+    sector_bytes: int = _constant(128, 128, _ASSUMED)  # the least that L2 keeps
+    least_hit_bytes: int = _constant(512, 128, _SAMPLES)  # a shorter row from L2 takes as long as one of these
     alignment_bytes: int = _constant(512, 32, _fitted("data_copy"))  # a row that straddles these pays for both
     gm_latency_us: float = _constant(0.13, 0.13, _MSKPP)
 
@@ -52,6 +53,9 @@ class ChipTiming:
     l1_request_cycles: float = _constant(5.15, 4.7, _fitted("data_copy"))  # into L1
     l1_sharing_cycles: float = _constant(0.7, 0.7, _fitted("gemm_performance"))  # for a line, while L1 is also read
     bypass_cycles: float = _constant(3, 0, _fitted("data_copy"))  # more for a request that goes past L2
+    # The least that a request takes, for each core that loads the same addresses at the same time.
+    same_address_cycles: float = _constant(0.42, 0.13, _fitted("data_copy"))
+    l1_same_address_cycles: float = _constant(0.42, 0.29, _fitted("data_copy"))
 
     # The cube unit, and copies on the chip.
     fractal_cycles: float = _constant(1, 1, _CUBE_PAGE)  # for a product of two fractals
@@ -66,10 +70,10 @@ class ChipTiming:
     latency_cycles: float = _constant(24, 24, _fitted("bank_conflict_ub"))  # until a result on the chip is there
 
     # The 950's vector functions.
-    function_cycles: float = _constant(0, 47, _fitted("softmax_high_performance"))  # to start and to drain
-    barrier_cycles: float = _constant(0, 35, _COST_MODEL)  # taken to be a drain and a start
-    arithmetic_units: int = _constant(0, 2, _COST_MODEL)
-    ub_accesses_a_cycle: int = _constant(0, 2, _COST_MODEL)  # of which one may be a store
+    function_cycles: float = _constant(0, 23, _COST_MODEL)  # to start
+    barrier_cycles: float = _constant(0, 8, _fitted("softmax_high_performance"))  # after all before it are done
+    queued_calls: int = _constant(0, 58, _COST_MODEL)  # that can wait for their operands at once
+    queued_calls_a_cycle: int = _constant(0, 5, _COST_MODEL)
 
     @staticmethod
     def of(product: Product) -> ChipTiming:

@@ -5,10 +5,12 @@ The source is asc-devkit's Vector指令理论性能汇总.md for A2 and A3, and 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from asc_isa.instruction import Overload
 from asc_isa.products import VL, Product
+
+_Figure = TypeVar("_Figure")
 
 
 class Rate(NamedTuple):
@@ -21,7 +23,8 @@ class Rate(NamedTuple):
         return max(self.cycles, VL / element_size / self.most_elements)
 
 
-def _by_name(rates: dict[str, Rate]) -> dict[str, Rate]:
+def by_name(rates: dict[str, _Figure]) -> dict[str, _Figure]:
+    """Takes a table whose keys list several names."""
     return {name: rate for names, rate in rates.items() for name in names.split()}
 
 
@@ -30,7 +33,7 @@ _SPECIAL_FUNCTIONS = """asc_exp asc_log asc_ln asc_sqrt asc_div asc_exp_sub TEXP
 _SORTS = "asc_bitsort asc_mrgsort4 TSORT32 TMRGSORT"
 _SORTING = Rate(16)  # two records of 8 bytes in a cycle
 
-_ON_A2 = _by_name(
+_ON_A2 = by_name(
     {
         _SPECIAL_FUNCTIONS: Rate(most_elements=32),
         _SORTS: _SORTING,
@@ -40,36 +43,60 @@ _ON_A2 = _by_name(
         "asc_repeat_reduce_sum asc_repeat_reduce_max asc_repeat_reduce_min vcadd_accumulate": Rate(7),
     }
 )
-_ON_950 = _by_name(
+_ON_950 = by_name(
     {
         _SPECIAL_FUNCTIONS: Rate(most_elements=16),
         _SORTS: _SORTING,
         "asc_squeeze": Rate(5),
         "asc_unsqueeze": Rate(4),
+        "asc_rint asc_round asc_floor asc_ceil asc_trunc asc_loadalign_deintlv asc_storealign_intlv": Rate(2),
         "asc_gather asc_gather_datablock asc_scatter asc_mull TGATHER TGATHERB TSCATTER": Rate(2),
         "asc_frequency_histogram asc_cumulative_histogram THISTOGRAM": Rate(4),
     }
 )
 _SLOWER_ON_INTEGERS_950 = frozenset(
-    ["asc_add", "asc_add_scalar", "asc_sub", "asc_mul", "asc_mul_scalar", "asc_abs", "asc_neg", "vmula"]
+    ["asc_add", "asc_add_scalar", "asc_sub", "asc_mul", "asc_mul_scalar", "asc_abs", "asc_neg", "vmula", "asc_arange"]
 )
-# These stand for many of the vendor's steps, whose number is assumed.
-_ASSUMED_STEPS = {"vector.functions": 20, "vector.rescale": 4, "vector.composite": 2, "tile.composed": 8, "reg.wide": 8}
-_WIDE_DIVISION = 220  # the vendor's routine has some 125 calls, most of them on integers
+# Other conversions take two cycles.
+_QUICK_CONVERSIONS_950 = frozenset(
+    ["asc_float2half", "asc_float2bfloat16", "asc_half2float", "asc_bfloat162float", "asc_muls"]
+)
+
+# A library call that is one line of the trace stands for the vendor's steps, each a cycle for 256 bytes.
+_STEPS = {
+    "rescale": 3,  # as in AscendDequant: a conversion, a product and a conversion
+    "copy_strided": 1,  # as in Broadcast
+    "fill_strided": 1,
+    "reduce_rows": 2,  # assumed, as are those below
+    "sort_rows": 96,  # 64 elements go through a sort and two merges
+}
+_STEPS_BY_MODULE = {"vector.functions": 20, "tile.composed": 8}
+_NO_WORK = "system.libraries"  # what a library says about the calls around it
+
+
+def _library_steps(overload: Overload) -> int | None:
+    return _STEPS.get(overload.instruction.name) or _STEPS_BY_MODULE.get(overload.instruction.module)
 
 
 def is_assumed(overload: Overload) -> bool:
-    return overload.instruction.module in _ASSUMED_STEPS
+    """Whether it stands for many of the vendor's steps."""
+    return _library_steps(overload) is not None or overload.instruction.module == "reg.wide"
+
+
+def takes_no_time(overload: Overload) -> bool:
+    return overload.instruction.module == _NO_WORK
 
 
 def cycles_a_repeat(overload: Overload, product: Product, element_size: int) -> float:
     """Returns the cycles for 256 bytes of its widest operand: on the 950, those of one of its two units."""
     name = overload.instruction.name
-    if is_assumed(overload):
-        return _WIDE_DIVISION if name == "vdiv_b64" else _ASSUMED_STEPS[overload.instruction.module]
+    if steps := _library_steps(overload):
+        return steps
     if product is not Product.A950:
         is_half_by_blocks = name.startswith("asc_datablock_reduce") and element_size == 2
         return 7 if is_half_by_blocks else _ON_A2.get(name, Rate()).cycles_for(element_size)
-    if name in _SLOWER_ON_INTEGERS_950 and overload.types and not overload.types[0].is_float:
-        return 2
-    return _ON_950.get(name, Rate()).cycles_for(element_size)
+    if name in _ON_950:
+        return _ON_950[name].cycles_for(element_size)
+    if overload.instruction.module == "reg.conversions":
+        return 1 if name in _QUICK_CONVERSIONS_950 else 2
+    return 2 if name in _SLOWER_ON_INTEGERS_950 and overload.types and not overload.types[0].is_float else 1

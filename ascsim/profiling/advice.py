@@ -27,6 +27,10 @@ _OF_LOSSES = {
         "this copy's rows are not aligned in global memory: start them at multiples of {0.alignment_bytes} bytes",
     ),
     Loss.BANK_CONFLICT: ("bank-conflict", "this call's accesses collide in the banks of UB: move or pad a buffer"),
+    Loss.SAME_ADDRESSES: (
+        "same-addresses",
+        "many cores make this copy from the same addresses at once, and take turns: let each begin at another tile",
+    ),
 }
 
 
@@ -91,7 +95,8 @@ def _lost_cycles(launch: LaunchTimes) -> Iterator[Advice]:
         work = log.works[step.event]
         if not step.is_issue:
             took = launch.schedule.end[step.event] - launch.schedule.start[step.event]
-            for loss, cycles in losses_of(work, log.addresses[step.event], took, launch.chip).items():
+            cores = launch.schedule.cores_in_step.get(step.event, 1)
+            for loss, cycles in losses_of(work, log.addresses[step.event], took, cores, launch.chip).items():
                 lost[launch.place(log.lines[step.event]), loss, work.pipe] += cycles
     for (place, loss, pipe), cycles in lost.items():
         others = [use.busiest_us for use in launch.pipes if use.pipe != str(pipe)]

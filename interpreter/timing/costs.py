@@ -10,9 +10,9 @@ from asc_isa.dtypes import F32
 from asc_isa.fractals import boxes
 from asc_isa.products import Pipe, Product, Space
 from asc_isa.timing.chips import ChipTiming
-from asc_isa.timing.vector_rates import cycles_a_repeat
+from asc_isa.timing.vector_rates import cycles_a_repeat, is_assumed, takes_no_time
 from interpreter.plans.regions import Region
-from interpreter.timing.register_costs import Demand, function_cycles
+from interpreter.timing.register_costs import function_cycles, library_function_cycles
 from interpreter.timing.repeats import bank_cycles, repeats_of
 from interpreter.timing.transfers import cycles_a_request, requests_of
 from interpreter.timing.work import Role, Work
@@ -25,6 +25,7 @@ class Cost(NamedTuple):
 
     busy: float = 0  # until the pipe can start its next call
     latency: float = 0  # from then until the result is there for a signal or a barrier
+    overlap: float = 0  # how much of it can run beside a call that it follows by a unit flag
 
 
 class Loss(Enum):
@@ -33,6 +34,7 @@ class Loss(Enum):
     SHORT_ROWS = auto()
     UNALIGNED = auto()
     BANK_CONFLICT = auto()
+    SAME_ADDRESSES = auto()
 
 
 def cost_of(work: Work, chip: ChipTiming) -> Cost:
@@ -43,23 +45,27 @@ def cost_of(work: Work, chip: ChipTiming) -> Cost:
     if work.pipe is Pipe.V:
         return Cost(_vector_cycles(work, chip), 0 if chip.product is Product.A950 else chip.latency_cycles)
     if work.pipe is Pipe.M and len(work.reads) > 1:
-        return Cost(_product_cycles(work, chip), chip.latency_cycles)
+        busy = _product_cycles(work, chip)
+        return Cost(busy, chip.latency_cycles, busy)
     latency = chip.cycles(chip.gm_latency_us) if work.in_global_memory else chip.latency_cycles
-    return Cost(_copy_cycles(work, chip), latency)
+    busy = _copy_cycles(work, chip)
+    return Cost(busy, latency, busy if work.pipe is Pipe.FIX else 0)
 
 
-def losses_of(work: Work, address: int, took: float, chip: ChipTiming) -> dict[Loss, float]:
-    """Returns the cycles that it would save without each, of those that it `took`."""
+def losses_of(work: Work, address: int, took: float, cores: int, chip: ChipTiming) -> dict[Loss, float]:
+    """Returns the cycles that it would save without each, of those that it `took` while `cores` made the same copy."""
     if work.role is Role.WORK and work.pipe is Pipe.V:
         return {Loss.BANK_CONFLICT: _vector_cycles(work, chip) - _vector_cycles(work, chip, with_conflicts=False)}
     if not work.in_global_memory:
         return {}
     requests = requests_of(work.in_global_memory.footprint, address % chip.line_bytes, chip)
     moving, filled = took - chip.copy_cycles, requests.size / chip.line_bytes / requests.number_if_aligned
-    with_long_rows = requests.size / chip.line_bytes * cycles_a_request(work, chip)
+    with_long_rows = requests.size / chip.line_bytes * cycles_a_request(work, cores, chip)
+    alone, together = (cycles_a_request(work, count, chip, is_miss=True) for count in (1, cores))
     return {
         Loss.SHORT_ROWS: max(moving - with_long_rows, 0) if filled <= _SHORT else 0,
         Loss.UNALIGNED: moving * (1 - 1 / requests.straddling),
+        Loss.SAME_ADDRESSES: moving * (1 - alone / together),
     }
 
 
@@ -71,14 +77,18 @@ def _vector_cycles(work: Work, chip: ChipTiming, with_conflicts: bool = True) ->
     if work.call is None:
         return function_cycles(work.passes, chip, with_conflicts)
     reads, writes = ([each for each in side if _is_in_ub(each)] for side in (work.reads, work.writes))
-    if not (reads or writes):
+    if not (reads or writes) or takes_no_time(work.call.overload):
         return 0
     widest = max(reads + writes, key=repeats_of)
     repeats = repeats_of(widest)
     cycles = cycles_a_repeat(work.call.overload, chip.product, widest.dtype.size)
     if chip.product is Product.A950:  # where such a call is a vector function of its own
-        return Demand(repeats * cycles, sum(map(repeats_of, reads)), sum(map(repeats_of, writes))).cycles(chip)
-    return repeats * (max(cycles, bank_cycles(reads, writes, repeats)) if with_conflicts else cycles)
+        loads, stores = (sum(map(repeats_of, side)) for side in (reads, writes))
+        return library_function_cycles(repeats * cycles, loads, stores, chip)
+    # The operands of a library call do not say how the vendor's steps go through the banks.
+    if with_conflicts and not is_assumed(work.call.overload):
+        cycles = max(cycles, bank_cycles(reads, writes, repeats))
+    return repeats * cycles
 
 
 def _is_in_ub(region: Region) -> bool:

@@ -39,8 +39,11 @@ class MemorySystem:
         self.hbm = _Memory(chip.bytes_a_cycle(chip.hbm_bandwidth))
         self.l2 = _Memory(chip.bytes_a_cycle(chip.l2_bandwidth))
 
-    def transfer(self, work: Work, address: int, start: float, busy: float, shares_l1: bool) -> float:
-        """Returns when the pipe is free again. It is `busy` at least that long, for its work on the chip."""
+    def transfer(self, work: Work, address: int, start: float, busy: float, shares_l1: bool, cores: int) -> float:
+        """Returns when the pipe is free again. It is `busy` at least that long, for its work on the chip.
+
+        `cores` is how many make this very transfer at the same time.
+        """
         chip, cache, outside = self._chip, self._cache, work.in_global_memory
         assert outside is not None
         into_line = address % chip.line_bytes
@@ -52,7 +55,7 @@ class MemorySystem:
         if outside.is_written and not work.bypasses_l2:
             cache.change(outside.pointer.buffer, sectors)
         written += cache.write_back() * chip.sector_bytes
-        own = pipe_cycles(work, requests, 0 if outside.is_written else 1 - missing / len(sectors), chip)
+        own = pipe_cycles(work, requests, 0 if outside.is_written else 1 - missing / len(sectors), cores, chip)
         own += shares_l1 * requests.size / chip.line_bytes * chip.l1_sharing_cycles
         return max(
             start + chip.copy_cycles + max(busy, own),

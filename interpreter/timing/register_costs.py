@@ -1,66 +1,93 @@
-"""How long a vector function of the 950 takes. Its calls run out of order, so its busiest unit decides."""
+"""How long a vector function of the 950 takes. Its calls queue in order, and start when operands and a port allow."""
 
 from __future__ import annotations
 
+import heapq
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
-from math import gcd
-from typing import NamedTuple
+from itertools import groupby
 
-from asc_isa.families.sync.pipes import MEM_BAR
-from asc_isa.instruction import Call
-from asc_isa.params import PointerType
-from asc_isa.products import Pipe
+from asc_isa.timing import register_rates as rates
 from asc_isa.timing.chips import ChipTiming
-from asc_isa.timing.vector_rates import cycles_a_repeat
+from interpreter.timing.register_steps import PORT_COUNT, Step, steps_of
 from interpreter.timing.work import Passes
 
-_GROUPS = 8  # of two banks each. A group serves one store in a cycle, and each bank one load
-
-
-class Demand(NamedTuple):
-    """The cycles that calls ask of each kind of unit."""
-
-    arithmetic: float = 0
-    loads: float = 0
-    stores: float = 0
-    barriers: float = 0
-
-    def cycles(self, chip: ChipTiming) -> float:
-        accesses = (self.loads + self.stores) / chip.ub_accesses_a_cycle
-        busiest = max(self.arithmetic / chip.arithmetic_units, accesses, self.stores)
-        return chip.function_cycles + busiest + self.barriers * chip.barrier_cycles
+_SETTLED = 256  # steps, after which a loop is taken to go on at a steady rate
+_Loop = tuple[int, tuple[Step, ...]]
 
 
 def function_cycles(function: tuple[Passes, ...], chip: ChipTiming, with_conflicts: bool = True) -> float:
-    total = [0.0] * len(Demand._fields)
-    for times, calls in function:
-        for unit, cycles in enumerate(_of_pass(calls, with_conflicts)):
-            total[unit] += times * cycles
-    return Demand(*total).cycles(chip)
+    loops = list(_loops(function, with_conflicts))
+    shortened = tuple((min(times, 2 * _settling_passes(steps)), steps) for times, steps in loops)
+    cycles, cycles_a_pass = _simulated(shortened, chip)
+    left_out = (times - simulated for (times, _), (simulated, _) in zip(loops, shortened))
+    return chip.function_cycles + cycles + sum(times * each for times, each in zip(left_out, cycles_a_pass))
+
+
+def library_function_cycles(arithmetic: float, loads: float, stores: float, chip: ChipTiming) -> float:
+    """Of a call on UB, which is a function of its own. Takes the cycles that it needs of each kind of port."""
+    filling = rates.LOAD_LATENCY + rates.LATENCY + rates.STORE_LATENCY
+    return chip.function_cycles + filling + max(arithmetic / 2, (loads + stores) / 2, stores)
+
+
+def _loops(function: tuple[Passes, ...], with_conflicts: bool) -> Iterator[_Loop]:
+    """The calls between two loops are one pass."""
+    for is_straight, group in groupby(function, lambda passes: passes.times == 1):
+        if is_straight:
+            yield 1, steps_of(tuple(call for passes in group for call in passes.calls), with_conflicts)
+        else:
+            yield from ((times, steps_of(calls, with_conflicts)) for times, calls in group)
+
+
+def _settling_passes(steps: tuple[Step, ...]) -> int:
+    return max(_SETTLED // len(steps), 4)
 
 
 @lru_cache(maxsize=4096)
-def _of_pass(calls: tuple[Call, ...], with_conflicts: bool) -> Demand:
-    return Demand(*map(sum, zip(*(_of_call(call, with_conflicts) for call in calls))))
+def _simulated(loops: tuple[_Loop, ...], chip: ChipTiming) -> tuple[float, list[float]]:
+    """Returns the cycles of all, and for each loop those of a pass in its second half."""
+    unit, cycles_a_pass = _VectorUnit(chip), []
+    for times, steps in loops:
+        unit.run(steps * (times // 2))
+        halfway = unit.finished
+        unit.run(steps * (times - times // 2))
+        cycles_a_pass.append((unit.finished - halfway) / (times - times // 2))
+    return unit.finished, cycles_a_pass
 
 
-def _of_call(call: Call, with_conflicts: bool) -> Demand:
-    overload = call.overload
-    if overload.instruction is MEM_BAR:
-        return Demand(barriers=1)
-    if overload.pipe is not Pipe.V or overload.instruction.module == "reg.masks":
-        return Demand()  # other units work these out, beside the vector calls
-    size = max((dtype.size for dtype in overload.types), default=4)
-    cycles = cycles_a_repeat(overload, call.product, size)
-    if not any(isinstance(param.type, PointerType) for param in overload.params):
-        return Demand(arithmetic=cycles)
-    is_store = not any(param.written for param in overload.params) and overload.returns is None
-    if "block_stride" in overload.types_by_name:
-        stride = call.operands.get("block_stride") if with_conflicts else 1
-        cycles = _strided_cycles(stride if isinstance(stride, int) and stride else 1, is_store)
-    return Demand(stores=cycles) if is_store else Demand(loads=cycles)
+class _VectorUnit:
+    """Registers are renamed, so a step waits only for those that it reads."""
 
+    def __init__(self, chip: ChipTiming) -> None:
+        self._chip = chip
+        self._taken = [bytearray() for _ in range(PORT_COUNT)]  # for each port, a byte for each cycle
+        self._written: dict[Hashable, int] = {}  # when each register's newest value is there
+        self._queue: list[int] = []  # a heap of the starts of the steps that hold a place
+        self._queued = 0.0  # when the next step can join
+        self.finished = 0
 
-def _strided_cycles(stride: int, is_store: bool) -> float:
-    """Blocks at a stride go at half the rate, and those that meet in a group take turns."""
-    return 2 * gcd(stride, _GROUPS) if is_store else max(2, gcd(stride, 2 * _GROUPS))
+    def run(self, steps: tuple[Step, ...]) -> None:
+        for step in steps:
+            if step.is_barrier:
+                self._queued = max(self._queued, self.finished) + self._chip.barrier_cycles
+                continue
+            if len(self._queue) == self._chip.queued_calls:
+                self._queued = max(self._queued, heapq.heappop(self._queue))
+            start = max([int(self._queued), *(self._written.get(register, 0) for register in step.reads)])
+            if step.cycles:
+                start = self._take_port(step, start)
+            heapq.heappush(self._queue, start)
+            self._queued += 1 / self._chip.queued_calls_a_cycle
+            self._written.update(dict.fromkeys(step.writes, start + step.latency))
+            self.finished = max(self.finished, start + max(step.latency, step.cycles))
+
+    def _take_port(self, step: Step, ready: int) -> int:
+        """Returns the first cycle from which one of its ports is free for long enough."""
+        gap, choices = bytes(step.cycles), []
+        for port in step.ports.value:
+            taken = self._taken[port]
+            taken += bytes(max(max(ready, self.finished) + step.cycles - len(taken), 0))
+            choices.append((taken.find(gap, ready), taken))
+        start, taken = min(choices, key=lambda choice: choice[0])
+        taken[start : start + step.cycles] = b"\1" * step.cycles
+        return start

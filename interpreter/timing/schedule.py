@@ -22,10 +22,12 @@ from assembler.support.progress import report_progress
 from interpreter.timing.costs import cost_of
 from interpreter.timing.event_log import NO_EVENT, EventLog, Lane
 from interpreter.timing.memory_system import MemorySystem
+from interpreter.timing.same_addresses import cores_in_step
 from interpreter.timing.work import Work
 
 _NOT_YET = -1.0
 _CHUNK = 1024  # events of a lane whose columns are gathered at once
+_Cost = tuple[float, float, float, Work | None]  # a `Cost`, and the work again if it is a transfer
 
 
 @dataclass
@@ -41,12 +43,14 @@ class Schedule:
     end: array[float]  # its pipe can start the next
     done: array[float]  # its result is there, and those of all earlier events of its lane
     block_starts: dict[int, float]  # later than 0 for a block that had to wait for a core
+    cores_in_step: dict[int, int]  # for a load that several cores make at the same time, their number
     cycles: float = 0  # until the last event is done
 
 
 def scheduled(log: EventLog, chip: ChipTiming, memory: MemorySystem) -> Schedule:
     ready, start, end, done = (array("d", [_NOT_YET]) * len(log) for _ in range(4))
-    schedule = Schedule(log, chip, *_order_of_issue(log), ready, start, end, done, {})
+    in_step = cores_in_step(log, blocks_at_once(log, chip))
+    schedule = Schedule(log, chip, *_order_of_issue(log), ready, start, end, done, {}, in_step)
     memory.begin_launch()
     _Scheduler(schedule, memory).run()
     schedule.cycles = float(np.frombuffer(schedule.done).max())
@@ -106,11 +110,10 @@ class _Scheduler:
             self._schedule.block_starts[block] = time
             self._runnable += [self._lane(lane, time) for lane in reversed(self._blocks[block])]
 
-    def _cost_of(self, work: Work) -> tuple[float, float, Work | None]:
-        """The last is the work again, if it is a transfer."""
+    def _cost_of(self, work: Work) -> _Cost:
         return *cost_of(work, self._schedule.chip), work if work.in_global_memory else None
 
-    def _columns(self, events: array[int]) -> Iterator[tuple[int, int, float, int, tuple[float, float, Work | None]]]:
+    def _columns(self, events: array[int]) -> Iterator[tuple[int, int, float, int, _Cost]]:
         """Yields each event, the scalar event before it, the cycles to issue it after that, its wait, and its cost."""
         schedule, log = self._schedule, self._schedule.log
         report_progress("timing")
@@ -129,7 +132,7 @@ class _Scheduler:
         free = done = scalar_end = began
         last_scalar = NO_EVENT
         chunks = (self._columns(lane.events[at : at + _CHUNK]) for at in range(0, len(lane.events), _CHUNK))
-        for event, scalar, issuing, other, (busy, latency, transferred) in chain.from_iterable(chunks):
+        for event, scalar, issuing, other, (busy, latency, overlap, transferred) in chain.from_iterable(chunks):
             if scalar != last_scalar:
                 if dones[scalar] < 0:
                     yield scalar
@@ -142,11 +145,15 @@ class _Scheduler:
                 for each in (other, *also_awaited[event]) if event in also_awaited else (other,):
                     if dones[each] < 0:
                         yield each
-                    if dones[each] + flag_cycles > start:
-                        start = dones[each] + flag_cycles
+                    released = dones[each] + flag_cycles
+                    if overlap:  # a product and the fixpipe wait for each other's work only by a unit flag
+                        released -= min(overlap, ends[each] - starts[each])
+                    if released > start:
+                        start = released
             if transferred:
                 yield float(start)
-                free = transfer(transferred, log.addresses[event], start, busy, shares_l1)
+                cores = schedule.cores_in_step.get(event, 1)
+                free = transfer(transferred, log.addresses[event], start, busy, shares_l1, cores)
             else:
                 free = start + busy
             if free + latency > done:

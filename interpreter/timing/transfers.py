@@ -18,6 +18,7 @@ class Requests(NamedTuple):
     sectors: Array  # each once, counted from the start of the line that the copy's address lies in
     size: int  # the bytes that it moves
     number_if_aligned: int
+    bytes_from_l2: int  # with each row rounded up to the least that L2 hands out
     straddling: float  # how many times the bytes that it would take from the memory if each row were aligned
 
 
@@ -35,19 +36,29 @@ def requests_of(footprint: Footprint, into_line: int, chip: ChipTiming) -> Reque
     counts = touched(chip.sector_bytes)
     sectors = np.repeat(starts // chip.sector_bytes - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
     straddling = int(touched(chip.alignment_bytes).sum()) / needed(chip.alignment_bytes)
-    return Requests(np.unique(sectors), int((ends - starts).sum()), needed(chip.line_bytes), straddling)
+    from_l2 = needed(chip.least_hit_bytes) * chip.least_hit_bytes
+    return Requests(np.unique(sectors), int((ends - starts).sum()), needed(chip.line_bytes), from_l2, straddling)
 
 
-def cycles_a_request(work: Work, chip: ChipTiming) -> float:
-    is_into_cube = any(region.pointer.space not in (Space.GM, Space.UB) for region in work.writes)
-    return chip.l1_request_cycles if is_into_cube else chip.request_cycles
+def _is_into_cube(work: Work) -> bool:
+    return any(region.pointer.space not in (Space.GM, Space.UB) for region in work.writes)
 
 
-def pipe_cycles(work: Work, requests: Requests, hit_rate: float, chip: ChipTiming) -> float:
-    """A request takes as long however few its bytes are, unless they are loaded from L2."""
-    each = cycles_a_request(work, chip)
+def cycles_a_request(work: Work, cores: int, chip: ChipTiming, is_miss: bool = False) -> float:
+    """`cores` is how many load the same addresses at the same time."""
+    if _is_into_cube(work):
+        alone, in_turn = chip.l1_request_cycles, chip.l1_same_address_cycles
+    else:
+        alone, in_turn = chip.request_cycles, chip.same_address_cycles
+    if is_miss and work.bypasses_l2:
+        alone += chip.bypass_cycles
+    return max(alone, cores * in_turn)
+
+
+def pipe_cycles(work: Work, requests: Requests, hit_rate: float, cores: int, chip: ChipTiming) -> float:
+    """A request takes as long however few its bytes are, unless the 950 loads them from L2."""
     number = round(requests.number_if_aligned * requests.straddling)
-    full_lines = len(requests.sectors) * chip.sector_bytes / chip.line_bytes
-    hits = min(full_lines * requests.straddling, number) * each
-    misses = number * (each + work.bypasses_l2 * chip.bypass_cycles)
+    full_lines = requests.bytes_from_l2 / chip.line_bytes
+    hits = min(full_lines * requests.straddling, number) * cycles_a_request(work, cores, chip)
+    misses = number * cycles_a_request(work, cores, chip, is_miss=True)
     return hit_rate * hits + (1 - hit_rate) * misses

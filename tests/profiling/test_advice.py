@@ -32,6 +32,15 @@ COPIES = """.product a2
     asc_copy_gm2ub_align t, x + {offset}, {rows}, {size}, 0, 0, 1024 - {size}, 0  # copy
     .end
 """
+SHARED = """.product a2
+    .gm uint8_t x[48 * 16384]
+    .launch blocks=48
+    .core vector 0..48
+    .ub uint8_t t[16384]
+    .for i in 0..48
+    asc_copy_gm2ub t, x + 16384 * ((i + {} * block_idx) % 48), 16384  # copy
+    .end
+"""
 SUMS = """.product a2
     .launch blocks=4
     .core vector 0..4
@@ -71,5 +80,13 @@ def test_following_the_advice_gains_what_it_says(kind, mark, slow, fast):
     (before,), (after,) = (ascsim.profile(text=text, cores=2).launches for text in (slow, fast))
     advice = before.advice[0]
     assert (advice.kind, mark in slow.splitlines()[advice.line - 1]) == (kind, True)
+    assert advice.gain_us == pytest.approx(before.duration_us - after.duration_us, rel=0.15)
+    assert after.advice == []
+
+
+def test_cores_that_load_the_same_tiles_are_told_to_begin_at_different_ones():
+    (before,), (after,) = (ascsim.profile(text=SHARED.format(shift)).launches for shift in (0, 1))
+    (advice,) = before.advice
+    assert (advice.kind, "# copy" in SHARED.splitlines()[advice.line - 1]) == ("same-addresses", True)
     assert advice.gain_us == pytest.approx(before.duration_us - after.duration_us, rel=0.15)
     assert after.advice == []

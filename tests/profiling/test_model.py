@@ -134,42 +134,66 @@ def test_the_cube_units_rates(product, dtype, result, k_a_cycle):
     assert busy(text, "PIPE_M") == 12 + 4 * 2 * 128 / k_a_cycle
 
 
-def register_loop(body):
-    return f"""{A950}
-        .ub float t[16384] = 1
-        .vf
-        .reg vector_float a
-        .reg vector_bool all
-        all = asc_create_mask_b32 PAT_ALL
-        .for i in 0..8
-        asc_loadalign a, t + 64 * i
-        {body}
-        .end
-        .end
-    """
-
-
-def test_a_vector_functions_busiest_unit_decides():
-    store = "asc_storealign t + 8192 + 64 * i, a, all"
-    assert busy(register_loop(f"asc_abs a, a, all\n{store}"), "PIPE_V") == 47 + 8
-    assert busy(register_loop(f"asc_exp a, a, all\nasc_ln a, a, all\n{store}"), "PIPE_V") == 47 + 8 * (4 + 4) / 2
-    strided = "asc_storealign t + 8192 + 8 * i, a, {}, 0, all"
-    assert busy(register_loop(strided.format(8)), "PIPE_V") == 47 + 8 * 16
-    assert busy(register_loop(strided.format(9)), "PIPE_V") == 47 + 8 * 2
-
-
 @pytest.mark.parametrize(("blocks", "rounds"), [(4, 1), (5, 2), (9, 3)])
 def test_blocks_that_outnumber_the_cores_take_turns(blocks, rounds):
     text = f"{A2}.launch blocks={blocks}\n.core vector 0..{blocks}\n.ub float t[4096]\nasc_duplicate t, 0, 4096"
     assert cycles(text, cores=2) == rounds * (ISSUE + 64 + 24)
 
 
-def test_short_rows_that_are_in_l2_cost_by_their_sectors():
-    copy = "asc_copy_gm2ub_align t, x, 16, 128, 0, 0, 896, 0\n"
-    text = f"{A2}.gm uint8_t x[16384] = 0\n.ub uint8_t t[2048]\n{copy}{copy}"
-    assert busy(text, "PIPE_MTE2") == 12 + 16 * 8.1 + 12 + 4 * 8.1
+@pytest.mark.parametrize(
+    ("product", "strides", "from_hbm", "from_l2"),
+    [
+        (A2, "896, 0", 12 + 16 * 8.1, 12 + 16 * 8.1),
+        (A950, "false, NORMAL_FIRST_VICTIM, 1024, 128", 31 + 16 * 8.4, 31 + 4 * 8.4),
+    ],
+)
+def test_only_the_950_loads_short_rows_from_l2_by_their_sectors(product, strides, from_hbm, from_l2):
+    copy = f"asc_copy_gm2ub_align t, x, 16, 128, 0, 0, {strides}\n"
+    text = f"{product}.gm uint8_t x[16384] = 0\n.ub uint8_t t[2048]\n{copy}{copy}"
+    assert busy(text, "PIPE_MTE2") == from_hbm + from_l2
 
 
 def test_lines_that_differ_only_in_their_numbers_keep_their_own_costs():
     lines = "".join(f"asc_duplicate t + {64 * i}, {i}, {64 * (1 + i % 3)}\n" for i in range(300))
     assert busy(f"{A2}.ub float t[32768]\n{lines}", "PIPE_V") == 600
+
+
+@pytest.mark.parametrize(("blocks", "apart", "each"), [(48, 0, 48 * 0.42), (48, 4096, 8.1), (8, 0, 8.1)])
+def test_cores_that_load_the_same_addresses_take_turns(blocks, apart, each):
+    text = f"""{A2}
+        .gm uint8_t x[48 * 4096] = 0
+        .launch blocks={blocks}
+        .core vector 0..{blocks}
+        .ub uint8_t t[4096]
+        asc_copy_gm2ub t, x + {apart} * block_idx, 4096
+    """
+    hbm_cycles, l2_cycles = blocks * 4096 / 1e6, blocks * 4096 / 5200
+    assert cycles(text, bandwidth=1000) == ISSUE + max(12 + 8 * each, hbm_cycles, l2_cycles) + 130
+
+
+def test_a_unit_flag_lets_the_fixpipe_run_beside_a_product():
+    def kernel(flag, between):
+        return f"""{A2}
+            .gm float c[64 * 64]
+            .launch
+            .core cube 0
+            .l0c float sums[64 * 64]
+            asc_set_l0c_copy_params 1, 0, 0
+            asc_mmad sums, (__ca__ half*)0, (__cb__ half*)0, 64, 256, 64, {flag}, false, false, true
+            {between}
+            asc_copy_l0c2gm c, sums, 64, 64, 64, 64, {flag}, NoQuant, 0, false, true
+        """
+
+    event = "asc_sync_notify PIPE_M, PIPE_FIX, EVENT_ID0\nasc_sync_wait PIPE_M, PIPE_FIX, EVENT_ID0"
+    product, store = 12 + 4 * 4 * 16 + 24, 12 + 32 * 8.1 + 130
+    assert cycles(kernel(0, event)) == ISSUE + product + store
+    out_of_l0c = 64 * 64 * 4 / 128
+    assert cycles(kernel(3, "")) == ISSUE + product - out_of_l0c + store
+
+
+@pytest.mark.parametrize(
+    ("call", "each"),
+    [("overwrite_scratch (uint8_t*)t, 4096", 0), ("copy_strided t + 1024, t, [4, 256], [256, 1], [1, 0]", 1)],
+)
+def test_a_library_call_takes_the_vendors_steps_and_its_scratch_space_none(call, each):
+    assert busy(f"{A2}.ub float t[2048] = 1\nasc_abs t, t, 64\n{call}", "PIPE_V") == 1 + 16 * each
