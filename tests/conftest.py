@@ -25,3 +25,11 @@ def compiler(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
         patch.setattr(Replay, "findings", _findings_held_to_a_run)
         yield
+
+
+@pytest.fixture
+def runs_needed(compiler, monkeypatch):
+    """For each recording of the test, whether its findings needed a replay."""
+    needed, findings = [], Replay.findings
+    monkeypatch.setattr(Replay, "findings", lambda self, known: needed.append(known is None) or findings(self, known))
+    return needed

@@ -8,7 +8,6 @@ import ascsim
 from asc_isa.products import Product
 from ascsim.recording.building.build import Sources, build
 from ascsim.recording.record import Run, record_built
-from ascsim.recording.replaying import Replay
 
 SOURCE = Path(__file__).parent / "kernels" / "irregular.asc"
 
@@ -16,13 +15,6 @@ SOURCE = Path(__file__).parent / "kernels" / "irregular.asc"
 @pytest.fixture(scope="module")
 def built(compiler, tmp_path_factory):
     return build(Sources([str(SOURCE)]), Product.A2, tmp_path_factory.mktemp("irregular"))
-
-
-@pytest.fixture
-def runs_needed(monkeypatch, built):
-    needed, findings = [], Replay.findings
-    monkeypatch.setattr(Replay, "findings", lambda self, known: needed.append(known is None) or findings(self, known))
-    return needed
 
 
 def test_bags_of_rows_are_one_loop_with_a_branch(built, tmp_path, runs_needed):

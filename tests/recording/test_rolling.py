@@ -2,34 +2,45 @@
 
 import random
 import struct
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
 
 import ascsim
-from asc_isa.dtypes import F32
+from asc_isa.dtypes import F32, I64
 from asc_isa.products import Product, Unit
 from ascsim.recording.lines.numbers import FLOAT_HOLES, PLAIN, WORD
 from ascsim.recording.lines.tables import Tables
 from ascsim.recording.lines.templates import END, VF, Piece
 from ascsim.recording.live import launch as launches
 from ascsim.recording.saving.writing import Writer
+from ascsim.recording.spelling.calls import CallLines
+from ascsim.recording.spelling.holes import Hole
 from ascsim.recording.spelling.names import Names
 
 
-def written(tmp_path, cores, hole=PLAIN):
+def written(tmp_path, cores, hole=PLAIN, long_function=32):
     """Each core is a list of (site, number), or `.vf` or `.end`. The trace prints each site and number in turn."""
     names = Names()
     speller = SimpleNamespace(names=names, layout=SimpleNamespace(buffers=lambda *_: []))
     launch = launches.RecordedLaunch(0, "k", len(cores), speller, Tables(lambda name: names.new(name, True)))
     launch.cores = [launches.RecordedCore(Unit.VECTOR, number, number, 0) for number in range(len(cores))]
+
+    @cache
+    def variant(site):
+        line = Piece(site) if site in (VF, END) else Piece(f".print 1 ? {hole} : 0  # {site}", (Hole(0),))
+        site = None if site in (VF, END) else site
+        return launch.variants.add(site, CallLines([line]), [None] * len(line.numbers), line.template != END).number
+
     for at in range(max(map(len, cores))):  # side by side, as cores that wait for each other
         for core, lines in zip(launch.cores, cores):
             for line in lines[at : at + 1]:
-                if line in (VF, END):
-                    launch.add_line(core, Piece(line), None)
-                else:
-                    launch.add_line(core, Piece(f".print 1 ? {hole} : 0  # {line[0]}", line[1:]), line[0])
+                core.batch.variants.append(variant(line if line in (VF, END) else line[0]))
+                core.batch.numbers.extend([] if line in (VF, END) else [I64.wrap(line[1])])
+                if line == END and (length := lines[at::-1].index(VF) + 1) >= long_function:
+                    core.unrolled.take_all(core.batch)
+                    launch.merge_function(core.unrolled, core.unrolled.variants[-length:])
                 core.is_done = at == len(lines) - 1
                 launch.keep_batch(core)
     launch.finish()
@@ -97,6 +108,25 @@ def test_a_path_that_depends_on_data_takes_no_more_lines_for_being_long(tmp_path
     assert not any(".if" in function.partition(".end")[0] for function in text.split(VF)[1:])
 
 
+def test_a_function_whose_counts_and_strides_come_from_data_is_written_once(tmp_path):
+    def core(chance):
+        for row in range(30):
+            count, stride = chance.randrange(11, 40), chance.randrange(50, 999)
+            yield from [VF, *((1, row + stride * j + k) for j in range(3) for k in range(count)), (2, stride), END]
+
+    text = written(tmp_path, [list(core(random.Random(block))) for block in range(2)])
+    assert text.endswith(
+        ".for i in 0..30\n  .vf\n    .for j in 0..3\n      .for k in 0..counts[30 * block_idx + i]\n"
+        "        .print i + (values[30 * block_idx + i]) * j + k\n      .end\n    .end\n"
+        "    .print values[30 * block_idx + i]\n  .end\n.end"
+    )
+
+
+def test_a_function_whose_numbers_outgrow_an_int32_keeps_them(tmp_path):
+    functions = [[VF, *((1, first + 64 * j) for j in range(40)), END] for first in (0, 2**31 - 100, 0)]
+    written(tmp_path, [[line for function in functions for line in function]])
+
+
 def test_a_long_period_needs_no_branch(tmp_path):
     chance = random.Random(0)
     start, end = ([chance.randrange(3) for _ in range(length)] for length in (100, 60))
@@ -151,4 +181,4 @@ def test_random_programs_expand_to_what_was_recorded(tmp_path, seed, monkeypatch
     if seed % 3 == 0:  # as a long recording, which is rolled up in parts
         monkeypatch.setattr(launches, "_MOST_UNROLLED", 100)
         monkeypatch.setattr(launches, "_FOR_EACH_RUNNING_CORE", 30)
-    written(tmp_path, [random_program(seed, block) for block in range(3)])
+    written(tmp_path, [random_program(seed, block) for block in range(3)], long_function=2 + seed % 4 * 4)

@@ -50,7 +50,7 @@ class Columns:
         return 0, ((1, element),)
 
 
-def _is_small(values: Array) -> bool:
+def is_small(values: Array) -> bool:
     return bool(values.min() > -_LARGEST_SUM and values.max() < _LARGEST_SUM)
 
 
@@ -59,7 +59,7 @@ def _as_multiple(values: Array, of: Array) -> tuple[int, int] | None:
     other = int((of != of[0]).argmax())
     factor, rest = divmod(int(values[other]) - int(values[0]), int(of[other]) - int(of[0]))
     constant = int(values[0]) - factor * int(of[0])
-    if rest or not factor or abs(constant) >= _LARGEST_SUM or not (_is_small(values) and _is_small(of)):
+    if rest or not factor or abs(constant) >= _LARGEST_SUM or not (is_small(values) and is_small(of)):
         return None
     return (constant, factor) if np.array_equal(values, of * factor + constant) else None
 
@@ -114,7 +114,7 @@ class Passes:
     def sum_of(self, values: Array, hole: str = PLAIN, name: str = "values") -> Sum:
         """Returns what has these values, one in each pass. What the counters do not explain goes into a table."""
         values = values.reshape(self.shape)
-        may_grow = hole not in FLOAT_TYPES and _is_small(values)
+        may_grow = hole not in FLOAT_TYPES and is_small(values)
         terms: Terms = ()
         for axis in reversed(range(1, len(self.shape))):
             first, size = values.take([0], axis), self.shape[axis]

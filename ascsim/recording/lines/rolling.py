@@ -20,7 +20,7 @@ from ascsim.recording.lines.find_loops import END_MARK, MOST_TRIES, nesting_for,
 from ascsim.recording.lines.numbers import FLOAT_TYPES, OFFSET, PLAIN, Sum, spelt_number
 from ascsim.recording.lines.passes import Columns, Counters, Passes
 from ascsim.recording.lines.tables import Tables
-from ascsim.recording.lines.templates import END, VF, Text
+from ascsim.recording.lines.templates import END, Text
 from assembler.support.progress import report_progress
 
 _MOST_WRITTEN_OUT = 16  # lines of a short loop, to spare it its tables
@@ -49,7 +49,7 @@ class Roller:
         self._columns = Columns(tables)
         self._counters = counters  # names for nested loops, outermost first
         self._string = ids.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
-        self._openings = {chr(number) for number, text in enumerate(texts) if text.template == VF}
+        self._openings = {chr(number) for number, text in enumerate(texts) if text.opens_function}
         self._firsts = np.zeros(len(ids) + 1, np.int64)  # where each line's numbers begin
         np.cumsum(np.array([len(text.holes) for text in texts])[ids], out=self._firsts[1:])
         self._rows: list[Row] = []
@@ -91,7 +91,7 @@ class Roller:
 
     @cached_property
     def _brackets(self) -> Array:
-        is_bracket = np.array([text.template in (VF, END) for text in self._texts])
+        is_bracket = np.array([text.is_bracket for text in self._texts])
         return np.append(0, np.cumsum(is_bracket[self._ids]))
 
     def _add_parts(self, parts: Sequence[Part], passes: Passes) -> None:
@@ -191,8 +191,10 @@ class Roller:
         text = self._texts[ord(mark)]
         if mark == END_MARK:
             self._depth -= 1
-        line = text.filled(self._sums(text, starts, further, passes)) if text.holes else text.template
-        self._rows.append(Row(self._depth, line, text))
+        line = text.template
+        if text.holes:
+            line = text.filled(self._sums(text, starts, further, passes), self._counters[self._loops :])
+        self._rows.append(Row(self._depth + text.depth, line, text))
         if mark in self._openings:
             self._depth += 1
 
@@ -217,6 +219,8 @@ def _ranks(cases: Array) -> Array:
 
 def _table_name(text: Text, at: int) -> str:
     before, hole = text.before(at), text.holes[at]
+    if before.startswith(".for"):
+        return "counts"
     if hole == OFFSET:
         return re.findall(r"\w+", before)[-1] + "_offsets"
     if before.count("[") > before.count("]") and " = " not in before:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from asc_isa.faults import Fault
@@ -50,14 +50,19 @@ def joined(*parts: Piece | str, between: str = "") -> Piece:
 class Text:
     """What the lines from one place in the source share."""
 
+    depth = 0  # how much further it is indented than the loops and branches around it say
+
     def __init__(self, template: str, site: int | None = None, uses: tuple[Local, ...] = ()) -> None:
         self.template = template
         self.site = site
         self.uses = uses
         self._parts = _HOLE.split(template)
         self.holes = self._parts[1::2]
+        self.opens_function = template == VF
+        self.is_bracket = template in (VF, END)
 
-    def filled(self, sums: Sequence[Sum]) -> str:
+    def filled(self, sums: Sequence[Sum], counters: Sequence[str] = ()) -> str:
+        """`counters` are the names that are free for further loops."""
         parts = list(self._parts)
         parts[1::2] = map(spelt_number, self.holes, sums)
         return "".join(parts)
@@ -80,6 +85,7 @@ class Texts(list[Text]):
     def __init__(self) -> None:
         super().__init__([Text(END)])
         self._numbers: dict[tuple[str, int | None], int] = {}
+        self._stretches: dict[Hashable, range] = {}
 
     def number_of(self, piece: Piece, site: int | None) -> int:
         if piece.template == END:
@@ -88,6 +94,13 @@ class Texts(list[Text]):
         if number == len(self):
             self.append(Text(piece.template, site, piece.uses))
         return number
+
+    def numbers_of(self, texts: Sequence[Text], key: Hashable) -> range:
+        """For lines that only ever come together. The first with this key stand for all later ones."""
+        if key not in self._stretches:
+            self._stretches[key] = range(len(self), len(self) + len(texts))
+            self.extend(texts)
+        return self._stretches[key]
 
     def sites(self) -> set[int]:
         return {text.site for text in self if text.site is not None}

@@ -1,16 +1,21 @@
-"""Rolls a long vector function up before the live run gets it, so that the passes of its loops can be batched."""
+"""Makes one call of all the calls of a long vector function.
+
+The live run can then batch the passes of its loops, and neither it nor the search for loops looks at each pass again.
+"""
 
 from __future__ import annotations
 
 from array import array
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from asc_isa.numerics import Array
 from ascsim.recording.lines.numbers import FLOAT_TYPES, INT32, PLAIN, WORD, Sum
-from ascsim.recording.lines.passes import NeedsTable, Passes
-from ascsim.recording.lines.rolling import Roller
-from ascsim.recording.lines.templates import Piece, Text
+from ascsim.recording.lines.passes import NeedsTable
+from ascsim.recording.lines.rolled_function import Growing, InnerLine, RolledFunction
+from ascsim.recording.lines.templates import END, VF, Piece
 from ascsim.recording.spelling.calls import CallLines
 from ascsim.recording.spelling.expansion import Expansion
 from ascsim.recording.spelling.holes import Hole
@@ -18,35 +23,16 @@ from ascsim.recording.spelling.names import Names
 from ascsim.recording.spelling.variants import Shape, Variant, Variants
 from assembler.support.caches import BoundedCache
 
-_MOST_FUNCTIONS, _MOST_ROLLINGS = 256, 8  # that are kept, and for each of those
+_MOST_FUNCTIONS, _MOST_ROLLINGS, _MOST_RUNS = 256, 8, 8  # that are kept, and for each of those
 
 
-class _Rolling(Roller):
-    """A function as one call. Its numbers are those of each line's first pass, from which the other passes' follow."""
+class WholeFunction(NamedTuple):
+    """The one call that stands for a run of a function."""
 
-    def __init__(self, variants: Variants, ids: Array, numbers: Array, names: Names) -> None:
-        super().__init__(variants.texts, ids, numbers, None, names.counters())
-        self._holes: list[Hole] = []
-        self._taken: list[int] = []  # for each hole, where its number is
-        self._origins = np.arange(len(numbers))  # for each number, that of the first pass
-        ((_, rows),) = self.roll([0, len(ids)])
-        uses = tuple(local for row in rows if row.text for local in row.text.uses)
-        lines = CallLines(live=[Piece("\n".join(row.line for row in rows), tuple(self._holes), uses)])
-        self.shape = Shape(lambda _: lines, None, False)
-        self._distances = numbers - numbers[self._origins]
-
-    def _sums(self, text: Text, starts: Array, further: int, passes: Passes) -> list[Sum]:
-        firsts, sums = self._firsts[starts + further], []
-        for at, (hole, (constant, terms)) in enumerate(zip(text.holes, super()._sums(text, starts, further, passes))):
-            self._origins[firsts + at] = first = int(firsts[0]) + at
-            self._holes.append(Hole(len(self._taken), constant - int(self._numbers[first])))
-            self._taken.append(first)
-            sums.append((0, (*terms, (1, hole if hole in (WORD, INT32) or hole in FLOAT_TYPES else PLAIN))))
-        return sums
-
-    def own_numbers(self, numbers: Array) -> list[int] | None:
-        """Returns None unless these numbers of all its lines grow from pass to pass as its own do."""
-        return numbers[self._taken].tolist() if (numbers - numbers[self._origins] == self._distances).all() else None
+    variant: Variant
+    numbers: array[int]
+    width: int  # how many numbers the calls had that it replaces
+    lines: int  # and how many lines
 
 
 class _Function:
@@ -56,36 +42,66 @@ class _Function:
         # It is rolled up from the saved lines, whose long runs of scalars need tables.
         is_plain = all(variants[each].in_vector_function for each in set(calls[:-1]))
         self.expansion = Expansion(variants, np.frombuffer(calls, np.uint32)) if is_plain else None
-        self.rollings: list[_Rolling] = []
-        self.last_numbers: array[int] | None = None
-        self.last_call: tuple[Variant, list[int]] | None = None
+        self.width = sum(map(variants.widths.__getitem__, calls))
+        self.rollings = deque[tuple[RolledFunction, Shape]](maxlen=_MOST_ROLLINGS)
+        self.runs = deque[tuple[bytes, WholeFunction]](maxlen=_MOST_RUNS)  # by the numbers of their calls
 
 
 class VectorFunctions:
+    """Those of one launch."""
+
     def __init__(self, variants: Variants, names: Names) -> None:
         self._variants = variants
         self._names = names
         self._known = BoundedCache[bytes, _Function](_MOST_FUNCTIONS)
 
-    def as_one_call(self, calls: array[int], numbers: array[int]) -> tuple[Variant, list[int]] | None:
-        """Takes the calls from a `.vf` to its `.end`. Returns None if they must run one by one."""
+    def as_one_call(self, calls: array[int], numbers: array[int]) -> WholeFunction | None:
+        """Takes the calls from a `.vf` to its `.end`, and numbers that end with theirs. None if they stay apart."""
         key = calls.tobytes()
         function = self._known.get(key) or self._known.keep(key, _Function(self._variants, calls))
-        if numbers != function.last_numbers:
-            function.last_numbers, function.last_call = numbers, self._rolled(function, numbers)
-        return function.last_call
-
-    def _rolled(self, function: _Function, of_calls: array[int]) -> tuple[Variant, list[int]] | None:
         if function.expansion is None:
             return None
-        numbers = function.expansion.numbers(np.frombuffer(of_calls, np.int64))
-        for rolling in function.rollings:
-            if (own := rolling.own_numbers(numbers)) is not None:
-                return self._variants.of_call(rolling.shape, own), own
+        of_calls = numbers[len(numbers) - function.width :].tobytes()
+        for earlier, whole in function.runs:
+            if earlier == of_calls:
+                return whole
         try:
-            rolling = _Rolling(self._variants, function.expansion.texts, numbers, self._names)
+            whole = self._rolled(function, function.expansion, of_calls)
         except NeedsTable:
             function.expansion = None
             return None
-        function.rollings = [rolling, *function.rollings[: _MOST_ROLLINGS - 1]]
-        return self._rolled(function, of_calls)
+        function.runs.appendleft((of_calls, whole))
+        return whole
+
+    def _rolled(self, function: _Function, expansion: Expansion, of_calls: bytes) -> WholeFunction:
+        numbers = expansion.numbers(np.frombuffer(of_calls, np.int64))
+        for rolled, shape in function.rollings:
+            if (firsts := rolled.first_numbers(numbers)) is not None:
+                own = array("q", firsts.tobytes())
+                return WholeFunction(self._variants.of_call(shape, own), own, function.width, len(expansion.texts))
+        counters = self._names.counters()
+        rolled = RolledFunction(self._variants.texts, expansion.texts, numbers, counters)
+        lines = self._lines(int(expansion.texts[0]), rolled.lines, counters)
+        function.rollings.appendleft((rolled, Shape(lambda _: lines, None, False)))
+        return self._rolled(function, expansion, of_calls)
+
+    def _lines(self, opening: int, inner: Sequence[InnerLine], counters: Sequence[str]) -> CallLines:
+        texts = [line.text for line in inner]
+        numbers = self._variants.texts.numbers_of(texts, tuple(text.key for text in texts))
+        saved = [Piece(text.template, tuple(map(_hole, numbers))) for text, numbers in inner]
+        live = [_live_piece(line, counters) for line in inner]
+        return CallLines([Piece(VF), *saved, Piece(END)], [Piece(VF), *live, Piece(END)], texts=[opening, *numbers, 0])
+
+
+def _hole(number: Growing | int) -> Hole | int:
+    return Hole(number.first, number.further) if isinstance(number, Growing) else number
+
+
+def _live_piece(line: InnerLine, counters: Sequence[str]) -> Piece:
+    """It has holes only for the first numbers. Each is spelt as a term whose name is a hole."""
+    sums: list[Sum] = []
+    for hole, number in zip(line.text.holes, line.numbers):
+        name = hole if hole in (WORD, INT32) or hole in FLOAT_TYPES else PLAIN
+        sums.append((0, ((1, name),)) if isinstance(number, Growing) else (number, ()))
+    holes = tuple(_hole(number) for number in line.numbers if isinstance(number, Growing))
+    return Piece(line.text.filled(sums, counters), holes, line.text.uses)

@@ -13,6 +13,7 @@ from asc_isa.products import Space, Unit
 from ascsim.recording.lines.rolling import Roller, Row
 from ascsim.recording.lines.tables import Tables
 from ascsim.recording.lines.templates import END, Local, Piece, printable
+from ascsim.recording.live.functions import VectorFunctions, WholeFunction
 from ascsim.recording.spelling.calls import CallWriter
 from ascsim.recording.spelling.expansion import Expansion
 from ascsim.recording.spelling.speller import Speller
@@ -80,6 +81,7 @@ class RecordedLaunch:
         self.tables = tables
         self.variants = Variants(speller, CallWriter(speller, guessed))
         self.texts = self.variants.texts
+        self._functions = VectorFunctions(self.variants, speller.names)
         self._unrolled = 0
         self._look_at = _MOST_UNROLLED  # so many unrolled calls
 
@@ -87,6 +89,15 @@ class RecordedLaunch:
         """Adds a line that is no call. The live run gets `live` in its place, if anything."""
         core.batch.variants.append(self.variants.of_line(line, site, live).number)
         core.batch.numbers.extend(map(I64.wrap, line.numbers))
+
+    def merge_function(self, kept: Calls, function: array[int]) -> WholeFunction | None:
+        """Replaces the last calls, which are those of this vector function, with one, if it can."""
+        whole = self._functions.as_one_call(function, kept.numbers)
+        if whole:
+            kept.variants[-len(function) :] = array("I", [whole.variant.number])
+            kept.numbers[len(kept.numbers) - whole.width :] = whole.numbers
+            self._unrolled += len(whole.variant.lines.saved)
+        return whole
 
     def keep_batch(self, core: RecordedCore) -> None:
         """The live run has issued all of it."""
@@ -123,7 +134,7 @@ class RecordedLaunch:
         for core in self.cores:
             core.unrolled.take_all(core.batch)
         self._roll([len(core.unrolled) for core in self.cores])
-        del self.variants
+        del self.variants, self._functions
 
     def _width(self, calls: Calls, count: int) -> int:
         return int(np.array(self.variants.widths, np.int64)[np.array(calls.variants[:count])].sum())
@@ -137,7 +148,9 @@ class RecordedLaunch:
     def _cuts(self) -> Iterator[int]:
         """Yields how many calls of each core to roll up. Cores that do the same must stop at the same call."""
         lengths = {unit: [len(c.unrolled) for c in self.cores if c.unit is unit and not c.is_done] for unit in Unit}
-        has_done_cores = 2 * sum(len(core.unrolled) for core in self.cores if core.is_done) > self._unrolled
+        has_done_cores = sum(len(core.unrolled) for core in self.cores if core.is_done) > sum(
+            map(sum, lengths.values())
+        )
         for core in self.cores:
             if core.is_done:
                 yield 0 if len(core.batch) else len(core.unrolled)

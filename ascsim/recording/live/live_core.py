@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from array import array
-from itertools import accumulate
 
 from asc_isa.dtypes import U8
 from asc_isa.products import Space
 from asc_isa.values import Pointer
 from ascsim.recording.live.answers import Question
-from ascsim.recording.live.functions import VectorFunctions
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.polling import Polling
 from ascsim.recording.live.shared_memory import mark_defined
@@ -27,71 +25,58 @@ _END_OF_TURN.append(YIELD, 0)
 
 class LiveCore:
     def __init__(
-        self,
-        machine: Machine,
-        core: Core,
-        recorded: RecordedCore,
-        launch: RecordedLaunch,
-        unit: UnitStatements,
-        functions: VectorFunctions,
+        self, machine: Machine, core: Core, recorded: RecordedCore, launch: RecordedLaunch, unit: UnitStatements
     ) -> None:
         self.recorded = recorded
         self.unit = unit
         self.polling = Polling()
         self.is_asking = False
         self.answer: list[int] = []
-        self.long_functions: list[range] = []  # in the batch
+        self.merged_calls = self.merged_lines = 0  # what the batch has lost to whole functions
         self.long_stores: list[ScalarRun] = []  # these have no live lines
         self._core = core
         self._launch = launch
-        self._functions = functions
         self._statements = CoreStatements(machine, core, unit)
         self._questions: dict[int, Question] = {}
         self._frame: Frame | None = None  # of the batch
-        self._merged: list[range] = []  # the batch's calls that are one statement there
+        self._split_function: tuple[array[int], int, int] | None = None  # and its calls and numbers in the batch
+
+    def end_function(self, length: int, is_long: bool) -> None:
+        """Takes the end of a vector function of so many calls. That leaves out its lines that are no calls."""
+        batch, earlier = self.recorded.batch, self.recorded.unrolled
+        before = length - len(batch)  # in earlier batches
+        calls = earlier.variants[-before:] + batch.variants if before > 0 else batch.variants[-length:]
+        if not self._launch.variants[calls[0]].opens_function:
+            self.unit.functions_run = None
+            return
+        if is_long and before > 0:
+            self._split_function = calls, len(batch), len(batch.numbers)
+        elif is_long and (whole := self._launch.merge_function(batch, calls)):
+            self.merged_calls += length - 1
+            self.merged_lines += whole.lines
+            calls = batch.variants[-1:]
+        if self.unit.functions_run is not None:
+            self.unit.functions_run.add(calls.tobytes())
+
+    def keep_batch(self) -> None:
+        """After the machine has issued it. A function that took several batches is saved like its other runs."""
+        if self._split_function:
+            (function, count, width), self._split_function = self._split_function, None
+            self.recorded.unrolled.take(self.recorded.batch, count, width)
+            self._launch.merge_function(self.recorded.unrolled, function)
+        self._launch.keep_batch(self.recorded)
 
     def issue_batch(self) -> None:
         """Raises `BrokenRule`, and then keeps the batch up to the call that breaks it."""
-        batch, numbers = self.recorded.batch, self._statements.numbers
-        self._merged = []
-        if self.long_functions:
-            calls = self._with_functions_merged()
-        else:
-            calls, numbers[:] = batch.variants, batch.numbers
+        batch = self.recorded.batch
+        self._statements.numbers[:] = batch.numbers
         try:
-            self._frame = self._statements.issue(calls)
+            self._frame = self._statements.issue(batch.variants)
         except BrokenRule as broken:
-            self._launch.drop_after(self.recorded, self._calls_in(calls.index(broken.variant or 0) + 1))
+            self._launch.drop_after(self.recorded, batch.variants.index(broken.variant or 0) + 1)
             raise
         if self.long_stores:
             self._define_stores()
-
-    def _with_functions_merged(self) -> array[int]:
-        batch, numbers, calls, done = self.recorded.batch, self._statements.numbers, array("I"), 0
-        firsts = list(accumulate(map(self._launch.variants.widths.__getitem__, batch.variants), initial=0))
-        del numbers[:]
-        for function in self.long_functions:
-            start, stop = function.start, function.stop
-            merged = self._functions.as_one_call(
-                batch.variants[start:stop], batch.numbers[firsts[start] : firsts[stop]]
-            )
-            if merged:
-                calls += batch.variants[done:start]
-                calls.append(merged[0].number)
-                numbers += batch.numbers[firsts[done] : firsts[start]]
-                numbers.extend(merged[1])
-                self._merged.append(function)
-                done = stop
-        self.long_functions.clear()
-        numbers += batch.numbers[firsts[done] :]
-        return calls + batch.variants[done:]
-
-    def _calls_in(self, statements: int) -> int:
-        """Returns how many calls of the batch its first statements stand for."""
-        for function in self._merged:
-            if function.start < statements:
-                statements += len(function) - 1
-        return statements
 
     def _define_stores(self) -> None:
         """The calls before a store have run, or else do not touch its bytes, so this need not wait for them."""
@@ -121,4 +106,4 @@ class LiveCore:
         frames = self._core.frames
         if self._frame and self._frame in frames and not self._core.scalar.queue:
             issued = self._frame.at + (self._frame is frames[-1])
-            self._launch.drop_after(self.recorded, self._calls_in(max(issued, 1)))
+            self._launch.drop_after(self.recorded, max(issued, 1))

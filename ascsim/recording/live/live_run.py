@@ -8,20 +8,21 @@ from dataclasses import replace
 
 from asc_isa.dtypes import DType
 from asc_isa.faults import Code, Fault
-from asc_isa.products import MEMORIES, Product, Space, Unit
-from ascsim.recording.lines.templates import VF, Piece, report_line
+from asc_isa.products import MEMORIES, ONLY_950, Product, Space, Unit
+from ascsim.recording.lines.templates import Piece, report_line
 from ascsim.recording.live import polling
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
-from ascsim.recording.live.functions import VectorFunctions
 from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.live_core import SSBUFFER, UB, LiveCore
 from ascsim.recording.live.shared_memory import SharedMemory
+from ascsim.recording.live.stale_registers import RegisterNotingMachine
 from ascsim.recording.live.statements import BrokenRule, UnitStatements
 from ascsim.recording.live.without_data import MachineWithoutData
 from ascsim.recording.spelling.scalar_runs import ScalarRun, live_load, long_run
 from assembler.lowering.builder import Options
+from assembler.program import Program
 from assembler.reader import Assembler
 from assembler.support.limits import Limits
 from assembler.support.progress import end_progress, report_progress
@@ -32,6 +33,8 @@ from interpreter.run.driver import slices
 from interpreter.run.scheduler import Machine
 
 _CALLS_BETWEEN_REPORTS = 256
+# As the limit counts them: a call with the loops and branches around it, and a line of a whole vector function.
+_MOST_LINES_FOR_A_CALL, _MOST_LINES_IN_PLAIN_LOOPS = 64, 4
 _YIELD = Piece(".yield")
 _ENDS_OF_A_RUN = ("pause", "wait", "wait_for_ub", "ask", "done")
 
@@ -56,12 +59,13 @@ class LiveRun:
         self.memory = memory
         self.buffers = buffers
         self.line_count = 0
+        self.most_saved_lines = 0  # that the limit could count in the saved trace
         self.has_seen_all = moves_data  # every line of the saved trace's kernels has had its like here
         self.has_auto_sync = False
         self.auto_synced_sites: set[int | None] = set()  # of the calls that have relied on that
         self.handle = handle  # takes the messages that may also come from the host
         self.assembler = Assembler("<recording>", product, Options(_no_files, limits, is_live=True))
-        self.machine = (Machine if moves_data else MachineWithoutData)(self.assembler.program)
+        self.machine = _machine_for(self.assembler.program, moves_data)
         self.machine.batching = moves_data
         self.machine.compares_loads = False  # the program may have stored there since, in place
         self.machine.causes.marks_stale = False
@@ -126,19 +130,18 @@ class _LiveLaunch:
         sites = {line: site for unit in self._units.values() for line, site in unit.sites.items()}
         live.auto_synced_sites.update(map(sites.get, machine.auto_synced_lines))
         machine.auto_synced_lines.clear()
-        # Vector functions share their registers here, where each has its own in the saved trace.
-        has_functions = any(text.template == VF for text in launch.texts)
         counts = Counter(core.unit for core in launch.cores)
         runs_in_waves = any(count > live.conditions.cores_of(machine.product, unit) for unit, count in counts.items())
-        if has_functions or (runs_in_waves and launch.variants.may_order_cores):
+        if runs_in_waves and launch.variants.may_order_cores:
             live.has_seen_all = False
+        if live.has_seen_all and isinstance(machine, RegisterNotingMachine):
+            live.has_seen_all = all(map(machine.has_kept_functions_apart, self._units.values()))
 
     def _start_cores(self) -> None:
         launch, memory = self._launch, self._live.memory
-        functions = VectorFunctions(launch.variants, launch.speller.names)
         memory.clear_unified_buffers(len(launch.cores))
         for core, recorded in zip(self._machine.cores, launch.cores, strict=True):
-            self._cores[core] = LiveCore(self._machine, core, recorded, launch, self._units[recorded.unit], functions)
+            self._cores[core] = LiveCore(self._machine, core, recorded, launch, self._units[recorded.unit])
             if recorded.unit is Unit.VECTOR:
                 own = core.own_memory(UB)
                 own.data = memory.unified_buffer(core.index, own.size)
@@ -157,7 +160,7 @@ class _LiveLaunch:
         if state.is_asking and state.read_answer():
             self._note_poll(state)
             return True
-        self._launch.keep_batch(recorded)
+        state.keep_batch()
         if recorded.is_done:
             return False
         is_cube = recorded.unit is Unit.CUBE
@@ -165,14 +168,19 @@ class _LiveLaunch:
         self._channel.answer(core.index, core.blocked > 0, is_cube, *place, *state.answer)
         state.answer = []
         self._listen(state)
-        self._count_lines(len(recorded.batch.variants))
+        self._count_lines(state)
         if self._live.buffers.to_feed:
             self._live.declare_globals()
         state.issue_batch()
         return True
 
-    def _count_lines(self, count: int) -> None:
-        live = self._live
+    def _count_lines(self, state: LiveCore) -> None:
+        live, count = self._live, len(state.recorded.batch.variants)
+        live.most_saved_lines += count * _MOST_LINES_FOR_A_CALL
+        if state.merged_calls:
+            count += state.merged_calls
+            live.most_saved_lines += state.merged_lines * _MOST_LINES_IN_PLAIN_LOOPS
+            state.merged_calls = state.merged_lines = 0
         live.line_count += count
         if live.line_count > live.limits.lines:
             raise Cut(f"it is past the limit of {live.limits.lines:,} lines: see --max-lines", code=Code.LIMIT)
@@ -203,10 +211,8 @@ class _LiveLaunch:
             self._channel.answer(*launch.variants.answer_for(fields))
         elif kind == "scalars":
             self._add_long_run(state, *long_run(launch.speller, fields, launch.tables))
-        elif kind == "function":  # its length leaves out the lines that are no calls, and those of earlier batches
-            start = len(core.batch) - int(fields[0])
-            if start >= 0 and launch.variants[core.batch.variants[start]].opens_function:
-                state.long_functions.append(range(start, len(core.batch)))
+        elif kind == "function":
+            state.end_function(int(fields[0]), fields[1] == "1")
         elif kind == "reached":
             core.reached.add(fields[0])
             if not launch.speller.layout.fits(fields[0]):
@@ -245,6 +251,12 @@ class _LiveLaunch:
         if self._idle_polls > polling.MOST_IDLE_POLLS and not self._channel.has_deadline:
             reason = f"the cores have read the same values {polling.MOST_IDLE_POLLS:,} times; --timeout lets them go on"
             raise Cut(reason, self._launch.variants[batch.variants[-1]].site if len(batch) else None)
+
+
+def _machine_for(program: Program, moves_data: bool) -> Machine:
+    if not moves_data:
+        return MachineWithoutData(program)
+    return RegisterNotingMachine(program) if program.product in ONLY_950 else Machine(program)
 
 
 def _no_files(name: str, dtype: DType, count: int) -> Contents:

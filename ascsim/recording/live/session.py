@@ -46,8 +46,6 @@ from ascsim.recording.spelling.speller import Register, Speller
 from assembler.support.limits import Limits
 from interpreter.chip.conditions import Conditions
 
-_MOST_LINES_FOR_A_CALL = 64  # as the limit counts them, with the loops and branches around it
-
 
 class RecordingSession:
     def __init__(
@@ -131,7 +129,7 @@ class RecordingSession:
         is_enough = (
             is_plain
             and live.has_seen_all
-            and live.line_count * _MOST_LINES_FOR_A_CALL < self._limits.lines
+            and live.most_saved_lines < self._limits.lines
             and not (self.cut or self._streams.have_overlapped)
             and all(map(has_auto_sync, live.auto_synced_sites))
             and all(

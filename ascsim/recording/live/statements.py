@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import mul
 from typing import Any, NamedTuple
@@ -58,6 +58,8 @@ class UnitStatements:
         self.lines: dict[int, int] = {}  # by variant
         self.takes_numbers: dict[int, bool] = {}
         self.sites: dict[int, int | None] = {}  # by line
+        # The variants of each vector function that has run, or None if some are not known.
+        self.functions_run: set[bytes] | None = set()
         self._assembler = assembler
         self._heading = heading
         self._declared: set[Local] = set()
@@ -96,8 +98,25 @@ class UnitStatements:
             self._statements[number] = body.statements[0] if is_plain else _Lines(body, inputs)
             self.lines[number] = body.lines[0] if body.lines else 0
             self.sites.update(dict.fromkeys(body.lines, variant.site))
+            sites = (self.variants.texts[each].site for each in variant.lines.texts)
+            self.sites.update(enumerate(sites, self.lines[number]))
             self.takes_numbers[number] = bool(inputs)
         return self._statements[number]
+
+    def walk(self, number: int) -> Iterator[Statement]:
+        """Yields the statements of a variant, with those inside its loops."""
+        statement = self.statement_of(number)
+        for each in statement.body.statements if isinstance(statement, _Lines) else [statement]:
+            yield from each.walk()
+
+    def slots_of_address_registers(self) -> set[int]:
+        """Returns those that live no longer than a vector function."""
+        symbols = [self.builder.scope.find(local.name) for local in self._declared if local.in_vector_function]
+        values = [symbol.read((0, 0)) for symbol in symbols if symbol and symbol.read]
+        return {value.slot[0] for value in values if value.slot}
+
+    def names_of_local_registers(self) -> set[str]:
+        return {local.name for local in self._declared if local.in_vector_function}
 
     def _text(self, piece: Piece, variant: Variant, inputs: list[_Input]) -> str:
         """Adds the variables that it has to `inputs`."""

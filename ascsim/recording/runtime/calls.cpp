@@ -69,13 +69,27 @@ void update(const Operand& operand, uint64_t answer) {
 }
 
 // Asking the interpreter instead would make every call with a mask wait for it.
-void follow_vector_mask(std::string_view name, const Operand* operands, size_t count) {
+void follow_vector_mask(Role role, const Operand* operands, size_t count) {
     VectorMask& mask = core->vector_mask;
+    if (role == Role::SETS_MASK && count == 2) mask.low = operands[1].bits;
+    if (role == Role::COUNTER_MODE || role == Role::NORMAL_MODE) mask.is_counter = role == Role::COUNTER_MODE;
+    if (role == Role::SETS_CONTROL && count == 1) mask.is_counter = operands[0].bits >> 56 & 1;
+    if (role == Role::RESETS) mask = {false, ~uint64_t(0)};
+}
+
+Role role_of(std::string_view name) {
+    if (name == "TPRINT" || name.substr(0, 8) == "asc_dump") return Role::PRINTS;
     if (name.substr(0, 4) == "asc_") name.remove_prefix(4);
-    if (name == "set_vector_mask" && count == 2) mask.low = operands[1].bits;
-    if (name == "set_mask_count" || name == "set_mask_norm") mask.is_counter = name == "set_mask_count";
-    if (name == "set_ctrl" && count == 1) mask.is_counter = operands[0].bits >> 56 & 1;
-    if (name == "init" || name == "init_soc_state") mask = {false, ~uint64_t(0)};
+    if (name == "set_vector_mask") return Role::SETS_MASK;
+    if (name == "set_mask_count") return Role::COUNTER_MODE;
+    if (name == "set_mask_norm") return Role::NORMAL_MODE;
+    if (name == "set_ctrl") return Role::SETS_CONTROL;
+    return name == "init" || name == "init_soc_state" ? Role::RESETS : Role::OTHER;
+}
+
+uint64_t take_answer(const std::vector<uint64_t>& answer, const std::vector<const Operand*>& updated) {
+    for (size_t i = 0; i < updated.size(); ++i) update(*updated[i], answer.at(1 + i));
+    return answer.back();
 }
 
 uint64_t send_call(const char* name, const Operand* operands, size_t count, bool has_result) {
@@ -88,21 +102,22 @@ uint64_t send_call(const char* name, const Operand* operands, size_t count, bool
     for (Buffer* buffer : all.buffers) note_operand(*buffer);
     note_call(shape.may_order_cores);
     note_call_in_hooks();
-    follow_vector_mask(name, operands, count);
+    if (!shape.role) shape.role = role_of(name);
+    follow_vector_mask(*shape.role, operands, count);
     // The interpreter prints a dump point, and it must do so before the program prints any more.
-    if (!strcmp(name, "TPRINT") || !strncmp(name, "asc_dump", 8)) return fflush(stdout), give_way("pause"), 0;
+    if (shape.role == Role::PRINTS) return fflush(stdout), give_way("pause"), 0;
     if (all.updated.empty() && !has_result) return pause_if_full(), 0;
+    if (auto kept = shape.answers.find(numbers_of_call()); kept != shape.answers.end()) {
+        uint64_t result = take_answer(kept->second, all.updated);
+        return pause_if_full(), result;
+    }
 
     // Other cores describe their calls while this one waits. The answer's first word says whether it can be kept.
     std::vector<const Operand*> updated = all.updated;
     std::vector<int64_t> numbers = numbers_of_call();
-    auto kept = shape.answers.find(numbers);
-    bool is_known = kept != shape.answers.end();
-    std::vector<uint64_t> answer = is_known ? kept->second : give_way("ask");
-    if (!is_known && answer.at(0)) shape.answers[numbers] = answer;
-    if (is_known) pause_if_full();
-    for (size_t i = 0; i < updated.size(); ++i) update(*updated[i], answer.at(1 + i));
-    return answer.back();
+    std::vector<uint64_t> answer = give_way("ask");
+    if (answer.at(0)) shape.answers[numbers] = answer;
+    return take_answer(answer, updated);
 }
 
 void send_report(const char* kind, const char* severity, const char* code, const char* message, const char* help) {
@@ -165,7 +180,7 @@ void Handle::open(const char* type, const char* name) {
 VectorFunction::VectorFunction() {
     enter_device_code();
     if (core->vector_function_depth++) return;
-    core->calls_in_function = 0;
+    core->calls_in_function = core->digest_of_function = 0;
     begin_call(site(), ".vf"), end_call();
 }
 
@@ -173,8 +188,10 @@ VectorFunction::~VectorFunction() {
     enter_device_code();
     if (--core->vector_function_depth) return;
     begin_call(0, ".end"), end_call();
-    if (core->calls_in_function >= LONG_FUNCTION)
-        begin_message("function"), put(core->calls_in_function), end_message();
+    bool is_long = core->calls_in_function >= LONG_FUNCTION;
+    if (is_long || is_new_function()) {
+        begin_message("function"), put(core->calls_in_function), put(is_long), end_message();
+    }
     pause_if_full();
 }
 

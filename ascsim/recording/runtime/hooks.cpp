@@ -171,8 +171,6 @@ void __asan_before_dynamic_init(const char*) {}
 void __asan_after_dynamic_init() {}
 
 // `building/toolchain.py` finds the names to wrap in this file.
-void* __real_memset(void*, int, size_t);
-int __real_memcmp(const void*, const void*, size_t);
 void* __real_memchr(const void*, int, size_t);
 size_t __real_strnlen(const char*, size_t);
 int __real_strncmp(const char*, const char*, size_t);

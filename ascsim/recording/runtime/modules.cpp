@@ -14,14 +14,16 @@ Module module_around(const void* inside, char* block_local_start, char* block_lo
     Module found = {"", 0, uintptr_t(inside), 0, block_local_start, block_local_end};
     auto visit = [](dl_phdr_info* loaded, size_t, void* data) {
         Module& module = *static_cast<Module*>(data);
-        uintptr_t start = UINTPTR_MAX, end = 0;
+        uintptr_t start = UINTPTR_MAX, end = 0, first_writable = UINTPTR_MAX;
         for (auto segment = loaded->dlpi_phdr; segment < loaded->dlpi_phdr + loaded->dlpi_phnum; ++segment) {
             if (segment->p_type != PT_LOAD) continue;
-            start = std::min<uintptr_t>(start, loaded->dlpi_addr + segment->p_vaddr);
-            end = std::max<uintptr_t>(end, loaded->dlpi_addr + segment->p_vaddr + segment->p_memsz);
+            uintptr_t first = loaded->dlpi_addr + segment->p_vaddr;
+            start = std::min(start, first), end = std::max<uintptr_t>(end, first + segment->p_memsz);
+            if (segment->p_flags & PF_W) first_writable = std::min(first_writable, first);
         }
         if (module.start < start || module.start >= end) return 0;
         module.path = loaded->dlpi_name, module.base = loaded->dlpi_addr, module.start = start, module.end = end;
+        module.first_writable = std::min(first_writable, end);
         return 1;
     };
     dl_iterate_phdr(visit, &found);

@@ -108,7 +108,7 @@ aclError aclrtMallocHost(void** pointer, size_t size) {
     constexpr size_t ALIGNMENT = 64;
     if (!pointer || !size) return failed(ACL_ERROR_INVALID_PARAM);
     if (posix_memalign(pointer, ALIGNMENT, size)) return failed(ACL_ERROR_BAD_ALLOC);
-    std::fill_n(static_cast<char*>(*pointer), size, 0);  // so that two recordings are alike
+    __real_memset(*pointer, 0, size);  // so that two recordings are alike
     std::lock_guard lock(device_lock);
     pinned().allocations[uintptr_t(*pointer)] = size;
     return ACL_SUCCESS;

@@ -21,6 +21,8 @@
 // The program is linked with `--wrap`, so these are the C library's own.
 extern "C" void* __real_memcpy(void*, const void*, size_t);
 extern "C" void* __real_memmove(void*, const void*, size_t);
+extern "C" void* __real_memset(void*, int, size_t);
+extern "C" int __real_memcmp(const void*, const void*, size_t);
 
 namespace ascsim {
 
@@ -35,6 +37,12 @@ inline std::string bytes_at(const void* start, size_t size) {
 template <class T, class Tag = void> T& lasting() {
     static T& made = *new T;
     return made;
+}
+
+// Returns a hash of the values so far and one more.
+inline uint64_t mixed(uint64_t hash, uint64_t value) {
+    __uint128_t product = __uint128_t(hash ^ value ^ 0xA0761D6478BD642F) * 0x9E3779B97F4A7C15;
+    return product ^ product >> 64;
 }
 
 // window.cpp
@@ -98,6 +106,7 @@ struct Core {
     char* stack;
     int vector_function_depth = 0;
     int64_t calls_in_function = 0;
+    uint64_t digest_of_function = 0;  // of those calls' variants
     Loop* loop = nullptr;
     const OnBehalfOf* client = nullptr;
     VectorMask vector_mask = {};
@@ -128,18 +137,25 @@ void enter_device_code();
 void describe_pointer(const volatile void* pointer, bool is_offset_fixed = false);
 
 // shapes.cpp
+enum class Role { OTHER, PRINTS, SETS_MASK, COUNTER_MODE, NORMAL_MODE, SETS_CONTROL, RESETS };  // of a call
 struct Shape {
     int number;
+    std::optional<Role> role = {};
     bool may_order_cores = false;
     std::vector<int64_t> masks = {};  // for each number, the bits that tell variants apart
     std::map<std::vector<int64_t>, uint32_t> variants = {};
     std::map<std::vector<int64_t>, std::vector<uint64_t>> answers = {};  // those that depend on the operands alone
+    // These make the next call of a loop quick to recognise.
+    std::vector<uint64_t> key = {};
+    Shape* followers[2] = {};
+    const std::pair<const std::vector<int64_t>, uint32_t>* last_variant = nullptr;
 };
 void begin_call(int site, const char* name);
 void describe(const char* word);  // these two add to the shape of the call that has begun
 void describe(int64_t number);
 std::vector<int64_t>& numbers_of_call();
-Shape& end_call();  // sends it
+Shape& end_call();       // sends it
+bool is_new_function();  // whether no earlier vector function of the launch has had the variants of this one
 void forget_shapes();
 
 // arrays.cpp
@@ -163,6 +179,7 @@ struct Module {
     std::string path;  // empty for the program
     uintptr_t base, start, end;
     char *block_local_start = nullptr, *block_local_end = nullptr;
+    uintptr_t first_writable = 0;  // what lies before is constant, as its string literals are
     int file = -1;  // open until the recorder has read it, since a script may remove a library that it has loaded
 };
 std::vector<Module>& modules();  // the first has the runtime

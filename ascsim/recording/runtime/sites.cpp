@@ -17,24 +17,27 @@ void Frames::add_callers(void** frame) {
         host_high = host_low + size;
     }
     char *low = core ? core->stack : host_low, *high = core ? core->stack + STACK_SIZE : host_high;
-    while (count < DEEPEST_SITE && (char*)frame >= low && (char*)(frame + 2) <= high && uintptr_t(frame) % 8 == 0) {
-        if (core && core->client && frame == core->client->frame) {
-            const CallStack& theirs = core->client->stack;
-            for (int i = 0; i < theirs.count && count < DEEPEST_SITE; ++i) addresses[count++] = theirs.addresses[i];
-            return;
+    const OnBehalfOf* client = core ? core->client : nullptr;
+    int at = count;  // a local variable can stay in a register
+    while (at < DEEPEST_SITE && (char*)frame >= low && (char*)(frame + 2) <= high && uintptr_t(frame) % 8 == 0) {
+        if (client && frame == client->frame) {
+            const CallStack& theirs = client->stack;
+            for (int i = 0; i < theirs.count && at < DEEPEST_SITE; ++i) addresses[at++] = theirs.addresses[i];
+            break;
         }
-        addresses[count++] = uintptr_t(frame[1]);
+        addresses[at++] = uintptr_t(frame[1]);
         low = (char*)(frame + 2);
         frame = (void**)frame[0];
     }
+    count = at;
 }
 
 int site_of(const Frames& frames) {
-    uint64_t hash = 0;
-    for (int i = 0; i < frames.count; ++i) {
-        hash = (hash ^ frames.addresses[i]) * 0x9E3779B97F4A7C15;
-        hash ^= hash >> 29;
-    }
+    uint64_t hash = 0;  // a sum, so that no frame's work waits for another's
+    for (int i = 0; i < frames.count; ++i) hash += mixed(uint64_t(i + 1) << 56, frames.addresses[i]);
+    static std::pair<uint64_t, int> recent[1024];
+    auto& latest = recent[hash % std::size(recent)];
+    if (hash && latest.first == hash) return latest.second;
     auto& known = lasting<std::unordered_map<uint64_t, int>, Frames>();
     auto [entry, is_new] = known.try_emplace(hash, known.size());
     if (is_new) {
@@ -42,6 +45,7 @@ int site_of(const Frames& frames) {
         for (int i = 0; i < frames.count; ++i) put(frames.addresses[i]);
         end_message();
     }
+    latest = *entry;
     return entry->second;
 }
 

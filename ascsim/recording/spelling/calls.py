@@ -41,6 +41,7 @@ class CallLines:
     is_pure: bool = True  # they follow from the operands alone
     expression: Piece | None = None  # gives the result, and can stand in place of the variable that takes it
     moves_result: bool = False  # it copies a call's result, which is not used again, into a register
+    texts: Sequence[int] = ()  # the number of each line's text, if they are a whole vector function from many sites
 
     @staticmethod
     def of(line: Piece) -> CallLines:

@@ -32,7 +32,7 @@ class Variant(NamedTuple):
 
     @property
     def opens_function(self) -> bool:
-        return bool(self.lines.saved) and self.lines.saved[0].template == VF
+        return self.lines.saved == [Piece(VF)]
 
 
 class Shape:
@@ -82,8 +82,8 @@ class Variants(list[Variant]):
     def add(self, site: int | None, lines: CallLines, fixed: Sequence[int | None], is_inside: bool = False) -> Variant:
         self.append(Variant(len(self), site, lines, fixed, is_inside))
         self.widths.append(len(fixed))
+        self.text_numbers.extend(lines.texts or [self.texts.number_of(piece, site) for piece in lines.saved])
         for piece in lines.saved:
-            self.text_numbers.append(self.texts.number_of(piece, site))
             for hole in piece.numbers:
                 self.holes.extend(hole if isinstance(hole, Hole) else Hole(0, low=I64.wrap(hole), mask=0))
         self.text_ends.append(len(self.text_numbers))

@@ -53,7 +53,7 @@ template <class Kind> struct alignas(Kind::size) Register : Handle {
 
     Register& operator=(const Register& from) { return issue("copy", {*this, from}), *this; }
     Register& operator=(Register&& from) { return issue("move", {*this, from}), *this; }
-    Operand as_operand() const { return {Operand::REGISTER, Kind::name, id}; }
+    ASCSIM_UNWATCHED Operand as_operand() const { return {Operand::REGISTER, Kind::name, id}; }
 };
 
 // The running core's mask, as its calls have left it. The C++ API's loops on the 950 depend on it.

@@ -6,6 +6,14 @@
 
 #include "ascsim/elements.h"
 
+// For what only fills in an operand, which is never in device memory. Unoptimised and with hooks, as the program is
+// compiled, that would be a third of the cost of a call.
+#ifdef __clang__
+#define ASCSIM_UNWATCHED __attribute__((no_sanitize("kernel-address")))
+#else
+#define ASCSIM_UNWATCHED __attribute__((no_sanitize("kernel-address"), optimize("O1")))
+#endif
+
 namespace ascsim {
 
 // Specialised for the enumerations of the instruction set. A program's own enumerators are plain numbers.
@@ -18,7 +26,8 @@ struct Number {
     const char* type;
     uint64_t bits = 0;
 
-    template <class T, std::enable_if_t<element_name<T> != nullptr, int> = 0> Number(T value) : type(element_name<T>) {
+    template <class T, std::enable_if_t<element_name<T> != nullptr, int> = 0>
+    ASCSIM_UNWATCHED Number(T value) : type(element_name<T>) {
         if constexpr (std::is_integral_v<T>) {
             bits = uint64_t(value);
         } else {
@@ -59,11 +68,12 @@ struct Operand {
     size_t variable_size = 0;
     bool is_result = false;  // the register that takes the call's result
 
-    constexpr Operand() = default;
-    constexpr Operand(Kind kind, const char* type, uint64_t bits = 0, const volatile void* object = nullptr)
+    ASCSIM_UNWATCHED constexpr Operand() {}
+    ASCSIM_UNWATCHED constexpr Operand(Kind kind, const char* type, uint64_t bits = 0,
+                                       const volatile void* object = nullptr)
         : kind(kind), type(type), bits(bits), object(object) {}
     constexpr Operand(std::nullptr_t) {}
-    Operand(Number number) : Operand(NUMBER, number.type, number.bits) {}
+    ASCSIM_UNWATCHED Operand(Number number) : Operand(NUMBER, number.type, number.bits) {}
     Operand(AnyPointer any) : Operand(POINTER, any.type, 0, any.pointer) {}
 
     template <class T, std::enable_if_t<element_name<T> != nullptr, int> = 0>
