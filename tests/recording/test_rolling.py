@@ -122,6 +122,10 @@ def test_a_function_whose_counts_and_strides_come_from_data_is_written_once(tmp_
     )
 
 
+def test_a_function_may_have_no_numbers(tmp_path):
+    assert ".vf" in written(tmp_path, [[VF, END, (1, 5)]], long_function=2)
+
+
 def test_a_function_whose_numbers_outgrow_an_int32_keeps_them(tmp_path):
     functions = [[VF, *((1, first + 64 * j) for j in range(40)), END] for first in (0, 2**31 - 100, 0)]
     written(tmp_path, [[line for function in functions for line in function]])

@@ -51,7 +51,7 @@ class Columns:
 
 
 def is_small(values: Array) -> bool:
-    return bool(values.min() > -_LARGEST_SUM and values.max() < _LARGEST_SUM)
+    return bool(values.min(initial=0) > -_LARGEST_SUM and values.max(initial=0) < _LARGEST_SUM)
 
 
 def _as_multiple(values: Array, of: Array) -> tuple[int, int] | None:
