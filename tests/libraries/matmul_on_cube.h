@@ -40,6 +40,13 @@ constexpr auto CONSTANTS = GetMatmulApiTiling<InGm<half>, InGm<half>, InGm<float
 ON_CUBE(of_constant_tiling, InGm<half>, InGm<half>, InGm<float>, InGm<float>, CONSTANTS)
 
 #if __NPU_ARCH__ == 2201
+// Each block computes the whole product, into a result of its own.
+constexpr auto REORDERED = GetMDLConfig(false, false, 0, false, false, false, true, true, true, false, false, true);
+__global__ __cube__ void reordered(OPERANDS) {
+    c += GetBlockIdx() * given.tiling.M * given.tiling.N * sizeof(float);
+    multiply<InGm<half>, InGm<half>, InGm<float>, InGm<float>, REORDERED>(PASSED);
+}
+
 OF_TYPE(int4b_t, int32_t)
 ON_CUBE(sparse, InGm<int8_t>, SparseMatmulType<TPosition::GM, TPosition::GM, Format::ND, int8_t, true>, InGm<int32_t>,
         InGm<int32_t>, CFG_MDL)

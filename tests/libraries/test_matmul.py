@@ -54,6 +54,38 @@ def test_a_product_of_any_shape(chip, element, layout, random):
         np.testing.assert_array_equal(c, expected, str(given))
 
 
+@pytest.mark.parametrize(
+    ("kernel", "fields", "blocks"),
+    [
+        ("half_nd", {}, 24 + 24),
+        ("half_nd", {"depthB1": 3}, 24 + 2 + 6 * 3),  # the first block of each column stays, and two take turns
+        ("half_nd", {"depthB1": 4}, 24 + 8),
+        ("half_nd", {"depthA1": 4, "stepN": 2}, 12 + 24),  # a row of A serves a strip of two columns
+        ("half_nd", {"depthA1": 8, "stepM": 2, "depthB1": 4, "iterateOrder": 1}, 12 + 2 * 8),
+        ("half_nz", {"depthA1": 4, "stepKa": 2, "depthB1": 4, "stepKb": 4}, 24 + 8),
+        ("half_nz", {"depthA1": 12, "stepKa": 4, "stepM": 3}, 12 + 24),
+    ],
+)
+def test_l1_keeps_the_base_blocks_that_the_vendors_templates_keep(kernel, fields, blocks, random):
+    """The result has 3 by 2 base blocks, and K has 4, so each operand is needed 24 times."""
+    a, b, c = small(random, 48, 64), small(random, 64, 32), np.zeros((48, 32), np.float32)
+    lay_out = in_fractals if kernel == "half_nz" else lambda matrix, _: matrix
+    operands = (stored(lay_out(each, 16), "half") for each in (a, b))
+    result = program("a2")[kernel][1](*operands, None, None, None, c, case(48, 32, 64, (16, 16, 16), **fields))
+    assert_clean(result)
+    np.testing.assert_array_equal(c.ravel(), lay_out(a @ b, 16).ravel())
+    assert result.profile().to_json()["launches"][0]["memory"]["L2"]["bytes"] == blocks * 512 + c.nbytes
+
+
+def test_with_reordered_loads_each_block_starts_further_along_k():
+    """The three runs along K add 2 ** 24, 1 and 1. A float loses a 1 that is added to the large sum."""
+    a, b, c = np.zeros((16, 80), np.float16), np.zeros((80, 16), np.float16), np.zeros((4, 16, 16), np.float32)
+    a[:, [0, 32, 64]] = b.T[:, [0, 32, 64]] = [4096, 1, 1]
+    given = case(16, 16, 80, (16, 16, 16), stepKa=2, depthA1=4, stepKb=2, depthB1=2)
+    assert_clean(program("a2").reordered[4](a, b, None, None, None, c, given))
+    assert [np.unique(each - 2**24).tolist() for each in c] == [[0], [2], [0], [0]]
+
+
 @on_both_chips
 def test_a_tail_adds_atomically_to_its_part_of_the_whole(chip, random):
     a, b, c = small(random, 70, 90), small(random, 90, 60), stored(small(random, 70, 60), "float")

@@ -21,7 +21,7 @@ public:
 
     // A tiling of zeros is let pass, since a kernel may have an object that it does not use.
     void init(const TCubeTiling& given) {
-        if (!cube_) cube_ = &per_core<CubeState>();
+        if (!cube_) cube_ = &per_core<CubeState>(), cube_->block = block_idx;
         if (GetTPipePtr()) pipe_ = GetTPipePtr();
         if (!pipe_) fail("constraint", "a Matmul object needs a `TPipe`", "construct one first");
         pipe_->matmul_state = cube_,

@@ -47,6 +47,7 @@ struct CubeState {
     Handback<HardEvent::MTE1_MTE2> panels[BIAS][CACHE + 1], biases;  // by role and buffer
     Handback<HardEvent::FIX_M> sums[2];
     bool has_unit_flags[2];  // the last result in each buffer
+    int block;               // its `block_idx`
     int l0_turn;
     int64_t shared_sums_end;
 

@@ -50,11 +50,10 @@ public:
     // Makes each panel hold its part of the tile at the element `k`, ready for MTE1, which then reads them.
     // No buffer's handing back may queue behind the wait for another's load, so those come first.
     void fetch(const Tile& tile, int k) {
-        constexpr int roles[] = {LEFT, LEFT_EXTRA, RIGHT, RIGHT_EXTRA};
-        for (int role : roles) {
+        for (int role = 0; role < BIAS; ++role) {
             if (kind_->has(role) && sources[role].memory != Hardware::L1) hand_back_spent(role, tile, k);
         }
-        for (int role : roles) {
+        for (int role = 0; role < BIAS; ++role) {
             if (!kind_->has(role)) continue;
             if (!holds(role, tile, k)) bring(role, tile, k);
             cube_->panels[role][buffer_[role]].note_read();

@@ -27,8 +27,11 @@ struct Steps {
         int most_k = min(2048, has_halves ? room / 2 : room) / unit * unit;
         if (!most_k || (tiling.baseK < most_k && tiling.baseK % unit == 0)) most_k = tiling.baseK;
 
-        for (Span k = {tile.k.first, 0}; (k = {k.end(), min(most_k, tile.k.end() - k.end())}).count;) {
-            bool starts_sums = k.first == tile.k.first && !adds_to_last, adds_biases = starts_sums && has_biases;
+        Span k = {start_along_k(), 0};
+        for (int left = tile.k.count; left; left -= k.count) {
+            bool starts_sums = left == tile.k.count && !adds_to_last, adds_biases = starts_sums && has_biases;
+            k.first = k.end() < tile.k.end() ? k.end() : tile.k.first;
+            k.count = min(min(most_k, left), tile.k.end() - k.first);
             for (int role = 0; role < BIAS; ++role)
                 k.count = min(k.count, operands.end_of_run(role, k.first) - k.first);
             operands.fetch(tile, k.first);
@@ -40,10 +43,20 @@ struct Steps {
                 loaders[side].load(operands.panels[side], operands.panels[LEFT_EXTRA + side], tile.outer[side], k);
             }
             set_and_wait(HardEvent::MTE1_M);
-            issue_product(loaders[LEFT].tile(), loaders[RIGHT].tile(), k, adds_biases, starts_sums);
+            issue_product(loaders[LEFT].tile(), loaders[RIGHT].tile(), k, adds_biases, starts_sums, k.count == left);
             for (int half = first; half <= last; ++half) set_event(HardEvent::M_MTE1, half);
             if (adds_biases) set_event(HardEvent::M_MTE1, BIAS_TABLE_FREE);
         }
+    }
+
+    // With `enableKdimReorderLoad`, each block starts one load further and goes round, so that they read different
+    // addresses at any time.
+    int start_along_k() const {
+        const MatmulConfig& config = kind.config;
+        if (!config.enableKdimReorderLoad || !config.doMultiDataLoad || config.isPartialOutput || kind.is_mx)
+            return tile.k.first;
+        int run = max(1, max(tiling.stepKa, tiling.stepKb)) * tiling.baseK;
+        return cube.block % parts(tile.k.count, run) * run;
     }
 
     void load_biases() {
@@ -57,13 +70,13 @@ struct Steps {
         cube.biases.note_read(), cube.biases.hand_back();
     }
 
-    void issue_product(Operand left, Operand right, Span k, bool has_biases, bool starts_sums) const {
+    void issue_product(Operand left, Operand right, Span k, bool has_biases, bool starts_sums, bool ends_sums) const {
         int bits = kind.inputs[LEFT].element.bits, rows = tile.outer[LEFT].count, columns = tile.outer[RIGHT].count;
         if (rows == 1 && !IS_950) rows = ROWS;  // one row would be read as a plain vector
         int unit = kind.is_mx ? SCALED_RUN : bits == 4 ? 2 : 1;
         AscendC::MmadParams how(rows, columns, aligned(k.count, unit), 0, has_biases, starts_sums && !has_biases);
         how.disableGemv = true, how.kDirectionAlign = bits == 32 && operands.sources[LEFT].k_in_rows;
-        if (has_unit_flags) how.unitFlag = k.end() == tile.k.end() ? 3 : 2;
+        if (has_unit_flags) how.unitFlag = ends_sums ? 3 : 2;
         Operand target = kind.sum.at(sums);
         if (kind.is_sparse) {
             issue("asc_mmad_sparse",
