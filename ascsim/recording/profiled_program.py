@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from asc_isa.faults import Code, Fault
@@ -16,6 +16,7 @@ from ascsim.recording.record import Run, building, record_built
 from ascsim.recording.recording import Recording
 from ascsim.traces import AssemblyError, finding_of, open_program, refuse_errors
 from assembler.program import Program
+from assembler.support.findings import Finding
 from interpreter.chip.conditions import Conditions
 from interpreter.timing.logging_run import LoggingMachine, logged_run
 
@@ -28,16 +29,18 @@ _COMPUTED_US, _COMPUTED_AFTER_FAILURE_US = 20, 200
 def profile_sources(sources: Sources, product: Product | None, run: Run, chip: Chip) -> Profile:
     """Raises a `CompileError`, a `Fault` for a source that cannot be used, or an `AssemblyError`."""
     run = run._replace(is_replayed=False, conditions=Conditions(cores=chip.cores))
-    with building(sources, product, run) as built:
+    with building(sources, product, run) as built, run.limits.in_force():
         return _without_data(built, run, chip) or _with_data(built, run, chip)
 
 
 def _without_data(built: Built, run: Run, chip: Chip) -> Profile | None:
     """Returns None if the program has gone another way for lack of its results, or if they cost little."""
     recording, output = _recorded(built, run._replace(moves_data=False))
+    _refuse_past_a_limit(recording.findings, recording.product)
     if recording.stopped or not recording.launches or (recording.status or 0) < 0:
         return None
     machine = logged_run(_assembled(built, recording, run), {}, run.conditions)
+    _refuse_past_a_limit(machine.report.findings, recording.product)
     if machine.has_assumed_results or machine.moves_data or machine.stopped:
         return None
     profile = Profile(machine, chip, os.fspath(built.sources[0]))
@@ -60,6 +63,12 @@ def _with_data(built: Built, run: Run, chip: Chip) -> Profile:
     profile = Profile(machine, chip, os.fspath(built.sources[0]))
     profile._remarks += [*_signs_of_missing_inputs(machine, output), *recording.how_it_ended()]
     return profile
+
+
+def _refuse_past_a_limit(findings: Sequence[Finding], product: str) -> None:
+    """A run with data would only take longer to get there."""
+    if past := [finding for finding in findings if finding.code == Code.LIMIT]:
+        raise AssemblyError(past, product)
 
 
 def _signs_of_missing_inputs(machine: LoggingMachine, output: str) -> Iterator[str]:

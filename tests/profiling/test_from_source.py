@@ -57,6 +57,14 @@ def test_a_count_from_a_missing_input_gets_a_note():
     assert "from `count` is 0" in notes and "failed to open count.bin" in notes
 
 
+def test_a_program_with_too_many_calls_is_refused_at_its_first_run(monkeypatch):
+    monkeypatch.setattr("interpreter.timing.log_limit._BYTES_FOR_A_CALL", 1 << 24)
+    monkeypatch.setattr(profiled_program, "_with_data", None)
+    done = CliRunner().invoke(main, ["profile", "--json", SOURCE, "--", "100000000", "plain"], catch_exceptions=False)
+    (finding,) = json.loads(done.stdout)["findings"]
+    assert (done.exit_code, finding["code"]) == (2, "limit") and "more than 128 calls" in finding["message"]
+
+
 def test_a_program_that_crashes_gets_no_estimate():
     done = CliRunner().invoke(main, ["profile", SOURCE], catch_exceptions=False)
     assert done.exit_code == 2 and "stopped before the end" in done.stdout
