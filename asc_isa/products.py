@@ -94,6 +94,7 @@ def _memories(ub: int, l0c: int, bt: int, fb: int) -> dict[Space, MemorySpec]:
         Space.L0C: MemorySpec(l0c * KIB, 64, 1024),
         Space.BT: MemorySpec(bt * KIB, 64, 64),
         Space.FB: MemorySpec(fb * KIB, 64, 128),
+        Space.SLOPES: MemorySpec(fb * KIB // 2, 64, 64),
     }
 
 
@@ -104,7 +105,6 @@ MEMORIES = {
     Product.A950: {
         **_memories(ub=256, l0c=256, bt=4, fb=4),
         **dict.fromkeys((Space.SCALE_A, Space.SCALE_B), _MX_SCALES),
-        Space.SLOPES: MemorySpec(2 * KIB, 64, 64),
         Space.SSBUF: MemorySpec(3 * KIB, 1, 32),
     },
 }

@@ -51,6 +51,17 @@ def test_a_slope_for_each_column():
     assert (out.reshape(M, N) == SUMS * np.where(SUMS < 0, slopes, 3)).all()
 
 
+def test_a_slope_for_each_column_on_a2():
+    slopes = np.arange(96) / 8  # three bursts of 128 bytes
+    text = (
+        f".gm half out[{M * N}]\n.l1 float slopes[96] = {slopes.tolist()}\n{in_l0c('float')}"
+        "asc_copy_l12fb (__fbuf__ void*)(0x10000 + 128), slopes, 1, 3, 0, 0\nasc_sync\n"
+        "asc_set_l0c_copy_config 2, 0, false\nasc_set_l0c_copy_params 1, 0, 0\n"
+        f"asc_copy_l0c2gm out, c, {N}, {M}, {N}, {M}, 0, F322F16, 3, false, true\n"
+    )
+    assert (stored("a2", text, np.float16).reshape(M, N) == SUMS * np.where(SUMS < 0, slopes[:N], 1)).all()
+
+
 @pytest.mark.parametrize("setter", ["relu", "lrelu"])
 def test_one_slope(setter):
     text = f".gm half out[{M * N}]\n{in_l0c('float')}asc_set_l0c_copy_{setter}_alpha (float)0.25\n"

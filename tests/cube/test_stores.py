@@ -185,7 +185,7 @@ UNDESCRIBED = "clip_relu_pre quant_post relu_post clip_relu_post eltwise_op eltw
         ("a2", ".fb uint64_t words[16] = 0x2000", PER_COLUMN, "range"),
         ("a2", "", PER_COLUMN, "undefined"),
         ("a2", "", {"relu_pre": 2}, "constraint"),
-        ("a2", "", {"relu_pre": 3}, "not-simulated"),
+        ("a2", "", {"relu_pre": 3}, "undefined"),
         ("a2", "", {"stride": 8}, "overlap"),
         ("a2", "", {"dst": "(int16_t*)c", "src": "(int32_t*)c0", "quant_pre": "DEQS16"}, "not-simulated"),
         ("a2", "asc_set_l0c_copy_params 2, 0, 1", {}, "range"),

@@ -40,15 +40,24 @@ def test_each_array_that_is_alive_has_bytes_of_its_own(built, trace):
     assert ascsim.run(trace)["输出"][:12].tolist() == [0, 1, 2, 3, 4, 5, 6, 123, 123, 256, 3, 3]
 
 
-def test_extern_arrays_share_the_rest_of_ub(built, trace):
-    recording = record_built(built, trace, Run(["dynamic"]))
+def test_extern_arrays_share_the_dynamic_ub(built, trace):
+    recording = record_built(built, trace, Run(["dynamic", "170000"]))
     assert recording.ok and not recording.findings
-    assert ascsim.run(trace)["x"][:3].tolist() == [1, 2, 256]
+    assert ascsim.run(trace)["x"][:6].tolist() == [1, 2, 256, 6, 512, 3]
 
 
-def test_an_array_after_an_extern_one_is_refused(built, trace):
-    (finding,) = record_built(built, trace, Run(["dynamic", "late"])).findings
-    assert finding.code == "not-simulated" and "after an `extern` one" in finding.message
+@pytest.mark.parametrize(
+    ("size", "code", "said"),
+    [
+        (0, "not-simulated", "after an `extern` one"),
+        (160000, "out-of-bounds", "writes outside `rest`"),
+        (190000, "out-of-bounds", "beside the launch's dynamic UB"),
+        (200000, "out-of-bounds", "`rest` does not fit in UB"),
+    ],
+)
+def test_the_size_of_dynamic_ub_counts(built, trace, size, code, said):
+    finding = record_built(built, trace, Run(["dynamic", str(size)])).findings[0]
+    assert finding.code == code and said in finding.message
 
 
 @pytest.mark.parametrize(("arguments", "codes"), [([], {"stale-cache"}), (["through copies"], {"race", "stale-cache"})])
@@ -92,6 +101,7 @@ def test_a_faulty_scalar_access_is_found_at_its_line(built, trace, fault, code):
     ("text", "said"),
     [
         ("struct S { static __ubuf__ float shared[8]; };", "`shared` is on the chip, and cannot be a static member"),
+        ("void f() { __ssbuf__ int box[8]; }", "`box` is on the chip, and the vendor's compiler places nothing in SSB"),
         ("template <int I> __ubuf__ float each[8];", "`each` is on the chip, and cannot be a variable template"),
         (
             "template <int N, class T> __aicore__ void f() { T row[N]; }\nvoid g() { f<8, __ubuf__ float>(); }",

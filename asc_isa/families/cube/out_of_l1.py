@@ -86,7 +86,7 @@ TO_FIXPIPE = Instruction(
     pipe=Pipe.FIX,
     notes=[
         "`len_burst` and `dst_gap_size` count 128 bytes on A2 and A3, and 64 on the 950; `src_gap_size` counts 32.",
-        "On the 950, the table of ReLU slopes starts at address 0x10000: a float for each column.",
+        "The table of ReLU slopes starts at address 0x10000: a float for each column.",
     ],
 )
 

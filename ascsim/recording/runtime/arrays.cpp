@@ -6,11 +6,35 @@
 namespace ascsim {
 namespace {
 
+constexpr uint64_t UB_ALIGNMENT = 32;
+
 // The slots of each declaration: more than one where it is reached again while its array is alive.
 using Slots = std::map<std::string, std::vector<Buffer*>>;
 Slots& slots(bool is_lasting) { return is_lasting ? lasting<Slots, bool>() : lasting<Slots, int>(); }
 
-struct DynamicSlots : std::map<std::string, Buffer*> {};  // of the running launch
+// What the `extern` arrays of the running launch share. It is placed when the first of them is reached.
+struct DynamicUb {
+    uint64_t asked_size = 0, start = 0, size = 0;
+    uint64_t late_arrays_start = 0;  // arrays that are reached afterwards fill UB from its end down to here
+    std::map<std::string, Buffer*> slots;
+};
+DynamicUb& dynamic_ub() { return lasting<DynamicUb>(); }
+
+// Returns the address of a new array, or -1 for the next free one.
+int64_t address_for_array(const std::string& space, size_t size) {
+    DynamicUb& dynamic = dynamic_ub();
+    if (space != "UB" || dynamic.slots.empty()) return -1;
+    if (!dynamic.asked_size) {
+        fail("not-simulated", "an array in UB is reached after an `extern` one, which has all the rest",
+             "give the size of the `extern` one in `<<<blocks, size>>>`, or declare this one before it");
+    }
+    size = rounded_up(size, UB_ALIGNMENT);
+    if (dynamic.start + dynamic.size + size > dynamic.late_arrays_start) {
+        fail("out-of-bounds", "this array does not fit in UB beside the launch's dynamic UB",
+             "make it smaller, or the size in `<<<blocks, size>>>`");
+    }
+    return dynamic.late_arrays_start -= size;
+}
 
 std::string key_of(std::initializer_list<const char*> words, uint64_t address, size_t size) {
     std::string key = std::to_string(address) + ' ' + std::to_string(size);
@@ -57,26 +81,27 @@ void* place(const Declaration& declaration, const char* type, size_t size) {
     std::vector<Buffer*>& made = slots(!core)[key_of({space, position, function, type}, 0, size)];
     auto is_free = [&](Buffer* slot) { return declaration.is_static || (core && !core->alive_arrays.count(slot)); };
     auto found = std::find_if(made.begin(), made.end(), is_free);
-    if (found == made.end() && std::string(space) == "UB" && !lasting<DynamicSlots, int>().empty()) {
-        fail("not-simulated", "an array in UB is reached after an `extern` one, which has all the rest",
-             "declare it before that one");
-    }
-    Buffer* slot = found != made.end() ? *found : made.emplace_back(declare(space, name, type, size, -1, !core));
+    Buffer* slot = found != made.end() ? *found : nullptr;
+    if (!slot) slot = made.emplace_back(declare(space, name, type, size, address_for_array(space, size), !core));
     if (core && !is_static) core->alive_arrays[slot] = core->latest_scope;
     return reached(slot);
 }
 
 void* place_dynamic(const char* name, const char* type) {
     if (!core) fail("constraint", "the host's code has no on-chip memory");
-    Buffer*& slot = lasting<DynamicSlots, int>()[key_of({name, type}, 0, 0)];
-    if (!slot) {
-        uint64_t address = end_of_arrays("UB");
+    DynamicUb& dynamic = dynamic_ub();
+    if (dynamic.slots.empty()) {
+        dynamic.start = end_of_arrays("UB");
         begin_message("size_of_memory"), put("UB"), end_message();
-        uint64_t size = receive().at(0);
-        slot = declare("UB", name, type, size - std::min(size, address), address, false);
+        uint64_t end = dynamic.late_arrays_start = receive().at(0), rest = end - std::min(end, dynamic.start);
+        dynamic.size = dynamic.asked_size ? rounded_up(dynamic.asked_size, UB_ALIGNMENT) : rest;
     }
+    Buffer*& slot = dynamic.slots[key_of({name, type}, 0, 0)];
+    if (!slot) slot = declare("UB", name, type, dynamic.size, dynamic.start, false);
     return reached(slot);
 }
+
+void set_dynamic_ub_size(uint64_t size) { dynamic_ub().asked_size = size; }
 
 void* buffer_at(const char* space, const char* name, uint64_t address, size_t size) {
     if (!core) fail("constraint", "the host's code has no on-chip memory");
@@ -111,7 +136,7 @@ bool is_in_global_memory(const volatile void* pointer) {
 
 void forget_arrays_of_launch() {
     slots(false).clear();
-    lasting<DynamicSlots, int>().clear();
+    dynamic_ub() = {};
     drop_slots_of_launch();
 }
 

@@ -115,7 +115,7 @@ void name_parameter(const char* name, const volatile void* pointer, const char* 
     end_message();
 }
 
-void launch(int64_t blocks, void* stream) {
+void launch(int64_t blocks, void* stream, uint32_t dynamic_ub_size) {
     std::lock_guard lock(device_lock);
     if (!prepared.body) fail("constraint", "only a `__global__` function can be launched with `<<<blocks>>>`");
     int here = site();
@@ -129,6 +129,7 @@ void launch(int64_t blocks, void* stream) {
     const std::string initial_variables = block_local_variables();
     Core* last = nullptr;
     block_num = blocks;
+    set_dynamic_ub_size(dynamic_ub_size);
     for (order() = receive(); !order().empty();) {
         auto [entry, is_new] = cores.try_emplace(order()[0]);
         Core& next = entry->second;

@@ -33,6 +33,8 @@ inline std::string bytes_at(const void* start, size_t size) {
     return bytes;
 }
 
+inline uint64_t rounded_up(uint64_t size, uint64_t unit) { return (size + unit - 1) / unit * unit; }
+
 // A container that exists before the program's own globals are made, and after they are gone.
 template <class T, class Tag = void> T& lasting() {
     static T& made = *new T;
@@ -159,6 +161,7 @@ bool is_new_function();  // whether no earlier vector function of the launch has
 void forget_shapes();
 
 // arrays.cpp
+void set_dynamic_ub_size(uint64_t size);  // of the launch that begins; 0 stands for all the rest
 void forget_arrays_of_launch();
 
 // hooks.cpp

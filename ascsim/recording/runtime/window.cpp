@@ -37,8 +37,6 @@ int shared_file;
 uint64_t round_number = 1;  // a round lasts from one answer of the interpreter to the next
 bool has_called, may_touch_anything, is_blocked;
 
-uint64_t rounded_up(uint64_t size, uint64_t unit) { return (size + unit - 1) / unit * unit; }
-
 bool map_shared(void* at, size_t size, int access, uint64_t offset) {
     return mmap(at, size, access, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, shared_file, offset) != MAP_FAILED;
 }

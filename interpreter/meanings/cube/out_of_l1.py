@@ -61,9 +61,9 @@ def load_biases(call: Call, context: CallContext) -> Effects:
 def load_words(call: Call, context: CallContext) -> Effects:
     dst = call["dst"]
     if dst.address >= _SLOPES_AT:
-        if call.product is not Product.A950 or call.get("dst_gap_size"):
-            what = "a copy to the table of ReLU slopes on A2 and A3, or with gaps, whose units the sources leave open"
-            raise not_simulated(what, operand="dst")
+        if call.get("dst_gap_size") and call["n_burst"] > 1:
+            what = "a copy with gaps into the table of ReLU slopes, on whose unit the sources disagree"
+            raise not_simulated(what, operand="dst_gap_size", help="make one copy for each burst")
         dst = Pointer(Space.SLOPES, dst.dtype, dst.address - _SLOPES_AT, operand="dst")
     return _copy(call, dst, call["src"], 64 if call.product is Product.A950 else 128)
 

@@ -130,8 +130,6 @@ def _refuse_undescribed(call: Call) -> None:
         raise not_simulated(f"{mode}, whose arithmetic no source gives", operand="quant_pre", help=way_out)
     if target is I4 and not on_950:
         raise not_simulated(f"{mode} on A2 and A3, where no source gives its offset's field", operand="quant_pre")
-    if call["relu_pre"] == 3 and not on_950:
-        raise not_simulated("a ReLU slope for each column on A2 and A3", operand="relu_pre")
     if call["relu_pre"] > 1 and target in (I16, I32):
         raise not_simulated("a leaky ReLU on unscaled integers, which no source describes", operand="relu_pre")
 

@@ -19,6 +19,7 @@ class ArrayPlacer:
     """`__ubuf__ T a[N], b[N];` becomes `ArrayScope s; T (&a)[N] = Placed{...}, (&b)[N] = Placed{...};`."""
 
     def __init__(self, tokens: Tokens, types: Types) -> None:
+        self.dynamic_globals: set[str] = set()  # the names of `extern __ubuf__ T a[];` outside functions
         self._tokens = tokens
         self._types = types
         self._seen: Counter[str] = Counter()
@@ -51,8 +52,13 @@ class ArrayPlacer:
         self._rewritten.add(first)
         heads = list(tokens.heads_around(at))
         has_no_length = all(tokens.words[name + 1 : name + 3] == ["[", "]"] for name, _ in names)
-        if space is Space.UB and "extern" in before and has_no_length and any(")" in head for head in heads):
-            return self._place_dynamic(first + before.index("extern"), names)
+        if space is Space.UB and "extern" in before and has_no_length:
+            if any(")" in head for head in heads):
+                return self._place_dynamic(first + before.index("extern"), names)
+            for name, end in names:
+                self.dynamic_globals.add(tokens[name])
+                tokens.out[end - 1] += " __attribute__((weak))"  # nothing defines it
+            return
         is_local = any(not ("namespace" in head or "extern" in head) for head in heads)
         if "template" in before:
             raise _refuse(tokens, names[0][0], "cannot be a variable template", "declare it in a function template")

@@ -13,7 +13,7 @@ def place_constant_tables(tokens: Tokens, on_device: set[int]) -> None:
     """Wraps each use that takes a table's address. An element by itself stays a constant of the language."""
     declared = set(_declarations(tokens))
     for at in tokens.where(*(tokens[name] for name in declared)):
-        first = _start_of_path(tokens, at)
+        first = start_of_path(tokens, at)
         is_element = tokens[at + 1] == "[" and tokens[first - 1] != "&"
         if at in declared or at not in on_device or is_element or tokens[first - 1] in _SELECTORS:
             continue
@@ -34,14 +34,14 @@ def _declarations(tokens: Tokens) -> Iterator[int]:
             yield at - 1
 
 
-def _start_of_path(tokens: Tokens, name: int) -> int:
+def start_of_path(tokens: Tokens, name: int) -> int:
     """Returns where `this->name` or `Tables<T>::name` begins."""
     while tokens[name - 1] in _SELECTORS:
         owner = name - 2
         if tokens[owner] == ">":
             opening = (at for at in range(tokens.statement_start(owner), owner) if tokens[at] == "<")
             owner = next((at - 1 for at in opening if tokens.closing_angle(at) == name - 2), owner)
-        if not tokens[owner].isidentifier():
+        if not tokens[owner].isidentifier() or tokens[owner] == "return":
             break
         name = owner
     return name

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from asc_isa.products import QUALIFIERS
 from ascsim.recording.building.declarations import Declarations
-from ascsim.recording.building.rewriting import casts, constants, kernels, registers, scalars
+from ascsim.recording.building.rewriting import casts, constants, dynamic_arrays, kernels, registers, scalars
 from ascsim.recording.building.rewriting.arrays import ArrayPlacer
 from ascsim.recording.building.rewriting.functions import (
     DEVICE_CODE,
@@ -31,7 +31,9 @@ def rewrite(tokens: Tokens, declarations: Declarations, plan: KernelPlan) -> Non
     functions, types = device_functions(tokens), Types(tokens)
     on_device = positions_inside(tokens, functions)
     _erase_extensions(tokens)
-    ArrayPlacer(tokens, types).place_all()
+    placer = ArrayPlacer(tokens, types)
+    placer.place_all()
+    dynamic_arrays.wrap_uses(tokens, placer.dynamic_globals, on_device)
     casts.rewrite_casts(tokens, types, on_device)
     constants.place_constant_tables(tokens, on_device)
     scalars.mark_stores_to_bit_fields(tokens)

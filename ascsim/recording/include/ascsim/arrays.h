@@ -46,7 +46,7 @@ struct Placed {
 
 void* place_dynamic(const char* name, const char* type);
 
-// Likewise for `extern __ubuf__ T a[];`, which is all of UB behind the other arrays.
+// Likewise for `extern __ubuf__ T a[];`, which is the launch's dynamic UB, behind the other arrays.
 struct DynamicArray {
     const char* name;
 
@@ -54,6 +54,16 @@ struct DynamicArray {
         return *static_cast<Array*>(place_dynamic(name, type_name<std::remove_all_extents_t<Array>>()));
     }
 };
+
+// Stands for a name that such an array has outside functions. Anything else of that name stays as it is.
+template <class Named> constexpr Named&& in_dynamic_ub(const char* name, Named&& named) {
+    using Array = std::remove_reference_t<Named>;
+    if constexpr (std::is_array_v<Array> && std::extent_v<Array> == 0) {
+        return *static_cast<Array*>(place_dynamic(name, type_name<std::remove_all_extents_t<Array>>()));
+    } else {
+        return static_cast<Named&&>(named);
+    }
+}
 
 // A named buffer of the running launch, at an address that the program has chosen. Its first use gives it a type.
 void* buffer_at(const char* space, const char* name, uint64_t address, size_t size);

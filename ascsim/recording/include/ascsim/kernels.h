@@ -36,7 +36,7 @@ struct Body {
 
 // `kernel<<<blocks>>>(a, b)` becomes `kernel(a, b), start(blocks)`: the call only leaves the kernel's body here.
 void prepare(const char* kernel, Cores cores, Body* body);
-void launch(int64_t blocks, void* stream);
+void launch(int64_t blocks, void* stream, uint32_t dynamic_ub_size = 0);
 
 template <class Lambda> Body* new_body(const Lambda& lambda) {
     struct Kept : Body {
@@ -51,9 +51,12 @@ template <class Lambda> void kernel(const char* name, Cores cores, const Lambda&
     prepare(name, cores, new_body(lambda));
 }
 
-template <class Unused = int, class Stream = void*, class... More>
-void start(int64_t blocks, Unused = {}, Stream stream = {}, More...) {
-    launch(blocks, (void*)(uintptr_t)stream);
+// In older toolkits the second setting is an unused pointer.
+template <class Size = int, class Stream = void*, class... More>
+void start(int64_t blocks, [[maybe_unused]] Size size = {}, Stream stream = {}, More...) {
+    uint32_t dynamic_ub_size = 0;
+    if constexpr (std::is_convertible_v<Size, uint32_t>) dynamic_ub_size = size;
+    launch(blocks, (void*)(uintptr_t)stream, dynamic_ub_size);
 }
 
 // A global buffer is named after the first parameter that points into it.
