@@ -38,4 +38,7 @@ def read(file: DumpFile) -> Dump:
         file.note(f"its element type, number {codes[0]}, is not known, so it is read as bytes")
     start = end.end() + offset
     add_described(file, None, range(start, start + size), dtype, numbers("dims"), layouts[0] if layouts else None)
+    stated = max([offset + size, *numbers("$Object.Length")])
+    if (extra := len(file.data) - end.end() - stated) > 0:
+        file.note(f"the last {extra:,} bytes belong to no tensor")
     return file.finish("atb")

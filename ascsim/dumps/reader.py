@@ -23,6 +23,9 @@ _LOG_WORDS = (b"DumpTensor", b"DumpHead", b"TPRINT", b"(msdebug)")
 _CONTROLS = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
 _TORCH_MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
 _CANN_START = re.compile(rb"(?s).{4}\0{4}\n\x03\d\.\d")  # the header's length, and its first field: a version
+# ATB's or CANN's start, without its zero bytes, behind a byte order mark or with a changed line end.
+_SAVED_AS_TEXT = re.compile(rb"(?s)(?:\xef\xbb\xbf|\xff\xfe)\$Version=|.{1,12}\n\x03\d\.\d")
+_GZIP_MAGIC = b"\x1f\x8b\x08"
 _FIFO_MAGIC = struct.pack("<H", 0xAE86)
 WORKSPACE_MAGIC = struct.pack("<I", 0x5AA5BCCD)
 
@@ -67,6 +70,8 @@ def _reader_for(file: DumpFile) -> str | None:
         return "atb"
     if _CANN_START.match(head):
         return "cann"
+    if _SAVED_AS_TEXT.match(head[:64].replace(b"\0", b"")):
+        raise file.damaged("it is a dump of ATB's or CANN's that was saved as text", "Copy it again, in binary mode")
     if is_fifo(file) or first_workspace_block(file) is not None:
         return "kernel"
     return "text.log" if _is_text(file, head) else None
@@ -104,6 +109,9 @@ def _is_text(file: DumpFile, head: bytes) -> bool:
         raise file.damaged(f"it does not begin as a {suffix} file does")
     if suffix in _PACKED_SUFFIXES:
         raise file.damaged(f"{suffix} files are not read", "Unpack it, or save the tensor as .npy")
+    if head.startswith(_GZIP_MAGIC):
+        file.note("it was read as raw bytes, but begins as a gzip file does; if it is one, unpack it")
+        return False
     lists_numbers = re.fullmatch(rb"[-\[\s]*\d[-+.e\d]*,[-+.,\[\]\s\deinfa]*", head) is not None
     if suffix in _RAW_SUFFIXES:
         if lists_numbers:

@@ -2,6 +2,7 @@
 
 import collections
 import datetime
+import gzip
 import io
 import os
 import pickle
@@ -9,6 +10,7 @@ import struct
 import sys
 import types
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -175,3 +177,13 @@ def test_other_objects_are_skipped_and_never_run(read, saved, tmp_path, protocol
     dump = read(saved({"others": others, "in": collections.defaultdict(list, x=tensor())}, protocol), "x.pt")
     assert [each.name for each in dump.tensors] == ["in.x"] and "'others.0' (posix.mkdir)" in dump.problems[0]
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["atb_outtensor0.bin", "Add.Add_1.3.7.1700000000000000"])
+def test_a_dump_that_was_changed_on_its_way_is_not_taken_for_elements(read, name):
+    data = (Path(__file__).parent / "cases" / name).read_bytes()
+    for changed in (b"\xef\xbb\xbf" + data, data.replace(b"\n", b"\r\n"), data.decode("latin-1").encode("utf-16")):
+        with pytest.raises(DumpError, match="in binary mode"):
+            read(changed, name)
+    assert "gzip" in read(gzip.compress(data), name).problems[0]
+    assert "belong to no tensor" in read(data + data, name).problems[0]

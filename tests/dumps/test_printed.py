@@ -91,6 +91,38 @@ def test_a_table_that_is_cut_off_loses_its_last_number(read):
         read("1 2\n3\n4 5\n", "x.txt")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("x.csv", "0.333,0.667,\n1.000,1.333,\n"),
+        ("x.txt", "0.333,0.667,\n1.000,1.333,\n"),
+        ("x.csv", '"0.333","0.667"\n"1.000","1.333"\n'),
+        ("x.csv", "0.333;0.667;\n;;\n1.000;1.333;\n;;\n"),
+    ],
+)
+def test_a_table_may_come_from_a_spreadsheet(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    thirds = np.float32([[1, 2], [3, 4]]) / 3
+    assert ascsim.diff(tmp_path / name, thirds).ok and not ascsim.diff(tmp_path / name, thirds + 0.001).ok
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("#DIV/0!,2.5\n3.5,4.5\n5.5,6.5\n", "line 1 of its table has `#DIV/0!`"),
+        ("1.5 2.5\n3.5 #N/A\n", "line 2 of its table has `#N/A`"),
+        ("a,b\n1.5,2.5\n", "line 1 of its table has `a`"),
+        ("1.5,2.5\n,4.5\n", "line 2 of its table has an empty cell"),
+        ('1.5\n""\n2.5\n', "line 2 of its table has an empty cell"),
+        ("1,5;2,5\n3,5;4,5\n", "line 1 of its table has `1,5`"),
+        ("1,5\t2,5\n3,5\t4,5\n", "line 1 of its table has `1,5`"),
+    ],
+)
+def test_a_cell_that_is_no_number_is_named(read, text, said):
+    with pytest.raises(DumpError, match=said):
+        read(text, "x.csv")
+
+
 TILELANG = """=== DumpTensor [desc=4] UB tile, dumpSize=2 ===
 === [TPRINT Tile] Data Type: int32, Layout: ND, TileType: Vec ===
   Shape: [1, 2], Valid Shape: [1, 2]

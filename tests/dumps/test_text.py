@@ -170,7 +170,7 @@ def test_other_lists_of_numbers_are_not_taken_for_a_decoded_txt(read, text):
 
 @pytest.mark.parametrize("text", ["1,,2,\n", ";"])
 def test_a_table_with_gaps_is_refused(read, text):
-    with pytest.raises(DumpError, match="it is text"):
+    with pytest.raises(DumpError, match=r"it is text|an empty cell"):
         read(text, "values.txt")
 
 

@@ -14,6 +14,7 @@ from ascsim.dumps.dump_file import DumpFile
 from ascsim.dumps.model import DumpError, Tensor
 from ascsim.dumps.text.brackets import Body, words_of
 from ascsim.dumps.text.cells import MISSING, Cells, to_tensor
+from ascsim.dumps.text.table import at_printed_precision
 
 _NAME = re.compile(r"(?:asc_kernel_data_(ai[vc]|simt)|core)_([0-9]+)_index_([0-9]+)_loop_([0-9]+)")
 
@@ -26,7 +27,10 @@ def read(file: DumpFile, lines: list[str]) -> list[str]:
         return []
     if MISSING in cells.texts:
         cells.problems.append(f"{cells.texts.count(MISSING)} of its {len(cells.texts)} cells were not dumped")
-    tensor = replace(to_tensor(file, cells, None, 1), precision=None, path=file.path)
+    rounded = at_printed_precision(to_tensor(file, cells, None, 1), cells.texts)
+    tensor = replace(rounded, precision=None, path=file.path)
+    if not name and rounded.precision and not _holds(tensor, F32):
+        tensor = replace(tensor, precision=rounded.precision)  # the tool prints its floats in full: another wrote these
     if name:
         kind = name[1] and name[1].replace("simt", "aiv")
         core, desc, loop = map(int, name.groups()[1:])

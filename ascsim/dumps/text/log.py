@@ -42,8 +42,11 @@ def read(file: DumpFile) -> Dump:
     lines = _without_prefixes(text.split("\n"))
     lower = text.lower()
     formats = [name for word, reader in _READERS.items() if word in lower for name in reader.read(file, lines)]
-    formats = formats or decoded.read(file, lines) or table.read(file, text) or printed.read(file, "\n".join(lines))
+    if not formats and file.path.suffix.lower() != ".csv":
+        formats = decoded.read(file, lines)
+    formats = formats or table.read(file, text) or printed.read(file, "\n".join(lines))
     if not formats:
+        table.refuse_near_miss(file, text)
         raise file.damaged(
             "it is text, but no line starts a DumpTensor, TPRINT or msDebug record or a printed tensor, "
             "and it is not a table of numbers",

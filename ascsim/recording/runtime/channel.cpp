@@ -29,7 +29,7 @@ size_t sent_in_batch;
 constexpr uint32_t MOST_CALLS = 4096, MOST_NUMBERS = 1 << 13;  // and those of one more call
 uint32_t call_variants[MOST_CALLS];
 int64_t call_numbers[2 * MOST_NUMBERS];
-struct CallCounts {
+struct alignas(8) CallCounts {  // else clang calls libatomic for it
     uint32_t calls, numbers;
 };
 std::atomic<CallCounts> whole_calls;  // a signal handler may send these too
