@@ -31,8 +31,8 @@ class L2Cache:
 
     def use(self, buffer: Buffer | None, sectors: Array, allocates: bool) -> int:
         """Returns how many of these sectors, which are in order, were not there."""
-        stamps = self._stamps(self._used, buffer, sectors[-1])
-        missing = int(np.count_nonzero(stamps[sectors] <= self._clock - self._capacity))
+        stamps = self._stamps(self._used, buffer, sectors.item(-1))
+        missing = int(np.count_nonzero(stamps.take(sectors) <= self._clock - self._capacity))
         if allocates:
             self._clock += missing
             stamps[sectors] = self._clock

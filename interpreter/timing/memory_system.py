@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from asc_isa.timing.chips import ChipTiming
 from interpreter.timing.l2_cache import L2Cache
-from interpreter.timing.transfers import pipe_cycles, requests_of
+from interpreter.timing.transfers import pipe_cycles
 from interpreter.timing.work import Work
 
 
@@ -47,7 +47,7 @@ class MemorySystem:
         chip, cache, outside = self._chip, self._cache, work.in_global_memory
         assert outside is not None
         into_line = address % chip.line_bytes
-        requests = requests_of(outside.footprint, into_line, chip)
+        requests, hits, misses = pipe_cycles(work, into_line, cores, chip)
         sectors = requests.sectors + (address - into_line) // chip.sector_bytes
         missing = cache.use(outside.pointer.buffer, sectors, not work.bypasses_l2)
         read = missing * chip.sector_bytes if work.is_atomic or not outside.is_written else 0
@@ -55,7 +55,8 @@ class MemorySystem:
         if outside.is_written and not work.bypasses_l2:
             cache.change(outside.pointer.buffer, sectors)
         written += cache.write_back() * chip.sector_bytes
-        own = pipe_cycles(work, requests, 0 if outside.is_written else 1 - missing / len(sectors), cores, chip)
+        hit_rate = 0 if outside.is_written else 1 - missing / len(sectors)
+        own = hit_rate * hits + (1 - hit_rate) * misses
         own += shares_l1 * requests.size / chip.line_bytes * chip.l1_sharing_cycles
         return max(
             start + chip.copy_cycles + max(busy, own),

@@ -55,10 +55,16 @@ def cycles_a_request(work: Work, cores: int, chip: ChipTiming, is_miss: bool = F
     return max(alone, cores * in_turn)
 
 
-def pipe_cycles(work: Work, requests: Requests, hit_rate: float, cores: int, chip: ChipTiming) -> float:
-    """A request takes as long however few its bytes are, unless the 950 loads them from L2."""
+@lru_cache(maxsize=8192)
+def pipe_cycles(work: Work, into_line: int, cores: int, chip: ChipTiming) -> tuple[Requests, float, float]:
+    """Returns its requests, and their cycles if all hit L2 and if all miss it.
+
+    A request takes as long however few its bytes are, unless the 950 loads them from L2.
+    """
+    assert work.in_global_memory is not None
+    requests = requests_of(work.in_global_memory.footprint, into_line, chip)
     number = round(requests.number_if_aligned * requests.straddling)
     full_lines = requests.bytes_from_l2 / chip.line_bytes
     hits = min(full_lines * requests.straddling, number) * cycles_a_request(work, cores, chip)
     misses = number * cycles_a_request(work, cores, chip, is_miss=True)
-    return hit_rate * hits + (1 - hit_rate) * misses
+    return requests, hits, misses
