@@ -52,12 +52,13 @@ def advice_for(launch: LaunchTimes) -> list[Advice]:
 def _serialised(launch: LaunchTimes) -> Iterator[Advice]:
     """Finds the wait by which the critical path most often goes back to the start of the pipeline."""
     log, returns = launch.log, Counter[tuple[SourceLine, bool, Pipe, Pipe]]()
+    starts, ends = launch.schedule.start, launch.schedule.end
     last_pipe, wait = None, None
     for step in launch.steps:
         work = log.works[step.event]
-        if step.awaited != NO_EVENT and log.lane(step.awaited).pipe is not work.pipe:
+        if step.awaited != NO_EVENT and log.works[step.awaited].pipe is not work.pipe:
             wait = step.event
-        if step.is_issue or work.pipe is Pipe.S or launch.schedule.end[step.event] == launch.schedule.start[step.event]:
+        if ends[step.event] == starts[step.event] or step.is_issue or work.pipe is Pipe.S:
             continue
         if wait is not None and last_pipe and _DOWNSTREAM.index(work.pipe) < _DOWNSTREAM.index(last_pipe):
             holds_all = log.works[wait].pipe is Pipe.S
@@ -80,7 +81,7 @@ def _takes_turns_at_buffers(launch: LaunchTimes, event: int) -> bool:
     """Whether a call writes other bytes than its source line did the last time."""
     log, earlier = launch.log, event
     for _ in range(_LONGEST_PASS):
-        if (earlier := log.before(earlier)) == NO_EVENT:
+        if (earlier := log.before[earlier]) == NO_EVENT:
             break
         work, other = log.works[event], log.works[earlier]
         if other.name == work.name and launch.place(log.lines[earlier]) == launch.place(log.lines[event]):
@@ -89,15 +90,23 @@ def _takes_turns_at_buffers(launch: LaunchTimes, event: int) -> bool:
 
 
 def _lost_cycles(launch: LaunchTimes) -> Iterator[Advice]:
-    log = launch.log
+    log, schedule, line_bytes = launch.log, launch.schedule, launch.chip.line_bytes
+    starts, ends = schedule.start, schedule.end
+    events = (step.event for step in launch.steps if not step.is_issue and ends[step.event] > starts[step.event])
+    alike = Counter(
+        (
+            log.lines[event],
+            log.works[event],
+            log.addresses[event] % line_bytes,
+            round(ends[event] - starts[event], 3),
+            schedule.cores_in_step.get(event, 1),
+        )
+        for event in events
+    )
     lost: dict[tuple[SourceLine, Loss, Pipe], float] = defaultdict(float)
-    for step in launch.steps:
-        work = log.works[step.event]
-        if not step.is_issue:
-            took = launch.schedule.end[step.event] - launch.schedule.start[step.event]
-            cores = launch.schedule.cores_in_step.get(step.event, 1)
-            for loss, cycles in losses_of(work, log.addresses[step.event], took, cores, launch.chip).items():
-                lost[launch.place(log.lines[step.event]), loss, work.pipe] += cycles
+    for (line, work, into_line, took, cores), count in alike.items():
+        for loss, cycles in losses_of(work, into_line, took, cores, launch.chip).items():
+            lost[launch.place(line), loss, work.pipe] += count * cycles
     for (place, loss, pipe), cycles in lost.items():
         others = [use.busiest_us for use in launch.pipes if use.pipe != str(pipe)]
         # An unaligned copy also keeps the memory busy for longer than it needs to.

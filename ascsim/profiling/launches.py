@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from interpreter.timing.critical_path import Step, critical_path
 from interpreter.timing.event_log import Lane
 from interpreter.timing.memory_system import MemorySystem
 from interpreter.timing.schedule import Schedule
+from interpreter.timing.work import Work
 
 SHORTEST_VALIDATED_US = 20
 _SATURATED = 0.7  # the share of the time from which a pipe or a memory counts as the bound
@@ -62,8 +63,9 @@ class LaunchTimes:
         self.memory_us = {"HBM": self.us(memory.hbm.busy), "L2": self.us(memory.l2.busy)}
         self.memory_bytes = {"HBM": round(memory.hbm.bytes), "L2": round(memory.l2.bytes)}
         self.blocks = len(schedule.block_starts)
+        self.place = cache(self._place)
 
-    def place(self, line: int) -> SourceLine:
+    def _place(self, line: int) -> SourceLine:
         origin = self.source.origin(line)
         return SourceLine(*origin) if origin else SourceLine(self.source.name, line)
 
@@ -111,9 +113,11 @@ class LaunchTimes:
     def lines(self) -> list[LineCost]:
         """The dearest first."""
         log, schedule = self.log, self.schedule
-        numbers, which = np.unique(np.asarray(log.lines), return_inverse=True)
+        lines = np.asarray(log.lines)
+        numbers = np.unique(lines)
         places: dict[SourceLine, int] = {}
-        which = np.array([places.setdefault(self.place(line), len(places)) for line in numbers.tolist()])[which]
+        place_of_line = np.array([places.setdefault(self.place(line), len(places)) for line in numbers.tolist()])
+        which = place_of_line[np.searchsorted(numbers, lines)]
         stalls = np.frombuffer(schedule.start) - np.frombuffer(schedule.ready)
         calls, busy, stalled = (np.bincount(which, weights).tolist() for weights in (None, self._busy, stalls))
         lanes = defaultdict(list)
@@ -130,13 +134,22 @@ class LaunchTimes:
         return critical_path(self.schedule)
 
     @cached_property
+    def _cycles_on_path(self) -> dict[tuple[int, Work | None], float]:
+        """By the trace's line and its work, or None for the issuing of calls."""
+        lines, works = self.log.lines, self.log.works
+        cycles: dict[tuple[int, Work | None], float] = defaultdict(float)
+        for event, start, end, is_issue, _ in self.steps:
+            if end != start:
+                cycles[lines[event], None if is_issue else works[event]] += end - start
+        return cycles
+
+    @cached_property
     def critical_path(self) -> list[PathShare]:
         """The longest first. They add up to the duration."""
         shares: dict[tuple[SourceLine, str], float] = defaultdict(float)
         shares[self.own_place, "launch"] = self.chip.launch_us
-        for step in self.steps:
-            pipe = "issue" if step.is_issue else str(self.log.works[step.event].pipe)
-            shares[self.place(self.log.lines[step.event]), pipe] += self.us(step.end - step.start)
+        for (line, work), cycles in self._cycles_on_path.items():
+            shares[self.place(line), str(work.pipe) if work else "issue"] += self.us(cycles)
         listed = [PathShare(*place, pipe, time) for (place, pipe), time in shares.items() if time]
         return sorted(listed, key=lambda share: -share.time_us)
 
@@ -163,8 +176,8 @@ class LaunchTimes:
     @cached_property
     def _assumed_us(self) -> float:
         """The time on the critical path of calls for which no rate is published."""
-        steps = (step for step in self.steps if not step.is_issue and self.log.works[step.event].has_assumed_cost)
-        return self.us(sum(step.end - step.start for step in steps))
+        on_path = self._cycles_on_path.items()
+        return self.us(sum(cycles for (_, work), cycles in on_path if work and work.has_assumed_cost))
 
     @property
     def caveats(self) -> list[str]:

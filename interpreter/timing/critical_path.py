@@ -22,10 +22,12 @@ def critical_path(schedule: Schedule) -> list[Step]:
     log, steps = schedule.log, []
     event, time = _last_done(schedule, schedule.cycles), schedule.cycles
     while event != NO_EVENT:
-        start, before = schedule.start[event], log.before(event)
+        start, before = schedule.start[event], log.before[event]
         if start > schedule.ready[event]:
-            awaited = max(log.awaited_by(event), key=schedule.done.__getitem__)
-            steps.append(Step(event, schedule.done[awaited], time, awaited=awaited))
+            awaited = log.awaited[event]
+            if event in log.also_awaited:
+                awaited = max(log.awaited_by(event), key=schedule.done.__getitem__)
+            steps.append(Step(event, schedule.done[awaited], time, False, awaited))
             event, time = _slowest_up_to(schedule, awaited), schedule.done[awaited]
             continue
         steps.append(Step(event, start, time))
@@ -36,7 +38,8 @@ def critical_path(schedule: Schedule) -> list[Step]:
         time = schedule.block_starts[log.lane(event).position.block_idx] if scalar == NO_EVENT else schedule.end[scalar]
         steps.append(Step(event, time, start, is_issue=True))
         event = _last_done(schedule, time) if scalar == NO_EVENT and time else scalar
-    return steps[::-1]
+    steps.reverse()
+    return steps
 
 
 def _last_done(schedule: Schedule, time: float) -> int:
@@ -47,6 +50,7 @@ def _last_done(schedule: Schedule, time: float) -> int:
 
 def _slowest_up_to(schedule: Schedule, event: int) -> int:
     """Of a lane's events up to this one, returns that whose result is there last."""
-    while (before := schedule.log.before(event)) != NO_EVENT and schedule.done[before] == schedule.done[event]:
-        event = before
+    before, done = schedule.log.before, schedule.done
+    while before[event] != NO_EVENT and done[before[event]] == done[event]:
+        event = before[event]
     return event

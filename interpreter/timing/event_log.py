@@ -88,11 +88,14 @@ class EventLog:
     def lane(self, event: int) -> Lane:
         return self.lanes[self.lane_of[event]]
 
-    def before(self, event: int) -> int:
-        """Returns the event before this one in its lane, or NO_EVENT."""
-        events = self.lane(event).events
-        at = bisect_left(events, event)
-        return events[at - 1] if at else NO_EVENT
+    @cached_property
+    def before(self) -> array[int]:
+        """For each event, the one before it in its lane, or NO_EVENT. Only for a log that is whole."""
+        earlier = array("i", [NO_EVENT]) * len(self)
+        for lane in self.lanes:
+            events = np.asarray(lane.events, np.intc)
+            np.frombuffer(earlier, np.intc)[events[1:]] = events[:-1]
+        return earlier
 
     def add_wait(self, event: int, other: int) -> None:
         if self.awaited[event] == NO_EVENT:
