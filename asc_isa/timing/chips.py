@@ -9,6 +9,7 @@ from asc_isa.products import Product
 
 _SAMPLES = "asc-devkit, the samples in 05_best_practices"
 _CUBE_PAGE = "asc-devkit, Cube指令理论性能汇总.md"
+_L2_PAGE = "asc-devkit, L2-Cache切分.md"
 _COST_MODEL = "pto-isa, include/pto/costmodel"
 _MSKPP = "mskpp, resource910b.cpp"
 _ASSUMED = "assumed: no figure is published"
@@ -39,7 +40,8 @@ class ChipTiming:
     # Global memory, which all cores share.
     hbm_bandwidth: float = _constant(1.42, 1.62, _fitted("data_copy"))  # what reading reaches
     hbm_write_factor: float = _constant(1.45, 1.45, _fitted("gelu_high_performance"))  # against reading as much
-    l2_bandwidth: float = _constant(5.2, 5.2, _SAMPLES)
+    l2_bandwidth: float = _constant(5.2, 5.2, _SAMPLES)  # of reading
+    l2_write_factor: float = _constant(0.5, 0.5, _L2_PAGE)  # so that reading and writing as much reach its 7 TB/s
     l2_bytes: int = _constant(192 << 20, 128 << 20, _SAMPLES)
     line_bytes: int = _constant(512, 512, _SAMPLES)  # the most that one request moves
     sector_bytes: int = _constant(128, 128, _ASSUMED)  # the least that L2 keeps

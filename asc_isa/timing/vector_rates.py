@@ -1,6 +1,7 @@
 """The vector calls that take more than a cycle for 256 bytes, by the names of their instructions.
 
 The source is asc-devkit's Vector指令理论性能汇总.md for A2 and A3, and its Reg矢量计算接口理论性能汇总.md for the 950.
+"The cost model" is pto-isa's include/pto/costmodel.
 """
 
 from __future__ import annotations
@@ -30,23 +31,28 @@ def by_name(rates: dict[str, _Figure]) -> dict[str, _Figure]:
 
 _SPECIAL_FUNCTIONS = """asc_exp asc_log asc_ln asc_sqrt asc_div asc_exp_sub TEXP TLOG TSQRT TDIV TDIVS TRECIP
     TROWEXPANDDIV TCOLEXPANDDIV TROWEXPANDEXPDIF TCOLEXPANDEXPDIF"""
-_SORTS = "asc_bitsort asc_mrgsort4 TSORT32 TMRGSORT"
+_SORTS, _MERGES = "asc_bitsort TSORT32", "asc_mrgsort4 TMRGSORT"
 _SORTING = Rate(16)  # two records of 8 bytes in a cycle
+_GATHERING = Rate(most_elements=5)
 
 _ON_A2 = by_name(
     {
         _SPECIAL_FUNCTIONS: Rate(most_elements=32),
         _SORTS: _SORTING,
-        "asc_fma asc_reduce asc_squeeze TMULADDDST": Rate(2),
+        _MERGES: Rate(78 / 4),  # the cost model has 78 cycles for 128 records
+        "asc_fma asc_reduce asc_squeeze TMULADDDST TGATHER": Rate(2),
         "asc_gather_datablock TGATHERB": Rate(3),
-        "asc_gather vgather TSCATTER": Rate(most_elements=5),
+        "asc_gather vgather TSCATTER": _GATHERING,
         "asc_repeat_reduce_sum asc_repeat_reduce_max asc_repeat_reduce_min vcadd_accumulate": Rate(7),
     }
 )
+# From the cost model: what a tile call takes for each row, besides its repeats.
+_A_ROW_ON_A2 = by_name({"TROWSUM TROWMAX TROWMIN": 6, "TROWEXPAND": 13, "TCOLSUM TCOLMAX TCOLMIN": 17})
 _ON_950 = by_name(
     {
         _SPECIAL_FUNCTIONS: Rate(most_elements=16),
         _SORTS: _SORTING,
+        _MERGES: _SORTING,
         "asc_squeeze": Rate(5),
         "asc_unsqueeze": Rate(4),
         "asc_rint asc_round asc_floor asc_ceil asc_trunc asc_loadalign_deintlv asc_storealign_intlv": Rate(2),
@@ -87,12 +93,18 @@ def takes_no_time(overload: Overload) -> bool:
     return overload.instruction.module == _NO_WORK
 
 
+def cycles_a_row_on_a2(overload: Overload) -> float:
+    return _A_ROW_ON_A2.get(overload.instruction.name, 0)
+
+
 def cycles_a_repeat(overload: Overload, product: Product, element_size: int) -> float:
     """Returns the cycles for 256 bytes of its widest operand: on the 950, those of one of its two units."""
     name = overload.instruction.name
     if steps := _library_steps(overload):
         return steps
     if product is not Product.A950:
+        if name == "TGATHER" and "src1" in overload.types_by_name:  # by indices, and not by a pattern
+            return _GATHERING.cycles_for(element_size)
         is_half_by_blocks = name.startswith("asc_datablock_reduce") and element_size == 2
         return 7 if is_half_by_blocks else _ON_A2.get(name, Rate()).cycles_for(element_size)
     if name in _ON_950:

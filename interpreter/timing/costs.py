@@ -10,7 +10,7 @@ from asc_isa.dtypes import F32
 from asc_isa.fractals import boxes
 from asc_isa.products import Pipe, Product, Space
 from asc_isa.timing.chips import ChipTiming
-from asc_isa.timing.vector_rates import cycles_a_repeat, is_assumed, takes_no_time
+from asc_isa.timing.vector_rates import cycles_a_repeat, cycles_a_row_on_a2, is_assumed, takes_no_time
 from interpreter.plans.regions import Region
 from interpreter.timing.register_costs import function_cycles, library_function_cycles
 from interpreter.timing.repeats import bank_cycles, repeats_of
@@ -81,14 +81,21 @@ def _vector_cycles(work: Work, chip: ChipTiming, with_conflicts: bool = True) ->
         return 0
     widest = max(reads + writes, key=repeats_of)
     repeats = repeats_of(widest)
-    cycles = cycles_a_repeat(work.call.overload, chip.product, widest.dtype.size)
+    cycles = 1 if _is_side_step(work) else cycles_a_repeat(work.call.overload, chip.product, widest.dtype.size)
     if chip.product is Product.A950:  # where such a call is a vector function of its own
         loads, stores = (sum(map(repeats_of, side)) for side in (reads, writes))
         return library_function_cycles(repeats * cycles, loads, stores, chip)
     # The operands of a library call do not say how the vendor's steps go through the banks.
     if with_conflicts and not is_assumed(work.call.overload):
         cycles = max(cycles, bank_cycles(reads, writes, repeats))
-    return repeats * cycles
+    return repeats * cycles + widest.shape[0] * cycles_a_row_on_a2(work.call.overload)
+
+
+def _is_side_step(work: Work) -> bool:
+    """Whether it only prepares a tile call's indices, or copies the result out of its `tmp`."""
+    if work.depends_on_data:
+        return False
+    return not work.writes or {region.pointer.operand for region in work.reads} == {"tmp"}
 
 
 def _is_in_ub(region: Region) -> bool:

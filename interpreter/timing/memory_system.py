@@ -58,9 +58,10 @@ class MemorySystem:
         hit_rate = 0 if outside.is_written else 1 - missing / len(sectors)
         own = hit_rate * hits + (1 - hit_rate) * misses
         own += shares_l1 * requests.size / chip.line_bytes * chip.l1_sharing_cycles
+        l2_factor = requests.straddling * (chip.l2_write_factor if outside.is_written else 1)
         return max(
             start + chip.copy_cycles + max(busy, own),
-            self.l2.serve(start, 0 if work.bypasses_l2 else requests.size, requests.straddling),
+            self.l2.serve(start, 0 if work.bypasses_l2 else requests.size, l2_factor),
             self.hbm.serve(start, read, requests.straddling),
             self.hbm.serve(start, written, chip.hbm_write_factor),
         )

@@ -48,6 +48,7 @@ class Work:
     is_atomic: bool = False
     passes: tuple[Passes, ...] = ()
     is_barrier: bool = False  # it waits for pipes of its core, and not for a signal
+    depends_on_data: bool = False  # its `reads` are only what decides its other accesses
     uses_hf32: bool = False
     bypasses_l2: bool = False
 

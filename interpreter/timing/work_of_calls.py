@@ -19,7 +19,7 @@ _FIRST_BYPASSING_MODE = LOAD_CACHE_MODE.values["NOTALLOC_KEEP"]  # stores and bu
 def work_of(call: Call, context: CallContext, effect: Plan | DataDependent) -> Work:
     name, pipe = call.overload.name, effect.pipe or call.overload.pipe
     if not isinstance(effect, Plan):
-        return Work(name, pipe, Role.WORK, call, effect.controls)
+        return Work(name, pipe, Role.WORK, call, effect.controls, depends_on_data=True)
     return Work(
         name,
         pipe,

@@ -66,6 +66,15 @@ def test_cores_share_hbm():
     assert estimate(text, bandwidth=0.5)["launches"][0]["bound"] == "HBM"
 
 
+def test_a_store_keeps_l2_half_as_long_as_a_load():
+    def l2_cycles(copy):
+        (launch,) = estimate(f"{A2}.gm uint8_t x[10400] = 0\n.ub uint8_t t[10400] = 0\n{copy}")["launches"]
+        return pytest.approx(launch["memory"]["L2"]["busy_us"] * 1000)
+
+    assert l2_cycles("asc_copy_gm2ub t, x, 10400") == 10400 / 5200
+    assert l2_cycles("asc_copy_ub2gm x, t, 10400") == 10400 / 5200 / 2
+
+
 def sweeps(mib, times, hint="", copy="asc_copy_gm2ub t, x + 32768 * i, 32768"):
     loop = f".for i in 0..{mib * 32}\n{copy}\n.end\n"
     return f"{A950}.gm uint8_t x[{mib << 20}]\n.ub uint8_t t[32768]\n{hint}\n{loop * times}"
@@ -197,3 +206,27 @@ def test_a_unit_flag_lets_the_fixpipe_run_beside_a_product():
 )
 def test_a_library_call_takes_the_vendors_steps_and_its_scratch_space_none(call, each):
     assert busy(f"{A2}.ub float t[2048] = 1\nasc_abs t, t, 64\n{call}", "PIPE_V") == 1 + 16 * each
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("TROWSUM sums, src, tmp", 8 * (2 + 6)),
+        ("TCOLMAX greatest, src", 8 * (2 + 17)),
+        ("TGATHER tmp, src, indices, room", 16 + 8 * 128 / 5),  # the indices become offsets first
+        ("TMRGSORT merged, records, 64", 78),
+    ],
+)
+def test_tile_calls_of_several_steps(call, expected):
+    text = f"""{A2}
+        .tile Vec float src[8, 128] = 1
+        .tile Vec float tmp[8, 128] @ 0x10000
+        .tile Vec float sums[8, 8] @ 0x20000 valid=[8, 1]
+        .tile Vec float greatest[1, 128] @ 0x21000
+        .tile Vec int32_t indices[8, 128] @ 0x22000 = 0
+        .tile Vec int32_t room[8, 128] @ 0x24000
+        .tile Vec float records[1, 256] @ 0x26000 = 0
+        .tile Vec float merged[1, 256] @ 0x12000
+        {call}
+    """
+    assert busy(text, "PIPE_V") == expected
