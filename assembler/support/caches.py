@@ -11,6 +11,8 @@ _V = TypeVar("_V")
 class BoundedCache(dict[_K, _V]):
     """A dictionary that forgets everything when it is full, so that a look-up costs no bookkeeping."""
 
+    __slots__ = ("_capacity",)
+
     def __init__(self, capacity: int) -> None:
         super().__init__()
         self._capacity = capacity

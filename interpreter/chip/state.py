@@ -66,6 +66,7 @@ class MachineState:
         """Goes back to before the first line, with a new report."""
         self.batching = False  # whether passes of register loops may run at once: see `interpreter.run.batch_run`
         self.has_batched = False
+        self.skips_reads = False  # whether reads of inputs may be left out: see `interpreter.memory.shadow`
         self.planned_passes = BoundedCache[Any, Any](_MOST_PLANNED_LOOPS)  # of register loops; cores share them
         self.answers = BoundedCache[Any, Any](_MOST_ANSWERS)  # of the meanings, by call; cores share them
         self.product = self.program.product

@@ -309,7 +309,7 @@ class BoundPlan:
         offsets = offsets[(offsets >= 0) & (offsets < min(memory.size, buffer.end if buffer else memory.size))]
         marks = memory.track_taint()
         marks[offsets] = self.machine.causes.with_stale(marks[offsets], stale, offsets.shape)
-        memory.shadow.invalidate(region.pointer.address, region.pointer.address + region.footprint.high)
+        memory.shadow.dependents.invalidate(region.pointer.address, region.pointer.address + region.footprint.high)
 
     def _unwritten(self, taints: list[Taint], starts: list[int], line: int) -> str:
         """Returns words for where a call's undefined input comes from, naming elements that it is first to read."""

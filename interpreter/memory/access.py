@@ -13,8 +13,8 @@ from asc_isa.faults import ERROR, WARNING, Code, Fault
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from asc_isa.values import Buffer, Pointer
+from interpreter.memory.dependents import Dependent
 from interpreter.memory.memory import Memory
-from interpreter.memory.shadow import Dependent
 from interpreter.plans import footprint
 from interpreter.plans.regions import Region
 
@@ -226,7 +226,7 @@ class Access:
     def add_dependent(self, dependent: Dependent) -> None:
         """Has `dependent` invalidated when the taint of one of these bytes changes, if they are on chip."""
         if (touched := self.region.footprint) and self.memory.space is not Space.GM:
-            self.memory.shadow.add_dependent(dependent, self.base + touched.low, self.base + touched.high)
+            self.memory.shadow.dependents.add(dependent, self.base + touched.low, self.base + touched.high)
 
     def update_taint(self, start: int, missing: Array | None, marks: Array | None) -> bool:
         """As `set_taint`, but also invalidates the bytes' dependents. Returns whether anything changed on chip."""
@@ -240,7 +240,7 @@ class Access:
         elif same_or_both_none(missing, self.missing(start)) and same_or_both_none(marks, self.marks(start)):
             return False
         self.set_taint(start, missing, marks)
-        self.memory.shadow.invalidate(start + touched.low, start + touched.high)
+        self.memory.shadow.dependents.invalidate(start + touched.low, start + touched.high)
         return True
 
     def describe(self, low: int, high: int) -> str:

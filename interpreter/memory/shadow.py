@@ -6,13 +6,16 @@ comparison per such cell, however it is strided or masked. Where those are too m
 
 A long run touches more of global memory than there is room for cells. Then all move to an archive, and those come back
 that a later access reaches.
+
+A read matters only if something writes the same memory, and a kernel seldom writes one that it has long only read. So
+a run that can start again leaves such reads out.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, takewhile
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from asc_isa.numerics import Array
 from interpreter.memory.authorship import Write, latest_writers
@@ -30,23 +33,23 @@ from interpreter.memory.cells import (
 )
 from interpreter.memory.clocks import Clock
 from interpreter.memory.crowd import Crowd
+from interpreter.memory.dependents import Dependents
 from interpreter.memory.in_flight import InFlight
 from interpreter.memory.range_index import RangeIndex
 from interpreter.memory.shadow_archive import ShadowArchive
 from interpreter.memory.untouched import TouchedBlocks
-from interpreter.plans.footprint import Footprint, dense
+from interpreter.plans.footprint import Footprint
 
 _LONGEST_LOG = _MOST_CELLS = 1 << 16
 _SHORT_LOG = 256  # is not worth archiving
 _FEW_STEPS_BACK = 16
+_READS_OF_AN_INPUT = 32  # a kernel that works in place has written sooner
 _CROWDED = 16  # neighbours that a new cell has on average
 _MOST_LINKS = 512  # of one cell on chip
 
 
-class Dependent(Protocol):
-    """A plan or a batch that may skip its checks for as long as the taint of some bytes stays as it is."""
-
-    valid_in_epoch: int
+class ReadsNeeded(Exception):
+    """Reads have been left out that could race after all. The run must start again, and keep them."""
 
 
 def _writes_in(entries: list[Entry]) -> Iterator[Write]:
@@ -71,7 +74,8 @@ class Shadow:
         self._settled: list[Write] = []  # writes that everything to come is ordered behind
         self._latest: list[Entry] = []  # as those, but of the latest launch, and with its reads
         self._settled_archives: list[ShadowArchive] = []
-        self._dependents: RangeIndex[Dependent] = RangeIndex()
+        self.dependents = Dependents()
+        self.may_skip_reads = False  # whoever sets this must catch `ReadsNeeded`
         self._cells: dict[tuple[AccessPattern, int], Cell] = {}
         self.in_flight: dict[tuple[int, str], InFlight] = {}  # of earlier launches and copies, by stream and kind
         self._forget()
@@ -83,6 +87,7 @@ class Shadow:
         self._touched_below = self._written_below = 0
         self._blocks: TouchedBlocks | None = None  # made once the accesses have turned out not to go upwards
         self._steps_back = 0
+        self._skips_reads = False
 
     def _forget_cells(self) -> None:
         for cell in self._cells.values():
@@ -105,7 +110,12 @@ class Shadow:
         A kernel mostly streams through global memory, past all that it has touched, or at least goes where it has not
         been yet. Such accesses are only logged.
         """
-        footprint, writes = pattern.footprint, pattern.kind is not READ
+        writes = pattern.kind is not READ
+        if self._skips_reads:
+            if writes:
+                raise ReadsNeeded
+            return True
+        footprint = pattern.footprint
         low, high = start + footprint.low, start + footprint.high
         is_alone = self._blocks is not None and self._blocks.add(low, high, writes)
         is_past = low >= (self._touched_below if writes else self._written_below)
@@ -114,7 +124,9 @@ class Shadow:
             log.append((pattern, start, stamp))
             if high > self._touched_below:
                 self._touched_below = high
-            if writes and high > self._written_below:
+            if not writes:
+                self._skips_reads = self.may_skip_reads and not self._written_below and len(log) > _READS_OF_AN_INPUT
+            elif high > self._written_below:
                 self._written_below = high
             if len(log) > _LONGEST_LOG:
                 self._empty_log()
@@ -165,6 +177,8 @@ class Shadow:
 
     def entries(self) -> Iterator[Entry]:
         """Yields the accesses of the current launch. Of one that recurs, it has the latest on each line."""
+        if self._skips_reads:
+            raise ReadsNeeded
         for archive in (self._archived_reads, self._archived_writes):
             yield from archive.near(0, self._touched_below)
         yield from self._entries_in_cells()
@@ -189,6 +203,8 @@ class Shadow:
 
     def cell(self, pattern: AccessPattern, start: int) -> Cell:
         """Returns the cell of an access, linked to all that it could race with."""
+        if self._skips_reads and pattern.kind is not READ:
+            raise ReadsNeeded
         cell = self._cells.get((pattern, start))
         if cell is None and self._meets_nothing(pattern, start):
             cell = self._new_cell(pattern, start, is_alone=True)
@@ -220,18 +236,6 @@ class Shadow:
         if self._checks:
             self._link(cell, is_alone)
         return cell
-
-    def add_dependent(self, dependent: Dependent, low: int, high: int) -> None:
-        bucket = self._dependents.bucket(dense(high - low), low)
-        below, above = bucket.get(dependent, (low, high))
-        bucket[dependent] = min(low, below), max(high, above)
-
-    def invalidate(self, low: int, high: int) -> None:
-        """Sends the dependents of these bytes back to the full path."""
-        for bucket in self._dependents.buckets_near(dense(high - low), low):
-            for dependent in [each for each, (below, above) in bucket.items() if below < high and low < above]:
-                dependent.valid_in_epoch = -1
-                del bucket[dependent]
 
     def _near(self, cell: Cell) -> list[Cell]:
         """Returns the cells that lie close to one, without reads if it is a read too."""

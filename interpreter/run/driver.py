@@ -11,6 +11,7 @@ from time import perf_counter
 from asc_isa.faults import Code
 from assembler.support.gc_pause import paused_collector
 from assembler.support.progress import report_progress
+from interpreter.memory.shadow import ReadsNeeded
 from interpreter.run.scheduler import Halts, Machine
 
 _SECONDS = 0.03
@@ -34,15 +35,22 @@ def slices(machine: Machine, until: int = sys.maxsize, halts: Halts | None = Non
 def run_through(machine: Machine) -> None:
     """Runs a new machine to its end, as fast as it can.
 
-    Two shortcuts lose no finding, but may leave one without its right words. The machine then runs a second time.
+    Two shortcuts lose no finding, but may leave one without its right words. The machine then runs a second time, as
+    it does if it has left out reads that turn out to matter.
     """
     with paused_collector():
-        marks_needed = _run(machine, batching=True, marked_steps=sys.maxsize if machine.follows_approximations else 0)
+        marked_steps = sys.maxsize if machine.follows_approximations else 0
+        try:
+            machine.skips_reads = True
+            marks_needed = _run(machine, True, marked_steps)
+        except ReadsNeeded:
+            machine.restart()
+            marks_needed = _run(machine, True, marked_steps)
         # A batch is one access where its passes are many.
         is_misworded = machine.has_batched and (machine.stopped or machine.report.has_code(Code.RACE))
         if is_misworded or marks_needed:
             machine.restart()
-            _run(machine, not is_misworded, sys.maxsize if machine.follows_approximations else marks_needed)
+            _run(machine, not is_misworded, marked_steps or marks_needed)
 
 
 def run_again_for_blame(machine: Machine) -> bool:

@@ -110,6 +110,7 @@ class Machine(MachineState):
     def _begin_launch(self, launch: Launch) -> None:
         for memory in self.gm.stretches:
             memory.shadow.settle()
+            memory.shadow.may_skip_reads = self.skips_reads
             memory.cached_stores.clear()
             memory.scalar_writes.clear()
         self.answers.clear()  # they would keep the earlier cores alive
