@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from assembler.program import CallStatement, Statement
@@ -19,7 +20,8 @@ _CORNER = re.compile(f"{_NUMBER}, ?{_NUMBER}")
 _WINDOW = re.compile(rf"\[ *({_CORNER.pattern})")
 
 
-class CachedCall(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class CachedCall:
     statement: CallStatement
     recheck: Callable[[], None] | None  # for a call on tiles, which may have changed since
     scale: int = 0  # the bytes by which the relocatable operand moves when the literal grows by 1

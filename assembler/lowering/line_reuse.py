@@ -11,18 +11,19 @@ from assembler.program import Loop, Statement
 from assembler.support.source import Origin
 
 Directives = Mapping[str, Origin | None]  # known lines that are no statement. A `.loc` has its origin
+_NO_OFFSET = bytes(8)
 
 
 def reuse_lines(builder: Builder, lines: Iterator[str], number: int, others: Directives) -> tuple[int, str | None]:
     """Appends the cached lines that follow line `number`. Returns the number and the text of the first other one."""
     output, cache = builder.output, builder.line_cache
-    add_statement, add_line, add_offset = output.statements.append, output.lines.append, output.extra_offsets.append
+    statements, add_line, offsets = output.statements, output.lines.append, output.extra_offsets
     plain, by_literal, before = cache.plain.get, cache.by_literal.get, len(output.statements)
     unknown = None
     for number, text in enumerate(lines, number + 1):  # noqa: B020
         statement = plain(text)
         if statement is not None:
-            add_offset(0)
+            offsets.frombytes(_NO_OFFSET)  # twice as fast as `append(0)`
         elif text in others:
             if (origin := others[text]) is None:
                 unknown = text
@@ -41,8 +42,8 @@ def reuse_lines(builder: Builder, lines: Iterator[str], number: int, others: Dir
                 unknown = text
                 break
             statement = cached.statement
-            add_offset((int(digits) - cached.literal) * cached.scale)
-        add_statement(statement)
+            offsets.append((int(digits) - cached.literal) * cached.scale)
+        statements.append(statement)
         add_line(number)
     builder.program.line_count += len(output.statements) - before
     return number, unknown

@@ -61,6 +61,7 @@ def _data_check(bound: BoundPlan, outside: Access | None) -> Callable[[int], Any
     if not (touched and touched.dense):
         return lambda start: loaded.read(start if outside else loaded.base).tobytes() != expected()
     size = touched.length
+    memory.open_bytes()
     if outside:
         return lambda start: memory.bytes[start : start + size].tobytes() != expected()
     return lambda start: memory.bytes[loaded.base : loaded.base + size].tobytes() != expected()
@@ -83,14 +84,14 @@ def _on_chip(bound: BoundPlan) -> Action:
         cells = bound.cells
         if not (are_ordered(cells, pipe.clock) or _cannot_race(bound, cells, line)):
             return bound.issue(line, shift)
-        if has_finding and has_finding(0):
+        if has_finding is not None and has_finding(0):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         enter(cells, (tick, line, bound, bound.issued or tick, bound.stale))
         if kernel is None:
             kernel = bound.kernel.run
         kernel(0)
-        if machine.on_execute:
+        if machine.on_execute is not None:
             machine.on_execute(bound, line, tuple(_starts(bound, 0)))
 
     return run
@@ -130,7 +131,7 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
             return bound.issue(line, shift)
         if must_be_clean and not (memory.all_clean or outside.is_clean(start)):
             return bound.issue(line, shift)
-        if has_finding and has_finding(start):
+        if has_finding is not None and has_finding(start):
             return bound.issue(line, shift)
         machine.tick = tick = machine.tick + 1
         stamp = (tick, line, bound, bound.issued or tick, bound.stale)
@@ -141,9 +142,9 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
         if kernel is None:
             kernel = bound.kernel.run
         kernel(start)
-        if is_scalar_store or memory.cached_stores or (loads and not loads(start, line)):
+        if is_scalar_store or memory.cached_stores or (loads is not None and not loads(start, line)):
             bound.follow_data_cache(stamp, _starts(bound, start))
-        if machine.on_execute:
+        if machine.on_execute is not None:
             machine.on_execute(bound, line, tuple(_starts(bound, start)))
 
     return run

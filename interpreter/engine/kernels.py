@@ -53,7 +53,7 @@ def _rows(access: Access) -> Array:
 
 def _bytes(access: Access) -> memoryview:
     assert access.region.footprint is not None
-    return access.memory.bytes[access.base : access.base + access.region.footprint.length]
+    return access.memory.open_bytes()[access.base : access.base + access.region.footprint.length]
 
 
 def _on_chip(bound: BoundPlan) -> Kernel:
@@ -96,6 +96,7 @@ def _copy(inside: Access, outside: Access, checks: bool) -> Kernel:
     view_of: ViewMaker = _bytes if is_run else _view_maker_for_copy(inside, outside)
     views = [view_of(inside)]
     size = len(views[0]) if is_run else 0
+    memory.open_bytes()
     first = outside.read(outside.lowest)
     first = as_runs(first) if view_of is _rows else first
     shape, element, strides = first.shape, first.dtype, first.strides

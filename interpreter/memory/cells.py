@@ -142,7 +142,7 @@ def are_ordered(cells: list[Cell], clock: Clock) -> bool:
         for other in cell.local:
             if other.stamp[TICK] > clock[other.pipe]:
                 return False
-        if (cell.foreign and cell.unordered(clock)) or (cell.crowd and cell.crowd.in_flight(cell, clock)):
+        if (cell.foreign or cell.crowd is not None) and cell.unordered(clock):
             return False
     return True
 
@@ -158,7 +158,7 @@ def enter(cells: list[Cell], stamp: Stamp, out_of_order: bool = False) -> None:
             cell.add_stamp(stamp)
         else:
             cell.stamp = stamp
-        if cell.crowd:
+        if cell.crowd is not None:
             cell.recent.move_to_end(cell)
             cell.recent.tick = stamp[TICK]
 

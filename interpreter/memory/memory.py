@@ -26,7 +26,7 @@ def _on_huge_pages(make: Callable[..., Array], size: int) -> Array:
 
     Otherwise its two ends take 512 small pages between them, whose faults cost as much as copying 16 MiB.
     """
-    if size < _HUGE_PAGE:
+    if size < 4 * _HUGE_PAGE:  # or clearing the margins would cost more
         return make(size, np.uint8)
     wider = make(size + 2 * _HUGE_PAGE, np.uint8)
     start = -wider.ctypes.data % _HUGE_PAGE
@@ -61,10 +61,10 @@ class Memory:
     def data(self) -> Array:
         return _on_huge_pages(np.zeros, self.size)
 
-    @cached_property
-    def bytes(self) -> memoryview:
-        """The same, as a memoryview, which slices faster."""
-        return self.data.data
+    def open_bytes(self) -> memoryview:
+        """Returns `data` as a memoryview, which slices faster, and keeps that in `bytes` from now on."""
+        self.bytes = self.data.data
+        return self.bytes
 
     @property
     def known(self) -> Array:
@@ -120,14 +120,14 @@ class Memory:
         """Takes defined data for all its bytes. An input is not copied unless the kernel writes to it."""
         self.data = data.view()
         self.data.flags.writeable = False
-        self.bytes = self.data.data
+        self.open_bytes()
         self.all_clean = True
 
     def make_writable(self) -> None:
         if not self.data.flags.writeable:
             given, self.data = self.data, _on_huge_pages(np.empty, len(self.data))
             self.data[:] = given
-            self.bytes = self.data.data
+            self.open_bytes()
 
     def add_padding(self, end: int) -> None:
         """Lengthens the arrays with undefined bytes, for a read up to `end`. Until one comes, padding costs nothing."""
@@ -135,7 +135,7 @@ class Memory:
             marks = self.track_taint()
             self.data, self._known, self.marks = (_lengthened(each, end) for each in (self.data, self.known, marks))
             self._known[self.size :] = 0
-            self.bytes = self.data.data
+            self.open_bytes()
 
     def track_taint(self) -> Array:
         """Prepares for undefined or marked bytes, and returns the marks."""

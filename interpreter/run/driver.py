@@ -27,7 +27,7 @@ def slices(machine: Machine, until: int = sys.maxsize, halts: Halts | None = Non
         machine.run(until=goal, halts=halts)
         if machine.has_ended or machine.steps < goal or machine.steps >= until:
             return
-        steps = max(1, min(2 * steps, _MOST_STEPS, int(steps * _SECONDS / (perf_counter() - began + 1e-9))))
+        steps = max(1, min(4 * steps, _MOST_STEPS, int(steps * _SECONDS / (perf_counter() - began + 1e-9))))
         report_progress("running", machine.steps, machine.program.step_count)
         yield
 
