@@ -77,14 +77,6 @@ class StatementList:
         self.lines.append(line)
         self.extra_offsets.append(extra_offset)
 
-    def between(self, first: int, stop: int) -> Iterator[tuple[int, Statement, int, int]]:
-        """Yields the index, statement, line and extra offset of each. It copies nothing, so stopping early is free."""
-        columns: Any = iter(self.statements), iter(self.lines), iter(self.extra_offsets)
-        if first:
-            for column in columns:
-                column.__setstate__(first)  # seeks, where `islice` would walk
-        return zip(range(first, stop), *columns)
-
 
 class Target(NamedTuple):
     """A slot that a call's result, or an operand that it updates, goes to."""

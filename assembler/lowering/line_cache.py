@@ -20,7 +20,7 @@ _CORNER = re.compile(f"{_NUMBER}, ?{_NUMBER}")
 _WINDOW = re.compile(rf"\[ *({_CORNER.pattern})")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # whose fields are read faster than those of a named tuple
 class CachedCall:
     statement: CallStatement
     recheck: Callable[[], None] | None  # for a call on tiles, which may have changed since

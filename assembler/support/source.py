@@ -62,6 +62,7 @@ class Source:
         self._last_split: tuple[int, list[str]] = (-1, [])
         self._origin_lines = array("q")
         self._origins: list[Origin | None] = []
+        self._has_raw_lines = False
         self._searched: dict[str, tuple[int, bool]] = {}  # by word: the pieces so far, and whether one has it
 
     def add(self, piece: str) -> list[str]:
@@ -101,9 +102,10 @@ class Source:
         """The lines after this one come from `origin`."""
         self._origin_lines.append(number)
         self._origins.append(origin)
+        self._has_raw_lines |= origin is not None and origin.is_raw
 
     def is_raw(self, number: int) -> bool:
-        origin = self.origin(number)
+        origin = self.origin(number) if self._has_raw_lines else None
         return origin is not None and origin.is_raw
 
     def origin(self, number: int) -> Origin | None:

@@ -39,7 +39,8 @@ def add_sync(pipe: PipeState, cells: Iterable[Cell], line: int, issued: int) -> 
             source = _PIPES[other.pipe]
             is_earlier = other.pattern.pipe.core == core.index and stamp[ISSUED] < issued
             if is_earlier and source in sources and not is_raw(stamp[LINE]):
-                pipe.learn(join(pipe.clock, core.pipes[source].clock, other.pipe, stamp[TICK]))
+                if stamp[TICK] > pipe.clock[other.pipe]:
+                    pipe.learn(join(pipe.clock, core.pipes[source].clock, other.pipe, stamp[TICK]))
                 core.machine.auto_synced_lines.update((line, stamp[LINE]))
                 has_waited = True
     return has_waited

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from asc_isa.faults import Code, Fault
-from asc_isa.products import UNSHARED_SSBUFFER, Pipe, Space, Unit, memory_spec
+from asc_isa.products import UNSHARED_SSBUFFER, Pipe, Product, Space, Unit, memory_spec
 from asc_isa.values import Buffer, Pointer
 from assembler.program import CoreProgram, Loop, Position, StatementList, Target
 from assembler.values.expr import Slots
@@ -187,7 +187,8 @@ class Core:
             is_paired = any(core.position.unit is not self.position.unit for core in self.machine.cores)
             if space is Space.SSBUF and not (self.partners(Unit.CUBE) and self.partners(Unit.VECTOR)):
                 size = UNSHARED_SSBUFFER
-            memory = Memory(space, size, self.machine.checks, is_shared=is_paired and not register)
+            has_path = self.machine.product is Product.A950 and not register  # between a block's cores
+            memory = Memory(space, size, self.machine.checks, is_shared=is_paired and has_path)
             self.memories[register or space] = memory
             memory.buffers = self.program.buffers if self.machine.guards_neighbours else []
         return memory

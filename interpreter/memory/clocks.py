@@ -64,8 +64,8 @@ def merge(mine: Foreign, theirs: Foreign) -> Foreign:
     merged = dict(theirs)
     for core, ticks in mine.items():
         other = merged.setdefault(core, ticks)
-        if other is not ticks:
-            merged[core] = tuple(map(max, ticks, other))
+        if other is not ticks and other != ticks:
+            merged[core] = tuple([a if a > b else b for a, b in zip(ticks, other)])  # `max` takes twice as long
     return theirs if merged == theirs else mine if merged == mine else merged
 
 

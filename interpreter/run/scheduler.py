@@ -179,19 +179,20 @@ class Machine(MachineState):
                     self.paused_core, self.line = core, lines[first]
                     raise _Paused
                 at, is_retry, self._round_progressed = first, False, True
-                stop = first + 1 if halts else end if end - first < allowed else first + allowed
+                places = range(first, first + 1 if halts else end if end - first < allowed else first + allowed)
                 # Whole passes that can follow this one at once.
                 further = 0 if first or halts else min(len(frame.counters) - frame.number, allowed // end) - 1
                 try:
-                    for at, statement, line, shift in block.between(first, stop):  # noqa: B007
+                    for at in places:
+                        statement = statements[at]
                         try:
                             action = actions[statement]
                         except KeyError:
                             action = actions[statement] = with_literals(core, statement, self.bind(core, statement))
-                        if outcome := action(line, shift):
+                        if outcome := action(lines[at], shifts[at]):
                             break
                     if further > 1 and not outcome:
-                        bound = list(zip(range(end), map(actions.__getitem__, statements), lines, shifts))
+                        bound = list(zip(places, map(actions.__getitem__, statements), lines, shifts))
                         while further and not outcome:
                             further -= 1
                             self.steps += end

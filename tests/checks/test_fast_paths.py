@@ -279,6 +279,7 @@ SEEDS = range(25)
 def test_the_fast_path_changes_nothing(make, monkeypatch):
     monkeypatch.setattr(shadow, "_SHORT_LOG", 16)  # so that short programs reach the archive
     monkeypatch.setattr(shadow, "_FEW_STEPS_BACK", 2)
+    monkeypatch.setattr(shadow, "_READS_OF_AN_INPUT", 8)
     took_fast_path = 0
     for seed in SEEDS:
         text = "\n".join(make(random.Random(seed)))

@@ -216,6 +216,10 @@ def pairwise(combine: Function, lanes: Array) -> Array:
 
 def _first_extreme(values: Array, enabled: Array | None, greatest: bool) -> Array:
     keys = values
+    if enabled is None:
+        lane = values.argmax(-1) if greatest else values.argmin(-1)
+        if at_lane(values, lane).all():  # NumPy differs from the chip only among zeros
+            return lane
     if values.dtype.kind == "f":
         bits = as_signed(values)
         most = np.iinfo(bits.dtype).max

@@ -98,7 +98,10 @@ def accumulate(call: Call, context: CallContext) -> Plan:
         raise not_simulated("what a sum of no elements leaves in the accumulator", help="enable at least one lane")
 
     def total(values: Array) -> Array:
-        return functools.reduce(add, pairwise(add, values.reshape(lanes.repeats, lanes.width))[:, None])
+        of_repeats = pairwise(add, values.reshape(lanes.repeats, lanes.width))
+        if add is np.add:
+            return np.add.accumulate(of_repeats, dtype=values.dtype)[-1:]  # in order, which `sum` is not
+        return functools.reduce(add, of_repeats[:, None])
 
     return Plan(
         [src],
