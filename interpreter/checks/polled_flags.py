@@ -6,6 +6,7 @@ would have gone on loading until it saw this value.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from asc_isa.families.system.data_cache import CACHE_LINE
@@ -42,13 +43,20 @@ def note_write(core: Core, access: Access, start: int, stamp: Stamp, is_atomic: 
     signals = access.memory.scalar_writes
     before = signals.get(start) if is_atomic else None
     signal = _Signal(core, core.scalar.clock, stamp[TICK], before.carried(before.tick) if before else NOTHING)
-    signals.update(dict.fromkeys((access.region.element_offsets() + start).tolist(), signal))
+    signals.update(dict.fromkeys(_element_starts(access, start), signal))
+
+
+def _element_starts(access: Access, start: int) -> Iterable[int]:
+    touched = access.region.footprint
+    if touched and touched.dense:
+        return range(start, start + touched.length, access.region.dtype.size)
+    return (access.region.element_offsets() + start).tolist()
 
 
 def follow_poll(core: Core, access: Access, start: int, line: int) -> None:
     """Orders the core behind what the writers of these elements had waited for."""
     memory = access.memory
-    for at in (access.region.element_offsets() + start).tolist():
+    for at in _element_starts(access, start):
         signal = memory.scalar_writes.get(at)
         if signal and signal.core is not core:
             # A cached store reached memory only when its line was written back.

@@ -120,7 +120,10 @@ class BoundPlan:
             and pointer.operand is not None
             and pointer.operand == self.statement.overload.relocatable
         )
-        return Access(region, self.core.memory_of(pointer, region.peer), writes, moves)
+        memory = self.core.memory_of(pointer, region.peer)
+        if writes and not self.plan.cached:
+            memory.has_uncached_writer = True
+        return Access(region, memory, writes, moves)
 
     def _pattern(self, access: Access, hazard: Hazard) -> AccessPattern | None:
         """Returns None for an access that enters no shadow: an empty one, or the read of an atomic update."""

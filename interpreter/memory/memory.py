@@ -51,6 +51,7 @@ class Memory:
         self.has_scratch = False  # some call has used it as scratch space
         self.all_clean = False  # all is defined and unmarked, and `known` is not kept up
         self.cached_stores: dict[int, dict[Any, Any]] = {}  # by line and core: see `interpreter.checks.data_cache`
+        self.has_uncached_writer = False  # some plan has been bound that writes it past the data cache
         self.scalar_writes: dict[int, Any] = {}  # see `interpreter.checks.polled_flags`
         self.start_shadow(checks)
 

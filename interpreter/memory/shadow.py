@@ -2,7 +2,7 @@
 
 There is one cell for each distinct access (bytes, kind and pipe), holding the stamp of its latest occurrence. The
 cells that it could race with are found once, when it is made. An access that was seen before then costs one
-comparison per such cell, however it is strided or masked. Where those are too many, a `Crowd` takes over.
+comparison per such cell, however it is strided or masked.
 
 A long run touches more of global memory than there is room for cells. Then all move to an archive, and those come back
 that a later access reaches.
@@ -20,6 +20,7 @@ from typing import NamedTuple
 from asc_isa.numerics import Array
 from interpreter.memory.authorship import Write, latest_writers
 from interpreter.memory.cells import (
+    ATOMIC,
     READ,
     TICK,
     AccessPattern,
@@ -29,23 +30,20 @@ from interpreter.memory.cells import (
     are_ordered,
     enter,
     for_blame,
-    needs_ordering,
 )
 from interpreter.memory.clocks import Clock
-from interpreter.memory.crowd import Crowd
 from interpreter.memory.dependents import Dependents
 from interpreter.memory.in_flight import InFlight
-from interpreter.memory.range_index import RangeIndex
+from interpreter.memory.links import Links
 from interpreter.memory.shadow_archive import ShadowArchive
-from interpreter.memory.untouched import TouchedBlocks
+from interpreter.memory.untouched import ANYTHING, NOTHING, ONE_READ, TouchedBlocks
 from interpreter.plans.footprint import Footprint
 
 _LONGEST_LOG = _MOST_CELLS = 1 << 16
 _SHORT_LOG = 256  # is not worth archiving
 _FEW_STEPS_BACK = 16
+_MOST_READS_AHEAD = 8
 _READS_OF_AN_INPUT = 32  # a kernel that works in place has written sooner
-_CROWDED = 16  # neighbours that a new cell has on average
-_MOST_LINKS = 512  # of one cell on chip
 
 
 class ReadsNeeded(Exception):
@@ -88,16 +86,14 @@ class Shadow:
         self._blocks: TouchedBlocks | None = None  # made once the accesses have turned out not to go upwards
         self._steps_back = 0
         self._skips_reads = False
+        self._has_only_atomics = True  # which never race with each other
 
     def _forget_cells(self) -> None:
         for cell in self._cells.values():
             cell.local = cell.foreign = []  # or only the paused garbage collector could free them
         self._cells = {}
         self._band: _Band | None = None
-        self._writers: RangeIndex[Cell] = RangeIndex()
-        self._readers: RangeIndex[Cell] = RangeIndex()
-        self._links = 0
-        self._crowd: Crowd | None = None
+        self._links = Links(may_crowd=not self._is_global)
 
     @property
     def has_writes(self) -> bool:
@@ -108,18 +104,25 @@ class Shadow:
         """Enters an access only if it is ordered behind all that it could race with, and returns whether it is.
 
         A kernel mostly streams through global memory, past all that it has touched, or at least goes where it has not
-        been yet. Such accesses are only logged.
+        been yet, or writes back what it has just read. Such accesses are only logged.
         """
         writes = pattern.kind is not READ
         if self._skips_reads:
             if writes:
                 raise ReadsNeeded
             return True
+        if self._has_only_atomics:
+            self._has_only_atomics = pattern.kind is ATOMIC
         footprint = pattern.footprint
         low, high = start + footprint.low, start + footprint.high
-        is_alone = self._blocks is not None and self._blocks.add(low, high, writes)
-        is_past = low >= (self._touched_below if writes else self._written_below)
-        if (footprint.axes and self._joins_band(footprint, start)) or is_past or is_alone:
+        rivals = ANYTHING if self._blocks is None else self._blocks.add(low, high, writes)
+        if (
+            (footprint.axes and self._joins_band(footprint, start))
+            or low >= (self._touched_below if writes else self._written_below)
+            or rivals == NOTHING
+            or self._has_only_atomics
+            or (rivals == ONE_READ and self._follows_own_read(pattern, start, clock))
+        ):
             log = self._log
             log.append((pattern, start, stamp))
             if high > self._touched_below:
@@ -137,6 +140,13 @@ class Shadow:
             return False
         enter(cells, stamp)
         return True
+
+    def _follows_own_read(self, pattern: AccessPattern, start: int, clock: Clock) -> bool:
+        """Whether the same core has read the same bytes of late, and that read is done."""
+        for (footprint, _, pipe, _), at, stamp in self._log[:-_MOST_READS_AHEAD:-1]:
+            if at == start and footprint is pattern.footprint:
+                return pipe.core == pattern.pipe.core and stamp[TICK] <= clock[pipe.index]
+        return False
 
     def _joins_band(self, footprint: Footprint, start: int) -> bool:
         """Takes a strided access that is about to be logged, or to get a cell, if this returns True."""
@@ -164,7 +174,7 @@ class Shadow:
                 self._blocks.add(at + other.footprint.low, at + other.footprint.high, other.kind is not READ)
         if self._blocks and not self._blocks.is_complete:
             self._blocks = None
-        return self._blocks is not None and self._blocks.add(low, high, writes)
+        return self._blocks is not None and self._blocks.add(low, high, writes) == NOTHING
 
     def make_room(self) -> None:
         """Moves all cells to the archive if there are too many. The caller must hold no cell of this shadow."""
@@ -228,43 +238,15 @@ class Shadow:
     def _new_cell(self, pattern: AccessPattern, start: int, is_alone: bool = False) -> Cell:
         cell = Cell(pattern, start, self._is_shared)
         self._cells[pattern, start] = cell
+        self._has_only_atomics &= pattern.kind is ATOMIC
         if self._blocks:
             self._blocks.add(cell.low, cell.high, pattern.kind is not READ)
         self._touched_below = max(self._touched_below, cell.high)
         if pattern.kind is not READ:
             self._written_below = max(self._written_below, cell.high)
         if self._checks:
-            self._link(cell, is_alone)
+            self._links.add(cell, is_alone, self._cells.values())
         return cell
-
-    def _near(self, cell: Cell) -> list[Cell]:
-        """Returns the cells that lie close to one, without reads if it is a read too."""
-        footprint = cell.pattern.footprint
-        near = self._writers.near(footprint, cell.start) if self._writers else []
-        if cell.pattern.kind is not READ and self._readers:
-            near += self._readers.near(footprint, cell.start)
-        return near
-
-    def _link(self, cell: Cell, is_alone: bool) -> None:
-        pattern, near = cell.pattern, [] if self._crowd or is_alone else self._near(cell)
-        (self._readers if pattern.kind is READ else self._writers).add(cell, pattern.footprint, cell.start)
-        if self._crowd:
-            return self._crowd.take([cell])
-        if needs_ordering(pattern, pattern):
-            cell.local.append(cell)
-        most = len(near)
-        for other in near:
-            if cell.shares_bytes(other):
-                is_local = other.pattern.pipe.core == pattern.pipe.core
-                if needs_ordering(pattern, other.pattern):
-                    (cell.local if is_local else cell.foreign).append(other)
-                if needs_ordering(other.pattern, pattern):
-                    (other.local if is_local else other.foreign).append(cell)
-                    most = max(most, len(other.local))
-        self._links += len(near)
-        if not self._is_global and (most > _MOST_LINKS or self._links > _CROWDED * len(self._cells)):
-            self._crowd = Crowd(self._near)
-            self._crowd.take(sorted(self._cells.values(), key=lambda each: each.stamp[TICK]))
 
     def settle(self) -> None:
         """At the end of a launch: nothing can race with what has happened, so only authorship is kept."""

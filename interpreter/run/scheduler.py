@@ -180,8 +180,6 @@ class Machine(MachineState):
                     raise _Paused
                 at, is_retry, self._round_progressed = first, False, True
                 places = range(first, first + 1 if halts else end if end - first < allowed else first + allowed)
-                # Whole passes that can follow this one at once.
-                further = 0 if first or halts else min(len(frame.counters) - frame.number, allowed // end) - 1
                 try:
                     for at in places:
                         statement = statements[at]
@@ -191,9 +189,10 @@ class Machine(MachineState):
                             action = actions[statement] = with_literals(core, statement, self.bind(core, statement))
                         if outcome := action(lines[at], shifts[at]):
                             break
-                    if further > 1 and not outcome:
+                    if not (outcome or first or halts) and frame.number + 2 < len(frame.counters):
+                        further = min(len(frame.counters) - frame.number, allowed // end) - 1  # whole passes
                         bound = list(zip(places, map(actions.__getitem__, statements), lines, shifts))
-                        while further and not outcome:
+                        while further > 0 and not outcome:
                             further -= 1
                             self.steps += end
                             frame.start_pass(frame.number + 1, slots)

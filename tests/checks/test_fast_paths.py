@@ -7,7 +7,7 @@ from both_paths import assert_same, outcome, run_fast, run_in_full
 
 from ascsim.inputs import prepare
 from ascsim.traces import open_program
-from interpreter.memory import crowd, shadow
+from interpreter.memory import crowd, links, shadow
 
 
 def recurring(rng, calls, stretches=4):
@@ -245,6 +245,22 @@ def numbers_from_tables(rng):
     return [*head, *lines, *expecting_zeros(*"abh")]
 
 
+def in_place(rng):
+    """Rows are read and written back, or only added to, in any order. Now and then a wait lacks, or two cores meet."""
+    lines = [".product a2", ".gm int32_t g[1024] = iota(0)"]
+    rows, only_adds = rng.sample(range(64), 64), rng.random() < 0.2
+    for core in range(2):
+        own = rows[32 * core :][:32]
+        own[rng.randrange(8, 32)] = rng.choice([own[7], own[-1], rows[20], *rows[32 * core :][:2]])
+        lines += [f".core vector {core}", f".ub int32_t a[16], b[16] = {core + 1}", f".table int32_t at[32] = {own}"]
+        load = f"asc_copy_gm2ub a, g + 16 * at[{rng.choice(['i', 'i', '(i + 2) % 32'])}], 64"
+        body = [f".if i != {rng.randrange(64)}", "asc_sync", ".end", "asc_copy_ub2gm g + 16 * at[i], b, 64", "asc_sync"]
+        lines += ["asc_set_atomic_add_int"] * only_adds
+        lines += [".for i in 0..32", *[load] * (not only_adds), *body, ".end", "asc_set_atomic_none"]
+        lines += [f"asc_copy_gm2ub a, g + {16 * rows[60 - 32 * core]}, 64"] * (rng.random() < 0.4)
+    return [*lines, ".host", *expecting_zeros("g")]
+
+
 def partial_masks(rng):
     """Repeats under masks that findings blame, in runs that have a finding at the end, on the way, or none."""
 
@@ -271,7 +287,7 @@ def partial_masks(rng):
 
 EVENT = "PIPE_MTE2, PIPE_V, EVENT_ID0"
 KINDS = [vector_tails, tiles, cube, mixed_cores, blocked_pipes, scalar_stores, masked_stores, sweeps]
-KINDS += [numbers_from_tables, partial_masks]
+KINDS += [numbers_from_tables, partial_masks, in_place]
 SEEDS = range(25)
 
 
@@ -296,7 +312,7 @@ def test_a_crowded_memory_has_the_same_races(make, monkeypatch):
     monkeypatch.setattr(crowd, "_FEW", 2)
     for seed in range(10):
         machine = prepare(open_program(None, "\n".join(make(random.Random(seed)))), {})
-        monkeypatch.setattr(shadow, "_CROWDED", 1000)
+        monkeypatch.setattr(links, "_CROWDED", 1000)
         linked = outcome(run_fast(machine))
-        monkeypatch.setattr(shadow, "_CROWDED", seed % 2)
+        monkeypatch.setattr(links, "_CROWDED", seed % 2)
         assert_same(outcome(run_fast(machine)), linked)

@@ -114,5 +114,6 @@ def _store(core: Core, access: Access, start: int, stamp: Stamp) -> None:
             if stored != WHOLE_LINE:
                 fresh.append(dirty)
         dirty.add_store(stored, stamp)
-    for dirty, write in writes_since(core, access.memory, fresh):
-        dirty.overtaken.append(write._replace(touched=write.touched & ~dirty.stored))
+    if fresh and access.memory.has_uncached_writer:
+        for dirty, write in writes_since(core, access.memory, fresh):
+            dirty.overtaken.append(write._replace(touched=write.touched & ~dirty.stored))
