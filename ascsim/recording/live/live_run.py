@@ -16,6 +16,7 @@ from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.launch import RecordedLaunch
 from ascsim.recording.live.live_core import SSBUFFER, UB, LiveCore
+from ascsim.recording.live.processor import SharedProcessor
 from ascsim.recording.live.shared_memory import SharedMemory
 from ascsim.recording.live.stale_registers import RegisterNotingMachine
 from ascsim.recording.live.statements import BrokenRule, UnitStatements
@@ -101,6 +102,7 @@ class _LiveLaunch:
         self._vectors_per_block = vectors_per_block
         self._idle_polls = 0  # since any core last did or saw something new
         self._cores: dict[Core, LiveCore] = {}
+        self._processor = SharedProcessor()
 
         headings = [f".core {core.unit} {core.number}" for core in launch.cores]
         live.assembler.feed("\n".join([launch.heading + (" auto_sync=true" if live.has_auto_sync else ""), *headings]))
@@ -119,6 +121,7 @@ class _LiveLaunch:
                     raise Closed
         finally:
             machine.supply = None
+            self._processor.leave()
         if machine.stopped:
             for core in self._cores.values():
                 core.drop_what_has_not_run()
@@ -163,9 +166,12 @@ class _LiveLaunch:
         state.keep_batch()
         if recorded.is_done:
             return False
-        is_cube = recorded.unit is Unit.CUBE
+        processor, is_cube = self._processor, recorded.unit is Unit.CUBE
+        processor.rounds_left -= 1
+        if not processor.rounds_left:
+            processor.review()
         place = recorded.block_idx, recorded.sub_block_idx, 1 if is_cube else self._vectors_per_block
-        self._channel.answer(core.index, core.blocked > 0, is_cube, *place, *state.answer)
+        self._channel.answer(core.index, core.blocked > 0, is_cube, *place, processor.number, *state.answer)
         state.answer = []
         self._listen(state)
         self._count_lines(state)

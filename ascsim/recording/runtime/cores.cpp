@@ -1,4 +1,5 @@
 // Launches. Each core is a fiber that runs only when Python says so, in the order in which a replay takes them.
+#include <sched.h>
 #include <sys/mman.h>
 
 #include "runtime.h"
@@ -22,9 +23,24 @@ struct Prepared {
 thread_local Prepared prepared;
 
 ucontext_t scheduler;
-// What Python said last: the core that goes on, its state, its place in the launch, and the answer to what it asked.
-// It is empty when the launch has ended.
+// What Python said last: the core that goes on, its state, its place in the launch, a processor, and the answer to
+// what it asked. It is empty when the launch has ended.
 std::vector<uint64_t>& order() { return lasting<std::vector<uint64_t>, Prepared>(); }
+
+// `live/processor.py` says why.
+constexpr int64_t ANY_PROCESSOR = -1;
+void stay_on_processor(int64_t number) {
+    static int64_t current = ANY_PROCESSOR;
+    static cpu_set_t allowed;
+    if (number == current || (current == ANY_PROCESSOR && sched_getaffinity(0, sizeof allowed, &allowed))) return;
+    current = number;
+    cpu_set_t chosen = allowed;
+    if (number != ANY_PROCESSOR && CPU_ISSET(number, &allowed)) {
+        CPU_ZERO(&chosen);
+        CPU_SET(number, &chosen);
+    }
+    sched_setaffinity(0, sizeof chosen, &chosen);
+}
 
 void follow_order() {
     std::vector<uint64_t>& words = order();
@@ -32,7 +48,8 @@ void follow_order() {
     begin_round(words[1]);
     on_cube_core = words[2];
     block_idx = words[3], sub_block_idx = words[4], sub_block_num = words[5];
-    words.erase(words.begin(), words.begin() + 6);
+    stay_on_processor(words[6]);
+    words.erase(words.begin(), words.begin() + 7);
 }
 
 std::map<int64_t, std::vector<char>>& storage_of_blocks() { return lasting<std::map<int64_t, std::vector<char>>>(); }
@@ -141,6 +158,7 @@ void launch(int64_t blocks, void* stream, uint32_t dynamic_ub_size) {
         core = nullptr;
     }
     change_core(last, nullptr, initial_variables);
+    stay_on_processor(ANY_PROCESSOR);
     for (auto& [number, each] : cores) munmap(each.stack, STACK_SIZE + SIGNAL_STACK_SIZE);
     let_host_reach_memory(true);
     storage_of_blocks().clear();
