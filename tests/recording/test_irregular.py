@@ -7,6 +7,7 @@ import pytest
 import ascsim
 from asc_isa.products import Product
 from ascsim.recording.building.build import Sources, build
+from ascsim.recording.live.live_core import LiveCore
 from ascsim.recording.record import Run, record_built
 
 SOURCE = Path(__file__).parent / "kernels" / "irregular.asc"
@@ -45,3 +46,11 @@ def test_the_replay_runs_wherever_it_has_something_to_find(built, way, auto_sync
     recording = record_built(built, None, Run([str(way)], auto_sync=auto_sync))
     assert recording.status == 0 and {each.code for each in recording.findings} == codes
     assert runs_needed == [bool(codes)]
+
+
+def test_the_program_waits_only_for_calls_that_may_write_what_it_loads(built, runs_needed, monkeypatch):
+    batches, issue = [], LiveCore.issue_batch
+    monkeypatch.setattr(LiveCore, "issue_batch", lambda self: batches.append(self) or issue(self))
+    recording = record_built(built, None, Run(["6"]))
+    assert recording.ok and not recording.findings and runs_needed == [False]
+    assert len(batches) < 20, "not one for each of the 128 ids"

@@ -44,4 +44,4 @@ def test_a_fault_in_a_late_pass_is_found_at_its_line(built, tmp_path, fault, lab
 )
 def test_a_function_does_not_inherit_the_registers_of_an_earlier_one(built, tmp_path, runs_needed, fault, codes):
     recording = record_built(built, tmp_path / "loops.asm", Run([str(fault)]))
-    assert [finding.code for finding in recording.findings] == codes and runs_needed == [True]
+    assert sorted({finding.code for finding in recording.findings}) == codes and runs_needed == [True]

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
+import numpy as np
+
 from asc_isa.dtypes import DType
+from asc_isa.numerics import Array
 
 
 class Table:
@@ -24,6 +27,11 @@ class Table:
             self.data += data
         self._starts[key] = start
         return start // self.dtype.size
+
+    def __getitem__(self, chosen: slice) -> Array:
+        """Returns a copy of these elements: a view would keep the table from growing."""
+        size = self.dtype.size
+        return np.frombuffer(self.data[chosen.start * size : chosen.stop * size], self.dtype.storage)
 
 
 class Tables(dict[tuple[str, DType], Table]):

@@ -16,6 +16,7 @@ from ascsim.recording.lines.templates import END, Local, Piece, printable
 from ascsim.recording.live.functions import VectorFunctions, WholeFunction
 from ascsim.recording.spelling.calls import CallWriter
 from ascsim.recording.spelling.expansion import Expansion
+from ascsim.recording.spelling.long_runs import LongRuns
 from ascsim.recording.spelling.speller import Speller
 from ascsim.recording.spelling.variants import Variants
 
@@ -82,6 +83,7 @@ class RecordedLaunch:
         self.variants = Variants(speller, CallWriter(speller, guessed))
         self.texts = self.variants.texts
         self._functions = VectorFunctions(self.variants, speller.names)
+        self._long_runs = LongRuns(speller, tables)
         self._unrolled = 0
         self._look_at = _MOST_UNROLLED  # so many unrolled calls
 
@@ -89,6 +91,12 @@ class RecordedLaunch:
         """Adds a line that is no call. The live run gets `live` in its place, if anything."""
         core.batch.variants.append(self.variants.of_line(line, site, live).number)
         core.batch.numbers.extend(map(I64.wrap, line.numbers))
+
+    def add_long_run(self, core: RecordedCore, fields: Sequence[str]) -> None:
+        """Takes the fields of a `scalars` message."""
+        shape, numbers = self._long_runs.as_call(fields)
+        core.batch.variants.append(self.variants.of_call(shape, numbers).number)
+        core.batch.numbers.extend(numbers)
 
     def merge_function(self, kept: Calls, function: array[int]) -> WholeFunction | None:
         """Replaces the last calls, which are those of this vector function, with one, if it can."""
@@ -134,7 +142,7 @@ class RecordedLaunch:
         for core in self.cores:
             core.unrolled.take_all(core.batch)
         self._roll([len(core.unrolled) for core in self.cores])
-        del self.variants, self._functions
+        del self.variants, self._functions, self._long_runs
 
     def _width(self, calls: Calls, count: int) -> int:
         return int(np.array(self.variants.widths, np.int64)[np.array(calls.variants[:count])].sum())

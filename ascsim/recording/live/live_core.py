@@ -4,21 +4,15 @@ from __future__ import annotations
 
 from array import array
 
-from asc_isa.dtypes import U8
-from asc_isa.products import Space
-from asc_isa.values import Pointer
 from ascsim.recording.live.answers import Question
 from ascsim.recording.live.launch import RecordedCore, RecordedLaunch
 from ascsim.recording.live.polling import Polling
-from ascsim.recording.live.shared_memory import mark_defined
 from ascsim.recording.live.statements import BrokenRule, CoreStatements, UnitStatements
-from ascsim.recording.spelling.scalar_runs import ScalarRun
 from assembler.lowering.recorded import YIELD
 from assembler.program import StatementList
 from interpreter.chip.core import Core, Frame
 from interpreter.run.scheduler import Machine
 
-UB, SSBUFFER = Pointer(Space.UB, U8, 0), Pointer(Space.SSBUF, U8, 0)
 _END_OF_TURN = StatementList()
 _END_OF_TURN.append(YIELD, 0)
 
@@ -33,7 +27,6 @@ class LiveCore:
         self.is_asking = False
         self.answer: list[int] = []
         self.merged_calls = self.merged_lines = 0  # what the batch has lost to whole functions
-        self.long_stores: list[ScalarRun] = []  # these have no live lines
         self._core = core
         self._launch = launch
         self._statements = CoreStatements(machine, core, unit)
@@ -75,19 +68,6 @@ class LiveCore:
         except BrokenRule as broken:
             self._launch.drop_after(self.recorded, batch.variants.index(broken.variant or 0) + 1)
             raise
-        if self.long_stores:
-            self._define_stores()
-
-    def _define_stores(self) -> None:
-        """The calls before a store have run, or else do not touch its bytes, so this need not wait for them."""
-        for run in self.long_stores:
-            if run.target.space is Space.GM:
-                name = self._launch.speller.allocations[run.tag].name
-                start = self._core.machine.program.globals[name].buffer.pointer
-            else:
-                start = (UB if run.target.space is Space.UB else SSBUFFER).plus_bytes(run.target.address)
-            mark_defined(self._core.memory_of(start), run.region(start))
-        self.long_stores.clear()
 
     def read_answer(self) -> bool:
         """Reads the values that the program waits for. Returns whether the trace assumes them."""

@@ -6,22 +6,22 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from asc_isa.dtypes import DType
+from asc_isa.dtypes import U8, DType
 from asc_isa.faults import Code, Fault
 from asc_isa.products import MEMORIES, ONLY_950, Product, Space, Unit
+from asc_isa.values import Pointer
 from ascsim.recording.lines.templates import Piece, report_line
 from ascsim.recording.live import polling
 from ascsim.recording.live.channel import Channel, Closed
 from ascsim.recording.live.cut import Cut
 from ascsim.recording.live.host.buffers import GlobalBuffers
 from ascsim.recording.live.launch import RecordedLaunch
-from ascsim.recording.live.live_core import SSBUFFER, UB, LiveCore
+from ascsim.recording.live.live_core import LiveCore
 from ascsim.recording.live.processor import SharedProcessor
 from ascsim.recording.live.shared_memory import SharedMemory
 from ascsim.recording.live.stale_registers import RegisterNotingMachine
 from ascsim.recording.live.statements import BrokenRule, UnitStatements
 from ascsim.recording.live.without_data import MachineWithoutData
-from ascsim.recording.spelling.scalar_runs import ScalarRun, live_load, long_run
 from assembler.lowering.builder import Options
 from assembler.program import Program
 from assembler.reader import Assembler
@@ -146,10 +146,10 @@ class _LiveLaunch:
         for core, recorded in zip(self._machine.cores, launch.cores, strict=True):
             self._cores[core] = LiveCore(self._machine, core, recorded, launch, self._units[recorded.unit])
             if recorded.unit is Unit.VECTOR:
-                own = core.own_memory(UB)
+                own = core.own_memory(Pointer(Space.UB, U8, 0))
                 own.data = memory.unified_buffer(core.index, own.size)
             if Space.SSBUF in MEMORIES[self._machine.product] and not recorded.sub_block_idx:
-                shared = core.own_memory(SSBUFFER)
+                shared = core.own_memory(Pointer(Space.SSBUF, U8, 0))
                 shared.data = memory.ssbuffer(recorded.block_idx, shared.size)
 
     def _supply(self, core: Core) -> bool:
@@ -216,7 +216,8 @@ class _LiveLaunch:
         elif kind == "variant":
             self._channel.answer(*launch.variants.answer_for(fields))
         elif kind == "scalars":
-            self._add_long_run(state, *long_run(launch.speller, fields, launch.tables))
+            launch.add_long_run(core, fields)
+            state.unit.declare_tables(launch.tables)
         elif kind == "function":
             state.end_function(int(fields[0]), fields[1] == "1")
         elif kind == "reached":
@@ -232,14 +233,6 @@ class _LiveLaunch:
                 raise Cut(message, int(site))
         else:
             self._live.handle(kind, fields)
-
-    def _add_long_run(self, state: LiveCore, run: ScalarRun, line: Piece) -> None:
-        """The program has made these accesses in place, so only the checks need a line for them."""
-        live = live_load(run) if self._live.has_seen_all else None
-        self._live.has_seen_all = live is not None
-        self._launch.add_line(state.recorded, line, run.site, live)
-        if run.use == ".store" and run.target.space in (Space.GM, Space.UB, Space.SSBUF):
-            state.long_stores.append(run)
 
     def _give_way(self, state: LiveCore, kind: str) -> None:
         state.is_asking, state.recorded.is_done = kind == "ask", kind == "done"

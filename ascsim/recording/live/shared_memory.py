@@ -65,7 +65,7 @@ def shared_memory() -> Iterator[SharedMemory]:
 
 
 def mark_defined(memory: Memory, region: Region) -> None:
-    """For bytes that the program has written in place. A write outside the memory is the replay's to report."""
+    """For bytes that the host has written in place. A write outside the memory is the replay's to report."""
     access = Access(region, memory, writes=True)
     if access.lowest <= access.base <= access.highest:
         access.update_taint(access.base, None, None)

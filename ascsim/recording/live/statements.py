@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from operator import mul
 from typing import Any, NamedTuple
 
 from asc_isa.dtypes import U64, DType
-from asc_isa.values import Scalar
+from asc_isa.params import TableType
+from asc_isa.values import Elements, Scalar, Table
 from ascsim.recording.lines.numbers import HOLE_TYPES, Sum
+from ascsim.recording.lines.tables import Tables
 from ascsim.recording.lines.templates import END, VF, Local, Piece, Text
 from ascsim.recording.spelling.holes import ALL_BITS, Hole
 from ascsim.recording.spelling.variants import Variant, Variants
@@ -18,6 +21,7 @@ from assembler.program import Statement, StatementList
 from assembler.reader import Assembler
 from assembler.support.caches import BoundedCache
 from assembler.syntax.lexer import NAME, Token
+from assembler.values.expr import constant
 from interpreter.chip.core import Core, Frame
 from interpreter.plans.effects import Action
 from interpreter.run.binding import ENTERED
@@ -63,6 +67,7 @@ class UnitStatements:
         self._assembler = assembler
         self._heading = heading
         self._declared: set[Local] = set()
+        self._tables_declared = 0
         self._variables: dict[str, int] = {}  # their slots
         self._statements: dict[int, Statement] = {}
         assembler.feed(heading)
@@ -81,6 +86,13 @@ class UnitStatements:
         if local not in self._declared:
             self._declared.add(local)
             self._assemble(str(local), self.declarations, variant)
+
+    def declare_tables(self, tables: Tables) -> None:
+        """Those that it does not have yet. They go on growing, so no line can declare them."""
+        for table in islice(tables.values(), self._tables_declared, None):
+            whole = Elements(Table(table), 0, sys.maxsize)
+            self.builder.declare_value(Token(NAME, table.name, 0, 0), constant(TableType(table.dtype), whole))
+        self._tables_declared = len(tables)
 
     def statement_of(self, number: int) -> Statement:
         if number not in self._statements:

@@ -52,6 +52,8 @@ Buffer* declare(const char* space, const char* name, const char* type, size_t si
     end_message();
     // An address that no memory has is reported at the declaration, and must only stay inside the slot.
     slot.start += receive().at(0) % (SLOT_SIZE / 2);
+    slot.declared_size = size;
+    slot.may_read_ahead = size && std::string(space) == "UB";
     return &slot;
 }
 

@@ -100,7 +100,7 @@ uint64_t send_call(const char* name, const Operand* operands, size_t count, bool
     for (size_t i = 0; i < count; ++i) describe_operand(operands[i]);
     Shape& shape = end_call();
     for (Buffer* buffer : all.buffers) note_operand(*buffer);
-    note_call(shape.may_order_cores);
+    note_call(shape.may_order_cores, shape.may_write_any_ub);
     note_call_in_hooks();
     if (!shape.role) shape.role = role_of(name);
     follow_vector_mask(*shape.role, operands, count);

@@ -24,7 +24,7 @@ struct Polling {
         repeats = std::exchange(entry, address) == address ? repeats + 1 : 0;
         return repeats >= PATIENCE && std::exchange(repeats, 0);
     }
-} polling;
+} polling, polling_of_ub;
 
 int site_of_access(const void* start) {
     const auto& expected = core->expected_accesses;
@@ -39,6 +39,11 @@ Buffer& opened(const void* start, size_t size, Use use) {
     size_t before = buffer ? static_cast<const char*>(start) - buffer->reach : 0;
     if (!buffer || before >= buffer->reach_size || size > buffer->reach_size - before) {
         stop_at_access(buffer, {(char*)start, size, site()}, use);
+    }
+    if (buffer->may_read_ahead) {
+        size_t inside = static_cast<const char*>(start) - buffer->start;
+        bool is_inside = inside < buffer->declared_size && size <= buffer->declared_size - inside;
+        if (use != Use::LOAD || !is_inside || polling_of_ub.has_lasted((char*)start)) stop_reading_ahead(*buffer);
     }
     open_buffer(*buffer);
     return *buffer;
@@ -117,7 +122,10 @@ bool any_on_device(const void* a, const void* b = nullptr) { return is_device(a)
 void note_call_in_hooks() {
     core->expected_accesses.clear();
     if (polling.repeats) polling.repeats += Polling::CALL;
+    if (polling_of_ub.repeats) polling_of_ub.repeats += Polling::CALL;
 }
+
+void note_new_data_in_ub() { polling_of_ub = {}; }
 
 // One statement may hold several such references. They are used soon after they are made.
 void expect_access(const volatile void* element) {

@@ -72,6 +72,8 @@ struct Buffer {
     int64_t mapped_for = -1;                   // the core whose UB lies behind it
     uint64_t named_in_round = 0;               // when it was last an operand
     std::optional<size_t> size_for_host = {};  // if the host's code may use it in place
+    size_t declared_size = 0;                  // of a slot
+    bool may_read_ahead = false;               // in UB: only a call that names its bytes closes it
 };
 
 void open_window(int shared_file);
@@ -83,8 +85,9 @@ void copy_to_shared_file(const void* device, const void* host, size_t size);
 void copy_from_shared_file(void* host, const void* device, size_t size);
 void begin_round(bool is_core_blocked);  // the interpreter has caught up with all calls of the core that goes on
 void note_operand(Buffer& buffer);
-void note_call(bool may_order_cores);
-void open_buffer(Buffer& buffer);  // waits for the interpreter, if it must
+void note_call(bool may_order_cores, bool may_write_any_ub);
+void open_buffer(Buffer& buffer);         // waits for the interpreter, if it must
+void stop_reading_ahead(Buffer& buffer);  // it may wait, and the buffer may be closed afterwards
 void close_buffers();
 
 // scalar_runs.cpp
@@ -144,6 +147,7 @@ struct Shape {
     int number;
     std::optional<Role> role = {};
     bool may_order_cores = false;
+    bool may_write_any_ub = false;    // and not only the buffers that are its operands
     std::vector<int64_t> masks = {};  // for each number, the bits that tell variants apart
     std::map<std::vector<int64_t>, uint32_t> variants = {};
     std::map<std::vector<int64_t>, std::vector<uint64_t>> answers = {};  // those that depend on the operands alone
@@ -166,6 +170,7 @@ void forget_arrays_of_launch();
 
 // hooks.cpp
 void note_call_in_hooks();
+void note_new_data_in_ub();
 
 // sites.cpp
 constexpr int DEEPEST_SITE = CallStack::DEEPEST;

@@ -68,10 +68,15 @@ char* page_of(const char* address) { return (char*)(uintptr_t(address) & ~(page_
 
 uint8_t mask_of(const char* address, size_t size) { return ((1u << size) - 1) << uintptr_t(address) % 8; }
 
-uint64_t value_at(const char* address, size_t size) {
-    uint64_t value = 0;
-    __real_memcpy(&value, address, size);
+template <class T> T unaligned(const char* address) {
+    T value;
+    __builtin_memcpy(&value, address, sizeof value);
     return value;
+}
+
+inline uint64_t value_at(const char* address, size_t size) {
+    if (size >= 4) return size == 8 ? unaligned<uint64_t>(address) : unaligned<uint32_t>(address);
+    return size == 2 ? unaligned<uint16_t>(address) : unaligned<uint8_t>(address);
 }
 
 // Arrays that overlap have different slots, but share their words.

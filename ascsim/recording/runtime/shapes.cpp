@@ -97,9 +97,10 @@ void ask_for_variant(Shape& shape) {
     for (int64_t number : shapes().numbers) put(number);
     end_message();
     std::vector<uint64_t> answer = receive();
-    std::vector<int64_t> masks(answer.begin() + 2, answer.end());
+    std::vector<int64_t> masks(answer.begin() + 3, answer.end());
     if (masks != shape.masks) shape.masks = masks, shape.variants.clear();
     shape.may_order_cores = answer[1];
+    shape.may_write_any_ub |= !answer[2];
     shape.last_variant = &*shape.variants.insert_or_assign(masked_numbers(shape), answer[0]).first;
 }
 

@@ -47,6 +47,7 @@ bool allow_access(char* address, const Frames& frames) {
     if (core && is_in_raw_stack(address)) return end_run(), open_raw_stack(site_of(frames));
     Buffer* buffer = core ? buffer_of(address) : nullptr;
     if (!buffer || size_t(address - buffer->reach) >= buffer->reach_size) return false;
+    if (buffer->is_open && buffer->may_read_ahead) return stop_reading_ahead(*buffer), true;
     if (buffer->is_open) return make_writable(*buffer, address, site_of(frames)), true;
     open_buffer(*buffer);
     if (frames.count && !is_in_module(frames.addresses[0])) warn_of_library();

@@ -2,6 +2,9 @@
 //
 // Calls run in the interpreter some time after the program has made them. So a buffer is closed, and faults, for as
 // long as such a call may touch it. Opening it then waits for the interpreter to catch up.
+//
+// In UB that is any call, unless the program has only ever loaded from the buffer, as from a list of indices. It may
+// then read ahead of the calls that do not name those bytes.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -30,12 +33,13 @@ struct Buffers {
     std::vector<uint64_t> borders;  // where the addresses that belong to each allocation begin
     uint64_t free = GLOBAL_START;
     std::vector<Buffer*> open;
+    std::vector<Buffer*> named_on_chip;  // in this round
 };
 Buffers& buffers() { return lasting<Buffers>(); }
 
 int shared_file;
 uint64_t round_number = 1;  // a round lasts from one answer of the interpreter to the next
-bool has_called, may_touch_anything, is_blocked;
+bool has_called, may_have_written_any_ub, may_touch_anything, is_blocked;
 
 bool map_shared(void* at, size_t size, int access, uint64_t offset) {
     return mmap(at, size, access, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, shared_file, offset) != MAP_FAILED;
@@ -50,6 +54,20 @@ template <class Condition> void close_where(Condition is_chosen) {
     };
     std::vector<Buffer*>& open = buffers().open;
     open.erase(std::remove_if(open.begin(), open.end(), close), open.end());
+}
+
+bool overlap(const Buffer& one, const Buffer& other) {
+    size_t start = one.start - one.reach, others_start = other.start - other.reach;
+    return start < others_start + other.declared_size && others_start < start + one.declared_size;
+}
+
+// Whether a call that is on its way may touch the buffer.
+bool is_in_use(const Buffer& buffer) {
+    if (may_touch_anything || buffer.named_in_round == round_number) return true;
+    if (!buffer.is_on_chip || !has_called) return false;
+    const std::vector<Buffer*>& named = buffers().named_on_chip;
+    return !buffer.may_read_ahead || may_have_written_any_ub ||
+           std::any_of(named.begin(), named.end(), [&](const Buffer* each) { return overlap(buffer, *each); });
 }
 
 template <class Transfer> void transfer_all(size_t size, Transfer transfer) {
@@ -132,20 +150,22 @@ void copy_from_shared_file(void* host, const void* device, size_t size) {
 
 void begin_round(bool is_core_blocked) {
     ++round_number;
-    has_called = may_touch_anything = false;
+    has_called = may_have_written_any_ub = may_touch_anything = false;
+    buffers().named_on_chip.clear();
     is_blocked = is_core_blocked;
 }
 
 void note_operand(Buffer& buffer) {
-    buffer.named_in_round = round_number;
-    if (buffer.is_open) close_where([&](const Buffer& each) { return &each == &buffer; });
+    bool is_first_time = std::exchange(buffer.named_in_round, round_number) != round_number;
+    if (is_first_time && buffer.is_on_chip && buffer.reach_size) buffers().named_on_chip.push_back(&buffer);
 }
 
-// Any call may touch UB. Global memory needs an operand, unless the call releases other cores or queued calls.
-void note_call(bool may_order_cores) {
+// Global memory needs an operand, unless the call releases other cores or queued calls.
+void note_call(bool may_order_cores, bool may_write_any_ub) {
     has_called = true;
+    may_have_written_any_ub |= may_write_any_ub;
     may_touch_anything |= may_order_cores || is_blocked;
-    close_where([](const Buffer& each) { return each.is_on_chip || may_touch_anything; });
+    if (!buffers().open.empty()) close_where(is_in_use);
 }
 
 void open_buffer(Buffer& buffer) {
@@ -154,8 +174,8 @@ void open_buffer(Buffer& buffer) {
     if (is_unified_buffer && on_cube_core) {
         fail("constraint", "the scalar unit of a cube core cannot reach UB", "move this to a vector core");
     }
-    if (may_touch_anything || (buffer.is_on_chip ? has_called : buffer.named_in_round == round_number))
-        give_way(is_unified_buffer ? "wait_for_ub" : "wait");
+    if (is_in_use(buffer)) give_way(is_unified_buffer ? "wait_for_ub" : "wait");
+    if (is_unified_buffer) note_new_data_in_ub();
     uint64_t offset =
         buffer.is_ssbuffer ? (block_idx + 1) * CORE_MEMORY_SIZE - SSBUFFER_REACH : core->index * CORE_MEMORY_SIZE;
     bool is_mapped = buffer.is_on_chip && buffer.mapped_for != core->index
@@ -165,6 +185,11 @@ void open_buffer(Buffer& buffer) {
     buffer.mapped_for = core->index;
     buffer.is_open = true;
     buffers().open.push_back(&buffer);
+}
+
+void stop_reading_ahead(Buffer& buffer) {
+    buffer.may_read_ahead = false;
+    if (buffer.is_open && is_in_use(buffer)) give_way("wait_for_ub");
 }
 
 void close_buffers() {

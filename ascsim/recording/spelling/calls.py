@@ -12,11 +12,11 @@ from asc_isa.builtins import registry as builtins_registry
 from asc_isa.dtypes import U64
 from asc_isa.faults import Code, Fault
 from asc_isa.instruction import Overload
-from asc_isa.params import ViewType
-from asc_isa.products import Pipe, Unit
+from asc_isa.params import ArrayType, PointerType, ViewType
+from asc_isa.products import Pipe, Space, Unit
 from ascsim.recording.lines.templates import Piece, joined, report_line
 from ascsim.recording.spelling import builtins, matching
-from ascsim.recording.spelling.operands import InRegister, Items, Operand, addresses_in
+from ascsim.recording.spelling.operands import Address, InRegister, Items, Operand, addresses_in
 from ascsim.recording.spelling.shapes import SentCall
 from ascsim.recording.spelling.speller import Speller
 from ascsim.recording.spelling.tile_operands import Declared
@@ -41,6 +41,7 @@ class CallLines:
     is_pure: bool = True  # they follow from the operands alone
     expression: Piece | None = None  # gives the result, and can stand in place of the variable that takes it
     moves_result: bool = False  # it copies a call's result, which is not used again, into a register
+    names_its_ub: bool = True  # it writes no bytes of UB but those of buffers that are its operands
     texts: Sequence[int] = ()  # the number of each line's text, if they are a whole vector function from many sites
 
     @staticmethod
@@ -111,6 +112,7 @@ class CallWriter:
             matched = matched.converted(only_generic=True)  # PTO's templates take a scalar as a tile's element type
         overload, pieces = matched.overload, matched.pieces()
         self._check_unit(overload)
+        lines.names_its_ub &= _names_its_ub(matched)
         remarks = [remark for address in addresses_in(matched.operands) if (remark := address.remark())]
         ending = f"  # the program passed {remarks[0]}" if remarks else ""
         register = next((operand for operand in given if operand.is_result), None)
@@ -165,6 +167,19 @@ class CallWriter:
         if self._guessed_units and overload and overload.unit and overload.unit not in self._guessed_units:
             message = f"`{overload.name}` needs a {overload.unit} core, and ascsim did not see that this kernel has one"
             raise Fault(Code.CONSTRAINT, message, help="mark the kernel `__vector__`, `__cube__` or `__mix__(1, 2)`")
+
+
+def _names_its_ub(matched: matching.Matched) -> bool:
+    """Other ways to reach UB are a raw address, a tile, and the address registers of a transposition."""
+    if matched.overload is None or matched.overload.instruction.module.startswith(("tile.", "vector.layout")):
+        return False
+    for operand, param in zip(matched.operands, matched.params):
+        wanted = param and (param.type.element if isinstance(param.type, ArrayType) else param.type)
+        if isinstance(wanted, PointerType) and wanted.space in (Space.UB, None):
+            items = operand.items if isinstance(operand, Items) else [operand]
+            if not all(isinstance(item, Address) and item.target.buffer for item in items):
+                return False
+    return True
 
 
 def _spelt(name: str, operands: list[Piece]) -> Piece:

@@ -115,7 +115,8 @@ class Variants(list[Variant]):
         """Takes the fields of a `variant` message, and returns the words that runtime/shapes.cpp waits for."""
         number, *values = map(int, fields)
         shape, orders_cores = self._shapes[number]
-        return [self.of_call(shape, values).number, orders_cores, *shape.masks]
+        variant = self.of_call(shape, values)
+        return [variant.number, orders_cores, variant.lines.names_its_ub, *shape.masks]
 
     def of_call(self, shape: Shape, values: Sequence[int]) -> Variant:
         variant = shape.variants.get(tuple(map(and_, values, shape.masks)))
