@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import ascsim
+from ascsim.recording.building.processes import output_of
 
 pytestmark = pytest.mark.usefixtures("compiler")
 
@@ -184,3 +185,10 @@ def test_data_that_the_host_sends_again_shares_its_file(tmp_path):
     files = [line.split('"')[1] for line in lines_of(tmp_path / "t.asm") if 'file("' in line]
     assert files == ["t.x.npy", "t.x.2.npy", "t.x.npy", "t.x.3.npy", "t.x.2.npy"]
     assert [np.load(tmp_path / file)[0] for file in files] == [7, 8, 7, 9, 8]
+
+
+def test_a_tool_that_is_killed_leaves_no_temporary_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    status, made, _ = output_of(["sh", "-c", "mktemp && kill -KILL $$"])
+    assert status == -9 and made.startswith(str(tmp_path)) and not list(tmp_path.iterdir())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -26,7 +27,10 @@ def started(command: Sequence[str], **details: Any) -> Iterator[subprocess.Popen
 def output_of(command: Sequence[str], given: str = "") -> tuple[int, str, str]:
     """The exit status, the output and the complaints of a tool. Bytes that are no UTF-8 pass through unchanged."""
     pipe = subprocess.PIPE
-    with started(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+    with (
+        tempfile.TemporaryDirectory(prefix="ascsim-") as scratch,  # a tool that is killed cannot remove its own files
+        started(command, stdin=pipe, stdout=pipe, stderr=pipe, env={**os.environ, "TMPDIR": scratch}) as process,
+    ):
         output, complaints = process.communicate(given.encode(errors="surrogateescape"))
     return process.returncode, output.decode(errors="surrogateescape"), complaints.decode(errors="replace")
 
