@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -6,6 +7,11 @@ import pytest
 from ascsim.recording.replaying import Replay
 
 _FINDINGS = Replay.findings
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()  # or every full collection would walk through all the tests and declarations
 
 
 def _findings_held_to_a_run(replay, expected):
