@@ -11,7 +11,7 @@ from typing import Any
 
 from asc_isa.families.system.data_cache import BYPASS_L2
 from asc_isa.faults import Fault
-from asc_isa.instruction import Call, Instruction
+from asc_isa.instruction import Call
 from asc_isa.numerics import Array
 from asc_isa.products import Pipe, Space
 from assembler.program import (
@@ -43,7 +43,7 @@ from interpreter.run.driver import slices
 from interpreter.run.scheduler import Halts, Machine
 from interpreter.timing.event_log import EventLog, LaneWriter
 from interpreter.timing.log_limit import most_calls, too_many_calls
-from interpreter.timing.steady_loops import SteadyLoop, is_steady
+from interpreter.timing.steady_loops import SteadyLoops
 from interpreter.timing.vector_functions import VectorFunctions, is_flat_register_loop
 from interpreter.timing.work import Role, Work
 from interpreter.timing.work_of_calls import what_is_left_out, work_of
@@ -86,8 +86,7 @@ class LoggingMachine(Machine):
         self._writers: dict[int, list[LaneWriter]] = {}
         self._functions: dict[Core, VectorFunctions] = {}
         self._bypassed: dict[object, bool] = {}  # by core, buffer and whether it is written
-        self._steady: dict[Loop, bool] = {}
-        self._may_order_cores: set[Instruction] = set()
+        self._steady_loops = SteadyLoops(self._room_for_events)
         self._ended_events = 0  # of the launches that have ended
 
     def run(self, is_complete: bool = True, until: int = sys.maxsize, halts: Halts | None = None) -> None:
@@ -143,26 +142,12 @@ class LoggingMachine(Machine):
         if isinstance(statement, Loop) and not self.moves_data and is_flat_register_loop(statement):
             return partial(self._functions_of(core).add_loop, statement)
         action = super().bind(core, statement)
-        if isinstance(statement, Loop) and not self.moves_data and self._is_steady(statement):
+        if isinstance(statement, Loop) and not self.moves_data and self._steady_loops.is_steady(statement):
             writers = LaneWriter.of_core(self.logs[-1], self._writers, core)
-            return SteadyLoop(core, statement, writers, partial(self._may_copy, statement)).action(action)
+            return self._steady_loops.bind(core, statement, writers, action)
         if isinstance(statement, Assign) and not self.moves_data:
             return partial(_assign_if_known, action, core.slots, statement.slot)
         return partial(_unless_unknown, action) if isinstance(statement, Assume) else action
-
-    def _is_steady(self, loop: Loop) -> bool:
-        if loop not in self._steady:
-            self._steady[loop] = is_steady(loop)
-        return self._steady[loop]
-
-    def _may_copy(self, loop: Loop, events: int) -> bool:
-        """Other cores count the signals that they get, so a loop that sends any must run."""
-        calls = (each for each in loop.walk() if isinstance(each, CallStatement))
-        if any(call.overload.instruction in self._may_order_cores for call in calls):
-            return False
-        if events > self._room_for_events():
-            raise too_many_calls(IN_FORCE.get())
-        return True
 
     def _in_vector_function(self, core: Core, statement: CallStatement) -> Action:
         functions = self._functions_of(core)
@@ -203,8 +188,7 @@ class LoggingMachine(Machine):
         adapted: list[Effect] = []
         name = call.overload.name
         self._note_loads_of_results(effects)
-        if _may_order_cores(call.overload.instruction, effects):
-            self._may_order_cores.add(call.overload.instruction)
+        self._steady_loops.note(call.overload.instruction, effects)
         if call.overload.instruction is BYPASS_L2:
             return [Signal(partial(self._bind_bypass, call))]
         for effect in [*effects, barrier(None)] if call.overload.form.sync else effects:
@@ -261,11 +245,6 @@ class LoggingMachine(Machine):
             return log
 
         return Signal(bind)
-
-
-def _may_order_cores(instruction: Instruction, effects: list[Effect]) -> bool:
-    has_signals = any(isinstance(each, Signal) and (each.sent_by or each.holds) for each in effects)
-    return instruction.module != "sync.pipes" and (has_signals or instruction.module.startswith("sync."))
 
 
 def _nothing(line: int, shift: int) -> None:

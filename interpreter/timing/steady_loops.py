@@ -3,21 +3,70 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
+from asc_isa.instruction import Instruction
 from assembler.program import Branch, CallStatement, Loop, Statement, StatementList
+from assembler.support.limits import IN_FORCE
 from assembler.values.expr import Expr
 from interpreter.chip.core import Core, Frame
+from interpreter.chip.signals import Effect, Signal
 from interpreter.plans.effects import Action
 from interpreter.run.binding import ENTERED
 from interpreter.timing.event_log import LaneWriter, Repeat
+from interpreter.timing.log_limit import too_many_calls
 
-FEWEST_PASSES = 3
-_FEWEST_COPIED = 64  # events; fewer are run as quickly
+_FEWEST_COPIED = 64  # calls; fewer are run as quickly
 _LAST_TRY = 12  # the pass by which a loop has settled, if it ever does
 
 
-def is_steady(loop: Loop) -> bool:
+class SteadyLoops:
+    """Those of one machine. `room` returns how many more events its logs may have."""
+
+    def __init__(self, room: Callable[[], int]) -> None:
+        self._room = room
+        self._steady: dict[Loop, bool] = {}
+        self._may_order_cores: set[Instruction] = set()
+
+    def note(self, instruction: Instruction, effects: list[Effect]) -> None:
+        """Takes what a meaning has answered, which tells whether the instruction may signal to another core."""
+        has_signals = any(isinstance(each, Signal) and (each.sent_by or each.holds) for each in effects)
+        if instruction.module != "sync.pipes" and (has_signals or instruction.module.startswith("sync.")):
+            self._may_order_cores.add(instruction)
+
+    def is_steady(self, loop: Loop) -> bool:
+        if loop.original not in self._steady:
+            self._steady[loop.original] = _is_steady(loop)
+        return self._steady[loop.original]
+
+    def bind(self, core: Core, loop: Loop, writers: list[LaneWriter], as_usual: Action) -> Action:
+        """Two passes always run. The loop is run `as_usual` if the others are too few to be worth copying."""
+        has_loops = any(isinstance(each, Loop) for each in loop.body.statements)
+        calls_in_a_pass = _FEWEST_COPIED if has_loops else len(loop.body.statements)
+        copier = None
+
+        def enter(line: int, shift: int) -> Any:
+            nonlocal copier
+            counters = loop.passes.evaluate(core.slots)
+            if (len(counters) - 2) * calls_in_a_pass < _FEWEST_COPIED:
+                return as_usual(line, shift)
+            copier = copier or _Copier(core, loop, writers, partial(self._may_copy, loop))
+            return copier.enter(counters)
+
+        return enter
+
+    def _may_copy(self, loop: Loop, events: int) -> bool:
+        """Other cores count the signals that they get, so a loop that sends any must run."""
+        calls = (each for each in loop.walk() if isinstance(each, CallStatement))
+        if any(call.overload.instruction in self._may_order_cores for call in calls):
+            return False
+        if events > self._room():
+            raise too_many_calls(IN_FORCE.get())
+        return True
+
+
+def _is_steady(loop: Loop) -> bool:
     """Whether all its passes make the same calls, at addresses in global memory that move in equal strides."""
     counters = {loop.slot, loop.slot + 1}
 
@@ -44,8 +93,8 @@ class _Mark(NamedTuple):
     state: tuple[dict[Any, Any], list[int]]  # the core's settings, and the signals that nothing has waited for yet
 
 
-class SteadyLoop:
-    """A loop for which `is_steady` holds, on one core. It runs until two passes in a row have logged the same.
+class _Copier:
+    """Runs a steady loop on one core until two passes in a row have logged the same, and copies the rest.
 
     `may_copy` is asked with the number of events that the copies would add.
     """
@@ -60,18 +109,12 @@ class SteadyLoop:
         self._body.append(end_of_pass, loop.body.lines[0])
         core.actions[end_of_pass] = self._end_pass
 
-    def action(self, as_usual: Action) -> Action:
-        def enter(line: int, shift: int) -> Any:
-            counters = self._loop.passes.evaluate(self._core.slots)
-            if len(counters) < FEWEST_PASSES:
-                return as_usual(line, shift)
-            self._core.frames.append(frame := Frame(self._body, self._loop, counters))
-            frame.start_pass(0, self._core.slots)
-            self._marks = []
-            self._mark()
-            return ENTERED
-
-        return enter
+    def enter(self, counters: range) -> Any:
+        self._core.frames.append(frame := Frame(self._body, self._loop, counters))
+        frame.start_pass(0, self._core.slots)
+        self._marks = []
+        self._mark()
+        return ENTERED
 
     def _mark(self) -> None:
         """Only a core with no call in a queue has logged all that it waits for."""
@@ -92,7 +135,7 @@ class SteadyLoop:
         first, second, last = self._marks[-3:]
         repeat = Repeat(second.events, last.events, len(frame.counters) - frame.number - 1)
         is_settled = second.state == last.state and second.events - first.events == repeat.length
-        if not (is_settled and repeat.added >= _FEWEST_COPIED and self._is_like_the_pass_before(repeat)):
+        if not (is_settled and repeat.added and self._is_like_the_pass_before(repeat)):
             return None
         if not self._may_copy(repeat.added):
             return None

@@ -62,7 +62,7 @@ def test_copied_passes_have_the_times_of_passes_that_run(seed, copies, monkeypat
     text = HEAD.replace(".core", launch) + "\n".join([*before, *loops, *after])
     copied = times_of(text)
     assert copies
-    monkeypatch.setattr(steady_loops, "FEWEST_PASSES", 100)
+    monkeypatch.setattr(steady_loops, "_is_steady", lambda loop: False)
     assert copied == times_of(text)
 
 
