@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import NamedTuple
 
 from asc_isa.dtypes import I64
@@ -29,7 +28,7 @@ class SharedCall(NamedTuple):
 
     def emit(self, builder: Builder) -> Cached:
         recheck = calls.emit_checked(builder, self.statement)
-        return self.cached and (replace(self.cached[0], recheck=recheck), self.cached[1])
+        return self.cached and (self.cached[0].with_recheck(recheck), self.cached[1])
 
 
 class CoreCacheEntry:

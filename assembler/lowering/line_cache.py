@@ -28,6 +28,9 @@ class CachedCall:
     literal: int = 0  # as the statement was first written
     window: Callable[[int, int], int | None] | None = None  # or: the bytes by which it moves for another corner
 
+    def with_recheck(self, recheck: Callable[[], None] | None) -> CachedCall:
+        return CachedCall(self.statement, recheck, self.scale, self.literal, self.window)
+
 
 class CachedBlock(NamedTuple):
     """A `.for` or a `.vf`, with all that it holds."""
