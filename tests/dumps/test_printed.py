@@ -82,6 +82,28 @@ def test_a_table_is_compared_at_its_precision(tmp_path, options, unseen):
     assert agrees(tmp_path, text, near) and not agrees(tmp_path, text, wrong)
 
 
+@pytest.mark.parametrize(
+    ("form", "scale", "precision"),
+    [
+        ("%.3f", 1, Precision(3)),
+        ("%.4f", 100, Precision(4)),
+        ("%.6f", 1e-4, Precision(6)),  # the smallest come back as 1.2e-05
+        ("%.2e", 1, Precision(3, significant=True)),
+        ("%g", 1, Precision(6, significant=True)),
+    ],
+)
+def test_a_table_keeps_its_precision_without_its_trailing_zeros(tmp_path, read, form, scale, precision):
+    values = np.maximum(VALUES * np.float32(scale), 0)
+    text = "".join(",".join(f"{float(form % value):.15g}" for value in row) + "\n" for row in values)
+    assert read(text, "x.csv").tensors[0].precision == precision
+    assert agrees(tmp_path, text, values) and not agrees(tmp_path, text, values * np.float32(1.02))
+
+
+@pytest.mark.parametrize("text", ["0.25 0.75 1.25 2\n", "1 2 0.01\n", "0.1 0.2 0.35 1.3\n", "101 202 0.1\n"])
+def test_short_numbers_of_a_table_are_not_taken_for_rounded(read, text):
+    assert read(text, "x.txt").tensors[0].precision == Precision(6, significant=True)
+
+
 def test_a_table_that_is_cut_off_loses_its_last_number(read):
     text = table(VALUES)
     for cut in (3, 30, 60):

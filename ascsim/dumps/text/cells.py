@@ -20,7 +20,7 @@ NUMBER = re.compile(r"[-+]?(?:[0-9]{1,400}(?:\.[0-9]{0,400})?(?:e[-+]?[0-9]{1,3}
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 _ANY_DIGIT = str.maketrans("23456789", "11111111")
 _FIXED_DECIMALS = ({2}, {4}, {6})  # the %f forms that the tools use
-_LEAST_SIGNIFICANT = 6  # %g, which drops trailing zeros
+LEAST_SIGNIFICANT = 6  # %g, which drops trailing zeros
 
 
 @dataclass
@@ -127,4 +127,4 @@ def _precision(texts: Sequence[str], significant: bool) -> Precision:
     if decimals in _FIXED_DECIMALS and not significant:
         return Precision(decimals.pop())
     digits = (len(text.partition("e")[0].replace(".", "").lstrip("+-0")) for text in finite)
-    return Precision(min(max([_LEAST_SIGNIFICANT, *digits]), 17), significant=True)
+    return Precision(min(max([LEAST_SIGNIFICANT, *digits]), 17), significant=True)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
 from ascsim.dumps.dump_file import CELL_COST, DumpFile
 from ascsim.dumps.model import Tensor, shown
 from ascsim.dumps.precision import Precision
-from ascsim.dumps.text.cells import NUMBER, Cells, decimals_of, split, to_tensor
+from ascsim.dumps.text.cells import LEAST_SIGNIFICANT, NUMBER, Cells, decimals_of, split, to_tensor
 
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]{3,8}[!?])")  # but not a spreadsheet's error, such as #DIV/0!
 _PARTED_BY_SPACES = re.compile(r"\d\s+[-+\d]")
@@ -19,6 +20,11 @@ _JUDGED_LINES = 20
 class _Row(NamedTuple):
     line: int
     cells: list[str]
+
+
+class _Digits(NamedTuple):
+    decimals: int
+    significant: int
 
 
 def read(file: DumpFile, text: str) -> list[str]:
@@ -62,7 +68,11 @@ def refuse_near_miss(file: DumpFile, text: str) -> None:
 
 
 def at_printed_precision(tensor: Tensor, texts: list[str]) -> Tensor:
-    return replace(tensor, precision=tensor.precision and (_fixed_precision(texts) or tensor.precision))
+    return replace(tensor, precision=tensor.precision and (_printed_precision(texts) or tensor.precision))
+
+
+def _printed_precision(texts: list[str]) -> Precision | None:
+    return _fixed_precision(texts) or _trimmed_precision(texts)
 
 
 def _lines(text: str) -> list[tuple[int, str]]:
@@ -117,3 +127,36 @@ def _fixed_precision(texts: list[str]) -> Precision | None:
         return Precision(min(decimals + 1, 17), significant=True) if decimals else None
     is_padded = any(text.endswith("0") for text in texts)
     return Precision(decimals) if decimals and (is_padded or decimals > 1) else None
+
+
+def _trimmed_precision(texts: list[str]) -> Precision | None:
+    """Returns that of `%.3f` or `%.3g`, where the zeros at the numbers' ends were dropped, as a spreadsheet does.
+
+    Most numbers then still stop at the same place. Short binary fractions, such as 0 and 1.25, may be exact and do not
+    count; nor does a single number.
+    """
+    forms, rounded = set[_Digits](), Counter[_Digits]()
+    for text, count in Counter(texts).items():
+        if text[-1].isdigit():
+            forms.add(digits := _digits(text))
+            if float(text) * 256 % 1 > 0:
+                rounded[digits] += count
+    if not rounded:
+        return None
+    decimals, significant = max(each.decimals for each in forms), max(each.significant for each in forms)
+    by_decimals = sum(count for each, count in rounded.items() if each.decimals == decimals)
+    by_significant = sum(count for each, count in rounded.items() if each.significant == significant)
+    least = max(2, rounded.total() // 2 + 1)
+    # Numbers of one magnitude fit both readings. `%g` is the likelier one only at its usual digits.
+    is_fixed = by_decimals > by_significant or (by_decimals == by_significant and significant < LEAST_SIGNIFICANT)
+    if is_fixed and by_decimals >= least and decimals > 1:
+        return Precision(decimals)
+    if by_significant >= least and 2 < significant < LEAST_SIGNIFICANT:
+        return Precision(significant, significant=True)
+    return None
+
+
+def _digits(text: str) -> _Digits:
+    mantissa, _, exponent = text.lower().partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    return _Digits(len(fraction) - int(exponent or 0), len((whole + fraction).lstrip("+-0")))
