@@ -63,3 +63,10 @@ def test_a_shape_lays_out_what_is_printed_and_is_read_back(built, tmp_path, capf
 def test_a_recording_has_the_profile_of_its_trace(built, tmp_path):
     recording = record_built(built, tmp_path / "t.asm", Run(["2"]))
     assert recording.profile(clock_ghz=1).to_json() == ascsim.profile(tmp_path / "t.asm", clock_ghz=1).to_json()
+
+
+def test_ascendc_dump_0_silences_the_kernel_and_not_the_host(compiler, tmp_path, capfd):
+    source = Path(__file__).parent / "kernels" / "dumps_off.asc"
+    recording = ascsim.record(source, tmp_path / "t.asm", product="a2")
+    assert recording.ok and capfd.readouterr().out == "the host has 4\n"
+    assert "asc_dump" not in (tmp_path / "t.asm").read_text()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from asc_isa.families.system.dump import DUMP
 from ascsim.recording.building.rewriting.types import is_class_head
 from ascsim.recording.building.tokens import Tokens
 
@@ -45,3 +46,18 @@ def use_device_printf(tokens: Tokens, on_device: set[int]) -> None:
     for at in tokens.where("printf"):
         if at in on_device and tokens[at - 1] not in ("::", ".", "->"):
             tokens.out[at] = "::ascsim::printf"
+    if "dumps_off" in tokens.pragmas:
+        _silence_printing(tokens, on_device)
+
+
+def _silence_printing(tokens: Tokens, on_device: set[int]) -> None:
+    """Follows `ASCENDC_DUMP=0`: see include/ascsim/dump_switch.h. The host still prints."""
+    for at in tokens.where("printf", *(DUMP.name + form.suffix for form in DUMP.forms)):
+        if at not in on_device or tokens[at - 1] in (".", "->"):
+            continue
+        if tokens[at - 1] != "::":
+            tokens.out[at] = "::ascsim::unprinted"
+        elif tokens[at - 2] == "AscendC":
+            tokens.out[at] = "unprinted"
+        elif not tokens[at - 2].isidentifier():
+            tokens.out[at] = "ascsim::unprinted"

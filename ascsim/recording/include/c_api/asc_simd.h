@@ -1,2 +1,4 @@
 // The instructions are declared in every source: see ascsim/prelude.h.
 #pragma once
+
+#include "ascsim/dump_switch.h"

@@ -1,2 +1,1 @@
-// The instructions are declared in every source: see ascsim/builtins.h.
-#pragma once
+#include "c_api/asc_simd.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/cpp/framework/tensors.h"
+#include "ascsim/dump_switch.h"
 #include "ascsim/printing.h"
 
 namespace ascsim {
@@ -23,7 +24,7 @@ inline void dump(Operand start, uint32_t tag, uint32_t count, const AscendC::Sha
 // The vendor's `assert` also takes a message, as `printf` does.
 #undef assert
 #undef ascendc_assert
-#if defined(NDEBUG) || (defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0)
+#if defined(NDEBUG) || defined(ASCSIM_DUMPS_OFF)
 #define assert(...) void()
 #else
 #define assert(condition, ...) ((condition) ? void() : ::ascsim::assertion_failed(#condition, ##__VA_ARGS__))
@@ -51,9 +52,21 @@ inline void dump(Operand start, uint32_t tag, uint32_t count, const AscendC::Sha
 namespace AscendC {
 
 using ascsim::printf;
-template <class... Values> void PRINTF(const char* format, Values... values) { ascsim::printf(format, values...); }
 
 inline void Trap() { ascsim::issue("trap"); }
+
+#ifdef ASCSIM_DUMPS_OFF
+using ascsim::unprinted;
+
+// The namespace keeps the linker from taking these for those of a source that has its dumps on.
+inline namespace dumps_off {
+template <class... Values> void PRINTF(const char*, Values...) {}
+template <class T> void DumpTensor(const GlobalTensor<T>&, uint32_t, uint32_t, const ShapeInfo& = {}) {}
+template <class T> void DumpTensor(const LocalTensor<T>&, uint32_t, uint32_t, const ShapeInfo& = {}) {}
+template <class Tensor> void DumpAccChkPoint(const Tensor&, uint32_t, uint32_t, uint32_t) {}
+}  // namespace dumps_off
+#else
+template <class... Values> void PRINTF(const char* format, Values... values) { ascsim::printf(format, values...); }
 
 template <class T>
 void DumpTensor(const GlobalTensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& shape = {}) {
@@ -69,6 +82,7 @@ void DumpTensor(const LocalTensor<T>& tensor, uint32_t tag, uint32_t count, cons
 template <class Tensor> void DumpAccChkPoint(const Tensor& tensor, uint32_t tag, uint32_t offset, uint32_t count) {
     DumpTensor(tensor[offset], tag, count);
 }
+#endif
 
 // These serve the vendor's profiler and its own checks of addresses, and have no effect on values.
 inline void PrintTimeStamp(uint32_t) {}
