@@ -19,6 +19,7 @@ from assembler.support.progress import TimeUp
 from assembler.values.data import Loader
 
 Trace = str | os.PathLike[str]
+SOURCE_SUFFIXES = (".asc", ".cc", ".cce", ".cpp", ".cxx")
 
 
 class AssemblyError(Exception):
@@ -65,11 +66,21 @@ def open_program(
         whole = open_text(Path(name)) if text is None else text.replace("\r\n", "\n")
         options = Options(load or loader(Path(name).parent), limits or Limits(), frozenset(given))
         with options.limits.in_force():
-            return assemble(whole, name, chosen, options)
+            program = assemble(whole, name, chosen, options)
+        if text is None:
+            _refuse_cpp_source(name, program)
+        return program
     except Fault as fault:
         raise AssemblyError([finding_of(fault, name.partition("\n")[0])]) from None
     except TimeUp as late:
         raise AssemblyError([finding_of(late.fault("the trace was still being assembled"), name)]) from None
+
+
+def _refuse_cpp_source(name: str, program: Program) -> None:
+    """Gives one error in the place of one for each line. A trace may have any name, so the name alone does not tell."""
+    if name.lower().endswith(SOURCE_SUFFIXES) and any(each.code == Code.SYNTAX for each in program.report.findings):
+        way_out = "`ascsim record` makes a trace of a program; Python's `ascsim.compile` runs a kernel with no `main`"
+        raise Fault(Code.SYNTAX, "this is a C++ source, not a trace", help=way_out)
 
 
 def refuse_errors(program: Program) -> None:

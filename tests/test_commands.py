@@ -256,3 +256,16 @@ def test_what_is_no_array_is_refused_with_a_way_out():
         ascsim.run(ADD, inputs={"x": [[1], [2, 3]]})
     with pytest.raises(ascsim.AssemblyError, match="pass a NumPy array"):
         ascsim.diff([[1], [2, 3]], [1, 2, 3])
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_a_cpp_source_gets_one_error_and_a_trace_may_have_its_suffix(command):
+    (finding,) = report(command, str(ROOT / "traces/rms_norm.cpp"))["findings"]
+    assert finding["code"] == "syntax" and "ascsim.compile" in finding["help"]
+    Path("calls.cpp").write_text("__ubuf__ half t[128];\nasc_duplicate(t, 1, 128);\n")
+    assert call(command, "calls.cpp").exit_code == 0
+
+
+def test_isa_tells_a_call_of_the_cpp_api_from_a_typo():
+    assert "C++ API" in call("isa", "DataCopy").stdout
+    assert "did you mean `asc_add`" in call("isa", "asc_addd").stdout

@@ -30,7 +30,7 @@ def _names(context: click.Context, param: click.Parameter, start: str) -> list[s
 def command(name: str | None, product: str | None, markdown: Path | None, as_json: bool) -> None:
     """List the instructions, or show one's forms and rules."""
     from asc_isa import reference
-    from asc_isa.faults import Fault
+    from asc_isa.faults import Code, Fault
     from asc_isa.products import product_named
     from ascsim.traces import finding_of
     from cli.reference import group_summary
@@ -43,6 +43,8 @@ def command(name: str | None, product: str | None, markdown: Path | None, as_jso
         chosen = product_named(product) if product else None
         entries = reference.entries_named(name, chosen) if name else reference.entries(chosen)
     except Fault as fault:
+        if name and fault.code == Code.UNKNOWN_INSTRUCTION and _is_of_cpp_api(name):
+            fault.help = "for a call of the C++ API, see docs/recording-cpp.md; a recording shows its instructions"
         raise refuse([finding_of(fault, "ascsim isa")], None, as_json) from None
     screen = Screen()
     if name and as_json:
@@ -56,6 +58,13 @@ def command(name: str | None, product: str | None, markdown: Path | None, as_jso
         rows = [[row["name"], " ".join(row["products"]), row["summary"]] for row in reference.listing(entries)]
         screen.table([["name", "products", "what it does"], *rows])
         screen.line(f"{counted(len(rows), 'name')}; `ascsim isa NAME` shows the forms and rules of one")
+
+
+def _is_of_cpp_api(name: str) -> bool:
+    from ascsim.recording.building.own_names import own_words
+
+    word = name.removeprefix("AscendC::")
+    return word[:1].isupper() and not word.isupper() and word in own_words()
 
 
 def _write_markdown(folder: Path) -> None:

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from assembler.support.findings import Finding
     from assembler.support.limits import Limits
 
-_SOURCE_SUFFIXES = (".asc", ".cc", ".cce", ".cpp", ".cxx")
-
 
 @click.command("profile", cls=building.WithProgramArguments)
 @click.argument("files", nargs=-1, required=True, type=click.Path(), metavar="TRACE | SOURCE...")
@@ -56,13 +54,13 @@ def command(
     from ascsim.profiling.outputs import CSV_NAME, check_outputs
     from ascsim.profiling.profile import Chip, profile
     from ascsim.profiling.terminal import show_profile
-    from ascsim.traces import AssemblyError, finding_of
+    from ascsim.traces import SOURCE_SUFFIXES, AssemblyError, finding_of
 
-    are_sources = files[0].lower().endswith(_SOURCE_SUFFIXES)
+    are_sources = files[0].lower().endswith(SOURCE_SUFFIXES)
     if are_sources and load:
         raise click.UsageError("--load is for a trace; a program reads its own inputs")
     if not are_sources and (len(files) > 1 or any(build[:-1]) or building.program_arguments()):
-        raise click.UsageError(f"give one trace alone, or sources that end in {', '.join(_SOURCE_SUFFIXES)}")
+        raise click.UsageError(f"give one trace alone, or sources that end in {', '.join(SOURCE_SUFFIXES)}")
     if show_blocks and not (timeline or html):
         raise click.UsageError("--show-blocks is for --timeline and --html")
     try:

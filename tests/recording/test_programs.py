@@ -133,6 +133,12 @@ def test_without_a_compiler_it_says_what_to_install(tmp_path):
     assert done.returncode == 2 and "apt install g++" in done.stdout
 
 
+def test_without_a_main_it_says_how_to_launch_a_kernel(tmp_path):
+    (tmp_path / "k.asc").write_text("__global__ __vector__ void k() {}")
+    done = record(tmp_path, "k.asc")
+    assert done.returncode == 2 and "no `main`" in done.stdout and "ascsim.compile" in done.stdout
+
+
 def test_the_trace_never_replaces_a_source(tmp_path):
     (tmp_path / "k.asc").write_text("int main() {}")
     assert record(tmp_path, "k.asc", "-o", "./k.asc").returncode == 2

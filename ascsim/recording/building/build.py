@@ -14,7 +14,7 @@ from asc_isa.faults import Code, Fault
 from asc_isa.products import Product
 from ascsim.recording.building import exposing, per_unit
 from ascsim.recording.building.dialects.cpp_api import CppApi
-from ascsim.recording.building.missing_names import missing_names
+from ascsim.recording.building.missing_names import missing_main, missing_names
 from ascsim.recording.building.symbols import Module, SourceLines
 from ascsim.recording.building.toolchain import CompileError, Compiler
 from ascsim.recording.building.translation import LINKED_AS_IS, Sources, Translation, files_of
@@ -71,7 +71,11 @@ class Builder:
         others = [path for path in self._sources.paths if path.endswith(LINKED_AS_IS)]
         flags = [*self._sources.link_flags, *(["-Wl,--wrap=main"] if self._is_for_python else [])]
         program = scratch / "program"
-        self._compiler.link([*map(str, [runtime.result(), *objects]), *others, *flags], program)
+        try:
+            self._compiler.link([*map(str, [runtime.result(), *objects]), *others, *flags], program)
+        except CompileError as error:
+            error.missing = missing_main(str(error))
+            raise
         loops = WaitingLoops(lambda: find_waiting_loops([*translation.sources, *translation.cubes.values()]))
         lines = SourceLines([Module(program, self.files)])
         return Built(

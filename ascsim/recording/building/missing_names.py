@@ -41,6 +41,17 @@ def missing_header(complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> 
     return match[1] if match and ".." not in match[1] and any(p.fullmatch(match[1]) for p in vendor_names) else None
 
 
+def missing_main(complaints: str) -> Fault | None:
+    """Returns a finding if that is what the linker has missed."""
+    if not re.search(r"undefined (?:reference to|symbol:) [`‘']?main\b", complaints):
+        return None
+    way_out = (
+        "add the source or library that has it, or launch the kernel from Python with `ascsim.compile`: "
+        "see docs/launching.md"
+    )
+    return Fault(Code.FILE, "the program has no `main`", help=way_out)
+
+
 def missing_names(headers: Sequence[str], complaints: str, vendor_names: Sequence[re.Pattern[str]]) -> Fault | None:
     """Returns one finding that lists them all, if there are any."""
     unknown = [name for name in _unknown_names(complaints) if any(p.fullmatch(name) for p in vendor_names)]

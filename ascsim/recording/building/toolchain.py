@@ -30,7 +30,7 @@ _RELATIVE_FILE = re.compile(r'^# \d+ "[^/<]', re.MULTILINE)
 class CompileError(Exception):
     """The sources do not build. Its text is what the compiler or the linker said."""
 
-    missing: Fault | None = None  # lists the vendor's names among those that it did not know
+    missing: Fault | None = None  # names what it lacked: `main`, or the vendor's names that ascsim does not have
     findings: Sequence[Finding] = ()  # from Python: that fault, or the one that kept the compiler from starting
 
 
