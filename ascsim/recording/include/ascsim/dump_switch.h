@@ -1,5 +1,5 @@
-// `ASCENDC_DUMP=0` turns a kernel's printing, dumps and assertions off. A source may define it before its first include,
-// so the headers of the APIs read it, and not the prelude.
+// `ASCENDC_DUMP=0` turns a kernel's printing, dumps and assertions off. A source may define it before its first
+// include, so the headers of the APIs read it, and not the prelude.
 #pragma once
 
 #if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
