@@ -56,6 +56,7 @@ _ON_950 = by_name(
         "asc_squeeze": Rate(5),
         "asc_unsqueeze": Rate(4),
         "asc_rint asc_round asc_floor asc_ceil asc_trunc asc_loadalign_deintlv asc_storealign_intlv": Rate(2),
+        "asc_load asc_store": Rate(2),  # each is two unaligned accesses
         "asc_gather asc_gather_datablock asc_scatter asc_mull TGATHER TGATHERB TSCATTER": Rate(2),
         "asc_frequency_histogram asc_cumulative_histogram THISTOGRAM": Rate(4),
     }
@@ -68,25 +69,26 @@ _QUICK_CONVERSIONS_950 = frozenset(
     ["asc_float2half", "asc_float2bfloat16", "asc_half2float", "asc_bfloat162float", "asc_muls"]
 )
 
-# A library call that is one line of the trace stands for the vendor's steps, each a cycle for 256 bytes.
+# A library call that is one line of the trace stands for the vendor's steps, each a cycle for 256 bytes but a sort's.
 _STEPS = {
     "rescale": 3,  # as in AscendDequant: a conversion, a product and a conversion
     "copy_strided": 1,  # as in Broadcast
     "fill_strided": 1,
     "reduce_rows": 2,  # assumed, as are those below
-    "sort_rows": 96,  # 64 elements go through a sort and two merges
+    "sort_rows": 3,  # a sort and two merges
 }
 _STEPS_BY_MODULE = {"vector.functions": 20, "tile.composed": 8}
 _NO_WORK = "system.libraries"  # what a library says about the calls around it
 
 
-def _library_steps(overload: Overload) -> int | None:
-    return _STEPS.get(overload.instruction.name) or _STEPS_BY_MODULE.get(overload.instruction.module)
+def library_steps(overload: Overload) -> int:
+    """Returns 0 for any other call."""
+    return _STEPS.get(overload.instruction.name) or _STEPS_BY_MODULE.get(overload.instruction.module, 0)
 
 
 def is_assumed(overload: Overload) -> bool:
     """Whether it stands for many of the vendor's steps."""
-    return _library_steps(overload) is not None or overload.instruction.module == "reg.wide"
+    return library_steps(overload) > 0 or overload.instruction.module == "reg.wide"
 
 
 def takes_no_time(overload: Overload) -> bool:
@@ -100,8 +102,8 @@ def cycles_a_row_on_a2(overload: Overload) -> float:
 def cycles_a_repeat(overload: Overload, product: Product, element_size: int) -> float:
     """Returns the cycles for 256 bytes of its widest operand: on the 950, those of one of its two units."""
     name = overload.instruction.name
-    if steps := _library_steps(overload):
-        return steps
+    if steps := library_steps(overload):
+        return steps * (Rate(most_elements=2).cycles_for(element_size) if name == "sort_rows" else 1)
     if product is not Product.A950:
         if name == "TGATHER" and "src1" in overload.types_by_name:  # by indices, and not by a pattern
             return _GATHERING.cycles_for(element_size)

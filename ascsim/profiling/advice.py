@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from asc_isa.products import Pipe
+from asc_isa.products import Pipe, Unit
 from ascsim.profiling.launches import LaunchTimes
 from assembler.support.source import SourceLine
 from interpreter.timing.costs import Loss, losses_of
+from interpreter.timing.critical_path import Step
 from interpreter.timing.event_log import NO_EVENT
 from interpreter.timing.schedule import blocks_at_once
 
@@ -44,7 +45,7 @@ class Advice(NamedTuple):
 
 def advice_for(launch: LaunchTimes) -> list[Advice]:
     """The greatest gain first."""
-    found = [*_serialised(launch), *_lost_cycles(launch), *_idle_cores(launch)]
+    found = [*_serialised(launch), *_cores_taking_turns(launch), *_lost_cycles(launch), *_idle_cores(launch)]
     worthwhile = [each for each in found if each.gain_us >= _LEAST_GAIN * launch.duration_us]
     return sorted(worthwhile, key=lambda each: -each.gain_us)
 
@@ -57,7 +58,7 @@ def _serialised(launch: LaunchTimes) -> Iterator[Advice]:
     for step in launch.steps:
         work = log.works[step.event]
         if step.awaited != NO_EVENT and log.works[step.awaited].pipe is not work.pipe:
-            wait = step.event
+            wait = None if _is_for_its_partner(launch, step) else step.event
         if ends[step.event] == starts[step.event] or step.is_issue or work.pipe is Pipe.S:
             continue
         if wait is not None and last_pipe and _DOWNSTREAM.index(work.pipe) < _DOWNSTREAM.index(last_pipe):
@@ -75,6 +76,29 @@ def _serialised(launch: LaunchTimes) -> Iterator[Advice]:
             kind, message = "single-buffer", f"{waiting} waits here until {awaited} is done with a buffer"
             message += ": with another buffer, the two would overlap"
         yield Advice(kind, *place, message, launch.duration_us - launch.floor_us)
+
+
+def _is_for_its_partner(launch: LaunchTimes, step: Step) -> bool:
+    """Whether a cube core waits for a vector core of its block, or the other way round."""
+    own, other = (launch.log.lane(event).position for event in (step.event, step.awaited))
+    return own.block_idx == other.block_idx and own.unit is not other.unit
+
+
+def _cores_taking_turns(launch: LaunchTimes) -> Iterator[Advice]:
+    """Finds the wait by which the critical path most often goes back from a vector core to its cube core."""
+    log = launch.log
+    waits = Counter(
+        launch.place(log.lines[step.event])
+        for step in launch.steps
+        if step.awaited != NO_EVENT
+        and _is_for_its_partner(launch, step)
+        and log.lane(step.event).position.unit is Unit.CUBE
+    )
+    for place, count in waits.most_common(1):
+        if count >= 2:
+            message = "the cube core waits here for its vector cores, and they for it"
+            message += ": with another buffer between them, they would overlap"
+            yield Advice("single-buffer", *place, message, launch.duration_us - launch.floor_us)
 
 
 def _takes_turns_at_buffers(launch: LaunchTimes, event: int) -> bool:

@@ -10,7 +10,7 @@ from asc_isa.dtypes import F32
 from asc_isa.fractals import boxes
 from asc_isa.products import Pipe, Product, Space
 from asc_isa.timing.chips import ChipTiming
-from asc_isa.timing.vector_rates import cycles_a_repeat, cycles_a_row_on_a2, is_assumed, takes_no_time
+from asc_isa.timing.vector_rates import cycles_a_repeat, cycles_a_row_on_a2, library_steps, takes_no_time
 from interpreter.plans.regions import Region
 from interpreter.timing.register_costs import function_cycles, library_function_cycles
 from interpreter.timing.repeats import bank_cycles, repeats_of
@@ -85,8 +85,10 @@ def _vector_cycles(work: Work, chip: ChipTiming, with_conflicts: bool = True) ->
     if chip.product is Product.A950:  # where such a call is a vector function of its own
         loads, stores = (sum(map(repeats_of, side)) for side in (reads, writes))
         return library_function_cycles(repeats * cycles, loads, stores, chip)
-    # The operands of a library call do not say how the vendor's steps go through the banks.
-    if with_conflicts and not is_assumed(work.call.overload):
+    if steps := library_steps(work.call.overload):
+        # Barriers part the vendor's steps, and the operands do not say how those go through the banks.
+        return repeats * cycles + (steps - 1) * chip.latency_cycles
+    if with_conflicts:
         cycles = max(cycles, bank_cycles(reads, writes, repeats))
     return repeats * cycles + widest.shape[0] * cycles_a_row_on_a2(work.call.overload)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+
 from asc_isa.timing.chips import ChipTiming
 from interpreter.timing.l2_cache import L2Cache
 from interpreter.timing.transfers import pipe_cycles
@@ -9,11 +11,14 @@ from interpreter.timing.work import Work
 
 
 class _Memory:
-    """Serves transfers one after the other, at its full bandwidth. Times are cycles since the launch began."""
+    """Serves transfers one after the other, at its full bandwidth. Times are cycles since the launch began.
+
+    But a short transfer does not wait for whole long ones: it gets at least an equal share among those in the queue.
+    """
 
     def __init__(self, bytes_a_cycle: float) -> None:
         self._bytes_a_cycle = bytes_a_cycle
-        self._free = 0.0
+        self._ends: deque[float] = deque()  # of the transfers in the queue
         self.bytes = self.busy = 0.0
 
     def serve(self, start: float, size: float, factor: float) -> float:
@@ -21,10 +26,13 @@ class _Memory:
         if not size:
             return start
         cycles = size * factor / self._bytes_a_cycle
-        self._free = max(self._free, start) + cycles
+        ends = self._ends
+        while ends and ends[0] <= start:
+            ends.popleft()
+        ends.append((ends[-1] if ends else start) + cycles)
         self.bytes += size
         self.busy += cycles
-        return self._free
+        return min(ends[-1], start + len(ends) * cycles)
 
 
 class MemorySystem:

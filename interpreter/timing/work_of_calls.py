@@ -41,7 +41,7 @@ def what_is_left_out(call: Call, effect: Plan | DataDependent) -> str | None:
     """Says why the model gives this call too little time, if it does."""
     if isinstance(effect, Plan):
         is_polled = effect.assumed is not None and effect.assumed.is_polled
-        return "its cores wait by reading flags in global memory, and that waiting is left out" if is_polled else None
+        return "its cores wait by reading flags in memory, and that waiting is left out" if is_polled else None
     operands = call.operands.values()
     if any(isinstance(each, View) or (isinstance(each, Pointer) and each.space is Space.GM) for each in operands):
         return "it gathers from global memory or scatters into it, and those accesses are left out"

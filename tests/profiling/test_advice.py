@@ -41,6 +41,24 @@ SHARED = """.product a2
     asc_copy_gm2ub t, x + 16384 * ((i + {} * block_idx) % 48), 16384  # copy
     .end
 """
+PARTNERS = """.product a2
+    .launch blocks=2
+    .core cube 0..2
+    .for i in 0..64
+    .if i >= {buffers}
+    asc_sync_block_wait PIPE_S, 1  # turn
+    .end
+    asc_mmad (__cc__ float*)0, (__ca__ half*)0, (__cb__ half*)0, 128, 256, 128, 0, false, false, true
+    asc_sync_block_arrive PIPE_M, 0
+    .end
+    .core vector 0..4
+    .ub float t[16384]
+    .for i in 0..64
+    asc_sync_block_wait PIPE_S, 0
+    asc_exp t, t, 16320
+    asc_sync_block_arrive PIPE_V, 1
+    .end
+"""
 SUMS = """.product a2
     .launch blocks=4
     .core vector 0..4
@@ -59,6 +77,7 @@ def pipeline(buffers=2, last="", blocks=4, tiles=64):
     [
         ("single-buffer", "# wait", pipeline(buffers=1), pipeline()),
         ("barrier", "# all", pipeline(last="pipe_barrier PIPE_ALL  # all"), pipeline()),
+        ("single-buffer", "# turn", PARTNERS.format(buffers=1), PARTNERS.format(buffers=2)),
         ("idle-cores", ".launch", pipeline(blocks=1, tiles=256), pipeline()),
         (
             "short-copies",

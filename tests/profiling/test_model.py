@@ -66,6 +66,22 @@ def test_cores_share_hbm():
     assert estimate(text, bandwidth=0.5)["launches"][0]["bound"] == "HBM"
 
 
+def test_a_short_copy_does_not_wait_for_a_whole_long_one():
+    text = f"""{A2}
+        .gm uint8_t x[1 << 17] = 0
+        .launch blocks=2
+        .core vector 0
+        .ub uint8_t t[65536]
+        asc_copy_gm2ub t, x, 65536
+        .core vector 1
+        .ub uint8_t t[512]
+        asc_duplicate (float*)t, 0, 64
+        asc_copy_gm2ub t, x + 65536, 512
+    """
+    (use,) = [use for use in estimate(text, bandwidth=0.01)["launches"][0]["pipes"] if use["pipe"] == "PIPE_MTE2"]
+    assert use["busy_us"] * 1000 == pytest.approx((65536 / 10 + 2 * 512 / 10) / 2)
+
+
 def test_a_store_keeps_l2_half_as_long_as_a_load():
     def l2_cycles(copy):
         (launch,) = estimate(f"{A2}.gm uint8_t x[10400] = 0\n.ub uint8_t t[10400] = 0\n{copy}")["launches"]
@@ -201,11 +217,15 @@ def test_a_unit_flag_lets_the_fixpipe_run_beside_a_product():
 
 
 @pytest.mark.parametrize(
-    ("call", "each"),
-    [("overwrite_scratch (uint8_t*)t, 4096", 0), ("copy_strided t + 1024, t, [4, 256], [256, 1], [1, 0]", 1)],
+    ("call", "expected"),
+    [
+        ("overwrite_scratch (uint8_t*)t, 4096", 0),
+        ("copy_strided t + 1024, t, [4, 256], [256, 1], [1, 0]", 16),
+        ("sort_rows t + 1024, t, [1, 1024], 1024, 1024, 1024", 3 * 1024 / 2 + 2 * 24),
+    ],
 )
-def test_a_library_call_takes_the_vendors_steps_and_its_scratch_space_none(call, each):
-    assert busy(f"{A2}.ub float t[2048] = 1\nasc_abs t, t, 64\n{call}", "PIPE_V") == 1 + 16 * each
+def test_a_library_call_takes_the_vendors_steps_and_its_scratch_space_none(call, expected):
+    assert busy(f"{A2}.ub float t[2048] = 1\nasc_abs t, t, 64\n{call}", "PIPE_V") == 1 + expected
 
 
 @pytest.mark.parametrize(
