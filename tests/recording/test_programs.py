@@ -139,6 +139,15 @@ def test_without_a_main_it_says_how_to_launch_a_kernel(tmp_path):
     assert done.returncode == 2 and "no `main`" in done.stdout and "ascsim.compile" in done.stdout
 
 
+def test_the_c_apis_assert_takes_a_message_and_is_an_error_at_its_line(tmp_path):
+    (tmp_path / "k.asc").write_text("""#include "utils/debug/asc_assert.h"
+        __global__ __vector__ void k(int n) { assert(n < 3, "n is %d\\n", n); }
+        int main() { k<<<1, 0>>>(5); }""")
+    done = record(tmp_path, "k.asc")
+    assert done.returncode == 1 and "n is 5" in done.stdout and "k.asc:2" in done.stdout
+    assert "error[constraint]: the assertion `n < 3` failed" in done.stdout
+
+
 def test_the_trace_never_replaces_a_source(tmp_path):
     (tmp_path / "k.asc").write_text("int main() {}")
     assert record(tmp_path, "k.asc", "-o", "./k.asc").returncode == 2

@@ -1,1 +1,1 @@
-#include "c_api/asc_simd.h"
+#include "ascsim/assertions.h"

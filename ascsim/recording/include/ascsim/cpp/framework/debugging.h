@@ -1,16 +1,12 @@
 // Printing, assertions and dump points.
 #pragma once
 
+#include "ascsim/assertions.h"
 #include "ascsim/cpp/framework/tensors.h"
 #include "ascsim/dump_switch.h"
 #include "ascsim/printing.h"
 
 namespace ascsim {
-
-template <class... Values> [[noreturn]] void assertion_failed(const char* condition, Values... message) {
-    if constexpr (sizeof...(Values) > 0) printf(message...);
-    fail("constraint", Message("the assertion `%s` failed", condition));
-}
 
 inline void dump(Operand start, uint32_t tag, uint32_t count, const AscendC::ShapeInfo& info) {
     if (info.shapeDim > AscendC::K_MAX_DIM) fail("range", "a shape has at most 8 dimensions");
@@ -20,16 +16,6 @@ inline void dump(Operand start, uint32_t tag, uint32_t count, const AscendC::Sha
 }
 
 }  // namespace ascsim
-
-// The vendor's `assert` also takes a message, as `printf` does.
-#undef assert
-#undef ascendc_assert
-#if defined(NDEBUG) || defined(ASCSIM_DUMPS_OFF)
-#define assert(...) void()
-#else
-#define assert(condition, ...) ((condition) ? void() : ::ascsim::assertion_failed(#condition, ##__VA_ARGS__))
-#endif
-#define ascendc_assert(...) assert(__VA_ARGS__)
 
 // This one is only for the CPU twin.
 #if defined(ASCENDC_CPU_DEBUG) && !defined(ASSERT)
