@@ -1,4 +1,4 @@
-"""Times kernels in the C++ API at a model's sizes: `python benchmarks/models.py [KERNEL...] [--keep FOLDER]`.
+"""Times kernels in the C++ API at a model's sizes: `python benchmarks/models.py [KERNEL...] [--product P]`.
 
 Each is recorded by a launch from Python, and its saved trace is replayed. Its floor makes the same NumPy calls, tile
 by tile. The sizes are those of a model of 7 billion parameters: 4,096 hidden units, and 32 heads of 128.
@@ -110,10 +110,10 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return used() - start, result
 
 
-def measure(name: str, folder: Path, rounds: int) -> str:
+def measure(name: str, product: str, folder: Path, rounds: int) -> str:
     """The best of the rounds. Every result is verified."""
     model, trace = MODELS[name](), folder / f"{name}.asm"
-    kernel = ascsim.compile(KERNELS / f"{name}.cpp", "a2")[name][model.blocks]
+    kernel = ascsim.compile(KERNELS / f"{name}.cpp", product)[name][model.blocks]
     times = []
     for _ in range(rounds):
         z = model.arguments["z"] = np.zeros_like(model.arguments["z"])
@@ -133,13 +133,14 @@ def measure(name: str, folder: Path, rounds: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kernels", nargs="*", default=list(MODELS))
+    parser.add_argument("--product", default="a2", help="on the 950, each vector call is a loop of register calls")
     parser.add_argument("--keep", type=Path, help="a folder for the traces")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     print(f"{'kernel':16} {'floor':>8} {'replay':>8} {'of floor':>9} {'record':>8} {'of replay':>10} {'lines':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.kernels:
-            print(measure(name, options.keep or Path(scratch), options.rounds), flush=True)
+            print(measure(name, options.product, options.keep or Path(scratch), options.rounds), flush=True)
 
 
 if __name__ == "__main__":
