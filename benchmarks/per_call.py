@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 import time
 import timeit
+import tracemalloc
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -49,10 +50,19 @@ class Kernel(NamedTuple):
     rows: int  # of each block, in the short run
 
 
-CASES = [Kernel(pipeline, 11, 256), Kernel(lookup, 3, 512), Kernel(row_scale, 9, 128), Kernel(running_sum, 2048, 16)]
+CASES = {
+    "small_calls.cpp": [
+        Kernel(pipeline, 11, 256),
+        Kernel(lookup, 3, 512),
+        Kernel(row_scale, 9, 128),
+        Kernel(running_sum, 2048, 16),
+    ],
+    "small_calls_in_queues.cpp": [Kernel(lookup, 7, 512), Kernel(row_scale, 13, 128)],
+}
 
 
-def seconds(program: ascsim.Program, kernel: Kernel, rows: int) -> float:
+def cost(program: ascsim.Program, kernel: Kernel, rows: int) -> tuple[float, int]:
+    """Returns the CPU seconds of a recording, and the most bytes that Python and NumPy allocate for it."""
     inputs, expected = kernel.data(np.random.default_rng(0), BLOCKS * rows)
 
     def once() -> float:
@@ -61,20 +71,31 @@ def seconds(program: ascsim.Program, kernel: Kernel, rows: int) -> float:
         assert recording.ok and not recording.findings and np.array_equal(z, expected), recording
         return elapsed
 
-    return min(once() for _ in range(ROUNDS))
+    seconds = min(once() for _ in range(ROUNDS))
+    tracemalloc.start()
+    once()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return seconds, peak
+
+
+def measure(program: ascsim.Program, kernel: Kernel) -> str:
+    (short, small), (long, large) = (cost(program, kernel, scale * kernel.rows) for scale in (1, 10))
+    operands = {"add": np.add, "a": np.ones(WIDTH, np.float32), "b": np.ones(WIDTH, np.float32)}
+    unit = min(timeit.repeat("add(a, a, b)", timer=time.process_time, number=5000, repeat=20, globals=operands)) / 5000
+    further_calls = 9 * BLOCKS * kernel.rows * kernel.calls
+    figures = f"{(long - short) / further_calls / unit:8.1f} {long / short:24.1f}x {large / small:7.1f}x"
+    return f"  {kernel.data.__name__:12} {figures}"
 
 
 def main() -> None:
-    program = ascsim.compile(KERNELS / "small_calls.cpp", "a2")
-    operands = {"add": np.add, "a": np.ones(WIDTH, np.float32), "b": np.ones(WIDTH, np.float32)}
-    print(f"{'kernel':12} {'a call':>8} {'ten times the work':>20}")
-    for kernel in CASES:
-        if kernel.data.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            short, long = (seconds(program, kernel, scale * kernel.rows) for scale in (1, 10))
-            unit = min(timeit.repeat("add(a, a, b)", timer=time.process_time, number=5000, repeat=20, globals=operands))
-            further_calls = 9 * BLOCKS * kernel.rows * kernel.calls
-            cost = (long - short) / further_calls / (unit / 5000)
-            print(f"{kernel.data.__name__:12} {cost:8.1f} {long / short:19.1f}x", flush=True)
+    print(f"{'kernel':14} {'a call':>8} {'ten times the work: time':>25} {'memory':>8}")
+    for source, kernels in CASES.items():
+        print(source)
+        program = ascsim.compile(KERNELS / source, "a2")
+        for kernel in kernels:
+            if kernel.data.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                print(measure(program, kernel), flush=True)
 
 
 if __name__ == "__main__":

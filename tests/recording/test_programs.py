@@ -89,7 +89,7 @@ def test_several_sources_and_launches_with_scalar_loads_and_stores(tmp_path):
 
 def test_registers_a_mixed_launch_and_polling(tmp_path):
     done = record(tmp_path, KERNELS / "registers.asc", HEADERS, "--strict")
-    assert done.returncode == 0 and "3 launches on 950" in done.stdout, done
+    assert done.returncode == 0 and "4 launches on 950" in done.stdout, done
     assert "core 2 of 3510 saw 0.0\ncore 1 of 3510 saw 0.5\ncore 0 of 3510 saw 1.0" in done.stdout
     assert {
         "offset = asc_update_addr_reg_b32 64, 192, index=[i, j]",

@@ -111,10 +111,10 @@ void end_message() {
     if (batch_end > sizeof batch / 2) flush();
 }
 
-void put_call(uint32_t variant, const std::vector<int64_t>& numbers) {
+void put_call(uint32_t variant, const int64_t* numbers, size_t count) {
     CallCounts counts = whole_calls.load(std::memory_order_relaxed);
     call_variants[counts.calls++] = variant;
-    for (int64_t number : numbers) call_numbers[counts.numbers++] = number;
+    for (size_t i = 0; i < count; ++i) call_numbers[counts.numbers++] = numbers[i];
     whole_calls.store(counts, std::memory_order_release);
     if (counts.calls == MOST_CALLS || counts.numbers >= MOST_NUMBERS) end_calls();
 }

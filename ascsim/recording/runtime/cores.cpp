@@ -169,6 +169,7 @@ void launch(int64_t blocks, void* stream, uint32_t dynamic_ub_size) {
 
 const std::vector<uint64_t>& give_way(const char* message) {
     end_run();
+    core->even_passes.clear();  // their operands count as named only in this round
     begin_message(message), end_message();
     order() = receive();
     if (!order().empty() && int64_t(order()[0]) == core->index) {

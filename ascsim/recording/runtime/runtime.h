@@ -105,6 +105,12 @@ void end_run();  // sends the loads and stores since the last call
 // cores.cpp
 constexpr size_t STACK_SIZE = 8 << 20;
 
+struct Pass {
+    std::vector<uint32_t> variants;
+    std::vector<int64_t> numbers;
+    std::vector<size_t> widths;  // of each call, how many numbers it has
+};
+
 struct Core {
     int64_t index;
     ucontext_t context;
@@ -113,6 +119,7 @@ struct Core {
     int64_t calls_in_function = 0;
     uint64_t digest_of_function = 0;  // of those calls' variants
     Loop* loop = nullptr;
+    std::vector<Pass> even_passes;  // the latest, while they are noted: see `end_even_pass`
     const OnBehalfOf* client = nullptr;
     VectorMask vector_mask = {};
     std::map<Buffer*, const ArrayScope*> alive_arrays;
@@ -207,7 +214,7 @@ void put(const char* word);
 void put(int64_t number);
 void put_bytes(const void* data, size_t size);
 void end_message();
-void put_call(uint32_t variant, const std::vector<int64_t>& numbers);
+void put_call(uint32_t variant, const int64_t* numbers, size_t count);
 void drop_unfinished_message();
 void begin_batch();
 bool is_batch_full(bool is_in_vector_function);

@@ -131,6 +131,23 @@ __attribute__((noinline)) void describe_other(const char* word) {
     __real_memcpy(words + 1, word, length);
 }
 
+void add_call(uint32_t variant, const int64_t* numbers, size_t count) {
+    put_call(variant, numbers, count);
+    ++core->calls_in_function;
+    core->digest_of_function = mixed(core->digest_of_function, variant);
+}
+
+std::vector<int64_t> steps_between(const Pass& one, const Pass& next) {
+    std::vector<int64_t> steps = next.numbers;
+    for (size_t i = 0; i < steps.size(); ++i) steps[i] = uint64_t(steps[i]) - one.numbers[i];
+    return steps;
+}
+
+bool grow_evenly(const Pass& first, const Pass& second, const Pass& third) {
+    return first.variants == second.variants && second.variants == third.variants &&
+           steps_between(first, second) == steps_between(second, third);
+}
+
 }  // namespace
 
 void begin_call(int site, const char* name) {
@@ -154,10 +171,37 @@ std::vector<int64_t>& numbers_of_call() { return shapes().numbers; }
 Shape& end_call() {
     Shape& shape = shape_of_call();
     uint32_t variant = variant_of_call(shape);
-    put_call(variant, shapes().numbers);
-    ++core->calls_in_function;
-    core->digest_of_function = mixed(core->digest_of_function, variant);
+    const std::vector<int64_t>& numbers = shapes().numbers;
+    add_call(variant, numbers.data(), numbers.size());
+    if (!core->even_passes.empty()) {
+        Pass& pass = core->even_passes.back();
+        pass.variants.push_back(variant), pass.widths.push_back(numbers.size());
+        pass.numbers.insert(pass.numbers.end(), numbers.begin(), numbers.end());
+    }
     return shape;
+}
+
+// Calls of one variant agree in the low bits, or all bits, of a number. So do all that go on in the same steps.
+int64_t end_even_pass(int64_t left) {
+    constexpr int64_t FEWEST_LEFT = 4, MOST_ADDED = 4096;
+    std::vector<Pass>& passes = core->even_passes;
+    if (left < FEWEST_LEFT) return passes.clear(), 0;
+    if (passes.size() < 3 || !grow_evenly(passes[0], passes[1], passes[2])) {
+        if (passes.size() == 3) passes.erase(passes.begin());
+        return passes.emplace_back(), 0;
+    }
+    Pass last = std::move(passes[2]);
+    std::vector<int64_t> steps = steps_between(passes[1], last);
+    passes.clear();
+    int64_t added = std::min(left, MOST_ADDED);
+    for (int64_t pass = 0; pass < added; ++pass) {
+        for (size_t i = 0; i < steps.size(); ++i) last.numbers[i] += steps[i];
+        const int64_t* numbers = last.numbers.data();
+        for (size_t i = 0; i < last.variants.size(); numbers += last.widths[i++]) {
+            add_call(last.variants[i], numbers, last.widths[i]);
+        }
+    }
+    return added;
 }
 
 bool is_new_function() { return shapes().functions.insert(core->digest_of_function).second; }

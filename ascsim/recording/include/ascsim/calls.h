@@ -68,6 +68,10 @@ struct VectorFunction {
     ~VectorFunction();
 };
 
+// Ends a pass of one of our own loops, after which `left` more would make the same calls with numbers that grow evenly.
+// Returns how many of those the runtime has added by itself, which takes it a fraction of the time.
+int64_t end_even_pass(int64_t left);
+
 // Counts the passes of a `for` in a vector function, for address registers.
 struct Loop {
     Loop();

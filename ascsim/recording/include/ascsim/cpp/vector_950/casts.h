@@ -105,7 +105,7 @@ template <class T, class U, class Compute> void transform(T* dst, U* src, const 
     Walk walk(lanes, wider_size<T, U>, narrower_bits<T, U>);
     RegTensor<U> source{Named{"src"}};
     RegTensor<T> result{Named{"dst"}};
-    while (walk.next()) {
+    while (walk.next_alike()) {
         walk.load(source, src, lanes.src0);
         compute(result, source, walk.mask);
         walk.store(dst, result, lanes.dst);

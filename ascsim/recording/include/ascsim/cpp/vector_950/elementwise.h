@@ -34,7 +34,7 @@ void combine(T* dst, const Source<U>& src0, const Source<V>* src1, bool reads_ds
     Input<U> first(src0, "src0", sizeof(U) < 8);
     Input<V> second(src1 ? *src1 : lanes_from<V>(nullptr), "src1", sizeof(V) < 8);
     RegTensor<T> result{Named{"dst"}};
-    while (walk.next()) {
+    while (walk.next_alike()) {
         if (waits) wait_for_stores();
         first.read(walk);
         if (src1) second.read(walk);
@@ -186,7 +186,7 @@ template <class T> void fill(T* dst, const Source<T>& source, const Lanes& lanes
     check_mask_form<T>(lanes);
     Walk walk(lanes, sizeof(T));
     Input<T> value(source, "value");
-    while (walk.next()) walk.store(dst, value.read(walk), lanes.dst);
+    while (walk.next_alike()) walk.store(dst, value.read(walk), lanes.dst);
 }
 
 template <class T> void duplicate(T* dst, T value, const Lanes& lanes) { fill(dst, scalar(value), lanes); }

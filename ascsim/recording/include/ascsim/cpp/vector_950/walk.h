@@ -106,6 +106,13 @@ public:
         return true;
     }
 
+    // As `next`, for a loop whose passes differ only in `at`. It may leave passes to the runtime.
+    bool next_alike() {
+        int64_t alike = extent.is_counted ? extent.count / lanes() : extent.passes;
+        if (pass >= 0 && pass < alike) pass += end_even_pass(alike - 1 - pass);
+        return next();
+    }
+
     // Where an operand's elements of this pass start.
     template <class T> T* at(T* start, Strides strides) const {
         return (T*)((char*)start + pass * (extent.is_dense ? REPEAT / ratio_of<T>() : strides.repeat * BLOCK));

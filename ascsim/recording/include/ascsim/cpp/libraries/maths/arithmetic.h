@@ -20,7 +20,7 @@ void of_three(const Call& call, Tensor<T> dst, Tensor<T> src0, const Second& src
     vector_unit::Walk walk(vector_unit::counted(call.count), sizeof(T));
     vector_unit::Input<T> first(source_of(src0), "src0"), second(source_of(src1), "src1"),
         third(source_of(src2), "src2");
-    while (walk.next()) {
+    while (walk.next_alike()) {
         first.read(walk), second.read(walk), third.read(walk);
         compute(first.lanes, second.lanes, third.lanes, walk.mask);
         walk.store(pointer_of(dst), first.lanes);

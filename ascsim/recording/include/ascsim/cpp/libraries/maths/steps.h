@@ -84,7 +84,7 @@ void run_formula(const Call& call, const Recipe& recipe, Formula formula, std::i
     Reg::RegTensor<float> result{Named{"dst"}}, loaded[] = {Named{Source ? "src1" : "src"}...};
     Reg::RegTensor<float> spare[MOST_SPARES] = {Named{"a"}, Named{"b"}, Named{"c"}};
     Steps steps{walk.mask};
-    while (walk.next()) {
+    while (walk.next_alike()) {
         (load_floats(walk, loaded[Source], sources), ...);
         formula(steps, result, spare, loaded[Source]...);
         if constexpr (sizeof(T) == 2) {
