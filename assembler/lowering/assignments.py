@@ -80,7 +80,7 @@ def assignment(builder: Builder, parser: Parser) -> None:
     left = parser.unary()
     symbol = parser.token.text
     if symbol in ("+", "-") and parser.peek().text == symbol:  # `i++`
-        parser.at += 2
+        parser.skip(2)
         right = Node("binary", symbol, (left, Node("number", (I64, 1), (), left.span)), left.span)
     elif symbol not in ASSIGNMENTS:
         raise parser.unexpected("`=`", "a line is a directive, an assignment or a call")

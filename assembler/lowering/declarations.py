@@ -295,7 +295,7 @@ def _value_array(builder: Builder, parser: Parser, name: Token, type_: Any) -> N
     """Declares `uint64_t mask[2] = {a, b};`: variables that can be passed as one array operand."""
     shape: tuple[int, ...] | None = None
     if parser.peek().text == "]":
-        parser.at += 2
+        parser.skip(2)
     else:
         shape, _ = dimensions(builder, parser)
     node = parser.expression() if parser.accept("=") else None

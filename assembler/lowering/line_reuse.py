@@ -60,7 +60,8 @@ def reuse_line(builder: Builder, number: int, text: str) -> int:
     cached, extra_offset = found
     builder.output.append(cached.statement, number, extra_offset)
     builder.program.line_count += 1
-    if cached.recheck and builder.attempt(cached.recheck, number) and not builder.program.report.mentions(number):
+    has_passed = cached.recheck and builder.attempt(cached.recheck, number)
+    if has_passed and text in cache.rechecked and not builder.program.report.mentions(number):
         cache.settle(text)
     return 1
 

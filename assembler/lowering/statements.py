@@ -36,7 +36,7 @@ def parser_for(builder: Builder, line: Line) -> Parser:
     if line.divisor and builder.is_declared(line.divisor.text):
         raise floor_division(line.divisor[2:])
     parser = Parser(line, builder.is_declared)
-    parser.at = 2 if line.directive else 0
+    parser.skip(2 if line.directive else 0)
     builder.expressions.used_position = False
     return parser
 

@@ -19,7 +19,7 @@ def directive_parser(line: Line) -> Parser:
     if line.fault:
         raise line.fault
     parser = Parser(line, lambda name: False)
-    parser.at = 2
+    parser.skip(2)
     return parser
 
 

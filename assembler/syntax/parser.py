@@ -50,24 +50,25 @@ class Parser:
     def __init__(self, line: Line, is_declared: Callable[[str], bool]) -> None:
         self.tokens = line.tokens
         self.at = 0
+        self.token = self.tokens[0]  # the one at `at`
         self._is_declared = is_declared  # the trace's own names shadow those of types
 
-    @property
-    def token(self) -> Token:
-        return self.tokens[self.at]
+    def skip(self, count: int = 1) -> None:
+        self.at += count
+        self.token = self.tokens[self.at]
 
     def peek(self, ahead: int = 1) -> Token:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
 
     def take(self) -> Token:
-        token = self.tokens[self.at]
+        token = self.token
         if token.kind != END:
-            self.at += 1
+            self.skip()
         return token
 
     def accept(self, text: str) -> bool:
-        if self.tokens[self.at].text == text:
-            self.at += 1
+        if self.token.text == text:
+            self.skip()
             return True
         return False
 
@@ -255,7 +256,7 @@ class Parser:
     def _named(self) -> Node:
         start = self.token.start
         if self.token.text in _CASTS and self.peek().text == "<":
-            self.at += 2
+            self.skip(2)
             target = self.type()
             self.expect(">")
             self.expect("(")

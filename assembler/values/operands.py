@@ -226,10 +226,10 @@ def corner_offset(span: Span | None, view: View, tile: Tile, row: int, col: int,
         found = f"{height} x {width} at [{row}, {col}] of {rows} x {cols}"
         way_out = "move the corner, or shrink the tile's valid region with `t.valid = [r, c]`"
         raise Fault(Code.OUT_OF_BOUNDS, "the window leaves its matrix", span=span, found=found, help=way_out)
-    values = row * view.strides[3] + col * view.strides[4]
-    if view.dtype.packed and values % 2:
+    values, dtype = row * view.strides[3] + col * view.strides[4], view.dtype
+    if values % 2 and dtype.packed:
         raise Fault(Code.ALIGNMENT, "a window of a 4-bit type must start at a whole byte", span=span)
-    return start + byte_count(view.dtype, values)
+    return start + byte_count(dtype, values)
 
 
 def assigned(expr: Expr, name: str, type_: Any, product: Product, span: Span) -> Expr:

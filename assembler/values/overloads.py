@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from asc_isa import registry
@@ -90,20 +90,40 @@ def suggest_declaration(fault: Undeclared, call: Node, before: Sequence[Argument
 
 def viable_matches(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> list[Match]:
     """Returns the overloads that every operand converts to. The recorder asks this too."""
-    return [match for match in _matches(overloads, arguments) if None not in match.ranks]
+    viable = []
+    for overload, bound in _bindings(overloads, arguments):
+        types, ranks = overload.types_by_name, list[int | None]()
+        for name, argument in bound.items():
+            if (found := rank(argument.expr, types[name])) is None:
+                break
+            ranks.append(found)
+        else:
+            viable.append(Match(overload, bound, ranks))
+    return viable
 
 
 def _matches(overloads: Sequence[Overload], arguments: Sequence[Argument]) -> list[Match]:
-    """The overloads that take operands of this number and these names."""
-    matches = []
+    """The overloads that take operands of this number and these names, whatever their types."""
+    return [
+        Match(overload, bound, [rank(a.expr, overload.types_by_name[name]) for name, a in bound.items()])
+        for overload, bound in _bindings(overloads, arguments)
+    ]
+
+
+def _bindings(
+    overloads: Sequence[Overload], arguments: Sequence[Argument]
+) -> Iterator[tuple[Overload, dict[str, Argument]]]:
+    """Yields those overloads, each with the operands by parameter. All of one form bind alike."""
+    form, bound, fits = None, {}, False
     for overload in overloads:
-        if len(arguments) > len(overload.form.params) or overload.instruction.refused:
+        if len(arguments) > len(overload.form.params):
             continue
-        types, positional = overload.types_by_name, (param.name for param in overload.positional)
-        bound = {argument.name or next(positional, ""): argument for argument in arguments}
-        if len(bound) == len(arguments) and overload.required <= bound.keys() <= types.keys():
-            matches.append(Match(overload, bound, [rank(a.expr, types[name]) for name, a in bound.items()]))
-    return matches
+        if overload.form is not form:
+            form, positional = overload.form, (param.name for param in overload.positional)
+            bound = {argument.name or next(positional, ""): argument for argument in arguments}
+            fits = len(bound) == len(arguments) and overload.required <= bound.keys() <= overload.types_by_name.keys()
+        if fits and not overload.instruction.refused:
+            yield overload, bound
 
 
 def best_match(viable: list[Match], arguments: Sequence[Argument], span: Span) -> Match:

@@ -154,8 +154,9 @@ def through_double(function: Function) -> Function:
     """For what the chip only approximates. NumPy's float32 routines differ between processors; this rounds well."""
 
     def rounded(values: Array) -> Array:
-        wide = np.array(values, np.float64)
-        return (function(wide, wide) if isinstance(function, np.ufunc) else function(wide)).astype(values.dtype)
+        if isinstance(function, np.ufunc):
+            return function(values, np.empty_like(values), dtype=np.float64)
+        return function(np.array(values, np.float64)).astype(values.dtype)
 
     return rounded
 
