@@ -20,7 +20,6 @@ from interpreter.timing.work import Work
 SHORTEST_VALIDATED_US = 20
 _SATURATED = 0.7  # the share of the time from which a pipe or a memory counts as the bound
 _NOTABLE = 0.05  # of the duration
-_OF_THE_CUBE = (Pipe.M, Pipe.MTE1, Pipe.FIX)
 
 
 class PipeUse(NamedTuple):
@@ -78,8 +77,7 @@ class LaunchTimes:
         """The core of a trace without `.core` counts as a cube core if it uses the cube's pipes."""
         if lane.position.unit:
             return lane.position.unit
-        has_cube = any(other.events and other.pipe in _OF_THE_CUBE for other in self.log.lanes)
-        return Unit.CUBE if has_cube and lane.pipe is not Pipe.V else Unit.VECTOR
+        return Unit.CUBE if self.log.uses_cube_pipes and lane.pipe is not Pipe.V else Unit.VECTOR
 
     @cached_property
     def _busy(self) -> Array:

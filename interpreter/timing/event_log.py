@@ -85,6 +85,10 @@ class EventLog:
             numbers[np.asarray(lane.events, np.intc)] = number
         return numbers
 
+    @cached_property
+    def uses_cube_pipes(self) -> bool:
+        return any(lane.events and lane.pipe in (Pipe.M, Pipe.MTE1, Pipe.FIX) for lane in self.lanes)
+
     def lane(self, event: int) -> Lane:
         return self.lanes[self.lane_of[event]]
 

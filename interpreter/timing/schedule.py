@@ -69,7 +69,7 @@ def _order_of_issue(log: EventLog) -> tuple[array[int], array[int]]:
 
 
 def blocks_at_once(log: EventLog, chip: ChipTiming) -> int:
-    has_cubes = any(unit is Unit.CUBE for unit, _ in log.launch.cores)
+    has_cubes = log.uses_cube_pipes or any(unit is Unit.CUBE for unit, _ in log.launch.cores)
     return chip.cube_cores if has_cubes else 2 * chip.cube_cores
 
 

@@ -109,3 +109,9 @@ def test_cores_that_load_the_same_tiles_are_told_to_begin_at_different_ones():
     assert (advice.kind, "# copy" in SHARED.splitlines()[advice.line - 1]) == ("same-addresses", True)
     assert advice.gain_us == pytest.approx(before.duration_us - after.duration_us, rel=0.15)
     assert after.advice == []
+
+
+def test_a_trace_without_cores_that_uses_the_cube_counts_cube_cores():
+    product = "asc_mmad (__cc__ float*)0, (__ca__ half*)0, (__cb__ half*)0, 128, 256, 128, 0, false, false, true"
+    (launch,) = ascsim.profile(text=f".product a2\n{product}\n{product}").launches
+    assert "1 of the 24 blocks" in launch.advice[0].message
