@@ -71,11 +71,11 @@ class RolledFunction(Roller):
         self._origins = np.arange(len(numbers))  # for each number, that of the first pass
         for _ in self.roll([0, len(ids)]):
             pass
-        self._distances = numbers - numbers[self._origins]
+        self._distances = (numbers - numbers[self._origins]).tobytes()
 
     def first_numbers(self, numbers: Array) -> Array | None:
         """Returns None unless these numbers of all its lines grow from pass to pass as its own do."""
-        fits = (numbers - numbers[self._origins] == self._distances).all()
+        fits = (numbers - numbers[self._origins]).tobytes() == self._distances
         return numbers[self._firsts_taken] if fits and is_small(numbers * self._grows) else None
 
     def _branch_finder(self) -> NoReturn:

@@ -7,7 +7,8 @@
 namespace ascsim {
 namespace {
 
-constexpr int64_t LONG_FUNCTION = 32;  // calls; a shorter one has no loop that is worth batching
+// A vector function with fewer calls and fewer passes gains nothing from being rolled up before it runs.
+constexpr int64_t LONG_FUNCTION = 32, LONG_LOOP = 4;
 
 // Of the call that is being described.
 struct Calls {
@@ -180,7 +181,8 @@ void Handle::open(const char* type, const char* name) {
 VectorFunction::VectorFunction() {
     enter_device_code();
     if (core->vector_function_depth++) return;
-    core->calls_in_function = core->digest_of_function = 0;
+    static int64_t count;
+    core->function = {++count};
     begin_call(site(), ".vf"), end_call();
 }
 
@@ -188,9 +190,9 @@ VectorFunction::~VectorFunction() {
     enter_device_code();
     if (--core->vector_function_depth) return;
     begin_call(0, ".end"), end_call();
-    bool is_long = core->calls_in_function >= LONG_FUNCTION;
+    bool is_long = core->function.calls >= LONG_FUNCTION || core->function.most_passes >= LONG_LOOP;
     if (is_long || is_new_function()) {
-        begin_message("function"), put(core->calls_in_function), put(is_long), end_message();
+        begin_message("function"), put(core->function.calls), put(is_long), end_message();
     }
     pause_if_full();
 }

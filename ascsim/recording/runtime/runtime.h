@@ -105,6 +105,14 @@ void end_run();  // sends the loads and stores since the last call
 // cores.cpp
 constexpr size_t STACK_SIZE = 8 << 20;
 
+// A vector function.
+struct RunningFunction {
+    int64_t number = 0;  // it counts those of all cores
+    int64_t calls = 0;
+    int64_t most_passes = 0;  // that any of its shapes has had
+    uint64_t digest = 0;      // of the calls' variants
+};
+
 struct Pass {
     std::vector<uint32_t> variants;
     std::vector<int64_t> numbers;
@@ -116,8 +124,7 @@ struct Core {
     ucontext_t context;
     char* stack;
     int vector_function_depth = 0;
-    int64_t calls_in_function = 0;
-    uint64_t digest_of_function = 0;  // of those calls' variants
+    RunningFunction function;
     Loop* loop = nullptr;
     std::vector<Pass> even_passes;  // the latest, while they are noted: see `end_even_pass`
     const OnBehalfOf* client = nullptr;
@@ -158,6 +165,7 @@ struct Shape {
     std::vector<int64_t> masks = {};  // for each number, the bits that tell variants apart
     std::map<std::vector<int64_t>, uint32_t> variants = {};
     std::map<std::vector<int64_t>, std::vector<uint64_t>> answers = {};  // those that depend on the operands alone
+    int64_t last_function = 0, passes = 0;  // the latest vector function with such calls, and how many it has had
     // These make the next call of a loop quick to recognise.
     std::vector<uint64_t> key = {};
     Shape* followers[2] = {};

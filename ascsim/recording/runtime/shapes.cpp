@@ -133,8 +133,8 @@ __attribute__((noinline)) void describe_other(const char* word) {
 
 void add_call(uint32_t variant, const int64_t* numbers, size_t count) {
     put_call(variant, numbers, count);
-    ++core->calls_in_function;
-    core->digest_of_function = mixed(core->digest_of_function, variant);
+    ++core->function.calls;
+    core->function.digest = mixed(core->function.digest, variant);
 }
 
 std::vector<int64_t> steps_between(const Pass& one, const Pass& next) {
@@ -173,6 +173,9 @@ Shape& end_call() {
     uint32_t variant = variant_of_call(shape);
     const std::vector<int64_t>& numbers = shapes().numbers;
     add_call(variant, numbers.data(), numbers.size());
+    RunningFunction& function = core->function;
+    if (std::exchange(shape.last_function, function.number) != function.number) shape.passes = 0;
+    function.most_passes = std::max(function.most_passes, ++shape.passes);
     if (!core->even_passes.empty()) {
         Pass& pass = core->even_passes.back();
         pass.variants.push_back(variant), pass.widths.push_back(numbers.size());
@@ -204,7 +207,7 @@ int64_t end_even_pass(int64_t left) {
     return added;
 }
 
-bool is_new_function() { return shapes().functions.insert(core->digest_of_function).second; }
+bool is_new_function() { return shapes().functions.insert(core->function.digest).second; }
 
 void forget_shapes() { shapes() = {}; }
 

@@ -20,14 +20,14 @@ class Expansion:
         self.first_lines = np.append(0, np.cumsum(line_counts))  # of each call, and behind the last
         self.texts = np.array(variants.text_numbers)[ranges(text_ends[calls], line_counts)]
 
-        self._holes = ranges(hole_ends[calls], hole_counts)
-        at, *self._fields = np.array(variants.holes).reshape(-1, len(Hole._fields)).T.copy()
+        holes = ranges(hole_ends[calls], hole_counts)
+        at, *self._fields = (field[holes] for field in np.array(variants.holes).reshape(-1, len(Hole._fields)).T.copy())
         widths = np.array(variants.widths, np.int64)[calls]
-        self._sources = (np.cumsum(widths) - widths).repeat(hole_counts) + at[self._holes]
+        self._sources = (np.cumsum(widths) - widths).repeat(hole_counts) + at
 
     def numbers(self, of_calls: Array) -> Array:
         """Does what `Hole.filled` does. A constant is a hole that masks all bits off, wherever it reads them."""
-        further, unit, low, mask = (field[self._holes] for field in self._fields)
+        further, unit, low, mask = self._fields
         read = of_calls.take(self._sources, mode="clip") if len(of_calls) else np.zeros_like(further)
         return ((read + further) // unit - low & mask) + low
 
