@@ -1,5 +1,6 @@
 """A kernel that goes by its data gets a short trace, and runs only once unless a replay could find something."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import ascsim
 from asc_isa.products import Product
 from ascsim.recording.building.build import Sources, build
+from ascsim.recording.live import processor
 from ascsim.recording.live.live_core import LiveCore
 from ascsim.recording.record import Run, record_built
 
@@ -54,3 +56,11 @@ def test_the_program_waits_only_for_calls_that_may_write_what_it_loads(built, ru
     recording = record_built(built, None, Run(["6"]))
     assert recording.ok and not recording.findings and runs_needed == [False]
     assert len(batches) < 20, "not one for each of the 128 ids"
+
+
+def test_a_kernel_that_takes_many_turns_stays_on_one_processor_only_while_it_runs(built, monkeypatch):
+    chosen, choose, before = [], os.sched_setaffinity, os.sched_getaffinity(0)
+    monkeypatch.setattr(os, "sched_setaffinity", lambda who, some: chosen.append(len(some)) or choose(who, some))
+    monkeypatch.setattr(processor, "_LONGEST_QUICK_ROUND", 1)
+    assert record_built(built, None, Run(["0"])).ok
+    assert chosen == [1, len(before)] and os.sched_getaffinity(0) == before
