@@ -57,6 +57,15 @@ def is_done_at_issue(cell: Cell) -> bool:
     return cell.pipe == SCALAR and cell.pattern.kind == READ
 
 
+def follow_only_scalar_loads(cells: list[Cell], pipe: PipeState) -> bool:
+    """Whether all that the clocks leave unordered before a call's cells was done when its core issued it."""
+    for cell in cells:
+        for other, _ in cell.unordered(pipe.clock):
+            if other.pattern.pipe.core != pipe.core.index or not is_done_at_issue(other):
+                return False
+    return True
+
+
 class Race:
     """`later` is the call that gets the finding: the one issued later, or between cores the higher line."""
 

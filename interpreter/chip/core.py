@@ -184,11 +184,11 @@ class Core:
         memory = self.memories.get(register or space)
         if memory is None:
             size = register.size if register else memory_spec(self.machine.product, space).size
-            is_paired = any(core.position.unit is not self.position.unit for core in self.machine.cores)
             if space is Space.SSBUF and not (self.partners(Unit.CUBE) and self.partners(Unit.VECTOR)):
                 size = UNSHARED_SSBUFFER
             has_path = self.machine.product is Product.A950 and not register  # between a block's cores
-            memory = Memory(space, size, self.machine.checks, is_shared=is_paired and has_path)
+            is_shared = has_path and any(core.position.unit is not self.position.unit for core in self.machine.cores)
+            memory = Memory(space, size, self.machine.checks, is_shared=is_shared)
             self.memories[register or space] = memory
             memory.buffers = self.program.buffers if self.machine.guards_neighbours else []
         return memory

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from asc_isa.products import Pipe, Space
 from interpreter.checks.auto_sync import add_sync
 from interpreter.checks.data_cache import cache
-from interpreter.checks.races import is_done_at_issue
+from interpreter.checks.races import follow_only_scalar_loads
 from interpreter.memory.access import Access
 from interpreter.memory.cells import Cell, are_ordered, enter
 from interpreter.plans.effects import Action
@@ -99,14 +99,10 @@ def _on_chip(bound: BoundPlan) -> Action:
 
 def _cannot_race(bound: BoundPlan, cells: list[Cell], line: int) -> bool:
     """For cells that the clocks leave unordered: whether automatic synchronisation or the chip orders them."""
-    pipe, core = bound.pipe, bound.core.index
+    pipe = bound.pipe
     if add_sync(pipe, cells, line, bound.issued or bound.machine.tick + 1) and are_ordered(cells, pipe.clock):
         return True
-    for cell in cells:
-        for other, _ in cell.unordered(pipe.clock):
-            if other.pattern.pipe.core != core or not is_done_at_issue(other):
-                return False
-    return True
+    return follow_only_scalar_loads(cells, pipe)
 
 
 def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:

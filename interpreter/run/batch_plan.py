@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -56,7 +57,7 @@ class _InPass(NamedTuple):
 
 @dataclass(eq=False)
 class Passes:
-    """The first `number` passes of a loop, which are alike and carry no register from one to the next."""
+    """The first `number` passes of a loop, which are alike and hand on nothing but accumulators."""
 
     number: int
     steps: int  # that they stand for
@@ -168,14 +169,18 @@ def _is_plain(plan: Plan) -> bool:
 
 
 def _carries_register(plans: list[Plan], controls: set[Buffer]) -> bool:
-    """Whether a pass reads a register as an earlier pass left it."""
-    in_loop = {r.pointer.buffer for plan in plans for r in plan.writes if r.pointer.space is Space.REGISTER}
-    pending = set(in_loop)
+    """Whether a pass reads a register as an earlier pass left it, other than in a call that accumulates."""
+    writers = Counter(filter(None, (in_register(region) for plan in plans for region in plan.writes)))
+    pending = set(writers)
     for plan in plans:
-        if any(r.pointer.buffer in pending for r in plan.reads if r.pointer.space is Space.REGISTER):
-            return True
-        pending -= {region.pointer.buffer for region in plan.writes}
-    return bool(in_loop & controls)
+        targets = [in_register(region) for region in plan.writes]
+        for region in plan.reads:
+            if (register := in_register(region)) and register in pending:
+                is_own = targets == [register] and writers[register] == 1
+                if not (is_own and plan.compute and regions.is_whole_register(region)):
+                    return True
+        pending.difference_update(targets)
+    return not controls.isdisjoint(writers)
 
 
 def _same_function(one: Any, other: Any) -> bool:

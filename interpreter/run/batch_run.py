@@ -1,122 +1,34 @@
 """Runs the independent passes of a register loop as one NumPy call per line.
 
 The meanings are asked for each pass's plan as usual, and the plans of a line are stacked. Passes that differ from
-the first, as a tail does, follow one by one. A loop that is not provably independent, or that could have
-anything to report, runs pass by pass.
+the first, as a tail does, follow one by one, as do those of a call that accumulates in a register. A loop that is not
+provably independent otherwise, or that could have anything to report, runs pass by pass.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from asc_isa.faults import Fault
 from asc_isa.numerics import Array
-from asc_isa.params import MASK_REGISTER
 from asc_isa.products import Pipe, Product, Unit
 from asc_isa.values import Buffer
 from assembler.program import Assign, Branch, CallStatement, Loop, Statement
 from assembler.support.caches import BoundedCache
-from interpreter.checks.undefined import listed
+from interpreter.checks.races import follow_only_scalar_loads
 from interpreter.chip.core import Core
-from interpreter.engine.execute import BoundPlan
 from interpreter.memory.access import Access
-from interpreter.memory.cells import Author, Cell, are_ordered, enter
-from interpreter.plans import regions
-from interpreter.plans.regions import Region
+from interpreter.memory.cells import Cell, are_ordered, enter
 from interpreter.run.batch_calls import LoopOperands, OperandsClosed, Unbatchable
-from interpreter.run.batch_plan import Passes, Stack, in_register, plan_passes
+from interpreter.run.batch_line import BatchLine, Registers, storer
+from interpreter.run.batch_plan import Passes, plan_passes
 
 FEWEST_PASSES = 4
 _MOST_BATCHES = 256  # of one loop
 _MOST_FAILURES = 3  # in a row
-Registers = dict[Buffer, Array]
-
-
-class _Line:
-    """A stack on one core. A register that the loop writes has a leading axis of passes."""
-
-    def __init__(self, core: Core, stack: Stack, count: int) -> None:
-        (self.position, self.in_branch, statement), self.plan, first_pass, self.constants, _ = stack
-        self.count = count
-        self.bound = BoundPlan(core, statement, self.plan)
-        self.bound.author = Author.of(first_pass, core.position)  # a mismatch is explained by the size of one store
-        self.reads = [(access, in_register(access.region)) for access in self.bound.reads]
-        self.writes = [(access, in_register(access.region)) for access in self.bound.writes]
-        self.in_ub = [access for access in self.bound.accesses if not in_register(access.region)]
-        if any(access.bounds_fault(access.base) for access in self.bound.accesses):
-            raise Unbatchable
-        self.fetchers: list[Callable[[Registers], Array]] = []  # one for each read
-        self._targets = [
-            (register, (self.count, *access.region.shape)) if register else (None, _storer(access))
-            for access, register in self.writes
-        ]
-
-    def cells(self) -> list[Cell]:
-        entered = zip(self.bound.accesses, self.bound.patterns)
-        return [access.memory.shadow.cell(pattern, access.base) for access, pattern in entered if pattern]
-
-    def run(self, registers: Registers, stores: list[tuple[Any, Array]]) -> bool:
-        """Returns False, having changed nothing outside its arguments, if a pass has something to report."""
-        plan = self.plan
-        inputs = [fetch(registers) for fetch in self.fetchers]
-        if plan.inspect and plan.inspect(*inputs):
-            return False
-        outputs = self.constants or (listed(plan.compute(*inputs)) if plan.compute else inputs)
-        for (register, target), values in zip(self._targets, outputs):
-            if register is None:
-                stores.append((target, values))
-            else:
-                registers[register] = values if values.shape == target else np.broadcast_to(values, target)
-        return True
-
-
-def _storer(access: Access) -> Any:
-    view = access.view(access.memory.data, access.base, access.storage)
-    return partial(access.write, access.base) if view is None else partial(view.__setitem__, ...)
-
-
-def _bytes_by_pass(values: Array) -> Array:
-    return np.ascontiguousarray(values).reshape(len(values), -1).view(np.uint8)
-
-
-def _fetcher(access: Access, count: int, written: set[Any]) -> Callable[[Registers], Array]:
-    """Returns a function that gives a read's data for all passes.
-
-    The data is in C order: NumPy would keep any other order in its results, which then cannot be reinterpreted.
-    """
-    region, register, storage = access.region, in_register(access.region), access.storage
-    shape = (count, *region.shape) if register else region.shape
-    if register and register in written:
-
-        def whole(registers: Registers) -> Array:
-            values = registers[register]
-            is_ready = values.dtype == storage and values.shape == shape and values.flags.c_contiguous
-            return values if is_ready else _bytes_by_pass(values).view(storage).reshape(shape)
-
-        if regions.is_whole_register(region):
-            return whole
-        return lambda registers: _lanes(_bytes_by_pass(registers[register]), region)
-    if access.offsets is not None:
-        return lambda registers: np.ascontiguousarray(np.broadcast_to(access.read(access.base), shape))
-    view = np.broadcast_to(access.read(access.base), shape)
-    if register and register.size == MASK_REGISTER.size:  # `mask_reader` is quick on one that is the same in each pass
-        return lambda registers: view
-    return lambda registers: np.ascontiguousarray(view)
-
-
-def _lanes(rows: Array, region: Region) -> Array:
-    """Returns what a part of a register holds in each pass."""
-    offsets = region.element_offsets()[:, None] + np.arange(region.dtype.size) + region.pointer.address
-    elements = np.ascontiguousarray(rows[:, offsets.ravel()]).view(region.dtype.storage)
-    if region.enabled is None:
-        return elements.reshape(len(rows), *region.shape)
-    lanes = np.zeros((len(rows), *region.shape), elements.dtype)
-    lanes[:, region.enabled] = elements
-    return lanes
 
 
 class Batch:
@@ -125,21 +37,21 @@ class Batch:
     def __init__(self, core: Core, passes: Passes) -> None:
         self.core = core
         self.passes = passes
-        self.lines = [_Line(core, stack, passes.number) for stack in passes.stacks]
+        self.lines: list[BatchLine] = []
+        written: set[Buffer] = set()
+        for stack in passes.stacks:
+            self.lines.append(BatchLine(core, stack, passes.number, written))
+            written |= {register for _, register in self.lines[-1].writes if register}
         if passes.in_place is None:
             passes.in_place = self._check_independent()
-        written = {register for line in self.lines for _, register in line.writes if register}
-        for line in self.lines:
-            line.fetchers = [_fetcher(access, line.count, written) for access, _ in line.reads]
-        reads = [(access, register) for line in self.lines for access, register in line.reads]
-        self.inputs = [access for access, register in reads if register is None or register not in written]
+        self.inputs = [access for line in self.lines for access in line.inputs]
         controls = [(Access(region, core.memory_of(region.pointer)), held) for region, held in passes.controls]
         self.inputs += [access for access, _ in controls]
         self._controls = [(access.read(access.base), held) for access, held in controls]
         self._stored = [access for line in self.lines for access, _ in line.writes]
         last_writes = {register: access for line in self.lines for access, register in line.writes if register}
-        self._results = [(register, _storer(access)) for register, access in last_writes.items()]
-        self._cells: list[tuple[_Line, list[Cell]]] = []
+        self._results = [(register, storer(access)) for register, access in last_writes.items()]
+        self._cells: list[tuple[BatchLine, list[Cell]]] = []
         self._fillers = [filler for stack in passes.stacks for filler in stack.fillers]
         self.valid_in_epoch = -1
 
@@ -182,7 +94,7 @@ class Batch:
                 return False
             self._cells = [(line, line.cells()) for line in self.lines]
         for line, cells in self._cells:
-            if not are_ordered(cells, line.bound.pipe.clock):
+            if not (are_ordered(cells, line.bound.pipe.clock) or follow_only_scalar_loads(cells, line.bound.pipe)):
                 return False
         try:
             for buffer, value_in in self._fillers:

@@ -145,6 +145,30 @@ def test_a_batch_notices(case):
     assert was_batched("\n".join([HEAD, loop(LOAD), "asc_sync", *CASES[case]])) or "races" in case
 
 
+@pytest.mark.parametrize(
+    ("lines", "is_batched"),
+    [
+        ([LOAD, "asc_add c, c, a, some"], True),
+        ([LOAD, "asc_max b, a, b, every", "asc_mul c, c, b, every", STORE.replace(" a,", " c,")], True),
+        ([LOAD, "asc_axpy c, a, 0.5, some", "asc_gt_scalar some, a, 0, every"], False),
+        ([LOAD, "asc_gt_scalar some, a, -8, every", "asc_and live, live, some, every"], True),
+        ([LOAD, STORE.replace(" a,", " c,"), "asc_add c, c, a, every"], False),  # it stores the sum of the pass before
+        ([LOAD, "asc_add c, c, a, every", "asc_add c, c, b, every"], False),
+    ],
+)
+def test_a_call_that_accumulates_takes_its_passes_in_turn(lines, is_batched):
+    assert was_batched("\n".join([HEAD, thrice(loop(*lines), "asc_sync")])) == is_batched
+
+
+def test_an_accumulator_must_start_defined():
+    assert not was_batched("\n".join([HEAD, ".reg vector_float sum", loop(LOAD, "asc_add sum, sum, a, every")]))
+
+
+def test_a_scalar_load_holds_no_batch_back():
+    assert was_batched("\n".join([HEAD, ".load z[0] = 0", loop(LOAD, STORE)]))
+    assert not was_batched("\n".join([HEAD, ".store z[0] = 1", loop(LOAD, STORE)]))
+
+
 def on_three_cores(rng):
     """They differ in what their names, their variables and their masks stand for."""
     head, declarations = HEAD.split(".ub", 1)
