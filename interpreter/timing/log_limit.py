@@ -5,7 +5,7 @@ from __future__ import annotations
 from asc_isa.faults import Code, Fault
 from assembler.support.limits import Limits
 
-_BYTES_FOR_A_CALL = 192  # at the peak, while the report is made
+_BYTES_FOR_A_CALL = 224  # at the peak, while the report is made
 
 
 def most_calls(limits: Limits) -> int:
