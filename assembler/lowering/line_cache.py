@@ -110,8 +110,10 @@ class LineCache:
         if text in self.rechecked:
             return self.rechecked[text], 0
         if self.by_corner:
-            for match in _WINDOW.finditer(text):
-                cached = self.by_corner.get((text[: match.start(1)], text[match.end() :]))
+            end = 0
+            while match := _WINDOW.search(text, end):  # `finditer` takes longer to start than to find the first
+                start, end = match.span(1)
+                cached = self.by_corner.get((text[:start], text[end:]))
                 if cached and cached.window and (offset := cached.window(int(match[2]), int(match[3]))) is not None:
                     return cached, offset
         if self.by_literal and not text.lstrip().startswith("."):

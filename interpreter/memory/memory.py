@@ -28,7 +28,7 @@ def _on_huge_pages(make: Callable[..., Array], size: int) -> Array:
     """
     if size < 4 * _HUGE_PAGE:  # or clearing the margins would cost more
         return make(size, np.uint8)
-    wider = make(size + 2 * _HUGE_PAGE, np.uint8)
+    wider = make(size + _HUGE_PAGE + -size % _HUGE_PAGE, np.uint8)
     start = -wider.ctypes.data % _HUGE_PAGE
     return wider[start : start + size]
 

@@ -30,6 +30,7 @@ from interpreter.run.binding import ENTERED, bind, with_literals
 from interpreter.run.lookahead import count_unissued
 
 _MOST_CORES_DROPPED = 128
+_BUFFERED_ELEMENTS = 1024  # NumPy copies shorter rows before it works on them, and by default far longer ones too
 
 
 Halts = Callable[[Core, Statement, int], bool]  # asked before a core issues the statement on a line: pause here?
@@ -79,6 +80,7 @@ class Machine(MachineState):
         """
         self._until, self._halts = until, halts
         with paused_collector(), np.errstate(all="ignore"):
+            np.setbufsize(_BUFFERED_ELEMENTS)  # which `errstate` puts back
             try:
                 self.declare_globals()
                 launches = self.program.launches
