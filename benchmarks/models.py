@@ -140,6 +140,8 @@ def main() -> None:
     print(f"{'kernel':16} {'floor':>8} {'replay':>8} {'of floor':>9} {'record':>8} {'of replay':>10} {'lines':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.kernels:
+            if name == "flash_attention" and options.product == "950":
+                continue  # its loads into L0A are written for the layout of A2
             print(measure(name, options.product, options.keep or Path(scratch), options.rounds), flush=True)
 
 

@@ -138,6 +138,11 @@ def test_a_long_period_needs_no_branch(tmp_path):
     assert ".if" not in text and len(text.splitlines()) < 500
 
 
+def test_cores_with_loops_of_different_lengths_share_their_lines(tmp_path):
+    cores = [[(site, tile) for tile in range(50 + core) for site in (0, 1, 3, 4, 5, 6) * 2] for core in range(60)]
+    assert len(written(tmp_path, cores).splitlines()) < 60
+
+
 def test_lines_in_no_order_become_one_loop_that_chooses(tmp_path):
     chance = random.Random(0)
     text = written(tmp_path, [[(chance.randrange(12), at) for at in range(length)] for length in (700, 0, 500)])

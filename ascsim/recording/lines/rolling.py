@@ -78,10 +78,10 @@ class Roller:
             yield rows(range(group[0], group[-1] + 1), [Straight(starts[group], len(strings[group[0]]))])
 
     def _are_regular(self, strings: Sequence[str]) -> bool:
-        length = sum(map(len, strings))
-        if length <= _SPARE_LINES:
+        if sum(map(len, strings)) <= _SPARE_LINES:
             return True
-        left = _SPARE_LINES + _MOST_COPIES * len(set().union(*strings)) + min(length // _FEWEST_RUNS, _MOST_FURTHER)
+        for_a_long_period = min(max(map(len, strings)) // _FEWEST_RUNS, _MOST_FURTHER)  # not once for each core
+        left = _SPARE_LINES + _MOST_COPIES * len(set().union(*strings)) + for_a_long_period
         for string in strings:
             left -= size_when_rolled(string, self._openings, left)
         return left >= 0
