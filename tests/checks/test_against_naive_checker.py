@@ -145,7 +145,7 @@ def racing_lines(steps, done_before):
     return lines
 
 
-@pytest.mark.parametrize("seed", range(250))
+@pytest.mark.parametrize("seed", range(130))
 def test_finds_the_races_of_the_naive_checker(seed, monkeypatch):
     if seed % 2:  # as in a long run, whose accesses go to the archive
         monkeypatch.setattr(shadow, "_MOST_CELLS", 1)

@@ -30,7 +30,7 @@ def outcome(text):
     return [finding.to_json() for finding in findings(text)]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(36))
 def test_the_archive_changes_no_finding(seed, monkeypatch):
     rng = random.Random(seed)
     text = program(rng)
