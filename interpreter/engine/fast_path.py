@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from asc_isa.products import Pipe, Space
+from asc_isa.products import Pipe
 from interpreter.checks.auto_sync import add_sync
 from interpreter.checks.data_cache import cache
 from interpreter.checks.races import follow_only_scalar_loads
@@ -147,4 +147,5 @@ def _through_global_memory(bound: BoundPlan, outside: Access) -> Action:
 
 
 def _starts(bound: BoundPlan, in_global_memory: int) -> list[int]:
-    return [in_global_memory if access.memory.space is Space.GM else access.base for access in bound.accesses]
+    outside = bound.outside and bound.outside.memory
+    return [in_global_memory if access.memory is outside else access.base for access in bound.accesses]

@@ -1,6 +1,7 @@
 // The connection to Python: lines of tab-separated fields go out in batches, and counted 64-bit words come back.
 // Calls are the bulk of it. Those in a row go as one message, which their variants and numbers follow in binary.
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -54,6 +55,9 @@ void end_calls() {
 size_t receive_bytes(void* data, size_t least, size_t most) {
     size_t done = 0;
     while (done < least) {
+        // A `recv` that waits is also woken when Python takes our message, which doubles the switches between the two.
+        pollfd answer = {channel, POLLIN, 0};
+        poll(&answer, 1, -1);
         ssize_t received = recv(channel, static_cast<char*>(data) + done, most - done, 0);
         if (received < 0 && errno == EINTR) continue;
         if (received <= 0) leave();
