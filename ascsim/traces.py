@@ -78,7 +78,8 @@ def open_program(
 
 def _refuse_cpp_source(name: str, program: Program) -> None:
     """Gives one error in the place of one for each line. A trace may have any name, so the name alone does not tell."""
-    if name.lower().endswith(SOURCE_SUFFIXES) and any(each.code == Code.SYNTAX for each in program.report.findings):
+    is_cpp = name.lower().endswith(SOURCE_SUFFIXES) and any(map(program.source.mentions, ("#include", "__global__")))
+    if is_cpp and any(each.code == Code.SYNTAX for each in program.report.findings):
         way_out = "`ascsim record` makes a trace of a program; Python's `ascsim.compile` runs a kernel with no `main`"
         raise Fault(Code.SYNTAX, "this is a C++ source, not a trace", help=way_out)
 
