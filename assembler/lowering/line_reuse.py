@@ -60,8 +60,7 @@ def reuse_line(builder: Builder, number: int, text: str) -> int:
     cached, extra_offset = found
     builder.output.append(cached.statement, number, extra_offset)
     builder.program.line_count += 1
-    has_passed = cached.recheck and builder.attempt(cached.recheck, number)
-    if has_passed and text in cache.rechecked and not builder.program.report.mentions(number):
+    if cached.recheck and builder.attempt(cached.recheck, number) and not builder.program.report.mentions(number):
         cache.settle(text)
     return 1
 

@@ -76,13 +76,18 @@ class Footprint:
 
     def bytes(self) -> Array:
         starts, ends = self.runs
-        lengths = ends - starts
-        return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+        return ranges(starts, ends - starts)
 
 
 @lru_cache(maxsize=64)
 def _run_of(byte: int, length: int) -> Array:
     return np.full(length, byte, np.uint8).view(f"V{length}")
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """Returns the integers of these ranges, one range after another."""
+    ends = np.cumsum(lengths)
+    return (starts - (ends - lengths)).repeat(lengths) + np.arange(ends[-1] if len(ends) else 0)
 
 
 def strided_offsets(axes: tuple[tuple[int, int], ...]) -> Array:

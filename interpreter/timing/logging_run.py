@@ -169,9 +169,7 @@ class LoggingMachine(Machine):
         slots, values, offset = core.slots, statement.values, statement.gm_offset.evaluate
         results = [] if self.moves_data else [each.slot for each in statement.targets.values() if not each.tracked]
         if not (statement.varying or results):
-            only = under_settings(core, statement, ())
-            is_fixed = statement.gm_offset.constant and not statement.gm_offset.value
-            return only if is_fixed else lambda line, shift: only(line, shift + offset(slots))
+            return super().bind(core, statement)
         actions = BoundedCache[tuple[Any, ...], Action](_MOST_CACHED_CALLS)
 
         def act(line: int, shift: int) -> Any:

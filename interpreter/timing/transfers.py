@@ -10,7 +10,7 @@ import numpy as np
 from asc_isa.numerics import Array
 from asc_isa.products import Space
 from asc_isa.timing.chips import ChipTiming
-from interpreter.plans.footprint import Footprint
+from interpreter.plans.footprint import Footprint, ranges
 from interpreter.timing.work import Work
 
 
@@ -33,8 +33,7 @@ def requests_of(footprint: Footprint, into_line: int, chip: ChipTiming) -> Reque
     def needed(unit: int) -> int:
         return int((-((starts - ends) // unit)).sum())
 
-    counts = touched(chip.sector_bytes)
-    sectors = np.repeat(starts // chip.sector_bytes - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    sectors = ranges(starts // chip.sector_bytes, touched(chip.sector_bytes))
     straddling = int(touched(chip.alignment_bytes).sum()) / needed(chip.alignment_bytes)
     from_l2 = needed(chip.least_hit_bytes) * chip.least_hit_bytes
     return Requests(np.unique(sectors), int((ends - starts).sum()), needed(chip.line_bytes), from_l2, straddling)

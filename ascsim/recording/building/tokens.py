@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 _CHARACTER_NAME = re.compile(r"\\[uU]([0-9a-fA-F]{8}|[0-9a-fA-F]{4})")
 _PRAGMA = re.compile(r"^#pragma ascsim (\w+)(.*)$", re.MULTILINE)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+BEFORE_EXPRESSIONS = ("return", "else", "case", "do")  # keywords that an operand follows, and no declared name
 
 
 def _as_written(word: str) -> str:

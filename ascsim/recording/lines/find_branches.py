@@ -14,6 +14,7 @@ import numpy as np
 from asc_isa.numerics import Array
 from ascsim.recording.lines.find_loops import FEWEST_PASSES
 from assembler.support.progress import report_progress
+from interpreter.plans.footprint import ranges
 
 # Work is counted in lines that are looked at. It is bounded, since a trace with every line written out will do too.
 _WORK_FOR_EACH_LINE, _WORK_OF_A_STEP, _MOST_WORK = 64, 256, 1 << 25
@@ -43,12 +44,6 @@ Part = Straight | Loop | Switch
 
 class TooIrregular(Exception):
     pass
-
-
-def ranges(starts: Array, lengths: Array) -> Array:
-    """Returns the integers of these ranges, one range after another."""
-    ends = np.cumsum(lengths)
-    return (starts - (ends - lengths)).repeat(lengths) + np.arange(ends[-1] if len(ends) else 0)
 
 
 class BranchFinder:

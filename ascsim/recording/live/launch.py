@@ -156,9 +156,8 @@ class RecordedLaunch:
     def _cuts(self) -> Iterator[int]:
         """Yields how many calls of each core to roll up. Cores that do the same must stop at the same call."""
         lengths = {unit: [len(c.unrolled) for c in self.cores if c.unit is unit and not c.is_done] for unit in Unit}
-        has_done_cores = sum(len(core.unrolled) for core in self.cores if core.is_done) > sum(
-            map(sum, lengths.values())
-        )
+        of_done_cores = sum(len(core.unrolled) for core in self.cores if core.is_done)
+        has_done_cores = of_done_cores > sum(map(sum, lengths.values()))
         for core in self.cores:
             if core.is_done:
                 yield 0 if len(core.batch) else len(core.unrolled)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from asc_isa.numerics import Array
-from ascsim.recording.lines.find_branches import ranges
 from ascsim.recording.spelling.holes import Hole
 from ascsim.recording.spelling.variants import Variants
+from interpreter.plans.footprint import ranges
 
 
 class Expansion:

@@ -8,6 +8,7 @@ comparisons are the chip's already. The caller silences floating-point warnings.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -213,6 +214,13 @@ def pairwise(combine: Function, lanes: Array) -> Array:
         paired = combine(lanes[..., :-1:2], lanes[..., 1::2])
         lanes = np.concatenate([paired, lanes[..., -1:]], -1) if lanes.shape[-1] % 2 else paired
     return lanes[..., 0]
+
+
+def in_turn(combine: Function, parts: Array) -> Array:
+    """Returns the parts combined one after another, along the first axis."""
+    if isinstance(combine, np.ufunc):
+        return combine.accumulate(parts, dtype=parts.dtype)[-1]
+    return reduce(combine, parts)
 
 
 def _first_extreme(values: Array, enabled: Array | None, greatest: bool) -> Array:

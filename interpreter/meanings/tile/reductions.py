@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from asc_isa.products import BLOCK, VL
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
-from interpreter.meanings.shared.arithmetic import Function, pairwise
+from interpreter.meanings.shared.arithmetic import Function, in_turn, pairwise
 from interpreter.meanings.shared.operations import operation
 from interpreter.meanings.tile.inside import paths
 from interpreter.meanings.tile.inside.masks import OWN_MASK, UNMASKED, MaskUse
@@ -29,13 +29,6 @@ from interpreter.plans.settings import COUNTER_MODE
 
 # Whole float tiles that A2 and A3 reduce block by block: how often they do so before they combine the blocks of a row.
 _BY_BLOCKS = {(64, 128): 1, (32, 256): 1, (16, 512): 2, (8, 1024): 2}
-
-
-def _in_turn(combine: Function, parts: Array) -> Array:
-    """Returns the parts combined one after another, along the first axis."""
-    if isinstance(combine, np.ufunc):
-        return combine.accumulate(parts, dtype=parts.dtype)[-1]
-    return reduce(combine, parts)
 
 
 def _halved(combine: Function, parts: Array, odd_one_to: int) -> Array:
@@ -61,7 +54,7 @@ def _cut(rows: Array, width: int) -> tuple[Array, Array]:
 def _gathered(combine: Function, rows: Array, width: int, neutral: Array) -> Array:
     """Returns `width` lanes for each row, into which its pieces are combined in turn."""
     padded = np.concatenate([rows, np.broadcast_to(neutral, (len(rows), -rows.shape[1] % width))], 1)
-    return _in_turn(combine, _cut(padded, width)[0])
+    return in_turn(combine, _cut(padded, width)[0])
 
 
 @lru_cache(maxsize=64)
@@ -96,7 +89,7 @@ def _sum_by_blocks(rows: Array) -> Array:
 def _sum_of_repeats(within: Function, between: Function, rows: Array) -> Array:
     repeats, rest = _cut(rows, VL // rows.itemsize)
     sums = [np.zeros((1, len(rows)), rows.dtype), pairwise(within, repeats)]
-    return _in_turn(between, np.concatenate([*sums, pairwise(within, rest)[None]] if rest.size else sums))
+    return in_turn(between, np.concatenate([*sums, pairwise(within, rest)[None]] if rest.size else sums))
 
 
 def _goes_by_blocks(call: Call) -> bool:
@@ -176,7 +169,7 @@ def sum_rows(call: Call, context: CallContext) -> Effects:
     if dtype.is_float:
         return _of_rows(call, context, _sum_by_blocks if _goes_by_blocks(call) else partial(_sum_by_repeats, add))
     zero = np.zeros((), dtype.storage)
-    return _of_rows(call, context, lambda rows: _in_turn(np.add, _gathered(add, rows, BLOCK // dtype.size, zero).T))
+    return _of_rows(call, context, lambda rows: in_turn(np.add, _gathered(add, rows, BLOCK // dtype.size, zero).T))
 
 
 @meaning(declared.TROWPROD)
@@ -190,9 +183,7 @@ def multiply_rows(call: Call, context: CallContext) -> Effects:
         return lanes[:, 0]
 
     def on_scalar_unit(rows: Array) -> Array:
-        return encode(
-            _in_turn(np.multiply, decode(_gathered(multiply, rows, BLOCK // dtype.size, one), dtype).T), dtype
-        )
+        return encode(in_turn(np.multiply, decode(_gathered(multiply, rows, BLOCK // dtype.size, one), dtype).T), dtype)
 
     return _of_rows(call, context, by_halves if is_950(call) else on_scalar_unit)
 
@@ -222,7 +213,7 @@ def sum_pairs(call: Call, context: CallContext) -> Effects:
 
 def _two_at_a_time(combine: Function, rows: Array) -> Array:
     pairs = combine(rows[1:-1:2], rows[2::2])
-    return _in_turn(combine, np.concatenate([rows[:1], pairs, rows[1 + 2 * len(pairs) :]]))
+    return in_turn(combine, np.concatenate([rows[:1], pairs, rows[1 + 2 * len(pairs) :]]))
 
 
 _COMBINE: dict[object, Function] = {
@@ -240,7 +231,7 @@ def reduce_columns(call: Call, context: CallContext) -> Effects:
         return None
     combine = operation(call, context, _COMBINE[call.overload.instruction])
     source, target = regions.of_tile(call["src"]), row_starts(call["dst"], (1, cols))
-    compute: Function = partial(_two_at_a_time if is_950(call) else _in_turn, combine)
+    compute: Function = partial(_two_at_a_time if is_950(call) else in_turn, combine)
     scratch = []
     if call.get("isBinary") and rows > 1:
         compute = partial(_as_tree, combine, odd_one_to=-1 if is_950(call) else 0)

@@ -1,4 +1,3 @@
-import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from asc_isa.rules import Rule
 from interpreter.chip.signals import Effects
 from interpreter.meanings import meaning
 from interpreter.meanings.shared import arithmetic
-from interpreter.meanings.shared.arithmetic import Function, on_values, pairwise
+from interpreter.meanings.shared.arithmetic import Function, in_turn, on_values, pairwise
 from interpreter.meanings.vector.lanes import Lanes, saturates, select_lanes
 from interpreter.meanings.vector.overlap import require_no_chain
 from interpreter.plans import regions
@@ -98,10 +97,7 @@ def accumulate(call: Call, context: CallContext) -> Plan:
         raise not_simulated("what a sum of no elements leaves in the accumulator", help="enable at least one lane")
 
     def total(values: Array) -> Array:
-        of_repeats = pairwise(add, values.reshape(lanes.repeats, lanes.width))
-        if add is np.add:
-            return np.add.accumulate(of_repeats, dtype=values.dtype)[-1:]  # in order, which `sum` is not
-        return functools.reduce(add, of_repeats[:, None])
+        return in_turn(add, pairwise(add, values.reshape(lanes.repeats, lanes.width))[:, None])
 
     return Plan(
         [src],

@@ -8,11 +8,10 @@ from collections.abc import Iterator, Sequence
 from asc_isa.products import Product
 from ascsim.recording.building.declarations import Declarations, c_overloads, c_params, register_type
 from ascsim.recording.building.dialects.dialect import DECIDES_THE_PRODUCT, Dialect
-from ascsim.recording.building.tokens import Tokens
+from ascsim.recording.building.tokens import BEFORE_EXPRESSIONS, Tokens
 
 _GETTERS = {"PC": "asc_get_program_counter", "SYS_CNT": "asc_get_system_cycle"}
 _WORDS_OF_950 = ("__simd_vf__", "__ssbuf__", "GetSsbufBaseAddr")
-_BEFORE_EXPRESSIONS = ("return", "else", "case", "do")
 
 
 def _calls(source: Tokens) -> Iterator[tuple[str, int | None]]:
@@ -42,7 +41,7 @@ def _lacks_own(source: Tokens, name: str) -> bool:
     is_called = False
     for at in source.where(name):
         before = source[at - 1]
-        is_declared = before.isidentifier() and before not in _BEFORE_EXPRESSIONS
+        is_declared = before.isidentifier() and before not in BEFORE_EXPRESSIONS
         if (is_declared or before in ("&", ">")) and source.enclosing[at] < 0:
             return False
         is_qualified = before in (".", "->") or (before == "::" and source[at - 2].isidentifier())

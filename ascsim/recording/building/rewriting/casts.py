@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from ascsim.recording.building.rewriting.types import Types
-from ascsim.recording.building.tokens import Tokens
+from ascsim.recording.building.tokens import BEFORE_EXPRESSIONS, Tokens
 
 _CASTS = ("reinterpret_cast", "static_cast")
-_BEFORE_EXPRESSIONS = ("return", "else", "case", "do")
 
 
 def rewrite_casts(tokens: Tokens, types: Types, on_device: set[int]) -> None:
@@ -21,7 +20,7 @@ def rewrite_casts(tokens: Tokens, types: Types, on_device: set[int]) -> None:
     for at, word in enumerate(tokens.words):
         if word == "(":
             before, end = tokens[at - 1], tokens.closing[at]
-            follows_name = before.isidentifier() and before not in _BEFORE_EXPRESSIONS and not before.startswith("__")
+            follows_name = before.isidentifier() and before not in BEFORE_EXPRESSIONS and not before.startswith("__")
             has_operand = tokens[end + 1][:1].isalnum() or tokens[end + 1][:1] in ("_", "(", "&", "*", ":")
             if has_operand and not follows_name and (through := translator(at + 1, end)):
                 tokens.out[end] += f"({through})"

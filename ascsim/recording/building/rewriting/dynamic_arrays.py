@@ -8,9 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ascsim.recording.building.rewriting.constants import start_of_path
-from ascsim.recording.building.tokens import Tokens
-
-_BEFORE_EXPRESSIONS = ("return", "else", "case", "do", "sizeof")
+from ascsim.recording.building.tokens import BEFORE_EXPRESSIONS, Tokens
 
 
 def wrap_uses(tokens: Tokens, names: Iterable[str], on_device: set[int]) -> None:
@@ -32,4 +30,4 @@ def _is_declared(tokens: Tokens, first: int, last: int) -> bool:
     if tokens[before] == ">":
         openings = (at for at in range(tokens.statement_start(before), before) if tokens[at] == "<")
         return any(tokens.closing_angle(at) == before for at in openings)
-    return tokens[before].isidentifier() and tokens[before] not in _BEFORE_EXPRESSIONS
+    return tokens[before].isidentifier() and tokens[before] not in (*BEFORE_EXPRESSIONS, "sizeof")
