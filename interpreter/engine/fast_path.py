@@ -8,6 +8,7 @@ full path, `BoundPlan.issue`.
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from asc_isa.products import Pipe
@@ -20,6 +21,8 @@ from interpreter.plans.effects import Action
 
 if TYPE_CHECKING:
     from interpreter.engine.execute import BoundPlan
+
+_base_of = attrgetter("base")
 
 
 def is_possible(bound: BoundPlan) -> bool:
@@ -92,7 +95,7 @@ def _on_chip(bound: BoundPlan) -> Action:
             kernel = bound.kernel.run
         kernel(0)
         if machine.on_execute is not None:
-            machine.on_execute(bound, line, tuple(_starts(bound, 0)))
+            machine.on_execute(bound, line, tuple(map(_base_of, bound.accesses)))
 
     return run
 

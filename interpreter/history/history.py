@@ -174,6 +174,7 @@ class History:
                 machine.watchers.remove(witness.executed)
 
     def _before_statement(self, halts: Halts | None, witness: Witness | None) -> Halts | None:
+        """A first run always gets one: only then is `machine.steps` exact at each call, as the log needs it."""
         if self._frontier and not (halts or witness):
             return None
         added, findings = self.machine.report.added, self.findings
